@@ -1,0 +1,90 @@
+"""Prove, refute and test the claims of machine-learning and linear-algebra papers.
+
+Importing this loads the spec language alone. The engines load when a claim is first checked.
+"""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from lemmata.language.arrays import (
+    block,
+    concat,
+    define,
+    diag,
+    eye,
+    kron,
+    named,
+    ones,
+    outer,
+    reshape,
+    total,
+    vec,
+    zeros,
+)
+from lemmata.language.calculus import grad, jacobian, off_kinks
+from lemmata.language.chance import RandomVector, any_law, any_symmetric, expectation, gaussian
+from lemmata.language.entrywise import exp, leaky_relu, log, mask, maximum, minimum, relu, sign, sqrt
+from lemmata.language.errors import SpecError
+from lemmata.language.expr import Expr, Prop
+from lemmata.language.folds import (
+    Max,
+    Min,
+    Product,
+    Sum,
+    binomial,
+    cases,
+    entries,
+    factorial,
+    recurrence,
+    sum_over_permutations,
+    sum_over_signs,
+)
+from lemmata.language.logic import exists, forall, iff, implies, invertible, orthogonal, pd, psd, symmetric
+from lemmata.language.matrices import (
+    det,
+    eigenvalues,
+    expm,
+    inv,
+    lambda_max,
+    lambda_min,
+    matrix_power,
+    norm,
+    opnorm,
+    pinv,
+    rank,
+    sigma_max,
+    sigma_min,
+    singular_values,
+    softmax,
+    sqrtm,
+    trace,
+)
+from lemmata.language.piecewise import gain, linear_maps, lipschitz, region_max, regions
+from lemmata.language.signals import circulant, conv, flip, hankel, pad
+from lemmata.language.theorem import Cited, Theorem, each
+from lemmata.language.variables import Array, Matrix, Real, Size, Vector, constant, pi, sizes
+
+if TYPE_CHECKING:
+    from lemmata.audit.api import check, check_at
+
+__all__ = [
+    "Array", "Cited", "Expr", "Matrix", "Max", "Min", "Product", "Prop", "RandomVector", "Real", "Size", "SpecError",
+    "Sum", "Theorem", "Vector", "any_law", "any_symmetric", "binomial", "block", "cases", "check", "check_at",
+    "circulant", "concat", "constant", "conv", "define", "det", "diag", "each", "eigenvalues", "entries", "exists",
+    "exp", "expectation", "expm", "eye", "factorial", "flip", "forall", "gain", "gaussian", "grad", "hankel", "iff",
+    "implies", "inv", "invertible", "jacobian", "kron", "lambda_max", "lambda_min", "leaky_relu", "linear_maps",
+    "lipschitz", "log", "mask", "matrix_power", "maximum", "minimum", "named", "norm", "off_kinks", "ones", "opnorm",
+    "orthogonal", "outer", "pad", "pd", "pi", "pinv", "psd", "rank", "recurrence", "region_max", "regions", "relu",
+    "reshape", "sigma_max", "sigma_min", "sign", "singular_values", "sizes", "softmax", "sqrt", "sqrtm",
+    "sum_over_permutations", "sum_over_signs", "symmetric", "total", "trace", "vec", "zeros",
+]  # fmt: skip
+
+
+def __getattr__(name: str) -> Any:
+    if name in ("check", "check_at"):
+        return getattr(importlib.import_module("lemmata.audit.api"), name)
+    if name in ("graph", "strategies"):
+        return importlib.import_module(f"lemmata.{name}")
+    raise AttributeError(f"module 'lemmata' has no attribute {name!r}")

@@ -1,0 +1,1 @@
+"""Lets pytest audit claims."""

@@ -1,0 +1,1 @@
+"""The spec language: one expression graph, and the vocabulary that builds it."""

@@ -1,0 +1,241 @@
+"""Derivatives, as a transformation of the graph: reverse mode, written in the language itself."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from lemmata.language.arrays import block, eye, ones, outer, total, zeros
+from lemmata.language.binding import bind, index_range, opened, substitute
+from lemmata.language.conditions import to_be_smooth
+from lemmata.language.entrywise import log, mask, sign
+from lemmata.language.errors import SpecError
+from lemmata.language.expr import Expr, Like, Prop, expr, name_as, value
+from lemmata.language.folds import Product, Sum, cases, entries, recurrence
+from lemmata.language.logic import forall
+from lemmata.language.matrices import cofactors, expm, trace
+from lemmata.language.node import BINDS, OVER_REGIONS, Kind, Node, Op, dependents, walk
+from lemmata.language.primitives import ONE, all_of, describe, make, misfit
+
+Adjoints = dict[Node, Expr]
+
+
+def grad(scalar: Like, at: Expr) -> Expr:
+    """The gradient, shaped as `at`: a variable, or a subexpression taken as free. On a kink it has no value."""
+    output = value(scalar)
+    if output.shape:
+        return Expr(misfit(f"grad needs a scalar, and gets {describe(output.shape)}; an array has a jacobian"))
+    return _derivative("grad", output, value(at))
+
+
+def jacobian(vector: Like, at: Expr) -> Expr:
+    """The derivative of each entry: its shape is that of `vector` followed by that of `at`."""
+    return _derivative("jacobian", value(vector), value(at))
+
+
+def off_kinks(*expressions: Like) -> Prop:
+    """No ReLU, absolute value, maximum or guard in the expressions is tied, so their derivatives have values."""
+    nodes = [value(each) for each in expressions]
+    apart = all_of(condition.proposition for node in nodes for condition in to_be_smooth(node))
+    return Prop(name_as("off_kinks", apart, *nodes))
+
+
+def _derivative(key: str, output: Node, at: Node) -> Expr:
+    for node in (output, at):
+        if node.op is Op.MISFIT:
+            return Expr(node)
+    if at.static:
+        raise SpecError(f"{key} is taken in a real variable or a subexpression, and {at!r} is a constant")
+    if at.op not in (Op.VAR, Op.RANDOM) and at not in walk([output]):
+        raise SpecError(f"{key} cannot take {at!r} as free: it is no variable, and does not occur in {output!r}")
+    shape = Expr(output).shape
+
+    def row(*position: Expr) -> Expr:
+        seed = _unit(shape, position) if position else Expr(ONE)
+        return _pull(output, seed, [at], {at}).get(at, _zeros_like(at))
+
+    rows = entries(*shape, row).node
+    smooth = [condition.proposition for condition in to_be_smooth(output, dependents([output], [at]) - {at})]
+    return Expr(name_as(key, make(Op.NEEDS, rows, output, *smooth, data="a derivative on a kink"), output, at))
+
+
+def _unit(shape: Iterable[Expr], position: Iterable[Expr]) -> Expr:
+    def entry(*at: Expr) -> Expr:
+        return cases((Prop(all_of((i == j).node for i, j in zip(at, position, strict=True))), 1), otherwise=0)
+
+    return entries(*shape, entry)
+
+
+def _zeros_like(node: Node) -> Expr:
+    return zeros(*Expr(node).shape) if node.shape else expr(0)
+
+
+def _pull(root: Node, seed: Expr, sources: list[Node], stops: set[Node]) -> Adjoints:
+    """Carry the seed from the root down to the stops, which include the sources, along what the sources move."""
+    moving = dependents([root], sources)
+
+    def parts(node: Node) -> list[Node]:
+        return [] if node in stops else [arg for arg in node.args if arg in moving]
+
+    pending: Adjoints = {root: seed} if root in moving else {}
+    for node in reversed(list(walk([root], parts))):
+        if node in pending and node not in stops:
+            adjoint = pending.pop(node)
+            if node.kind is Kind.REAL:
+                for part, share in _Step(node, adjoint, sources, stops, moving).shares():
+                    pending[part] = pending[part] + share if part in pending else share
+    return pending
+
+
+class _Step:
+    """The chain rule at one node: what its adjoint `g` hands to the nodes under it."""
+
+    def __init__(self, node: Node, g: Expr, sources: list[Node], stops: set[Node], moving: set[Node]) -> None:
+        self.node, self.g, self.sources, self.stops, self.moving = node, g, sources, stops, moving
+        self.result = Expr(node)
+
+    def shares(self) -> Iterable[tuple[Node, Expr]]:
+        node = self.node
+        if node.op is Op.CASES:
+            return self.branches().items()
+        if node.key in ("total", "trace"):
+            shape = Expr(node.args[1]).shape
+            return [(node.args[1], self.g * (ones(*shape) if node.key == "total" else eye(shape[0])))]
+        if node.op is Op.NAMED:
+            operands = {operand for operand in node.args[1:] if operand in self.moving}
+            return _pull(node.args[0], self.g, self.sources, self.stops | operands).items()
+        if node.op in OVER_REGIONS or (node.op is Op.EXPECTATION and node.args[0] in self.moving):
+            reason = f"the derivative of {node.op} in its parameters is not supported"
+            return [(source, self.unknown(source, reason)) for source in self.sources if source in walk([node])]
+        if node.op is Op.RECURRENCE:
+            return self.backwards_in_time()
+        if node.op in BINDS:
+            return self.terms().items()
+        arguments = node.args[:1] if node.op in (Op.NEEDS, Op.FIT, Op.INDEX) else node.args
+        return [(arg, self.narrowed(arg, self.share(k))) for k, arg in enumerate(arguments) if arg in self.moving]
+
+    def unknown(self, like: Node, reason: str) -> Expr:
+        return Expr(make(Op.UNKNOWN, like, self.node, self.g.node, data=reason))
+
+    @staticmethod
+    def narrowed(arg: Node, share: Expr) -> Expr:
+        """A scalar that was broadcast collects from every entry."""
+        return total(share) if share.ndim and not arg.shape else share
+
+    def share(self, k: int) -> Expr:
+        g, result, op = self.g, self.result, self.node.op
+        a, b = Expr(self.node.args[0]), Expr(self.node.args[-1])
+        match op:
+            case Op.ADD | Op.NEEDS | Op.FIT:
+                return g
+            case Op.SUB | Op.NEG:
+                return g if op is Op.SUB and k == 0 else -g
+            case Op.MUL:
+                return g * (a if k else b)
+            case Op.DIV:
+                return -g * result / b if k else g / b
+            case Op.POW if k:
+                return g * result * log(a)
+            case Op.POW if b.node.op is Op.CONST:
+                return g * b * a ** (b - 1) if b.node.data else g * 0
+            case Op.POW:
+                # The exponent drops by one unless it is 0, so that x**0 is smooth at x = 0.
+                return g * b * a ** (b - abs(sign(b)))
+            case Op.MAXIMUM:
+                first = mask(a if b.node.op is Op.CONST and not b.node.data else a - b)
+                return g * (1 - first if k else first)
+            case Op.EXP:
+                return g * result
+            case Op.LOG:
+                return g / a
+            case Op.STACK:
+                return g[k]
+            case Op.INDEX:
+                return entries(a.shape[0], lambda i: cases((i == b, g), otherwise=_zeros_like(self.node)))
+            case Op.TRANSPOSE:
+                return g.T
+            case Op.MATMUL if k:
+                return a.T @ g if a.ndim == 2 else outer(a, g) if b.ndim == 2 else g * a
+            case Op.MATMUL:
+                return g @ b.T if b.ndim == 2 else outer(g, b) if a.ndim == 2 else g * b
+            case Op.DET:
+                return g * cofactors(a)
+            case Op.INV:
+                return -(result.T @ g @ result.T)
+            case Op.EXPM:
+                n = a.shape[0]
+                return expm(block([[a.T, g], [zeros(n, n), a.T]]))[:n, n:]
+            case Op.EIGENVALUES:
+                return self.eigenvalue_share(a)
+            case _:
+                return self.unknown(self.node.args[k], f"the derivative of {op} is not supported")
+
+    def eigenvalue_share(self, matrix: Expr) -> Expr:
+        n, values = matrix.shape[0], self.result
+
+        def term(i: Expr) -> Expr:
+            projector = cofactors(values[i] * eye(n) - matrix)
+            return self.g[i] * projector / trace(projector)
+
+        simple = forall(1, n - 1, lambda i: values[i - 1] < values[i])
+        repeated = self.unknown(matrix.node, "the derivative at a repeated eigenvalue is not supported")
+        return cases((simple, Sum(0, n - 1, term)), otherwise=repeated)
+
+    def branches(self) -> Adjoints:
+        """Each branch is followed to the end under its own guard, since an unchosen one may have no value."""
+        args = self.node.args
+        pulled = [_pull(branch, self.g, self.sources, self.stops) for branch in (*args[1::2], args[-1])]
+        shares: Adjoints = {}
+        for stop in dict.fromkeys(stop for adjoints in pulled for stop in adjoints):
+            *chosen, last = [adjoints.get(stop, _zeros_like(stop)) for adjoints in pulled]
+            shares[stop] = cases(*zip(map(Prop, args[:-1:2]), chosen, strict=True), otherwise=last)
+        return shares
+
+    def through(self, body: Node, variables: list[Node], seed: Expr, wrap: Callable[[Node], Node]) -> Adjoints:
+        """Pull through a binder's body, as far as the parts that it always needs and that no bound variable moves."""
+        levels = {variable.data.level for variable in variables}
+
+        def needed(node: Node) -> tuple[Node, ...]:
+            return () if levels.isdisjoint(node.loose) else node.args[:1] if node.op is Op.CASES else node.args
+
+        outside = {node for node in walk([body], needed) if levels.isdisjoint(node.loose)}
+        edge = {node for node in outside & self.moving if node.shape and node.loose <= self.node.loose}
+        pulled = _pull(body, seed, self.sources, self.stops | edge)
+        return {stop: Expr(wrap(share.node)) for stop, share in pulled.items()}
+
+    def terms(self) -> Adjoints:
+        node, g = self.node, self.g
+        [variable], body = opened(node)
+        if node.op is Op.EXPECTATION:
+            return self.through(body, [variable], g, lambda share: bind(node.op, node.args[:1], [variable], share))
+        lo, hi = index_range(node)
+        i = Expr(variable)
+        if node.op is Op.ENTRIES:
+            g = g[i]
+        elif node.op is Op.MAX:
+            g = g * (1 - mask(self.result - Expr(body)))
+        elif node.op is Op.PRODUCT:
+            ends = [(Expr(lo), i - 1), (i + 1, Expr(hi))]
+            before, after = (Product(*end, lambda t: Expr(substitute(body, {variable: t.node}))) for end in ends)
+            g = before.T @ g @ after.T if g.ndim == 2 else before * g * after
+        return self.through(body, [variable], g, lambda share: bind(Op.SUM, [lo, hi], [variable], share))
+
+    def backwards_in_time(self) -> Iterable[tuple[Node, Expr]]:
+        node, g = self.node, self.g
+        first, n = node.args[0], Expr(node.args[1])
+        [previous, t], body = opened(node)
+
+        def at_step(term: Node, step: Expr) -> Node:
+            return substitute(term, {previous: self.result[step - 1].node, t: step.node})
+
+        def earlier(later: Expr, back: Expr) -> Expr:
+            carried = _pull(body, later, [previous], {previous}).get(previous, _zeros_like(previous))
+            return g[n - back] + Expr(at_step(carried.node, n - back + 1))
+
+        adjoint = recurrence(g[n], n, earlier)
+
+        def summed(share: Node) -> Node:
+            return Sum(1, n, lambda step: Expr(at_step(share, step))).node
+
+        yield from self.through(body, [previous, t], adjoint[n - Expr(t)], summed).items()
+        if first in self.moving:
+            yield first, adjoint[n]

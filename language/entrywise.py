@@ -1,0 +1,59 @@
+"""Functions that act on each entry."""
+
+from __future__ import annotations
+
+import functools
+from fractions import Fraction
+
+from lemmata.language.expr import Expr, Like, expr, operation, value
+from lemmata.language.node import Op
+from lemmata.language.primitives import make
+
+
+@operation(total=False)
+def sqrt(x: Expr) -> Expr:
+    """The root that is not negative. It has no value below 0."""
+    return Expr(make(Op.POW, x.node, value(Fraction(1, 2))))
+
+
+def exp(x: Like) -> Expr:
+    return Expr(make(Op.EXP, value(x)))
+
+
+def log(x: Like) -> Expr:
+    """The natural logarithm. It has no value at or below 0."""
+    return Expr(make(Op.LOG, value(x)))
+
+
+def mask(x: Like) -> Expr:
+    """A ReLU's mask: 1 where `x` is positive, else 0."""
+    return Expr(make(Op.STEP, value(x)))
+
+
+def maximum(first: Like, *others: Like) -> Expr:
+    return Expr(functools.reduce(lambda a, b: make(Op.MAXIMUM, a, value(b)), others, value(first)))
+
+
+@operation()
+def _minimum(a: Expr, b: Expr) -> Expr:
+    return -maximum(-a, -b)
+
+
+def minimum(first: Like, *others: Like) -> Expr:
+    return functools.reduce(_minimum, others, expr(first))
+
+
+@operation()
+def sign(x: Expr) -> Expr:
+    return mask(x) - mask(-x)
+
+
+@operation()
+def relu(x: Expr) -> Expr:
+    return maximum(x, 0)
+
+
+@operation()
+def leaky_relu(x: Expr, slope: Expr) -> Expr:
+    """`x` where it is positive, else `slope * x`, for any real slope."""
+    return slope * x + (1 - slope) * relu(x)

@@ -1,0 +1,31 @@
+"""Limits, set well above real use. Past one, a claim is `inconclusive`, and says which."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from lemmata.language.errors import LimitError
+
+MOST_ENTRIES = 20_000_000  # in one array
+MOST_TERMS = 5_000_000  # in one sum, product or quantifier
+MOST_BITS = 1_000_000  # in one exact number
+MOST_NODES = 500_000  # in one claim
+MOST_NESTING = 100  # of cases, connectives and binders inside one another
+
+
+def check_entries(shape: Sequence[int]) -> None:
+    if max((math.prod(shape), *shape)) > MOST_ENTRIES:
+        size = " × ".join(str(n) if n < 10**15 else f"about 2^{n.bit_length()}" for n in shape)
+        raise LimitError(f"an array of {size} entries is past the limit of {MOST_ENTRIES:,} entries")
+
+
+def check_terms(count: int) -> None:
+    if count > MOST_TERMS:
+        size = f"{count:,}" if count < 10**15 else f"about 2^{count.bit_length()}"
+        raise LimitError(f"a range of {size} terms is past the limit of {MOST_TERMS:,} terms")
+
+
+def check_bits(bits: int) -> None:
+    if bits > MOST_BITS:
+        raise LimitError(f"a power is past the limit of {MOST_BITS:,} bits in one number")

@@ -1,0 +1,201 @@
+"""The claims that a spec file registers."""
+
+from __future__ import annotations
+
+import itertools
+import operator
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, fields
+from enum import StrEnum
+from functools import cached_property
+from types import MappingProxyType
+from typing import Any
+
+from lemmata.language.errors import SpecError, running_module, user_site
+from lemmata.language.expr import Expr, Prop, truth
+from lemmata.language.node import Node, Op, walk
+from lemmata.language.primitives import all_of
+from lemmata.language.statement import Statement, check_names
+
+
+class Verdict(StrEnum):
+    """In order of precedence: where several apply, the first wins."""
+
+    ERROR = "error"
+    ILL_FORMED = "ill-formed"
+    REFUTED = "refuted"
+    UNDEFINED = "undefined"
+    VACUOUS = "vacuous"
+    PROVED = "proved"
+    PROVED_SMALL = "proved-small"
+    TESTED = "tested"
+    INCONCLUSIVE = "inconclusive"
+    CITED = "cited"
+
+    @property
+    def holds(self) -> bool:
+        return self in (Verdict.PROVED, Verdict.PROVED_SMALL, Verdict.TESTED)
+
+    def meets(self, expect: str) -> bool:
+        return self.holds if expect == "holds" else self == expect
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Claim:
+    """Whatever gets a verdict and a row in a report."""
+
+    id: str
+    _: KW_ONLY
+    title: str = ""
+    source: str = ""
+    label: str = ""
+    note: str = ""
+    expect: str = "holds"
+    uses: Sequence[Claim] = ()
+    corrects: Claim | str | None = None
+    site: str = field(default_factory=user_site, init=False)
+    module: str = field(default_factory=running_module, init=False)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.id, str) or not self.id.strip():
+            raise SpecError(f'a claim\'s first argument is its id, such as "paper/lemma-1", and not {self.id!r}')
+        for name in ("title", "source", "label", "note"):
+            self._set(name, "" if getattr(self, name) is None else str(getattr(self, name)))
+        if self.expect not in ("holds", *Verdict):
+            raise SpecError(f"expect is one of holds, {', '.join(Verdict)}; not {self.expect!r}")
+        self._set("uses", (self.uses,) if isinstance(self.uses, Claim | str) else tuple(self.uses))
+        if not all(isinstance(used, Claim) for used in self.uses):
+            raise SpecError("uses takes the theorems themselves, not their ids")
+        if not isinstance(self.corrects, Claim | str | None):
+            raise SpecError("corrects takes the printed theorem, or its id")
+
+    def _set(self, name: str, value: object) -> None:
+        object.__setattr__(self, name, value)
+
+    def validate(self) -> None:
+        """Raise `SpecError` for a fault of this claim alone, which need not stop the others in its file."""
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.id!r})"
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Cited(Claim):
+    """A claim that no machine can decide, taken from its source."""
+
+    expect: str = "cited"
+
+
+@dataclass(frozen=True)
+class Case:
+    """One statement of a theorem: its only one, or one of those that `each` made."""
+
+    parameters: Mapping[str, Any]
+    statement: Statement
+    steps: tuple[Node, ...]
+    along: Any
+    uses: tuple[Claim, ...]
+    sites: Mapping[str, str]  # where each operation that may not fit was written, by its digest
+
+
+def propositions(given: Prop | Iterable[Any]) -> tuple[Prop, ...]:
+    """One proposition or a list of them. An inner list is one conjunction."""
+    items = given if isinstance(given, Iterable) and not isinstance(given, Prop | Expr | str) else [given]
+    return tuple(
+        Prop(all_of(p.node for p in propositions(item)) if isinstance(item, list | tuple) else truth(item))
+        for item in items
+    )
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Theorem(Claim):
+    """For all sizes and real values that meet `given`, `then` holds."""
+
+    then: Prop | Sequence[Prop]
+    given: Prop | Sequence[Prop] = ()
+    steps: Prop | Sequence[Prop] = ()
+    along: Any = None
+    sizes: Mapping[Expr, Iterable[int] | int] = field(default_factory=dict)
+    _sites: Mapping[str, str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in ("then", "given", "steps"):
+            self._set(name, propositions(getattr(self, name)))
+        if not self._nodes("then"):
+            raise SpecError(f"{self.id} claims nothing: its `then` is empty")
+        self._set("sizes", MappingProxyType({size: _tried(size, values) for size, values in self.sizes.items()}))
+        roots = [*self._nodes("given"), *self._nodes("then"), *self._nodes("steps")]
+        doubtful = walk(roots, lambda node: [arg for arg in node.args if arg.doubtful])
+        self._set("_sites", {node.digest: node.site for node in doubtful if node.requires})
+
+    def _nodes(self, name: str) -> tuple[Node, ...]:
+        return tuple(proposition.node for proposition in getattr(self, name))
+
+    @cached_property
+    def cases(self) -> tuple[Case, ...]:
+        hints = {size.node.name: _tried(size, values) for size, values in self.sizes.items()}
+        statement = Statement(self._nodes("given"), all_of(self._nodes("then")), hints)
+        return (Case({}, statement, self._nodes("steps"), self.along, tuple(self.uses), self._sites),)
+
+    def validate(self) -> None:
+        for case in self.cases:
+            check_names([*case.statement.nodes, *walk(case.steps)])
+
+
+def _tried(size: object, values: Iterable[int] | int) -> tuple[int, ...]:
+    if not isinstance(size, Expr) or size.node.op is not Op.SIZE:
+        raise SpecError(f"the keys of `sizes` are sizes, as in {{n: range(1, 9)}}, and {size!r} is not one")
+    tried = tuple(sorted({operator.index(n) for n in (values if isinstance(values, Iterable) else [values])}))
+    if not tried:
+        raise SpecError(f"`sizes` lists no value for {size!r}")
+    return tried
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Family(Theorem):
+    """One claim made of cases that differ in structure. Its own fields are those of the first case."""
+
+    members: tuple[tuple[Mapping[str, Any], Theorem], ...]
+
+    @cached_property
+    def cases(self) -> tuple[Case, ...]:
+        return tuple(
+            Case({**parameters, **case.parameters}, case.statement, case.steps, case.along, case.uses, case.sites)
+            for parameters, member in self.members
+            for case in member.cases
+        )
+
+
+def each(**ranges: Iterable[Any]) -> Callable[[Callable[..., Theorem | None]], Theorem]:
+    """Make one claim of a function's theorems at every combination of its arguments. `None` skips a combination."""
+
+    def gather(build: Callable[..., Theorem | None]) -> Theorem:
+        members = []
+        for values in itertools.product(*ranges.values()):
+            parameters = dict(zip(ranges, values, strict=True))
+            member = build(**parameters)
+            if isinstance(member, Theorem):
+                members.append(({name: _plain(v) for name, v in parameters.items()}, member))
+            elif member is not None:
+                raise SpecError(f"{build.__name__} must return a Theorem, and returned {member!r}")
+        ids = sorted({member.id for _, member in members})
+        if len(ids) != 1:
+            raise SpecError(f"the cases of {build.__name__} must share one id, and have: {', '.join(ids) or 'no case'}")
+        first = {f.name: getattr(members[0][1], f.name) for f in fields(Theorem) if f.init}
+        uses = {used.id: used for _, member in members for used in member.uses}
+        return Family(**first | {"uses": tuple(uses.values())}, members=tuple(members))
+
+    return gather
+
+
+def _plain(parameter: object) -> Any:
+    """A case's parameter as a report stores it."""
+    if isinstance(parameter, bool | int | float | str | None):
+        return parameter
+    if isinstance(parameter, list | tuple):
+        return [_plain(item) for item in parameter]
+    return getattr(parameter, "__name__", None) or str(parameter)

@@ -1,0 +1,1 @@
+"""Provers. They search for certificates, and `kernel` checks them."""

@@ -1,0 +1,40 @@
+"""Checks certificates. A certificate is a tree of steps, each of which names a rule."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from lemmata.language.conditions import to_have_value
+from lemmata.language.node import Node, Op
+from lemmata.language.primitives import const, make
+from lemmata.language.statement import Statement
+from lemmata.symbolic.kernel.expand import expand
+from lemmata.symbolic.kernel.goals import Goal, Rejected, Rule, Step
+
+RULES: dict[str, Rule] = {
+    "expand": expand,
+}
+
+
+def goal_of(statement: Statement, claim: Node, at: Mapping[str, int], lemmas: Sequence[Statement] = ()) -> Goal:
+    """The goal that a claim follows from the statement's hypotheses, with some or none of its sizes fixed."""
+    fixed = [make(Op.EQ, size, const(at[size.name])) for size in statement.sizes if size.name in at]
+    return Goal((), claim, tuple(lemmas)).assuming(*fixed, *statement.given)
+
+
+def definedness(claim: Node) -> list[Node]:
+    """What must be proved beside a claim for it to be true, rather than merely not false."""
+    return [condition.proposition for condition in to_have_value(claim)]
+
+
+def check(goal: Goal, proof: Step) -> None:
+    """Raise `Rejected` unless the proof establishes the goal."""
+    pending = [(goal, proof)]
+    while pending:
+        goal, step = pending.pop()
+        if step.get("rule") not in RULES:
+            raise Rejected(f"there is no rule {step.get('rule')!r}")
+        left, proofs = RULES[step["rule"]](goal, step), step.get("then", [])
+        if len(left) != len(proofs):
+            raise Rejected(f"{step['rule']} leaves {len(left)} goals, and {len(proofs)} are proved")
+        pending += zip(left, proofs, strict=True)

@@ -1,0 +1,95 @@
+"""Asks z3 about sign conditions on polynomials. Only its `unsat` is trusted; a model is a proposal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, Final
+
+import z3
+from flint import fmpq, fmpq_mpoly
+
+from lemmata.language.errors import LimitError
+from lemmata.language.node import Op
+from lemmata.symbolic.kernel.interpreter import All, Not, Value
+from lemmata.symbolic.kernel.polynomials import Ring, used
+
+UNSAT: Final = "unsat"
+RESOURCES = 100_000  # in z3's own units of work, so that an answer does not depend on the machine
+BACKSTOP_SECONDS = 10  # its nonlinear solver does not count all of its work
+MOST_TERMS = 20_000
+
+_RELATIONS = {Op.EQ: "=", Op.LE: "<=", Op.LT: "<"}
+
+
+class ClockError(LimitError):
+    """The clock, and not a count of work, ended a query."""
+
+
+def check(solver: Any, resources: int = RESOURCES) -> Any:
+    """Run a solver under a budget of work."""
+    solver.set(rlimit=resources, timeout=BACKSTOP_SECONDS * 1000)
+    answer = solver.check()
+    if answer == z3.unknown and solver.reason_unknown() == "timeout":
+        raise ClockError(f"the clock stopped z3 after {BACKSTOP_SECONDS} s")
+    return answer
+
+
+def number(x: fmpq) -> str:
+    magnitude = f"(/ {abs(x.p)}.0 {x.q}.0)" if x.q != 1 else f"{abs(x.p)}.0"
+    return f"(- {magnitude})" if x < 0 else magnitude
+
+
+def value_in(model: Any, constant: Any) -> fmpq:
+    """A constant's value in a model, rounded if it is irrational."""
+    value = model.eval(constant, model_completion=True)
+    return fmpq((value.approx(30) if z3.is_algebraic_value(value) else value).as_string())
+
+
+class _Script:
+    """Formulas in SMT-LIB, with the axioms of every unknown that they use."""
+
+    def __init__(self, ring: Ring, formulas: Iterable[Value]) -> None:
+        self.ring, self.terms = ring, 0
+        self.unknowns: list[int] = []
+        lines = [self.formula(formula) for formula in formulas]
+        for position in self.unknowns:  # it grows as the axioms are written
+            lines += map(self.formula, ring.axioms.get(position, ()))
+        declared = (f"(declare-const x{k} {'Int' if k in ring.integers else 'Real'})" for k in self.unknowns)
+        self.text = "\n".join([*declared, *(f"(assert {line})" for line in dict.fromkeys(lines))])
+
+    def formula(self, formula: Value) -> str:
+        if isinstance(formula, bool):
+            return str(formula).lower()
+        if isinstance(formula, Not):
+            return f"(not {self.formula(formula.part)})"
+        if isinstance(formula, All):
+            return f"(and {' '.join(map(self.formula, formula.parts))})"
+        return f"({_RELATIONS[formula.op]} 0.0 {self.polynomial(formula.polynomial)})"
+
+    def polynomial(self, p: fmpq_mpoly) -> str:
+        self.terms += len(p)
+        if self.terms > MOST_TERMS:
+            raise LimitError("the polynomials are too large for z3")
+        positions = used(p)
+        self.unknowns += [k for k in positions if k not in self.unknowns]
+        names = {k: f"(to_real x{k})" if k in self.ring.integers else f"x{k}" for k in positions}
+        terms = ([number(c), *(names[k] for k in positions for _ in range(powers[k]))] for powers, c in p.terms())
+        return f"(+ 0.0 {' '.join('(* 1.0 ' + ' '.join(term) + ')' for term in terms)})"
+
+
+def solve(ring: Ring, formulas: Iterable[Value], resources: int = RESOURCES) -> dict[int, fmpq] | str | None:
+    """`UNSAT`, or values by position that may meet all the formulas, or None if z3 gave up."""
+    script = _Script(ring, formulas)
+    context = z3.Context()  # a fresh one, since z3's search depends on what it has seen
+    solver = z3.Solver(ctx=context) if ring.integers.intersection(script.unknowns) else z3.SolverFor("QF_NRA", context)
+    solver.from_string(script.text)
+    answer = check(solver, resources)
+    if answer != z3.sat:
+        return UNSAT if answer == z3.unsat else None
+    sorts = {k: z3.Int if k in ring.integers else z3.Real for k in script.unknowns}
+    return {k: value_in(solver.model(), sort(f"x{k}", context)) for k, sort in sorts.items()}
+
+
+def contradictory(ring: Ring, formulas: Iterable[Value], resources: int = RESOURCES) -> bool:
+    formulas = list(formulas)
+    return any(formula is False for formula in formulas) or solve(ring, formulas, resources) is UNSAT

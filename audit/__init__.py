@@ -1,0 +1,1 @@
+"""Which engine runs when: workers, the cache and diagnosis."""

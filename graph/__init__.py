@@ -1,0 +1,1 @@
+"""Layer DAGs, their masks and their frames."""

@@ -1,0 +1,1 @@
+"""Points that meet the hypotheses, searches for a counterexample, and training. It only proposes."""

@@ -1,0 +1,1 @@
+"""Results as data, and as terminal text, JSON, HTML, Markdown and LaTeX."""

@@ -1,0 +1,1 @@
+"""The shipped audits, one package a paper."""

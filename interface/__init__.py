@@ -41,6 +41,7 @@ from lemmata.language.folds import (
     sum_over_permutations,
     sum_over_signs,
 )
+from lemmata.language.images import avg_pool2d, circulant2d, conv2d, flip2d, max_pool2d, pad2d, upsample2d
 from lemmata.language.logic import exists, forall, iff, implies, invertible, orthogonal, pd, psd, symmetric
 from lemmata.language.matrices import (
     det,
@@ -71,14 +72,15 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Array", "Cited", "Expr", "Matrix", "Max", "Min", "Product", "Prop", "RandomVector", "Real", "Size", "SpecError",
-    "Sum", "Theorem", "Vector", "any_law", "any_symmetric", "binomial", "block", "cases", "check", "check_at",
-    "circulant", "concat", "constant", "conv", "define", "det", "diag", "each", "eigenvalues", "entries", "exists",
-    "exp", "expectation", "expm", "eye", "factorial", "flip", "forall", "gain", "gaussian", "grad", "hankel", "iff",
-    "implies", "inv", "invertible", "jacobian", "kron", "lambda_max", "lambda_min", "leaky_relu", "linear_maps",
-    "lipschitz", "log", "mask", "matrix_power", "maximum", "minimum", "named", "norm", "off_kinks", "ones", "opnorm",
-    "orthogonal", "outer", "pad", "pd", "pi", "pinv", "psd", "rank", "recurrence", "region_max", "regions", "relu",
-    "reshape", "sigma_max", "sigma_min", "sign", "singular_values", "sizes", "softmax", "sqrt", "sqrtm",
-    "sum_over_permutations", "sum_over_signs", "symmetric", "total", "trace", "vec", "zeros",
+    "Sum", "Theorem", "Vector", "any_law", "any_symmetric", "avg_pool2d", "binomial", "block", "cases", "check",
+    "check_at", "circulant", "circulant2d", "concat", "constant", "conv", "conv2d", "define", "det", "diag", "each",
+    "eigenvalues", "entries", "exists", "exp", "expectation", "expm", "eye", "factorial", "flip", "flip2d", "forall",
+    "gain", "gaussian", "grad", "hankel", "iff", "implies", "inv", "invertible", "jacobian", "kron", "lambda_max",
+    "lambda_min", "leaky_relu", "linear_maps", "lipschitz", "log", "mask", "matrix_power", "max_pool2d", "maximum",
+    "minimum", "named", "norm", "off_kinks", "ones", "opnorm", "orthogonal", "outer", "pad", "pad2d", "pd", "pi",
+    "pinv", "psd", "rank", "recurrence", "region_max", "regions", "relu", "reshape", "sigma_max", "sigma_min", "sign",
+    "singular_values", "sizes", "softmax", "sqrt", "sqrtm", "sum_over_permutations", "sum_over_signs", "symmetric",
+    "total", "trace", "upsample2d", "vec", "zeros",
 ]  # fmt: skip
 
 

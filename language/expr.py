@@ -20,6 +20,8 @@ Like: TypeAlias = "Expr | int | float | Fraction | Sequence[Any] | Any"
 
 T = TypeVar("T", bound="Term")
 
+DEFINED: dict[str, Callable[..., Any]] = {}  # every defined operation, by its key
+
 
 class Term:
     """An immutable handle on a node."""
@@ -295,6 +297,7 @@ def operation(*ranks: int | None, total: bool = True, key: str = "") -> Callable
             # A node that may not fit is built again, so that it is blamed on the line that is running now.
             return wrap(build.__wrapped__(*nodes) if node.doubtful else node)  # type: ignore[no-any-return]
 
+        DEFINED[name] = apply
         return apply
 
     return decorate

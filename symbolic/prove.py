@@ -2,11 +2,53 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
+from lemmata.language.errors import LimitError
 from lemmata.symbolic.attempt import Attempt, closes
-from lemmata.symbolic.kernel.goals import Goal, Step
+from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
+from lemmata.symbolic.kernel.smt import ClockError
+from lemmata.symbolic.logic import by_assumption, by_expansion, by_parts, by_values
+
+Tactic = Callable[[Goal, Attempt], Step | None]
+
+# Each is tried in turn, on the goal and on every goal that a step leaves.
+TACTICS: list[Tactic] = [
+    by_assumption,
+    by_expansion,
+    by_parts,
+    by_values,
+]
+MOST_GOALS = {"quick": 150, "normal": 400, "deep": 4000}
+MOST_DEPTH = 40
 
 
 def prove(goal: Goal, attempt: Attempt) -> Step | None:
     """A certificate that the kernel has accepted, or None."""
-    step = {"rule": "expand", "work": 20_000, "z3": 50_000}
-    return step if closes(goal, step) else None
+    known: dict[Goal, Step | None] = {}
+    depth = 0
+
+    def search(goal: Goal) -> Step | None:
+        nonlocal depth
+        if goal not in known and len(known) < MOST_GOALS[attempt.effort] and depth < MOST_DEPTH:
+            known[goal] = None  # so that a goal which leads back to itself fails
+            depth += 1
+            known[goal] = next(filter(None, (_tried(tactic, goal, attempt) for tactic in TACTICS)), None)
+            depth -= 1
+        return known.get(goal)
+
+    outer, attempt.search = attempt.search, search
+    try:
+        proof = search(goal)
+    finally:
+        attempt.search = outer
+    return proof if proof and closes(goal, proof) else None
+
+
+def _tried(tactic: Tactic, goal: Goal, attempt: Attempt) -> Step | None:
+    try:
+        return tactic(goal, attempt)
+    except ClockError:
+        raise
+    except (Rejected, LimitError, RecursionError):
+        return None

@@ -10,8 +10,10 @@ from lemmata.language.primitives import const, make
 from lemmata.language.statement import Statement
 from lemmata.symbolic.kernel.expand import expand
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Rule, Step
+from lemmata.symbolic.kernel.structure import STRUCTURE
 
 RULES: dict[str, Rule] = {
+    **STRUCTURE,
     "expand": expand,
 }
 

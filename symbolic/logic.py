@@ -1,0 +1,44 @@
+"""Tactics that take a goal apart by the rules of logic."""
+
+from __future__ import annotations
+
+from lemmata.language.node import Op, unwrap, walk
+from lemmata.symbolic.attempt import Attempt
+from lemmata.symbolic.kernel.expand import fixed_sizes
+from lemmata.symbolic.kernel.goals import Goal, Step
+
+MOST_VALUES = 8  # of one bounded size
+
+
+def by_assumption(goal: Goal, attempt: Attempt) -> Step | None:
+    return attempt.by(goal, {"rule": "assumption"})
+
+
+def by_expansion(goal: Goal, attempt: Attempt) -> Step | None:
+    """Write every entry out, if the claim has no dimension that is left symbolic."""
+    fixed = fixed_sizes(goal.facts)
+    dimensions = (n for node in walk([goal.claim]) if node.op is Op.VAR for n in node.shape)
+    if any(node.op is Op.SIZE and node.name not in fixed for node in walk(dimensions)):
+        return None
+    return attempt.by(goal, {"rule": "expand", "work": 20_000, "z3": 50_000})
+
+
+def by_parts(goal: Goal, attempt: Attempt) -> Step | None:
+    """Take apart a conjunction, an implication or a `forall`."""
+    claim = unwrap(goal.claim)
+    if claim.op is Op.AND:
+        return attempt.by(goal, {"rule": "split"})
+    if claim.op in (Op.FORALL, Op.FORALL_REAL) or (claim.op is Op.OR and claim.args):
+        return attempt.by(goal, {"rule": "introduce"})
+    return None
+
+
+def by_values(goal: Goal, attempt: Attempt) -> Step | None:
+    """Take each value of a size that has only a few."""
+    fixed = fixed_sizes(goal.facts)
+    for node in walk([goal.claim]):
+        if node.op is Op.SIZE and node.name not in fixed:
+            name, first, last = node.data
+            if first is not None and last is not None and last - first < MOST_VALUES:
+                return attempt.by(goal, {"rule": "values", "size": name, "first": first, "last": last})
+    return None

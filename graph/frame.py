@@ -1,0 +1,104 @@
+"""A network as a frame: what a cut sees of the input, and what it gives to the output."""
+
+from __future__ import annotations
+
+import functools
+import operator
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
+
+from lemmata.graph.cuts import Cut
+from lemmata.graph.dag import Dag, Edge
+from lemmata.language.arrays import eye
+from lemmata.language.expr import Expr
+from lemmata.language.node import Op
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """What passes through one member of the cut: `dual @ basis.T @ x`."""
+
+    member: Hashable
+    basis: Expr  # source × width, with a node's own mask, or an edge's own map
+    dual: Expr  # sink × width
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """The blocks side by side, so that `net(x) == dual @ basis.T @ x + offset`."""
+
+    blocks: tuple[Block, ...]
+    basis: Expr
+    dual: Expr
+    offset: Expr  # what the biases add; zero without them
+
+
+@dataclass(frozen=True, eq=False)
+class Linearised:
+    """A network with its masks and selections held fixed. None stands for an identity matrix."""
+
+    dag: Dag
+    maps: Mapping[Edge, Expr | None]
+    gates: Mapping[Hashable, Expr]  # the diagonal matrix of each ReLU
+    width: Callable[[Hashable], Expr]
+    # Names the sum where paths meet, so that a block is written in space linear in the graph.
+    name_sum: Callable[[Expr, Hashable, bool], Expr]
+
+    def blocks(self, cut: Cut) -> list[Block]:
+        """One pass from the source to the cut, and one from the sink back to it."""
+        dag = self.dag
+        basis: dict[Hashable, Expr | None] = {}  # a node's value is basis.T @ x
+        for node in dag.order:
+            if node in cut.before:
+                arriving = [self._through(basis[edge.tail], edge) for edge in dag.into[node]]
+                basis[node] = _times(self._sum(arriving, node, dual=False), self.gates.get(node))
+
+        dual: dict[Hashable, Expr | None] = {}  # a node's value reaches the output as dual @ value
+        entering: dict[Hashable, Expr | None] = {}  # the same for the sum that enters it
+        cut_nodes = set(cut.members) - cut.edges
+        for node in reversed(dag.order):
+            if node not in cut.before or node in cut_nodes:
+                leaving = [_times(entering[edge.head], self.maps[edge]) for edge in dag.out_of[node]]
+                dual[node] = self._sum(leaving, node, dual=True)
+                entering[node] = _times(dual[node], self.gates.get(node))
+
+        def block(member: Hashable) -> Block:
+            if isinstance(member, Edge):
+                node, sides = member.head, (self._through(basis[member.tail], member), entering[member.head])
+            else:
+                node, sides = member, (basis[member], dual[member])
+            return Block(member, *(self._written(side, node) for side in sides))
+
+        return [block(member) for member in cut.members]
+
+    def offset(self, biases: Mapping[Hashable, Expr]) -> Expr | None:
+        """The output at the input 0, or None if there is no bias."""
+        offsets: dict[Hashable, Expr] = {}
+        for node in self.dag.order:
+            terms = [_apply(self.maps[e], offsets[e.tail]) for e in self.dag.into[node] if e.tail in offsets]
+            terms += [biases[node]] if node in biases else []
+            if terms:
+                offsets[node] = _apply(self.gates.get(node), functools.reduce(operator.add, terms))
+        return offsets.get(self.dag.sink)
+
+    def _through(self, basis: Expr | None, edge: Edge) -> Expr | None:
+        matrix = self.maps[edge]
+        if matrix is None:
+            return basis
+        return _times(basis, Expr(matrix.node.args[0]) if matrix.node.op is Op.TRANSPOSE else matrix.T)
+
+    def _sum(self, terms: list[Expr | None], node: Hashable, *, dual: bool) -> Expr | None:
+        if len(terms) < 2:
+            return terms[0] if terms else None
+        return self.name_sum(functools.reduce(operator.add, [self._written(t, node) for t in terms]), node, dual)
+
+    def _written(self, matrix: Expr | None, node: Hashable) -> Expr:
+        return eye(self.width(node)) if matrix is None else matrix
+
+
+def _times(left: Expr | None, right: Expr | None) -> Expr | None:
+    return left if right is None else _apply(left, right)
+
+
+def _apply(matrix: Expr | None, operand: Expr) -> Expr:
+    return operand if matrix is None else matrix @ operand

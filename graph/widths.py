@@ -1,0 +1,76 @@
+"""How wide each node is, from the matrices around it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping
+from typing import TypeAlias
+
+import networkx as nx
+
+from lemmata.graph.dag import Dag, Edge
+from lemmata.language.errors import SpecError
+from lemmata.language.expr import Expr, Like, expr, fitting
+from lemmata.language.node import Op
+from lemmata.language.primitives import describe, dimension
+from lemmata.language.variables import Vector
+
+# A matrix, a function from the tail's value to a matrix, or None for the identity.
+Map: TypeAlias = Expr | Callable[[Expr], Like] | None
+
+
+class Widths:
+    """Widths that can never agree are refused at once. Whether symbolic ones do is left to the claim."""
+
+    def __init__(self, dag: Dag, maps: Mapping[Edge, Map], biases: Mapping[Hashable, Expr]) -> None:
+        self._alike = nx.utils.UnionFind(dag.order)  # nodes that identity edges join
+        self._known: dict[Hashable, tuple[Expr, str]] = {}
+        self._doubts: list[tuple[Expr, Expr, str]] = []
+        for edge in dag.edges:
+            if maps[edge] is None:
+                self._alike.union(edge.tail, edge.head)
+
+        for node in dag.order:
+            if (width := dag.graph.nodes[node].get("width")) is not None:
+                self._learn(node, Expr(dimension(expr(width).node)), f"the width given to {node!r}")
+            for edge in dag.into[node]:
+                if isinstance(matrix := maps[edge], Expr):
+                    self._learn_from(edge, matrix)
+            if node in biases:
+                if biases[node].ndim != 1:
+                    raise SpecError(
+                        f"the bias of {node!r} must be a vector, and is {describe(biases[node].node.shape)}"
+                    )
+                self._learn(node, biases[node].shape[0], f"the bias of {node!r}")
+        for node in dag.order:
+            for edge in dag.into[node]:
+                if callable(select := maps[edge]):
+                    self._learn_from(edge, expr(select(Vector("h", self[edge.tail]))))
+
+    def __contains__(self, node: Hashable) -> bool:
+        return self._alike[node] in self._known
+
+    def __getitem__(self, node: Hashable) -> Expr:
+        if node not in self:
+            raise SpecError(f"no matrix tells how wide the node {node!r} is; give it the attribute width")
+        return self._known[self._alike[node]][0]
+
+    def guarded(self, term: Expr) -> Expr:
+        """`term`, ill-formed at sizes where two widths disagree."""
+        for first, second, reason in self._doubts:
+            term = fitting(term, first == second, reason)
+        return term
+
+    def _learn_from(self, edge: Edge, matrix: Expr) -> None:
+        if matrix.ndim != 2:
+            found = matrix.node.data if matrix.node.op is Op.MISFIT else f"it is {describe(matrix.node.shape)}"
+            raise SpecError(f"the map of the edge {edge} must be a matrix, head × tail: {found}")
+        self._learn(edge.tail, matrix.shape[1], f"the columns of the map on {edge}")
+        self._learn(edge.head, matrix.shape[0], f"the rows of the map on {edge}")
+
+    def _learn(self, node: Hashable, width: Expr, origin: str) -> None:
+        known, first_origin = self._known.setdefault(self._alike[node], (width, origin))
+        if known.node is not width.node:
+            reason = f"shapes do not fit at the node {node!r}: {known} from {first_origin}, but {width} from {origin}"
+            if dimension((known - width).node).op is Op.CONST:
+                raise SpecError(reason)
+            self._doubts.append((known, width, reason))

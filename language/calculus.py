@@ -100,6 +100,8 @@ class _Step:
         if node.key in ("total", "trace"):
             shape = Expr(node.args[1]).shape
             return [(node.args[1], self.g * (ones(*shape) if node.key == "total" else eye(shape[0])))]
+        if node.op is Op.NAMED and not node.key:
+            return [(node.args[0], self.g)]
         if node.op is Op.NAMED:
             operands = {operand for operand in node.args[1:] if operand in self.moving}
             return _pull(node.args[0], self.g, self.sources, self.stops | operands).items()

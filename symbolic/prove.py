@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from lemmata.language.errors import LimitError
+from lemmata.symbolic.arithmetic import by_arithmetic
 from lemmata.symbolic.attempt import Attempt, closes
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.smt import ClockError
@@ -15,6 +16,7 @@ Tactic = Callable[[Goal, Attempt], Step | None]
 # Each is tried in turn, on the goal and on every goal that a step leaves.
 TACTICS: list[Tactic] = [
     by_assumption,
+    by_arithmetic,
     by_expansion,
     by_parts,
     by_values,

@@ -8,6 +8,7 @@ from lemmata.language.conditions import to_have_value
 from lemmata.language.node import Node, Op
 from lemmata.language.primitives import const, make
 from lemmata.language.statement import Statement
+from lemmata.symbolic.kernel.arithmetic import arithmetic
 from lemmata.symbolic.kernel.expand import expand
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Rule, Step
 from lemmata.symbolic.kernel.structure import STRUCTURE
@@ -15,13 +16,17 @@ from lemmata.symbolic.kernel.structure import STRUCTURE
 RULES: dict[str, Rule] = {
     **STRUCTURE,
     "expand": expand,
+    "arithmetic": arithmetic,
 }
+
+
+def fixing(statement: Statement, at: Mapping[str, int]) -> list[Node]:
+    return [make(Op.EQ, size, const(at[size.name])) for size in statement.sizes if size.name in at]
 
 
 def goal_of(statement: Statement, claim: Node, at: Mapping[str, int], lemmas: Sequence[Statement] = ()) -> Goal:
     """The goal that a claim follows from the statement's hypotheses, with some or none of its sizes fixed."""
-    fixed = [make(Op.EQ, size, const(at[size.name])) for size in statement.sizes if size.name in at]
-    return Goal((), claim, tuple(lemmas)).assuming(*fixed, *statement.given)
+    return Goal((), claim, tuple(lemmas)).assuming(*fixing(statement, at), *statement.given)
 
 
 def definedness(claim: Node) -> list[Node]:

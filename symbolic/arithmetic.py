@@ -1,0 +1,57 @@
+"""The tactic for goals about integers, real scalars and single entries: ask z3, with the sizes unknown."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import z3
+
+from lemmata.language.node import Kind, Op, walk
+from lemmata.language.primitives import FALSE
+from lemmata.symbolic.attempt import Attempt
+from lemmata.symbolic.kernel import smt
+from lemmata.symbolic.kernel.arithmetic import Query, query_for
+from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
+
+RESOURCES = 60_000
+MOST_SUSPECTS = 16
+
+
+def by_arithmetic(goal: Goal, attempt: Attempt) -> Step | None:
+    for options in _ways(goal):
+        step = {"rule": "arithmetic", "z3": RESOURCES, **options}
+        try:
+            query = query_for(goal, step)
+            solver = query.solver()
+            answer = smt.check(solver, RESOURCES)
+        except Rejected:
+            continue
+        if answer == z3.unsat:
+            return step
+        if answer == z3.sat and not query.relaxed:
+            suspect(attempt, _sizes_in(solver.model(), query))
+            if goal.claim is not FALSE or not options.get("static"):
+                return None
+    return None
+
+
+def _ways(goal: Goal) -> list[dict[str, bool]]:
+    if goal.claim is FALSE:
+        return [{"static": True}, {}, {"relaxed": True}]
+    if goal.claim.static:
+        return [{"static": True}, {"static": True, "relaxed": True}]
+    products = (Op.MUL, Op.DIV, Op.POW, Op.EXP, Op.LOG)
+    nonlinear = any(node.op in products and node.kind is Kind.REAL for node in walk([goal.claim]))
+    return [{"relaxed": True}, {}] if nonlinear else [{}, {"relaxed": True}]
+
+
+def _sizes_in(model: Any, query: Query) -> dict[str, int]:
+    values = {f"(to_real {constant.name()})": model[constant] for constant in model.decls()}
+    declared = {size.name: x for size, x in query.sizes.items() if size.data.min is not None}
+    return {name: values[x].as_long() for name, x in declared.items() if x in values}
+
+
+def suspect(attempt: Attempt, sizes: Mapping[str, int]) -> None:
+    if sizes and sizes not in attempt.suspects and len(attempt.suspects) < MOST_SUSPECTS:
+        attempt.suspects.append(dict(sizes))

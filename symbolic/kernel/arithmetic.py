@@ -1,0 +1,274 @@
+"""The rule `arithmetic`: hand a goal to z3 with its sizes unknown.
+
+Each scalar becomes a real term that equals it wherever it has a value. Elsewhere the term may be anything that the
+axioms allow, and they allow something whatever the variables are. What z3 has no word for is an unknown.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from fractions import Fraction
+from typing import Any
+
+import z3
+
+from lemmata.language.binding import instantiate
+from lemmata.language.conditions import to_have_value
+from lemmata.language.errors import LimitError, SpecError
+from lemmata.language.node import COMPARISONS, Kind, Node, Op
+from lemmata.language.primitives import make, nonnegative
+from lemmata.symbolic.kernel import smt
+from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
+from lemmata.symbolic.kernel.unfold import between, instance, new_integer, peel, primitive, ranges, unused_names
+
+MOST_WORK = 3_000  # terms and propositions in one query
+MOST_INSTANCES = 16  # of one universal fact
+HIGHEST_POWER = 12
+
+RELATIONS = {Op.EQ: "=", Op.LE: "<=", Op.LT: "<"}
+_OPERATORS = {Op.ADD: "+", Op.SUB: "-", Op.NEG: "-", Op.MUL: "*"}
+
+
+def number(x: int | Fraction) -> str:
+    magnitude = f"{abs(x.numerator)}.0" if x.denominator == 1 else f"(/ {abs(x.numerator)}.0 {x.denominator}.0)"
+    return f"(- {magnitude})" if x < 0 else magnitude
+
+
+def both(parts: Iterable[str]) -> str:
+    return f"(and true {' '.join(parts)})"
+
+
+def either(parts: Iterable[str]) -> str:
+    return f"(or false {' '.join(parts)})"
+
+
+def signed(formula: str, truth: bool) -> str:
+    return formula if truth else f"(not {formula})"
+
+
+class Query:
+    """SMT-LIB that can be satisfied if there is a point at which the goal fails.
+
+    With `relaxed`, integers are declared as reals, which suits z3's solver for nonlinear real arithmetic.
+    """
+
+    def __init__(self, goal: Goal, *, relaxed: bool = False) -> None:
+        self.relaxed, self.work = relaxed, MOST_WORK
+        self.lines: list[str] = []
+        self.known: dict[Hashable, str] = {}
+        self.sizes: dict[Node, str] = {}
+        self.names = unused_names([*goal.facts, goal.claim])
+        self.indices: dict[Node, None] = {}  # where universal facts are worth applying
+        self.universals: list[tuple[str, Node]] = []
+        self.applications: defaultdict[Hashable, list[tuple[str, Sequence[str]]]] = defaultdict(list)
+
+    def require(self, formula: str) -> None:
+        self.lines.append(f"(assert {formula})")
+
+    def spend(self, work: int = 1) -> None:
+        self.work -= work
+        if self.work < 0:
+            raise LimitError("the goal is too large for z3")
+
+    def declare(self, sort: str, definition: str = "") -> str:
+        self.spend()
+        name = f"x{len(self.lines)}"
+        if sort == "Int" and self.relaxed:
+            sort = "Real"
+        self.lines.append(
+            f"(define-fun {name} () {sort} {definition})" if definition else f"(declare-const {name} {sort})"
+        )
+        return f"(to_real {name})" if sort == "Int" else name
+
+    def assume(self, facts: Iterable[Node]) -> None:
+        """State the facts, and apply each universal one at the indices met so far."""
+        for fact in facts:
+            self.require(self.has_truth(fact, True))
+        indices = list(self.indices)
+        for applies, universal in self.universals:  # it grows where quantifiers are nested
+            bounds = ranges(universal)
+            for at in itertools.islice(itertools.product(indices, repeat=len(bounds)), MOST_INSTANCES):
+                if self.work > MOST_WORK // 2:
+                    holds = self.has_truth(instance(universal, at), True)
+                    self.require(f"(=> (and {applies} {self.within(bounds, at)}) {holds})")
+        self.universals = []
+
+    def within(self, bounds: Sequence[tuple[Node, Node]], at: Sequence[Node]) -> str:
+        # An index that has no value must not pass for one in range.
+        inside = [between(lo, i, hi) for (lo, hi), i in zip(bounds, at, strict=True)]
+        return both(map(self.formula, [*inside, *(c.proposition for i in at for c in to_have_value(i))]))
+
+    def has_truth(self, proposition: Node, truth: bool) -> str:
+        """A formula that holds wherever the proposition has this truth value."""
+        if (proposition, truth) not in self.known:
+            self.known[proposition, truth] = self.declare("Bool", self._has_truth(proposition, truth))
+        return self.known[proposition, truth]
+
+    def _has_truth(self, p: Node, truth: bool) -> str:
+        if p.op in (Op.NAMED, Op.NOT):
+            return self.has_truth(p.args[0], truth == (p.op is Op.NAMED))
+        if p.op in (Op.AND, Op.OR):
+            return (both if truth == (p.op is Op.AND) else either)(self.has_truth(part, truth) for part in p.args)
+        parts = [signed(self.formula(p), truth)]
+        if p.op in COMPARISONS:
+            needs = (condition.proposition for condition in to_have_value(p, needed=True))
+            parts += [self.formula(need) for need in needs if need.op is not Op.FORALL]
+        if p.op is Op.FORALL_REAL and not truth:
+            example = make(Op.VAR, *p.bound[0].args, data=next(self.names))
+            parts.append(self.has_truth(instantiate(p, example), False))
+        elif (bounds := ranges(p)) and truth:
+            parts.append(self.declare("Bool"))
+            self.universals.append((parts[-1], p))
+        elif bounds:
+            at = [new_integer(next(self.names)) for _ in bounds]
+            self.indices |= dict.fromkeys(at)
+            parts += [self.within(bounds, at), self.has_truth(instance(p, at), False)]
+        return both(parts)
+
+    def formula(self, p: Node) -> str:
+        """A formula that agrees with the proposition wherever that has a value."""
+        if p not in self.known:
+            if p.op in (Op.NAMED, Op.NOT):
+                written = signed(self.formula(p.args[0]), p.op is Op.NAMED)
+            elif p.op in (Op.AND, Op.OR):
+                written = (both if p.op is Op.AND else either)(map(self.formula, p.args))
+            else:
+                written = self.compare(p.op, *p.args) if p.op in COMPARISONS and not ranges(p) else ""
+            self.known[p] = self.declare("Bool", written)
+        return self.known[p]
+
+    def compare(self, op: Op, left: Node, right: Node) -> str:
+        return f"({RELATIONS[op]} {self.term(left)} {self.term(right)})"
+
+    def term(self, scalar: Node) -> str:
+        if scalar not in self.known:
+            node = primitive(scalar)
+            self.known[scalar] = self._term(node) if node is scalar else self.term(node)
+        return self.known[scalar]
+
+    def _term(self, node: Node) -> str:
+        op, args = node.op, node.args
+        if op is Op.CONST:
+            return number(node.data)
+        if op in _OPERATORS:
+            return self.declare("Real", f"({_OPERATORS[op]} {' '.join(map(self.term, args))})")
+        if op is Op.CASES:
+            branches = [f"(ite {self.formula(g)} {self.term(v)} " for g, v in zip(args[:-1:2], args[1::2], strict=True)]
+            return self.declare("Real", "".join(branches) + self.term(args[-1]) + ")" * len(branches))
+        if op is Op.MAXIMUM:
+            x, y = map(self.term, args)
+            return self.declare("Real", f"(ite (< {x} {y}) {y} {x})")
+        if op is Op.STEP:
+            return self.declare("Real", f"(ite (< 0.0 {self.term(args[0])}) 1.0 0.0)")
+        if op is Op.DIV and args[1].op is Op.CONST and args[1].data:
+            return self.declare("Real", f"(* {number(1 / Fraction(args[1].data))} {self.term(args[0])})")
+        if op is Op.DIV:
+            return self.quotient(*map(self.term, args))
+        if op in (Op.FLOORDIV, Op.MOD):
+            x, y = map(self.term, args)
+            floor = self.floor(x, y)
+            return floor if op is Op.FLOORDIV else self.declare("Real", f"(- {x} (* {y} {floor}))")
+        if op is Op.POW:
+            return self.power(self.term(args[0]), args[1], node.kind)
+        if op in (Op.EXP, Op.LOG):
+            return self.transcendental(op, self.term(args[0]))
+        return self.opaque(node)
+
+    def apply(self, function: Hashable, inputs: Sequence[str], sort: str = "Real") -> tuple[str, bool]:
+        """An unknown for a function's value, equal for equal inputs, and whether it is new."""
+        key = (function, *inputs)
+        if key in self.known:
+            return self.known[key], False
+        result = self.known[key] = self.declare(sort)
+        for other, others in self.applications[function][:MOST_INSTANCES]:
+            same = both(f"(= {a} {b})" for a, b in zip(inputs, others, strict=True))
+            self.require(f"(=> {same} (= {result} {other}))")
+        self.applications[function].append((result, inputs))
+        return result, True
+
+    def quotient(self, x: str, y: str) -> str:
+        z, new = self.apply((Op.DIV, y), [x])
+        if new:
+            self.require(f"(or (= {y} 0.0) (= (* {z} {y}) {x}))")
+        return z
+
+    def floor(self, x: str, y: str) -> str:
+        """x // y. The remainder has the divisor's sign, as in Python and unlike in z3."""
+        z, new = self.apply((Op.FLOORDIV, y), [x], "Int")
+        if new:
+            rest = f"(- {x} (* {y} {z}))"
+            self.require(f"(=> (< 0.0 {y}) (and (<= 0.0 {rest}) (< {rest} {y})))")
+            self.require(f"(=> (< {y} 0.0) (and (<= {rest} 0.0) (< {y} {rest})))")
+        return z
+
+    def power(self, x: str, exponent: Node, kind: Kind) -> str:
+        if exponent.op is Op.CONST and max(abs(exponent.data.numerator), exponent.data.denominator) <= HIGHEST_POWER:
+            p, q = exponent.data.numerator, exponent.data.denominator
+            if q > 1:
+                base, (x, new) = x, self.apply(("root", q), [x])
+                if new:
+                    self.require(f"(and (<= 0.0 {x}) (=> (<= 0.0 {base}) (= {base} (* {' '.join([x] * q)}))))")
+            product = self.declare("Real", f"(* 1.0 1.0 {' '.join([x] * abs(p))})")
+            return product if p >= 0 else self.quotient("1.0", product)
+        y = self.term(exponent)
+        z, new = self.apply((Op.POW, kind), [x, y], "Int" if kind is Kind.INTEGER else "Real")
+        if new:  # where the power has no value, 1 meets all of these
+            self.require(
+                f"(and (=> (< 0.0 {x}) (< 0.0 {z})) (=> (= 0.0 {x}) (<= 0.0 {z})) (=> (= 0.0 {y}) (= 1.0 {z})))"
+            )
+            self.require(f"(=> (and (<= 1.0 {x}) (<= 0.0 {y})) (<= 1.0 {z}))")
+            self.require(f"(=> (and (<= 0.0 {x} 1.0) (<= 0.0 {y})) (<= {z} 1.0))")
+        return z
+
+    def transcendental(self, op: Op, x: str) -> str:
+        """exp and log name points (u, v) on one curve, v = exp(u), which rises and lies above its tangents."""
+        y = self.declare("Real")
+        u, v = (x, y) if op is Op.EXP else (y, self.declare("Real", f"(ite (< 0.0 {x}) {x} 1.0)"))
+        self.require(f"(< 0.0 {v})")
+        for other_v, (other_u,) in [("1.0", ["0.0"]), *self.applications[Op.EXP][:4]]:
+            self.require(f"(and (= (< {u} {other_u}) (< {v} {other_v})) (= (= {u} {other_u}) (= {v} {other_v})))")
+            self.require(f"(<= (* {other_v} (+ 1.0 (- {u} {other_u}))) {v})")
+            self.require(f"(<= (* {v} (+ 1.0 (- {other_u} {u}))) {other_v})")
+        self.applications[Op.EXP].append((v, [u]))
+        return y
+
+    def opaque(self, node: Node) -> str:
+        array, at = peel(node)
+        self.indices |= dict.fromkeys(i for i in at if i.static)
+        x, _ = self.apply(("value", array), [self.term(i) for i in at], "Int" if node.kind is Kind.INTEGER else "Real")
+        if node.op is Op.SIZE:
+            self.sizes[node] = x
+            _, least, most = node.data
+            self.require(f"(<= {x if least is None else number(least)} {x} {x if most is None else number(most)})")
+        elif node.op is Op.PI:
+            self.require(f"(< (/ 333.0 106.0) {x} (/ 355.0 113.0))")
+        elif nonnegative(node):
+            self.require(f"(<= 0.0 {x})")
+        return x
+
+    def solver(self) -> Any:
+        context = z3.Context()  # a fresh one, since z3's search depends on what it has seen
+        solver = z3.SolverFor("QF_NRA", context) if self.relaxed else z3.SimpleSolver(context)
+        solver.from_string("\n".join(self.lines))
+        return solver
+
+
+def query_for(goal: Goal, step: Step) -> Query:
+    """`static` keeps to the facts about sizes, and `relaxed` forgets that integers are whole."""
+    query = Query(goal, relaxed=bool(step.get("relaxed")))
+    try:
+        query.require(query.has_truth(goal.claim, False))
+        query.assume(fact for fact in goal.facts if fact.static or not step.get("static"))
+    except (LimitError, SpecError, RecursionError) as limit:
+        raise Rejected(str(limit)) from None
+    return query
+
+
+def arithmetic(goal: Goal, step: Step) -> list[Goal]:
+    """`z3` gives the resources for the query."""
+    resources = max(1, min(int(step.get("z3", smt.RESOURCES)), 100 * smt.RESOURCES))
+    if smt.check(query_for(goal, step).solver(), resources) != z3.unsat:
+        raise Rejected("z3 does not settle it")
+    return []

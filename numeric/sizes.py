@@ -1,0 +1,177 @@
+"""Which sizes to try: the smallest first, and then a spread of larger ones."""
+
+from __future__ import annotations
+
+import functools
+import heapq
+import itertools
+import math
+import random
+from collections.abc import Iterator, Mapping
+
+from lemmata.language.node import OVER_A_RANGE, Kind, Node, Op, unwrap, walk
+from lemmata.language.primitives import ONE, const, make
+from lemmata.language.statement import Statement
+from lemmata.numeric.admissible import Admissible, Sizes, constants, static_value
+from lemmata.symbolic.kernel.judge import allows
+
+WIDEST = 64
+_DETOURS = 600  # how many inadmissible sizes the enumeration steps through before it only repairs
+
+
+def smallest(statement: Statement, count: int, *, nontrivial: bool = False) -> list[Sizes]:
+    """Admissible sizes by ascending sum. `nontrivial` starts where every dimension is at least 2, if it can be."""
+    more = [*implied(statement), *_roomy(statement)] if nontrivial else []
+    for space in (Admissible(statement, more), Admissible(statement), Admissible(statement, hinted=False)):
+        if found := [sizes for sizes in itertools.islice(ascending(space), count) if allows(statement, sizes)]:
+            return found
+    return []
+
+
+def ascending(space: Admissible) -> Iterator[Sizes]:
+    heap: list[tuple[int, int, tuple[int, ...]]] = []
+    seen: set[tuple[int, ...]] = set()
+
+    def push(sizes: Sizes | None) -> None:
+        if sizes is not None and (key := tuple(sizes.values())) not in seen:
+            seen.add(key)
+            heapq.heappush(heap, (sum(key), max(key, default=0), key))
+
+    push(dict(space.least))
+    detours = 0
+    while heap and detours < 2 * _DETOURS:
+        sizes = dict(zip(space.names, heapq.heappop(heap)[2], strict=True))
+        if not (broken := space.broken(sizes)):
+            yield sizes
+            detours, growing = min(detours, _DETOURS), space.names
+        else:
+            # Settling at once keeps something admissible in the heap, however far away it lies.
+            if detours < 4 or detours >= _DETOURS - 4:
+                push(space.settle(sizes, upwards=True) or space.settle(sizes))
+            detours += 1
+            growing = _helpful(space, broken[0], sizes) if detours < _DETOURS else []
+            if len(growing) == 1 and (repaired := space.repair(broken[0], sizes, growing[0])):
+                growing = []
+                push(repaired)
+        for name in growing:
+            push(sizes | {name: space.nearest(name, sizes[name] + 1)})
+
+
+def _helpful(space: Admissible, condition: Node, sizes: Sizes) -> list[str]:
+    """The sizes whose growth takes the two sides of a broken condition no further apart."""
+    gap = space.gap(condition, sizes)
+    if gap is None or any(node.op is Op.MOD for node in walk([condition])):
+        return space.conditions[condition]
+    after = {name: space.gap(condition, sizes | {name: sizes[name] + 1}) for name in space.conditions[condition]}
+    return [name for name, new in after.items() if new is None or (new <= gap if gap > 0 else new >= gap)]
+
+
+def implied(statement: Statement) -> list[Node]:
+    """Conditions on sizes without which some hypothesis on values is seldom met: a rank needs room."""
+    found = []
+    for hypothesis in statement.hypotheses:
+        comparison = unwrap(hypothesis)
+        for one, other in itertools.permutations(comparison.args if comparison.op is Op.EQ else (), 2):
+            one = unwrap(one)
+            if one.op is Op.RANK and other.static and not other.shape:
+                found += [make(Op.LE, other, side) for side in one.args[0].shape]
+            elif one.op is Op.MATMUL and len(one.shape) == 2 and is_scaled_identity(other):
+                found.append(make(Op.LE, one.shape[0], one.args[1].shape[0]))
+    return list(dict.fromkeys(found))
+
+
+def is_scaled_identity(node: Node) -> bool:
+    while node.key != "eye":
+        parts = node.args[:1] if node.op in (Op.NAMED, Op.FIT) else node.args if node.op in (Op.MUL, Op.DIV) else ()
+        if len(arrays := [part for part in parts if part.shape]) != 1:
+            return False
+        [node] = arrays
+    return True
+
+
+@functools.lru_cache(maxsize=64)
+def dimensions(statement: Statement) -> tuple[Node, ...]:
+    """The lengths of the claim's arrays, and the sizes that only count terms."""
+    written = walk([*statement.given, statement.then], lambda n: n.args[1:] if n.key and n.args[1:] else n.args)
+    nodes = [node for node in written if node.kind is not Kind.TRUTH or node.op is Op.FORALL]
+    lengths = dict.fromkeys(n for node in nodes for n in node.shape if n.op is not Op.CONST and not n.loose)
+    ends = [end for node in nodes if node.op in OVER_A_RANGE for end in node.args[:2]]
+    in_lengths = set(walk(lengths))
+    return (*lengths, *(node for node in walk(ends) if node.op is Op.SIZE and node not in in_lengths))
+
+
+@functools.lru_cache(maxsize=64)
+def _growable(statement: Statement) -> tuple[Node, ...]:
+    """The dimensions that are above 1 at some admissible sizes."""
+    space, pending = Admissible(statement, hinted=False), list(dimensions(statement))
+    rng = random.Random(0)
+    wishes = [dict.fromkeys(space.names, 2), dict.fromkeys(space.names, 5)]
+    for wish in itertools.chain(wishes, (_random_wish(space, rng, WIDEST) for _ in range(40))):
+        if pending and (sizes := space.settle(wish)) is not None:
+            pending = [n for n in pending if (static_value(n, sizes) or 0) <= 1]
+    for n in list(pending):
+        if Admissible(statement, [make(Op.LT, ONE, n)], hinted=False).settle({}) is not None:
+            pending.remove(n)
+    return tuple(n for n in dimensions(statement) if n not in pending)
+
+
+def _roomy(statement: Statement) -> list[Node]:
+    return [make(Op.LE, const(2), n) for n in _growable(statement)]
+
+
+def trivial(statement: Statement, sizes: Mapping[str, int]) -> bool:
+    """Whether some dimension that could be larger is 1 or less. One that hangs on an omitted size is not."""
+    fixed = (n for n in _growable(statement) if all(s.name in sizes for s in walk([n]) if s.op is Op.SIZE))
+    return any((static_value(n, sizes) or 0) <= 1 for n in fixed)
+
+
+def _random_wish(space: Admissible, rng: random.Random, top: float) -> Sizes:
+    low = 1.6 if rng.random() < 0.7 else 1
+    return {
+        name: rng.choice(space.hints[name]) if name in space.hints else round(low * (top / low) ** rng.random())
+        for name in space.names
+    }
+
+
+def suggested(statement: Statement) -> Iterator[Sizes]:
+    """Sizes at and just past the claim's own constants, where a bound such as `rank(A) <= 20` gives way."""
+    space = Admissible(statement, implied(statement))
+    marks = [int(c) for c in constants(statement) if 3 <= c <= 10**6]
+    for mark in marks[-8:]:
+        roots = [math.isqrt(mark) + 1] if mark > WIDEST else []
+        for value in (*roots, mark + 1, mark):
+            wishes = [dict.fromkeys(space.names, value)]
+            wishes += [dict.fromkeys(space.names, 2) | {name: value} for name in space.names[:4]]
+            yield from (sizes for wish in wishes if (sizes := space.settle(wish)) is not None)
+
+
+def spread(statement: Statement, count: int, seed: int) -> list[Sizes]:
+    """Sizes up to `WIDEST`: a lone size in turn, or else a choice that shows each pattern among the sizes."""
+    space = Admissible(statement, implied(statement))
+    if len(space.names) < 2:
+        found = list(itertools.islice(ascending(space), max(count, WIDEST)))
+        return [s for k, s in enumerate(found) if k < 8 or space.hints or max(s.values()) <= max(count, WIDEST)]
+    rng = random.Random(seed)
+    rungs = (2, 3, 4, 5, 6, 8, 12, 16, 24, 32, 48, WIDEST)
+    wishes = [dict.fromkeys(space.names, n) for n in rungs[:: 1 if count > 24 else 3]]
+    wishes += [dict.fromkeys(space.names, 2) | {name: WIDEST} for name in space.names[: count // 6]]
+    chosen = [sizes for wish in wishes if (sizes := space.settle(wish)) is not None]
+    tops = itertools.cycle((4, 8, 8, 16, WIDEST) if len(space.names) < 6 else (3, 3, 4, 6, 12))
+    drawn = (space.settle(_random_wish(space, rng, next(tops))) for _ in range(count * (3 if space.conditions else 2)))
+    pool = sorted({tuple(s.values()): s for s in drawn if s is not None}.values(), key=lambda s: sum(s.values()))
+    patterns: dict[tuple[object, ...], list[Sizes]] = {}
+    for sizes in pool:
+        patterns.setdefault(_pattern(space, sizes), []).append(sizes)
+    for group in patterns.values():
+        group[1:] = rng.sample(group[1:], len(group) - 1)
+    in_turn = (sizes for row in itertools.zip_longest(*patterns.values()) for sizes in row if sizes is not None)
+    return list({tuple(s.values()): s for s in itertools.chain(chosen, in_turn)}.values())[:count]
+
+
+def _pattern(space: Admissible, sizes: Sizes) -> tuple[object, ...]:
+    """Which hypotheses are tight, which sizes are 1, and how the first few sizes compare and divide."""
+    tight = [space.gap(condition, sizes) == (unwrap(condition).op is Op.LT) for condition in space.conditions]
+    values = list(sizes.values())
+    pairs = itertools.combinations(values if len(values) < 4 else (), 2)
+    relations = [(a < b, a == b, max(a, b) % max(min(a, b), 1) == 0) for a, b in pairs]
+    return (*tight, *relations, *(n <= 1 for n in values[:5]))

@@ -20,6 +20,9 @@ Like: TypeAlias = "Expr | int | float | Fraction | Sequence[Any] | Any"
 
 T = TypeVar("T", bound="Term")
 
+# The library's defined operations by key, so that one can be applied again to other operands.
+OPERATIONS: dict[str, Callable[..., Term]] = {}
+
 DEFINED: dict[str, Callable[..., Any]] = {}  # every defined operation, by its key
 
 
@@ -298,6 +301,8 @@ def operation(*ranks: int | None, total: bool = True, key: str = "") -> Callable
             return wrap(build.__wrapped__(*nodes) if node.doubtful else node)  # type: ignore[no-any-return]
 
         DEFINED[name] = apply
+        if not name.startswith("user:"):
+            OPERATIONS[name] = apply
         return apply
 
     return decorate

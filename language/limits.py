@@ -11,7 +11,7 @@ MOST_ENTRIES = 20_000_000  # in one array
 MOST_TERMS = 5_000_000  # in one sum, product or quantifier
 MOST_BITS = 1_000_000  # in one exact number
 MOST_NODES = 500_000  # in one claim
-MOST_NESTING = 100  # of cases, connectives and binders inside one another
+MOST_FRAMES = 4_000  # on Python's stack: some hundreds of cases, connectives and binders inside one another
 
 
 def check_entries(shape: Sequence[int]) -> None:

@@ -6,8 +6,10 @@ import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from lemmata.language.errors import SpecError
+from lemmata.language.flat import Flat, dump, load
 from lemmata.language.node import Node, Op, conjuncts, walk
 from lemmata.language.primitives import describe
 
@@ -53,8 +55,20 @@ class Statement:
         parts = " ".join(node.digest for node in (*self.given, self.then))
         return hashlib.blake2b(parts.encode(), digest_size=16).hexdigest()
 
+    def without(self, position: int) -> Statement:
+        """The same claim, less one of `given`."""
+        return Statement(self.given[:position] + self.given[position + 1 :], self.then, self.hints)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _loaded, (dump([*self.given, self.then]), dict(self.hints))
+
     def _leaves(self, op: Op) -> tuple[Node, ...]:
         return tuple(sorted((node for node in self.nodes if node.op is op), key=lambda node: node.name))
+
+
+def _loaded(flat: Flat, hints: Mapping[str, tuple[int, ...]]) -> Statement:
+    *given, then = load(flat)
+    return Statement(tuple(given), then, hints)
 
 
 def check_names(nodes: Iterable[Node]) -> None:

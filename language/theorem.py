@@ -100,6 +100,10 @@ class Case:
     uses: tuple[Claim, ...]
     sites: Mapping[str, str]  # where each operation that may not fit was written, by its digest
 
+    def step(self, position: int) -> Statement:
+        """A step of the printed proof, as a claim under the same hypotheses."""
+        return Statement(self.statement.given, self.steps[position], self.statement.hints)
+
 
 def propositions(given: Prop | Iterable[Any]) -> tuple[Prop, ...]:
     """One proposition or a list of them. An inner list is one conjunction."""

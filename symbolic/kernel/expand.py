@@ -150,12 +150,10 @@ class Facts:
     def positive(self, test: Test) -> bool:
         """By a fact with the same polynomial, or as a sum of even powers."""
         p, strict = self.remainder(test.polynomial), test.op is Op.LT
-        if all(c > 0 and not any(n % 2 for n in powers) for powers, c in p.terms()):
-            if not strict or any(not any(powers) for powers in p.monoms()):
-                return True
-        for fact in self.signs:
-            q = self.remainder(fact.polynomial)
-            if not p.is_zero() and not q.is_zero() and (fact.op is Op.LT or not strict):
-                if p * abs(q.leading_coefficient()) == q * abs(p.leading_coefficient()):
-                    return True
-        return False
+        squares = all(c > 0 and not any(n % 2 for n in powers) for powers, c in p.terms())
+        if squares and (not strict or any(not any(powers) for powers in p.monoms())):
+            return True
+        known = (self.remainder(fact.polynomial) for fact in self.signs if fact.op is Op.LT or not strict)
+        return not p.is_zero() and any(
+            not q.is_zero() and p * abs(q.leading_coefficient()) == q * abs(p.leading_coefficient()) for q in known
+        )

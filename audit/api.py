@@ -1,0 +1,128 @@
+"""Checking claims from Python."""
+
+from __future__ import annotations
+
+import functools
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from lemmata.audit import wording
+from lemmata.audit.run import Audit, audit
+from lemmata.audit.settings import Settings
+from lemmata.audit.workers import Workers
+from lemmata.language.errors import SpecError
+from lemmata.language.node import Op
+from lemmata.language.statement import Statement
+from lemmata.language.theorem import Case, Claim, Theorem, Verdict
+from lemmata.report.results import Finding, Result, SizeRecord
+
+if TYPE_CHECKING:
+    from lemmata.symbolic.kernel.point import Point
+
+
+@functools.cache
+def _kept_worker() -> Workers:
+    """One worker serves call after call, so that only the first pays for its start."""
+    return Workers(1)
+
+
+def check(
+    claim: Claim,
+    *,
+    seed: int = 0,
+    effort: str = "normal",
+    engine: str = "all",
+    backend: str = "numpy",
+    device: str = "cpu",
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    cache: bool = False,
+    diagnose: bool = True,
+) -> Result:
+    """Audit one claim. The options are those of `lemmata audit`; `diagnose=False` stops at the verdict."""
+    if not isinstance(claim, Claim):
+        raise SpecError(f'check takes a claim, such as lm.Theorem("id", then=...), and got {claim!r}')
+    settings = Settings(seed, effort, engine, backend, device, jobs, scheduler, cache)
+    if scheduler or effort == "deep" or device != "cpu":
+        [result] = audit([claim], settings, diagnose)
+        return result
+    try:
+        [result] = Audit(settings, diagnose, _kept_worker).results([claim])
+    except BaseException:
+        _kept_worker().close()
+        _kept_worker.cache_clear()
+        raise
+    return result
+
+
+def check_at(theorem: Theorem, /, **point: Any) -> Result:
+    """Certify a counterexample of your own: `check_at(theorem, n=2, A=[[1, 0], [0, 0]])`.
+
+    Sizes that the values' shapes show may be left out. A random vector takes `{"points": ..., "weights": ...}`, and
+    a claim made by `each` takes its case's parameters too. A point that shows no fault is `inconclusive`.
+    """
+    from lemmata.audit.explain import fault_at
+    from lemmata.symbolic.kernel.judge import Outcome, judge
+    from lemmata.symbolic.kernel.point import Point
+    from lemmata.symbolic.kernel.verdict import never_fits
+
+    if not isinstance(theorem, Theorem):
+        raise SpecError(f"check_at takes a Theorem, and got {theorem!r}")
+    theorem.validate()
+    started, case = time.process_time(), _case_named(theorem, point)
+    if never_fits(case.statement):
+        return Result(**vars(fault_at(case.statement, Point({}), case.sites)), claim=theorem)
+    exact = _point(case.statement, {k: v for k, v in point.items() if k not in case.parameters and k != "case"})
+    judgement = judge(case.statement, exact)
+    if judgement.outcome in (Outcome.REFUTED, Outcome.UNDEFINED, Outcome.MISFIT):
+        finding = fault_at(case.statement, exact, case.sites)
+        label = {"case": dict(case.parameters)} if case.parameters else {}
+        record = SizeRecord(exact.sizes, "exact", finding.verdict.value, case=case.parameters)
+        finding = replace(finding, witness={**exact.to_json(), **label}, sizes=(record,))
+    else:
+        hypothesis = f"the hypothesis {judgement.origin!r}" if judgement.origin else "the hypotheses"
+        why = {
+            Outcome.HOLDS: "the claim holds at this point, which says nothing about others",
+            Outcome.MET: f"the conclusion could not be decided at this point: {judgement.reason}",
+            Outcome.UNMET: f"this point does not meet {hypothesis}: {judgement.reason}",
+            Outcome.UNDECIDED: f"{hypothesis} could not be decided at this point: {judgement.reason}",
+        }
+        finding = Finding(Verdict.INCONCLUSIVE, why[judgement.outcome])
+    return Result(**vars(replace(finding, seconds=time.process_time() - started)), claim=theorem)
+
+
+def _case_named(theorem: Theorem, given: Mapping[str, Any]) -> Case:
+    given = {**given, **given.get("case", {})}
+    matching = [case for case in theorem.cases if all(given.get(k, v) == v for k, v in case.parameters.items())]
+    if len(matching) != 1:
+        raise SpecError(f"name one case of {theorem.id}: {wording.cases([case.parameters for case in theorem.cases])}")
+    return matching[0]
+
+
+def _point(statement: Statement, given: Mapping[str, Any]) -> Point:
+    from lemmata.symbolic.kernel.point import FiniteLaw, Point, read
+
+    names = [leaf.name for leaf in (*statement.sizes, *statement.variables, *statement.laws)]
+    if unknown := [name for name in given if name not in names]:
+        raise SpecError(f"the claim has no {', '.join(unknown)}; it has {', '.join(names) or 'no variables'}")
+    values = {v.name: read(given[v.name]) for v in statement.variables if v.name in given}
+    laws = {}
+    for name in (law.name for law in statement.laws if law.name in given):
+        if not isinstance(given[name], Mapping) or set(given[name]) != {"points", "weights"}:
+            raise SpecError(f'{name} is random; give its law as {{"points": [...], "weights": [...]}}')
+        laws[name] = FiniteLaw(read(given[name]["points"]), read(given[name]["weights"]))
+    shapes = [(v.shape, getattr(values.get(v.name), "shape", ())) for v in statement.variables]
+    shapes += [
+        (law.shape, getattr(laws[law.name].points, "shape", ())[1:]) for law in statement.laws if law.name in laws
+    ]
+    sizes = {
+        n.name: length
+        for shape, lengths in shapes
+        for n, length in zip(shape, lengths, strict=False)
+        if n.op is Op.SIZE
+    }
+    for name in (size.name for size in statement.sizes if size.name in given):
+        sizes[name] = int(given[name]) if hasattr(given[name], "__index__") else given[name]
+    return Point(dict(sorted(sizes.items())), values, laws)

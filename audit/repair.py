@@ -1,0 +1,226 @@
+"""Searches for the claim that was meant: edits are filtered on points, and the survivors audited in full."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from lemmata.audit.decide import Inquiry, proper_sizes
+from lemmata.audit.edits import Edit, added_hypotheses, applied, edits
+from lemmata.audit.explain import sides, wrong_entries
+from lemmata.audit.settings import Settings
+from lemmata.language.errors import LimitError
+from lemmata.language.latex import latex
+from lemmata.language.node import Node, conjuncts, unwrap
+from lemmata.language.statement import Statement
+from lemmata.language.theorem import Verdict
+from lemmata.numeric.points import example
+from lemmata.numeric.sizes import smallest
+from lemmata.report.results import Finding, Repair
+from lemmata.symbolic.kernel import numbers
+from lemmata.symbolic.kernel.judge import Evaluator, allows, misfit, missing_hypothesis
+from lemmata.symbolic.kernel.linalg import flat
+from lemmata.symbolic.kernel.numbers import Missing, NoValue
+from lemmata.symbolic.kernel.point import Point
+
+
+@dataclass(frozen=True)
+class Budget:
+    rounds: int
+    edits: int  # tried in one round
+    steps: int  # of exact evaluation at one point, in one round
+    audits: int
+    offered: int
+
+
+BUDGETS = {"normal": Budget(1, 600, 400_000, 8, 3), "deep": Budget(8, 4_000, 30_000_000, 24, 5)}
+
+
+@dataclass(frozen=True)
+class Candidate:
+    statement: Statement
+    changes: tuple[tuple[Node | None, Node], ...]  # before and after; nothing is before an added hypothesis
+
+
+class Mender:
+    def __init__(self, statement: Statement, witness: Point, settings: Settings) -> None:
+        self.statement, self.witness, self.budget = statement, witness, BUDGETS[settings.effort]
+        self.settings = replace(settings, effort="normal")
+        self.audits_left = self.budget.audits
+        self.points = [witness, *self.sample()]
+        self.evaluators: list[Evaluator] = []
+
+    def sample(self) -> Iterator[Point]:
+        """Other points that meet the hypotheses, at and just beyond the witness's sizes."""
+        statement, sizes = self.statement, dict(self.witness.sizes)
+        larger = [{**sizes, name: n + 1} for name, n in sizes.items()]
+        many = self.budget.rounds
+        choices = [sizes, *proper_sizes(statement, many), *larger[: 2 * many], *smallest(statement, many), sizes]
+        for k, choice in enumerate(choices):
+            if allows(statement, choice) and (point := example(statement, choice, self.settings.seed + k + 1)):
+                yield point
+
+    def repairs(self) -> list[Repair]:
+        current, found = Candidate(self.statement, ()), []
+        for remaining in reversed(range(self.budget.rounds)):
+            self.evaluators = [Evaluator(point, self.budget.steps) for point in self.points]
+            candidates = list(self.edited(current))
+            found = self.audited([candidate for candidate in candidates if self.survives(candidate)])
+            if found or not remaining:
+                break
+            self.evaluators = [Evaluator(point, self.budget.steps) for point in self.points]
+            least, best = self.wrongness(current, math.inf), None
+            for candidate in candidates:
+                if (count := self.wrongness(candidate, least)) < least:
+                    least, best = count, candidate
+            if best is None:
+                break
+            current = best
+        return [*found, *self.by_hypothesis(self.budget.offered - len(found))]
+
+    def edited(self, base: Candidate) -> Iterator[Candidate]:
+        seen: set[Node] = set()
+        for edit in edits(base.statement):
+            claim = applied(base.statement.then, edit)
+            if claim is None or claim in seen or _says_nothing(claim, base.statement):
+                continue
+            seen.add(claim)
+            yield Candidate(replace(base.statement, then=claim), (*base.changes, _change(edit, base, claim)))
+            if len(seen) == self.budget.edits:
+                return
+
+    def survives(self, candidate: Candidate) -> bool:
+        """Whether it is true at the witness, and false or without value at none of the points."""
+        claim = candidate.statement.then
+        try:
+            for evaluate in self.evaluators:
+                if (truth := evaluate(claim)) is False or isinstance(truth, NoValue):
+                    return False
+            return not any(misfit([claim], point.sizes) for point in self.points) and not self.all_zero(claim)
+        except LimitError:
+            return False
+
+    def all_zero(self, claim: Node) -> bool:
+        """Whether an edit has wiped a part of the claim out, rather than mended it."""
+        for old, part in zip(conjuncts(self.statement.then), conjuncts(claim), strict=False):
+            if part is not old and (compared := sides(part)) and not any(side.static for side in compared[1:]):
+                values = (x for evaluate in self.evaluators for side in compared[1:] for x in flat(evaluate(side)))
+                if all(numbers.same(x, 0) for x in values):
+                    return True
+        return False
+
+    def wrongness(self, candidate: Candidate, bound: float) -> float:
+        """How many entries are wrong at all the points. Counting stops at the bound."""
+        count = 0
+        try:
+            for evaluate in self.evaluators:
+                for part in conjuncts(candidate.statement.then):
+                    truth, compared = evaluate(part), sides(part)
+                    if isinstance(truth, NoValue) or count >= bound:
+                        return math.inf
+                    if truth is False:
+                        count += len(wrong_entries(compared[0], *map(evaluate, compared[1:]))) if compared else 1
+        except LimitError:
+            return math.inf
+        return count
+
+    def looseness(self, candidate: Candidate) -> float:
+        """Of two true inequalities, the tighter is likelier to be the one that was meant."""
+        total = 0.0
+        for compared in filter(None, map(sides, conjuncts(candidate.statement.then))):
+            for evaluate in self.evaluators:
+                left, right = (evaluate(side) for side in compared[1:])
+                if not isinstance(left, Missing) and not isinstance(right, Missing):
+                    a, b = (sum(float(numbers.ball(x)) for x in flat(side)) for side in (left, right))
+                    total += abs(a - b) / (abs(a) + abs(b) or 1)
+        return round(total, 9)
+
+    def audited(self, survivors: list[Candidate]) -> list[Repair]:
+        found: list[Repair] = []
+        # The likeliest edit keeps its place, whether or not it is the tightest.
+        for candidate in [*survivors[:1], *sorted(survivors[1:40], key=self.looseness)]:
+            if len(found) < self.budget.offered and self.survives(candidate) and (repair := self.audit(candidate)):
+                found.append(repair)
+        return found
+
+    def audit(self, candidate: Candidate) -> Repair | None:
+        if not self.audits_left:
+            return None
+        try:
+            finding = Inquiry(candidate.statement, self.settings).decide()
+        except LimitError:
+            return None
+        self.audits_left -= 1
+        if finding.verdict.holds:
+            return _repair(candidate, finding)
+        if finding.verdict is Verdict.REFUTED and finding.witness:
+            point = Point.from_json(finding.witness)
+            if point.values.keys() == self.witness.values.keys() and point.sizes.keys() == self.witness.sizes.keys():
+                self.points.append(point)
+                self.evaluators.append(Evaluator(point, self.budget.steps))
+        return None
+
+    def by_hypothesis(self, wanted: int) -> list[Repair]:
+        statement, found = self.statement, []
+        self.audits_left = self.budget.audits
+        chains = list(added_hypotheses(statement, dict(self.witness.sizes)))
+        if missing := missing_hypothesis(statement, self.witness):
+            chains.insert(0, [missing])
+        for chain in chains:
+            for hypothesis in chain:
+                if len(found) >= min(wanted, 2) or not self.excludes_failures(hypothesis):
+                    continue
+                if repair := self.audit(
+                    Candidate(replace(statement, given=(*statement.given, hypothesis)), ((None, hypothesis),))
+                ):
+                    # A proof says nothing of whether any but trivial sizes are left.
+                    if proper_sizes(replace(statement, given=(*statement.given, hypothesis)), 1):
+                        found.append(repair)
+                    break
+        return found
+
+    def excludes_failures(self, hypothesis: Node) -> bool:
+        try:
+            truths = ((evaluate(self.statement.then), evaluate(hypothesis)) for evaluate in self.evaluators)
+            return not any(met is True and (truth is False or isinstance(truth, NoValue)) for truth, met in truths)
+        except LimitError:
+            return False
+
+
+def _says_nothing(claim: Node, original: Statement) -> bool:
+    """Whether an edit has made a part of the claim a tautology, or one of its hypotheses."""
+    given = {unwrap(hypothesis) for hypothesis in original.hypotheses}
+    parts = [part for part in conjuncts(claim) if part not in conjuncts(original.then)]
+    return any(
+        unwrap(part) in given or ((pair := sides(part)) and unwrap(pair[1]) is unwrap(pair[2])) for part in parts
+    )
+
+
+def _change(edit: Edit, base: Candidate, claim: Node) -> tuple[Node, Node]:
+    """What to show as changed: the whole claim, if the same part stays as it was on its other side."""
+    return (edit.old, edit.new) if edit.within is None else (base.statement.then, claim)
+
+
+def _repair(candidate: Candidate, finding: Finding) -> Repair:
+    changes = [_displayed(old, new) for old, new in candidate.changes]
+    words = (f"replace `{old!r}` by `{new!r}`" if old else f"add the hypothesis `{new!r}`" for old, new in changes)
+    return Repair(
+        ", and ".join(words),
+        finding.verdict,
+        finding.scope,
+        tuple((repr(old) if old else "", repr(new)) for old, new in changes),
+        tuple((latex(old) if old else "", latex(new)) for old, new in changes),
+        repr(candidate.statement.then),
+    )
+
+
+def _displayed(old: Node | None, new: Node) -> tuple[Node | None, Node]:
+    """An edit just under a display name is shown by what the name stands for, which is what changed."""
+    while old and old.data == new.data and old.op is new.op and len(old.args) == 1 and repr(old) == repr(new):
+        old, new = old.args[0], new.args[0]
+    return old, new
+
+
+def repairs(statement: Statement, witness: Point, settings: Settings) -> Sequence[Repair]:
+    return Mender(statement, witness, settings).repairs() if settings.effort in BUDGETS else ()

@@ -1,0 +1,86 @@
+"""Assembles what the kernel asks of a whole proof: shapes, the claim, and its conditions of definedness."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from lemmata.language.node import BINDS, Op
+from lemmata.language.primitives import FALSE
+from lemmata.language.statement import Statement
+from lemmata.symbolic.attempt import Attempt, closes
+from lemmata.symbolic.kernel.goals import Goal, Step
+from lemmata.symbolic.kernel.proof import definedness, goal_of
+from lemmata.symbolic.kernel.verdict import fit_goals
+from lemmata.symbolic.prove import prove
+
+Proof = dict[str, Any]
+
+# For a proof at small sizes: steps of expansion, and z3's resources.
+BUDGETS = {"quick": (40_000, 30_000), "normal": (150_000, 100_000), "deep": (3_000_000, 3_000_000)}
+
+
+class Prover:
+    def __init__(self, statement: Statement, attempt: Attempt, lemmas: Sequence[Statement] = ()) -> None:
+        self.statement, self.attempt, self.lemmas = statement, attempt, lemmas
+
+    @functools.cached_property
+    def fit(self) -> list[Step] | None:
+        """Proofs that the shapes fit at all sizes."""
+        return _all(fit_goals(self.statement, {}), self._in_general)
+
+    def for_all_sizes(self) -> Proof | None:
+        """Its `defined` holds None for each condition left open."""
+        goal = goal_of(self.statement, self.statement.then, {}, self.lemmas)
+        if self.fit is None or (claim := self._in_general(goal)) is None:
+            return None
+        defined = [self._in_general(goal.showing(condition)) for condition in definedness(goal.claim)]
+        return {"at": {}, "fit": self.fit, "claim": claim, "defined": defined}
+
+    def absurd(self) -> Proof | None:
+        """A proof that the hypotheses contradict each other at all sizes."""
+        claim = None if self.fit is None else self._in_general(goal_of(self.statement, FALSE, {}, self.lemmas))
+        return claim and {"fit": self.fit, "claim": claim}  # type: ignore[return-value]
+
+    def absurd_at(self, sizes: Mapping[str, int]) -> bool:
+        return self._by_expansion(goal_of(self.statement, FALSE, sizes)) is not None
+
+    def at_sizes(self, sizes: Mapping[str, int], general: Proof | None) -> Proof | None:
+        """A proof at these sizes, leaving symbolic any that no shape or range depends on, if it can."""
+        needed = {name: n for name, n in sizes.items() if name in self._structural}
+        for at in [needed, dict(sizes)] if needed and len(needed) < len(sizes) else [dict(sizes)]:
+            goal = goal_of(self.statement, self.statement.then, at, self.lemmas)
+            claim = self._by_expansion(goal) or (
+                general["claim"] if general and closes(goal, general["claim"]) else None
+            )
+            if claim is None or (fit := _all(fit_goals(self.statement, at), self._by_expansion)) is None:
+                continue
+            defined = [self._by_expansion(goal.showing(condition)) for condition in definedness(goal.claim)]
+            return {"at": at, "fit": fit, "claim": claim, "defined": defined}
+        return None
+
+    @functools.cached_property
+    def _structural(self) -> set[str]:
+        nodes = self.statement.nodes
+        lengths = [n for node in nodes for n in node.shape]
+        ranges = [end for node in nodes if node.op in BINDS for end in node.args[: -1 - BINDS[node.op]] if end.static]
+        indices = [node.args[1] for node in nodes if node.op in (Op.INDEX, Op.POW) and node.args[1].static]
+        return {size.name for size in Statement(tuple(dict.fromkeys([*lengths, *ranges, *indices])), FALSE).sizes}
+
+    def _in_general(self, goal: Goal) -> Step | None:
+        return prove(goal, self.attempt)
+
+    def _by_expansion(self, goal: Goal) -> Step | None:
+        work, resources = BUDGETS[self.attempt.effort]
+        step = {"rule": "expand", "work": work, "basis": True, "z3": resources}
+        return step if closes(goal, step) else None
+
+
+def _all(goals: Sequence[Goal], method: Callable[[Goal], Step | None]) -> list[Step] | None:
+    steps = []
+    for goal in goals:
+        if (step := method(goal)) is None:
+            return None
+        steps.append(step)
+    return steps

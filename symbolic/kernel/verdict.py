@@ -1,0 +1,93 @@
+"""The one gate from evidence to a verdict. The audit and `lemmata verify` both go through it.
+
+A certificate is JSON with the statement's digest, and one of:
+  point      refutes it, leaves its conclusion without value, or breaks a shape
+  proofs     each at some sizes or none: `at`, `fit`, `claim`, `defined`, and an `example` that meets the hypotheses
+  absurd     `fit`, and a `claim` that the hypotheses are false
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from lemmata.language.conditions import to_fit
+from lemmata.language.node import Op
+from lemmata.language.primitives import FALSE, all_of
+from lemmata.language.statement import Statement
+from lemmata.language.theorem import Verdict
+from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
+from lemmata.symbolic.kernel.judge import Outcome, allows, judge, misfit
+from lemmata.symbolic.kernel.point import Point
+from lemmata.symbolic.kernel.proof import check, definedness, fixing, goal_of
+
+Certificate = Mapping[str, Any]
+
+_OF_A_POINT = {
+    Outcome.REFUTED: Verdict.REFUTED,
+    Outcome.UNDEFINED: Verdict.UNDEFINED,
+    Outcome.MISFIT: Verdict.ILL_FORMED,
+}
+
+
+def fit_goals(statement: Statement, at: Mapping[str, int]) -> list[Goal]:
+    """That the hypotheses' shapes fit by the sizes alone, and the conclusion's by the hypotheses."""
+    by_sizes = Goal((*fixing(statement, at), *statement.size_hypotheses), FALSE)
+    goals = [by_sizes.showing(condition.proposition) for condition in to_fit(all_of(statement.given))]
+    by_hypotheses = goal_of(statement, FALSE, at)
+    return goals + [by_hypotheses.showing(condition.proposition) for condition in to_fit(statement.then)]
+
+
+def never_fits(statement: Statement) -> bool:
+    return any(node.op is Op.MISFIT for node in statement.nodes)
+
+
+def certified(statement: Statement, certificate: Certificate, lemmas: Sequence[Statement] = ()) -> Verdict:
+    """What the certificate establishes, given lemmas that are proved. Raises `Rejected` if it is not valid."""
+    if certificate.get("statement") != statement.digest:
+        raise Rejected("the statement is not the one that the certificate is about")
+    if "point" in certificate:
+        return _by_point(statement, Point.from_json(certificate["point"]))
+    if "absurd" in certificate:
+        _check_all(fit_goals(statement, {}), certificate["absurd"]["fit"])
+        check(goal_of(statement, FALSE, {}, lemmas), certificate["absurd"]["claim"])
+        return Verdict.VACUOUS
+    verdicts = {_by_proof(statement, proof, lemmas) for proof in certificate["proofs"]}
+    if len(verdicts) != 1:
+        raise Rejected("a certificate needs proofs, all of one strength")
+    return verdicts.pop()
+
+
+def _by_point(statement: Statement, point: Point) -> Verdict:
+    if never_fits(statement) or (allows(statement, point.sizes) and misfit(statement.given, point.sizes)):
+        return Verdict.ILL_FORMED
+    judgement = judge(statement, point)
+    if judgement.outcome not in _OF_A_POINT:
+        raise Rejected(f"the witness shows no fault: {judgement.outcome}. {judgement.reason}".strip())
+    return _OF_A_POINT[judgement.outcome]
+
+
+def _by_proof(statement: Statement, proof: Mapping[str, Any], lemmas: Sequence[Statement]) -> Verdict:
+    at, example = proof["at"], Point.from_json(proof["example"])
+    if (
+        any(example.sizes.get(name) != n for name, n in at.items())
+        or not judge(statement, example, conclusion=False).met
+    ):
+        raise Rejected("the example does not meet the hypotheses at the proof's sizes")
+    _check_all(fit_goals(statement, at), proof["fit"])
+    goal = goal_of(statement, statement.then, at, lemmas)
+    check(goal, proof["claim"])
+    conditions = definedness(statement.then)
+    if len(conditions) != len(proof["defined"]):
+        raise Rejected("the conditions of definedness are not all listed")
+    for condition, step in zip(conditions, proof["defined"], strict=True):
+        if step is not None:
+            check(goal.showing(condition), step)
+    return Verdict.TESTED if None in proof["defined"] else Verdict.PROVED_SMALL if at else Verdict.PROVED
+
+
+def _check_all(goals: Sequence[Goal], proofs: Sequence[Step]) -> None:
+    if len(goals) != len(proofs):
+        raise Rejected("the conditions on shapes are not all proved")
+    for goal, proof in zip(goals, proofs, strict=True):
+        check(goal, proof)

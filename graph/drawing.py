@@ -35,12 +35,15 @@ def _blocks(network: dict[str, Any]) -> dict[str, Any]:
     """Derive the frame of the same graph with a bare symbol on each edge, so that specs need not pay for it."""
     n = Size("n")
     graph: nx.MultiDiGraph[Any] = nx.MultiDiGraph()
+    names = [node["name"] for node in network["nodes"]]
+    if len(set(names)) < len(names):  # as with the nodes 1 and "1"
+        names = list(range(len(names)))
     for position, node in enumerate(network["nodes"]):
-        graph.add_node(position, relu=bool(node["mask"]), mask_label=node["mask"], width=n)
-    edges = [Edge(edge["tail"], edge["head"], key) for key, edge in enumerate(network["edges"])]
+        graph.add_node(names[position], relu=bool(node["mask"]), mask_label=node["mask"], width=n)
+    edges = [Edge(names[edge["tail"]], names[edge["head"]], key) for key, edge in enumerate(network["edges"])]
     for edge, described in zip(edges, network["edges"], strict=True):
         graph.add_edge(*edge, map=_stand_in(described["label"], Matrix("W", n, n)))
-    cut: list[Hashable] = [edges[m["edge"]] if "edge" in m else m["node"] for m in network["cut"]]
+    cut: list[Hashable] = [edges[m["edge"]] if "edge" in m else names[m["node"]] for m in network["cut"]]
 
     blocks = Network(graph).frame(Vector("x", n), cut).blocks
     sides = [(block.basis.node.args[0], block.dual.node.args[0]) for block in blocks]

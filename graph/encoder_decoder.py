@@ -15,9 +15,9 @@ from lemmata.graph.dag import Graph
 from lemmata.graph.network import Network
 from lemmata.language.arrays import eye, named
 from lemmata.language.errors import SpecError
-from lemmata.language.expr import Expr, Like, Prop, expr
+from lemmata.language.expr import Expr, Like, Prop, expr, value, whole
 from lemmata.language.folds import entries
-from lemmata.language.primitives import dimension
+from lemmata.language.primitives import describe, dimension
 from lemmata.language.variables import Array, Matrix, Size
 
 
@@ -165,7 +165,7 @@ def encoder_decoder(
     if not isinstance(pooling, bool) and [len(pair) for pair in pooling] != [2] * depth:
         raise SpecError(f"pooling is True, False, or {depth} pairs (pooling, unpooling), one for each layer")
     lengths = _by_level("m", Size("m") if m is None and pooling is False else m, depth)
-    channels, taps = _by_level("q", q, depth), Size("r") if r is None else expr(r)
+    channels, taps = _by_level("q", q, depth), _size("r", r)
     if pooling is False and any(a.node is not b.node for a, b in itertools.pairwise(lengths)):
         raise SpecError(f"without pooling all levels have one length, and m is {lengths}")
 
@@ -175,6 +175,9 @@ def encoder_decoder(
             pool, unpool = Matrix(f"Phi_{l}", rows, columns), Matrix(f"Phi_tilde_{l}", rows, columns)
         else:
             pool, unpool = map(expr, pooling[l - 1] if pooling else [eye(rows)] * 2)
+            if {pool.node.shape, unpool.node.shape} != {(rows.node, columns.node)}:
+                found = " and ".join(describe(matrix.node.shape) for matrix in (pool, unpool))
+                raise SpecError(f"layer {l} pools with two matrices of {rows} × {columns}, by m, and gets {found}")
         shape = (channels[l - 1], channels[l], *[taps] * dims)
         filters = Array(f"psi_{l}", *shape), Array(f"psi_tilde_{l}", *shape)
         return Layer(l, dims, taps, lengths[l - 1], lengths[l], channels[l - 1], channels[l], *filters, pool, unpool)
@@ -186,7 +189,13 @@ def _by_level(letter: str, given: Like | None, depth: int) -> list[Expr]:
     values = given if isinstance(given, Sequence) else [given] * (depth + 1)
     if len(values) != depth + 1:
         raise SpecError(f"{letter} lists {len(values)} values, and levels 0 to {depth} need {depth + 1}")
-    return [Size(f"{letter}_{l}") if value is None else expr(value) for l, value in enumerate(values)]
+    return [_size(f"{letter}_{l}", each) for l, each in enumerate(values)]
+
+
+def _size(name: str, given: Like | None) -> Expr:
+    if isinstance(given, int) and given < 1:
+        raise SpecError(f"{name} must be at least 1, and is {given}")
+    return Size(name) if given is None else Expr(dimension(whole(value(given))))
 
 
 def _volume(side: Expr, dims: int) -> Expr:

@@ -38,9 +38,9 @@ class Network:
     def __init__(self, graph: Graph) -> None:
         self.dag = dag = Dag(graph)
         self.graph, self.source, self.sink = dag.graph, dag.source, dag.sink
-        self._maps = {edge: _as_map(attributes.get("map")) for edge, attributes in dag.edges.items()}
-        self._biases = {node: expr(bias) for node, bias in self.graph.nodes(data="bias") if bias is not None}
-        self._slopes = {node: expr(slope) for node, slope in self.graph.nodes(data="slope") if slope is not None}
+        self._maps = {edge: _as_map(attributes.get("map"), edge) for edge, attributes in dag.edges.items()}
+        self._biases = self._attribute("bias")
+        self._slopes = self._attribute("slope")
         self._rectified = dict.fromkeys(n for n in dag.order if n in self._slopes or self.graph.nodes[n].get("relu"))
         self._widths = Widths(dag, self._maps, self._biases)
         self._default_cut = checked_cut(dag, default_cut(dag))
@@ -94,6 +94,10 @@ class Network:
             shown(r"\tilde{B}", side_by_side([block.dual for block in blocks])),
             zeros(self.width(self.sink)) if offset is None else function_of(at, "c", offset),
         )
+
+    def _attribute(self, name: str) -> dict[Hashable, Expr]:
+        found = self.graph.nodes(data=name)
+        return {node: _read(given, f"the {name} of {node!r}") for node, given in found if given is not None}
 
     def _known(self, node: Hashable) -> Hashable:
         if node not in self.graph:
@@ -186,5 +190,12 @@ class Network:
         return json.dumps({"network": network})
 
 
-def _as_map(given: Any) -> Map:
-    return given if given is None or callable(given) else expr(given)
+def _as_map(given: Any, edge: Edge) -> Map:
+    return given if given is None or callable(given) else _read(given, f"the map of the edge {edge}")
+
+
+def _read(given: Like, what: str) -> Expr:
+    try:
+        return expr(given)
+    except SpecError as error:
+        raise SpecError(f"{what}: {error}") from None

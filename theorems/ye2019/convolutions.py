@@ -6,7 +6,8 @@ import functools
 from collections.abc import Callable, Sequence
 
 import lemmata as lm
-from lemmata.theorems.ye2019.notation import network, product, ye
+from lemmata.graph import encoder_decoder
+from lemmata.theorems.ye2019.notation import product, ye
 
 n, m, r, p, q = lm.sizes("n m r p q")
 x, psi = lm.Vector("x", n), lm.Vector("psi", r)
@@ -121,7 +122,7 @@ def block(matrix: lm.Expr, s: lm.Expr | int, t: lm.Expr) -> lm.Expr:
     return matrix[s * m : (s + 1) * m, t * m : (t + 1) * m]
 
 
-two = network(2, pooling=False)
+two = encoder_decoder(2, pooling=False)
 outer, inner = two.layers
 
 
@@ -143,7 +144,7 @@ lemma_12 = lm.Theorem(
 
 def cascaded(depth: int, channel: Callable[[lm.Expr], lm.Expr | int]) -> list[lm.Prop]:
     """Block t of each product of Theorem 4 is the circulant of the filters that end in `channel(t)`."""
-    layers = network(depth, pooling=False, q=(1, *[None] * depth)).layers
+    layers = encoder_decoder(depth, pooling=False, q=[1, *(lm.Size(f"q_{l}") for l in range(1, depth + 1))]).layers
     *early, last = layers
 
     def blocks(matrices: list[lm.Expr], banks: list[lm.Expr]) -> lm.Prop:

@@ -73,7 +73,7 @@ theorem_3 = [
 
 @lm.each(depth=DEPTHS)
 def eq_15(depth: int) -> lm.Theorem:
-    net = network(depth, skips=False, dims=1)
+    net = network(depth)
     frame = net.frame()
     return lm.Theorem(
         "ye2019/eq-15",
@@ -90,7 +90,7 @@ def eq_15(depth: int) -> lm.Theorem:
 
 @lm.each(depth=DEPTHS)
 def eq_18(depth: int) -> lm.Theorem:
-    net = network(depth, skips=True, dims=1)
+    net = network(depth, skips=True)
     frame = net.frame()
     E, D = [layer.E for layer in net.layers], [layer.D for layer in net.layers]
     inside_out = list(enumerate(net.layers))[::-1]
@@ -107,7 +107,7 @@ def eq_18(depth: int) -> lm.Theorem:
     )
 
 
-plain = network(1, skips=False, dims=1)
+plain = network(1)
 [first] = plain.layers
 
 channel_growth = lm.Theorem(

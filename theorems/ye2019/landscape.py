@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+
 import lemmata as lm
 from lemmata.theorems.ye2019.notation import Loss, Masked, network, signal, ye
 
@@ -10,6 +12,7 @@ SQUARED = f"{FREE} Both sides are squared."
 TALL = "Every matrix whose σ_min is taken is tall, as the text defines it."
 
 
+@functools.cache
 def loss_of(depth: int, *, skips: bool) -> Loss:
     return Loss(network(depth, skips=skips, relu=True))
 

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import functools
+
 import lemmata as lm
-from lemmata.graph import EncoderDecoder
+from lemmata.graph import EncoderDecoder, encoder_decoder
 from lemmata.theorems.ye2019.notation import Masked, network, signal, small_sizes, total, ye
 
 OFF_KINKS = "Derivatives are taken off the kinks."
 
 
+@functools.cache
 def derivative(net: EncoderDecoder, node: str) -> lm.Expr:
     """The Jacobian of a node's value in the input."""
     return lm.jacobian(net.value(node, signal(net)), signal(net))
@@ -19,7 +22,7 @@ def through_skips(at: Masked, k: int) -> lm.Expr:
     return total(at.Upsilon_tilde(l - 1) @ at.M_tilde(l) @ at.M(l).T @ at.Upsilon(l - 1).T for l in range(1, k + 1))
 
 
-even = network(1, skips=True, relu=True, m=lm.Size("m"), q=lm.Size("q"))
+even = encoder_decoder(1, skips=True, relu=True, m=lm.Size("m"), q=lm.Size("q"))
 lemma_13 = lm.Theorem(
     "ye2019/lemma-13",
     title="The encoder's chain rule, with the decoder's masks",
@@ -80,6 +83,7 @@ def lemma_14(depth: int) -> lm.Theorem:
     )
 
 
+@functools.cache
 def constants(net: EncoderDecoder) -> tuple[lm.Expr, lm.Expr, lm.Expr]:
     """The Lipschitz constant, the largest norm of the frame operator on a region, and sup ‖F(x)‖ / ‖x‖."""
     x = signal(net)

@@ -9,8 +9,12 @@ from collections.abc import Callable, Iterable
 import lemmata as lm
 from lemmata.graph import EncoderDecoder, encoder_decoder
 
-# Many claims speak of the same network.
-network = functools.cache(encoder_decoder)
+_built = functools.cache(encoder_decoder)
+
+
+def network(depth: int, *, skips: bool = False, relu: bool = False, dims: int = 1) -> EncoderDecoder:
+    """The paper's network with symbolic widths, built once for all the claims that speak of it."""
+    return _built(depth, skips, relu, dims=dims)
 
 
 def ye(place: str) -> str:

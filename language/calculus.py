@@ -51,7 +51,7 @@ def _derivative(key: str, output: Node, at: Node) -> Expr:
 
     def row(*position: Expr) -> Expr:
         seed = _unit(shape, position) if position else Expr(ONE)
-        return _pull(output, seed, [at], {at}).get(at, _zeros_like(at))
+        return pull(output, seed, [at], {at}).get(at, _zeros_like(at))
 
     rows = entries(*shape, row).node
     smooth = [condition.proposition for condition in to_be_smooth(output, dependents([output], [at]) - {at})]
@@ -69,7 +69,7 @@ def _zeros_like(node: Node) -> Expr:
     return zeros(*Expr(node).shape) if node.shape else expr(0)
 
 
-def _pull(root: Node, seed: Expr, sources: list[Node], stops: set[Node]) -> Adjoints:
+def pull(root: Node, seed: Expr, sources: list[Node], stops: set[Node]) -> Adjoints:
     """Carry the seed from the root down to the stops, which include the sources, along what the sources move."""
     moving = dependents([root], sources)
 
@@ -104,7 +104,7 @@ class _Step:
             return [(node.args[0], self.g)]
         if node.op is Op.NAMED:
             operands = {operand for operand in node.args[1:] if operand in self.moving}
-            return _pull(node.args[0], self.g, self.sources, self.stops | operands).items()
+            return pull(node.args[0], self.g, self.sources, self.stops | operands).items()
         if node.op in OVER_REGIONS or (node.op is Op.EXPECTATION and node.args[0] in self.moving):
             reason = f"the derivative of {node.op} in its parameters is not supported"
             return [(source, self.unknown(source, reason)) for source in self.sources if source in walk([node])]
@@ -185,7 +185,7 @@ class _Step:
     def branches(self) -> Adjoints:
         """Each branch is followed to the end under its own guard, since an unchosen one may have no value."""
         args = self.node.args
-        pulled = [_pull(branch, self.g, self.sources, self.stops) for branch in (*args[1::2], args[-1])]
+        pulled = [pull(branch, self.g, self.sources, self.stops) for branch in (*args[1::2], args[-1])]
         shares: Adjoints = {}
         for stop in dict.fromkeys(stop for adjoints in pulled for stop in adjoints):
             *chosen, last = [adjoints.get(stop, _zeros_like(stop)) for adjoints in pulled]
@@ -201,7 +201,7 @@ class _Step:
 
         outside = {node for node in walk([body], needed) if levels.isdisjoint(node.loose)}
         edge = {node for node in outside & self.moving if node.shape and node.loose <= self.node.loose}
-        pulled = _pull(body, seed, self.sources, self.stops | edge)
+        pulled = pull(body, seed, self.sources, self.stops | edge)
         return {stop: Expr(wrap(share.node)) for stop, share in pulled.items()}
 
     def terms(self) -> Adjoints:
@@ -230,7 +230,7 @@ class _Step:
             return substitute(term, {previous: self.result[step - 1].node, t: step.node})
 
         def earlier(later: Expr, back: Expr) -> Expr:
-            carried = _pull(body, later, [previous], {previous}).get(previous, _zeros_like(previous))
+            carried = pull(body, later, [previous], {previous}).get(previous, _zeros_like(previous))
             return g[n - back] + Expr(at_step(carried.node, n - back + 1))
 
         adjoint = recurrence(g[n], n, earlier)

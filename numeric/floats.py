@@ -15,6 +15,7 @@ from lemmata.language.errors import LimitError
 from lemmata.language.limits import MOST_ENTRIES, check_entries, check_terms
 from lemmata.language.node import BINDS, OVER_REGIONS, Kind, Node, Op, unwrap, walk
 from lemmata.numeric import floats_binders as binders
+from lemmata.numeric import floats_operators as operators
 from lemmata.numeric.backend import NUMPY, Array, Backend
 from lemmata.numeric.floats_chance import degree, standard_normal
 from lemmata.numeric.floats_matrices import OF_A_MATRIX, of_matrix, sqrtm
@@ -63,6 +64,8 @@ def inputs(node: Node) -> tuple[Node, ...]:
         return operands if routine_for(node) else (*operands, node.args[0])
     if node.op is Op.INDEX and node.args[0].op is Op.INDEX:
         return (*inputs(node.args[0]), node.args[1])
+    if node.op is Op.MATMUL and (operator := operators.operator_in(node)):
+        return (*operator.operands, *operator.others)
     return node.args[:1] if node.op in (Op.CASES, Op.AND, Op.OR) else node.args
 
 
@@ -89,6 +92,7 @@ class Batch:
         self.samples = max([1, *map(len, values.values()), *(len(part) for law in self.laws.values() for part in law)])
         self.work = 0  # about the flops done; what sizes alone decide is free, so that no cache changes the count
         self._spent = self._held = 0
+        self._scaled = True
         self._static = _static_values(frozenset(sizes.items()), backend)
         # By the innermost level used. None stands for no value at any sample, and perhaps no shape either.
         self._memos: defaultdict[int, dict[Node, Value | None]] = defaultdict(dict)
@@ -118,6 +122,12 @@ class Batch:
         """The two sides; of an inequality, the one that should be smaller comes first."""
         left, right = unwrap(comparison).args
         return self.value(left), self.value(right)
+
+    def move(self, values: Mapping[str, Array], known: Mapping[Node, Array]) -> None:
+        """Go on to other values, for a loop that needs no slack. The `known` nodes have been evaluated already."""
+        self.values, self._held, self._scaled = values, 0, False
+        memo = {node: found for node, found in self._memos[0].items() if node.static}
+        self._memos[0] = memo | {node: Value(self.backend, data, len(node.shape)) for node, data in known.items()}
 
     def evaluate(self, node: Node) -> Value | None:
         self._spent = 0
@@ -232,11 +242,29 @@ class Batch:
         if op in OF_A_MATRIX:
             self._reserve(node, lead, read, 1 + 8 * min(read))
             return of_matrix(node, operands[0])
+        if op is Op.MATMUL and (operator := operators.operator_in(node)):
+            return self._product(node, operator, lead, shape, operands)
         flops = 1 + operands[0].shape[-1] // 8 if op is Op.MATMUL else 1
         self._reserve(node, lead, read if node.kind is Kind.TRUTH else shape, flops)
         result = PRIMITIVES[op](node, *operands)
-        if node.kind is Kind.REAL:
+        if node.kind is Kind.REAL and self._scaled:
             result.cancelled = cancelled(node, result, operands)
+        return result
+
+    def _product(
+        self, node: Node, operator: operators.Operator, lead: Sequence[int], shape: Sequence[int], values: list[Value]
+    ) -> Value | None:
+        weights, x = values[0], values[len(operator.operands)]
+        self._reserve(node, lead, max(shape, x.shape, key=math.prod), 1 + math.prod(weights.shape[1:]) // 2)
+        factors, result = [weights, x], operators.multiply(operator, values)
+        if result is None:
+            factors = [found for arg in node.args if (found := self._get(arg))]
+            if len(factors) < 2:
+                return None
+            result = PRIMITIVES[Op.MATMUL](node, *factors)
+            result.missing = either(factors[0].missing, factors[1].missing)
+        if self._scaled:
+            result.cancelled = x.cancelled if operator.key == "eye" else cancelled(node, result, factors)
         return result
 
     def _needing(self, node: Node, operands: list[Value]) -> Value:
@@ -314,20 +342,21 @@ class Batch:
             lo, hi = (Value(self.backend, self.backend.full((1,), n), 0) for n in (0.0, shape[0] - 1.0))
         elif not ((lo := self._get(node.args[0])) and (hi := self._get(node.args[1]))):  # type: ignore[assignment]
             return None
-        span = hi.data - lo.data + 1
-        missing = either(either(lo.missing, hi.missing), lo.anywhere(xp.isnan(span)))
-        span = span if missing is None else xp.where(missing, 0.0, span)
-        count = max(int(min(float(xp.max(span)), 1e300)), 0)
-        ragged = bool((span != count).any())
+        missing = either(either(lo.missing, hi.missing), lo.anywhere(xp.isnan(hi.data - lo.data)))
+        least, most = (x.data if missing is None else xp.where(missing, n, x.data) for x, n in ((lo, 0.0), (hi, -1.0)))
+        start = xp.min(least, axis=-1, keepdims=True)  # all samples share an index, since a shape may depend on it
+        count = max(int(min(float(xp.max(most - start)) + 1, 1e300)), 0)
+        ragged = bool((most - least + 1 != count).any())
         check_terms(count)
 
         def terms(first: int, last: int) -> tuple[Value | None, Array | None]:
             offset = widen(self.backend.asarray(np.arange(first, last)), outer)
             self._reserve(node, common_lead([lo.like(offset), hi, lo]), ())
-            return self._at(node, outer + 1, lo.like(lo.data + offset)), (offset < span if ragged else None)
+            index = start + offset
+            return self._at(node, outer + 1, lo.like(index)), ((least <= index) & (index <= most) if ragged else None)
 
         result = self._fold(node, shape, outer, count, terms)
-        missing = either(missing, lo.anywhere(span < 1) if op is Op.MAX else None)
+        missing = either(missing, lo.anywhere(most < least) if op is Op.MAX else None)
         if op is Op.FORALL and missing is not None:
             return result.like(xp.where(missing[..., None], 0.0, result.data))
         result.missing = either(result.missing, missing)

@@ -6,6 +6,7 @@ return None instead, as for shapes that do not fit, and then the definition is e
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable
 from typing import TypeAlias
@@ -13,6 +14,7 @@ from typing import TypeAlias
 from lemmata.language.node import Node, Op
 from lemmata.numeric import floats_matrices as matrices
 from lemmata.numeric.backend import Array
+from lemmata.numeric.floats_operators import taps_gradient
 from lemmata.numeric.floats_values import Value, entrywise, inherited, largest, on_one_lead, positive_part
 
 Shape: TypeAlias = tuple[int, ...]
@@ -174,8 +176,10 @@ ROUTINES: dict[str, Routine] = {
     "hankel": _circular(lambda i, j: i + j),
     "circulant": _circular(lambda i, j: i - j),
     "conv": _conv,
+    "taps_gradient": taps_gradient,
 }
 
 
+@functools.lru_cache(maxsize=1 << 14)
 def routine_for(node: Node) -> Routine | None:
     return ROUTINES.get(node.key.partition(":")[0]) if node.op is Op.NAMED and node.args[1:] else None

@@ -204,7 +204,7 @@ PRIMITIVES: dict[Op, Callable[..., Value]] = {
     Op.MOD: floor_divide,
     Op.NEG: lambda node, a: a.like(-a.data),
     Op.NOT: lambda node, a: a.like(-a.data),
-    Op.STEP: lambda node, a: a.like(a.xp.sign(positive_part(a).data)),
+    Op.STEP: lambda node, a: a.like(a.xp.astype(a.data > 0, a.xp.float64), missing=a.anywhere(a.xp.isnan(a.data))),
     Op.EXP: lambda node, a: a.like(a.xp.exp(a.data)),
     Op.LOG: lambda node, a: a.like(a.xp.log(a.data), missing=a.anywhere(a.data <= 0)),
     Op.STACK: stack,

@@ -1,0 +1,106 @@
+"""The encoder-decoder learns to denoise, while its representation and its gradient bounds are watched."""
+
+import lemmata as lm
+from lemmata.graph import encoder_decoder
+
+DEPTH, PIECES, PROBES = 3, 4, 2
+NOISE = 0.25
+CHANNELS = [1, 4, 8, 16]
+
+n, T = lm.sizes("n T")
+lengths = [2 ** (DEPTH - l) * n for l in range(DEPTH + 1)]
+m = lengths[0]
+
+
+def haar(l: int) -> tuple[lm.Expr, lm.Expr]:
+    """Pooling takes the mean of two neighbours, and unpooling repeats it."""
+    repeat = lm.entries(lengths[l - 1], lengths[l], lambda i, j: lm.cases((i // 2 == j, 1), otherwise=0))
+    return repeat / 2, repeat
+
+
+def signals(suffix: str, count: lm.Expr | int) -> tuple[lm.Expr, lm.Expr, dict[lm.Expr, object]]:
+    """Noisy and clean signals as columns, and how they are drawn: smooth bumps, cut off at random places."""
+    X, Y = lm.Matrix(f"X{suffix}", m, count), lm.Matrix(f"Y{suffix}", m, count)
+    cut, jump, bend = (lm.Matrix(name + suffix, PIECES, count) for name in ("cut", "jump", "bend"))
+
+    def clean(i: lm.Expr, s: lm.Expr) -> lm.Expr:
+        def piece(p: lm.Expr) -> lm.Expr:
+            past = i / m - cut[p, s]
+            return lm.mask(past) * (jump[p, s] + bend[p, s] * past * (1 - past))
+
+        return 2 + lm.Sum(0, PIECES - 1, piece)
+
+    draws = {cut: lm.Uniform(), jump: lm.Uniform(-0.4, 0.4), bend: lm.Uniform(-0.4, 0.4)}
+    return X, Y, {**draws, Y: lm.entries(m, count, clean), X: lm.Normal(Y, NOISE)}
+
+
+X, Y, batch = signals("", T)
+X_probe, Y_probe, probes = signals("_probe", PROBES)
+
+
+def denoiser(skips: bool) -> lm.Experiment:
+    pooling = [haar(l) for l in range(1, DEPTH + 1)]
+    net = encoder_decoder(DEPTH, skips=skips, relu=True, m=lengths, q=CHANNELS, r=3, pooling=pooling)
+    error, noise = lm.norm(net(X) - Y) ** 2, lm.norm(X - Y) ** 2
+
+    # The gradient in a free matrix, which takes the features at one node to the sum that enters another.
+    if skips:
+        free, tail, head = net.layers[0].S_tilde, net.skip(1), net.decoder(0)
+    else:
+        free, tail, head = net.layers[-1].E, net.encoder(DEPTH - 1), net.encoder(DEPTH)
+
+    def onwards(i: lm.Expr) -> lm.Expr:
+        x = X_probe[:, i]
+        return lm.jacobian(net(x), net.value(head, x)) @ lm.diag(net.mask(head, x))
+
+    features, residual = net.value(tail, X_probe), lm.norm(net(X_probe) - Y_probe)
+    gradient = lm.norm(lm.grad(residual**2 / 2, free))
+    lower = lm.sigma_min(features) * lm.Min(0, PROBES - 1, lambda i: lm.sigma_min(onwards(i))) * residual
+    upper = lm.sigma_max(features) * lm.Max(0, PROBES - 1, lambda i: lm.sigma_max(onwards(i))) * residual
+
+    x = X_probe[:, 0]
+    frame = net.frame(x)
+    linear = frame.dual @ frame.basis.T  # the Jacobian, on the region that holds x
+
+    start = {}
+    for layer in net.layers:
+        start[layer.taps] = lm.Normal(1 / (3 * layer.q_in), 1 / lm.sqrt(3 * layer.q_in) / 2)
+        start[layer.dual_taps] = lm.Normal(1 / ((6 if skips else 3) * layer.q_out), 1 / lm.sqrt(3 * layer.q_out) / 4)
+
+    return lm.Experiment(
+        f"ye2019/denoiser/{'skip' if skips else 'plain'}",
+        title=f"The encoder-decoder {'with' if skips else 'without'} skips learns to denoise",
+        source=f"Ye & Sung 2019, Theorem 5 and Lemma {8 if skips else 7}",
+        note="Our experiment, not the paper's. On fresh piecewise-smooth signals, the squared error is under half "
+        "that of the noisy input. The gradient is in a free matrix, for the cost on two held-out signals"
+        + ("." if skips else ", and Lemma 7 is taken as corrected."),
+        training=lm.Training(
+            title=f"Denoising {'with' if skips else 'without'} skips",
+            fixed=probes,
+            start=start,
+            data=batch,
+            loss=error / (m * T),
+            optimiser="adam",
+            rate=0.003,
+            steps=300,
+            sizes={n: 8, T: 16},
+            deep={"steps": 2000, "sizes": {n: 32, T: 32}},
+            record={
+                "loss of the noisy input": noise / (m * T),
+                "upper bound": upper,
+                "gradient": gradient,
+                "lower bound": lower,
+                "‖Jacobian‖": lm.opnorm(linear),
+                "‖F(x)‖/‖x‖": lm.norm(net(x)) / lm.norm(x),
+            },
+        ),
+        goal=error < noise / 2,
+        throughout=[
+            lm.named(r"\text{representation}", net(x) == linear @ x),
+            lm.named(r"\text{lower bound}", lower <= gradient),
+            lm.named(r"\text{upper bound}", gradient <= upper),
+        ],
+    )
+
+
+denoisers = [denoiser(skips=False), denoiser(skips=True)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import functools
 import time
 from collections.abc import Mapping
@@ -25,7 +26,9 @@ if TYPE_CHECKING:
 @functools.cache
 def _kept_worker() -> Workers:
     """One worker serves call after call, so that only the first pays for its start."""
-    return Workers(1)
+    workers = Workers(1)
+    atexit.register(workers.close)
+    return workers
 
 
 def check(

@@ -30,9 +30,9 @@ def expanded(goal: Goal, room: int, work: int = MOST_STEPS) -> tuple[Expansion, 
     """The goal's facts and its claim as formulas. A fact that cannot be expanded is left out."""
     expansion = Expansion(fixed_sizes(goal.facts), room, steps=work, products=min(MOST_PRODUCTS, 20 * work))
     # Scalars come first, and so rank lowest: division then treats them as coefficients.
-    for node in walk([*goal.facts, goal.claim]):
-        if node.op is Op.VAR and not node.shape:
-            expansion.value(node)
+    variables = [node for node in walk([*goal.facts, goal.claim]) if node.op is Op.VAR and not node.loose]
+    for variable in sorted(variables, key=lambda variable: bool(variable.shape)):
+        expansion.value(variable)
     facts: list[Value] = []
     for fact in sorted(goal.facts, key=lambda fact: not fact.static):
         formula = expansion.value(fact)
@@ -75,6 +75,7 @@ class Facts:
         self.signs += [Test(Op.LT if t.op is Op.LE else Op.LE, -t.polynomial) for t in denied if t.op is not Op.EQ]
         self.nonzeros = [t.polynomial for t in denied if t.op is Op.EQ]
         self.nonzeros += [t.polynomial for t in self.signs if t.op is Op.LT]
+        self.scales = [p for p in self.nonzeros if self.zeros and len(used(p)) == 1]
         self._basis: Any = None
 
     def imply(self, claim: Value) -> bool:
@@ -113,13 +114,11 @@ class Facts:
                 return p
 
     def vanishes(self, p: fmpq_mpoly) -> bool:
-        p = self.remainder(p)
-        # Clearing a denominator can put it into the leading term of an equation, so divide a multiple too.
-        scales = [q for q in self.nonzeros if len(used(q)) == 1]
-        for _ in range(4 if self.zeros and scales else 0):
-            for scale in scales:
-                p = self.remainder(self.ring.multiply(p, scale))
-        return p.is_zero() or (bool(self.step.get("basis")) and self.in_ideal(p))
+        # Clearing a denominator can put it into the leading term of an equation, so divide multiples too.
+        for scale in [self.ring.one, *self.scales * 4]:
+            if (p := self.remainder(self.ring.multiply(p, scale))).is_zero():
+                return True
+        return bool(self.step.get("basis")) and self.in_ideal(p)
 
     def in_ideal(self, p: fmpq_mpoly) -> bool:
         positions = sorted({k for q in (p, *self.zeros) for k in used(q)})

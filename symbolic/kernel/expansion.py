@@ -19,7 +19,16 @@ from lemmata.symbolic.kernel import linalg, numbers, smt
 from lemmata.symbolic.kernel.interpreter import MOST_STEPS, All, Interpreter, Not, Value, conjoin, entrywise, negate
 from lemmata.symbolic.kernel.linalg import Array, array, flat
 from lemmata.symbolic.kernel.numbers import RATIONAL, Missing, Number, Undecided
-from lemmata.symbolic.kernel.polynomials import MOST_PRODUCTS, OutOfRoomError, Ratio, Ring, Test, divide, used
+from lemmata.symbolic.kernel.polynomials import (
+    MOST_PRODUCTS,
+    OutOfRoomError,
+    Ratio,
+    Ring,
+    Test,
+    divide,
+    is_constant,
+    used,
+)
 
 T = TypeVar("T")
 ROOMS = (24, 96, 384, 1536)
@@ -97,7 +106,7 @@ class Expansion(Interpreter):
         return unknown
 
     def test(self, op: Op, p: fmpq_mpoly) -> Value:
-        if p.is_constant():
+        if is_constant(p):
             return _holds(op, 0 if p.is_zero() else p.leading_coefficient())
         test = Test(op, p)
         if not self.ring.integers or not self.ring.integers.issuperset(used(p)):

@@ -11,7 +11,7 @@ import math
 import operator
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias, assert_never
 
@@ -20,12 +20,13 @@ import numpy as np
 from lemmata.language.errors import LimitError
 from lemmata.language.limits import check_entries, check_terms
 from lemmata.language.node import BINDS, Kind, Node, Op, walk
-from lemmata.symbolic.kernel import linalg, numbers
+from lemmata.symbolic.kernel import columns, linalg, numbers
 from lemmata.symbolic.kernel.linalg import Array, array, flat
 from lemmata.symbolic.kernel.numbers import RATIONAL, Missing, NoValue, Number, Undecided
 
 Value: TypeAlias = Any
 MOST_STEPS = 5_000_000
+WORTH_A_COLUMN = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -300,8 +301,22 @@ class Interpreter(ABC):
         self.spend(1)
         return self.value(binder.body)
 
-    def terms(self, binder: Node, first: int, last: int) -> Iterator[Value]:
+    def table(self, node: Node, shape: tuple[int, ...]) -> Array | None:
+        """Nested ENTRIES over a scalar, all at once."""
+        ranges: dict[Node, range] = {}
+        while node.op is Op.ENTRIES and not (ranges and (node.requires or node.args[0] is not node.shape[0])):
+            ranges[node.bound[0]], node = range(shape[len(ranges)]), node.body
+        if node.shape or not WORTH_A_COLUMN <= math.prod(shape) <= columns.LONGEST:
+            return None
+        found = columns.along_ranges(self, ranges, node)
+        return None if found is None else array(found, shape)
+
+    def terms(self, binder: Node, first: int, last: int) -> Iterable[Value]:
         check_terms(last - first + 1)
+        if not binder.body.shape and WORTH_A_COLUMN <= last - first <= columns.LONGEST:
+            found = columns.along_ranges(self, {binder.bound[0]: range(first, last + 1)}, binder.body)
+            if found is not None:
+                return found
         return (self.at(binder, i) for i in range(first, last + 1))
 
     def binder(self, node: Node) -> Value:
@@ -319,6 +334,8 @@ class Interpreter(ABC):
         first, last = (0, shape[0] - 1) if op is Op.ENTRIES else (whole(self.known(n)) for n in node.args[:2])
         if op is Op.FORALL:
             return conjoin(self.terms(node, first, last))
+        if op is Op.ENTRIES and (table := self.table(node, shape)) is not None:
+            return table
         terms = list(self.terms(node, first, last))
         if missing := first_missing(terms):
             return missing

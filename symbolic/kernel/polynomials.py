@@ -71,7 +71,7 @@ class Ring:
             common = top.gcd(bottom)
             common *= (bottom / common).leading_coefficient()
             top, bottom = top / common, bottom / common
-        if bottom.is_one() and top.is_constant():
+        if bottom.is_one() and is_constant(top):
             return fmpq(0) if top.is_zero() else top.leading_coefficient()
         return Ratio(self, top, bottom)
 
@@ -81,11 +81,16 @@ class Ring:
     def simplified(self, p: fmpq_mpoly) -> fmpq_mpoly:
         """The same function, rewritten by the axioms: a mask's square is the mask."""
         done: set[int] = set()
-        while pending := [k for k in used(p) if k in self.rewrites and k not in done]:
+        while pending := self.rewrites and [k for k in used(p) if k in self.rewrites and k not in done]:
             done.add(pending[0])
             for relation in self.rewrites[pending[0]]:
                 p = p % relation
         return p
+
+
+def is_constant(p: fmpq_mpoly) -> bool:
+    """FLINT's own test reads every exponent."""
+    return p.is_zero() or (len(p) == 1 and p == p.leading_coefficient())
 
 
 def used(p: fmpq_mpoly) -> list[int]:
@@ -109,7 +114,7 @@ class Ratio:
     def __add__(self, other: Number) -> Number:
         if isinstance(other, RATIONAL):
             return Ratio(self.ring, self.top + self.bottom * other, self.bottom) if other else self
-        if self.bottom == other.bottom:
+        if self.bottom is other.bottom or self.bottom == other.bottom:
             return self.ring.ratio(self.top + other.top, self.bottom)
         times = self.ring.multiply
         return self.ring.ratio(
@@ -119,7 +124,10 @@ class Ratio:
     def __mul__(self, other: Number) -> Number:
         if isinstance(other, RATIONAL):
             return self if other == 1 else Ratio(self.ring, self.top * other, self.bottom) if other else 0
-        return self.ring.ratio(self.ring.multiply(self.top, other.top), self.ring.multiply(self.bottom, other.bottom))
+        top = self.ring.multiply(self.top, other.top)
+        if self.bottom is other.bottom is self.ring.one:
+            return Ratio(self.ring, top, self.bottom)
+        return self.ring.ratio(top, self.ring.multiply(self.bottom, other.bottom))
 
     __radd__, __rmul__ = __add__, __mul__
 

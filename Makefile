@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+SOURCES := $(sort $(shell find interface audit report numeric symbolic graph language theorems \
+	-type f -not -path '*/__pycache__/*'))
+# A strict editable install links each file, which lets mypy and editors see the package. A new file needs it again.
+STAMP := $(shell echo $(SOURCES) | cksum | cut -d ' ' -f 1)
+INSTALL := $(BIN)/pip install --quiet --config-settings editable_mode=strict
+
+.PHONY: audit test lint benchmarks extras
+
+audit: .venv/run-$(STAMP)
+	$(BIN)/lemmata audit
+
+test: .venv/dev-$(STAMP)
+	$(BIN)/pytest -n auto
+
+lint: .venv/dev-$(STAMP)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmarks: extras .venv/dev-$(STAMP)
+	$(BIN)/python benchmarks/run.py
+
+# Without these, the tests that need them are skipped.
+extras: $(BIN)/pip
+	$(BIN)/pip install --quiet torch==2.13.0 'dask[distributed]'
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/run-$(STAMP): pyproject.toml | $(BIN)/pip
+	$(INSTALL) --editable .
+	@rm -f .venv/run-* && touch $@
+
+.venv/dev-$(STAMP): pyproject.toml | $(BIN)/pip
+	$(INSTALL) --editable '.[dev]'
+	@rm -f .venv/dev-* .venv/run-* && touch $@ .venv/run-$(STAMP)

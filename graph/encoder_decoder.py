@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -199,4 +198,4 @@ def _size(name: str, given: Like | None) -> Expr:
 
 
 def _volume(side: Expr, dims: int) -> Expr:
-    return Expr(dimension(math.prod([side] * dims, start=expr(1)).node))
+    return side if dims == 1 else Expr(dimension((side * side).node))

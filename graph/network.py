@@ -96,8 +96,8 @@ class Network:
         )
 
     def _attribute(self, name: str) -> dict[Hashable, Expr]:
-        found = self.graph.nodes(data=name)
-        return {node: _read(given, f"the {name} of {node!r}") for node, given in found if given is not None}
+        found = {node: self.graph.nodes[node].get(name) for node in self.dag.order}
+        return {node: _read(given, f"the {name} of {node!r}") for node, given in found.items() if given is not None}
 
     def _known(self, node: Hashable) -> Hashable:
         if node not in self.graph:
@@ -173,7 +173,8 @@ class Network:
 
     def _about(self, cut: Cut) -> str:
         """The graph and the cut as JSON, from which `drawing.networks_in` tells a report what to draw."""
-        nodes, edges = ({item: k for k, item in enumerate(items)} for items in (self.dag.order, self._maps))
+        nodes = {node: k for k, node in enumerate(self.dag.order)}
+        edges = {edge: k for k, edge in enumerate(self._maps)}
 
         def node_entry(node: Hashable) -> dict[str, Any]:
             gate = self._label(node, "mask_label", r"\Lambda") if node in self._rectified else ""

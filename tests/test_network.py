@@ -107,7 +107,7 @@ def test_a_map_may_depend_on_its_input():
     net = Network(nx.DiGraph([("x", "h", {"map": [[1], [-2]]}), ("h", "y", {"map": larger})]))
     assert at(net([[3, -1]])) == [[3, 2]]
     assert at(net.frame([-1]).dual) == [[0, 1]]
-    with pytest.raises(lm.SpecError, match="'h' → 'y'; write net.frame"):
+    with pytest.raises(lm.SpecError, match=r"'h' → 'y'; write net\.frame"):
         net.frame()
 
 

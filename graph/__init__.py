@@ -1,7 +1,21 @@
 """Layer DAGs, their masks and their frames."""
 
+from lemmata.graph.builders import concatenate, dense, nested_skips, residual
 from lemmata.graph.encoder_decoder import EncoderDecoder, Layer, encoder_decoder
 from lemmata.graph.frame import Block, Frame
+from lemmata.graph.imported import from_torch
 from lemmata.graph.network import Network
 
-__all__ = ["Block", "EncoderDecoder", "Frame", "Layer", "Network", "encoder_decoder"]
+__all__ = [
+    "Block",
+    "EncoderDecoder",
+    "Frame",
+    "Layer",
+    "Network",
+    "concatenate",
+    "dense",
+    "encoder_decoder",
+    "from_torch",
+    "nested_skips",
+    "residual",
+]

@@ -1,0 +1,99 @@
+"""Networks with other patterns of skips than the encoder-decoder's. Every map is a free matrix."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Hashable, Mapping, Sequence
+
+import networkx as nx
+
+from lemmata.graph.dag import Graph
+from lemmata.graph.network import Network
+from lemmata.language.arrays import concat, eye, zeros
+from lemmata.language.errors import SpecError
+from lemmata.language.expr import Expr, Like, expr
+from lemmata.language.variables import Matrix, Size, Vector
+
+
+def concatenate(graph: Graph, head: Hashable, widths: Mapping[Hashable, Like]) -> None:
+    """Add the edges that make `head` the given nodes' values, one under another. `widths` has each one's width."""
+    if not isinstance(widths, Mapping) or not widths:
+        raise SpecError(f'concatenate takes each node with its width, as in {{"skip": n, "up": m}}, and not {widths!r}')
+    for tail, width in widths.items():
+        parts = [eye(width) if other == tail else zeros(rows, width) for other, rows in widths.items()]
+        graph.add_edge(tail, head, map=concat(parts))
+
+
+def residual(
+    depth: int, *, width: Like | None = None, hidden: Like | None = None, relu: bool = True, bias: bool = False
+) -> Network:
+    """A ResNet: the node `state l` is `state l-1 + V_l @ branch l`, and `branch l` is `relu(W_l @ state l-1 + b_l)`.
+
+    The source is `state 0`. States have the `width` n, and branches the `hidden` width k.
+    """
+    n, k = _size("n", width), _size("k", hidden)
+    graph: Graph = nx.DiGraph()
+    for l in _levels(depth):
+        before, branch, after = f"state {l - 1}", f"branch {l}", f"state {l}"
+        graph.add_node(branch, relu=relu, bias=Vector(f"b_{l}", k) if bias else None)
+        graph.add_edge(before, branch, map=Matrix(f"W_{l}", k, n))
+        graph.add_edge(branch, after, map=Matrix(f"V_{l}", n, k))
+        graph.add_edge(before, after)
+    return Network(graph)
+
+
+def dense(
+    depth: int, *, width: Like | None = None, growth: Like | None = None, relu: bool = True, bias: bool = False
+) -> Network:
+    """A DenseNet block: the node `layer l` is `relu(Σ W_l_j @ layer j + b_l)`, over all j below l.
+
+    The source `layer 0` has the `width` n, and every other layer the `growth` k. The sink `output` concatenates all.
+    """
+    k = _size("k", growth)
+    widths: dict[Hashable, Expr] = {"layer 0": _size("n", width)}
+    graph: Graph = nx.DiGraph()
+    for l in _levels(depth):
+        graph.add_node(f"layer {l}", relu=relu, bias=Vector(f"b_{l}", k) if bias else None)
+        for j, (earlier, columns) in enumerate(widths.items()):
+            graph.add_edge(earlier, f"layer {l}", map=Matrix(f"W_{l}_{j}", k, columns))
+        widths[f"layer {l}"] = k
+    concatenate(graph, "output", widths)
+    return Network(graph)
+
+
+def nested_skips(depth: int, *, widths: Sequence[Like] | None = None, relu: bool = True, bias: bool = False) -> Network:
+    """UNet++, with a node `level i, step j` for each i + j <= depth. Level i has the width `widths[i]`, or d_i.
+
+    Step 0 is the encoder, by the matrices `E_i`. A later step reads the level below at step j - 1 by `D_i_j`, and each
+    earlier step t of its own level by `S_i_j_t`. The source and the sink are the first and last steps of level 0.
+    """
+    levels = [0, *_levels(depth)]
+    if widths is not None and len(widths) != len(levels):
+        raise SpecError(f"widths lists {len(widths)} values, and levels 0 to {depth} need {depth + 1}")
+    d = [_size(f"d_{i}", None if widths is None else widths[i]) for i in levels]
+    node = "level {}, step {}".format
+    graph: Graph = nx.DiGraph()
+    for j, i in itertools.product(levels, repeat=2):
+        if not 0 < i + j <= depth:
+            continue
+        graph.add_node(node(i, j), relu=relu, bias=Vector(f"b_{i}_{j}", d[i]) if bias else None)
+        if j == 0:
+            graph.add_edge(node(i - 1, 0), node(i, 0), map=Matrix(f"E_{i}", d[i], d[i - 1]))
+        else:
+            graph.add_edge(node(i + 1, j - 1), node(i, j), map=Matrix(f"D_{i}_{j}", d[i], d[i + 1]))
+        for t in range(j):
+            graph.add_edge(node(i, t), node(i, j), map=Matrix(f"S_{i}_{j}_{t}", d[i], d[i]))
+    # The deepest node and the edges that leave the encoder. Later nodes are bypassed by more edges, but are no bottleneck.
+    skips = [edge for i in reversed(levels[:-1]) for edge in graph.out_edges(node(i, 0)) if edge[1] != node(i + 1, 0)]
+    graph.graph["cut"] = [node(depth, 0), *skips]
+    return Network(graph)
+
+
+def _size(name: str, given: Like | None) -> Expr:
+    return Size(name) if given is None else expr(given)
+
+
+def _levels(depth: int) -> range:
+    if not isinstance(depth, int) or depth < 1:
+        raise SpecError(f"depth is a whole number from 1, and not {depth!r}; vary it with @lm.each(depth=range(1, 5))")
+    return range(1, depth + 1)

@@ -1,0 +1,203 @@
+"""The maps on an imported network's edges. Each acts on arrays, and also writes itself as a matrix expression.
+
+A tensor is a flat vector in row-major order, and an array holds one such vector in each row.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from scipy import sparse
+
+from lemmata.language.arrays import eye, kron, ones
+from lemmata.language.entrywise import mask
+from lemmata.language.expr import Expr, expr, name_as, operation
+from lemmata.language.folds import Product, Sum, cases, entries
+from lemmata.language.node import Op, Table
+from lemmata.language.primitives import make
+
+Floats: TypeAlias = NDArray[np.float64]
+Sparse: TypeAlias = "sparse.csr_array[Any]"
+Shape: TypeAlias = tuple[int, ...]
+
+# Up to this many entries a matrix is written out, which the exact engine reads far sooner than a definition.
+MOST_WRITTEN = 2**16
+
+
+def table(numbers: NDArray[Any]) -> Expr:
+    """An array as a constant, with each float at its face value."""
+    held = tuple(numbers.ravel().tolist()) if numbers.dtype.kind == "i" else numbers.astype("<f8").tobytes()
+    return Expr(make(Op.TABLE, data=Table(numbers.shape, held)))
+
+
+def bias_vector(bias: Floats) -> Expr:
+    """A bias that varies only along the middle of its three axes, as a flat vector."""
+    if bias.size <= MOST_WRITTEN:
+        return table(bias.ravel())
+    return kron(ones(bias.shape[0]), kron(table(bias[0, :, 0]), ones(bias.shape[2])))
+
+
+@operation(1, 1, 1, 0)
+def _sparse(starts: Expr, columns: Expr, values: Expr, width: Expr) -> Expr:
+    """The matrix with these compressed rows."""
+
+    def entry(i: Expr, j: Expr) -> Expr:
+        return Sum(starts[i], starts[i + 1] - 1, lambda t: cases((columns[t] == j, values[t]), otherwise=0))
+
+    return entries(starts.shape[0] - 1, width, entry)
+
+
+@dataclass(frozen=True, eq=False)
+class Along:
+    """One matrix applied along the middle axis of an outer × columns × inner tensor."""
+
+    outer: int
+    weights: Floats | Sparse
+    inner: int
+    divisors: Floats  # one for each row, so that a third stays exact
+
+    def apply(self, x: Floats) -> Floats:
+        return self._multiply(self.weights, x, after=self.divisors)
+
+    def adjoint(self, y: Floats) -> Floats:
+        return self._multiply(self.weights.T, y, before=self.divisors)
+
+    def _multiply(self, weights: Any, x: Floats, before: Any = 1.0, after: Any = 1.0) -> Floats:
+        rows, columns = weights.shape
+        lines = x.reshape(-1, columns, self.inner).transpose(0, 2, 1).reshape(-1, columns) / before
+        result: Floats = (weights @ lines.T).T / after
+        return result.reshape(-1, self.inner, rows).transpose(0, 2, 1).reshape(len(x), -1)
+
+    def matrix(self) -> Expr:
+        rows, columns = self.weights.shape
+        if rows * columns * (self.outer * self.inner) ** 2 <= MOST_WRITTEN:
+            dense = self.weights if isinstance(self.weights, np.ndarray) else self.weights.toarray()
+            written = np.kron(np.eye(self.outer), np.kron(dense, np.eye(self.inner)))
+            return _divided(table(written), np.tile(np.repeat(self.divisors, self.inner), self.outer))
+        if isinstance(self.weights, np.ndarray):
+            middle = table(self.weights)
+        else:
+            middle = _sparse(*map(table, (self.weights.indptr, self.weights.indices, self.weights.data)), columns)
+        return kron(eye(self.outer), kron(_divided(middle, self.divisors), eye(self.inner)))
+
+
+def _divided(matrix: Expr, divisors: Floats) -> Expr:
+    if np.all(divisors == divisors[0]):
+        return matrix if divisors[0] == 1 else matrix / table(divisors[:1])[0]
+    return entries(len(divisors), lambda i: matrix[i] / table(divisors)[i])
+
+
+@dataclass(frozen=True, eq=False)
+class Convolution:
+    """PyTorch's convolution from the shape `fine` to `coarse`, each batch × channels × sides, or its transpose."""
+
+    weights: Floats
+    fine: Shape
+    coarse: Shape
+    stride: Sequence[int]
+    dilation: Sequence[int]
+    padding: Sequence[int]  # the zeros before each side; the shapes tell how many follow it
+    groups: int
+    transposed: bool
+
+    def apply(self, x: Floats) -> Floats:
+        return self._spread(x) if self.transposed else self._collect(x)
+
+    def adjoint(self, y: Floats) -> Floats:
+        return self._collect(y) if self.transposed else self._spread(y)
+
+    def _collect(self, x: Floats) -> Floats:
+        padded = torch.constant_pad_nd(torch.tensor(x).reshape(-1, *self.fine[1:]), self._margins())
+        return self._convolve(padded, transposed=False).reshape(len(x), -1).numpy()
+
+    def _spread(self, y: Floats) -> Floats:
+        padded = self._convolve(torch.tensor(y).reshape(-1, *self.coarse[1:]), transposed=True)
+        return torch.constant_pad_nd(padded, [-n for n in self._margins()]).reshape(len(y), -1).numpy()
+
+    def _convolve(self, x: torch.Tensor, *, transposed: bool) -> torch.Tensor:
+        weights, none = torch.from_numpy(self.weights), [0] * len(self.stride)
+        return torch.convolution(x, weights, None, self.stride, none, self.dilation, transposed, none, self.groups)
+
+    def _margins(self) -> list[int]:
+        """What to add before and after each side, last side first, so that the filter's windows just cover it."""
+        margins: list[int] = []
+        for k, before in enumerate(self.padding):
+            covered = (self.coarse[2 + k] - 1) * self.stride[k] + (self.weights.shape[2 + k] - 1) * self.dilation[k] + 1
+            margins[:0] = before, covered - before - self.fine[2 + k]
+        return margins
+
+    def matrix(self) -> Expr:
+        rows, columns = math.prod(self.coarse), math.prod(self.fine)
+        if rows * columns <= MOST_WRITTEN:
+            written = self._spread(np.eye(rows)) if rows < columns else self._collect(np.eye(columns)).T
+            return table(written.T if self.transposed else written)
+        weights = table(self.weights)
+        defined = entries(rows, columns, lambda i, j: self._entry(weights, i, j))
+        geometry = expr([*self.fine, *self.coarse, *self.stride, *self.dilation, *self.padding, self.groups])
+        matrix = Expr(name_as("strided_conv_matrix", defined.node, weights.node, geometry.node, total=True))
+        return matrix.T if self.transposed else matrix
+
+    def _entry(self, weights: Expr, row: Expr, column: Expr) -> Expr:
+        (sample, made, *at), (other, read, *source) = _unravelled(row, self.coarse), _unravelled(column, self.fine)
+        made_per_group, read_per_group = self.coarse[1] // self.groups, self.fine[1] // self.groups
+        linked, taps = (sample == other) & (made // made_per_group == read // read_per_group), []
+        for k, spacing in enumerate(self.dilation):
+            reach = source[k] + self.padding[k] - at[k] * self.stride[k]
+            linked &= (reach >= 0) & (reach < spacing * self.weights.shape[2 + k]) & (reach % spacing == 0)
+            taps.append(reach // spacing)
+        return cases((linked, weights[(made, read % read_per_group, *taps)]), otherwise=0)
+
+
+def _unravelled(position: Expr, shape: Shape) -> list[Expr]:
+    return [position // math.prod(shape[k + 1 :]) % n for k, n in enumerate(shape)]
+
+
+@operation(1, 1, 1, 0)
+def _first_largest(x: Expr, starts: Expr, members: Expr, plane: Expr) -> Expr:
+    """The matrix that picks, in each plane of `x`, the first largest member of each window."""
+    [width], windows = x.shape, starts.shape[0] - 1
+
+    def row(i: Expr) -> Expr:
+        first, last = starts[i % windows], starts[i % windows + 1] - 1
+
+        def place(t: Expr) -> Expr:
+            return i // windows * plane + members[t]
+
+        def wins(t: Expr) -> Expr:
+            over_earlier = Product(first, t - 1, lambda s: mask(x[place(t)] - x[place(s)]))
+            return over_earlier * Product(t + 1, last, lambda s: 1 - mask(x[place(s)] - x[place(t)]))
+
+        return Sum(first, last, lambda t: wins(t) * eye(width)[place(t)])
+
+    return entries(width.node.data // plane.node.data * windows, row)
+
+
+@dataclass(frozen=True, eq=False)
+class MaxPool:
+    """A selection that depends on the input. Of equal entries it takes the first, as PyTorch does."""
+
+    planes: int
+    windows: Sparse  # each row marks one window's members in a plane
+
+    def at(self, x: Floats) -> Along:
+        """The selection made at one flat vector."""
+        starts, members = self.windows.indptr, self.windows.indices
+        # Short windows repeat their last member, which never changes the first largest.
+        filled = members[np.minimum(starts[:-1, None] + np.arange(np.diff(starts).max()), starts[1:, None] - 1)]
+        winners = x.reshape(self.planes, -1)[:, filled].argmax(axis=2)
+        picked = filled[np.arange(len(filled)), winners] + np.arange(self.planes)[:, None] * self.windows.shape[1]
+        rows, each = np.arange(picked.size + 1), np.ones(picked.size)
+        return Along(1, sparse.csr_array((each, picked.ravel(), rows), shape=(picked.size, x.size)), 1, each)
+
+    def matrix(self, x: Expr) -> Expr:
+        return _first_largest(x, table(self.windows.indptr), table(self.windows.indices), self.windows.shape[1])
+
+
+Linear: TypeAlias = Along | Convolution
+Step: TypeAlias = Along | Convolution | MaxPool

@@ -1,0 +1,63 @@
+"""`lemmata inspect`: the frame of a PyTorch module at its example."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import sys
+import warnings
+from pathlib import Path
+
+from lemmata.audit.settings import SetupError
+from lemmata.language.errors import SpecError
+
+ATOMS = 3  # basis functions drawn for each block
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="FILE.py:FUNCTION", help="a function that returns (module, example)")
+    parser.add_argument("--json", metavar="FILE", help="the graph, the blocks and the figures; - is standard output")
+    parser.add_argument("--html", metavar="FILE", help="one page that also draws basis functions")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """Raises `SetupError` for bad input."""
+    from lemmata import outputs
+    from lemmata.graph import from_torch
+    from lemmata.numeric.inspection import inspect
+    from lemmata.report import inspection, inspection_html
+
+    files = {kind: name for kind in ("json", "html") if (name := getattr(arguments, kind)) is not None}
+    outputs.check(files)
+    module, example = _model(arguments.model)
+    try:
+        with contextlib.redirect_stdout(sys.stderr), warnings.catch_warnings(record=True) as caught:
+            net = from_torch(module, example)
+            found = inspect(net, ATOMS if "html" in files else 0)
+    except (SpecError, ModuleNotFoundError) as error:
+        raise SetupError(str(error)) from None
+
+    notes = [str(warning.message) for warning in caught if warning.filename == __file__]
+    renderers = {"json": inspection.as_json, "html": inspection_html.render}
+    for kind, name in files.items():
+        outputs.write(name, renderers[kind](found, arguments.model, notes))
+    inspection.show(found, arguments.model, notes, sys.stderr if outputs.STDOUT in files.values() else sys.stdout)
+    return 0
+
+
+def _model(target: str) -> tuple[object, object]:
+    from lemmata.loading import Loader, LoadError
+
+    file, _, name = target.rpartition(":")
+    if not file or not name.isidentifier():
+        raise SetupError(f"name a file and a function in it, as in model.py:build, and not {target!r}")
+    if not Path(file).is_file():
+        raise SetupError(f"{file}: no such file")
+    try:
+        returned = Loader().call(Path(file), name)
+    except LoadError as error:
+        hint = "\ninspect needs PyTorch: pip install 'lemmata[torch]'" * ("No module named 'torch'" in str(error))
+        raise SetupError(f"{error}{hint}") from None
+    if not isinstance(returned, tuple | list) or len(returned) != 2:
+        raise SetupError(f"{name}() must return (module, example), and returns a {type(returned).__name__}")
+    return returned[0], returned[1]

@@ -1,0 +1,160 @@
+"""What `lemmata inspect` measures of an imported network, at its example."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy.linalg import eigh_tridiagonal
+
+from lemmata.graph.dag import Edge
+
+if TYPE_CHECKING:
+    from lemmata.graph.layers import Floats, Shape
+    from lemmata.graph.operators import Operator, OperatorBlock
+    from lemmata.graph.torch_network import TorchNetwork
+
+TOLERANCE = 1e-8  # of the Jacobian's norm, relative
+# The Lanczos steps allowed are this over the count of the network's activations, within the two bounds.
+WORK, FEWEST_STEPS, MOST_STEPS = 500_000_000, 60, 3000
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Layers that follow one another without a fork, up to a ReLU. It bears the name of the last."""
+
+    name: str
+    operations: list[str]
+    shape: Shape
+    reads: list[int]  # positions of earlier stages
+    blocks: dict[int, int | None]  # the blocks cut here, each with the stage that its edge comes from
+
+
+@dataclass(frozen=True, eq=False)
+class Atom:
+    """One column of a block's basis, and the same column of its dual."""
+
+    position: Shape  # in the block's tensor
+    coefficient: float
+    basis: Floats
+    dual: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """What one block, or the offset, adds to the output."""
+
+    name: str
+    kind: str  # "bottleneck", "skip" or "offset"
+    shape: Shape
+    output: Floats
+    share: float | None  # its component along the output, over the output's length; all add up to 1
+    atoms: list[Atom]
+
+
+@dataclass(frozen=True, eq=False)
+class Inspection:
+    example: Floats
+    output: Floats
+    stages: list[Stage]
+    blocks: list[Part]
+    offset: Part
+    reconstruction_error: float
+    jacobian_norm: float
+    jacobian_converged: bool  # if not, the norm is a lower bound
+    gain: float | None  # ‖F(x)‖/‖x‖
+
+
+def inspect(net: TorchNetwork, atoms: int = 0) -> Inspection:
+    """`atoms` is how many basis functions to keep of each block."""
+    x, frame = net.example, net.operators()
+    output, coefficients = net.module_output(x), frame.basis.T @ x
+    length, input_length = float(np.linalg.norm(output)), float(np.linalg.norm(x))
+
+    def part(name: str, kind: str, shape: Shape, added: Floats, found: list[Atom]) -> Part:
+        share = float(added @ (output / length)) / length if length else None
+        return Part(name, kind, shape, added.reshape(net.output_shape), share, found)
+
+    blocks = []
+    ends = np.cumsum([block.dual.shape[1] for block in frame.blocks])
+    for block, own in zip(frame.blocks, np.split(coefficients, ends[:-1]), strict=True):
+        if isinstance(member := block.member, Edge):
+            name, kind, shape = f"{member.tail} → {member.head}", "skip", net.shape(member.head)
+        else:
+            name, kind, shape = str(member), "bottleneck", net.shape(member)
+        blocks.append(part(name, kind, shape, block.dual @ own, _atoms(net, block, own.reshape(shape), atoms)))
+
+    error = float(np.linalg.norm(frame.dual @ coefficients + frame.offset - output))
+    activations = sum(width for _, width in net.graph.nodes(data="width"))
+    return Inspection(
+        x.reshape(net.input_shape),
+        output.reshape(net.output_shape),
+        _stages(net),
+        blocks,
+        part("offset", "offset", net.output_shape, frame.offset, []),
+        error / (length or 1),
+        *spectral_norm(frame.jacobian, steps=min(max(WORK // activations, FEWEST_STEPS), MOST_STEPS)),
+        length / input_length if input_length else None,
+    )
+
+
+def spectral_norm(operator: Operator, steps: int) -> tuple[float, bool]:
+    """The largest singular value by Lanczos iteration, and whether it converged.
+
+    ARPACK would give no estimate at all when its steps run out, as they do on a wide convolution's dense spectrum.
+    """
+    vector = np.random.default_rng(0).standard_normal(operator.shape[1])
+    vector, previous = vector / np.linalg.norm(vector), np.zeros_like(vector)
+    diagonal, beside = [], [0.0]
+    for step in range(steps):
+        image = operator.T @ (operator @ vector) - beside[-1] * previous
+        diagonal.append(image @ vector)
+        image -= diagonal[-1] * vector
+        beside.append(float(np.linalg.norm(image)))
+        scale = max(diagonal) or 1
+        [largest], ritz = eigh_tridiagonal(
+            np.array(diagonal) / scale, np.array(beside[1:-1]) / scale, select="i", select_range=(step, step)
+        )
+        if converged := bool(beside[-1] * abs(ritz[-1, 0]) <= TOLERANCE * largest * scale):
+            break
+        vector, previous = image / beside[-1], vector
+    return float(np.sqrt(largest * scale)), converged
+
+
+def _atoms(net: TorchNetwork, block: OperatorBlock, coefficients: Floats, count: int) -> list[Atom]:
+    """Those with the largest coefficients, one a channel."""
+    channels = abs(coefficients).reshape(np.prod(coefficients.shape[:2], dtype=int), -1)
+    peaks = channels.max(axis=1)
+    atoms = []
+    for channel in np.argsort(-peaks, kind="stable")[: min(count, np.count_nonzero(peaks))]:
+        unit = np.zeros(coefficients.size)
+        unit[column := channel * channels.shape[1] + channels[channel].argmax()] = 1
+        position = tuple(map(int, np.unravel_index(column, coefficients.shape)))
+        basis, dual = (block.basis @ unit).reshape(net.input_shape), (block.dual @ unit).reshape(net.output_shape)
+        atoms.append(Atom(position, float(coefficients[position]), basis, dual))
+    return atoms
+
+
+def _stages(net: TorchNetwork) -> list[Stage]:
+    dag, nodes = net.dag, net.graph.nodes
+
+    def runs_on(node: Hashable) -> bool:
+        single = len(dag.out_of[node]) == 1 and len(dag.into[dag.out_of[node][0].head]) == 1
+        return single and not nodes[node]["relu"] and node != dag.source and node not in net.cut
+
+    stages: list[Stage] = []
+    position: dict[Hashable, int] = {}
+    for node in nodes:  # in the order in which the module runs them
+        if not runs_on(node):
+            run = [node]
+            while len(dag.into[run[0]]) == 1 and runs_on(dag.into[run[0]][0].tail):
+                run.insert(0, dag.into[run[0]][0].tail)
+            position.update(dict.fromkeys(run, len(stages)))
+            reads = [position[edge.tail] for edge in dag.into[run[0]]]
+            stages.append(Stage(str(node), [nodes[each]["operation"] for each in run], net.shape(node), reads, {}))
+    for number, member in enumerate(net.cut, start=1):
+        head, tail = (member.head, position[member.tail]) if isinstance(member, Edge) else (member, None)
+        stages[position[head]].blocks[number] = tail
+    return stages

@@ -30,6 +30,10 @@ class Backend:
             numbers = np.require(numbers, requirements="CW")  # torch takes no reversed or read-only view
         return self.xp.asarray(numbers, dtype=self.xp.float64, device=self.device)
 
+    @functools.cached_property
+    def zero(self) -> Array:
+        return self.full((), 0.0)
+
     def eye(self, n: int) -> Array:
         return self.xp.eye(n, dtype=self.xp.float64, device=self.device)
 

@@ -4,106 +4,37 @@ from __future__ import annotations
 
 import functools
 import math
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from fractions import Fraction
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from lemmata.language.errors import LimitError
-from lemmata.language.limits import MOST_ENTRIES, check_entries, check_terms
-from lemmata.language.node import BINDS, OVER_REGIONS, Kind, Node, Op, unwrap, walk
-from lemmata.numeric import floats_binders as binders
+from lemmata.language.node import Kind, Node, Op, unwrap, walk
 from lemmata.numeric import floats_operators as operators
-from lemmata.numeric.backend import NUMPY, Array, Backend
-from lemmata.numeric.floats_chance import degree, standard_normal
-from lemmata.numeric.floats_matrices import OF_A_MATRIX, of_matrix, sqrtm
+from lemmata.numeric.backend import Array, Backend
+from lemmata.numeric.floats_binders import Binders
+from lemmata.numeric.floats_evaluator import beyond_floats, inputs
 from lemmata.numeric.floats_routines import routine_for
-from lemmata.numeric.floats_values import PRIMITIVES, Value, cancelled, common_lead, either, widen
-
-ROOMY = 1 << 19  # entries in one array, past which a binder takes its range in parts
-CALL = 2_000  # the work of one operation, apart from its entries
-MOST_WORK = 4_000_000_000  # in one evaluation
-MOST_HELD = 5 * MOST_ENTRIES  # entries in all the arrays of one batch
-
-_KERNEL_ONLY = OVER_REGIONS | {Op.FORALL_REAL}
-_LEAVES = frozenset({Op.CONST, Op.PI, Op.TABLE, Op.SIZE, Op.VAR})
+from lemmata.numeric.floats_values import PRIMITIVES, Value, either, widen
 
 
 def supports(node: Node) -> bool:
     """Whether floats can evaluate it. What they cannot comes out as NaN, and is left to the kernel."""
     certain = walk([node], lambda n: n.args[:1] if n.op is Op.CASES else () if n.op is Op.OR else n.args)
-    return not any(map(_beyond_floats, walk([node]))) and all(n.op is not Op.UNKNOWN for n in certain)
+    return not any(map(beyond_floats, walk([node]))) and all(n.op is not Op.UNKNOWN for n in certain)
 
 
-def _beyond_floats(node: Node) -> bool:
-    gaussian = node.op is Op.EXPECTATION and node.args[0].data.family == "gaussian"
-    return node.op in _KERNEL_ONLY or (gaussian and degree(node) == math.inf)
-
-
-class _TooWideError(Exception):
-    """The binder whose terms lie along the first of `depth` leading axes must take fewer at a time."""
-
-    def __init__(self, depth: int, factor: float) -> None:
-        self.depth, self.factor = depth, factor
-
-
-@functools.lru_cache(maxsize=1 << 14)
-def inputs(node: Node) -> tuple[Node, ...]:
-    """What to evaluate before the node, so that only nested choices and binders deepen Python's stack."""
-    if node.op in _LEAVES or node.op is Op.UNKNOWN or _beyond_floats(node):
-        return ()
-    if node.op in BINDS:
-        levels = {variable.data.level for variable in node.bound}
-        inside = walk([node.body], lambda n: () if levels.isdisjoint(n.loose) else inputs(n))
-        fixed = [n for n in inside if levels.isdisjoint(n.loose)]
-        return (*[arg for arg in node.args[: -1 - BINDS[node.op]] if arg.op is not Op.LAW], *fixed)
-    if node.op is Op.NAMED:
-        operands = tuple(operand for operand in node.args[1:] if operand.kind is not Kind.TRUTH)
-        return operands if routine_for(node) else (*operands, node.args[0])
-    if node.op is Op.INDEX and node.args[0].op is Op.INDEX:
-        return (*inputs(node.args[0]), node.args[1])
-    if node.op is Op.MATMUL and (operator := operators.operator_in(node)):
-        return (*operator.operands, *operator.others)
-    return node.args[:1] if node.op in (Op.CASES, Op.AND, Op.OR) else node.args
-
-
-@functools.lru_cache(maxsize=16)
-def _static_values(sizes: frozenset[tuple[str, int]], backend: Backend) -> WeakKeyDictionary[Node, Value]:
-    return WeakKeyDictionary()
-
-
-class Batch:
+class Batch(Binders):
     """Points of one size. A value has the shape (B, *shape), and a law is points (B, N, n) with weights (B, N).
 
     B may be 1 for what all points share, and so it is in a result that is the same at all of them. Results are on
     the backend's device and must not be written to. An overflow counts as no value.
     """
 
-    def __init__(
-        self,
-        sizes: Mapping[str, int],
-        values: Mapping[str, Array],
-        laws: Mapping[str, tuple[Array, Array]] | None = None,
-        backend: Backend = NUMPY,
-    ) -> None:
-        self.sizes, self.values, self.laws, self.backend, self.xp = sizes, values, laws or {}, backend, backend.xp
-        self.samples = max([1, *map(len, values.values()), *(len(part) for law in self.laws.values() for part in law)])
-        self.work = 0  # about the flops done; what sizes alone decide is free, so that no cache changes the count
-        self._spent = self._held = 0
-        self._scaled = True
-        self._static = _static_values(frozenset(sizes.items()), backend)
-        # By the innermost level used. None stands for no value at any sample, and perhaps no shape either.
-        self._memos: defaultdict[int, dict[Node, Value | None]] = defaultdict(dict)
-        self._depths: dict[int, int] = {}  # how many leading axes the variable of each level may have
-        self._shapes: dict[tuple[Node, ...], tuple[int, ...] | None] = {(): ()}
-
     def value(self, node: Node) -> Array:
         """NaN in every entry of a sample that has no value."""
         if node.kind is Kind.TRUTH:
             return self.truth(node)
-        if (found := self.evaluate(node)) is None:
+        if (found := self._evaluate(node)) is None:
             return self.backend.full((1, *(self._shape(node) or (1,) * len(node.shape))), math.nan)
         missing = either(found.missing, found.anywhere(~self.xp.isfinite(found.data)))
         return found.data if missing is None else self.xp.where(widen(missing, found.rank), math.nan, found.data)
@@ -123,336 +54,49 @@ class Batch:
         left, right = unwrap(comparison).args
         return self.value(left), self.value(right)
 
-    def move(self, values: Mapping[str, Array], known: Mapping[Node, Array]) -> None:
-        """Go on to other values, for a loop that needs no slack. The `known` nodes have been evaluated already."""
-        self.values, self._held, self._scaled = values, 0, False
-        memo = {node: found for node, found in self._memos[0].items() if node.static}
-        self._memos[0] = memo | {node: Value(self.backend, data, len(node.shape)) for node, data in known.items()}
-
-    def evaluate(self, node: Node) -> Value | None:
+    def _evaluate(self, node: Node) -> Value | None:
         self._spent = 0
         with np.errstate(all="ignore"):
             return self._get(node)
 
     def _decided(self, proposition: Node) -> Array:
-        return self._or_open(self.evaluate(proposition)).data
+        return self._or_open(self._evaluate(proposition)).data
 
-    def _or_open(self, proposition: Value | None) -> Value:
-        return proposition or Value(self.backend, self.backend.full((1, 2), 0.0), 1)
 
-    def _get(self, root: Node) -> Value | None:
-        memos, stack = self._memos, [root]
-        while stack:
-            node = stack[-1]
-            memo, lasting = memos[node.scope], node.static and not node.loose
-            if node in memo:
-                stack.pop()
-            elif lasting and (known := self._static.get(node)):
-                memo[stack.pop()] = known
-            elif unknown := [arg for arg in inputs(node) if arg not in memos[arg.scope]]:
-                stack += reversed(unknown)
-            else:
-                found = memo[stack.pop()] = self._apply(node)
-                if lasting and found and math.prod(found.data.shape) <= ROOMY:
-                    self._static[node] = found
-        return memos[root.scope][root]
+class Loop(Batch):
+    """Evaluates the same nodes over and over, without slack. Shapes and limits are checked on the first round only."""
 
-    def _uniform(self, node: Node) -> float | None:
-        """A dimension, or the truth of a condition on shapes. If it varies with an index, that binder must loop."""
-        if (found := self._get(node)) is None:
+    def __init__(self, sizes: Mapping[str, int], values: Mapping[str, Array], backend: Backend) -> None:
+        super().__init__(sizes, values, backend=backend)
+        self._scaled = False
+        self._program: list[tuple[Node, Callable[..., Value | None] | None, tuple[Node, ...]]] = []
+        self._lasting: dict[Node, Value | None] = {}
+
+    def run(self, roots: Sequence[Node], values: Mapping[str, Array], known: Mapping[Node, Array]) -> list[Array]:
+        """The roots' values. The `known` nodes, the same on every round, have been evaluated already."""
+        self.values, self._spent, self._held = values, 0, 0
+        memo = self._memos[0] = dict(self._lasting)
+        for node, data in known.items():
+            memo[node] = Value(self.backend, data, len(node.shape))
+        for node, function, args in self._program:
+            operands = [found for arg in args if (found := memo.get(arg)) and found.missing is None]
+            if not (function and len(operands) == len(args) and memo.setdefault(node, function(*operands))):
+                memo.pop(node, None)
+                self._get(node)
+        results = [self.value(root) for root in roots]
+        if not self._program:
+            self._lasting = {node: found for node, found in memo.items() if node.static}
+            order = walk(roots, lambda node: () if node.static or node in known else inputs(node))
+            self._program = [(n, self._direct(n), inputs(n)) for n in order if not (n.static or n in known)]
+        return results
+
+    def _direct(self, node: Node) -> Callable[..., Value | None] | None:
+        """What gives the node's value from its inputs, where they all have one."""
+        values = [self._get(each) for each in (node, *inputs(node))]
+        if node.kind is Kind.TRUTH or not all(found and 0 not in found.shape for found in values):
             return None
-        data = found.data[..., 0] if found.rank else found.data
-        data = data if found.missing is None else self.xp.where(found.missing, -1.0, data)
-        for axis, count in enumerate(data.shape):
-            if count > 1 and (data != data[(*[slice(None)] * axis, slice(1))]).any():
-                raise _TooWideError(data.ndim - axis, math.inf)
-        return float(data.reshape(-1)[0])
-
-    def _shape(self, node: Node) -> tuple[int, ...] | None:
-        if node.shape in self._shapes:
-            return self._shapes[node.shape]
-        lengths = [self._uniform(n) for n in node.shape]
-        fits = [int(min(n, 1e300)) for n in lengths if n is not None and n >= 0]
-        shape = tuple(fits) if len(fits) == len(lengths) else None
-        if not any(n.loose for n in node.shape):
-            self._shapes[node.shape] = shape
-        return shape
-
-    def _reserve(self, node: Node, lead: Sequence[int], shape: Sequence[int], flops: int = 1) -> None:
-        """Account for an array before it is made."""
-        entries = math.prod(lead) * math.prod(shape)
-        if entries > ROOMY or not entries:
-            for depth in range(2, len(lead) + 1):
-                if entries and lead[-depth] > 1:
-                    raise _TooWideError(depth, entries / ROOMY)
-            check_entries([n for n in lead if n > 1] + list(shape))
-        work = CALL + entries * flops
-        self._spent += work
-        if not node.static:
-            self.work += work
-            self._held += 0 if node.loose or len(lead) > 1 else entries
-        if self._spent > MOST_WORK:
-            raise LimitError(f"evaluation in floats is past the limit of {MOST_WORK:,} operations")
-        if self._held > MOST_HELD:
-            raise LimitError(f"evaluation in floats is past the limit of {MOST_HELD:,} entries held at once")
-
-    def _apply(self, node: Node) -> Value | None:
-        op = node.op
-        if node.requires and any(self._uniform(condition) != 1 for condition, _ in node.requires):
-            return None
-        if op is Op.AND or op is Op.OR:
-            return self._connect(node)
-        if (shape := self._shape(node)) is None or op is Op.UNKNOWN:
-            return None
-        if op in _LEAVES:
-            return self._leaf(node, shape)
-        if op is Op.CASES:
-            return self._cases(node, shape)
-        if op in BINDS:
-            return None if _beyond_floats(node) else self._binder(node, shape)
-        operands = [found for arg in inputs(node) if (found := self._memos[arg.scope][arg])]
-        if len(operands) < len(inputs(node)) or not (result := self._strict(node, shape, operands)):
-            return None
-        missing = result.missing
-        for operand in operands:
-            missing = either(missing, operand.missing)
-        if missing is None:
-            return result
-        if node.kind is Kind.TRUTH:
-            return result.like(self.xp.where(missing[..., None], 0.0, result.data))
-        marked = result.like(result.data, missing=missing)  # the result may be another node's too
-        marked.cancelled = result.cancelled
-        return marked
-
-    def _strict(self, node: Node, shape: tuple[int, ...], operands: list[Value]) -> Value | None:
-        """An operation on its inputs. The caller marks it as missing where they are."""
-        op = node.op
-        if op is Op.FIT or op is Op.NEEDS:
-            return self._needing(node, operands)
-        routine = routine_for(node)
-        if op is Op.NAMED and not routine:
-            return operands[-1]
-        lead = common_lead(operands) if node.loose else (1 if node.static else self.samples,)
-        read = max((operand.shape for operand in operands), key=math.prod)
-        if routine:
-            cubic = min(read, default=0) if node.key.startswith(("sigma", "singular", "psd", "pd")) else 0
-            self._reserve(node, lead, max(shape, read, key=math.prod), 1 + 8 * cubic)
-            filled = 0 not in shape and all(0 not in operand.shape for operand in operands)
-            return (routine(node, shape, *operands) if filled else None) or self._get(node.args[0])
-        if op in OF_A_MATRIX:
-            self._reserve(node, lead, read, 1 + 8 * min(read))
-            return of_matrix(node, operands[0])
-        if op is Op.MATMUL and (operator := operators.operator_in(node)):
-            return self._product(node, operator, lead, shape, operands)
-        flops = 1 + operands[0].shape[-1] // 8 if op is Op.MATMUL else 1
-        self._reserve(node, lead, read if node.kind is Kind.TRUTH else shape, flops)
-        result = PRIMITIVES[op](node, *operands)
-        if node.kind is Kind.REAL and self._scaled:
-            result.cancelled = cancelled(node, result, operands)
-        return result
-
-    def _product(
-        self, node: Node, operator: operators.Operator, lead: Sequence[int], shape: Sequence[int], values: list[Value]
-    ) -> Value | None:
-        weights, x = values[0], values[len(operator.operands)]
-        self._reserve(node, lead, max(shape, x.shape, key=math.prod), 1 + math.prod(weights.shape[1:]) // 2)
-        factors, result = [weights, x], operators.multiply(operator, values)
-        if result is None:
-            factors = [found for arg in node.args if (found := self._get(arg))]
-            if len(factors) < 2:
-                return None
-            result = PRIMITIVES[Op.MATMUL](node, *factors)
-            result.missing = either(factors[0].missing, factors[1].missing)
-        if self._scaled:
-            result.cancelled = x.cancelled if operator.key == "eye" else cancelled(node, result, factors)
-        return result
-
-    def _needing(self, node: Node, operands: list[Value]) -> Value:
-        result = operands[0].like(operands[0].data)
-        result.cancelled = operands[0].cancelled
-        for need, found in zip(node.args[1:], operands[1:], strict=True):
-            if need.kind is Kind.TRUTH:
-                result.missing = either(result.missing, found.anywhere(found.data[..., 0] < 1, 0))
-        return result
-
-    def _leaf(self, node: Node, shape: tuple[int, ...]) -> Value:
-        if node.op is Op.VAR:
-            numbers = self.values[node.name]
-        elif node.op is Op.TABLE:
-            entries = node.data.entries
-            numbers = np.frombuffer(entries, "<f8") if isinstance(entries, bytes) else [*map(_float, entries)]
-        else:
-            numbers = (
-                math.pi if node.op is Op.PI else _float(node.data if node.op is Op.CONST else self.sizes[node.name])
-            )
-        data = self.backend.asarray(numbers)
-        return Value(self.backend, data.reshape((len(data) if node.op is Op.VAR else 1, *shape)), len(shape))
-
-    def _connect(self, node: Node) -> Value:
-        sign, combine = (1, self.xp.minimum) if node.op is Op.AND else (-1, self.xp.maximum)
-        result = Value(self.backend, self.backend.asarray([[sign, 2 * sign]]), 1)
-        for part in node.args:
-            found = self._or_open(self._get(part))
-            self._reserve(node, common_lead([result, found]), (2,))
-            result = result.like(combine(result.data, found.data))
-            if part.static and (found.data[..., 0] == -sign).all():
-                break
-        return result
-
-    def _cases(self, node: Node, shape: tuple[int, ...]) -> Value | None:
-        """A branch that no sample chooses is not evaluated."""
-        xp, args = self.xp, node.args
-        pending = missing = self.backend.full((1,), 0.0) == 0
-        result: Value | None = None
-        for k in range(0, len(args), 2):
-            chosen = pending
-            if k + 1 < len(args):
-                truth = self._or_open(self._get(args[k])).data[..., 0]
-                chosen, pending = pending & (truth == 1), pending & (truth == -1)
-            if chosen.any() and (branch := self._get(args[min(k + 1, len(args) - 1)])):
-                missing = missing & ~(chosen if branch.missing is None else chosen & ~branch.missing)
-                earlier, result = result, branch.like(branch.data)
-                result.cancelled = branch.cancelled
-                if earlier:
-                    self._reserve(node, common_lead([earlier, branch, branch.like(chosen, 0)]), shape)
-                    result.data = xp.where(widen(chosen, len(shape)), branch.data, earlier.data)
-                    if earlier.cancelled is not None or branch.cancelled is not None:
-                        result.cancelled = xp.where(chosen, branch.scale, earlier.scale)
-            if not pending.any():
-                break
-        if result:
-            result.missing = result.anywhere(missing, 0)
-        return result
-
-    def _at(self, binder: Node, depth: int, *values: Value) -> Value | None:
-        """A binder's body at these values of its variables, which have up to `depth` leading axes."""
-        for variable, value in zip(binder.bound, values, strict=True):
-            self._memos[variable.data.level], self._depths[variable.data.level] = {variable: value}, depth
-        return self._get(binder.body)
-
-    def _binder(self, node: Node, shape: tuple[int, ...]) -> Value | None:
-        xp, op = self.xp, node.op
-        outer = max((self._depths[level] for level in node.loose), default=1)
-        if op is Op.RECURRENCE:
-            return self._recurrence(node, shape, outer)
-        if op is Op.EXPECTATION:
-            return self._expectation(node, shape, outer)
-        if op is Op.ENTRIES:
-            self._reserve(node, (1,), shape, 0)
-            lo, hi = (Value(self.backend, self.backend.full((1,), n), 0) for n in (0.0, shape[0] - 1.0))
-        elif not ((lo := self._get(node.args[0])) and (hi := self._get(node.args[1]))):  # type: ignore[assignment]
-            return None
-        missing = either(either(lo.missing, hi.missing), lo.anywhere(xp.isnan(hi.data - lo.data)))
-        least, most = (x.data if missing is None else xp.where(missing, n, x.data) for x, n in ((lo, 0.0), (hi, -1.0)))
-        start = xp.min(least, axis=-1, keepdims=True)  # all samples share an index, since a shape may depend on it
-        count = max(int(min(float(xp.max(most - start)) + 1, 1e300)), 0)
-        ragged = bool((most - least + 1 != count).any())
-        check_terms(count)
-
-        def terms(first: int, last: int) -> tuple[Value | None, Array | None]:
-            offset = widen(self.backend.asarray(np.arange(first, last)), outer)
-            self._reserve(node, common_lead([lo.like(offset), hi, lo]), ())
-            index = start + offset
-            return self._at(node, outer + 1, lo.like(index)), ((least <= index) & (index <= most) if ragged else None)
-
-        result = self._fold(node, shape, outer, count, terms)
-        missing = either(missing, lo.anywhere(most < least) if op is Op.MAX else None)
-        if op is Op.FORALL and missing is not None:
-            return result.like(xp.where(missing[..., None], 0.0, result.data))
-        result.missing = either(result.missing, missing)
-        return result
-
-    def _fold(
-        self,
-        node: Node,
-        shape: tuple[int, ...],
-        outer: int,
-        count: int,
-        terms: Callable[[int, int], tuple[Value | None, Array | None]],
-    ) -> Value:
-        """Fold as many terms at a time as fit in memory and share one shape."""
-        op, nothing = node.op, Value(self.backend, self.backend.full((1,), 0.0), 0)
-        each = (2,) if op is Op.FORALL else shape[1:] if op is Op.ENTRIES else shape
-        if not count:
-            self._reserve(node, (1,), shape)
-            return nothing.like(binders.neutral(op, nothing, shape)[None], len(shape) + (op is Op.FORALL))
-        parts: list[Value] = []
-        done, width = 0, count
-        while done < count:
-            width = min(width, count - done)
-            try:
-                found, inside = terms(done, done + width)
-                if found is None:
-                    self._reserve(node, (1,), each)
-                    absent = None if op is Op.FORALL else nothing.data == 0
-                    found = nothing.like(self.backend.full((1, *each), 0.0), len(each), absent)
-                axes = [nothing.like(widen(self.backend.arange(width), outer)), found]
-                lead = common_lead(axes if inside is None else [*axes, nothing.like(inside)])
-                self._reserve(node, lead, each)
-            except _TooWideError as wide:
-                if wide.depth != outer + 1:
-                    raise
-                width = max(int(width / wide.factor), 1)
-                continue
-            if op is Op.ENTRIES and not done:
-                self._reserve(node, lead[1:], shape)
-            parts.append(binders.fold(op, found, outer + 1, width, inside))
-            if op is not Op.ENTRIES:
-                parts = [binders.join(op, parts)]
-            done += width
-        return binders.join(op, parts)
-
-    def _recurrence(self, node: Node, shape: tuple[int, ...], outer: int) -> Value | None:
-        check_terms(shape[0])
-        state, parts = self._get(node.args[0]), []
-        for t in range(shape[0]):
-            if t and state:  # without its scale, which would compound from step to step
-                step = state.like(self.backend.full((1,), float(t)), 0)
-                state = self._at(node, outer, state.like(state.data), step)
-            if state is None:
-                return None
-            if not parts or state.lead != parts[-1].lead:
-                self._reserve(node, state.lead, shape)
-            self._reserve(node, (1,), ())
-            parts.append(state.like(self.xp.expand_dims(state.data, axis=len(state.lead)), len(shape), state.missing))
-            parts[-1].cancelled = state.cancelled
-        return binders.join(Op.ENTRIES, parts)
-
-    def _expectation(self, node: Node, shape: tuple[int, ...], outer: int) -> Value | None:
-        xp, law, root = self.xp, node.args[0], None
-        if any(self._uniform(condition) != 1 for condition, _ in law.requires) or not (length := self._shape(law)):
-            return None
-        if law.data.family != "gaussian":
-            points, weights = map(self.backend.asarray, self.laws[law.name])
-        elif covariance := self._get(law.args[1]):
-            root = sqrtm(covariance) if length[0] else covariance.like(covariance.data)
-            root.missing = either(root.missing, covariance.missing)
-            points, weights = (self.backend.asarray(x)[None] for x in standard_normal(length[0], int(degree(node))))
-        else:
-            return None
-
-        def along_axis(array: Array, first: int, last: int) -> Array:
-            return xp.moveaxis(array[:, first:last], 1, 0)[(slice(None), *[None] * (outer - 1))]
-
-        def terms(first: int, last: int) -> tuple[Value | None, Array | None]:
-            x, weight = Value(self.backend, along_axis(points, first, last), 1), along_axis(weights, first, last)
-            if root:
-                self._reserve(node, common_lead([x, root]), length)
-                x = PRIMITIVES[Op.MATMUL](node, x, root)
-            if not (found := self._at(node, outer + 1, x)):
-                return None, weight > 0
-            self._reserve(node, common_lead([found, found.like(weight, 0)]), shape)
-            weighted = found.like(found.data * widen(weight, found.rank), missing=found.missing)
-            weighted.cancelled = found.scale * weight
-            return weighted, (None if (weight > 0).all() else weight > 0)
-
-        result = self._fold(node, shape, outer, weights.shape[1], terms)
-        result.missing = either(result.missing, root.missing if root else None)
-        return result
-
-
-def _float(number: int | Fraction) -> float:
-    try:
-        return float(number)
-    except OverflowError:
-        return math.inf if number > 0 else -math.inf
+        if routine := routine_for(node):
+            return functools.partial(routine, node, self._shape(node))
+        if node.op is Op.MATMUL and (operator := operators.operator_in(node)):
+            return lambda *operands: operators.multiply(operator, operands)
+        return functools.partial(PRIMITIVES[node.op], node) if node.op in PRIMITIVES else None

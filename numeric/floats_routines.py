@@ -15,58 +15,29 @@ from lemmata.language.node import Node, Op
 from lemmata.numeric import floats_matrices as matrices
 from lemmata.numeric.backend import Array
 from lemmata.numeric.floats_operators import taps_gradient
-from lemmata.numeric.floats_values import Value, entrywise, inherited, largest, on_one_lead, positive_part
+from lemmata.numeric.floats_values import Value, entrywise, on_one_lead
 
 Shape: TypeAlias = tuple[int, ...]
 Routine: TypeAlias = Callable[..., Value | None]
-
-
-def _from(x: Value, data: Array, rank: int | None = None) -> Value:
-    """A result that is as uncertain as `x`, because it picks or moves the entries of `x`."""
-    result = x.like(data, rank)
-    result.cancelled = x.cancelled
-    return result
 
 
 def _is_square(x: Value) -> bool:
     return x.shape[0] == x.shape[1]
 
 
-def _total(node: Node, shape: Shape, x: Value) -> Value:
-    return _added_up(x, x.xp.einsum("...i->...", x.rows))
-
-
-def _trace(node: Node, shape: Shape, x: Value) -> Value | None:
-    return _added_up(x, x.xp.einsum("...ii->...", x.data)) if _is_square(x) else None
-
-
-def _added_up(x: Value, data: Array) -> Value:
-    result = x.like(data, 0)
-    result.cancelled = x.scale
-    return result
-
-
 def _norm(node: Node, shape: Shape, x: Value, *_: Value) -> Value:
     exponent = float(node.args[2].data) if node.key == "norm_power" else 1
-    result = x.like((x.size * math.prod(x.shape) ** 0.5) ** exponent if exponent != 2 else x.squares(), 0)
-    result.cancelled = inherited(result, [x])
-    return result
+    return x.like((x.size * math.prod(x.shape) ** 0.5) ** exponent if exponent != 2 else x.squares(), 0)
 
 
 def _singular(position: int | slice) -> Routine:
     def pick(node: Node, shape: Shape, x: Value) -> Value:
         values = matrices.singular_values(x)
-        result = _from(values, values.data[..., position], len(shape))
-        result.missing = values.missing
+        result = values.like(values.data[..., position], len(shape), values.missing)
+        result.cancelled = values.cancelled
         return result
 
     return pick
-
-
-def _products(a: Value, b: Value, data: Array, rank: int) -> Value:
-    result = a.like(data, rank)
-    result.cancelled = inherited(result, [a, b])
-    return result
 
 
 def _kron(node: Node, shape: Shape, a: Value, b: Value) -> Value | None:
@@ -74,20 +45,18 @@ def _kron(node: Node, shape: Shape, a: Value, b: Value) -> Value | None:
         return None
     left = a.data.reshape((*a.lead, *[k for n in a.shape for k in (n, 1)]))
     pairs = left * b.data.reshape((*b.lead, *[k for n in b.shape for k in (1, n)]))
-    return _products(a, b, pairs.reshape((*pairs.shape[: pairs.ndim - 2 * a.rank], *shape)), a.rank)
+    return a.like(pairs.reshape((*pairs.shape[: pairs.ndim - 2 * a.rank], *shape)), a.rank)
 
 
 def _concat(node: Node, shape: Shape, axis: Value, *parts: Value) -> Value | None:
     along = node.args[1].data
     if len({part.shape[:along] + part.shape[along + 1 :] for part in parts}) > 1:
         return None
-    result = parts[0].like(axis.xp.concat(on_one_lead(parts), axis=along - len(shape)))
-    result.cancelled = largest(parts) if any(part.cancelled is not None for part in parts) else None
-    return result
+    return parts[0].like(axis.xp.concat(on_one_lead(parts), axis=along - len(shape)))
 
 
 def _reshape(node: Node, shape: Shape, x: Value, *_: Value) -> Value | None:
-    return _from(x, x.data.reshape(x.lead + shape), len(shape)) if math.prod(shape) == math.prod(x.shape) else None
+    return x.like(x.data.reshape(x.lead + shape), len(shape)) if math.prod(shape) == math.prod(x.shape) else None
 
 
 def _slice(node: Node, shape: Shape, x: Value, *numbers: Value) -> Value | None:
@@ -105,7 +74,7 @@ def _slice(node: Node, shape: Shape, x: Value, *numbers: Value) -> Value | None:
         if first < 0 or last >= n:
             return None
         key.append(slice(first, last + 1, step) if letter == "s" else first)
-    return _from(x, x.data[(*[slice(None)] * len(x.lead), *key)], len(shape))
+    return x.like(x.data[(*[slice(None)] * len(x.lead), *key)], len(shape))
 
 
 def _padded(v: Value, n: int) -> Array:
@@ -117,7 +86,7 @@ def _circular(position: Callable[..., Array]) -> Routine:
 
     def pick(node: Node, shape: Shape, v: Value, *_: Value) -> Value:
         indices = v.xp.meshgrid(*map(v.backend.arange, shape), indexing="ij")
-        return _from(v, v.data[..., position(*indices) % v.shape[0]], len(shape))
+        return v.like(v.data[..., position(*indices) % v.shape[0]], len(shape))
 
     return pick
 
@@ -126,9 +95,7 @@ def _conv(node: Node, shape: Shape, u: Value, v: Value) -> Value:
     """Tap by tap, since an FFT would leave rounding where the result is exactly 0."""
     (taps, signal), [n] = sorted((u, v), key=lambda x: x.shape), shape
     twice = signal.xp.concat([signal.data, signal.data], axis=-1)
-    result = u.like(sum(taps.data[..., j : j + 1] * twice[..., n - j : 2 * n - j] for j in range(taps.shape[0])))
-    result.cancelled = u.xp.maximum(u.scale * v.size, u.size * v.scale)
-    return result
+    return u.like(sum(taps.data[..., j : j + 1] * twice[..., n - j : 2 * n - j] for j in range(taps.shape[0])))
 
 
 def _softmax(node: Node, shape: Shape, x: Value) -> Value:
@@ -139,7 +106,7 @@ def _softmax(node: Node, shape: Shape, x: Value) -> Value:
 def _leaky_relu(node: Node, shape: Shape, x: Value, slope: Value) -> Value | None:
     if slope.rank:
         return None
-    return _from(x, entrywise(lambda x_, a: x.xp.where(x_ > 0, x_, a * x_), x, slope).data)
+    return x.like(entrywise(lambda x_, a: x.xp.where(x_ > 0, x_, a * x_), x, slope).data)
 
 
 def _filled(number: float) -> Routine:
@@ -150,13 +117,13 @@ ROUTINES: dict[str, Routine] = {
     "eye": lambda node, shape, n: n.like(n.backend.eye(shape[0])[None], 2),
     "zeros": _filled(0.0),
     "ones": _filled(1.0),
-    "abs": lambda node, shape, x: _from(x, abs(x.data)),
+    "abs": lambda node, shape, x: x.like(abs(x.data)),
     "sign": lambda node, shape, x: x.like(x.xp.sign(x.data)),
-    "relu": lambda node, shape, x: _from(x, positive_part(x).data),
+    "relu": lambda node, shape, x: x.like(x.xp.maximum(x.data, x.backend.zero)),
     "leaky_relu": _leaky_relu,
     "softmax": _softmax,
-    "total": _total,
-    "trace": _trace,
+    "total": lambda node, shape, x: x.like(x.xp.einsum("...i->...", x.rows), 0),
+    "trace": lambda node, shape, x: x.like(x.xp.einsum("...ii->...", x.data), 0) if _is_square(x) else None,
     "norm": _norm,
     "norm_power": _norm,
     "singular_values": _singular(slice(None)),
@@ -164,14 +131,14 @@ ROUTINES: dict[str, Routine] = {
     "sigma_min": _singular(-1),
     "psd": lambda node, shape, x: matrices.definite(x, strictly=False) if _is_square(x) else None,
     "pd": lambda node, shape, x: matrices.definite(x, strictly=True) if _is_square(x) else None,
-    "diag": lambda node, shape, v: _from(v, v.data[..., None] * v.backend.eye(shape[0]), 2),
-    "diagonal": lambda node, shape, x: _from(x, x.xp.linalg.diagonal(x.data), 1) if _is_square(x) else None,
-    "outer": lambda node, shape, u, v: _products(u, v, u.data[..., None] * v.data[..., None, :], 2),
+    "diag": lambda node, shape, v: v.like(v.data[..., None] * v.backend.eye(shape[0]), 2),
+    "diagonal": lambda node, shape, x: x.like(x.xp.linalg.diagonal(x.data), 1) if _is_square(x) else None,
+    "outer": lambda node, shape, u, v: u.like(u.data[..., None] * v.data[..., None, :], 2),
     "kron": _kron,
     "concat": _concat,
     "reshape": _reshape,
     "slice": _slice,
-    "pad": lambda node, shape, v, n: _from(v, _padded(v, shape[0])) if v.shape <= shape else None,
+    "pad": lambda node, shape, v, n: v.like(_padded(v, shape[0])) if v.shape <= shape else None,
     "flip": _circular(lambda i: -i),
     "hankel": _circular(lambda i, j: i + j),
     "circulant": _circular(lambda i, j: i - j),

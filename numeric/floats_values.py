@@ -6,7 +6,6 @@ value computed outside a binder is used inside it as it stands.
 
 from __future__ import annotations
 
-import functools
 import math
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -128,10 +127,6 @@ def power(node: Node, a: Value, b: Value) -> Value:
     return a.like(x**y, rank, a.anywhere(undefined, rank))
 
 
-def positive_part(a: Value) -> Value:
-    return a.like(a.xp.maximum(a.data, a.backend.full((), 0.0)))
-
-
 def stack(node: Node, *items: Value) -> Value:
     first = items[0]
     return first.like(first.xp.stack(on_one_lead(items), axis=-first.rank - 1), first.rank + 1)
@@ -213,38 +208,6 @@ PRIMITIVES: dict[Op, Callable[..., Value]] = {
     Op.MATMUL: matmul,
     Op.PERMUTATION: permutation,
 }
-
-
-def largest(values: Sequence[Value]) -> Array:
-    return functools.reduce(values[0].xp.maximum, [value.scale for value in values])
-
-
-def inherited(result: Value, operands: Sequence[Value]) -> Array | None:
-    """The scale of a result that is, relative to its size, as uncertain as the worst of its operands."""
-    factors = [x.cancelled / (x.size + TINY) for x in operands if x.cancelled is not None]
-    return result.size * functools.reduce(result.xp.maximum, factors) if factors else None
-
-
-def cancelled(node: Node, result: Value, operands: Sequence[Value]) -> Array | None:
-    """The scale of a primitive's result, or None if that is its own size.
-
-    It is an estimate and no bound. A bound would compound along a chain of products, until everything looked equal.
-    """
-    match node.op:
-        case Op.ADD | Op.SUB | Op.STACK | Op.MAXIMUM:
-            return largest(operands)
-        case Op.NEG | Op.TRANSPOSE:
-            return operands[0].cancelled
-        case Op.INDEX:
-            return None if node.args[0].op is Op.VAR else operands[0].scale
-        case Op.MUL | Op.DIV | Op.POW:
-            return inherited(result, operands)
-        case Op.MATMUL:
-            terms, doubt = operands[0].size * operands[1].size, inherited(result, operands)
-            return terms if doubt is None else result.xp.maximum(terms, doubt)
-        case Op.LOG:
-            return result.size + 1
-    return None
 
 
 def proposition(like: Value, holds: Array, slack: Array | None = None) -> Value:

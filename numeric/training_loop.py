@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 import numpy as np
 
@@ -15,7 +14,8 @@ from lemmata.language.node import Kind, Node, dependents, walk
 from lemmata.language.primitives import describe
 from lemmata.language.training import Normal, Sources, Training, parameters_of
 from lemmata.numeric.backend import Array, Backend
-from lemmata.numeric.floats import Batch, inputs, supports
+from lemmata.numeric.floats import Batch, Loop, supports
+from lemmata.numeric.floats_evaluator import inputs
 from lemmata.numeric.floats_values import widen
 from lemmata.numeric.training_gradient import gradients
 from lemmata.symbolic.kernel.judge import misfit
@@ -55,7 +55,7 @@ class Trainer:
         self._prepared = [n for n in below if not (n in moving or n.static or n.kind is Kind.TRUTH)]
         entries = sum(math.prod(self.shape(node)) for node in [*self._prepared, *(x.node for x in training.data)])
         self._block = min(max(BLOCK // max(entries * training.runs, 1), 1), 100)
-        self._batch = Batch(self.sizes, self.values, backend=backend)
+        self._loop = Loop(self.sizes, self.values, backend)
 
     def check_fit(self, roots: list[Node]) -> None:
         if broken := misfit(roots, self.sizes):
@@ -104,22 +104,24 @@ class Trainer:
         runs, data = self.training.runs, [variable.node.name for variable in self.training.data]
         fixed = {name: x for name, x in self.values.items() if name not in self._directions}
         drawn = self.draw(self.training.data, fixed, "step", steps)
+        roots = [*self._directions.values()]
         block = Batch(self.sizes, drawn, backend=self.backend)
         prepared = {node: block.value(node) for node in self._prepared}
         with np.errstate(all="ignore"):
             for first in range(0, steps * runs, runs):
                 rows = slice(first, first + runs)
                 known = {node: x[rows] if len(x) > 1 else x for node, x in prepared.items()}
-                self._batch.move(self.values | {name: drawn[name][rows] for name in data}, known)
+                found = self._loop.run(roots, self.values | {name: drawn[name][rows] for name in data}, known)
                 self.step += 1
-                self.values = self.values | {name: self._moved(name) for name in self._directions}
+                for name, direction in zip(self._directions, found, strict=True):
+                    self.values[name] = self._moved(name, direction)
         for name in self._directions:
             calm = self.backend.to_numpy(self.xp.all(abs(self.values[name].reshape(runs, -1)) < ESCAPED, axis=1))
             self.diverged = dict.fromkeys(np.flatnonzero(~calm).tolist(), self.step) | self.diverged
 
-    def _moved(self, name: str) -> Any:
-        node, weights = self._directions[name], self.values[name]
-        direction = widen(self._batch.value(node), 0 if node.shape else weights.ndim - 1)
+    def _moved(self, name: str, direction: Array) -> Array:
+        weights = self.values[name]
+        direction = widen(direction, weights.ndim - direction.ndim)
         if self.training.optimiser == "adam":
             (first, second), (a, b, floor) = self._moments[name], ADAM
             first, second = self._moments[name] = a * first + (1 - a) * direction, b * second + (1 - b) * direction**2

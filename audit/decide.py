@@ -235,7 +235,7 @@ class Inquiry:
         return None
 
     def small_proofs(self, general: Proof | None) -> list[Proof]:
-        """Proofs at sizes where a point meets the hypotheses. None count unless one is at sizes that are not trivial."""
+        """Proofs at sizes where a point meets the hypotheses. They count only if some such sizes are not trivial."""
         statement, count = self.statement, SMALL_PROOFS[self.settings.effort] * (3 if self.statement.hints else 1)
         met = [record.at for record in self.tested() if record.samples]
         proper = [*proper_sizes(statement, count), *(sizes for sizes in met[:200] if not trivial(statement, sizes))]

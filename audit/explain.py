@@ -76,7 +76,8 @@ def _detail(violation: Violation) -> str:
 
 def failing_part(claim: Node, evaluate: Evaluator) -> tuple[Node, dict[str, int]]:
     """Narrow a false proposition down through conjunctions, implications and quantifiers."""
-    names, indices = index_names(claim), {}
+    names = index_names(claim)
+    indices: dict[str, int] = {}
     while True:
         if claim.op is Op.NAMED and claim.key in ("", "iff", "symmetric", "orthogonal", "invertible"):
             claim = claim.args[0]

@@ -162,7 +162,8 @@ class Mender:
         return None
 
     def by_hypothesis(self, wanted: int) -> list[Repair]:
-        statement, found = self.statement, []
+        statement = self.statement
+        found: list[Repair] = []
         self.audits_left = self.budget.audits
         chains = list(added_hypotheses(statement, dict(self.witness.sizes)))
         if missing := missing_hypothesis(statement, self.witness):

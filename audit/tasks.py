@@ -86,7 +86,9 @@ def _one_case(job: Job, case: Case, deep: list[Findings]) -> Finding:
     from lemmata.numeric.training import run_along
 
     run = run_along(case.statement, case.along, plan_for(job.settings))
-    finding = inquiry.decide([*deep, Findings(refutation=run.refutation, tallies=tuple(run.tallies))])
+    finding = inquiry.decide(
+        [*deep, Findings(refutation=run.refutation, tallies=tuple(run.tallies), doubts=tuple(run.doubts))]
+    )
     return replace(finding, scope="; ".join([finding.scope, *run.remarks]), training=tuple(run.records))
 
 

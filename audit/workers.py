@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from multiprocessing.context import SpawnContext, SpawnProcess
 from typing import Any
 
-from lemmata.language.errors import LimitError
+from lemmata.language.errors import LimitError, SpecError
 from lemmata.language.limits import MOST_FRAMES
 
 MOST_MEMORY_GB = 4
@@ -52,6 +52,8 @@ def perform(task: Task) -> Done:
         result = function(*task.arguments)
     except LimitError as limit:
         result = Failure(str(limit), limit=True)
+    except SpecError as error:
+        result = Failure(str(error))
     except MemoryError:
         result = Failure(f"it is past the limit of {MOST_MEMORY_GB} GB of memory", limit=True)
     except RecursionError:
@@ -111,8 +113,7 @@ class Workers:
     def __init__(self, count: int, *, limit_memory: bool = True) -> None:
         import pebble
 
-        self.count = count
-        self._pool = pebble.ProcessPool(count, initializer=_prepare, initargs=[limit_memory], context=_Context())  # type: ignore[arg-type]
+        self._pool: Any = pebble.ProcessPool(count, initializer=_prepare, initargs=[limit_memory], context=_Context())
 
     def submit(self, task: Task) -> Future[Done]:
         """A future that always ends with a result."""

@@ -24,7 +24,7 @@ def iff(left: Prop, right: Prop) -> Prop:
     return Prop(name_as("iff", (implies(left, right) & implies(right, left)).node, left.node, right.node))
 
 
-def over_variable(op: Op, variable: Expr, body: Node) -> Node:
+def over_variable(op: Op, variable: Like, body: Node) -> Node:
     """A binder that takes one of the spec's real variables as its own."""
     if isinstance(variable, Expr) and variable.node.op is Op.MISFIT:
         return variable.node

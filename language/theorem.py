@@ -189,9 +189,10 @@ def each(**ranges: Iterable[Any]) -> Callable[[Callable[..., Theorem | None]], T
         ids = sorted({member.id for _, member in members})
         if len(ids) != 1:
             raise SpecError(f"the cases of {build.__name__} must share one id, and have: {', '.join(ids) or 'no case'}")
-        first = {f.name: getattr(members[0][1], f.name) for f in fields(Theorem) if f.init}
+        first: dict[str, Any] = {f.name: getattr(members[0][1], f.name) for f in fields(Theorem) if f.init}
         uses = {used.id: used for _, member in members for used in member.uses}
-        return Family(**first | {"uses": tuple(uses.values())}, members=tuple(members))
+        first["uses"] = tuple(uses.values())
+        return Family(**first, members=tuple(members))
 
     return gather
 

@@ -102,7 +102,7 @@ class Finding:
         """The inverse of `stored`, after a trip through JSON."""
 
         def violation(data: Any) -> Violation | None:
-            return data and Violation(**data | {"entries": tuple(map(tuple, data["entries"]))})  # type: ignore[no-any-return]
+            return data and Violation(**data | {"entries": tuple(map(tuple, data["entries"]))})
 
         def judged(data: Any) -> dict[str, Any]:
             return {**data, "verdict": Verdict(data["verdict"]), "violation": violation(data["violation"])}
@@ -111,8 +111,8 @@ class Finding:
             pairs = {key: tuple(map(tuple, data[key])) for key in ("changes", "changes_latex")}
             return Repair(**data | pairs | {"verdict": Verdict(data["verdict"])})
 
-        lists = {key: tuple(stored[key]) for key in ("assumes", "rules", "certificates", "training")}
-        parts = {
+        lists: dict[str, Any] = {key: tuple(stored[key]) for key in ("assumes", "rules", "certificates", "training")}
+        parts: dict[str, Any] = {
             "sizes": tuple(SizeRecord(**record) for record in stored["sizes"]),
             "steps": tuple(StepResult(**judged(step)) for step in stored["steps"]),
             "repairs": tuple(map(repair, stored["repairs"])),
@@ -139,6 +139,17 @@ class Result(Finding):
 
     def __repr__(self) -> str:
         return f"<{self.id}: {self.verdict}. {self.scope}>"
+
+    def __str__(self) -> str:
+        """The statement, the verdict and the evidence."""
+        from lemmata.report.outline import plain
+
+        return plain(self)
+
+    def _repr_html_(self) -> str:
+        from lemmata.report.html import fragment
+
+        return fragment(self)
 
 
 @dataclass(frozen=True)

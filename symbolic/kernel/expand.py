@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -127,9 +128,7 @@ class Facts:
         context = fmpz_mpoly_ctx.get(("y", len(positions)), "degrevlex")
 
         def cleared(q: fmpq_mpoly) -> Any:
-            scale = 1
-            for c in q.coeffs():
-                scale *= (c * scale).q
+            scale = math.lcm(*(int(c.q) for c in q.coeffs()))
             return context.from_dict({tuple(m[k] for k in positions): (c * scale).p for m, c in q.terms()})
 
         if self._basis is None or self._basis[0] != positions:

@@ -43,7 +43,8 @@ class Not:
 
 def conjoin(truths: Iterable[Value]) -> Value:
     """Kleene's strong "and". It reads no further than the first false part."""
-    open_parts, missing = [], []
+    open_parts: list[Value] = []
+    missing: list[Missing] = []
     for truth in truths:
         if truth is False:
             return False

@@ -42,12 +42,12 @@ def has_balls(value: Any) -> bool:
 
 def to_flint(matrix: Array) -> Any:
     if is_rational(matrix):
-        return fmpq_mat(*matrix.shape, flat(matrix))
+        return fmpq_mat(len(matrix), matrix.shape[1], flat(matrix))
     return _to_balls(matrix)
 
 
 def _to_balls(matrix: Array) -> Any:
-    return arb_mat(*matrix.shape, [numbers.ball(entry) for entry in matrix.flat])
+    return arb_mat(len(matrix), matrix.shape[1], [numbers.ball(entry) for entry in matrix.flat])
 
 
 def from_flint(matrix: Any) -> Array:
@@ -140,7 +140,7 @@ def _centre(symmetric: Array) -> tuple[Array, arb]:
     """A rational symmetric matrix, and a bound on its spectral distance from this one."""
     centre = array(map(numbers.midpoint, symmetric.flat), symmetric.shape)
     centre = scaled(centre + centre.T, fmpq(1, 2))
-    gaps = ((numbers.ball(x) - c).abs_upper() for x, c in zip(symmetric.flat, centre.flat, strict=True))
+    gaps = ((numbers.ball(x) - c).abs_upper() for x, c in zip(flat(symmetric), flat(centre), strict=True))
     return centre, sum(gaps, arb(0)).abs_upper()
 
 

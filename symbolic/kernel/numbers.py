@@ -99,7 +99,8 @@ class Algebraic:
 
 def _real_balls(irreducible: fmpq_poly) -> list[arb]:
     """FLINT isolates the roots, gives the real ones an imaginary part of exactly 0, and lists them ascending."""
-    return [root.real for root, _ in irreducible.complex_roots() if root.imag.is_zero()]
+    roots: Any = irreducible.complex_roots()
+    return [root.real for root, _ in roots if root.imag.is_zero()]
 
 
 def real_roots(polynomial: fmpq_poly) -> list[tuple[Number, int]]:
@@ -206,7 +207,8 @@ def whole_power(x: Number, n: int) -> Number:
     if isinstance(x, Algebraic) and n <= 256:
         return root_in((fmpq_mat(x._companion()) ** n).charpoly(), lambda: whole_power(x.ball(), n))
     # By squaring, since FLINT's power of a ball around 0 is no number.
-    result, square = 1, ball(x)
+    result: Number = 1
+    square = ball(x)
     for bit in reversed(f"{n:b}"):
         result, square = result * square if bit == "1" else result, square * square
     return result

@@ -111,7 +111,7 @@ def _context() -> Any:
 
 
 def _at(form: Form, point: list[fmpq]) -> Any:
-    return sum(a * x for a, x in zip(form, [*point, 1], strict=True))
+    return sum((a * x for a, x in zip(form, point, strict=False)), form[-1])
 
 
 def _pieces(binder: Node, body: Node, outer: Interpreter, room: int) -> Iterator[tuple[_Region, Value]]:
@@ -196,7 +196,8 @@ def _stationary(gram: fmpq_mat, walls: list[Form], outer: Interpreter) -> Iterat
 
 def _eigenvector(matrix: fmpq_mat, minimal: fmpq_poly, factor: fmpq_poly, seen_by: fmpq_mat) -> list[fmpq_poly]:
     """`seen_by` times an eigenvector for any root t of the factor, as polynomials in t: a column of m(A)/(A − t)."""
-    n, partial = matrix.nrows(), []
+    n = matrix.nrows()
+    partial: list[fmpq_mat] = []
     unit = linalg.to_flint(linalg.identity(n))
     for c in reversed(minimal.coeffs()[1:]):
         partial.append(unit * c + (partial[-1] * matrix if partial else unit * 0))

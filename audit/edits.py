@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import itertools
-import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 from lemmata.language.binding import bind, rebuild, substitute
 from lemmata.language.errors import SpecError
-from lemmata.language.expr import OPERATIONS, Expr, Prop, Term
-from lemmata.language.logic import iff, implies, invertible, orthogonal, pd, psd, symmetric
+from lemmata.language.expr import DEFINED, Expr, Prop
+from lemmata.language.logic import invertible, orthogonal, pd, psd, symmetric
 from lemmata.language.node import BINDS, COMPARISONS, Kind, Node, Op, conjuncts, walk
 from lemmata.language.primitives import const, make
 from lemmata.language.statement import Statement
@@ -20,14 +19,6 @@ from lemmata.language.text import shown
 # A derivative is edited as a whole, since its definition was worked out from its operands.
 _SEALED = frozenset({"grad", "jacobian", "off_kinks", "whole", "signs"})
 _TWINS = [("sigma_min", "sigma_max"), ("lambda_min", "lambda_max"), ("psd", "pd")]
-_BY_HAND: dict[str, Callable[..., Term]] = {
-    ">=": operator.ge,
-    ">": operator.gt,
-    "abs": abs,
-    "implies": implies,
-    "iff": iff,
-    "norm_power": lambda x, p: OPERATIONS["norm"](x) ** p,
-}
 
 
 class Edit(NamedTuple):
@@ -52,7 +43,7 @@ def _with_parts(node: Node, parts: Sequence[Node]) -> Node:
         bounds = iter(terms[1:])
         keys = [next(bounds) if letter == "i" else slice(*itertools.islice(bounds, 3)) for letter in node.key[6:]]
         return Expr(parts[0])[tuple(keys)].node
-    if apply := _BY_HAND.get(node.key) or OPERATIONS.get(node.key):
+    if apply := DEFINED.get(node.key):
         return apply(*terms).node
     changed = {old: new for old, new in zip(node.args[1:], parts, strict=True) if old is not new}
     if any(old.static or old.shape != new.shape or node.args[1:].count(old) > 1 for old, new in changed.items()):
@@ -149,12 +140,12 @@ def _of_operation(node: Node, parts: list[Node]) -> Iterator[tuple[int, Node]]:
                 i, low, high = map(Expr, (first.args[0], first.args[1], last.args[1]))
                 yield 1, make(Op.OR, *parts[:k], ((i >= low) & (i <= high)).node, *parts[k + 2 :])
     elif node.op is Op.MAXIMUM:
-        yield 1, OPERATIONS["minimum"](*map(Expr, parts)).node
+        yield 1, DEFINED["minimum"](*map(Expr, parts)).node
     elif node.key == "minimum":
         yield 1, make(Op.MAXIMUM, *parts)
     for pair in _TWINS:
         if node.key in pair:
-            yield 0, OPERATIONS[pair[pair[0] == node.key]](*map(Expr, parts)).node
+            yield 0, DEFINED[pair[pair[0] == node.key]](*map(Expr, parts)).node
 
 
 def _of_part(part: Node, parent: Node, neighbours: list[Node]) -> Iterator[tuple[int, Node]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import inspect
 import math
+import operator
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any, NoReturn, TypeAlias, TypeVar
@@ -21,9 +22,12 @@ Like: TypeAlias = "Expr | int | float | Fraction | Sequence[Any] | Any"
 T = TypeVar("T", bound="Term")
 
 # The library's defined operations by key, so that one can be applied again to other operands.
-OPERATIONS: dict[str, Callable[..., Term]] = {}
-
-DEFINED: dict[str, Callable[..., Any]] = {}  # every defined operation, by its key
+DEFINED: dict[str, Callable[..., Any]] = {
+    ">=": operator.ge,
+    ">": operator.gt,
+    "abs": abs,
+    "norm_power": lambda x, p: DEFINED["norm"](x) ** p,
+}
 
 
 class Term:
@@ -300,9 +304,8 @@ def operation(*ranks: int | None, total: bool = True, key: str = "") -> Callable
             # A node that may not fit is built again, so that it is blamed on the line that is running now.
             return wrap(build.__wrapped__(*nodes) if node.doubtful else node)  # type: ignore[no-any-return]
 
-        DEFINED[name] = apply
         if not name.startswith("user:"):
-            OPERATIONS[name] = apply
+            DEFINED[name] = apply
         return apply
 
     return decorate

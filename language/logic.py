@@ -8,7 +8,7 @@ from typing import Any
 from lemmata.language.arrays import eye, square
 from lemmata.language.binding import bind, fresh_value, substitute
 from lemmata.language.errors import SpecError
-from lemmata.language.expr import Expr, Like, Prop, name_as, operation, truth
+from lemmata.language.expr import DEFINED, Expr, Like, Prop, name_as, operation, truth
 from lemmata.language.folds import over_range
 from lemmata.language.matrices import det, eigenvalues
 from lemmata.language.node import Node, Op
@@ -22,6 +22,9 @@ def implies(premise: Prop, consequence: Prop) -> Prop:
 
 def iff(left: Prop, right: Prop) -> Prop:
     return Prop(name_as("iff", (implies(left, right) & implies(right, left)).node, left.node, right.node))
+
+
+DEFINED.update(implies=implies, iff=iff)
 
 
 def over_variable(op: Op, variable: Like, body: Node) -> Node:

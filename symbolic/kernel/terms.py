@@ -3,28 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from lemmata.language import flat
 from lemmata.language.conditions import to_fit, to_have_value
 from lemmata.language.errors import SpecError
 from lemmata.language.expr import DEFINED, Expr, Prop
-from lemmata.language.logic import iff, implies
-from lemmata.language.matrices import norm
 from lemmata.language.node import BINDS, OVER_A_RANGE, Kind, Node, Op, walk
 from lemmata.language.primitives import make
 from lemmata.language.statement import check_names
 from lemmata.symbolic.kernel.goals import Goal, Rejected
 
-_SPELLED: dict[str, Callable[..., Any]] = {
-    "abs": abs,
-    ">=": lambda a, b: a >= b,
-    ">": lambda a, b: a > b,
-    "implies": implies,
-    "iff": iff,
-    "norm_power": lambda x, p: norm(x) ** p,
-}
 _ARITY = {
     **dict.fromkeys([Op.CONST, Op.PI, Op.TABLE, Op.SIZE], 0),
     **dict.fromkeys([Op.NEG, Op.STEP, Op.EXP, Op.LOG, Op.TRANSPOSE, Op.DET, Op.INV, Op.PINV, Op.RANK, Op.NOT], 1),
@@ -77,7 +67,7 @@ def _confirmed(node: Node) -> Node:
         raise ValueError(f"{node.op} cannot take these arguments")
     if node.op is not Op.NAMED or ((not node.key or node.key.startswith("user:")) and not node.data.total):
         return node
-    define = DEFINED.get(node.key) or _SPELLED.get(node.key)
+    define = DEFINED.get(node.key)
     operands = [Prop(arg) if arg.kind is Kind.TRUTH else Expr(arg) for arg in node.args[1:]]
     return node if define and define(*operands).node is node else node.args[0]
 

@@ -74,16 +74,24 @@ def latex(root: Node) -> str:
     return pieces[root].text
 
 
-def definitions(roots: Iterable[Node]) -> list[str]:
-    """An equation for each name under which the expressions show something, in the order of first use."""
-    found: dict[Node, str] = {}
+def names_in(roots: Iterable[Node]) -> list[Node]:
+    """What the expressions show under a name, and what those definitions do, in the order of first use."""
+    found: dict[Node, None] = {}
     pending = list(roots)
     for root in pending:
         for node in walk([root], shown):
             if node.op is Op.NAMED and node.data.latex and node not in found:
-                found[node] = rf"{latex(node)} \;:=\; {latex(node.args[0])}"
+                found[node] = None
                 pending.append(node.args[0])
-    return list(dict.fromkeys(found.values()))
+    return list(found)
+
+
+def definition(named: Node) -> str:
+    return rf"{latex(named)} \;:=\; {latex(named.args[0])}"
+
+
+def definitions(roots: Iterable[Node]) -> list[str]:
+    return list(dict.fromkeys(map(definition, names_in(roots))))
 
 
 def declaration(leaf: Node) -> str:

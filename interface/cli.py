@@ -1,0 +1,117 @@
+"""The `lemmata` command's arguments. Whatever is slow to import is left to `commands`."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from lemmata import inspect_command
+from lemmata.audit.settings import CHOICES, Settings, SetupError
+
+FORMATS = {
+    "json": "everything that was found, for scripts and for `lemmata verify`",
+    "html": "one page that works offline",
+    "markdown": "for a review or a pull request",
+    "latex": "an appendix that compiles with pdflatex",
+}
+_TARGET = "a spec file, a folder, a paper (ye2019), an id or an id pattern ('*/lemma-*')"
+_EXIT_CODES = """exit codes:
+  0    every verdict is as its spec expects
+  1    one is not
+  2    bad usage, or a spec that did not load (the rest is still audited)
+  130  interrupted"""
+
+
+def _add_settings(parser: argparse.ArgumentParser) -> None:
+    group, default = parser.add_argument_group("how to audit"), Settings()
+    group.add_argument("--seed", type=int, default=default.seed, metavar="N", help="one seed gives one result")
+    helps = {
+        "effort": "how hard to try",
+        "engine": "provers, searches or both",
+        "backend": "the searches' array library",
+        "device": "where torch runs",
+    }
+    for name, choices in CHOICES.items():
+        words = f"{helps[name]} (default: %(default)s)"
+        group.add_argument(f"--{name}", choices=choices, default=getattr(default, name), help=words)
+    group.add_argument("--jobs", type=int, metavar="N", help="how many workers (default: one a core)")
+    group.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    group.add_argument("--no-cache", dest="cache", action="store_false", help="neither read nor write stored results")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="lemmata",
+        description="Prove, refute and test the claims of machine-learning and linear-algebra papers.",
+        epilog="To begin: lemmata new spec.py && lemmata audit spec.py",
+    )
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+
+    def command(name: str, purpose: str, epilog: str | None = None) -> argparse.ArgumentParser:
+        description, layout = f"{purpose[0].upper()}{purpose[1:]}.", argparse.RawDescriptionHelpFormatter
+        return commands.add_parser(name, help=purpose, description=description, epilog=epilog, formatter_class=layout)
+
+    audit = command("audit", "give each claim a verdict", _EXIT_CODES)
+    audit.add_argument("targets", nargs="*", metavar="TARGET", help=f"{_TARGET}; none means all registered claims")
+    audit.add_argument("-v", "--verbose", action="store_true", help="print every witness and repair")
+    reports = audit.add_argument_group("reports (- is standard output)")
+    for name, purpose in FORMATS.items():
+        reports.add_argument(f"--{name}", metavar="FILE", help=purpose)
+    _add_settings(audit)
+
+    listing = command("list", "list claims without auditing them")
+    listing.add_argument("targets", nargs="*", metavar="TARGET", help=_TARGET)
+
+    show = command("show", "print a claim, its verdict and the evidence")
+    show.add_argument("targets", nargs="+", metavar="ID", help="the claim's id; for one of your own, also its file")
+    show.add_argument("--script", action="store_true", help="print a program that shows the refutation without lemmata")
+    _add_settings(show)
+
+    command("new", "write a commented spec to start from").add_argument("file", metavar="FILE")
+
+    verify = command("verify", "re-check a report's witnesses and proofs with the kernel alone")
+    verify.add_argument("report", metavar="REPORT.json")
+    verify.add_argument(
+        "targets", nargs="*", metavar="TARGET", help="the specs (default: those registered, and the report's own files)"
+    )
+
+    inspect_command.add_arguments(command("inspect", "describe a network's graph and frame"))
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command line, and return its exit code."""
+    parser = _parser()
+    arguments, rest = parser.parse_known_args(argv)
+    # Targets may stand on both sides of an option.
+    if rest and hasattr(arguments, "targets") and not any(word.startswith("-") for word in rest):
+        arguments.targets += rest
+    elif rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    if arguments.version:
+        from importlib.metadata import version
+
+        print(f"lemmata {version('lemmata')}")
+        return 0
+    if arguments.command is None:
+        parser.print_help(sys.stderr)
+        return 2
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a console may have no Greek
+    try:
+        from lemmata.commands import COMMANDS
+
+        return COMMANDS[arguments.command](arguments)
+    except SetupError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141

@@ -1,0 +1,71 @@
+"""Where reports go. A file is replaced whole or not at all."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from lemmata.audit.settings import SetupError
+
+STDOUT = "-"
+
+
+@contextlib.contextmanager
+def writing(name: str) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise SetupError(f"cannot write {name}: {error.strerror}") from None
+
+
+def check(outputs: Mapping[str, str]) -> None:
+    """Raise `SetupError` now for an output that would fail after the audit. `outputs` has a file for each format."""
+    taken: dict[str, str] = {}
+    for kind, name in outputs.items():
+        path = Path(os.path.realpath(name))
+        if taken.setdefault(name if name == STDOUT else str(path), kind) != kind and name != os.devnull:
+            raise SetupError(f"--{kind} and another report would both be written to {name}")
+        if name == STDOUT:
+            continue
+        if path.suffix == ".py":
+            raise SetupError(f"--{kind} takes the report's file, and {name} looks like a spec")
+        with writing(name):
+            if path.is_dir() or name.endswith(os.sep):
+                raise SetupError(f"cannot write {name}: it is a folder")
+            if path.exists() and not os.access(path, os.W_OK):
+                raise SetupError(f"cannot write {name}: Permission denied")
+            if not _is_stream(name):
+                tempfile.TemporaryFile(dir=path.parent).close()
+
+
+def _is_stream(name: str) -> bool:
+    return os.path.exists(name) and not os.path.isfile(name)
+
+
+def write(name: str, content: str) -> None:
+    data = content.encode(errors="backslashreplace")
+    with writing(name):
+        if name == STDOUT:
+            sys.stdout.flush()
+            sys.stdout.buffer.write(data)
+            sys.stdout.buffer.flush()
+        elif _is_stream(name):
+            Path(name).write_bytes(data)
+        else:
+            _replace(Path(name).resolve(), data)
+
+
+def _replace(path: Path, data: bytes) -> None:
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".lemmata-") as folder:
+        draft = Path(folder, path.name)
+        draft.write_bytes(data)
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path)

@@ -1,0 +1,217 @@
+"""The pictures in the HTML report. All but the curves are laid out here, and drawn by the templates."""
+
+from __future__ import annotations
+
+import io
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from markupsafe import Markup
+
+from lemmata.language.node import Node, Op
+from lemmata.report import wording
+from lemmata.report.outline import needed
+from lemmata.report.results import Json, Result, SizeRecord, Violation
+from lemmata.report.values import approximate, entry, shape_of
+
+MOST_CELLS = 4_096  # of a heat map
+MOST_TICKS = 24  # on an axis of the map of sizes
+MOST_LAYERS = 60  # in a drawing of a network
+# Where several choices of sizes share a cell, the first of these wins.
+OUTCOMES = ("refuted", "ill-formed", "undefined", "vacuous", "proved", "tested", "unmet")
+
+
+class Cell(NamedTuple):
+    kind: str = ""  # a CSS class
+    tip: str = ""
+    strength: float = 1.0
+
+
+class Grid(NamedTuple):
+    columns: Sequence[object]
+    rows: Sequence[tuple[object, Sequence[Cell]]]
+    across: str = ""
+    down: str = ""
+
+
+def heat_map(violation: Violation | None) -> Grid | None:
+    """Where two vectors or matrices break their relation. The stronger the colour, the further apart they are."""
+    if violation is None or not violation.entries:
+        return None
+    shape = shape_of(violation.left) or shape_of(violation.right)
+    if len(shape) > 2 or math.prod(shape) > MOST_CELLS:
+        return None
+    gaps = {}
+    for at in violation.entries:
+        left, right = (approximate(entry(side, at)) or 0 for side in (violation.left, violation.right))
+        gaps[at] = left - right
+    widest = max(map(abs, gaps.values())) or 1
+
+    def cell(at: tuple[int, ...]) -> Cell:
+        if at not in gaps:
+            return Cell()
+        tip = f"{list(at)} would need {needed(violation, at).text}"
+        return Cell("above" if gaps[at] >= 0 else "below", tip, round(0.35 + 0.65 * float(abs(gaps[at]) / widest), 2))
+
+    rows = [(i,) for i in range(shape[0])] if shape[1:] else [()]
+    return Grid(range(shape[-1]), [(i[0] if i else "", [cell((*i, j)) for j in range(shape[-1])]) for i in rows])
+
+
+class SizeMap(NamedTuple):
+    grid: Grid | None  # over the two sizes that vary most
+    folded: Sequence[str]  # the other sizes
+    lines: Sequence[tuple[str, str]]  # for each outcome, how it was reached
+
+
+def size_map(records: Sequence[SizeRecord]) -> SizeMap | None:
+    if not records:
+        return None
+    places = [
+        {**record.at, **{f"{name} (case)": str(value) for name, value in record.case.items()}} for record in records
+    ]
+    ticks: dict[str, set[Any]] = defaultdict(set)
+    for name, value in (item for place in places for item in place.items()):
+        ticks[name].add(value)
+    names = sorted(ticks, key=lambda name: -len(ticks[name]))
+    lines = [(outcome, _how(found)) for outcome in OUTCOMES if (found := [r for r in records if r.outcome == outcome])]
+    if len(records) == 1 or not names:
+        return SizeMap(None, (), lines)
+
+    across, down, *_ = *names, ""
+    cells: dict[tuple[Any, Any], list[SizeRecord]] = defaultdict(list)
+    for place, record in zip(places, records, strict=True):
+        cells[place.get(down, "any" * bool(down)), place.get(across, "any")].append(record)
+    merged = {at: _size_cell(group) for at, group in cells.items()}
+    rows, columns = (_axis({at[k]: cell for at, cell in _weakest_first(merged)}) for k in (0, 1))
+    body = [(row, [merged.get((row, column), Cell("none")) for column in columns]) for row in rows]
+    return SizeMap(Grid(columns, body, across, down), names[2:], lines)
+
+
+def _weakest_first(cells: dict[tuple[Any, Any], Cell]) -> list[tuple[tuple[Any, Any], Cell]]:
+    return sorted(cells.items(), key=lambda item: -OUTCOMES.index(item[1].kind))
+
+
+def _axis(ticks: dict[Any, Cell]) -> list[Any]:
+    """If there are too many ticks, those with a fault or a proof stay, and the largest, and then the smallest."""
+    ordered = sorted(ticks, key=lambda tick: (isinstance(tick, str), len(str(tick)), str(tick)))
+    kept = sorted(ordered, key=lambda tick: ticks[tick].kind in ("tested", "unmet") and tick != ordered[-1])
+    return [tick for tick in ordered if tick in kept[:MOST_TICKS]]
+
+
+def _size_cell(records: Sequence[SizeRecord]) -> Cell:
+    first = min(records, key=lambda record: OUTCOMES.index(record.outcome))
+    others = f", and {len(records) - 1} more" if records[1:] else ""
+    return Cell(first.outcome, f"{first.outcome} at {wording.assignment({**first.case, **first.at})}{others}")
+
+
+def _how(records: Sequence[SizeRecord]) -> str:
+    if not any(record.at for record in records):
+        where = "at every size"
+    else:
+        where = (
+            f"at {wording.assignment(records[0].at)}" if len(records) == 1 else f"at {len(records)} choices of sizes"
+        )
+    samples = sum(record.samples for record in records)
+    methods = dict.fromkeys(method for record in records for method in record.method.split(", ") if method)
+    return (
+        where
+        + f", on {wording.counted(samples, 'sample')}" * bool(samples)
+        + f" ({', '.join(methods)})" * bool(methods)
+    )
+
+
+class Box(NamedTuple):
+    id: str
+    label: str
+    x: int
+    y: int
+    width: int
+
+
+class Diagram(NamedTuple):
+    boxes: Sequence[Box]
+    arrows: Sequence[tuple[Box, Box]]
+    width: int
+    height: int
+
+
+def dependencies(results: Sequence[Result]) -> list[Diagram]:
+    """One diagram for each group of claims that `uses` connects. A claim stands to the right of what it uses."""
+    edges = [(used.id, result.id) for result in results for used in result.claim.uses]
+    if not edges:
+        return []
+    import networkx as nx
+
+    graph: nx.DiGraph[str] = nx.DiGraph(edges)
+    order = {name: k for k, name in enumerate(graph)}
+    # Two claims may share an id where only one of them is registered, and could then close a cycle.
+    layers = {name: k for k, layer in enumerate(nx.bfs_layers(graph, list(graph))) for name in layer}
+    if nx.is_directed_acyclic_graph(graph):
+        layers = {name: k for k, layer in enumerate(nx.topological_generations(graph)) for name in layer}
+
+    def diagram(members: Iterable[str]) -> Diagram:
+        members, boxes, x = sorted(members, key=order.__getitem__), {}, 1
+        papers = {name.partition("/")[0] for name in members}
+        labels = {name: (name.partition("/")[2] if len(papers) == 1 else "") or name for name in members}
+
+        def level_with_sources(name: str) -> float:
+            heights = [boxes[used].y for used in graph.predecessors(name) if used in boxes]
+            return sum(heights) / len(heights) if heights else 0
+
+        for k in sorted({layers[name] for name in members}):
+            column = sorted((name for name in members if layers[name] == k), key=level_with_sources)
+            width, y = 24 + math.ceil(7.3 * max(len(labels[name]) for name in column)), -35
+            for name in column:
+                y = max(y + 36, round(level_with_sources(name)))
+                boxes[name] = Box(name, labels[name], x, y, width)
+            x += width + 56
+        arrows = [(boxes[tail], boxes[head]) for tail, head in edges if tail in boxes]
+        return Diagram(list(boxes.values()), arrows, x - 55, max(box.y for box in boxes.values()) + 28)
+
+    return [diagram(members) for members in nx.weakly_connected_components(graph)]
+
+
+def networks(nodes: Sequence[Node]) -> list[dict[str, Any]]:
+    """The networks in a statement. Nodes stand in a column; an edge that skips some gets a `lane` beside it."""
+    if not any(node.op is Op.NAMED and node.data.about.startswith('{"network":') for node in nodes):
+        return []
+    from lemmata.graph.drawing import networks_in
+
+    found = [network for network in networks_in(nodes) if len(network["nodes"]) <= MOST_LAYERS]
+    for network in found:
+        placed: list[dict[str, Any]] = []
+        for edge in sorted(network["edges"], key=lambda edge: edge["head"] - edge["tail"]):
+            beside = [e["lane"] for e in placed if e["tail"] < edge["head"] and edge["tail"] < e["head"]]
+            edge["lane"] = max(beside, default=int(edge["head"] - edge["tail"] > 1) - 1) + 1
+            placed.append(edge)
+    return found[:2]
+
+
+def curves(run: Json) -> Markup:
+    """A training run as SVG, in the colour of the text around it."""
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    ink = "#010203"
+    style: Any = dict.fromkeys(("text.color", "axes.edgecolor", "axes.labelcolor", "xtick.color", "ytick.color"), ink)
+    style |= {"svg.fonttype": "none", "svg.hashsalt": "lemmata", "font.size": 9, "legend.frameon": False}
+    with rc_context(style | {"axes.spines.top": False, "axes.spines.right": False}):
+        figure = Figure(figsize=(4.6, 2.6), layout="constrained")
+        axes, series = figure.subplots(), {}
+        for name, values in run["curves"].items():
+            series[name] = [math.nan if value is None or not math.isfinite(value) else value for value in values]
+            axes.plot(run["steps"][: len(values)], series[name], linewidth=1.4)
+        finite = [value for values in series.values() for value in values if not math.isnan(value)]
+        positive = [value for value in finite if value > 0]
+        if positive and min(finite) >= 0 and max(positive) > 100 * min(positive):
+            axes.set_yscale("log", nonpositive="mask")
+        axes.set_xlabel("step")
+        for label in axes.legend(axes.get_lines(), [f" {name}" for name in series]).get_texts():
+            label.set_parse_math(False)
+        svg = io.StringIO()
+        figure.savefig(
+            svg, format="svg", transparent=True, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
+        )
+    return Markup(svg.getvalue()[svg.getvalue().index("<svg") :].replace(ink, "currentColor"))

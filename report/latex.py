@@ -1,0 +1,138 @@
+"""The report as a LaTeX appendix. It compiles alone with pdflatex, and refers to a paper's labels where it can."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+from lemmata.language.symbols import GREEK
+from lemmata.language.theorem import Verdict
+from lemmata.report import wording
+from lemmata.report.outline import Code, Line, Part, outline
+from lemmata.report.results import Report, Result
+from lemmata.report.values import Formula
+
+_PREAMBLE = r"""\documentclass{article}
+\usepackage[T1]{fontenc}
+\usepackage[margin=25mm]{geometry}
+\usepackage{lmodern}
+% To put this in a paper, copy the next line and all that is inside `document`.
+\usepackage{amsmath,amssymb,graphicx,longtable}
+"""
+_MACROS = r"""% A label of the paper, with its number if the paper is at hand.
+\newcommand{\lemmataref}[2]{\ifcsname r@#1\endcsname\ref{#1} \fi(\texttt{#2})}
+% A formula shrinks to fit the line, unless it is so long that it had better break.
+\newcommand{\lemmatamath}[1]{\sbox0{$\displaystyle#1$}%
+  \ifdim\wd0>1.4\linewidth{\small$#1$}\else\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi\fi}
+\newenvironment{lemmataclaim}{\list{}{\setlength{\labelwidth}{8em}\setlength{\leftmargin}{8.5em}%
+  \setlength{\itemsep}{0pt}\setlength{\parsep}{3pt}}\raggedright\lineskiplimit=2pt\lineskip=3pt}{\endlist}"""
+
+_ASCII = {character: "\\" + character for character in "#$%&_{}"}
+_ASCII |= {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "`": r"\textasciigrave{}"}
+_ASCII |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\textquotedbl{}", "[": "{[}"}
+_SIGNS = (
+    "≤le ≥ge ≠ne ≈approx ≡equiv −{-} ×times ·cdot ⋅cdot ±pm ∞infty ∈in ∉notin ⊂subset ⊆subseteq ∪cup ∩cap ∀forall "
+    "∃exists ∂partial ∇nabla ∑sum ∏prod ∫int √surd →to ←leftarrow ↦mapsto ⇒Rightarrow ⇔Leftrightarrow ⊗otimes ⊕oplus "
+    "⊙odot ⊛circledast ∘circ ⪰succeq ⪯preceq ≻succ ≺prec ⊤top ⊥perp ‖Vert ⟨langle ⟩rangle ⌊lfloor ⌋rfloor ⌈lceil "
+    "⌉rceil ∧wedge ∨vee ¬neg ∼sim ★star ∗ast ′prime ∅emptyset ≪ll ≫gg ∝propto"
+)
+_MATH = GREEK | {word[0]: word[1:] if word[1] == "{" else "\\" + word[1:] for word in _SIGNS.split()}
+_ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0307": "dot"}
+_STYLES = {"<super>": "{{}}^{{{}}}", "<sub>": "{{}}_{{{}}}", "<font>": r"\mathrm{{{}}}"}
+# What pdflatex prints unaided, in the T1 encoding.
+_LATIN = re.compile("[ -~¡-ĥĨ-ķĹ-ľŁ-ňŊ-ťŨ-ž–—‘’“”„†‡•…€]")
+
+
+def _as_math(character: str) -> str | None:
+    if character in _MATH:
+        return _MATH[character]
+    style, plain = unicodedata.decomposition(character).partition(" ")[0], unicodedata.normalize("NFKC", character)
+    inner = _MATH.get(plain, plain if plain.isascii() else None)
+    if inner and "DOUBLE-STRUCK" in unicodedata.name(character, "") and plain.isupper():
+        return rf"\mathbb{{{inner}}}"
+    return _STYLES[style].format(inner) if inner and style in _STYLES else None
+
+
+def _character(match: re.Match[str]) -> str:
+    character, accents = match[1], match[2]
+    math = _as_math(character)
+    if accents and (math or (character.isascii() and character.isalnum())):
+        math = rf"\{_ACCENTS[accents[0]]}{{{math or character}}}"
+    if math:
+        return rf"\ensuremath{{{math}}}"
+    if _LATIN.match(character):
+        return _ASCII.get(character, character)
+    return rf"{{\scriptsize[U+{ord(character):04X}]}}"
+
+
+def escape(text: str) -> str:
+    """Text as it was typed. A character that pdflatex lacks is given by its code point."""
+    text = unicodedata.normalize("NFC", re.sub(r"\s+", " ", text))
+    return re.sub(rf"(.)([{''.join(_ACCENTS)}]*)", _character, text).replace("--", "-{}-")
+
+
+def _code(text: str) -> str:
+    return r"\texttt{" + re.sub(r"([/,]|\\_)", r"\1\\allowbreak{}", escape(text)) + "}"
+
+
+def _part(part: Part) -> str:
+    if isinstance(part, Formula):
+        # Outside ASCII, a formula has only single characters, each in a \text.
+        source = re.sub(r"[^\x00-\x7f]", lambda match: escape(match[0]), part.latex)
+        # TeX cannot measure a box that is wider than 5.75 metres.
+        return rf"\lemmatamath{{{source}}}" if len(source) < 3_000 else _code(part.text)
+    if isinstance(part, Code):
+        return _code(part.text)
+    return rf"\textbf{{{part}}}" if isinstance(part, Verdict) else escape(part)
+
+
+def _line(line: Line) -> str:
+    return "".join(map(_part, line))
+
+
+def _label(result: Result) -> str:
+    label = result.claim.label
+    if not label:
+        return ""
+    return (
+        rf" \lemmataref{{{label}}}{{{escape(label)}}}"
+        if re.fullmatch(r"[\w:./+ -]+", label, re.ASCII)
+        else f" ({_code(label)})"
+    )
+
+
+def _claim(result: Result) -> list[str]:
+    title = f": {escape(result.claim.title)}" if result.claim.title else ""
+    lines = [rf"\subsubsection*{{{_code(result.id)}{title}{_label(result)}}}", r"\begin{lemmataclaim}"]
+    for heading, body in outline(result):
+        lines.append(rf"\item[\textit{{{heading}}}] " + "\n\n".join(map(_line, body)))
+    return [*lines, r"\end{lemmataclaim}", ""]
+
+
+def _body(report: Report) -> list[str]:
+    lines = [r"\section*{Audit report}", escape(f"{wording.tally(report.results)} {wording.conditions(report)}")]
+    lines += [wording.CAVEAT, ""]
+    for heading, results in wording.groups(report).items():
+        lines += [rf"\subsection*{{{heading}}}", r"\begin{itemize}\raggedright"]
+        for result in results:
+            finding = _line([": ", result.verdict, ". ", wording.headline(result)])
+            lines.append(rf"\item {_code(result.id)}{_label(result)}{finding}")
+        lines += [r"\end{itemize}", ""]
+    lines += [r"\subsection*{All claims}", r"\begin{longtable}{p{.42\linewidth}lp{.33\linewidth}}"]
+    lines.append(r"claim & verdict & source \\ \hline \endhead")
+    for result in report.results:
+        source = escape(result.claim.source) + _label(result)
+        lines.append(rf"\raggedright {_code(result.id)} & {result.verdict} & \raggedright {source} \tabularnewline")
+    lines += [r"\end{longtable}", "", r"\subsection*{Details}"]
+    return lines + [line for result in report.results for line in _claim(result)]
+
+
+def render(report: Report) -> str:
+    body = "\n".join(_body(report))
+    # A name may use one of the paper's own macros. Where that is not at hand, its name is printed.
+    formulas = "\n".join(line.partition(r"\lemmatamath")[2] for line in body.splitlines())
+    commands = sorted(set(re.findall(r"\\([a-zA-Z]+)", formulas.replace(r"\\", ""))))
+    fallbacks = rf"""% A macro of the paper that is not at hand prints its name.
+\makeatletter\@for\lemmataname:={",".join(commands) or "relax"}\do{{%
+  \ifcsname\lemmataname\endcsname\else\expandafter\edef\csname\lemmataname\endcsname{{\noexpand\mathrm{{\lemmataname}}}}\fi}}\makeatother"""
+    return "\n".join([_PREAMBLE, r"\begin{document}", _MACROS, fallbacks, "", body, r"\end{document}", ""])

@@ -1,0 +1,61 @@
+"""The report as Markdown, for a review or a pull request. Formulas are code, which every renderer shows alike."""
+
+from __future__ import annotations
+
+import re
+
+from lemmata.language.theorem import Verdict
+from lemmata.report import wording
+from lemmata.report.outline import Code, Line, Part, outline
+from lemmata.report.results import Report, Result
+from lemmata.report.values import Formula
+
+
+def escape(text: str) -> str:
+    escaped = re.sub(r"[\\`*_\[\]|~$#]", r"\\\g<0>", re.sub(r"\s+", " ", text))
+    return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def _code(text: str) -> str:
+    text = re.sub(r"\s+", " ", text)
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
+
+
+def _part(part: Part) -> str:
+    if isinstance(part, Code | Formula):
+        return _code(part.text)
+    return f"**{part}**" if isinstance(part, Verdict) else escape(part)
+
+
+def _line(line: Line) -> str:
+    # What starts like a list must not start one.
+    return re.sub(r"^(\d+)([.)])|^([-+])", lambda m: rf"{m[1] or ''}\{m[2] or m[3]}", "".join(map(_part, line)).strip())
+
+
+def _claim(result: Result) -> list[str]:
+    lines = [f"### {escape(result.id)}" + (f": {escape(result.claim.title)}" if result.claim.title else ""), ""]
+    for title, body in outline(result):
+        if len(body) == 1:
+            lines.append(f"- **{title}:** {_line(body[0])}")
+        else:
+            lines += [f"- **{title}:**", *(f"  - {_line(line)}" for line in body)]
+    return [*lines, ""]
+
+
+def render(report: Report) -> str:
+    lines = ["# Audit report", "", f"{wording.tally(report.results)} {wording.conditions(report)}", ""]
+    lines += [wording.CAVEAT, ""]
+    for heading, results in wording.groups(report).items():
+        lines += [f"## {heading}", ""]
+        for result in results:
+            source = f" ({result.claim.source})" if result.claim.source else ""
+            lines.append("- " + _line([Code(result.id), source, ": ", result.verdict, ". ", wording.headline(result)]))
+        lines.append("")
+    lines += ["## All claims", "", "| claim | verdict | source | scope |", "|---|---|---|---|"]
+    for result in report.results:
+        verdict = result.verdict + ("" if result.as_expected else f" (expected: {result.claim.expect})")
+        cells = (result.id, verdict, result.claim.source, wording.scope(result))
+        lines.append(f"| {' | '.join(map(escape, cells))} |")
+    lines += ["", "## Details", "", *(line for result in report.results for line in _claim(result))]
+    return "\n".join(lines)

@@ -1,0 +1,76 @@
+"""LaTeX as MathML, which browsers typeset with no script and no download."""
+
+from __future__ import annotations
+
+import functools
+import re
+from xml.etree.ElementTree import Element, tostring
+
+from latex2mathml.converter import convert_to_element
+from markupsafe import Markup
+
+_ATTRIBUTES = {"accent", "columnalign", "fence", "form", "linethickness", "mathvariant", "stretchy", "width"}
+_BREAKS = set("=≠<>≤≥∧∨⇒⇔≔+−")
+_BEFORE_A_SIGN = _BREAKS | set("([{,;·")
+_BOLD = str.maketrans("01", "𝟎𝟏")
+_ACCENTS = {"~": "˜", "^": "ˆ"}
+_SHORTEST_RUN = 6  # elements between two places where a line may break
+
+
+@functools.lru_cache(maxsize=4096)
+def mathml(source: str) -> Markup:
+    """One formula, in pieces between which the line may break. What cannot be typeset is shown as its source."""
+    try:
+        root = convert_to_element(source.replace(r"\;:=\;", "≔"))
+    except Exception:  # latex2mathml's errors share no base
+        return Markup("<code>{}</code>").format(source)
+    # The library writes its tree out unescaped, so we write it out ourselves.
+    for element in root.iter():
+        element.text = element.text and re.sub(r"&#x(\w{4,5});", lambda match: chr(int(match[1], 16)), element.text)
+        element.attrib = {name: value for name, value in element.items() if name in _ATTRIBUTES}
+    for element in reversed(list(root.iter())):
+        _refine(element)
+    pieces = [Element("math", displaystyle="true")]
+    for element in root[0]:
+        breakable = element.tag == "mo" and element.text in _BREAKS and element.get("form") != "prefix"
+        if breakable and len(list(pieces[-1].iter())) > _SHORTEST_RUN:
+            element.set("form", "infix")
+            pieces.append(Element("math", displaystyle="true"))
+        pieces[-1].append(element)
+    written = "<wbr>".join(tostring(piece, encoding="unicode", short_empty_elements=False) for piece in pieces)
+    return Markup(f'<span class="formula">{written}</span>')
+
+
+def _refine(element: Element) -> None:
+    """Say what TeX would infer, and a browser does not."""
+    text, children = element.text or "", list(element)
+    if element.tag == "mo" and text.isalpha():
+        element.attrib |= (
+            {"lspace": "0.2em", "rspace": "0.2em"} if text == "mod" else {"lspace": "0", "rspace": "0.1em"}
+        )
+    elif element.tag == "mo" and text in "|‖/⊤∘*′":
+        element.attrib = {"stretchy": "false", "lspace": "0", "rspace": "0"} | element.attrib
+    elif text in (":", "≔") and element.tag == "mi":
+        element.tag = "mo"
+    elif element.tag == "mn" and element.get("mathvariant") == "bold":
+        element.text = text.translate(_BOLD)
+    elif element.tag == "mover" and children[-1].text in (*_ACCENTS, "¯", "˙"):
+        element.set("accent", "true")
+        children[-1].text = _ACCENTS.get(children[-1].text or "", children[-1].text)
+    elif element.tag == "mrow" and children[1:] and all(c.tag == "mi" and c.get("mathvariant") for c in children):
+        word = "".join(child.text or "" for child in children)
+        element.tag, element.text, element.attrib, element[:] = "mi", word, children[0].attrib, []
+    elif element.tag in ("mrow", "mtd"):
+        for before, child in zip([None, *children], children, strict=False):
+            if child.text == "−" and (before is None or (before.tag == "mo" and before.text in _BEFORE_A_SIGN)):
+                child.set("form", "prefix")
+        _group_matrices(element)
+
+
+def _group_matrices(row: Element) -> None:
+    """Brackets grow to the tallest thing in their row, so each matrix gets a row of its own."""
+    for k in reversed(range(len(row) - 2)):
+        if [child.tag for child in row[k : k + 3]] == ["mo", "mtable", "mo"] and len(row) > 3:
+            group = Element("mrow")
+            group.extend(row[k : k + 3])
+            row[k : k + 3] = [group]

@@ -1,0 +1,250 @@
+"""What a report says about one claim, as sections of lines. Each format only decides how a line looks."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from lemmata.language.expr import expr
+from lemmata.language.latex import RELATIONS, declaration, definition, latex, names_in
+from lemmata.language.node import Node, Op
+from lemmata.language.primitives import describe
+from lemmata.language.symbols import symbol
+from lemmata.language.theorem import Case, Claim, Theorem, Verdict, propositions
+from lemmata.language.training import Experiment
+from lemmata.report import wording
+from lemmata.report.results import Json, Result, Violation
+from lemmata.report.values import Formula, entry, formula
+
+MOST_DEFINITIONS = 30
+MOST_ENTRIES_LISTED = 6
+DIFF = ("− ", "+ ")  # what a line of a repair starts with, before and after the edit
+
+
+class Code(NamedTuple):
+    text: str
+
+
+Part = str | Verdict | Code | Formula  # a plain string is always text, never markup
+Line = Sequence[Part]
+
+
+class Section(NamedTuple):
+    title: str
+    lines: Sequence[Line]
+
+
+def _sections(sections: dict[str, Iterable[Line]]) -> list[Section]:
+    listed = (Section(title, [line for line in lines if any(line)]) for title, lines in sections.items())
+    return [section for section in listed if section.lines]
+
+
+def _typeset(node: Node) -> Formula:
+    return Formula(latex(node), repr(node))
+
+
+def _joined(parts: Iterable[Part]) -> list[Part]:
+    return [each for part in parts for each in (", ", part)][1:]
+
+
+def with_code(words: str) -> list[Part]:
+    """An engine's words, in which backticks quote an expression."""
+    return [Code(part) if k % 2 else part for k, part in enumerate(re.split("`([^`]+)`", words))]
+
+
+def case_shown(result: Result) -> Case | None:
+    """The case of the witness, or else the first."""
+    if not isinstance(result.claim, Theorem):
+        return None
+    cases, wanted = result.claim.cases, (result.witness or {}).get("case")
+    return next((case for case in cases if case.parameters == wanted), cases[0])
+
+
+def corrected_by(claim: Claim) -> str | None:
+    """The id of the claim that this one corrects."""
+    return claim.corrects.id if isinstance(claim.corrects, Claim) else claim.corrects
+
+
+def corrections(result: Result, results: Iterable[Result]) -> list[Result]:
+    """The claims that correct this one, and hold."""
+    return [other for other in results if other.verdict.holds and corrected_by(other.claim) == result.id]
+
+
+def about(claim: Claim) -> list[Section]:
+    corrects = corrected_by(claim)
+    return _sections(
+        {
+            "Source": [[claim.source]],
+            "Reading": [[" ".join(claim.note.split())]],
+            "Corrects": [[Code(corrects)]] if corrects else [],
+            "Uses": [_joined(Code(used.id) for used in claim.uses)],
+        }
+    )
+
+
+def statement(result: Result) -> list[Section]:
+    if isinstance(result.claim, Experiment):
+        return _experiment(result.claim)
+    if (case := case_shown(result)) is None or not isinstance(result.claim, Theorem):
+        return []
+    stated, count = case.statement, len(result.claim.cases)
+    parts = stated.then.args if stated.then.op is Op.AND else [stated.then]
+    laws = [node for node in stated.nodes if node.op is Op.LAW]
+    leaves = [Formula(declaration(leaf), _declared(leaf)) for leaf in (*stated.sizes, *stated.variables, *laws)]
+    return _sections(
+        {
+            "Case": [[f"{wording.assignment(case.parameters)} (one of {count})"]] if case.parameters else [],
+            "For all": [_joined(leaves)],
+            "Given": ([_typeset(hypothesis)] for hypothesis in stated.given),
+            "Then": ([_typeset(part)] for part in parts),
+            "Where": _where([*stated.given, stated.then, *case.steps]),
+        }
+    )
+
+
+def _experiment(experiment: Experiment) -> list[Section]:
+    training = experiment.training
+    goal, throughout = ([each.node for each in propositions(p)] for p in (experiment.goal, experiment.throughout))
+    moves = [(f"{w!r} moves along ", expr(direction).node) for w, direction in training.update.items()]
+    moves += [] if training.loss is None else [(f"{training.optimiser} on ", training.loss.node)]
+    plan = f"{wording.counted(training.runs, 'run')} of {wording.counted(training.steps, 'step')}, rate {training.rate}"
+    return _sections(
+        {
+            "Sizes": [_joined(_equation(size.node.name, n) for size, n in training.sizes.items())],
+            "Training": [
+                [plan + " (deep effort changes these)" * bool(training.deep)],
+                *([w, _typeset(n)] for w, n in moves),
+            ],
+            "At the end": ([_typeset(node)] for node in goal),
+            "Throughout": ([_typeset(node)] for node in throughout),
+            "Where": _where([*goal, *throughout, *(node for _, node in moves)]),
+        }
+    )
+
+
+def _where(roots: Sequence[Node]) -> list[Line]:
+    defined = list(dict.fromkeys(Formula(definition(n), f"{n!r} = {n.args[0]!r}") for n in names_in(roots)))
+    left_out = len(defined) - MOST_DEFINITIONS
+    return [*([each] for each in defined[:MOST_DEFINITIONS]), [f"and {left_out} more" * (left_out > 0)]]
+
+
+def _declared(leaf: Node) -> str:
+    if leaf.op is Op.SIZE:
+        least, most = leaf.data.min, leaf.data.max
+        return f"{leaf.name} >= {least}" if most is None else f"{least} <= {leaf.name} <= {most}"
+    if leaf.op is Op.LAW:
+        laws = {"symmetric": "any symmetric law", "any": "any law"}
+        return f"{leaf.name} ~ {laws.get(leaf.data.family) or f'gaussian({leaf.args[1]!r})'}"
+    return f"{leaf.name} ({describe(leaf.shape).removeprefix('a ').replace('vector of ', '')})"
+
+
+def _equation(name: str, value: object) -> Formula:
+    written = formula(value)
+    return Formula(f"{symbol(name)} = {written.latex}", f"{name} = {written.text}")
+
+
+def point(witness: Json) -> list[Line]:
+    """A witness: its case and sizes, its values, and a line for each law."""
+    case = [f"case {wording.assignment(witness['case'])}"] if witness.get("case") else []
+    sizes = _joined([*case, *(_equation(name, n) for name, n in witness["sizes"].items())])
+    lines: list[Line] = [sizes, _joined(_equation(name, value) for name, value in witness["values"].items())]
+    for name, law in witness.get("laws", {}).items():
+        for value, weight in zip(law["points"], law["weights"], strict=True):
+            lines.append([_equation(name, value), " with probability ", formula(weight)])
+    return [line for line in lines if line]
+
+
+def _in_one_line(witness: Json) -> list[Part]:
+    return [part for line in point(witness) for part in ("; ", *line)][1:]
+
+
+def needed(violation: Violation, at: tuple[int, ...] = ()) -> Formula:
+    """The false comparison of two numbers that the claim comes down to."""
+    left, right = (formula(entry(side, at)) for side in (violation.left, violation.right))
+    relation = violation.relation
+    return Formula(f"{left.latex} {RELATIONS[relation]} {right.latex}", f"{left.text} {relation} {right.text}")
+
+
+def _violation(violation: Violation) -> dict[str, Iterable[Line]]:
+    indices = f"   for {wording.assignment(violation.indices)}" if violation.indices else ""
+    sections: dict[str, Iterable[Line]] = {"Fails": [[Formula(violation.latex, violation.text), indices]]}
+    if violation.relation:
+        sections |= {"Left side": [[formula(violation.left)]], "Right side": [[formula(violation.right)]]}
+    if entries := violation.entries:
+        lines: list[Line] = [[f"{wording.counted(len(entries), 'position')}, counted from 0:"]]
+        lines += [[f"{list(at)} would need ", needed(violation, at)] for at in entries[:MOST_ENTRIES_LISTED]]
+        sections["Wrong entries"] = [*lines, ["…" * (len(entries) > MOST_ENTRIES_LISTED)]]
+    return sections
+
+
+def _steps(result: Result) -> Iterator[Line]:
+    for k, step in enumerate(result.steps):
+        yield [f"{k + 1}. ", step.verdict, ": ", Formula(step.latex, step.text)]
+        if step.verdict in (*wording.FAILING, *wording.UNSETTLED):
+            yield [("This is the first faulty step. " * (k == result.first_faulty_step)) + wording.sentence(step.scope)]
+        if step.witness and (where := _in_one_line(step.witness)):
+            yield ["Its witness: ", *where]
+
+
+def _repairs(result: Result) -> Iterator[Line]:
+    for repair in result.repairs:
+        yield [*with_code(repair.text), ": then it is ", repair.verdict, f" ({repair.scope})"]
+        for texts, typeset in zip(repair.changes, repair.changes_latex, strict=False):
+            yield from ([sign, Formula(*pair)] for sign, *pair in zip(DIFF, typeset, texts, strict=True) if pair[1])
+
+
+def _hypotheses(result: Result) -> Iterator[Line]:
+    case = case_shown(result)
+    given = {repr(node): node for node in case.statement.given} if case else {}
+    for hypothesis in result.hypotheses:
+        stated = _typeset(given[hypothesis.text]) if hypothesis.text in given else Code(hypothesis.text)
+        if hypothesis.status == "unneeded":
+            yield [stated, " is not needed: the claim is proved without it."]
+        elif hypothesis.status == "needed":
+            where = _in_one_line(hypothesis.witness) if hypothesis.witness else []
+            yield [stated, " is needed", *([". Without it, the claim fails at ", *where] if where else ["."])]
+        else:
+            yield [stated, ": without it, neither a proof nor a counterexample was found."]
+
+
+def evidence(result: Result) -> list[Section]:
+    """The witness and the diagnosis."""
+    assumes = "Missing hypothesis" if result.verdict is Verdict.UNDEFINED else "Assumes"
+    return _sections(
+        {
+            "Witness": point(result.witness) if result.witness else [],
+            **(_violation(result.violation) if result.violation else {}),
+            assumes: ([Code(condition)] for condition in result.assumes),
+            "Steps": _steps(result),
+            "Repairs": _repairs(result),
+            "Hypotheses": _hypotheses(result),
+            "Leans on": ([Code(used), ", which is ", verdict] for used, verdict in result.leans_on.items()),
+            "Standard rules": [[", ".join(result.rules)]],
+            "Runs": ([f"{run['title']}: it diverged."] for run in result.training if run["diverged"]),
+            "Clock": [["The time limit struck, so another run may get further." * result.clock_struck]],
+        }
+    )
+
+
+def verdict(result: Result, *, explained: bool = True) -> Section:
+    surprise = "" if result.as_expected else f" (its spec expects: {result.claim.expect})"
+    meaning = [[" ".join(wording.MEANINGS[result.verdict])]] if explained else []
+    return Section("Verdict", [[result.verdict, surprise, ". ", wording.sentence(wording.scope(result))], *meaning])
+
+
+def outline(result: Result) -> list[Section]:
+    return [*about(result.claim), *statement(result), verdict(result), *evidence(result)]
+
+
+def as_text(part: Part) -> str:
+    return part.text if isinstance(part, Code | Formula) else str(part)
+
+
+def plain(result: Result) -> str:
+    sections = [*about(result.claim), *statement(result), verdict(result, explained=False), *evidence(result)]
+    width = max(len(section.title) for section in sections)
+    lines = [f"{result.id}: {result.claim.title}" if result.claim.title else result.id]
+    for title, body in sections:
+        lines += [f"  {'' if k else title:{width}}  {''.join(map(as_text, line))}" for k, line in enumerate(body)]
+    return "\n".join(lines)

@@ -1,0 +1,130 @@
+"""A short program that shows a refutation with SymPy and mpmath alone, so that nobody need trust lemmata."""
+
+from __future__ import annotations
+
+import importlib.resources
+import re
+
+from lemmata.language.binding import instantiate
+from lemmata.language.errors import LimitError
+from lemmata.language.node import Node, Op, unwrap
+from lemmata.language.primitives import const
+from lemmata.language.theorem import Verdict
+from lemmata.report import wording
+from lemmata.report.outline import case_shown
+from lemmata.report.program import RELATIONS, NoScriptError, Program, comment, literal
+from lemmata.report.results import Result
+from lemmata.symbolic.kernel.interpreter import whole
+from lemmata.symbolic.kernel.judge import Evaluator
+from lemmata.symbolic.kernel.numbers import Missing
+from lemmata.symbolic.kernel.point import Point
+
+__all__ = ["NoScriptError", "script"]
+
+_HEAD = '''"""A counterexample. Run this file with Python; it needs only SymPy (pip install sympy).
+
+It checks each hypothesis at one exact point, and then shows that the conclusion is false there.
+"""
+'''
+_CONDITIONAL = re.compile(r"(?m)^(.*)  # only with (\w+)\n")
+
+
+def script(result: Result) -> str:
+    """Raises `NoScriptError` if the claim is not refuted, or if SymPy cannot evaluate it."""
+    case, witness = case_shown(result), result.witness
+    if result.verdict is not Verdict.REFUTED or case is None or witness is None:
+        raise NoScriptError(f"only a refuted claim has a script, and {result.id} is {result.verdict}")
+    statement, helpers, evaluate = case.statement, _helpers(), Evaluator(Point.from_json(witness))
+    premises, part = _failing(statement.then, evaluate)
+
+    def has_value(node: Node) -> bool:
+        return not isinstance(evaluate(node), Missing)
+
+    reserved = [*helpers, "walls", "unexplored", "left", "right"]
+    program = Program([*statement.given, *premises, part], reserved, has_value)
+    lines = program.top.lines
+    lines.append(
+        "# The point" + (f", in the case {comment(wording.assignment(case.parameters))[2:]}" * bool(case.parameters))
+    )
+    for size in statement.sizes:
+        program.define(size, str(witness["sizes"][size.name]))
+    for variable in statement.variables:
+        program.define(variable, literal(witness["values"][variable.name], len(variable.shape)))
+    for law in statement.laws:
+        atoms = zip(witness["laws"][law.name]["points"], witness["laws"][law.name]["weights"], strict=True)
+        program.define(law, f"[{', '.join(f'({literal(x, 1)}, {literal(p, 0)})' for x, p in atoms)}]")
+    try:
+        lines += ["", "# The hypotheses"] if statement.given or premises else []
+        for hypothesis in (*statement.given, *premises):
+            truth = program.code(hypothesis).text
+            lines.append(f"check({comment(hypothesis)[2:]!r}, {truth})")
+        lines += ["", "# The conclusion" if part is statement.then else "# The part of the conclusion that fails"]
+        lines += _conclusion(program, part)
+    except (RecursionError, LimitError):
+        raise NoScriptError(f"{result.id} is too large to write out as a script") from None
+
+    body, claim = "\n".join(lines), result.claim
+    used = _needed(helpers, body)
+    imports = [f"import {module}" for module in ("itertools", "mpmath") if any(f"{module}." in each for each in used)]
+    about = [comment(words, 1_000) for words in (claim.id, claim.title, claim.source, claim.note) if words]
+    return "\n\n\n".join(["\n".join([_HEAD, *about, "", *imports, "import sympy as sp"]), *used, body]) + "\n"
+
+
+def _failing(claim: Node, evaluate: Evaluator) -> tuple[list[Node], Node]:
+    """A false part of a false conclusion, and the premises of the implications around it."""
+    premises = []
+    while True:
+        if claim.op is Op.NAMED and claim.key in ("", "iff", "symmetric", "orthogonal", "invertible"):
+            claim = claim.args[0]
+        elif claim.key == "implies":
+            _, premise, claim = claim.args
+            premises.append(premise)
+        elif claim.op is Op.AND:
+            claim = next(part for part in claim.args if evaluate(part) is False)
+        elif claim.op is Op.FORALL:
+            first, last = (whole(evaluate(end)) for end in claim.args[:2])
+            instances = [instantiate(claim, const(i)) for i in range(first, last + 1)]
+            claim = next(instance for instance in instances if evaluate(instance) is False)
+        else:
+            return premises, claim
+
+
+def _conclusion(program: Program, part: Node) -> list[str]:
+    said = f"print('claimed:', {comment(part, 400)[2:]!r})"
+    ending = "print('The claim is false at this point.')"
+    unequal = part.op is Op.NOT and unwrap(part.args[0]).op is Op.EQ
+    compared = unwrap(part.args[0]) if unequal else part
+    if compared.op not in RELATIONS and part.key not in (">=", ">"):
+        return [said, f"assert not ({program.code(part).text})", ending]
+    left, right = (program.code(side).text for side in compared.args[-2:])
+    return [
+        f"left = {left}",
+        f"right = {right}",
+        said,
+        "print('left side: ', shown(left))",
+        "print('right side:', shown(right))",
+        f'assert {"" if unequal else "not "}holds(left, "{part.key or RELATIONS[compared.op]}", right)',
+        ending,
+    ]
+
+
+def _helpers() -> dict[str, str]:
+    """The source of each helper, by the first name that it defines."""
+    source = importlib.resources.files("lemmata.report").joinpath("templates/helpers.py.txt").read_text("utf-8")
+    return {re.findall(r"\w+", block.removeprefix("def "))[0]: block.strip() for block in source.split("\n\n\n")}
+
+
+def _needed(helpers: dict[str, str], body: str) -> list[str]:
+    """The helpers that the body calls, directly or not. A line marked `only with NAME` stays only if NAME is there."""
+    used: dict[str, str] = {}
+    while True:
+        code = re.sub(r'""".*"""|(?m:^\s*#.*)', "", "\n".join([body, *used.values()]))
+        names = {name for name in helpers if re.search(rf"(?<![\w.]){name}[(\[]", code)}
+        kept = {
+            name: _CONDITIONAL.sub(lambda line, names=names: f"{line[1]}\n" * (line[2] in names), source)  # type: ignore[misc]
+            for name, source in helpers.items()
+            if name in names
+        }
+        if kept == used:
+            return list(kept.values())
+        used = kept

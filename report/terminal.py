@@ -1,0 +1,103 @@
+"""Results on a terminal. Users' text goes in as `Text`, so that none of it is read as markup."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from typing import TextIO
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.table import Column, Table
+from rich.text import Text
+
+from lemmata.language.theorem import Claim, Verdict
+from lemmata.report import outline, wording
+from lemmata.report.results import Report, Result
+
+FEW = 5  # claims, whose evidence is all printed unasked
+_PIPE_WIDTH = 120
+_STYLES = dict.fromkeys(wording.FAILING, "bold red") | dict.fromkeys(wording.UNSETTLED, "bold yellow")
+_STYLES |= {Verdict.PROVED: "bold green", Verdict.PROVED_SMALL: "green", Verdict.TESTED: "cyan", Verdict.CITED: "dim"}
+
+
+def harmless(text: str) -> str:
+    """Text with the characters that would steer a terminal spelled out."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda match: ascii(match[0])[1:-1], text)
+
+
+def _text(*parts: outline.Part, style: str = "") -> Text:
+    styled = ((harmless(outline.as_text(p)), _STYLES[p] if isinstance(p, Verdict) else "") for p in parts)
+    return Text.assemble(*styled, style=style, overflow="fold")
+
+
+def _print(stream: TextIO, *blocks: Text | Table | Padding, width: int = 0) -> None:
+    """`width` is the least that the blocks need. No line is padded to the right."""
+    console = Console(file=stream, highlight=False)
+    console.width = max(console.width if console.is_terminal else _PIPE_WIDTH, width)
+    with console.capture() as capture:
+        for block in blocks:
+            console.print(block)
+    stream.write(re.sub(r" +\n", "\n", capture.get()))
+    stream.flush()
+
+
+def _table(*headings: str) -> Table:
+    """The last column wraps, and the others stay whole."""
+    columns = [Column(heading, no_wrap=True) for heading in headings[:-1]]
+    return Table(*columns, Column(headings[-1], overflow="fold"), box=None, pad_edge=False, header_style="bold dim")
+
+
+def _details(result: Result, sections: Sequence[outline.Section]) -> list[Text | Padding]:
+    grid = Table.grid(Column(style="dim", no_wrap=True), Column(overflow="fold"), padding=(0, 2))
+    for title, lines in sections:
+        grid.add_row(title, Text("\n").join(_text(*line) for line in lines))
+    heading = _text(result.id, style="bold") + _text(f": {result.claim.title}" * bool(result.claim.title))
+    return [heading, Padding(grid, (0, 0, 1, 2), expand=False)]
+
+
+def print_result(result: Result, stream: TextIO) -> None:
+    _print(stream, *_details(result, outline.outline(result)))
+
+
+def print_report(report: Report, stream: TextIO, *, verbose: bool = False) -> None:
+    results = report.results
+    table = _table("claim", "verdict", "scope")
+    for result in results:
+        surprise = "" if result.as_expected else f"expected: {result.claim.expect}. "
+        step = result.first_faulty_step
+        faulty = "" if step is None else f"; step {step + 1} of its proof is {result.steps[step].verdict}"
+        scope = _text(surprise, style="bold") + _text(wording.scope(result), faulty)
+        table.add_row(_text(result.id), _text(result.verdict, " !" * (not result.as_expected)), scope)
+    _print(stream, table, Text(), width=max(len(result.id) for result in results) + 48)
+
+    for result in results:
+        if (verbose or len(results) <= FEW or not result.as_expected) and (sections := outline.evidence(result)):
+            _print(stream, *_details(result, sections))
+    unexpected = sum(not result.as_expected for result in results)
+    ending = (
+        f"{unexpected} not as expected." if unexpected else "As expected." if len(results) == 1 else "All as expected."
+    )
+    _print(stream, _text(wording.tally(results), " ") + _text(ending, style="bold red" if unexpected else "green"))
+
+
+def print_claims(claims: Sequence[Claim], stream: TextIO) -> None:
+    table = _table("claim", "expects", "what it says")
+    for claim in claims:
+        source = f"({claim.source})" if claim.title and claim.source else claim.source
+        table.add_row(_text(claim.id), _text(claim.expect), _text(f"{claim.title} {source}".strip()))
+    if claims:
+        _print(stream, table, width=max(len(claim.id) for claim in claims) + 48)
+
+
+@contextlib.contextmanager
+def progress(total: int) -> Iterator[Callable[[Result], None]]:
+    """A bar on standard error, if that is a terminal. Yields what to call with each result."""
+    console = Console(file=sys.stderr)
+    columns = (BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False))
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("auditing", total=total)
+        yield lambda result: bar.update(task, advance=1, description=harmless(f"{result.id}: {result.verdict}"))

@@ -1,0 +1,91 @@
+"""Exact numbers and arrays, as they are stored in a result, made ready to read."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from lemmata.language.latex import matrix
+from lemmata.language.symbols import literal
+
+MOST_ENTRIES = 256
+MOST_DIGITS = 120
+
+
+class Formula(NamedTuple):
+    latex: str
+    text: str
+
+
+def shape_of(value: Any) -> tuple[int, ...]:
+    return (len(value), *(shape_of(value[0]) if value else ())) if isinstance(value, list | tuple) else ()
+
+
+def entries_of(value: Any, at: tuple[int, ...] = ()) -> Iterator[tuple[tuple[int, ...], Any]]:
+    if isinstance(value, list | tuple):
+        for k, item in enumerate(value):
+            yield from entries_of(item, (*at, k))
+    else:
+        yield at, value
+
+
+def entry(value: Any, at: tuple[int, ...]) -> Any:
+    """One entry. A number stands for an array full of it."""
+    for k in at:
+        value = value[k] if isinstance(value, list | tuple) else value
+    return value
+
+
+def formula(value: Any) -> Formula:
+    """A number, or nested lists of them. A large array is left to the JSON report."""
+    shape = shape_of(value)
+    if not shape:
+        return _number(value)
+    if sum(1 for _ in entries_of(value)) > MOST_ENTRIES:
+        size = " × ".join(map(str, shape))
+        return Formula(
+            rf"\text{{({size.replace('×', 'by')} entries: see the JSON report)}}", f"({size} entries: see --json)"
+        )
+    items = [formula(item) for item in value]
+    text = f"[{', '.join(item.text for item in items)}]"
+    if len(shape) == 2 and all(shape):
+        return Formula(matrix([[_number(cell).latex for cell in row] for row in value]), text)
+    opening, closing = (r"\left(", r"\right)") if len(shape) > 2 else "()"
+    return Formula(opening + r",\ ".join(item.latex for item in items) + closing, text)
+
+
+def _number(value: Any) -> Formula:
+    if isinstance(value, Mapping):
+        return _root(value)
+    text = str(value)
+    if len(text) > MOST_DIGITS:
+        return Formula(r"\text{(a long fraction)}", f"({len(text)} digits: see --json)")
+    if match := re.fullmatch(r"(-?)(\d+)/(\d+)", text):
+        return Formula(rf"{match[1]}\frac{{{match[2]}}}{{{match[3]}}}", text)
+    if match := re.fullmatch(r"(≈?)(-?[\d.]+)(?:e\+?(-?\d+))?", text):
+        power = rf" \cdot 10^{{{match[3]}}}" if match[3] else ""
+        return Formula(match[2] + (r"\ldots" if match[1] else "") + power, text)
+    return Formula(literal(text), text)
+
+
+def _root(value: Mapping[str, Any]) -> Formula:
+    """An algebraic number, by its polynomial (coefficients ascending) and an interval that holds no other root."""
+    terms = [(int(c), k) for k, c in enumerate(value["poly"]) if int(c)]
+    written = "".join(
+        f" {'-' if c < 0 else '+'} {abs(c) if abs(c) != 1 or not k else ''}{'t' * bool(k)}{f'^{{{k}}}' * (k > 1)}"
+        for c, k in reversed(terms)
+    ).removeprefix(" + ")
+    low, high = (_number(end) for end in value["interval"])
+    return Formula(
+        rf"\mathrm{{root}}_{{[{low.latex}, {high.latex}]}}({written})",
+        f"the root of {re.sub('[{}]', '', written)} in [{low.text}, {high.text}]",
+    )
+
+
+def approximate(number: Any) -> Fraction | None:
+    try:
+        return Fraction(str(number).removeprefix("≈"))
+    except ValueError:
+        return None

@@ -1,0 +1,133 @@
+"""What every report says in words."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from lemmata.language.theorem import Verdict
+from lemmata.report.results import Report, Result
+
+FAILING = (Verdict.REFUTED, Verdict.ILL_FORMED, Verdict.UNDEFINED, Verdict.VACUOUS)
+UNSETTLED = (Verdict.INCONCLUSIVE, Verdict.ERROR)
+CAVEAT = (
+    "Each verdict is about the statement shown here, which is one reading of the text audited. "
+    "Where the two differ, the verdict says nothing about the text."
+)
+
+
+class Meaning(NamedTuple):
+    means: str
+    limit: str  # what it does not mean
+
+
+MEANINGS = {
+    Verdict.REFUTED: Meaning(
+        "An exact point meets every hypothesis and breaks the conclusion; no rounding is involved.",
+        "It does not mean that the idea is wrong, or that results which cite it are: a small change may mend it.",
+    ),
+    Verdict.ILL_FORMED: Meaning(
+        "The shapes do not fit, at sizes that the hypotheses allow.",
+        "It does not mean that what was intended is false.",
+    ),
+    Verdict.UNDEFINED: Meaning(
+        "At an exact point that meets every hypothesis, the conclusion has no value.",
+        "It does not mean that the conclusion is false where it has one.",
+    ),
+    Verdict.VACUOUS: Meaning(
+        "The hypotheses are proved to contradict each other, at every size.",
+        "It says nothing about the conclusion.",
+    ),
+    Verdict.PROVED: Meaning(
+        "It holds for all real values, at all the sizes that it admits.",
+        "It does not mean that the printed proof is right.",
+    ),
+    Verdict.PROVED_SMALL: Meaning(
+        "It holds for all real values at the listed sizes, and no counterexample was found at larger ones.",
+        "It is no proof for other sizes.",
+    ),
+    Verdict.TESTED: Meaning(
+        "No counterexample was found among the counted samples that met the hypotheses.",
+        "It is no proof: a rare counterexample can be missed.",
+    ),
+    Verdict.INCONCLUSIVE: Meaning("Nothing could be established.", "It is no evidence for or against the claim."),
+    Verdict.CITED: Meaning("It cannot be checked by machine, and is taken from its source.", "Nothing was checked."),
+    Verdict.ERROR: Meaning("The checker or the spec's own code failed.", "It says nothing about the mathematics."),
+}
+
+
+def counted(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
+def assignment(values: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in values.items())
+
+
+def counts(results: Sequence[Result]) -> dict[Verdict, int]:
+    """How many have each verdict, the failures first."""
+    found = Counter(result.verdict for result in results)
+    return {verdict: found[verdict] for verdict in MEANINGS if found[verdict]}
+
+
+def tally(results: Sequence[Result]) -> str:
+    parts = ", ".join(f"{n} {verdict}" for verdict, n in counts(results).items())
+    return f"{counted(len(results), 'claim')}: {parts}." if results else "No claim was audited."
+
+
+def subject(results: Sequence[Result]) -> str:
+    """The papers that the ids name, if they are few."""
+    papers = list(dict.fromkeys(result.id.partition("/")[0] for result in results))
+    return ", ".join(papers) if 0 < len(papers) <= 3 else counted(len(results), "claim")
+
+
+def upshot(results: Sequence[Result]) -> str:
+    failing, holding = sum(r.verdict in FAILING for r in results), sum(r.verdict.holds for r in results)
+    parts = {
+        "fails as stated" if failing == 1 else "fail as stated": failing,
+        "is proved or passes its tests" if holding == 1 else "are proved or pass their tests": holding,
+        "could not be checked": len(results) - failing - holding,
+    }
+    found = ", ".join(f"{n} {words}" for words, n in parts.items() if n)
+    return f"Of {counted(len(results), 'claim')}, {found}." if results else tally(results)
+
+
+def scope(result: Result) -> str:
+    """The scope, without the folders of the machine that it ran on."""
+    folder = os.path.dirname(result.claim.site)
+    return result.scope.replace(f"({folder}{os.sep}", "(") if folder else result.scope
+
+
+def sentence(words: str) -> str:
+    """Words from an engine, as prose."""
+    for written, printed in (("<=", "≤"), (">=", "≥"), ("==", "="), ("!=", "≠")):
+        words = words.replace(f" {written} ", f" {printed} ")
+    first = words.partition(" ")[0]
+    # A first word of one letter, or with a digit, is a variable.
+    return (words[0].upper() + words[1:] if first.isalpha() and first[1:] else words).rstrip(".") + "."
+
+
+def headline(result: Result) -> str:
+    """What is wrong, in one sentence."""
+    step = result.first_faulty_step
+    if step is None or not result.verdict.holds:
+        return sentence(scope(result))
+    return f"The conclusion stands, but step {step + 1} of its printed proof is {result.steps[step].verdict}."
+
+
+def groups(report: Report) -> dict[str, list[Result]]:
+    """The results that a reader should see first, under their headings."""
+    results = report.results
+    found = {
+        "What fails": [r for r in results if r.verdict in FAILING],
+        "Faulty steps": [r for r in results if r.verdict.holds and r.first_faulty_step is not None],
+        "Not settled": [r for r in results if r.verdict in UNSETTLED],
+    }
+    return {heading: members for heading, members in found.items() if members}
+
+
+def conditions(report: Report) -> str:
+    ending = " The audit was interrupted, and these are the claims that it finished." if report.interrupted else ""
+    return f"Audited by lemmata with seed {report.seed}, at {report.effort} effort.{ending}"

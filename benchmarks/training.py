@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib.util
+import itertools
 import time
 from collections.abc import Callable
 
@@ -41,7 +42,7 @@ def eager() -> Callable[[], object]:
     def layer(x: torch.Tensor, taps: torch.Tensor) -> torch.Tensor:
         return conv1d(pad(x, (0, TAPS - 1), mode="circular"), taps)
 
-    pairs = list(zip(CHANNELS, CHANNELS[1:], strict=False))
+    pairs = list(itertools.pairwise(CHANNELS))
     encoders = [(0.2 * drawn(after, before, TAPS)).requires_grad_() for before, after in pairs]
     decoders = [(0.2 * drawn(before, after, TAPS)).requires_grad_() for before, after in pairs]
     X, Y = drawn(2, SAMPLES, 1, LENGTH)

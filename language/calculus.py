@@ -54,8 +54,18 @@ def _derivative(key: str, output: Node, at: Node) -> Expr:
         return pull(output, seed, [at], {at}).get(at, _zeros_like(at))
 
     rows = entries(*shape, row).node
-    smooth = [condition.proposition for condition in to_be_smooth(output, dependents([output], [at]) - {at})]
+    smooth = [condition.proposition for condition in to_be_smooth(output, _moved_by(at, output))]
     return Expr(name_as(key, make(Op.NEEDS, rows, output, *smooth, data="a derivative on a kink"), output, at))
+
+
+def _moved_by(at: Node, output: Node) -> set[Node]:
+    """What changes with `at`. In a recurrence that does, so does whatever is built on the previous entry."""
+    moving = dependents([output], [at]) - {at}
+    for node in reversed(list(walk([output]))):
+        if node.op is Op.RECURRENCE and node in moving:
+            previous = node.bound[0]
+            moving |= {part for part in dependents([node.body], [previous]) if previous.data.level in part.loose}
+    return moving
 
 
 def _unit(shape: Iterable[Expr], position: Iterable[Expr]) -> Expr:

@@ -26,7 +26,7 @@ def degree(expectation: Node) -> float:
         if node.op in (Op.MUL, Op.MATMUL):
             found[node] = sum(parts)
         elif node.op is Op.POW and node.args[1].op is Op.CONST and node.args[1].kind is Kind.INTEGER:
-            found[node] = first * node.args[1].data if node.args[1].data > 0 else math.inf
+            found[node] = first * node.args[1].data if node.args[1].data >= 0 and first < math.inf else math.inf
         elif node.op is Op.NAMED:
             found[node] = first
         elif node.op in (Op.DIV, Op.INDEX, Op.FIT, Op.NEEDS):

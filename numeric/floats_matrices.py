@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 
 from lemmata.language.node import Node, Op
@@ -73,11 +74,12 @@ def det(matrix: Value) -> Value:
 
 
 def inv(matrix: Value) -> Value:
-    xp, (data, _), n = matrix.xp, _finite(matrix), matrix.shape[0]
-    singular = xp.linalg.slogdet(data)[0] == 0
-    result = matrix.like(xp.linalg.inv(xp.where(widen(singular, 2), matrix.backend.eye(n), data)))
-    result.missing = matrix.anywhere(singular | ~(n * matrix.scale * result.size * ROUNDING < 1), 0)
-    return result
+    xp, (data, singular), n = matrix.xp, _finite(matrix), matrix.shape[0]
+    # A determinant this large rules out a tiny singular value, and costs less than they do.
+    if not (xp.linalg.slogdet(data)[1] > n * xp.log(n * matrix.scale) + math.log(10 * ROUNDING)).all():
+        singular = matrix.anywhere(singular_values(matrix).data[..., -1] == 0, 0)
+    data = data if singular is None else xp.where(widen(singular, 2), matrix.backend.eye(n), data)
+    return matrix.like(xp.linalg.inv(data), 2, singular)
 
 
 def pinv(matrix: Value) -> Value:

@@ -1,0 +1,346 @@
+"""A recipe at fixed sizes: a map from any row of numbers to one that should meet the hypotheses.
+
+It is the same map in floats and in exact arithmetic, so a float that breaks a claim names an exact point.
+"""
+
+from __future__ import annotations
+
+import functools
+import graphlib
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from lemmata.language.errors import LimitError
+from lemmata.language.node import Node, Op, walk
+from lemmata.numeric import structures
+from lemmata.numeric.admissible import static_value
+from lemmata.numeric.demands import BOUNDS, SHAPES, Demand, dependence
+from lemmata.numeric.layout import Layout, Rows, exactly, like
+from lemmata.numeric.recipes import Recipe, Stage, affine
+from lemmata.symbolic.kernel.numbers import Missing
+
+Step = Callable[[Rows], None]  # it changes the rows in place
+MOST_SOLVED = 300  # unknowns in one linear system that has no structure
+_MAPS = {name: getattr(structures, name) for name in ("pd", "psd", "orthonormal", "symmetric")}
+
+
+@dataclass(frozen=True)
+class Slot:
+    """An expression each of whose entries is `offset + slope * x` for one unknown x, or does not move."""
+
+    layout: Layout
+    subject: Node
+    shape: tuple[int, ...]
+    columns: Rows  # the unknowns that may move
+    moving: Rows  # the entries that do
+    index: Rows  # the unknown of each of those
+    fixed: tuple[Rows, Rows] | None  # the offsets and slopes, if they are small integers that nothing changes
+
+    def line(self, rows: Rows) -> tuple[Rows, Rows]:
+        if self.fixed:
+            return (*(exactly(part) if rows.dtype == object else part[None] for part in self.fixed),)
+        both = np.concatenate([rows, rows])
+        both[: len(rows), self.columns], both[len(rows) :, self.columns] = like(rows, 0), like(rows, 1)
+        values = self.layout.value(self.subject, both).reshape(len(both), -1)[:, self.moving]
+        return values[: len(rows)], values[len(rows) :] - values[: len(rows)]
+
+    def read(self, rows: Rows) -> Rows:
+        return rows[:, self.index].reshape(len(rows), *self.shape)
+
+    def write(self, rows: Rows, target: Rows) -> None:
+        """Set the unknowns so that the entries that move take these values."""
+        offset, slope = self.line(rows)
+        still = slope == 0
+        solved = (target.reshape(len(rows), -1) - offset) / np.where(still, like(rows, 1), slope)
+        rows[:, self.index] = np.where(still, rows[:, self.index], solved)
+
+    @property
+    def whole(self) -> bool:
+        return len(self.moving) == math.prod(self.shape)
+
+
+class Chart:
+    def __init__(self, layout: Layout, recipe: Recipe) -> None:
+        self.layout, self.recipe = layout, recipe
+        self.steps: list[Step] = []
+        self.weight = 0.0  # the work of one row, apart from what the layout counts
+        self.solves = False  # it solves linear systems, which is dear and is no place for an optimiser
+        self._rng = np.random.default_rng(0)
+        self._probe = self._rng.uniform(0.3, 0.9, (1, layout.width))
+        spent = layout.meter.spent
+        with np.errstate(all="ignore"):
+            for step in self._plan():
+                self.steps.append(step)
+                before = self._probe.copy()
+                step(self._probe)
+                self._probe = np.where(np.isfinite(self._probe) & (self._probe != 0), self._probe, before)
+        layout.meter.spent = spent + 2 * (layout.meter.spent - spent)
+
+    def build(self, raw: Rows) -> Rows:
+        rows = raw.copy()
+        with np.errstate(all="ignore"):
+            for step in self.steps:
+                step(rows)
+        self.layout.meter.spent += len(self.steps) * 1e5 + len(rows) * self.weight
+        return rows
+
+    def exact(self, raw: Rows) -> Rows | None:
+        """The exact row that a row of floats leads to."""
+        try:
+            return self.build(exactly(raw)) if np.isfinite(raw).all() else None
+        except (Missing, ZeroDivisionError, LimitError):
+            return None
+
+    def _plan(self) -> Iterator[Step]:
+        stages = self.recipe.stages
+        if self.recipe.basis:
+            square = [v for v, shape in self.layout.shapes.items() if v.op is Op.VAR and _square(shape)]
+            square = [v for v in square if self.layout.shapes[v][-1] == self.layout.shapes[square[0]][-1]]
+            stages = tuple(stage for stage in stages if stage.variable not in square)
+            if square:
+                self.weight += 200 * self.layout.width
+                yield functools.partial(self._share_basis, square)
+        for stage in stages:
+            if math.prod(self.layout.shapes[stage.variable]):
+                yield from self._stage(stage)
+
+    def _stage(self, stage: Stage) -> Iterator[Step]:
+        variable, demands = stage.variable, stage.demands
+        self.weight += 30 * math.prod(self.layout.shapes[variable]) * len(demands)
+        for demand in demands:
+            self.weight += 2 * self.layout.cost(demand.subject).sample
+            if demand.kind == "assigned" and demand.detail and demand.subject is variable:
+                yield functools.partial(self._assign, variable, demand.detail)
+                return
+        bounds = [(d, self.slot(d.subject, [variable])) for d in demands if d.kind in BOUNDS and affine(d, variable)]
+        if found := [(slot, d.kind == "positive") for d, slot in bounds if slot]:
+            yield functools.partial(self._bound, variable, found)
+        if chained := [demand.subject for demand, slot in bounds if not slot]:
+            yield from self._sorting(variable, chained)
+        shaped: set[int] = set()
+        for demand in sorted((d for d in demands if d.kind in SHAPES), key=lambda d: SHAPES.index(d.kind)):
+            slots = (self.slot(demand.subject, group) for group in ([variable], self._unknowns(demand.subject)))
+            slot = next((slot for slot in slots if slot and slot.whole), None)
+            if slot and shaped.isdisjoint(slot.index.tolist()) and _fits(demand, slot):
+                shaped.update(() if demand.kind == "rank" else slot.index.tolist())
+                self.weight += 1000 + 10 * len(slot.index) * slot.shape[-1] * (demand.kind == "orthonormal")
+                yield functools.partial(self._shape, demand, slot)
+        equations = [demand for demand in demands if demand.kind == "zero"]
+        pending = list(equations)
+        for demand in equations:
+            if found or shaped or not affine(demand, variable):
+                if scaling := self._scaling(variable, demand.subject):
+                    pending.remove(demand)
+                    yield scaling
+                    break
+        if any(affine(demand, variable) for demand in pending):
+            every = [d.subject for d in demands if d.kind in ("zero", "implied") and affine(d, variable)]
+            yield from self._solving([variable, *stage.helpers], every)
+
+    def _unknowns(self, node: Node) -> list[Node]:
+        return [leaf for leaf in self.layout.spans if leaf in dependence(node)[0] and leaf.op is Op.VAR]
+
+    def _varied(self, columns: Rows, settings: Sequence[Rows | float]) -> Rows:
+        rows = np.repeat(self._probe, len(settings), axis=0)
+        for row, setting in zip(rows, settings, strict=True):
+            row[columns] = setting
+        return rows
+
+    def slot(self, subject: Node, variables: Sequence[Node]) -> Slot | None:
+        """Found by probing, so that slices, reshapings, quantifiers and sums with other terms are all alike."""
+        if not variables or variables[0] in dependence(subject, tuple(variables))[1]:
+            return None
+        columns = self.layout.columns(variables)
+        if subject.op is Op.VAR and subject is variables[0]:
+            every, shape = np.arange(len(columns)), self.layout.shapes[subject]
+            return Slot(self.layout, subject, shape, columns, every, columns, (np.zeros(1), np.ones(1)))
+        trial = self._rng.uniform(1, 2, len(columns))
+        values = self.layout.value(subject, self._varied(columns, [0, 1, np.arange(len(columns)), trial]))
+        offset, ones, counted, tried = values.reshape(4, -1)
+        moving, slope = np.flatnonzero(tried != offset), ones - offset
+        position = np.rint((counted - offset)[moving] / slope[moving])
+        if not len(moving) or not ((position >= 0) & (position < len(columns))).all():
+            return None
+        index, line = position.astype(int), np.stack([offset[moving], slope[moving]])
+        if not np.allclose(line[1] * trial[index], (tried - offset)[moving], rtol=1e-5, atol=0):
+            return None
+        plain = dependence(subject)[0] <= set(variables) and np.isin(line, (-1, 0, 1)).all() and _plain(subject)
+        fixed = (line[0], line[1]) if plain else None
+        return Slot(self.layout, subject, values.shape[1:], columns, moving, columns[index], fixed)
+
+    def _assign(self, variable: Node, value: Node, rows: Rows) -> None:
+        found = self.layout.value(value, rows)
+        if found.shape[1:] == self.layout.shapes[variable]:
+            rows[:, self.layout.spans[variable]] = found.reshape(len(rows), -1)
+
+    def _share_basis(self, variables: list[Node], rows: Rows) -> None:
+        definite = {d.subject for stage in self.recipe.stages for d in stage.demands if d.kind in ("psd", "pd")}
+        parts = [abs(self.layout.part(rows, v)) if v in definite else self.layout.part(rows, v) for v in variables]
+        for variable, built in zip(variables, structures.on_one_basis(parts, self.recipe.basis), strict=True):
+            rows[:, self.layout.spans[variable]] = built.reshape(len(rows), -1)
+
+    def _bound(self, variable: Node, bounds: list[tuple[Slot, bool]], rows: Rows) -> None:
+        span, far = self.layout.spans[variable], like(rows, structures.FAR)
+        x = rows[:, span]
+        low, high = np.full(x.shape, like(rows, -structures.FAR)), np.full(x.shape, far)
+        strict = np.zeros(x.shape[1], dtype=bool)
+        for slot, is_strict in bounds:
+            offset, slope = slot.line(rows)
+            edge, at = -offset / np.where(slope == 0, like(rows, 1), slope), (slice(None), slot.index - span.start)
+            strict[at[1]] |= is_strict
+            for limit, tighter, side in ((low, np.maximum, slope > 0), (high, np.minimum, slope < 0)):
+                if side.any() and len(slot.index) == len(set(slot.index.tolist())):
+                    limit[at] = np.where(side, tighter(limit[at], edge), limit[at])
+                elif side.any():
+                    tighter.at(limit, at, np.where(side, edge, limit[at]))
+        rows[:, span] = structures.within(x, low, high, strict, self.recipe.smooth)
+
+    def _sorting(self, variable: Node, subjects: list[Node]) -> Iterator[Step]:
+        """Inequalities that each compare two entries of the variable are met by sorting those entries."""
+        columns = self.layout.columns([variable])
+        if len(columns) > MOST_SOLVED:
+            return
+        offset, slopes = linearised(self.layout, subjects, columns, self._probe)
+        order: graphlib.TopologicalSorter[int] = graphlib.TopologicalSorter()
+        for row in slopes[0][offset[0] == 0]:
+            if np.count_nonzero(row) == 2 and row.sum() == 0:
+                order.add(int(columns[row.argmax()]), int(columns[row.argmin()]))
+        try:
+            ascending = list(order.static_order())
+        except graphlib.CycleError:
+            return
+
+        def step(rows: Rows) -> None:
+            rows[:, ascending] = np.sort(rows[:, ascending], axis=1)
+
+        yield from [step] if ascending else []
+
+    def _shape(self, demand: Demand, slot: Slot, rows: Rows) -> None:
+        x = slot.read(rows)
+        if demand.kind == "rank" and demand.detail:
+            x = structures.low_rank(x, int(static_value(demand.detail, self.layout.sizes) or 0))
+        elif demand.kind == "sphere" and demand.detail:
+            radius = self.layout.value(demand.detail, rows)
+            x = structures.sphere(x.reshape(*x.shape[: x.ndim - demand.axes], -1)) * radius[..., None]
+        else:
+            x = _MAPS[demand.kind](x)
+        slot.write(rows, x)
+
+    def _scaling(self, variable: Node, subject: Node) -> Step | None:
+        """Meet an equation by scaling the variable, or its rows or columns. That keeps signs, ranks and definiteness."""
+        span, shape = self.layout.spans[variable], self.layout.shapes[variable]
+
+        def scale(leading: bool, rows: Rows) -> None:
+            both = np.concatenate([rows, rows])
+            both[len(rows) :, span] = like(rows, 0)
+            now, offset = np.split(self.layout.value(subject, both), 2)
+            spread = [1] * (len(shape) + 1 - now.ndim)
+            factor = (offset / (offset - now)).reshape(
+                len(rows), *spread * (not leading), *now.shape[1:], *spread * leading
+            )
+            rows[:, span] = (self.layout.part(rows, variable) * factor).reshape(len(rows), -1)
+
+        before = self.layout.value(subject, self._probe)
+        own = before.shape[1:]
+        for leading, axes in ((True, shape[: len(own)]), (False, shape[len(shape) - len(own) :])):
+            if own == axes and len(own) < len(shape):
+                scale(leading, tried := self._probe.copy())
+                if (
+                    tried[:, span].any()
+                    and (abs(self.layout.value(subject, tried)) <= 1e-9 * abs(before) + 1e-13).all()
+                ):
+                    return functools.partial(scale, leading)
+        return None
+
+    def _solving(self, variables: list[Node], subjects: list[Node]) -> Iterator[Step]:
+        slots = [self.slot(subject, variables[:1]) for subject in subjects]
+        if all(slot and len(slot.index) == len(set(slot.index.tolist())) for slot in slots):
+            for slot in filter(None, slots):
+                yield lambda rows, slot=slot: slot.write(rows, rows[:, slot.index] * 0)  # type: ignore[misc]
+            return
+        self.solves, columns = True, self.layout.columns(variables)
+        small = len(columns) <= MOST_SOLVED
+        if (len(subjects) == 1 or not small) and (step := self._dividing(variables[0], subjects[0])):
+            yield step
+        elif small:
+            evaluation = sum(self.layout.cost(subject).sample for subject in subjects)
+            self.weight += (len(columns) + 1) * (evaluation + 10 * self.layout.width) + _factoring(len(columns))
+            yield functools.partial(self._solve, subjects, columns)
+
+    def _solve(self, subjects: list[Node], columns: Rows, rows: Rows) -> None:
+        offset, slopes = linearised(self.layout, subjects, columns, rows)
+        x = rows[:, columns, None]
+        rows[:, columns] = _corrected(x, structures.solve(slopes, slopes @ x + offset[..., None]))[..., 0]
+
+    def _dividing(self, variable: Node, subject: Node) -> Step | None:
+        """`X @ Y == C` in X alone needs only a factorisation of Y, however many entries X has."""
+        for sign, product, other in ((1, *subject.args), (-1, *subject.args[::-1])) if subject.op is Op.SUB else ():
+            while product.op in (Op.NAMED, Op.FIT):
+                product = product.args[0]
+            if product.op is not Op.MATMUL or variable in dependence(other)[0]:
+                continue
+            for side, (own, factor) in enumerate((product.args, product.args[::-1])):
+                slot = None if variable in dependence(factor)[0] else self.slot(own, [variable])
+                if slot and slot.whole and len(slot.index) == len(set(slot.index.tolist())):
+                    self.weight += _factoring(slot.shape[side - 1])
+                    return functools.partial(self._divide, slot, factor, subject, sign, not side)
+        return None
+
+    def _divide(self, slot: Slot, factor: Node, subject: Node, sign: int, first: bool, rows: Rows) -> None:
+        x, matrix, excess = (self.layout.value(node, rows) for node in (slot.subject, factor, subject))
+        inner = slot.shape[-1 if first else 0]
+        if first:
+            x, matrix = x.reshape(len(rows), -1, inner).mT, matrix.reshape(len(rows), inner, -1).mT
+            excess = excess.reshape(len(rows), x.shape[-1], -1).mT
+        else:
+            x, matrix = x.reshape(len(rows), inner, -1), matrix.reshape(len(rows), -1, inner)
+            excess = excess.reshape(len(rows), -1, x.shape[-1])
+        if excess.shape[1] == matrix.shape[1]:
+            x = _corrected(x, structures.solve(matrix, excess * sign))
+            slot.write(rows, x.mT if first else x)
+
+
+def linearised(layout: Layout, subjects: Sequence[Node], columns: Rows, rows: Rows) -> tuple[Rows, Rows]:
+    """Offsets (rows × entries) and slopes (rows × entries × columns) of expressions that are affine in the columns."""
+    count = len(columns) + 1
+    probes = np.repeat(rows[:, None], count, axis=1)
+    probes[:, :, columns] = structures.identity(rows, count)[:, 1:]
+    values = residuals(layout, subjects, probes.reshape(-1, layout.width)).reshape(len(rows), count, -1)
+    return values[:, 0], (values[:, 1:] - values[:, :1]).mT
+
+
+def residuals(layout: Layout, subjects: Sequence[Node], rows: Rows) -> Rows:
+    return np.concatenate([layout.value(subject, rows).reshape(len(rows), -1) for subject in subjects], axis=1)
+
+
+def _corrected(x: Rows, correction: Rows) -> Rows:
+    """The difference, with 0 where it is only rounding."""
+    moved = x - correction
+    if x.dtype == object or not x.size:
+        return moved
+    return np.where(abs(moved) < 1e-13 * abs(correction).max(axis=(1, 2), keepdims=True), 0.0, moved)
+
+
+def _factoring(n: int) -> float:
+    return 5000 + 250 * n**2 + 2 * n**3
+
+
+def _square(shape: tuple[int, ...]) -> bool:
+    return len(shape) >= 2 and shape[-1] == shape[-2] and 0 not in shape
+
+
+def _fits(demand: Demand, slot: Slot) -> bool:
+    return demand.kind not in ("pd", "psd", "symmetric") or _square(slot.shape)
+
+
+@functools.lru_cache(maxsize=256)
+def _plain(subject: Node) -> bool:
+    """Whether floats compute it without rounding at small integers, so that 1 and 0 in floats are 1 and 0."""
+    exact = (Op.DIV, Op.POW, Op.EXP, Op.LOG, Op.PI, Op.TABLE, Op.INV, Op.EXPM, Op.SQRTM, Op.EIGENVALUES, Op.PINV)
+    return not any(
+        node.op in exact or (node.op is Op.CONST and (node.data != int(node.data) or abs(node.data) > 1000))
+        for node in walk([subject])
+    )

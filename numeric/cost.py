@@ -1,0 +1,95 @@
+"""Work, counted from the expression and never from the clock. A unit is about a nanosecond."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections import Counter
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from lemmata.language.binding import index_range
+from lemmata.language.node import BINDS, Node, Op
+from lemmata.language.primitives import ONE, const, dimension, make
+from lemmata.numeric.admissible import static_value
+from lemmata.numeric.floats import inputs
+
+SECOND = 1e9
+CALL = 22_000  # one operation on a batch, apart from its entries
+ENTRY = 5  # one entry of one operation
+STEP = 4_000  # one of the kernel's steps
+_SPECTRAL = ("sigma", "singular", "psd", "pd")
+_FACTORED = (Op.DET, Op.INV, Op.PINV, Op.RANK, Op.EXPM, Op.SQRTM, Op.EIGENVALUES)
+
+
+class Meter:
+    def __init__(self) -> None:
+        self.spent = 0.0
+
+
+class Cost(NamedTuple):
+    """Of evaluating in floats."""
+
+    batch: float
+    sample: float
+    once: float  # what sizes alone decide, which later batches reuse
+
+    def of(self, samples: int) -> float:
+        return self.batch + samples * self.sample
+
+
+@functools.lru_cache(maxsize=512)
+def _terms(root: Node) -> Counter[tuple[str, tuple[Node, ...]]]:
+    """The cost as a polynomial in lengths, by the part of `Cost` that each term adds to."""
+    terms: Counter[tuple[str, tuple[Node, ...]]] = Counter()
+    seen: set[Node] = set()
+    # With each node: how many values each bound variable takes, and the recurrences that run it step by step.
+    pending: list[tuple[Node, dict[int, Node], tuple[Node, ...]]] = [(root, {}, ())]
+    while pending:
+        node, counts, loops = pending.pop()
+        if node in seen:
+            continue
+        seen.add(node)
+        loops = loops if node.loose else ()
+        pending += [(arg, counts, loops) for arg in inputs(node) or node.args * (node.op is Op.CASES)]
+        if node.op in (Op.CASES, Op.AND, Op.OR):
+            pending += [(arg, counts, loops) for arg in node.args]
+        elif node.op in BINDS and inputs(node):
+            count = _count(node, counts)
+            inner = counts | {variable.data.level: ONE for variable in node.bound} | {node.bound[0].data.level: count}
+            pending.append((node.body, inner, (*loops, count) if node.op is Op.RECURRENCE else loops))
+        if node.op in (Op.CONST, Op.SIZE, Op.BOUND):
+            continue
+        lengths = tuple(counts[level] for level in sorted(node.loose) if level in counts)
+        part = "once" if node.static else "sample"
+        terms["once" if node.static and not node.loose else "batch", loops] += CALL
+        terms[part, (*lengths, *node.shape)] += ENTRY
+        if node.op in _FACTORED or node.key.startswith(_SPECTRAL):
+            rows, columns = node.args[node.op is Op.NAMED].shape
+            terms[part, lengths] += 1000
+            terms[part, (*lengths, rows, columns)] += 80
+            terms[part, (*lengths, rows, columns, columns)] += 1
+        elif node.op is Op.MATMUL:
+            terms[part, lengths] += 60
+            terms["product" if part == "sample" else part, (*lengths, *node.shape, node.args[0].shape[-1])] += 1
+    return terms
+
+
+def _count(binder: Node, counts: Mapping[int, Node]) -> Node:
+    if not binder.bound[-1].data.integer:
+        return make(Op.ADD, binder.bound[0].shape[0], const(2)) if binder.bound[0].shape else ONE
+    lo, hi = index_range(binder)
+    count = dimension(make(Op.ADD, make(Op.SUB, hi, lo), ONE))
+    return counts.get(max(count.loose), ONE) if count.loose else count
+
+
+def estimate(root: Node, sizes: Mapping[str, int]) -> Cost:
+    lengths: dict[Node, float] = {}
+    total = dict.fromkeys(("batch", "sample", "once", "product"), 0.0)
+    for (part, factors), times in _terms(root).items():
+        for n in factors:
+            if n not in lengths:
+                length = max(sizes.values(), default=1) if n.loose else static_value(n, sizes)
+                lengths[n] = 1e18 if length is None else float(min(max(length, 0), 10**18))
+        total[part] += times * math.prod(lengths[n] for n in factors)
+    return Cost(total["batch"] + CALL, total["sample"] + total["product"] / 4, total["once"])

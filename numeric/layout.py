@@ -1,0 +1,128 @@
+"""All the unknowns of a statement at fixed sizes, as one row of numbers.
+
+A batch of rows is an array of floats. An exact point is an object array with one row of rationals, and whatever
+constructs points is written once for both.
+"""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import numpy as np
+from flint import ctx, fmpq
+
+from lemmata.language.limits import check_entries
+from lemmata.language.node import Node, Op
+from lemmata.numeric.backend import NUMPY, Backend
+from lemmata.numeric.cost import STEP, Cost, Meter, estimate
+from lemmata.numeric.floats import Batch
+from lemmata.symbolic.kernel import numbers
+from lemmata.symbolic.kernel.exact import Exact
+from lemmata.symbolic.kernel.linalg import array, flat
+from lemmata.symbolic.kernel.point import FiniteLaw, Point
+
+Rows: TypeAlias = Any
+CLOSE_BITS = 2048  # an irrational value is rounded so finely that the kernel's balls cannot see the difference
+_MOST_STEPS = 400_000
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def rational(x: float) -> fmpq:
+    """The short fraction or decimal that a float stands for, or else the float itself."""
+    for guess in (Fraction(x).limit_denominator(1000), Fraction(f"{x:.12g}")):
+        if abs(guess - x) <= 4e-16 * abs(x):
+            return fmpq(guess.numerator, guess.denominator)
+    return fmpq(*x.as_integer_ratio())
+
+
+def exactly(row: Rows) -> Rows:
+    return array(map(rational, row.tolist()), (1, len(row)))
+
+
+def like(rows: Rows, number: int) -> Any:
+    """An integer in the arithmetic of the rows."""
+    return np.array(fmpq(number) if rows.dtype == object else float(number), dtype=rows.dtype)
+
+
+def to_floats(values: Iterable[Any]) -> Rows:
+    return np.array([float(numbers.ball(x)) for x in values], dtype=float)
+
+
+class Layout:
+    """Raises `LimitError` if an array is too large, and `Missing` if a dimension has no value."""
+
+    def __init__(self, leaves: Sequence[Node], sizes: Mapping[str, int], meter: Meter) -> None:
+        self.sizes, self.meter = sizes, meter
+        self.shapes: dict[Node, tuple[int, ...]] = {}
+        self.spans: dict[Node, slice] = {}
+        self.width = 0
+        evaluate = Exact(Point(sizes), steps=_MOST_STEPS)
+        for leaf in leaves:
+            shape = evaluate.shape(leaf)
+            if min(shape, default=0) < 0:
+                raise numbers.NoValue("a dimension is negative")
+            # A law has a row for each of its points, which ends with the point's weight.
+            self.shapes[leaf] = shape = (shape[0] + 2, shape[0] + 1) if leaf.op is Op.LAW else shape
+            self.spans[leaf] = slice(self.width, self.width + math.prod(shape))
+            self.width += math.prod(shape)
+        check_entries([self.width])
+        self._costs: dict[Node, Cost] = {}
+
+    def columns(self, leaves: Iterable[Node]) -> Rows:
+        return np.concatenate([np.arange(self.spans[leaf].start, self.spans[leaf].stop) for leaf in leaves])
+
+    def part(self, rows: Rows, leaf: Node) -> Rows:
+        return rows[:, self.spans[leaf]].reshape(len(rows), *self.shapes[leaf])
+
+    def law(self, rows: Rows, leaf: Node) -> tuple[Rows, Rows]:
+        table = self.part(rows, leaf)
+        points, weights = table[..., :-1], abs(table[..., -1])
+        weights = np.where(weights.sum(axis=1, keepdims=True) == 0, like(rows, 1), weights)
+        if leaf.data.family == "symmetric":
+            points, weights = np.concatenate([points, -points], axis=1), np.concatenate([weights, weights], axis=1)
+        return points, weights / weights.sum(axis=1, keepdims=True)
+
+    def cost(self, node: Node) -> Cost:
+        if node not in self._costs:
+            self._costs[node] = estimate(node, self.sizes)
+        return self._costs[node]
+
+    def batch(self, rows: Rows, backend: Backend = NUMPY) -> Batch:
+        values = {leaf.name: self.part(rows, leaf) for leaf in self.spans if leaf.op is Op.VAR}
+        laws = {leaf.name: self.law(rows, leaf) for leaf in self.spans if leaf.op is Op.LAW}
+        return Batch(self.sizes, values, laws, backend)
+
+    def point(self, rows: Rows) -> Point:
+        values = {leaf.name: self.part(rows, leaf)[0] for leaf in self.spans if leaf.op is Op.VAR}
+        laws = {leaf.name: _merged(*self.law(rows, leaf)) for leaf in self.spans if leaf.op is Op.LAW}
+        return Point(dict(self.sizes), values, laws)
+
+    def value(self, node: Node, rows: Rows) -> Rows:
+        """The node at each row. Where it has no value, floats give NaN and an exact row raises `Missing`."""
+        if rows.dtype != object:
+            self.meter.spent += self.cost(node).of(len(rows))
+            found = self.batch(rows).value(node)
+            return np.broadcast_to(found, (len(rows), *found.shape[1:]))
+        values = []
+        for row in rows:
+            exact = Exact(self.point(row[None]), steps=_MOST_STEPS)
+            with ctx.workprec(CLOSE_BITS):
+                found = exact.known(node)
+                values.append(array(map(numbers.midpoint, flat(found)), np.shape(found)))
+            self.meter.spent += STEP * (exact.steps - exact.steps_left + 20)
+        return np.stack(values)
+
+
+def _merged(points: Rows, weights: Rows) -> FiniteLaw:
+    """The law of one row, with each point once and no weight 0."""
+    mass: dict[tuple[fmpq, ...], fmpq] = {}
+    for x, weight in zip(points[0].tolist(), weights[0].tolist(), strict=True):
+        if weight:
+            mass[tuple(x)] = mass.get(tuple(x), 0) + weight
+    return FiniteLaw(
+        array((e for x in mass for e in x), (len(mass), points.shape[2])), array(mass.values(), [len(mass)])
+    )

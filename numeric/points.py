@@ -1,0 +1,67 @@
+"""Points that meet the hypotheses, whatever the conclusion says."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Mapping
+
+from lemmata.language.errors import LimitError
+from lemmata.language.primitives import FALSE
+from lemmata.language.statement import Statement
+from lemmata.numeric import draws, optimise, projection, solver
+from lemmata.numeric.cost import SECOND
+from lemmata.numeric.findings import Plan
+from lemmata.numeric.site import Inquest, Lead, Site
+from lemmata.numeric.sizes import smallest
+from lemmata.symbolic.kernel.judge import allows
+from lemmata.symbolic.kernel.numbers import Missing
+from lemmata.symbolic.kernel.point import Point
+
+_DEAREST = 2 * SECOND  # of one row in floats
+
+
+def example(statement: Statement, sizes: Mapping[str, int] | None = None, seed: int = 0) -> Point | None:
+    """A point at which the kernel finds every hypothesis true, at these sizes or else at some small ones."""
+    inquest = Inquest(statement, Plan(seed), conclusion=False, appeals=1)
+    choices = (
+        [dict(sizes)] if sizes is not None else [*smallest(statement, 8), *smallest(statement, 3, nontrivial=True)]
+    )
+    sites = []
+    for choice in choices:
+        with contextlib.suppress(LimitError, Missing):
+            if allows(statement, choice) and (site := Site(inquest, choice)).cost.of(1) < _DEAREST:
+                sites.append(site)
+    for method in (_construct, _sample, strive):
+        for site in sites if method is not strive else sites[:4]:
+            with contextlib.suppress(LimitError):
+                method(site)
+                for lead in site.leads[:3]:
+                    if not inquest.referee.finished and site.submit(lead, inquest.steps).limited:
+                        break
+                site.leads = []
+            if inquest.referee.finished:
+                return next(iter(inquest.referee.examples.values()))
+    return None
+
+
+def _construct(site: Site) -> None:
+    """Most hypotheses are met by the first recipe from any small integers."""
+    chart = site.chart(site.inquest.book.recipes[0])
+    raw = site.inquest.rng.choice([-2.0, -1.0, 1.0, 1.0, 2.0, 3.0], site.layout.width)
+    site.leads = [Lead(chart, raw)]
+
+
+def _sample(site: Site) -> None:
+    site.sample(1e7, len(site.inquest.book.recipes))
+    site.leads.sort(key=lambda lead: draws.height(lead.raw[None])[0])
+
+
+def strive(site: Site) -> None:
+    """The dearer ways to meet hypotheses, for when construction and chance have failed."""
+    inquest, width = site.inquest, site.layout.width
+    if inquest.book.equations and 0 < width <= projection.MOST_UNKNOWNS:
+        projection.project(site, 12)
+    elif inquest.book.inequalities and 0 < width <= optimise.MOST_UNKNOWNS:
+        optimise.approach(site, 0.05 * SECOND)
+    if not site.leads and width <= solver.MOST_UNKNOWNS and solver.suits(inquest.statement):
+        solver.solve(site, FALSE)

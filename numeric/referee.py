@@ -1,0 +1,146 @@
+"""Puts points before the kernel, counts what that costs, and keeps what it certifies."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from flint import arb, ctx, fmpq, fmpq_poly, fmpz_mat
+
+from lemmata.language.errors import LimitError
+from lemmata.language.node import Node, Op
+from lemmata.language.statement import Statement
+from lemmata.numeric.cost import STEP, Meter
+from lemmata.numeric.layout import CLOSE_BITS
+from lemmata.symbolic.kernel import numbers
+from lemmata.symbolic.kernel.exact import Exact
+from lemmata.symbolic.kernel.interpreter import MOST_STEPS, Value, entrywise
+from lemmata.symbolic.kernel.judge import Judgement, Outcome, judge
+from lemmata.symbolic.kernel.linalg import Array, flat
+from lemmata.symbolic.kernel.numbers import Missing, NoValue, Number, Undecided
+from lemmata.symbolic.kernel.point import Point
+
+AGREEING_BITS = 300
+_EXAMPLES = 6
+
+
+class _Lenient(Exact):
+    """Takes two numbers that agree to hundreds of bits to be equal. So it can dismiss a point, and certify nothing."""
+
+    def compare(self, op: Op, left: Number, right: Number) -> bool:
+        return op is not Op.LT if _agree(left, right) else super().compare(op, left, right)
+
+    def function(self, node: Node) -> Callable[..., Number]:
+        exact = super().function(node)
+        return (lambda x: 0 if _agree(x, 0) else exact(x)) if node.op is Op.STEP else exact
+
+    def of_matrix(self, node: Node, matrix: Array) -> Value:
+        return super().of_matrix(node, entrywise(lambda x: 0 if _agree(x, 0) else x, matrix))
+
+
+def _agree(left: Number, right: Number) -> bool:
+    if not isinstance(left, arb) and not isinstance(right, arb):
+        return False
+    a, b = numbers.ball(left), numbers.ball(right)
+    return bool(a.overlaps(b) and (a - b).rad() < (1 + abs(a.mid())) * arb(2) ** -AGREEING_BITS)
+
+
+def _rounded(x: Number) -> bool:
+    """Whether the number stands for an irrational one."""
+    return isinstance(x, fmpq) and x.q.bit_length() > CLOSE_BITS - 200
+
+
+def recognised(x: fmpq, bits: int) -> Number | None:
+    """A root of a short polynomial that shares so many bits with x."""
+    for degree in range(1, 3 if bits < 100 else 5):
+        size = degree + 1
+        lattice = [[*(int(j == k) for j in range(size)), (x**k * 2**bits).floor()] for k in range(size)]
+        *coefficients, _ = fmpz_mat(lattice).lll().tolist()[0]
+        if max(c.bit_length() for c in coefficients) * size < 0.7 * bits:
+            roots = [root for root, _ in numbers.real_roots(fmpq_poly(coefficients))]
+            if close := [
+                root for root in roots if abs(float(numbers.ball(root)) - float(x)) <= 1e-9 * (1 + abs(float(x)))
+            ]:
+                return close[0]
+    return None
+
+
+def _mapped(point: Point, change: Callable[[Number], Any]) -> Point:
+    return replace(point, values={name: entrywise(change, value) for name, value in point.values.items()})
+
+
+class Referee:
+    def __init__(self, statement: Statement, meter: Meter, *, conclusion: bool = True) -> None:
+        self.statement, self.meter, self.conclusion = statement, meter, conclusion
+        self.found: dict[Outcome, Point] = {}  # the first point of each kind of fault
+        self.examples: dict[tuple[int, ...], Point] = {}  # by sizes
+        self.doubts: list[str] = []
+        self.limits: dict[str, None] = {}
+
+    @property
+    def finished(self) -> bool:
+        if not self.conclusion:
+            return bool(self.examples)
+        return Outcome.REFUTED in self.found or Outcome.MISFIT in self.found
+
+    def submit(self, point: Point, steps: int) -> Judgement:
+        """What the point seems to show. Only what `judge` confirms is kept."""
+        seen = self.weigh(point, steps)
+        key = tuple(point.sizes.values())
+        faulty = seen.outcome is Outcome.REFUTED or (
+            seen.outcome is Outcome.UNDEFINED and seen.outcome not in self.found
+        )
+        if faulty or (seen.met and key not in self.examples and len(self.examples) < _EXAMPLES):
+            point = _mapped(point, lambda x: (recognised(x, CLOSE_BITS - 300) if _rounded(x) else None) or x)
+            judgement = judge(self.statement, point, conclusion=faulty, steps=min(8 * steps, MOST_STEPS))
+            self.meter.spent += 200 * STEP
+            if judgement.met:
+                self.examples.setdefault(key, point)
+            if judgement.outcome in (Outcome.REFUTED, Outcome.UNDEFINED, Outcome.MISFIT):
+                self.found.setdefault(judgement.outcome, point)
+            elif seen.outcome is Outcome.REFUTED and judgement.outcome is not Outcome.HOLDS:
+                self.doubt(point, judgement.reason if judgement.outcome is not Outcome.UNMET else "it is irrational")
+            return judgement if faulty else seen
+        return seen
+
+    def doubt(self, point: Point, reason: str) -> None:
+        sizes = [f"{name} = {n}" for name, n in point.sizes.items()]
+        values = [f"{name} ≈ {_short(value)}" for name, value in point.values.items()]
+        where = ", ".join(sizes + values if sum(map(len, values)) < 240 else sizes) or "its only point"
+        self.doubts.append(f"it seems to fail at {where}, which could be neither certified nor dismissed: {reason}")
+
+    def weigh(self, point: Point, steps: int) -> Judgement:
+        """Cheaper than `judge`, and lenient where balls cannot tell two numbers apart."""
+        rough = any(_rounded(x) for value in point.values.values() for x in flat(value))
+        seen = Judgement(Outcome.UNDECIDED)
+        for bits, kind in ((128, Exact), (1024, _Lenient))[rough:]:
+            with ctx.workprec(bits):
+                exact = kind(_mapped(point, lambda x: arb(x) if _rounded(x) else x) if rough else point, steps=steps)
+                try:
+                    seen = self._read(exact)
+                except LimitError as limit:
+                    return Judgement(Outcome.UNDECIDED, str(limit), limited=True)
+                finally:
+                    self.meter.spent += STEP * (30 + steps - max(exact.steps_left, 0)) * (1 if bits == 128 else 2)
+            if seen.outcome is not Outcome.UNDECIDED and (seen.outcome is not Outcome.MET or not self.conclusion):
+                break
+        return seen
+
+    def _read(self, exact: Exact) -> Judgement:
+        for hypothesis in self.statement.hypotheses:
+            if (truth := exact.value(hypothesis)) is not True:
+                undecided = isinstance(truth, Undecided)
+                return Judgement(Outcome.UNDECIDED if undecided else Outcome.UNMET, truth.reason if undecided else "")
+        if not self.conclusion:
+            return Judgement(Outcome.MET)
+        truth = exact.value(self.statement.then)
+        if isinstance(truth, Missing):
+            return Judgement(Outcome.UNDEFINED if isinstance(truth, NoValue) else Outcome.MET, truth.reason)
+        return Judgement(Outcome.HOLDS if truth else Outcome.REFUTED)
+
+
+def _short(value: Value) -> str:
+    rounded = entrywise(lambda x: float(f"{float(numbers.ball(x)):.6g}"), value)
+    return str(rounded.tolist() if isinstance(rounded, np.ndarray) else rounded)

@@ -1,0 +1,114 @@
+"""Makes a witness short: zeros and ones, then small integers, then short fractions."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from lemmata.numeric.charts import Chart
+from lemmata.numeric.cost import STEP
+from lemmata.numeric.draws import height
+from lemmata.numeric.layout import Layout, Rows, to_floats
+from lemmata.numeric.recipes import Recipe
+from lemmata.numeric.site import NOISE, Site
+from lemmata.symbolic.kernel.judge import Outcome, judge
+from lemmata.symbolic.kernel.linalg import flat
+from lemmata.symbolic.kernel.point import Point
+
+_MOST_ENTRIES = 400_000  # among the rows that are proposed at once
+
+
+def simplified(site: Site, point: Point, outcome: Outcome, work: float) -> Point:
+    """The shortest point found with the same outcome: first before construction, and then in the values themselves."""
+    inquest, layout, lead = site.inquest, site.layout, site.witness
+    stop = inquest.meter.spent + work
+    if not layout.width:
+        return point
+    if lead and not lead.recovery and lead.chart.steps:
+        point = _descend(site, lead.chart, lead.raw, point, outcome, stop - work / 2)
+    if lead and inquest.statement.laws:
+        return _descend(site, lead.chart, lead.raw, point, outcome, stop) if not lead.chart.steps else point
+    values = to_floats(x for leaf in layout.spans for x in flat(point.values[leaf.name]))
+    for recipe in dict.fromkeys([Recipe(), inquest.book.recipes[0]._replace(stages=_solving(site))]):
+        point = _descend(site, site.chart(recipe), values, point, outcome, stop)
+        values = to_floats(x for leaf in layout.spans for x in flat(point.values[leaf.name]))
+    return point
+
+
+def _solving(site: Site):  # type: ignore[no-untyped-def]
+    stages = site.inquest.book.recipes[0].stages
+    kept = [s._replace(demands=tuple(d for d in s.demands if d.kind in ("zero", "implied"))) for s in stages]
+    return tuple(stage for stage in kept if any(demand.kind == "zero" for demand in stage.demands))
+
+
+def _descend(site: Site, chart: Chart, raw: Rows, point: Point, outcome: Outcome, stop: float) -> Point:
+    inquest, layout = site.inquest, site.layout
+    least, refused = height(chart.build(raw[None]))[0], set()
+    # Floats sift the proposals, unless the fault is too fine for them to see.
+    sifting = inquest.in_floats and _faulty(site, chart.build(raw[None]), outcome)[0]
+    while inquest.meter.spent < stop:
+        proposals = np.array(list(_proposals(layout, raw, inquest.rng)))
+        proposals = proposals[: max(int(2e7 / (site.cost.sample + chart.weight)), 12)]
+        rows = chart.build(proposals)
+        heights = height(rows)
+        inquest.meter.spent += 200 * rows.size + 1e4 * len(rows)
+        better = heights < least - 1e-9
+        if better.any():
+            better[better] = _faulty(site, rows[better], outcome) if sifting else site.read(rows[better]).met
+        for k in np.flatnonzero(better)[np.argsort(heights[better], kind="stable")]:
+            if (key := proposals[k].tobytes()) in refused or inquest.meter.spent >= stop:
+                continue
+            refused.add(key)
+            if (row := chart.exact(proposals[k])) is not None and _shows(site, layout.point(row), outcome):
+                raw, least, point = proposals[k], heights[k], layout.point(row)
+                break
+        else:
+            break
+    return point
+
+
+def _faulty(site: Site, rows: Rows, outcome: Outcome) -> Rows:
+    met, truth, slack, _ = site.read(rows)
+    return met & (np.isnan(truth) if outcome is Outcome.UNDEFINED else (slack < -NOISE) | ((truth == 0) & (slack == 0)))
+
+
+def _shows(site: Site, point: Point, outcome: Outcome) -> bool:
+    inquest = site.inquest
+    before = inquest.meter.spent
+    if inquest.referee.weigh(point, inquest.steps).outcome is not outcome:
+        return False
+    inquest.meter.spent += inquest.meter.spent - before + 100 * STEP
+    return judge(inquest.statement, point, steps=4 * inquest.steps).outcome is outcome
+
+
+def _coarser(x: Rows) -> Iterator[Rows]:
+    """Simpler arrays like this one."""
+    sizes = abs(x[x != 0])
+    yield from (0 * x, 0 * x + 1, np.sign(x), abs(x), -x, np.trunc(x / 2))
+    for unit in (1, 2, 4, 10, 100, 1000, 10**5):
+        yield np.round(x * unit) / unit
+    if len(sizes):
+        yield from (x / sizes.min(), x * 2, x * 3, x * 5, x * 10, x / 10)
+        yield from (np.round(x / sizes.max() * top) for top in (1, 2, 3, 5, 10, 30, 100, 1000))
+        power = 10.0 ** np.floor(np.log10(np.where(x == 0, 1, abs(x))))
+        yield from (np.sign(x) * power, np.round(x / power) * power, np.round(10 * x / power) * power / 10)
+
+
+def _proposals(layout: Layout, raw: Rows, rng: np.random.Generator) -> Iterator[Rows]:
+    """The row with all, one variable, a random part or one entry made simpler."""
+    width = len(raw)
+    whole = list(_coarser(raw))
+    yield from whole
+    for leaf, span in layout.spans.items():
+        shape = layout.shapes[leaf]
+        identity = [np.broadcast_to(np.eye(*shape[-2:]), shape).ravel()] if len(shape) > 1 else []
+        for part in (*_coarser(raw[span]), *identity) if len(layout.spans) > 1 else identity:
+            yield np.concatenate([raw[: span.start], part, raw[span.stop :]])
+    each = [whole[k] for k in (0, 1, 2, 3, 5, 6, 7, 9, 10, 11)] + [raw - np.sign(raw)]
+    for share in (0.5, 0.25, 0.1) if width > 8 else ():
+        yield from (np.where(rng.random(width) < share, simple, raw) for simple in each for _ in range(2))
+    for k in rng.permutation(np.flatnonzero(raw))[: math.ceil(_MOST_ENTRIES / (len(each) * width + 10_000))]:
+        for value in dict.fromkeys(simple[k] for simple in each if simple[k] != raw[k]):
+            yield np.where(np.arange(width) == k, value, raw)

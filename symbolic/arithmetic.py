@@ -47,7 +47,7 @@ def _ways(goal: Goal) -> list[dict[str, bool]]:
 
 
 def _sizes_in(model: Any, query: Query) -> dict[str, int]:
-    values = {f"(to_real {constant.name()})": model[constant] for constant in model.decls()}
+    values = {constant.name(): model[constant] for constant in model.decls()}
     declared = {size.name: x for size, x in query.sizes.items() if size.data.min is not None}
     return {name: values[x].as_long() for name, x in declared.items() if x in values}
 

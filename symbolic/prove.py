@@ -7,6 +7,7 @@ from collections.abc import Callable
 from lemmata.language.errors import LimitError
 from lemmata.symbolic.arithmetic import by_arithmetic
 from lemmata.symbolic.attempt import Attempt, closes
+from lemmata.symbolic.cases import by_cases
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.smt import ClockError
 from lemmata.symbolic.logic import by_assumption, by_expansion, by_parts, by_values
@@ -20,6 +21,7 @@ TACTICS: list[Tactic] = [
     by_expansion,
     by_parts,
     by_values,
+    by_cases,
 ]
 MOST_GOALS = {"quick": 150, "normal": 400, "deep": 4000}
 MOST_DEPTH = 40

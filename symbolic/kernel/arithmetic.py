@@ -31,11 +31,6 @@ RELATIONS = {Op.EQ: "=", Op.LE: "<=", Op.LT: "<"}
 _OPERATORS = {Op.ADD: "+", Op.SUB: "-", Op.NEG: "-", Op.MUL: "*"}
 
 
-def number(x: int | Fraction) -> str:
-    magnitude = f"{abs(x.numerator)}.0" if x.denominator == 1 else f"(/ {abs(x.numerator)}.0 {x.denominator}.0)"
-    return f"(- {magnitude})" if x < 0 else magnitude
-
-
 def both(parts: Iterable[str]) -> str:
     return f"(and true {' '.join(parts)})"
 
@@ -59,6 +54,7 @@ class Query:
         self.lines: list[str] = []
         self.known: dict[Hashable, str] = {}
         self.sizes: dict[Node, str] = {}
+        self.whole: set[str] = set()  # the terms of sort Int
         self.names = unused_names([*goal.facts, goal.claim])
         self.indices: dict[Node, None] = {}  # where universal facts are worth applying
         self.universals: list[tuple[str, Node]] = []
@@ -74,13 +70,23 @@ class Query:
 
     def declare(self, sort: str, definition: str = "") -> str:
         self.spend()
-        name = f"x{len(self.lines)}"
-        if sort == "Int" and self.relaxed:
-            sort = "Real"
+        name, sort = f"x{len(self.lines)}", "Real" if sort == "Int" and self.relaxed else sort
         self.lines.append(
             f"(define-fun {name} () {sort} {definition})" if definition else f"(declare-const {name} {sort})"
         )
-        return f"(to_real {name})" if sort == "Int" else name
+        self.whole.update([name] if sort == "Int" else [])
+        return name
+
+    def define(self, term: str, *values: str) -> str:
+        """A name for a term, which is an integer if these are. z3 is much faster when it is told so."""
+        return self.declare("Int" if self.whole.issuperset(values) else "Real", term)
+
+    def number(self, x: int | Fraction) -> str:
+        whole = x.denominator == 1 and not self.relaxed
+        magnitude = str(abs(x.numerator)) if whole else f"(/ {abs(x.numerator)}.0 {x.denominator}.0)"
+        written = f"(- {magnitude})" if x < 0 else magnitude
+        self.whole.update([written] if whole else [])
+        return written
 
     def assume(self, facts: Iterable[Node]) -> None:
         """State the facts, and apply each universal one at the indices met so far."""
@@ -151,25 +157,29 @@ class Query:
     def _term(self, node: Node) -> str:
         op, args = node.op, node.args
         if op is Op.CONST:
-            return number(node.data)
+            return self.number(node.data)
         if op in _OPERATORS:
-            return self.declare("Real", f"({_OPERATORS[op]} {' '.join(map(self.term, args))})")
+            terms = [self.term(arg) for arg in args]
+            return self.define(f"({_OPERATORS[op]} {' '.join(terms)})", *terms)
         if op is Op.CASES:
-            branches = [f"(ite {self.formula(g)} {self.term(v)} " for g, v in zip(args[:-1:2], args[1::2], strict=True)]
-            return self.declare("Real", "".join(branches) + self.term(args[-1]) + ")" * len(branches))
+            result = self.term(args[-1])
+            for guard, value in zip(args[-3::-2], map(self.term, args[-2::-2]), strict=True):
+                result = self.define(f"(ite {self.formula(guard)} {value} {result})", value, result)
+            return result
         if op is Op.MAXIMUM:
             x, y = map(self.term, args)
-            return self.declare("Real", f"(ite (< {x} {y}) {y} {x})")
+            return self.define(f"(ite (< {x} {y}) {y} {x})", x, y)
         if op is Op.STEP:
-            return self.declare("Real", f"(ite (< 0.0 {self.term(args[0])}) 1.0 0.0)")
+            on, off = self.number(1), self.number(0)
+            return self.define(f"(ite (< 0 {self.term(args[0])}) {on} {off})", on, off)
         if op is Op.DIV and args[1].op is Op.CONST and args[1].data:
-            return self.declare("Real", f"(* {number(1 / Fraction(args[1].data))} {self.term(args[0])})")
+            x, y = self.term(args[0]), self.number(1 / Fraction(args[1].data))
+            return self.define(f"(* {x} {y})", x, y)
         if op is Op.DIV:
             return self.quotient(*map(self.term, args))
         if op in (Op.FLOORDIV, Op.MOD):
-            x, y = map(self.term, args)
-            floor = self.floor(x, y)
-            return floor if op is Op.FLOORDIV else self.declare("Real", f"(- {x} (* {y} {floor}))")
+            whole = all(arg.kind is Kind.INTEGER for arg in args)
+            return self.divide(self.term(args[0]), self.term(args[1]), "Int" if whole else "Real")[op is Op.MOD]
         if op is Op.POW:
             return self.power(self.term(args[0]), args[1], node.kind)
         if op in (Op.EXP, Op.LOG):
@@ -191,17 +201,17 @@ class Query:
     def quotient(self, x: str, y: str) -> str:
         z, new = self.apply((Op.DIV, y), [x])
         if new:
-            self.require(f"(or (= {y} 0.0) (= (* {z} {y}) {x}))")
+            self.require(f"(or (= {y} 0) (= (* {z} {y}) {x}))")
         return z
 
-    def floor(self, x: str, y: str) -> str:
-        """x // y. The remainder has the divisor's sign, as in Python and unlike in z3."""
-        z, new = self.apply((Op.FLOORDIV, y), [x], "Int")
+    def divide(self, x: str, y: str, sort: str) -> tuple[str, str]:
+        """x // y and x % y. The remainder has the divisor's sign, as in Python and unlike in z3."""
+        (floor, _), (rest, new) = self.apply((Op.FLOORDIV, y), [x], "Int"), self.apply((Op.MOD, y, sort), [x], sort)
         if new:
-            rest = f"(- {x} (* {y} {z}))"
-            self.require(f"(=> (< 0.0 {y}) (and (<= 0.0 {rest}) (< {rest} {y})))")
-            self.require(f"(=> (< {y} 0.0) (and (<= {rest} 0.0) (< {y} {rest})))")
-        return z
+            self.require(f"(= {x} (+ (* {y} {floor}) {rest}))")
+            self.require(f"(=> (< 0 {y}) (and (<= 0 {rest}) (< {rest} {y})))")
+            self.require(f"(=> (< {y} 0) (and (<= {rest} 0) (< {y} {rest})))")
+        return floor, rest
 
     def power(self, x: str, exponent: Node, kind: Kind) -> str:
         if exponent.op is Op.CONST and max(abs(exponent.data.numerator), exponent.data.denominator) <= HIGHEST_POWER:
@@ -209,28 +219,27 @@ class Query:
             if q > 1:
                 base, (x, new) = x, self.apply(("root", q), [x])
                 if new:
-                    self.require(f"(and (<= 0.0 {x}) (=> (<= 0.0 {base}) (= {base} (* {' '.join([x] * q)}))))")
-            product = self.declare("Real", f"(* 1.0 1.0 {' '.join([x] * abs(p))})")
-            return product if p >= 0 else self.quotient("1.0", product)
+                    self.require(f"(and (<= 0 {x}) (=> (<= 0 {base}) (= {base} (* {' '.join([x] * q)}))))")
+            factors = [self.number(1)] * 2 + [x] * abs(p)
+            product = self.define(f"(* {' '.join(factors)})", *factors)
+            return product if p >= 0 else self.quotient("1", product)
         y = self.term(exponent)
         z, new = self.apply((Op.POW, kind), [x, y], "Int" if kind is Kind.INTEGER else "Real")
         if new:  # where the power has no value, 1 meets all of these
-            self.require(
-                f"(and (=> (< 0.0 {x}) (< 0.0 {z})) (=> (= 0.0 {x}) (<= 0.0 {z})) (=> (= 0.0 {y}) (= 1.0 {z})))"
-            )
-            self.require(f"(=> (and (<= 1.0 {x}) (<= 0.0 {y})) (<= 1.0 {z}))")
-            self.require(f"(=> (and (<= 0.0 {x} 1.0) (<= 0.0 {y})) (<= {z} 1.0))")
+            self.require(f"(and (=> (< 0 {x}) (< 0 {z})) (=> (= 0 {x}) (<= 0 {z})) (=> (= 0 {y}) (= 1 {z})))")
+            self.require(f"(=> (and (<= 1 {x}) (<= 0 {y})) (<= 1 {z}))")
+            self.require(f"(=> (and (<= 0 {x} 1) (<= 0 {y})) (<= {z} 1))")
         return z
 
     def transcendental(self, op: Op, x: str) -> str:
         """exp and log name points (u, v) on one curve, v = exp(u), which rises and lies above its tangents."""
         y = self.declare("Real")
-        u, v = (x, y) if op is Op.EXP else (y, self.declare("Real", f"(ite (< 0.0 {x}) {x} 1.0)"))
-        self.require(f"(< 0.0 {v})")
-        for other_v, (other_u,) in [("1.0", ["0.0"]), *self.applications[Op.EXP][:4]]:
+        u, v = (x, y) if op is Op.EXP else (y, self.declare("Real", f"(ite (< 0 {x}) {x} 1.0)"))
+        self.require(f"(< 0 {v})")
+        for other_v, (other_u,) in [("1", ["0"]), *self.applications[Op.EXP][:4]]:
             self.require(f"(and (= (< {u} {other_u}) (< {v} {other_v})) (= (= {u} {other_u}) (= {v} {other_v})))")
-            self.require(f"(<= (* {other_v} (+ 1.0 (- {u} {other_u}))) {v})")
-            self.require(f"(<= (* {v} (+ 1.0 (- {other_u} {u}))) {other_v})")
+            self.require(f"(<= (* {other_v} (+ 1 (- {u} {other_u}))) {v})")
+            self.require(f"(<= (* {v} (+ 1 (- {other_u} {u}))) {other_v})")
         self.applications[Op.EXP].append((v, [u]))
         return y
 
@@ -241,18 +250,25 @@ class Query:
         if node.op is Op.SIZE:
             self.sizes[node] = x
             _, least, most = node.data
-            self.require(f"(<= {x if least is None else number(least)} {x} {x if most is None else number(most)})")
+            self.require(
+                f"(<= {x if least is None else self.number(least)} {x} {x if most is None else self.number(most)})"
+            )
         elif node.op is Op.PI:
             self.require(f"(< (/ 333.0 106.0) {x} (/ 355.0 113.0))")
         elif nonnegative(node):
-            self.require(f"(<= 0.0 {x})")
+            self.require(f"(<= 0 {x})")
         return x
 
     def solver(self) -> Any:
         context = z3.Context()  # a fresh one, since z3's search depends on what it has seen
-        solver = z3.SolverFor("QF_NRA", context) if self.relaxed else z3.SimpleSolver(context)
+        solver = self.engine(context)
         solver.from_string("\n".join(self.lines))
         return solver
+
+    def engine(self, context: Any) -> Any:
+        if self.relaxed:
+            return z3.SolverFor("QF_NRA", context)
+        return z3.Then("simplify", "solve-eqs", "smt", ctx=context).solver()
 
 
 def query_for(goal: Goal, step: Step) -> Query:

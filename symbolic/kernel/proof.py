@@ -9,6 +9,8 @@ from lemmata.language.node import Node, Op
 from lemmata.language.primitives import const, make
 from lemmata.language.statement import Statement
 from lemmata.symbolic.kernel.arithmetic import arithmetic
+from lemmata.symbolic.kernel.binders import BINDERS
+from lemmata.symbolic.kernel.cases import cases
 from lemmata.symbolic.kernel.expand import expand
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Rule, Step
 from lemmata.symbolic.kernel.structure import STRUCTURE
@@ -17,6 +19,8 @@ RULES: dict[str, Rule] = {
     **STRUCTURE,
     "expand": expand,
     "arithmetic": arithmetic,
+    **BINDERS,
+    "cases": cases,
 }
 
 

@@ -7,12 +7,14 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 
 from lemmata.language.binding import bind, fresh_index, instantiate, opened
-from lemmata.language.node import COMPARISONS, Node, Op, SizeInfo, Table, walk
+from lemmata.language.errors import LimitError
+from lemmata.language.node import BINDS, COMPARISONS, Node, Op, SizeInfo, Table, walk
 from lemmata.language.primitives import ONE, ZERO, const, dimension, make
 
 WRAPPERS = (Op.NAMED, Op.NEEDS, Op.FIT)
 _ENTRYWISE = (Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.POW, Op.FLOORDIV, Op.MOD, Op.MAXIMUM, Op.NEG, Op.STEP, Op.EXP, Op.LOG)
 MOST_LISTED = 64  # entries of a literal array that are written out as cases
+MOST_SPELT = 3_000
 
 
 def pick(array: Node, at: Sequence[Node]) -> Node:
@@ -87,6 +89,28 @@ def primitive(scalar: Node) -> Node:
     while (inner := unfolded(scalar)) is not scalar:
         scalar = inner
     return scalar
+
+
+def spelt(root: Node) -> Node:
+    """A scalar or a proposition with every scalar outside a binder made `primitive`."""
+    done: dict[Node, Node] = {}
+
+    def spell(node: Node) -> Node:
+        if node not in done:
+            if len(done) > MOST_SPELT:
+                raise LimitError("the expression is too large to spell out")
+            core = primitive(node)
+            scalar = core.op in (*_ENTRYWISE, *COMPARISONS, Op.CASES, Op.NOT, Op.AND, Op.OR) and not ranges(core)
+            done[node] = make(core.op, *map(spell, core.args)) if scalar else core
+        return done[node]
+
+    return spell(root)
+
+
+def outermost(root: Node, op: Op) -> list[Node]:
+    """The scalar binders of one kind that no other binder encloses."""
+    outside = walk([root], lambda node: () if node.op in BINDS else node.args)
+    return [node for node in outside if node.op is op and not node.shape]
 
 
 def ranges(proposition: Node) -> list[tuple[Node, Node]]:

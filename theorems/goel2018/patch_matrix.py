@@ -33,7 +33,7 @@ patch_matrix = lm.Theorem(
     "goel2018/patch-matrix",
     title="P has max(k − a, 0) where |i − j| = ad, and 0 elsewhere",
     source=f"{PAPER}, section 2",
-    note="Reconstructed: P = Σ_ij P_i P_jᵀ, k = ⌊(n−r)/d⌋ + 1 and n ≥ 2r − 1. The proofs use this form without stating it.",
+    note="Reconstructed: P = Σ_ij P_i P_jᵀ, k = ⌊(n−r)/d⌋ + 1 and n ≥ 2r − 1. The proofs imply this form.",
     given=long_signal,
     then=lm.Sum(1, model.k, lambda i: lm.Sum(1, model.k, lambda j: patch(i) @ patch(j).T)) == closed_form(model.k, d),
 )

@@ -15,6 +15,7 @@ class Attempt:
     effort: str = "normal"
     steps: tuple[Node, ...] = ()  # the printed proof's propositions, which may chain to the conclusion
     suspects: list[dict[str, int]] = field(default_factory=list)  # sizes at which a case of the proof failed
+    applying: bool = False  # lemmas are being applied, so the goals that they leave get no more
     search: Callable[[Goal], Step | None] = lambda goal: None  # every tactic in turn, while `prove` runs
 
     def by(self, goal: Goal, step: Step, last: Callable[[Goal], Step | None] | None = None) -> Step | None:

@@ -14,6 +14,10 @@ def by_assumption(goal: Goal, attempt: Attempt) -> Step | None:
     return attempt.by(goal, {"rule": "assumption"})
 
 
+def by_bounds(goal: Goal, attempt: Attempt) -> Step | None:
+    return attempt.by(goal, {"rule": "bounds"}) if goal.claim.static else None
+
+
 def by_expansion(goal: Goal, attempt: Attempt) -> Step | None:
     """Write every entry out, if the claim has no dimension that is left symbolic."""
     fixed = fixed_sizes(goal.facts)

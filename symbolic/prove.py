@@ -8,18 +8,27 @@ from lemmata.language.errors import LimitError
 from lemmata.symbolic.arithmetic import by_arithmetic
 from lemmata.symbolic.attempt import Attempt, closes
 from lemmata.symbolic.cases import by_cases
+from lemmata.symbolic.composition import by_definitions, by_lemmas, by_steps
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.smt import ClockError
-from lemmata.symbolic.logic import by_assumption, by_expansion, by_parts, by_values
+from lemmata.symbolic.logic import by_assumption, by_bounds, by_expansion, by_parts, by_values
+from lemmata.symbolic.reindexing import by_sums
+from lemmata.symbolic.rewriting import by_atoms, by_other_inverse
 
 Tactic = Callable[[Goal, Attempt], Step | None]
 
 # Each is tried in turn, on the goal and on every goal that a step leaves.
 TACTICS: list[Tactic] = [
     by_assumption,
+    by_bounds,
     by_arithmetic,
+    by_atoms,
     by_expansion,
+    by_definitions,
     by_parts,
+    by_lemmas,
+    by_sums,
+    by_other_inverse,
     by_values,
     by_cases,
 ]
@@ -43,7 +52,7 @@ def prove(goal: Goal, attempt: Attempt) -> Step | None:
 
     outer, attempt.search = attempt.search, search
     try:
-        proof = search(goal)
+        proof = search(goal) or _tried(by_steps, goal, attempt)
     finally:
         attempt.search = outer
     return proof if proof and closes(goal, proof) else None

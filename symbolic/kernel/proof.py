@@ -11,13 +11,20 @@ from lemmata.language.statement import Statement
 from lemmata.symbolic.kernel.arithmetic import arithmetic
 from lemmata.symbolic.kernel.binders import BINDERS
 from lemmata.symbolic.kernel.cases import cases
+from lemmata.symbolic.kernel.cofactors import cofactors, injective
 from lemmata.symbolic.kernel.expand import expand
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Rule, Step
+from lemmata.symbolic.kernel.ranges import bounds
 from lemmata.symbolic.kernel.structure import STRUCTURE
+from lemmata.symbolic.kernel.sums import sums
 
 RULES: dict[str, Rule] = {
     **STRUCTURE,
     "expand": expand,
+    "bounds": bounds,
+    "cofactors": cofactors,
+    "injective": injective,
+    "sums": sums,
     "arithmetic": arithmetic,
     **BINDERS,
     "cases": cases,

@@ -36,7 +36,8 @@ def fact_at(goal: Goal, position: object) -> Node:
 
 def to_be_true(goal: Goal, *claims: Node) -> list[Goal]:
     """The goals that make propositions true, rather than merely not false."""
-    return [goal.showing(claim) for claim in (*meaningful(*claims), *claims)]
+    new = [claim for claim in claims if claim not in goal.facts]
+    return [goal.showing(claim) for claim in (*meaningful(*new), *new)]
 
 
 def bounds(size: Node, value: Node) -> list[Node]:

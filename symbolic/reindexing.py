@@ -1,0 +1,170 @@
+"""The tactic that compares sums over indices."""
+
+from __future__ import annotations
+
+import itertools
+import json
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from lemmata.language.node import Op, unwrap, walk
+from lemmata.symbolic.attempt import Attempt
+from lemmata.symbolic.kernel.entries import Combination
+from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
+from lemmata.symbolic.kernel.indices import Atom, Int, Sort, atoms, indices, lone, put, solved
+from lemmata.symbolic.kernel.summands import Factor, Term, index, moved, radices, settled, unused
+from lemmata.symbolic.kernel.sums import Difference, Equation
+from lemmata.symbolic.renaming import Move, Path, Standardiser, wanted_split
+
+WORK = {"quick": 15_000, "normal": 40_000, "deep": 1_000_000}
+MOST_REFINEMENTS = 40
+
+
+class Pattern(NamedTuple):
+    """A term of an equation, ready to be matched: its parameters are indices, split as its factors divide them."""
+
+    move: Move  # the start of the move that uses it
+    factors: tuple[Factor, ...]
+    values: list[Int]  # of the equation's parameters and the term's indices
+    sideways: bool  # it gives way to a term as heavy as itself
+
+
+def by_sums(goal: Goal, attempt: Attempt) -> Step | None:
+    """Write each entry as sums of products, and bring them to a standard form."""
+    claim = unwrap(goal.claim)
+    while claim.op is Op.FORALL or (claim.op is Op.OR and len(claim.args) == 2):
+        claim = unwrap(claim.args[-1])
+    if claim.op is not Op.EQ or not any(node.shape or node.op is Op.SUM for node in walk([claim])):
+        return None
+    search = Reindexing(Difference(goal, WORK[attempt.effort]))
+    return {"rule": "sums", "moves": json.loads(json.dumps(search.moves))} if search.solve() else None
+
+
+class Reindexing:
+    def __init__(self, difference: Difference) -> None:
+        self.difference, self.terms, self.bounds = difference, difference.terms, difference.bounds
+        self.standardiser = Standardiser(difference)
+        self.moves: list[Move] = []
+        self.patterns: list[Pattern] = []
+
+    def solve(self) -> bool:
+        self.reduce(set())
+        if self.terms:
+            self.patterns = [*self.all_patterns()]
+        standard: set[Term] = set() if self.patterns else set(self.terms)
+        for _ in range(MOST_REFINEMENTS):
+            self.reduce(standard)
+            refinements = itertools.chain(self.matching_splits(), self.sideways_uses(), self.matching_cuts())
+            if not self.terms or not (found := next(refinements, None)):
+                break
+            self.take(found[0], [(found[1], self.difference.after(*found))])
+        return not self.terms
+
+    def take(self, term: Term, path: Path) -> None:
+        for move, same in path:
+            if term in self.terms:
+                self.moves.append([list(self.terms).index(term), *move])
+                self.difference.replace(term, same)
+            term = next(iter(same), term)
+
+    def reduce(self, standard: set[Term]) -> None:
+        """Bring every term to a standard form to which no equation applies."""
+        while (term := next((term for term in self.terms if term not in standard), None)) is not None:
+            if split := wanted_split(term, self.bounds):
+                self.take(term, [(split, self.difference.after(term, split))])
+            elif use := next(self.uses(term, sideways=False), None):
+                self.take(term, [use])
+            else:
+                path = self.standardiser.path(term)
+                last = list(path[-1][1])
+                if last != [term]:
+                    self.take(term, path)
+                if last == [term] or (len(last) == 1 and not self.can_go_on(last[0])):
+                    standard.update(last)
+
+    def can_go_on(self, term: Term) -> bool:
+        return bool(wanted_split(term, self.bounds) or any(self.uses(term, sideways=False)))
+
+    def all_patterns(self) -> Iterator[Pattern]:
+        """The heaviest terms of the equations that share a variable with what is left, or with one that does."""
+        for k, fact in enumerate(self.difference.facts):
+            for position, equation in enumerate([] if fact.static else self.difference.equations(k)):
+                weights = [(len(t.factors), len(t.variables), [f.name for f in t.factors]) for t in equation.terms]
+                for which, (term, c) in enumerate(equation.terms.items()):
+                    if term.factors and weights[which] == max(weights) and self.difference.ring.is_nonzero(c):
+                        sideways = weights.count(weights[which]) > 1
+                        yield Pattern(["use", k, position, which], *self.prepared(equation, term), sideways)
+
+    def prepared(self, equation: Equation, term: Term) -> tuple[tuple[Factor, ...], list[Int]]:
+        names = {p: lone(index(unused(term) + k)) for k, p in enumerate(equation.parameters)}
+        # The values travel through the splits as the indices of one more factor, which sorts first.
+        values = Term((Factor("", (*names.values(), *map(lone, term.variables))),))
+        whole = term.times(equation.conditions).put(names).times(values)
+        while split := wanted_split(whole, self.bounds):
+            apart = moved(whole, "split", Atom(Sort.INDEX, split[1]), split[2:], self.bounds)
+            whole = settled(apart, self.bounds) or values
+        carried = next(factor for factor in whole.factors if not factor.name)
+        return tuple(factor for factor in whole.factors if factor.name), list(carried.at)
+
+    def uses(self, term: Term, sideways: bool) -> Iterator[tuple[Move, Combination]]:
+        names = {factor.name for factor in term.factors}
+        for pattern in self.patterns:
+            if pattern.sideways == sideways and names.issuperset(factor.name for factor in pattern.factors):
+                for found in self.matches(pattern.factors, term.factors, {}):
+                    if found.keys() >= set(indices(*pattern.values)):
+                        move = [*pattern.move, *(put(p, found) for p in pattern.values)]
+                        try:
+                            yield move, self.difference.after(term, move)
+                        except Rejected:
+                            continue
+
+    def matches(
+        self, wanted: Sequence[Factor], factors: Sequence[Factor], found: dict[Atom, Int]
+    ) -> Iterator[dict[Atom, Int]]:
+        """Values for a pattern's indices under which it may be among the factors. The kernel checks that it is."""
+        if not wanted:
+            yield found
+            return
+        for k, factor in enumerate(factors):
+            if factor.name == wanted[0].name:
+                self.bounds.spend()
+                more = dict(found)
+                if all(_unify(p, q, more) for p, q in zip(wanted[0].at, factor.at, strict=True)):
+                    yield from self.matches(wanted[1:], [*factors[:k], *factors[k + 1 :]], more)
+
+    def sideways_uses(self) -> Iterator[tuple[Term, Move]]:
+        """An equation such as A = Aᵀ is used where it gives an earlier standard form."""
+        for term in self.terms:
+            for move, same in self.uses(term, sideways=True):
+                forms = (form for each in same for form in self.standardiser.path(each)[-1][1])
+                if all((len(form.factors), form) < (len(term.factors), term) for form in forms):
+                    yield term, move
+
+    def matching_splits(self) -> Iterator[tuple[Term, Move]]:
+        """Split an index where another term has two in its place."""
+        places = [(term, (f.name, k), p) for term in self.terms for f in term.factors for k, p in enumerate(f.at)]
+        blocks = dict.fromkeys((place, m) for _, place, p in places for m in radices(p))
+        for (term, place, p), (other, m) in itertools.product(places, blocks):
+            if place == other and (move := wanted_split(Term((Factor("", (_mod(p, m),)),), *term[1:]), self.bounds)):
+                yield term, move
+
+    def matching_cuts(self) -> Iterator[tuple[Term, Move]]:
+        """Cut a range where that of another term with the same factors ends, and cut i <= j into i < j and i = j."""
+        for term in self.terms:
+            alike = [other for other in self.terms if other.factors == term.factors]
+            bounds, variables = term.bounds(self.bounds), set(term.variables)
+            ends = [p for other in alike for p in other.guards if variables.issuperset(indices(p))]
+            ends += [p - 1 for p in term.guards if len(indices(p)) > 1 and all(m for m, _ in p.terms) and alike[1:]]
+            yield from ((term, ["cut", p]) for p in ends if not bounds.holds(p) and not bounds.holds(-p - 1))
+
+
+def _mod(p: Int, m: Int) -> Int:
+    return lone(Atom(Sort.MOD, "", (p, m)))
+
+
+def _unify(pattern: Int, p: Int, found: dict[Atom, Int]) -> bool:
+    unknown = [j for j in indices(pattern) if j not in found]
+    if len(unknown) == 1 and (root := solved(pattern, unknown[0])):
+        found[unknown[0]] = put(root, found) + (p if dict(pattern.terms)[unknown[0],] > 0 else -p)
+        return True
+    return bool(unknown) or any(atom.args for atom in atoms(pattern)) or put(pattern, found) == p

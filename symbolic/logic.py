@@ -15,7 +15,7 @@ def by_assumption(goal: Goal, attempt: Attempt) -> Step | None:
 
 
 def by_bounds(goal: Goal, attempt: Attempt) -> Step | None:
-    return attempt.by(goal, {"rule": "bounds"}) if goal.claim.static else None
+    return attempt.by(goal, {"rule": "bounds"})
 
 
 def by_expansion(goal: Goal, attempt: Attempt) -> Step | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from lemmata.language.errors import LimitError
+from lemmata.language.node import Op, conjuncts, walk
 from lemmata.symbolic.arithmetic import by_arithmetic
 from lemmata.symbolic.attempt import Attempt, closes
 from lemmata.symbolic.cases import by_cases
@@ -17,17 +18,32 @@ from lemmata.symbolic.rewriting import by_atoms, by_other_inverse
 
 Tactic = Callable[[Goal, Attempt], Step | None]
 
+
+def by_scalars(goal: Goal, attempt: Attempt) -> Step | None:
+    return None if _has_sums(goal) else by_arithmetic(goal, attempt)
+
+
+def by_entries(goal: Goal, attempt: Attempt) -> Step | None:
+    """z3 sees a sum as an unknown, so where there is one it comes after the algebra."""
+    return by_arithmetic(goal, attempt) if _has_sums(goal) else None
+
+
+def _has_sums(goal: Goal) -> bool:
+    return any(node.op in (Op.SUM, Op.MATMUL) for node in walk([goal.claim]))
+
+
 # Each is tried in turn, on the goal and on every goal that a step leaves.
 TACTICS: list[Tactic] = [
     by_assumption,
     by_bounds,
-    by_arithmetic,
+    by_scalars,
     by_atoms,
+    by_lemmas,
+    by_sums,
+    by_entries,
     by_expansion,
     by_definitions,
     by_parts,
-    by_lemmas,
-    by_sums,
     by_other_inverse,
     by_values,
     by_cases,
@@ -46,7 +62,8 @@ def prove(goal: Goal, attempt: Attempt) -> Step | None:
         if goal not in known and len(known) < MOST_GOALS[attempt.effort] and depth < MOST_DEPTH:
             known[goal] = None  # so that a goal which leads back to itself fails
             depth += 1
-            known[goal] = next(filter(None, (_tried(tactic, goal, attempt) for tactic in TACTICS)), None)
+            tactics = [by_bounds, by_parts] if conjuncts(goal.claim)[1:] else TACTICS
+            known[goal] = next(filter(None, (_tried(tactic, goal, attempt) for tactic in tactics)), None)
             depth -= 1
         return known.get(goal)
 

@@ -25,29 +25,45 @@ _PLAIN: dict[Op, Callable[..., Any]] = {
 
 
 @functools.lru_cache(maxsize=4096)
-def _program(root: Node) -> tuple[Node, ...] | None:
-    """The nodes in order of evaluation, if Python's own arithmetic can do them all."""
-    nodes = tuple(walk([root], lambda node: node.args[:1] if node.op is Op.NAMED else node.args))
-    plain = all(node.op in _PLAIN or node.op in (Op.CONST, Op.SIZE, Op.NAMED) for node in nodes)
-    return nodes if plain else None
+def _compiled(root: Node) -> Callable[[Mapping[str, int]], Any] | None:
+    """The node as a function of the sizes, if it is small and Python's own arithmetic can do all of it."""
+    nodes = list(walk([root], lambda node: node.args[:1] if node.op is Op.NAMED else node.args))
+    if len(nodes) > 60 or any(n.op not in _PLAIN and n.op not in (Op.CONST, Op.SIZE, Op.NAMED) for n in nodes):
+        return None
+
+    def build(node: Node) -> Callable[[Mapping[str, int]], Any]:
+        if node.op is Op.SIZE:
+            return operator.itemgetter(node.name)
+        if node.op is Op.CONST:
+            return lambda sizes: node.data
+        if node.op is Op.NAMED:
+            return built[node.args[0]]
+        apply, parts = _PLAIN[node.op], [built[arg] for arg in node.args]
+        if len(parts) == 2:
+            left, right = parts
+            return lambda sizes: apply(left(sizes), right(sizes))
+        return lambda sizes: apply(*[part(sizes) for part in parts])
+
+    built: dict[Node, Callable[[Mapping[str, int]], Any]] = {}
+    for node in nodes:
+        built[node] = build(node)
+    return built[root]
 
 
 def static_value(root: Node, sizes: Mapping[str, int]) -> Any:
     """A number or a truth value that depends on sizes alone, or None if it has none. This only steers."""
     try:
-        if (program := _program(root)) is None:
-            result = Exact(Point(sizes), steps=20_000).value(root)
-            return result if isinstance(result, int) else Fraction(str(result))
-        known: dict[Node, Any] = {}
-        for node in program:
-            if node.op is Op.CONST or node.op is Op.SIZE:
-                known[node] = node.data if node.op is Op.CONST else sizes[node.name]
-            else:
-                args = node.args
-                known[node] = known[args[0]] if node.op is Op.NAMED else _PLAIN[node.op](*[known[a] for a in args])
-        return known[root]
+        if compiled := _compiled(root):
+            return compiled(sizes)
+        result = Exact(Point(sizes), steps=20_000).value(root)
+        return result if isinstance(result, int) else Fraction(str(result))
     except (LimitError, ZeroDivisionError, ValueError):
         return None
+
+
+@functools.lru_cache(maxsize=1024)
+def periodic(condition: Node) -> bool:
+    return any(node.op is Op.MOD for node in walk([condition]))
 
 
 def constants(statement: Statement) -> list[int | Fraction]:
@@ -101,7 +117,7 @@ class Admissible:
     def _tries(self, condition: Node, sizes: Sizes, name: str, step: int) -> Iterator[int]:
         start, first = sizes[name], self.gap(condition, sizes)
         room = self.most[name] - start if step > 0 else start - self.least[name]
-        if first is None or any(node.op is Op.MOD for node in walk([condition])):
+        if first is None or periodic(condition):
             yield from (start + step * k for k in range(1, min(room, _SCAN) + 1))
             yield from self.mentioned[::step]
             return

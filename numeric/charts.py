@@ -67,24 +67,28 @@ class Chart:
         self.layout, self.recipe = layout, recipe
         self.steps: list[Step] = []
         self.weight = 0.0  # the work of one row, apart from what the layout counts
-        self.solves = False  # it solves linear systems, which is dear and is no place for an optimiser
+
         self._rng = np.random.default_rng(0)
-        self._probe = self._rng.uniform(0.3, 0.9, (1, layout.width))
-        spent = layout.meter.spent
+        self._sample, self._applied = self._rng.uniform(0.3, 0.9, (1, layout.width)), 0
         with np.errstate(all="ignore"):
-            for step in self._plan():
+            for step in self._plan():  # one at a time, since a later step is planned on what the earlier ones make
                 self.steps.append(step)
-                before = self._probe.copy()
-                step(self._probe)
-                self._probe = np.where(np.isfinite(self._probe) & (self._probe != 0), self._probe, before)
-        layout.meter.spent = spent + 2 * (layout.meter.spent - spent)
+
+    @property
+    def _probe(self) -> Rows:
+        """A row without zeros, after the steps planned so far."""
+        for step in self.steps[self._applied :]:
+            step(moved := self._sample.copy())
+            self._sample = np.where(np.isfinite(moved) & (moved != 0), moved, self._sample)
+        self._applied = len(self.steps)
+        return self._sample
 
     def build(self, raw: Rows) -> Rows:
         rows = raw.copy()
         with np.errstate(all="ignore"):
             for step in self.steps:
                 step(rows)
-        self.layout.meter.spent += len(self.steps) * 1e5 + len(rows) * self.weight
+        self.layout.meter.spent += len(self.steps) * 1.5e5 + self.weight * (60 if raw.dtype == object else len(rows))
         return rows
 
     def exact(self, raw: Rows) -> Rows | None:
@@ -101,7 +105,7 @@ class Chart:
             square = [v for v in square if self.layout.shapes[v][-1] == self.layout.shapes[square[0]][-1]]
             stages = tuple(stage for stage in stages if stage.variable not in square)
             if square:
-                self.weight += 200 * self.layout.width
+                self.weight += 2000 + 80 * self.layout.width
                 yield functools.partial(self._share_basis, square)
         for stage in stages:
             if math.prod(self.layout.shapes[stage.variable]):
@@ -109,9 +113,9 @@ class Chart:
 
     def _stage(self, stage: Stage) -> Iterator[Step]:
         variable, demands = stage.variable, stage.demands
-        self.weight += 30 * math.prod(self.layout.shapes[variable]) * len(demands)
+        self.weight += 20 * math.prod(self.layout.shapes[variable]) * len(demands)
         for demand in demands:
-            self.weight += 2 * self.layout.cost(demand.subject).sample
+            self.weight += self.layout.cost(demand.subject).sample * (demand.kind == "zero")
             if demand.kind == "assigned" and demand.detail and demand.subject is variable:
                 yield functools.partial(self._assign, variable, demand.detail)
                 return
@@ -126,16 +130,16 @@ class Chart:
             slot = next((slot for slot in slots if slot and slot.whole), None)
             if slot and shaped.isdisjoint(slot.index.tolist()) and _fits(demand, slot):
                 shaped.update(() if demand.kind == "rank" else slot.index.tolist())
-                self.weight += 1000 + 10 * len(slot.index) * slot.shape[-1] * (demand.kind == "orthonormal")
+                self.weight += 100 + (1500 + 60 * len(slot.index)) * (demand.kind == "orthonormal")
                 yield functools.partial(self._shape, demand, slot)
         equations = [demand for demand in demands if demand.kind == "zero"]
         pending = list(equations)
         for demand in equations:
-            if found or shaped or not affine(demand, variable):
-                if scaling := self._scaling(variable, demand.subject):
-                    pending.remove(demand)
-                    yield scaling
-                    break
+            delicate = found or shaped or not affine(demand, variable)
+            if delicate and (scaling := self._scaling(variable, demand.subject)):
+                pending.remove(demand)
+                yield scaling
+                break
         if any(affine(demand, variable) for demand in pending):
             every = [d.subject for d in demands if d.kind in ("zero", "implied") and affine(d, variable)]
             yield from self._solving([variable, *stage.helpers], every)
@@ -230,7 +234,7 @@ class Chart:
         slot.write(rows, x)
 
     def _scaling(self, variable: Node, subject: Node) -> Step | None:
-        """Meet an equation by scaling the variable, or its rows or columns. That keeps signs, ranks and definiteness."""
+        """Meet an equation by scaling the variable, or its rows or columns, which keeps signs and definiteness."""
         span, shape = self.layout.spans[variable], self.layout.shapes[variable]
 
         def scale(leading: bool, rows: Rows) -> None:
@@ -261,7 +265,7 @@ class Chart:
             for slot in filter(None, slots):
                 yield lambda rows, slot=slot: slot.write(rows, rows[:, slot.index] * 0)  # type: ignore[misc]
             return
-        self.solves, columns = True, self.layout.columns(variables)
+        columns = self.layout.columns(variables)
         small = len(columns) <= MOST_SOLVED
         if (len(subjects) == 1 or not small) and (step := self._dividing(variables[0], subjects[0])):
             yield step

@@ -8,16 +8,21 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from flint import ctx
+
 from lemmata.language.binding import index_range
 from lemmata.language.node import BINDS, Node, Op
 from lemmata.language.primitives import ONE, const, dimension, make
 from lemmata.numeric.admissible import static_value
 from lemmata.numeric.floats import inputs
+from lemmata.symbolic.kernel.exact import Exact
+from lemmata.symbolic.kernel.interpreter import Value
+from lemmata.symbolic.kernel.linalg import Array, is_rational
 
 SECOND = 1e9
-CALL = 22_000  # one operation on a batch, apart from its entries
-ENTRY = 5  # one entry of one operation
-STEP = 4_000  # one of the kernel's steps
+CALL = 28_000  # one operation on a batch, apart from its entries
+ENTRY = 7  # one entry of one operation
+STEP = 5_000  # one of the kernel's steps
 _SPECTRAL = ("sigma", "singular", "psd", "pd")
 _FACTORED = (Op.DET, Op.INV, Op.PINV, Op.RANK, Op.EXPM, Op.SQRTM, Op.EIGENVALUES)
 
@@ -25,6 +30,34 @@ _FACTORED = (Op.DET, Op.INV, Op.PINV, Op.RANK, Op.EXPM, Op.SQRTM, Op.EIGENVALUES
 class Meter:
     def __init__(self) -> None:
         self.spent = 0.0
+
+
+class Counted(Exact):
+    """The kernel's evaluator, with steps that follow the time taken more closely than its limit needs to."""
+
+    def strict(self, node: Node, args: list[Value]) -> Value:
+        if node.op is not Op.INDEX:
+            self.spend(sum(getattr(arg, "size", 0) for arg in args) // 4)
+        if node.op is Op.MATMUL and not all(map(is_rational, args)):
+            self.spend(args[0].size * args[1].size // max(len(args[1]), 1) // 8)
+        return super().strict(node, args)
+
+    def of_matrix(self, node: Node, matrix: Array) -> Value:
+        n = len(matrix)
+        dearer = {Op.EXPM: 1, Op.SQRTM: 2 + n / 4, Op.EIGENVALUES: 1, Op.PINV: 1}.get(node.op, 0)
+        self.spend(int(dearer * (20 * n + n**3 / 2) * ctx.prec / 128))
+        return super().of_matrix(node, matrix)
+
+    def over_reals(self, node: Node) -> Value:
+        self.spend(8000 if node.op is Op.FORALL_REAL else 100)
+        before = self.steps_left
+        found = super().over_reals(node)
+        self.steps_left -= 2 * (before - self.steps_left)
+        return found
+
+    @property
+    def work(self) -> float:
+        return STEP * (30 + self.steps - max(self.steps_left, -self.steps))
 
 
 class Cost(NamedTuple):
@@ -67,7 +100,7 @@ def _terms(root: Node) -> Counter[tuple[str, tuple[Node, ...]]]:
         if node.op in _FACTORED or node.key.startswith(_SPECTRAL):
             rows, columns = node.args[node.op is Op.NAMED].shape
             terms[part, lengths] += 1000
-            terms[part, (*lengths, rows, columns)] += 80
+            terms[part, (*lengths, rows, columns)] += 300 if node.op is Op.EXPM else 100
             terms[part, (*lengths, rows, columns, columns)] += 1
         elif node.op is Op.MATMUL:
             terms[part, lengths] += 60

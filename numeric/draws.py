@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -23,8 +23,8 @@ def gaussian(rng: np.random.Generator, count: int, width: int) -> Rows:
     return np.round(rng.standard_normal((count, width)), 2)
 
 
-def small_integers(rng: np.random.Generator, count: int, width: int) -> Rows:
-    return _ALPHABETS[rng.integers(len(_ALPHABETS), size=(count, 1)), rng.integers(8, size=(count, width))]
+def small_integers(rng: np.random.Generator, count: int, width: int, alphabets: int = len(_ALPHABETS)) -> Rows:
+    return _ALPHABETS[rng.integers(alphabets, size=(count, 1)), rng.integers(8, size=(count, width))]
 
 
 def every_sign(width: int, most: int) -> Rows:
@@ -36,7 +36,7 @@ def every_sign(width: int, most: int) -> Rows:
 def mixed(layout: Layout, rng: np.random.Generator, count: int, constants: Sequence[float]) -> Rows:
     """Each row draws its own mixture: integers or Gaussians, patterns, ties, scales and the claim's constants."""
     width = layout.width
-    layout.meter.spent += 2e5 + 1.2e5 * len(layout.spans) + 70 * count * width
+    layout.meter.spent += 3e5 + (2e5 + 1e4 * min(count, 50)) * len(layout.spans) + 70 * count * width
     rows = gaussian(rng, count, width)
     whole, patterned, scaled, ragged, nudged, quoting = (
         rng.random((6, count)).T < (0.45, 0.5, 0.3, 0.08, 0.08, 0.12)
@@ -69,70 +69,85 @@ def mixed(layout: Layout, rng: np.random.Generator, count: int, constants: Seque
 
 
 def _patterned(rows: Rows, shape: tuple[int, ...], kinds: Rows, rng: np.random.Generator) -> Rows:
-    sources, factors = _patterns(shape)
-    kinds = kinds % (len(sources) + (6 if len(shape) > 1 else 1))
-    listed = kinds < len(sources)
-    rows[listed] = np.take_along_axis(rows[listed], sources[kinds[listed]], axis=1) * factors[kinds[listed]]
-    x = rows[~listed].reshape(-1, *shape)
-    if len(shape) == 1:
-        x = np.sort(x, axis=1) * rng.choice([1, -1], (len(x), 1))
-    else:  # of low rank: with columns of zeros, as a product, or as a Gram matrix
-        spread = [1] * len(shape)
-        ranks = np.floor(min(shape[-2:]) ** rng.random((len(x), *spread)) + 0.4)
-        thin = x * (np.arange(shape[-1]) < ranks)
-        inner = min(shape[-2:])
-        product = thin[..., :inner] @ np.flip(x, axis=(-1, -2))[..., :inner, :]
-        gram = thin @ thin.mT if shape[-1] == shape[-2] else product
-        x = np.choose(rng.integers(3, size=(len(x), *spread)), [thin, product, gram])
-    rows[~listed] = np.round(x.reshape(len(x), math.prod(shape)), 6)
+    patterns = [*_PATTERNS, *(_OF_MATRICES if len(shape) > 1 else ())]
+    free = [_power_law, _sorted, *([_low_rank] * 6 if len(shape) > 1 else [_power_law])]
+    makers = [*range(len(patterns)), *free]
+    kinds = np.array([makers.index(maker) for maker in makers])[kinds % len(makers)]
+    for kind in sorted(set(kinds.tolist())):
+        own = np.flatnonzero(kinds == kind)
+        if kind < len(patterns):
+            source, factor = _pattern(shape, kind)
+            rows[own] = rows[own[:, None], source] * factor
+        else:
+            made = free[kind - len(patterns)](rows[own].reshape(-1, *shape), rng)
+            rows[own] = np.round(made, 6).reshape(len(own), -1)
     return rows
 
 
-@functools.lru_cache(maxsize=128)
-def _patterns(shape: tuple[int, ...]) -> tuple[Rows, Rows]:
-    """Each pattern says which entry every entry copies, and by what it is then multiplied."""
-    index = np.indices(shape).reshape(len(shape), -1)
-    own, last, one = np.arange(index.shape[1]), index[-1], np.ones(index.shape[1])
+def _power_law(x: Rows, rng: np.random.Generator) -> Rows:
+    exponents = rng.uniform(-2, 1, (len(x), *[1] * (x.ndim - 1)))
+    return np.round(np.arange(1.0, x.shape[-1] + 1) ** exponents, 3) * x[..., :1]
 
-    def alike(key: Rows) -> Rows:
-        return np.unique(key, return_inverse=True)[1]
 
-    patterns = [
-        (0 * own, one),  # all equal
-        (own, 0 * one),
-        (own % 2, one),
-        (own % 3 % len(own), one),
-        (np.minimum(own, 1), one),  # one apart from the rest
-        (alike(own == own[-1]), one),
-        (alike(2 * own < len(own)), one),
-        (own, own == 0),
-        (own, own == own[-1]),
-        (own - own % 2, one),  # ties
-        (0 * own, last + 1.0),
-        (0 * own, np.round((last + 1.0) ** -0.5, 3)),
-        (0 * own, np.round((last + 1.0) ** -1, 4)),
-        (own, 2.0 ** -np.minimum(last, 12)),
-    ]
-    if len(shape) > 1:
-        i, j, slab = index[-2], index[-1], own // (shape[-1] * shape[-2]) * shape[-1] * shape[-2]
-        equal = sum((a == b) << k for k, (a, b) in enumerate(itertools.combinations(index[-4:], 2)))
-        patterns += [
-            (own, i == j),
-            (own, i <= j),
-            (own, i < j),
-            (own, abs(i - j) <= 1),
-            (slab, i == j),
-            (slab, (i + 1) % shape[-1] == j),
-            (slab + j, one),  # equal rows
-            (slab + i, one),
-            (slab + (i - j) % shape[-1], one),
-            (own - slab, one),  # equal slices
-            *[(alike(equal), one)] * 2,  # unchanged by relabelling the indices
-        ]
-        if shape[-1] == shape[-2]:
-            mirrored = slab + np.maximum(i, j) * shape[-1] + np.minimum(i, j)
-            patterns += [(mirrored, one), (mirrored, np.sign(i - j))]
-    return np.array([p[0] for p in patterns]), np.array([p[1] for p in patterns], dtype=float)
+def _sorted(x: Rows, rng: np.random.Generator) -> Rows:
+    return np.sort(x, axis=-1) * rng.choice([1, -1], (len(x), *[1] * (x.ndim - 1)))
+
+
+def _low_rank(x: Rows, rng: np.random.Generator) -> Rows:
+    """With columns of zeros, as a product, or as a Gram matrix."""
+    each, inner = (len(x), *[1] * (x.ndim - 1)), min(x.shape[-2:])
+    thin = x * (np.arange(x.shape[-1]) < np.floor(inner ** rng.random(each) + 0.4))
+    product = thin[..., :inner] @ np.flip(x, axis=(-1, -2))[..., :inner, :]
+    gram = thin @ thin.mT if x.shape[-1] == x.shape[-2] else product
+    return np.choose(rng.integers(3, size=each), [thin, product, gram])
+
+
+# Entries with the same key are equal, and each is then multiplied by a factor. Of position k among n entries:
+_PATTERNS: list[Callable[[Rows, int], tuple[Rows, Rows]]] = [
+    lambda k, n: (0 * k, 1),
+    lambda k, n: (k, 0),
+    lambda k, n: (k % 2, 1),
+    lambda k, n: (k % 3, 1),
+    lambda k, n: (k // 2, 1),
+    lambda k, n: (k == 0, 1),
+    lambda k, n: (k == n - 1, 1),
+    lambda k, n: (2 * k < n, 1),
+    lambda k, n: (k, k == 0),
+    lambda k, n: (k, k == n - 1),
+    lambda k, n: (0 * k, k + 1),
+    lambda k, n: (k, 0.5 ** np.minimum(k, 12)),
+]
+# Of row i and column j, among n columns, of slice s:
+_OF_MATRICES: list[Callable[[Rows, Rows, Rows, int], tuple[tuple[Rows, ...], Rows]]] = [
+    lambda s, i, j, n: ((s, i, j), i == j),
+    lambda s, i, j, n: ((s, i, j), i <= j),
+    lambda s, i, j, n: ((s, i, j), i < j),
+    lambda s, i, j, n: ((s, i, j), abs(i - j) <= 1),
+    lambda s, i, j, n: ((s,), i == j),
+    lambda s, i, j, n: ((s,), (i + 1) % n == j),
+    lambda s, i, j, n: ((s, i), 1),
+    lambda s, i, j, n: ((s, j), 1),
+    lambda s, i, j, n: ((i, j), 1),
+    lambda s, i, j, n: ((s, (i - j) % n), 1),
+    lambda s, i, j, n: ((s, np.maximum(i, j), np.minimum(i, j)), 1),
+    lambda s, i, j, n: ((s, np.maximum(i, j), np.minimum(i, j)), np.sign(i - j)),
+    *[lambda s, i, j, n: ((i == j, (s == i) & s.any(), (s == j) & s.any()), 1)] * 2,  # alike under relabelling
+]
+
+
+@functools.lru_cache(maxsize=512)
+def _pattern(shape: tuple[int, ...], kind: int) -> tuple[Rows, Rows]:
+    """Which entry each entry copies, and its factor."""
+    k = np.arange(math.prod(shape))
+    if kind < len(_PATTERNS):
+        key, factor = _PATTERNS[kind](k, len(k))
+    else:
+        rows, columns = shape[-2:]
+        keys, factor = _OF_MATRICES[kind - len(_PATTERNS)](
+            k // (rows * columns), k // columns % rows, k % columns, columns
+        )
+        key = functools.reduce(lambda a, b: a * (max(shape) + 1) + b, keys)
+    return np.unique(key, return_inverse=True)[1], factor
 
 
 _DENOMINATORS = (1, 2, 3, 4, 5, 6, 8, 10, 20, 100, 1000, 10**4, 10**6, 10**9)

@@ -18,7 +18,7 @@ from flint import ctx, fmpq
 from lemmata.language.limits import check_entries
 from lemmata.language.node import Node, Op
 from lemmata.numeric.backend import NUMPY, Backend
-from lemmata.numeric.cost import STEP, Cost, Meter, estimate
+from lemmata.numeric.cost import Cost, Counted, Meter, estimate
 from lemmata.numeric.floats import Batch
 from lemmata.symbolic.kernel import numbers
 from lemmata.symbolic.kernel.exact import Exact
@@ -26,8 +26,8 @@ from lemmata.symbolic.kernel.linalg import array, flat
 from lemmata.symbolic.kernel.point import FiniteLaw, Point
 
 Rows: TypeAlias = Any
-CLOSE_BITS = 2048  # an irrational value is rounded so finely that the kernel's balls cannot see the difference
-_MOST_STEPS = 400_000
+CLOSE_BITS = 1024  # an irrational value is rounded so finely that the kernel's balls cannot see the difference
+_MOST_STEPS = 2_000_000
 
 
 @functools.lru_cache(maxsize=1 << 14)
@@ -109,11 +109,11 @@ class Layout:
             return np.broadcast_to(found, (len(rows), *found.shape[1:]))
         values = []
         for row in rows:
-            exact = Exact(self.point(row[None]), steps=_MOST_STEPS)
+            exact = Counted(self.point(row[None]), steps=_MOST_STEPS)
             with ctx.workprec(CLOSE_BITS):
                 found = exact.known(node)
                 values.append(array(map(numbers.midpoint, flat(found)), np.shape(found)))
-            self.meter.spent += STEP * (exact.steps - exact.steps_left + 20)
+            self.meter.spent += exact.work
         return np.stack(values)
 
 

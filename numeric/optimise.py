@@ -12,6 +12,7 @@ from lemmata.language.primitives import all_of
 from lemmata.numeric import draws
 from lemmata.numeric.charts import Chart
 from lemmata.numeric.layout import Rows
+from lemmata.numeric.recipes import Recipe
 from lemmata.numeric.site import NOISE, Lead, Site
 
 MOST_UNKNOWNS = 300
@@ -28,7 +29,7 @@ def iteration_cost(site: Site, starts: int) -> float:
     return 2 * (site.cost.batch + 1e5 * len(chart.steps)) + starts * ((width + 14) * each + 12 * width**2)
 
 
-def smooth_recipe(site: Site):  # type: ignore[no-untyped-def]
+def smooth_recipe(site: Site) -> Recipe:
     recipes = site.inquest.book.recipes
     usable = [recipe for recipe in recipes if recipe.smooth or not (recipe.aimed or recipe.basis)]
     best = max(usable, key=lambda recipe: site.inquest.success[recipe])
@@ -85,8 +86,16 @@ def descend(objective: Objective, starts: Rows, scales: Rows, going: Callable[[i
     return x, values
 
 
-def attack(site: Site, part: Node, starts: int, work: float, seeds: Sequence[Rows] = ()) -> None:
-    """Push an inequality towards failure from the nearest misses, from `seeds`, and from random rows."""
+def attack(site: Site, part: Node, work: float, iterations: int, seeds: Sequence[Rows] = ()) -> None:
+    """Push an inequality towards failure from the nearest misses, from `seeds`, and from random rows.
+
+    There are as many starts as leave work for the iterations. A long recurrence is dear however few its rows, and
+    gets more work rather than no steps.
+    """
+    fixed = iteration_cost(site, 0)
+    each = iteration_cost(site, 1) - fixed
+    starts = int(min(max((work / iterations - fixed) / each, fixed / each / 2, 2), 64))
+    work = max(work, min(10 * (fixed + starts * each), 30 * work) if fixed > each else 0)
     inquest, chart = site.inquest, site.chart(smooth_recipe(site))
     site.methods["optimisation"] = None
     stop = inquest.meter.spent + work

@@ -22,7 +22,7 @@ _DEAREST = 2 * SECOND  # of one row in floats
 
 def example(statement: Statement, sizes: Mapping[str, int] | None = None, seed: int = 0) -> Point | None:
     """A point at which the kernel finds every hypothesis true, at these sizes or else at some small ones."""
-    inquest = Inquest(statement, Plan(seed), conclusion=False, appeals=1)
+    inquest = Inquest(statement, Plan(seed), conclusion=False, appeals=0.5)
     choices = (
         [dict(sizes)] if sizes is not None else [*smallest(statement, 8), *smallest(statement, 3, nontrivial=True)]
     )

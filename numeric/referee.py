@@ -12,21 +12,20 @@ from flint import arb, ctx, fmpq, fmpq_poly, fmpz_mat
 from lemmata.language.errors import LimitError
 from lemmata.language.node import Node, Op
 from lemmata.language.statement import Statement
-from lemmata.numeric.cost import STEP, Meter
+from lemmata.numeric.cost import STEP, Counted, Meter
 from lemmata.numeric.layout import CLOSE_BITS
 from lemmata.symbolic.kernel import numbers
-from lemmata.symbolic.kernel.exact import Exact
 from lemmata.symbolic.kernel.interpreter import MOST_STEPS, Value, entrywise
 from lemmata.symbolic.kernel.judge import Judgement, Outcome, judge
 from lemmata.symbolic.kernel.linalg import Array, flat
 from lemmata.symbolic.kernel.numbers import Missing, NoValue, Number, Undecided
 from lemmata.symbolic.kernel.point import Point
 
-AGREEING_BITS = 300
+AGREEING_BITS = 200
 _EXAMPLES = 6
 
 
-class _Lenient(Exact):
+class _Lenient(Counted):
     """Takes two numbers that agree to hundreds of bits to be equal. So it can dismiss a point, and certify nothing."""
 
     def compare(self, op: Op, left: Number, right: Number) -> bool:
@@ -78,6 +77,7 @@ class Referee:
         self.examples: dict[tuple[int, ...], Point] = {}  # by sizes
         self.doubts: list[str] = []
         self.limits: dict[str, None] = {}
+        self._tied = False  # low precision has left a point undecided, and so will the next
 
     @property
     def finished(self) -> bool:
@@ -115,7 +115,8 @@ class Referee:
         """Cheaper than `judge`, and lenient where balls cannot tell two numbers apart."""
         rough = any(_rounded(x) for value in point.values.values() for x in flat(value))
         seen = Judgement(Outcome.UNDECIDED)
-        for bits, kind in ((128, Exact), (1024, _Lenient))[rough:]:
+        for bits, kind in ((128, Counted), (512, _Lenient))[rough or self._tied :]:
+            self._tied |= kind is _Lenient
             with ctx.workprec(bits):
                 exact = kind(_mapped(point, lambda x: arb(x) if _rounded(x) else x) if rough else point, steps=steps)
                 try:
@@ -123,12 +124,12 @@ class Referee:
                 except LimitError as limit:
                     return Judgement(Outcome.UNDECIDED, str(limit), limited=True)
                 finally:
-                    self.meter.spent += STEP * (30 + steps - max(exact.steps_left, 0)) * (1 if bits == 128 else 2)
+                    self.meter.spent += exact.work
             if seen.outcome is not Outcome.UNDECIDED and (seen.outcome is not Outcome.MET or not self.conclusion):
                 break
         return seen
 
-    def _read(self, exact: Exact) -> Judgement:
+    def _read(self, exact: Counted) -> Judgement:
         for hypothesis in self.statement.hypotheses:
             if (truth := exact.value(hypothesis)) is not True:
                 undecided = isinstance(truth, Undecided)

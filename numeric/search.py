@@ -16,12 +16,11 @@ from lemmata.language.primitives import all_of
 from lemmata.language.statement import Statement
 from lemmata.numeric import optimise, projection, solver
 from lemmata.numeric.admissible import Admissible
-from lemmata.numeric.cost import SECOND, STEP
+from lemmata.numeric.cost import ENTRY, SECOND, STEP
 from lemmata.numeric.findings import Findings, Plan
-from lemmata.numeric.layout import Rows
 from lemmata.numeric.points import strive
-from lemmata.numeric.shrink import simplified
-from lemmata.numeric.site import NOISE, Inquest, Site
+from lemmata.numeric.shrink import cropped, simplified
+from lemmata.numeric.site import NOISE, Inquest, Lead, Site
 from lemmata.numeric.sizes import smallest, spread, suggested, trivial
 from lemmata.symbolic.kernel.judge import Outcome, allows, misfit
 from lemmata.symbolic.kernel.numbers import Missing
@@ -43,9 +42,9 @@ class Effort(NamedTuple):
 
 
 EFFORTS = {
-    "quick": Effort(5, 0, 0.012, 0.02, 0.06, 0.04, 0, 0, 0.15),
-    "normal": Effort(12, 32, 0.1, 0.1, 1.2, 0.25, 4, 0.15, 1.5),
-    "deep": Effort(8, 48, 2, 1, 6, 2, 6, 6, 10),  # for each shard
+    "quick": Effort(4, 0, 0.01, 0.015, 0.08, 0.03, 0, 0, 0.2),
+    "normal": Effort(10, 28, 0.08, 0.08, 1.5, 0.15, 4, 0.15, 2),
+    "deep": Effort(8, 24, 1, 0.7, 6, 1.5, 6, 6, 10),  # for each shard
 }
 
 
@@ -110,7 +109,7 @@ class _Search:
     def unvisited(self, choices: Iterable[Mapping[str, int]]) -> list[Site]:
         return [site for site in dict.fromkeys(map(self.site, choices)) if site and site not in self.visited]
 
-    def each(self, sites: Iterable[Site], method: Callable[[Site], None]) -> None:
+    def each(self, sites: Iterable[Site], method: Callable[[Site], object]) -> None:
         for site in sites:
             if self.referee.finished:
                 return
@@ -122,53 +121,51 @@ class _Search:
         return items[self.plan.shard % max(len(items), 1) :: self.plan.shards]
 
     def affordable(self, sites: Sequence[Site], work: float) -> list[Site]:
-        """Sites in order, while one row of each fits in the work. What keeps the first out is noted as a limit."""
+        """Sites in order, while one row of each fits in so many seconds. If the first does not, that is a limit."""
         kept = []
         for site in sites:
-            if (cost := site.cost.of(1) + site.cost.once / 4) < work:
+            if (cost := (site.cost.of(1) + site.cost.once / 2 + 2e6) / SECOND) < work:
                 kept.append(site)
                 work -= cost
             elif not kept and not self.visited:
-                with self.within_limits():
-                    self.referee.limits[_past_limit(site)] = None
+                self.referee.limits[_past_limit(site)] = None
         return kept
 
     def small_sizes(self) -> None:
         statement, effort = self.statement, self.effort
         suspects = [sizes for wish in self.plan.suspects if (sizes := self.space.settle(wish)) is not None]
-        least = self.unvisited(smallest(statement, effort.small * self.plan.shards))
-        if sum(map(self.proper, least)) < 2:
-            least += self.unvisited(smallest(statement, 2 + effort.hard, nontrivial=True))
+        least = self.unvisited(smallest(statement, effort.small))
+        if sum(map(self.proper, least)) < 2 + effort.hard // 2:
+            least += self.unvisited(smallest(statement, 1 + effort.hard, nontrivial=True))
         # The first size that counts is worth more than the others.
-        first = self.affordable([site for site in least if self.proper(site)][:1], 5 * SECOND * (0.2 + effort.appeals))
-        sites = [
-            *self.affordable(self.unvisited(suspects), 4 * SECOND),
-            *self.affordable(self.own(least), 20 * effort.sampling * SECOND),
-        ]
+        first = self.affordable([site for site in least if self.proper(site)][:1], 1 + 10 * effort.appeals)
+        sites = [*self.affordable(self.unvisited(suspects), 4), *self.affordable(least, 0.05 + 2 * effort.sampling)]
         sites = list(dict.fromkeys([*sites, *first]))
-        alone = not effort.wide or not self.space.names or len(least) < effort.small
-        work = effort.sampling * SECOND * (1 if alone else 0.4) / max(len(sites), 1)
-        self.each(sites, lambda site: self.visit(site, work, 12 if len(self.visited) < 4 else 4, len(sites)))
+        alone = not effort.wide or len(least) < effort.small
+        work = effort.sampling * SECOND * (1 if alone else 0.5) / max(len(sites), 1)
+        self.each(sites, lambda site: self.visit(site, work, 12 if len(self.visited) < 3 else 3, len(sites)))
         if not self.inquest.in_floats:
             self.kernel_only()
 
     def visit(self, site: Site, work: float, recipes: int, among: int) -> None:
         self.visited.append(site)
-        self.meter.spent += site.cost.once
+        self.meter.spent += site.cost.once + 1e6
         site.sample(work, recipes)
-        if not site.leads and any(each.doubtful for each in self.statement.given):
-            if allows(self.statement, site.sizes) and misfit(self.statement.given, site.sizes):
-                self.referee.found[Outcome.MISFIT] = Point(site.sizes)
-        self.verify(site, among)
+        doubtful = not site.leads and any(each.doubtful for each in self.statement.given)
+        if doubtful and allows(self.statement, site.sizes) and misfit(self.statement.given, site.sizes):
+            self.referee.found[Outcome.MISFIT] = Point(site.sizes)
+        self.verify(site, among if self.inquest.in_floats else 1000)
 
     def verify(self, site: Site, among: int) -> None:
         """Judge a generic point, and some tight ones, exactly: floats cannot see a difference of 1e-13."""
         needed = self.proper(site) and not any(each.confirmed and self.proper(each) for each in self.visited)
+        needed &= self.exact_work > -self.effort.appeals * SECOND
         tight = [lead for lead in site.leads[1:] if lead.room < NOISE] if self.inquest.inequalities else []
         allowance = self.exact_work * min(2 / among, 0.5)
         for k, lead in enumerate([*site.leads[:1], *tight[:2], *site.leads[1:3]][: 4 if among < 20 else 2]):
             must = needed and not site.confirmed and k < 3
-            if self.referee.finished or (not must and site.exact_cost > (allowance if k else self.exact_work / 2)):
+            room = allowance if k or among > 100 else self.exact_work / 2
+            if self.referee.finished or (site.exact_cost > room and not (must and (not k or self.inquest.in_floats))):
                 return
             before = self.meter.spent
             seen = site.submit(lead, self.inquest.steps if must else int(self.exact_work / STEP))
@@ -199,30 +196,33 @@ class _Search:
             count = self.effort.hard
             sites = [*small[: count // 2], *[site for site in small if self.proper(site)][:count]]
             starts = 200 if self.plan.effort == "deep" else 16
-            self.each(dict.fromkeys(sites), lambda site: (projection.project(site, starts), self.verify(site, 4))[1])
+            self.each(dict.fromkeys(sites), lambda site: (projection.project(site, starts), self.verify(site, 4)))
         if self.effort.hard and not any(site.confirmed and self.proper(site) for site in self.visited):
             barren = [site for site in self.visited if not site.leads and "projection" not in site.methods]
-            self.each(barren[: self.effort.hard], lambda site: (strive(site), self.verify(site, 4))[1])
+            self.each(barren[: self.effort.hard], lambda site: (strive(site), self.verify(site, 4)))
 
     def wide_sizes(self) -> None:
         effort = self.effort
-        if not effort.wide or not self.space.names:
+        if not effort.wide or not self.space.names or not self.inquest.in_floats:
             return
         sites = self.unvisited(spread(self.statement, effort.wide * self.plan.shards, self.plan.seed))
         sites = list(self.own(sorted(sites, key=lambda site: site.cost.of(1) + site.cost.once)))
-        if not self.inquest.in_floats:
-            sites = []
-        marked = self.affordable(
-            self.own(self.unvisited(itertools.islice(suggested(self.statement), 24))), 5 * effort.sampling * SECOND
-        )
-        # Where not every size can be paid for, some of the largest come before the rest.
-        budget = 3 * effort.sampling * SECOND
-        chosen = set(self.affordable([s for s in sites[::-1] if s.cost.of(1) < budget / 6][:16:5] + sites, budget))
-        sites = list(dict.fromkeys([*(site for site in sites if site in chosen), *marked]))
-        work = 0.6 * effort.sampling * SECOND / max(len(sites), 1)
+        marked = self.unvisited(itertools.islice(suggested(self.statement), 24))
+        marked = self.affordable(self.own([site for site in marked if site.layout.width < 1e6]), 3 * effort.sampling)
+        # Where not every size can be paid for, a few of the largest come before the rest.
+        budget = 2.5 * effort.sampling
+        large = [site for site in sites[::-1] if site.cost.of(1) + site.cost.once / 2 < budget * SECOND / 4]
+        chosen = self.affordable(list(dict.fromkeys([*large[:1], *large[len(large) // 2 :][:1], *sites])), budget)
+        work = 0.5 * effort.sampling * SECOND / max(len(chosen), 1)
         self.exact_work += effort.exact * SECOND / 2
-        stop = self.meter.spent + 12 * effort.sampling * SECOND
-        self.each((s for s in sites if self.meter.spent < stop or s in marked), lambda s: self.visit(s, work, 2, 20))
+        stop = self.meter.spent + 2 * budget * SECOND
+
+        def worthwhile(site: Site) -> bool:
+            lately = any(each.leads for each in self.visited[-6:])
+            return (self.meter.spent < stop and lately) or site in marked or site in chosen[:2]
+
+        in_order = dict.fromkeys([*(site for site in sites if site in chosen), *marked])
+        self.each(filter(worthwhile, in_order), lambda site: self.visit(site, work, 2, 20))
 
     def solving(self) -> None:
         if not self.effort.hard or not solver.suits(self.statement):
@@ -236,103 +236,77 @@ class _Search:
 
     def optimising(self) -> None:
         parts, total = self.inquest.inequalities, self.effort.optimising * SECOND
-        sites = [site for site in self.visited if site.leads and 0 < site.layout.width <= optimise.MOST_UNKNOWNS]
-        sites = [site for site in sites if site.cost.of(site.layout.width + 14) < total / 4 + 1e7]
+        sites = sorted(filter(self.optimisable, self.visited), key=lambda site: site.layout.width)
         if not parts or not total or not sites:
             return
-        sites.sort(key=lambda site: site.layout.width)
         proper = [site for site in sites if self.proper(site)] or sites
-        deep = self.plan.effort == "deep"
-        picks = (0, 1, 2, 4, 8, -1) if deep else (0, 1, 3)
-        chosen = [*(proper[min(k, len(proper) - 1)] for k in picks), proper[len(proper) // 4], proper[-1]]
-        chosen = list(dict.fromkeys([sites[0], *chosen] if self.space.names and not deep else chosen))
-        turns = itertools.cycle(parts)
+        deep, turns = self.plan.effort == "deep", itertools.cycle(parts)
+        picks = (0, 1, 3, len(proper) // 4, len(proper))
+        chosen = proper if deep else list(dict.fromkeys([sites[0], *(proper[min(k, len(proper) - 1)] for k in picks)]))
+        rounds = 3 if deep else min(len(parts), 2)
+        work, stop = total / len(chosen) / rounds, self.meter.spent + total
+        while True:
+            for _ in range(rounds):
+                self.each(chosen, lambda site: optimise.attack(site, next(turns), work, 60 if deep else 14))
+            if not deep or self.referee.finished or self.meter.spent > stop:
+                return
 
-        def attack(site: Site) -> None:
-            stop = self.meter.spent + (work := total / len(chosen))
-            for _ in range(50 if deep else min(len(parts), 2)):
-                self.attack(site, next(turns), work / (3 if deep else min(len(parts), 2)))
-                if self.referee.finished or (deep and self.meter.spent > stop):
-                    return
-
-        self.each(chosen, attack)
-
-    def attack(self, site: Site, part: object, work: float, seeds: Sequence[Rows] = ()) -> None:
-        """As many starts as the work allows, and for a dear claim enough work for a few steps."""
-        fixed, each = optimise.iteration_cost(site, 0), optimise.iteration_cost(site, 1)
-        iterations = 60 if self.plan.effort == "deep" else 12
-        starts = int(min(max((work / iterations - fixed) / (each - fixed), fixed / (each - fixed) / 2, 2), 64))
-        floor = min(10 * optimise.iteration_cost(site, starts), 6 * self.effort.optimising * SECOND)
-        optimise.attack(site, part, starts, max(work, floor if fixed > each / 2 else 0), seeds)  # type: ignore[arg-type]
+    def optimisable(self, site: Site) -> bool:
+        if not site.leads or not 0 < site.layout.width <= optimise.MOST_UNKNOWNS:
+            return False
+        one_start = optimise.iteration_cost(site, 1) - optimise.iteration_cost(site, 0)
+        return one_start < (0.002 + self.effort.optimising / 40) * SECOND
 
     def shrunk(self) -> Point:
         """The witness at the smallest sizes that will give one, and then with the shortest values."""
         work, found = self.effort.shrinking * SECOND, self.referee.found
-        stop, site = self.meter.spent + 2 * work, self.site(found[Outcome.REFUTED].sizes)
+        stop, site = self.meter.spent + work, self.site(found[Outcome.REFUTED].sizes)
         assert site is not None
-        failed = {each for each in self.visited if each is not site and "optimisation" not in site.methods}
-        while self.meter.spent < stop and (smaller := self.smaller(site, failed, stop)):
+        failed: set[Site] = set()
+        while (smaller := self.smaller(site, failed, stop)) is not site:
             site = smaller
         with contextlib.suppress(LimitError):
-            return simplified(site, found[Outcome.REFUTED], Outcome.REFUTED, work / 2)
+            return simplified(site, found[Outcome.REFUTED], Outcome.REFUTED, work / 4)
         return found[Outcome.REFUTED]
 
-    def smaller(self, site: Site, failed: set[Site], stop: float) -> Site | None:
-        """Bisects each size in turn, and all of them at once, and returns the first site that gives a witness."""
-        space, found, best = self.space, self.referee.found, site
+    def smaller(self, best: Site, failed: set[Site], stop: float) -> Site:
+        """Bisects all the sizes at once, and then each in turn."""
+        space = self.space
         for names in ([space.names] if len(space.names) > 1 else []) + [[name] for name in space.names]:
-            low = 0.0
-            while self.meter.spent < stop:
-                sizes, middle = best.sizes, (low + 1) / 2
-                wish = {n: int(space.least[n] + (sizes[n] - space.least[n]) * middle) for n in names}
-                if all(wish[n] + 1 >= sizes[n] for n in names):
-                    low = 1
-                settled = space.settle({**sizes, **wish})
-                lower = settled is not None and sum(settled.values()) < sum(sizes.values())
-                trial = self.site(settled) if settled and lower else None
-                if trial and trial not in failed:
-                    point = found.pop(Outcome.REFUTED)
-                    with self.within_limits():
-                        self.retry(trial, best)
-                    if found.setdefault(Outcome.REFUTED, point) is not point:
-                        best, low = trial, low / middle if low < 1 else 0
-                        continue
-                    failed.add(trial)
-                if low == 1:
-                    break
-                low = middle
-        return best if best is not site else None
+            low = {name: space.least[name] - 1 for name in names}  # where no witness was found
+            while self.meter.spent < stop and any(low[n] + 1 < best.sizes[n] for n in names):
+                wish = {n: max((low[n] + best.sizes[n] + 1) // 2, low[n] + 1) for n in names}
+                wish = {n: min(value, best.sizes[n] - (low[n] + 1 < best.sizes[n])) for n, value in wish.items()}
+                sizes = space.settle({**best.sizes, **wish})
+                site = self.site(sizes) if sizes and sum(sizes.values()) < sum(best.sizes.values()) else None
+                if site and site not in failed and self.retry(site, best):
+                    best = site
+                else:
+                    low = wish
+                    failed.update([site] if site else [])
+        return best
 
-    def retry(self, site: Site, larger: Site) -> None:
-        """What found a witness at the larger sizes, starting from that witness cut to size."""
-        lead = larger.witness
-        seeds = [_cropped(larger, site, lead.raw)] if lead and not lead.recovery else []
-        if lead and seeds:
-            chart = site.chart(lead.chart.recipe)
-            site.assess(chart.build(seeds[0][None]), lambda _: optimise.Lead(chart, seeds[0]))
-        methods: list[Callable[[Site], None]] = [lambda s: s.sample(3e6, 3), lambda s: self.verify(s, 4)]
-        if "optimisation" in larger.methods:
-            work = self.effort.optimising * SECOND / 4
-            methods = [
-                functools.partial(self.attack, part=p, work=work, seeds=seeds) for p in self.inquest.inequalities[:3]
-            ]
-        self.exact_work = max(self.exact_work, 4 * larger.exact_cost)
+    def retry(self, site: Site, larger: Site) -> bool:
+        """Whether smaller sizes give a witness too: the larger one cut to size, a sample, or an optimum near it."""
+        found, lead = self.referee.found, larger.witness
+        point = found.pop(Outcome.REFUTED)
+        seeds = cropped(larger, site, lead.raw) if lead and not lead.recovery else []
+        methods: list[Callable[[Site], object]] = []
+        for seed in seeds if lead else ():
+            methods.append(lambda s, seed=seed: s.submit(Lead(s.chart(lead.chart.recipe), seed), self.inquest.steps))
+        if site not in self.visited:
+            methods.append(lambda s: self.visit(s, 3e6, 3, 4))
+        if self.effort.optimising and 0 < site.layout.width <= optimise.MOST_UNKNOWNS:
+            work = self.effort.optimising * SECOND / 8
+            for part in self.inquest.inequalities[:2]:
+                methods.append(functools.partial(optimise.attack, part=part, work=work, iterations=10, seeds=seeds))
         for method in methods:
             self.each([site], method)
-        site.methods |= {"optimisation": None} if "optimisation" in larger.methods else {}
-
-
-def _cropped(source: Site, target: Site, raw: Rows) -> Rows:
-    row = np.zeros(target.layout.width)
-    for leaf, shape in target.layout.shapes.items():
-        part = source.layout.part(raw[None], leaf)[0]
-        common = tuple(slice(min(a, b)) for a, b in zip(shape, part.shape, strict=True))
-        target.layout.part(row[None], leaf)[(0, *common)] = part[common]
-    return row
+        return found.setdefault(Outcome.REFUTED, point) is not point
 
 
 def _past_limit(site: Site) -> str:
     """Names the limit that keeps a size from being tried."""
     where = ", ".join(f"{name} = {n}" for name, n in site.sizes.items())
-    operations = (site.cost.of(1) + site.cost.once) / 5
+    operations = (site.cost.of(1) + site.cost.once) / ENTRY
     return f"one evaluation{where and ' at ' + where} takes about {operations:.0e} operations, past the search's limit"

@@ -11,7 +11,7 @@ from lemmata.numeric.charts import Chart
 from lemmata.numeric.cost import STEP
 from lemmata.numeric.draws import height
 from lemmata.numeric.layout import Layout, Rows, to_floats
-from lemmata.numeric.recipes import Recipe
+from lemmata.numeric.recipes import Recipe, Stage
 from lemmata.numeric.site import NOISE, Site
 from lemmata.symbolic.kernel.judge import Outcome, judge
 from lemmata.symbolic.kernel.linalg import flat
@@ -37,7 +37,8 @@ def simplified(site: Site, point: Point, outcome: Outcome, work: float) -> Point
     return point
 
 
-def _solving(site: Site):  # type: ignore[no-untyped-def]
+def _solving(site: Site) -> tuple[Stage, ...]:
+    """The first recipe without its shapes and bounds, so that it leaves alone a point that meets the hypotheses."""
     stages = site.inquest.book.recipes[0].stages
     kept = [s._replace(demands=tuple(d for d in s.demands if d.kind in ("zero", "implied"))) for s in stages]
     return tuple(stage for stage in kept if any(demand.kind == "zero" for demand in stage.demands))
@@ -112,3 +113,14 @@ def _proposals(layout: Layout, raw: Rows, rng: np.random.Generator) -> Iterator[
     for k in rng.permutation(np.flatnonzero(raw))[: math.ceil(_MOST_ENTRIES / (len(each) * width + 10_000))]:
         for value in dict.fromkeys(simple[k] for simple in each if simple[k] != raw[k]):
             yield np.where(np.arange(width) == k, value, raw)
+
+
+def cropped(source: Site, target: Site, raw: Rows) -> list[Rows]:
+    """A row cut to other sizes, keeping the start of each axis, or its end."""
+    rows = np.zeros((2, target.layout.width))
+    for leaf, shape in target.layout.shapes.items():
+        part = source.layout.part(raw[None], leaf)[0]
+        common = [min(a, b) for a, b in zip(shape, part.shape, strict=True)]
+        start, end = tuple(map(slice, common)), tuple(slice(n - k, n) for n, k in zip(part.shape, common, strict=True))
+        target.layout.part(rows, leaf)[(slice(None), *start)] = [part[start], part[end]]
+    return list(rows)

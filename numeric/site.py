@@ -52,8 +52,9 @@ class Inquest:
         quoted = [float(c) for c in constants(statement) if 1e-100 < c < 1e100]
         self.constants = [x for c in quoted for x in (c, c, -c, 1 / c, c + 1, 2 * c, c / 2, c * 1.001, c * 0.999)]
         self.appeals = appeals * SECOND  # the work left for points that are probably rounding
-        self.steps = int(max(appeals * 4 * SECOND / STEP, 20_000))  # for one point that is probably not
+        self.steps = int(max(appeals * 16 * SECOND / STEP, 20_000))  # for one point that is probably not
         self.success = dict.fromkeys(self.book.recipes, 1.0)  # how often each recipe has lately met the hypotheses
+        self.dearness = 1.0  # how much more an exact point last cost than was guessed
         self._turn = 0
 
     def recipes(self, count: int) -> list[Recipe]:
@@ -90,7 +91,7 @@ class Site:
         self.inquest, self.sizes = inquest, sizes
         self.layout = Layout(inquest.book.leaves, sizes, inquest.meter)
         both = self.layout.cost(all_of([inquest.given, inquest.then]))
-        self.cost = Cost(both.batch + 3e5, both.sample + 200 + 80 * self.layout.width, both.once)
+        self.cost = Cost(both.batch + 2e5, both.sample + 200 + 80 * self.layout.width, both.once)
         self.charts: dict[Recipe, Chart] = {}
         self.leads: list[Lead] = []  # some that met the hypotheses, the nearest misses first
         self.witness: Lead | None = None
@@ -98,7 +99,13 @@ class Site:
         self.samples = self.exact_samples = 0
         self.slack: float | None = None
         self.confirmed = self.refused = False  # the kernel agreed, or did not, that a row meets the hypotheses
-        self.exact_cost = 60 * (both.sample + both.once / 4) + both.batch / 4  # a guess, until a point is judged
+        self._guess = 60 * (both.sample + both.once / 4) + both.batch / 4
+        self._measured = 0.0
+
+    @property
+    def exact_cost(self) -> float:
+        """Of one point: as last measured here, or else guessed from floats and from the sizes before."""
+        return self._measured or self._guess * self.inquest.dearness
 
     def chart(self, recipe: Recipe) -> Chart:
         if recipe not in self.charts:
@@ -133,6 +140,7 @@ class Site:
         inquest, layout = self.inquest, self.layout
         self.methods["sampling" if layout.width else "floats"] = None
         charts = [self.chart(recipe) for recipe in inquest.recipes(recipes if layout.width else 1)]
+        charts = [chart for chart in charts if chart.weight < 2 * work + 3e6] or [min(charts, key=lambda c: c.weight)]
         most = max(int(_MOST_ENTRIES / (layout.width + self.cost.sample / 200)), 1) if layout.width else 1
         shares = [(1.0 if chart is charts[0] else 0.6) / (0.4 + 0.6 * len(charts)) for chart in charts]
         wanted = [max(work * s / (self.cost.sample + c.weight), 1) for c, s in zip(charts, shares, strict=True)]
@@ -141,6 +149,9 @@ class Site:
             counts = [math.ceil(n / rounds) if layout.width else 1 for n in wanted]
             raws = np.split(draws.mixed(layout, inquest.rng, sum(counts), inquest.constants), np.cumsum(counts)[:-1])
             raws[0][: 1 + counts[0] // 8] = draws.gaussian(inquest.rng, 1 + counts[0] // 8, layout.width)
+            for chart, raw in zip(charts, raws, strict=True):
+                if chart.recipe.basis:  # the equations that they meet have roots such as 0 and ±1
+                    raw[len(raw) // 4 :] = draws.small_integers(inquest.rng, len(raw) - len(raw) // 4, layout.width, 3)
             if first and not self.samples and layout.width:
                 raws = [np.concatenate([raw, draws.every_sign(layout.width, 2 * len(raw))]) for raw in raws]
             built = [chart.build(raw) for chart, raw in zip(charts, raws, strict=True)]
@@ -232,7 +243,9 @@ class Site:
             seen = seen if lead.recovery and judgement.outcome is Outcome.UNMET else judgement
             if seen.outcome is Outcome.REFUTED or seen.limited or (seen.met and not serious):
                 break
-        self.exact_cost = (inquest.meter.spent - before) * (8 if seen.limited else 1)
+        if seen.outcome is not Outcome.UNMET:
+            self._measured = max(inquest.meter.spent - before, 3 * steps * STEP * seen.limited)
+            inquest.dearness = self._measured / self._guess
         self.confirmed |= seen.met
         self.refused |= seen.outcome is Outcome.UNMET
         if seen.outcome is Outcome.HOLDS:

@@ -12,17 +12,18 @@ from collections.abc import Iterator, Mapping
 from lemmata.language.node import OVER_A_RANGE, Kind, Node, Op, unwrap, walk
 from lemmata.language.primitives import ONE, const, make
 from lemmata.language.statement import Statement
-from lemmata.numeric.admissible import Admissible, Sizes, constants, static_value
+from lemmata.numeric.admissible import Admissible, Sizes, constants, periodic, static_value
 from lemmata.symbolic.kernel.judge import allows
 
 WIDEST = 64
-_DETOURS = 600  # how many inadmissible sizes the enumeration steps through before it only repairs
+_DETOURS = 300  # how many inadmissible sizes the enumeration steps through before it only repairs
 
 
 def smallest(statement: Statement, count: int, *, nontrivial: bool = False) -> list[Sizes]:
     """Admissible sizes by ascending sum. `nontrivial` starts where every dimension is at least 2, if it can be."""
     more = [*implied(statement), *_roomy(statement)] if nontrivial else []
-    for space in (Admissible(statement, more), Admissible(statement), Admissible(statement, hinted=False)):
+    for extra, hinted in dict.fromkeys([(tuple(more), True), ((), True), ((), not statement.hints)]):
+        space = Admissible(statement, extra, hinted=hinted)
         if found := [sizes for sizes in itertools.islice(ascending(space), count) if allows(statement, sizes)]:
             return found
     return []
@@ -60,7 +61,7 @@ def ascending(space: Admissible) -> Iterator[Sizes]:
 def _helpful(space: Admissible, condition: Node, sizes: Sizes) -> list[str]:
     """The sizes whose growth takes the two sides of a broken condition no further apart."""
     gap = space.gap(condition, sizes)
-    if gap is None or any(node.op is Op.MOD for node in walk([condition])):
+    if gap is None or periodic(condition):
         return space.conditions[condition]
     after = {name: space.gap(condition, sizes | {name: sizes[name] + 1}) for name in space.conditions[condition]}
     return [name for name, new in after.items() if new is None or (new <= gap if gap > 0 else new >= gap)]
@@ -150,14 +151,14 @@ def spread(statement: Statement, count: int, seed: int) -> list[Sizes]:
     space = Admissible(statement, implied(statement))
     if len(space.names) < 2:
         found = list(itertools.islice(ascending(space), max(count, WIDEST)))
-        return [s for k, s in enumerate(found) if k < 8 or space.hints or max(s.values()) <= max(count, WIDEST)]
+        return [s for k, s in enumerate(found) if k < 16 or space.hints or max(s.values()) <= max(count, WIDEST)]
     rng = random.Random(seed)
-    rungs = (2, 3, 4, 5, 6, 8, 12, 16, 24, 32, 48, WIDEST)
-    wishes = [dict.fromkeys(space.names, n) for n in rungs[:: 1 if count > 24 else 3]]
+    rungs = (3, 4, 5, 6, 8, 12, 16, 24, 32, 48, WIDEST)
+    wishes = [dict.fromkeys(space.names, n) for n in rungs[:: 1 if count > 64 else 2]]
     wishes += [dict.fromkeys(space.names, 2) | {name: WIDEST} for name in space.names[: count // 6]]
     chosen = [sizes for wish in wishes if (sizes := space.settle(wish)) is not None]
-    tops = itertools.cycle((4, 8, 8, 16, WIDEST) if len(space.names) < 6 else (3, 3, 4, 6, 12))
-    drawn = (space.settle(_random_wish(space, rng, next(tops))) for _ in range(count * (3 if space.conditions else 2)))
+    tops = itertools.cycle((4, 8, 8, 16, WIDEST) if len(space.names) < 5 else (3, 3, 4, 6, 12))
+    drawn = (space.settle(_random_wish(space, rng, next(tops))) for _ in range(2 * count))
     pool = sorted({tuple(s.values()): s for s in drawn if s is not None}.values(), key=lambda s: sum(s.values()))
     patterns: dict[tuple[object, ...], list[Sizes]] = {}
     for sizes in pool:

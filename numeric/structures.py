@@ -77,7 +77,7 @@ def orthonormal(x: Rows) -> Rows:
 
 
 def sphere(x: Rows) -> Rows:
-    """Unit vectors along the last axis, by stereographic projection of all entries but the first, which gives a sign."""
+    """Unit vectors along the last axis: the first entry gives a sign, and the rest are projected stereographically."""
     squares = (x[..., 1:] * x[..., 1:]).sum(axis=-1, keepdims=True) + like(x, 0)
     pole = np.where(x[..., :1] < 0, squares - 1, -squares + 1)
     return np.concatenate([pole, x[..., 1:] * 2], axis=-1) / (squares + 1)

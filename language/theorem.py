@@ -131,6 +131,8 @@ class Theorem(Claim):
             self._set(name, propositions(getattr(self, name)))
         if not self._nodes("then"):
             raise SpecError(f"{self.id} claims nothing: its `then` is empty")
+        if self.along is not None and not hasattr(self.along, "check_covers"):
+            raise SpecError(f"`along` takes an lm.Training, and not {self.along!r}")
         self._set("sizes", MappingProxyType({size: _tried(size, values) for size, values in self.sizes.items()}))
         roots = [*self._nodes("given"), *self._nodes("then"), *self._nodes("steps")]
         doubtful = walk(roots, lambda node: [arg for arg in node.args if arg.doubtful])

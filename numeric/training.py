@@ -124,7 +124,8 @@ def _recorded(trainer: Trainer, run: Run) -> Iterator[Batch]:
         yield batch
     if trainer.diverged:
         which = "the training" if training.runs == 1 else f"{len(trainer.diverged)} of {training.runs} runs"
-        run.remarks.append(f"{which} diverged within {max(trainer.diverged.values()):,} steps; try a lower rate")
+        last = max(trainer.diverged.values())
+        run.remarks.append(f"{which} diverged, or reached a point without a value, within {last:,} steps")
 
 
 def _certify(statement: Statement, sizes: dict[str, int], batch: Batch, k: int, step: int, run: Run) -> None:

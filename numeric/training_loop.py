@@ -114,6 +114,8 @@ class Trainer:
                 found = self._loop.run(roots, self.values | {name: drawn[name][rows] for name in data}, known)
                 self.step += 1
                 for name, direction in zip(self._directions, found, strict=True):
+                    if self.step == 1 and self.xp.isnan(direction).all():
+                        raise SpecError(f"the first step in {name} has no value; start where the loss has a derivative")
                     self.values[name] = self._moved(name, direction)
         for name in self._directions:
             calm = self.backend.to_numpy(self.xp.all(abs(self.values[name].reshape(runs, -1)) < ESCAPED, axis=1))

@@ -2,9 +2,10 @@
 
 import lemmata as lm
 from lemmata.graph import encoder_decoder
+from lemmata.theorems.ye2019.notation import Loss, ye
 
 DEPTH, PIECES, PROBES = 3, 4, 2
-NOISE = 0.25
+NOISE = 0.5
 CHANNELS = [1, 4, 8, 16]
 
 n, T = lm.sizes("n T")
@@ -30,7 +31,7 @@ def signals(suffix: str, count: lm.Expr | int) -> tuple[lm.Expr, lm.Expr, dict[l
 
         return 2 + lm.Sum(0, PIECES - 1, piece)
 
-    draws = {cut: lm.Uniform(), jump: lm.Uniform(-0.4, 0.4), bend: lm.Uniform(-0.4, 0.4)}
+    draws = {cut: lm.Uniform(), jump: lm.Uniform(-1, 1), bend: lm.Uniform(-2, 2)}
     return X, Y, {**draws, Y: lm.entries(m, count, clean), X: lm.Normal(Y, NOISE)}
 
 
@@ -43,20 +44,8 @@ def denoiser(skips: bool) -> lm.Experiment:
     net = encoder_decoder(DEPTH, skips=skips, relu=True, m=lengths, q=CHANNELS, r=3, pooling=pooling)
     error, noise = lm.norm(net(X) - Y) ** 2, lm.norm(X - Y) ** 2
 
-    # The gradient in a free matrix, which takes the features at one node to the sum that enters another.
-    if skips:
-        free, tail, head = net.layers[0].S_tilde, net.skip(1), net.decoder(0)
-    else:
-        free, tail, head = net.layers[-1].E, net.encoder(DEPTH - 1), net.encoder(DEPTH)
-
-    def onwards(i: lm.Expr) -> lm.Expr:
-        x = X_probe[:, i]
-        return lm.jacobian(net(x), net.value(head, x)) @ lm.diag(net.mask(head, x))
-
-    features, residual = net.value(tail, X_probe), lm.norm(net(X_probe) - Y_probe)
-    gradient = lm.norm(lm.grad(residual**2 / 2, free))
-    lower = lm.sigma_min(features) * lm.Min(0, PROBES - 1, lambda i: lm.sigma_min(onwards(i))) * residual
-    upper = lm.sigma_max(features) * lm.Max(0, PROBES - 1, lambda i: lm.sigma_max(onwards(i))) * residual
+    held_out = Loss(net, X_probe, Y_probe)
+    lower, gradient, upper = held_out.lemma_8(1) if skips else held_out.lemma_7(DEPTH - 1)
 
     x = X_probe[:, 0]
     frame = net.frame(x)
@@ -65,12 +54,12 @@ def denoiser(skips: bool) -> lm.Experiment:
     start = {}
     for layer in net.layers:
         start[layer.taps] = lm.Normal(1 / (3 * layer.q_in), 1 / lm.sqrt(3 * layer.q_in) / 2)
-        start[layer.dual_taps] = lm.Normal(1 / ((6 if skips else 3) * layer.q_out), 1 / lm.sqrt(3 * layer.q_out) / 4)
+        start[layer.dual_taps] = lm.Normal(1 / (6 * layer.q_out), 1 / lm.sqrt(3 * layer.q_out) / 2)
 
     return lm.Experiment(
         f"ye2019/denoiser/{'skip' if skips else 'plain'}",
         title=f"The encoder-decoder {'with' if skips else 'without'} skips learns to denoise",
-        source=f"Ye & Sung 2019, Theorem 5 and Lemma {8 if skips else 7}",
+        source=ye(f"Theorem 5 and Lemma {8 if skips else 7}"),
         note="Our experiment, not the paper's. On fresh piecewise-smooth signals, the squared error is under half "
         "that of the noisy input. The gradient is in a free matrix, for the cost on two held-out signals"
         + ("." if skips else ", and Lemma 7 is taken as corrected."),
@@ -81,14 +70,14 @@ def denoiser(skips: bool) -> lm.Experiment:
             data=batch,
             loss=error / (m * T),
             optimiser="adam",
-            rate=0.003,
+            rate=0.005,
             steps=300,
             sizes={n: 8, T: 16},
-            deep={"steps": 2000, "sizes": {n: 32, T: 32}},
+            deep={"steps": 1000, "sizes": {n: 32, T: 32}},
             record={
                 "loss of the noisy input": noise / (m * T),
                 "upper bound": upper,
-                "gradient": gradient,
+                "‖gradient‖²": gradient,
                 "lower bound": lower,
                 "‖Jacobian‖": lm.opnorm(linear),
                 "‖F(x)‖/‖x‖": lm.norm(net(x)) / lm.norm(x),

@@ -58,6 +58,7 @@ def dense(
             graph.add_edge(earlier, f"layer {l}", map=Matrix(f"W_{l}_{j}", k, columns))
         widths[f"layer {l}"] = k
     concatenate(graph, "output", widths)
+    graph.graph["cut"] = [(layer, "output") for layer in reversed(widths)]
     return Network(graph)
 
 
@@ -83,7 +84,7 @@ def nested_skips(depth: int, *, widths: Sequence[Like] | None = None, relu: bool
             graph.add_edge(node(i + 1, j - 1), node(i, j), map=Matrix(f"D_{i}_{j}", d[i], d[i + 1]))
         for t in range(j):
             graph.add_edge(node(i, t), node(i, j), map=Matrix(f"S_{i}_{j}_{t}", d[i], d[i]))
-    # The deepest node and the edges that leave the encoder. Later nodes are bypassed by more edges, but are no bottleneck.
+    # The deepest node and the edges that leave the encoder. More edges bypass later nodes, which are no bottleneck.
     skips = [edge for i in reversed(levels[:-1]) for edge in graph.out_edges(node(i, 0)) if edge[1] != node(i + 1, 0)]
     graph.graph["cut"] = [node(depth, 0), *skips]
     return Network(graph)

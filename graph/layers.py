@@ -5,9 +5,11 @@ A tensor is a flat vector in row-major order, and an array holds one such vector
 
 from __future__ import annotations
 
+import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -18,7 +20,7 @@ from scipy import sparse
 from lemmata.language.arrays import eye, kron, ones
 from lemmata.language.entrywise import mask
 from lemmata.language.expr import Expr, expr, name_as, operation
-from lemmata.language.folds import Product, Sum, cases, entries
+from lemmata.language.folds import Max, Product, Sum, cases, entries
 from lemmata.language.node import Op, Table
 from lemmata.language.primitives import make
 
@@ -112,25 +114,58 @@ class Convolution:
     def adjoint(self, y: Floats) -> Floats:
         return self._collect(y) if self.transposed else self._spread(y)
 
+    # In float64, PyTorch's own convolution copies the image once for each tap, which is several times slower and
+    # larger. Here the padded image is cut into cells of one stride and flattened, so that a tap is a shifted view.
+
     def _collect(self, x: Floats) -> Floats:
-        padded = torch.constant_pad_nd(torch.tensor(x).reshape(-1, *self.fine[1:]), self._margins())
-        return self._convolve(padded, transposed=False).reshape(len(x), -1).numpy()
+        padded = _padded(torch.tensor(x).reshape(-1, *self.fine[1:]), self.padding, self._covered)
+        phases = padded.reshape(-1, *self._split).permute(self._phases_first)
+        phases = phases.reshape(math.prod(self.stride), self.groups, self.weights.shape[1], -1)
+        sums = phases.new_zeros(self.groups, self.coarse[1] // self.groups, length := phases.shape[-1])
+        for tap, phase, shift in self._taps:
+            sums[..., : length - shift].baddbmm_(tap, phases[phase, ..., shift:])
+        cells = sums.reshape(self.coarse[1], -1, *self._cells).transpose(0, 1)
+        return _padded(cells, [0] * len(self.stride), self.coarse[2:]).reshape(len(x), -1).numpy()
 
     def _spread(self, y: Floats) -> Floats:
-        padded = self._convolve(torch.tensor(y).reshape(-1, *self.coarse[1:]), transposed=True)
-        return torch.constant_pad_nd(padded, [-n for n in self._margins()]).reshape(len(y), -1).numpy()
+        cells = _padded(torch.tensor(y).reshape(-1, *self.coarse[1:]), [0] * len(self.stride), self._cells)
+        sums = cells.transpose(0, 1).reshape(self.groups, self.coarse[1] // self.groups, -1)
+        phases = sums.new_zeros(math.prod(self.stride), self.groups, self.weights.shape[1], length := sums.shape[-1])
+        for tap, phase, shift in self._taps:
+            phases[phase, ..., shift:].baddbmm_(tap.mT, sums[..., : length - shift])
+        split = phases.reshape(*self.stride, self.fine[1], -1, *self._cells)
+        padded = split.permute(np.argsort(self._phases_first).tolist()).reshape(-1, self.fine[1], *self._covered)
+        return _padded(padded, [-n for n in self.padding], self.fine[2:]).reshape(len(y), -1).numpy()
 
-    def _convolve(self, x: torch.Tensor, *, transposed: bool) -> torch.Tensor:
-        weights, none = torch.from_numpy(self.weights), [0] * len(self.stride)
-        return torch.convolution(x, weights, None, self.stride, none, self.dilation, transposed, none, self.groups)
+    @cached_property
+    def _cells(self) -> list[int]:
+        sides = zip(self.coarse[2:], self.weights.shape[2:], self.dilation, self.stride, strict=True)
+        return [count + (taps - 1) * spacing // stride for count, taps, spacing, stride in sides]
 
-    def _margins(self) -> list[int]:
-        """What to add before and after each side, last side first, so that the filter's windows just cover it."""
-        margins: list[int] = []
-        for k, before in enumerate(self.padding):
-            covered = (self.coarse[2 + k] - 1) * self.stride[k] + (self.weights.shape[2 + k] - 1) * self.dilation[k] + 1
-            margins[:0] = before, covered - before - self.fine[2 + k]
-        return margins
+    @cached_property
+    def _covered(self) -> list[int]:
+        return [count * stride for count, stride in zip(self._cells, self.stride, strict=True)]
+
+    @cached_property
+    def _split(self) -> list[int]:
+        """The channels, and for each side the cells and the places within a cell."""
+        return [self.fine[1], *itertools.chain(*zip(self._cells, self.stride, strict=True))]
+
+    @cached_property
+    def _phases_first(self) -> list[int]:
+        axes = range(2, 2 + 2 * len(self.stride))
+        return [*axes[1::2], 1, 0, *axes[::2]]
+
+    @cached_property
+    def _taps(self) -> list[tuple[torch.Tensor, int, int]]:
+        """Each tap's matrix for each group, its place within a cell, and how many cells away it reads."""
+        taps = []
+        for at in np.ndindex(self.weights.shape[2:]):
+            cell, place = np.divmod(np.multiply(at, self.dilation), self.stride)
+            matrices = torch.tensor(self.weights[..., *at].reshape(self.groups, -1, self.weights.shape[1]).copy())
+            phase, shift = np.ravel_multi_index(place, self.stride), np.ravel_multi_index(cell, self._cells)
+            taps.append((matrices, int(phase), int(shift)))
+        return taps
 
     def matrix(self) -> Expr:
         rows, columns = math.prod(self.coarse), math.prod(self.fine)
@@ -154,28 +189,53 @@ class Convolution:
         return cases((linked, weights[(made, read % read_per_group, *taps)]), otherwise=0)
 
 
+def _padded(images: torch.Tensor, before: Sequence[int], sides: Sequence[int]) -> torch.Tensor:
+    """Images moved along by `before`, and then cropped or filled with zeros to these sides."""
+    target: list[Any] = [...]
+    source: list[Any] = [...]
+    for shift, length, side in zip(before, images.shape[2:], sides, strict=True):
+        start = max(shift, 0)
+        stop = max(min(shift + length, side), start)
+        target.append(slice(start, stop))
+        source.append(slice(start - shift, stop - shift))
+    result = images.new_zeros(*images.shape[:2], *sides)
+    result[*target] = images[*source]
+    return result
+
+
 def _unravelled(position: Expr, shape: Shape) -> list[Expr]:
     return [position // math.prod(shape[k + 1 :]) % n for k, n in enumerate(shape)]
 
 
-@operation(1, 1, 1, 0)
-def _first_largest(x: Expr, starts: Expr, members: Expr, plane: Expr) -> Expr:
-    """The matrix that picks, in each plane of `x`, the first largest member of each window."""
-    [width], windows = x.shape, starts.shape[0] - 1
+def _over_windows(x: Expr, starts: Expr, members: Expr, planes: Expr, plane: Expr, body: Callable[..., Expr]) -> Expr:
+    """`body(first, last, place)` for each window of each plane. Its members are `x[place(t)]`, from first to last."""
+    windows = starts.shape[0] - 1
 
     def row(i: Expr) -> Expr:
-        first, last = starts[i % windows], starts[i % windows + 1] - 1
+        return body(starts[i % windows], starts[i % windows + 1] - 1, lambda t: i // windows * plane + members[t])
 
-        def place(t: Expr) -> Expr:
-            return i // windows * plane + members[t]
+    return entries(planes * windows, row)
 
+
+@operation(1, 1, 1, 0, 0)
+def _largest(x: Expr, starts: Expr, members: Expr, planes: Expr, plane: Expr) -> Expr:
+    return _over_windows(
+        x, starts, members, planes, plane, lambda first, last, place: Max(first, last, lambda t: x[place(t)])
+    )
+
+
+@operation(1, 1, 1, 0, 0)
+def _first_largest(x: Expr, starts: Expr, members: Expr, planes: Expr, plane: Expr) -> Expr:
+    """The matrix that picks the first largest member of each window."""
+
+    def row(first: Expr, last: Expr, place: Callable[[Expr], Expr]) -> Expr:
         def wins(t: Expr) -> Expr:
             over_earlier = Product(first, t - 1, lambda s: mask(x[place(t)] - x[place(s)]))
             return over_earlier * Product(t + 1, last, lambda s: 1 - mask(x[place(s)] - x[place(t)]))
 
-        return Sum(first, last, lambda t: wins(t) * eye(width)[place(t)])
+        return Sum(first, last, lambda t: wins(t) * eye(x.shape[0])[place(t)])
 
-    return entries(width.node.data // plane.node.data * windows, row)
+    return _over_windows(x, starts, members, planes, plane, row)
 
 
 @dataclass(frozen=True, eq=False)
@@ -196,7 +256,14 @@ class MaxPool:
         return Along(1, sparse.csr_array((each, picked.ravel(), rows), shape=(picked.size, x.size)), 1, each)
 
     def matrix(self, x: Expr) -> Expr:
-        return _first_largest(x, table(self.windows.indptr), table(self.windows.indices), self.windows.shape[1])
+        return self._written(_first_largest, x)
+
+    def value(self, x: Expr) -> Expr:
+        """`matrix(x) @ x` written with maxima, so that it is seen to be continuous."""
+        return self._written(_largest, x)
+
+    def _written(self, define: Callable[..., Expr], x: Expr) -> Expr:
+        return define(x, table(self.windows.indptr), table(self.windows.indices), self.planes, self.windows.shape[1])
 
 
 Linear: TypeAlias = Along | Convolution

@@ -12,7 +12,7 @@ import numpy as np
 import torch
 
 from lemmata.graph.cuts import checked_cut, default_cut
-from lemmata.graph.dag import Dag
+from lemmata.graph.dag import Dag, Edge
 from lemmata.graph.labels import function_of, subscript
 from lemmata.graph.layers import Floats, MaxPool, Shape, bias_vector
 from lemmata.graph.network import Network
@@ -64,6 +64,11 @@ class TorchNetwork(Network):
         if flat.size != self.example.size:
             raise SpecError(f"the network takes inputs of shape {self.input_shape}, and gets {np.shape(x)}")
         return Frozen(self.dag, flat).frame(self.cut if cut is None else checked_cut(self.dag, cut).members)
+
+    def _carry(self, edge: Edge, value: Expr) -> Expr:
+        if isinstance(step := self.dag.edges[edge]["step"], MaxPool) and value.ndim == 1:
+            return step.value(value)
+        return super()._carry(edge, value)
 
     def _compare(self, x: Floats, where: str) -> None:
         """Tracing sees one run, so it misses state and any arithmetic done outside PyTorch."""

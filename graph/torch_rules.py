@@ -126,14 +126,14 @@ def _written(number: float) -> Fraction:
     alias channel_shuffle cat clone concat concatenate constant_pad_nd copy detach expand fill flip hstack index
     index_select narrow pad permute pixel_shuffle pixel_unshuffle reflection_pad1d reflection_pad2d repeat
     repeat_interleave replication_pad1d replication_pad2d roll select select_scatter slice slice_scatter split
-    split_with_sizes squeeze stack t tile transpose unbind unsqueeze upsample_nearest1d upsample_nearest2d
+    split_with_sizes squeeze stack t tile transpose type_as unbind unsqueeze upsample_nearest1d upsample_nearest2d
     upsample_nearest3d view vstack _to_copy _unsafe_view _upsample_nearest_exact1d _upsample_nearest_exact2d
 """)
 def _move(call: Call) -> Layer:
     if call.op is torch.ops.aten.view.dtype:
         raise Refused("it reads a number's bits as another type")
-    if call.name == "_to_copy":
-        return Layer([(call.operand(), None)])
+    if call.name in ("_to_copy", "type_as") and isinstance(call["self"], Signal):
+        return Layer([(call["self"], None)])
     moved = {x: (call.run({x: x.positions() + 1}) - call.bias).astype(np.int64) - 1 for x in call.signals}
     return Layer([(x, gathering(sources, x.width)) for x, sources in moved.items() if np.any(sources >= 0)])
 
@@ -142,10 +142,11 @@ def _scaled(call: Call, x: Signal, factor: Any, *, divide: bool = False) -> tupl
     if isinstance(factor, Signal):
         raise Refused("both operands depend on the input, so it is not piecewise linear")
     if isinstance(factor, torch.Tensor):
-        ratio = [factor.double().numpy(), 1]
+        above, below = factor.double().numpy(), np.ones(())
     else:
-        ratio = [float(n) for n in _written(factor).as_integer_ratio()]
-    return x, gathering(np.broadcast_to(x.positions(), call.shape), x.width, *ratio[:: -1 if divide else 1])
+        above, below = (np.array(float(n)) for n in _written(factor).as_integer_ratio())
+    sources = np.broadcast_to(x.positions(), call.shape)
+    return x, gathering(sources, x.width, *((below, above) if divide else (above, below)))
 
 
 @_rule("add sub rsub neg")

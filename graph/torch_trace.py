@@ -22,7 +22,7 @@ import networkx as nx
 import numpy as np
 import torch
 from torch.export.graph_signature import InputKind, OutputKind
-from torch.fx.node import map_aggregate
+from torch.fx.node import map_aggregate, map_arg
 
 from lemmata.graph.layers import Floats, Shape
 from lemmata.graph.torch_rules import BATCH_STATISTICS, RULES, SHAPE_ONLY, Call, Layer, Refused, Signal
@@ -115,7 +115,7 @@ def _raised_at(error: Exception) -> str:
     return _own_line([(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)])
 
 
-def _exported(reference: Reference) -> torch.export.ExportedProgram:
+def _exported(reference: Reference) -> Any:
     # On a failure, export prints the graph so far.
     with _running_in(reference.example.dtype), warnings.catch_warnings(), contextlib.redirect_stderr(io.StringIO()):
         warnings.simplefilter("ignore")
@@ -136,7 +136,7 @@ def _owner(operation: torch.fx.Node) -> tuple[str, str]:
 
 def _refusal(operation: torch.fx.Node, name: str, reason: object) -> SpecError:
     path, kind = _owner(operation)
-    place = f"{path!r} ({kind.rpartition('.')[2]})" if path else "the module's forward"
+    place = (repr(path) if path else "the module") + f" ({kind.rpartition('.')[2]})" * bool(kind)
     line = _own_line(re.findall(r'File "(.*)", line (\d+)', operation.meta.get("stack_trace") or ""))
     return SpecError(f"cannot import {name} in {place}{line}: {reason}")
 
@@ -188,7 +188,8 @@ class Trace:
         self.graph.remove_nodes_from(set(self.graph) - nx.ancestors(self.graph, output.node) - {output.node})
 
     def _follow(self, operation: torch.fx.Node) -> Any:
-        args, kwargs = torch.fx.node.map_arg((operation.args, operation.kwargs), self._values.__getitem__)
+        given: tuple[Any, Any] = operation.args, operation.kwargs
+        args, kwargs = map_arg(given, self._values.__getitem__)
         if operation.target is operator.getitem:
             if not isinstance(args[0], Call):
                 return args[0][args[1]]

@@ -22,7 +22,7 @@ def gathering(sources: NDArray[np.int64], width: int, factors: ArrayLike = 1, di
     """
     shape = sources.shape
     columns, *scales = (np.broadcast_to(part, shape).ravel() for part in (sources, factors, divisors))
-    if np.array_equal(columns, np.arange(width)) and np.array_equal(*scales):
+    if np.array_equal(columns, np.arange(width)) and np.array_equal(scales[0], scales[1]):
         return None
 
     def repeats(outer: int, inner: int) -> bool:

@@ -87,7 +87,7 @@ def inspect(net: TorchNetwork, atoms: int = 0) -> Inspection:
         blocks.append(part(name, kind, shape, block.dual @ own, _atoms(net, block, own.reshape(shape), atoms)))
 
     error = float(np.linalg.norm(frame.dual @ coefficients + frame.offset - output))
-    activations = sum(width for _, width in net.graph.nodes(data="width"))
+    activations = sum(node["width"] for node in net.graph.nodes.values())
     return Inspection(
         x.reshape(net.input_shape),
         output.reshape(net.output_shape),

@@ -68,11 +68,12 @@ def figures(found: Inspection) -> list[tuple[str, str, str]]:
     """Each figure's name, value and meaning."""
     bound = "" if found.jacobian_converged else "at least "
     gain = "none at x = 0" if found.gain is None else f"{found.gain:.7g}"
+    error = f"{found.reconstruction_error:.1e}"
     return [
-        ("reconstruction error", f"{found.reconstruction_error:.1e}", "of B̃(x)B(x)ᵀx + offset against the module, relative"),
+        ("reconstruction error", error, "of B̃(x)B(x)ᵀx + offset against the module, relative"),
         ("Jacobian's norm", f"{bound}{found.jacobian_norm:.7g}", "the most that a small change of x is amplified"),
         ("‖F(x)‖/‖x‖", gain, "how much x itself is amplified"),
-    ]  # fmt: skip
+    ]
 
 
 def show(found: Inspection, model: str, notes: Sequence[str], stream: TextIO) -> None:

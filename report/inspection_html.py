@@ -43,7 +43,7 @@ def _picture(tensor: Floats, *, planar: bool) -> Picture:
     if axes == 1:
         return Picture("", " ".join(f"{k},{-y:.2f} {k + 1},{-y:.2f}" for k, y in enumerate(shown)), len(shown), caption)
     file = io.BytesIO()
-    imsave(file, shown, vmin=-1, vmax=1, cmap="RdBu_r", format="png", metadata={"Software": None})
+    imsave(file, shown, vmin=-1, vmax=1, cmap="RdBu_r", format="png", metadata={"Software": "lemmata"})
     return Picture("data:image/png;base64," + base64.b64encode(file.getvalue()).decode(), "", 0, caption)
 
 

@@ -79,7 +79,8 @@ FAMILIES = {
     ]),
     "signals": (SIGNAL, [
         nn.Conv1d(2, 2, 3, 2, 2, 2, groups=2), nn.Conv1d(2, 1, 4, padding="same", padding_mode="circular"),
-        nn.ConvTranspose1d(2, 1, 3, 2, 1, 1), nn.MaxPool1d(2), nn.MaxPool1d(3, 2, 1, ceil_mode=True), nn.AvgPool1d(3, 2, 1),
+        nn.ConvTranspose1d(2, 1, 3, 2, 1, 1), nn.MaxPool1d(2), nn.MaxPool1d(3, 2, 1, ceil_mode=True),
+        nn.AvgPool1d(3, 2, 1),
         nn.AdaptiveAvgPool1d(3), nn.Upsample(scale_factor=2), nn.Upsample(10, mode="linear"), fitted(nn.BatchNorm1d(2)),
     ]),
     "linear": (SIGNAL, [
@@ -110,14 +111,16 @@ FAMILIES = {
     ]),
     "norms": (IMAGE, [
         fitted(nn.BatchNorm2d(2)), fitted(nn.BatchNorm2d(2, affine=False)), nn.Dropout(), nn.Dropout2d(inplace=True),
-        nn.Identity(), lambda x: x + x, lambda x: torch.sub(x, x[:, :1], alpha=3), lambda x: 1 - x / 3, lambda x: -0.1 * x,
-        lambda x: KERNEL[0, 0, 0, :, None, None] * x + 2, lambda x: x / torch.arange(1, 5),
+        lambda x: x.type_as(KERNEL) + KERNEL[0, 0, 0, 0].float().type_as(x),
+        nn.Identity(), lambda x: x + x, lambda x: torch.sub(x, x[:, :1], alpha=3), lambda x: 1 - x / 3,
+        lambda x: -0.1 * x, lambda x: KERNEL[0, 0, 0, :, None, None] * x + 2, lambda x: x / torch.arange(1, 5),
     ]),
-    "moves": (IMAGE, [
+    "moves": ((1, 2, 3, 2), [
         lambda x: torch.cat([x, x.relu(), x], 1), lambda x: torch.cat([torch.ones(1, 2, 5, 1), x], -1),
         lambda x: x[..., 1:-1, ::2], lambda x: x.narrow(2, 1, 2), lambda x: F.pad(x, (1, -1, 0, 2), value=3),
         nn.ZeroPad2d(1), nn.ReplicationPad2d((1, 0, 0, 1)), lambda x: x.permute(0, 2, 3, 1).reshape(x.size(0), -1),
-        lambda x: torch.stack(x.chunk(2, 1)[::-1], -1), nn.Sequential(nn.Flatten(), nn.Unflatten(1, (4, 2, 5)), nn.PixelShuffle(2)),
+        lambda x: torch.stack(x.chunk(2, 1)[::-1], -1),
+        nn.Sequential(nn.Flatten(), nn.Unflatten(1, (4, 1, 3)), nn.PixelShuffle(2)),
         lambda x: x.flip(2).roll(1, 3)[:, [1, 0]], lambda x: torch.cat([x[:, :0], x], 1),
     ]),
     "aliasing": (IMAGE, [through_a_view, into_zeros, Forward(lambda x, c: c(c(x).relu_()), nn.Conv2d(2, 2, 1))]),
@@ -193,6 +196,15 @@ def test_averages_and_written_numbers_are_exact():
     assert Evaluator(Point({}))((net([-1, 0, 0]) == [Fraction(-1, 3000)]).node) is True
 
 
+def test_claims_about_an_imported_network():
+    module = nn.Sequential(nn.Conv1d(1, 1, 2, bias=False), nn.MaxPool1d(2), nn.LeakyReLU(0.5))
+    module[0].weight.data = torch.tensor([[[3.0, -4.0]]])
+    net, x = from_torch(module, torch.ones(1, 3)), lm.Vector("x", 3)
+    frame = net.frame(x)
+    claims = [net(x) == frame.dual @ frame.basis.T @ x, lm.lipschitz(net(x), x) == 5, net(-x) == -net(x)]
+    assert [lm.check(lm.Theorem("claim", then=then)).verdict for then in claims] == ["proved", "proved", "refuted"]
+
+
 def test_ties_and_kinks_go_the_way_of_autograd():
     module, x = side_by_side(nn.MaxPool2d(2), nn.ReLU(), nn.LeakyReLU()), torch.zeros(1, 2, 4).double()
     net, expected = from_torch(module, x), autograd_jacobian(module, x)
@@ -235,7 +247,7 @@ class Counting(nn.Module):
     ("module", "message"),
     [
         (nn.Sequential(nn.ReLU(), nn.Sequential(nn.Sigmoid())), r"sigmoid in '1.0' \(Sigmoid\)"),
-        (Forward(lambda x: x.tanh_()), r"tanh in the module's forward at .*test_from_torch.py:\d+"),
+        (Forward(lambda x: x.tanh_()), r"tanh in the module \(Forward\) at .*test_from_torch.py:\d+"),
         (Forward(lambda x: x * x), "mul .* both operands depend on the input"),
         (Forward(lambda x: F.conv1d(x, x)), "conv1d .* weights depend on the input"),
         (Forward(lambda x: x.clamp(0, 6)), "clamp .* only as a ReLU"),

@@ -64,6 +64,7 @@ from lemmata.language.matrices import (
 )
 from lemmata.language.piecewise import gain, linear_maps, lipschitz, region_max, regions
 from lemmata.language.signals import circulant, conv, flip, hankel, pad
+from lemmata.language.structure import structure
 from lemmata.language.theorem import Cited, Theorem, each
 from lemmata.language.training import Experiment, Normal, Training, Uniform
 from lemmata.language.variables import Array, Matrix, Real, Size, Vector, constant, pi, sizes
@@ -81,7 +82,7 @@ __all__ = [
     "mask", "matrix_power", "max_pool2d", "maximum", "minimum", "named", "norm", "off_kinks", "ones", "opnorm",
     "orthogonal", "outer", "pad", "pad2d", "pd", "pi", "pinv", "psd", "rank", "recurrence", "region_max", "regions",
     "relu", "reshape", "sigma_max", "sigma_min", "sign", "singular_values", "sizes", "softmax", "sqrt", "sqrtm",
-    "sum_over_permutations", "sum_over_signs", "symmetric", "total", "trace", "upsample2d", "vec", "zeros",
+    "structure", "sum_over_permutations", "sum_over_signs", "symmetric", "total", "trace", "upsample2d", "vec", "zeros",
 ]  # fmt: skip
 
 

@@ -13,7 +13,7 @@ from lemmata.numeric import draws
 from lemmata.numeric.charts import Chart
 from lemmata.numeric.layout import Rows
 from lemmata.numeric.recipes import Recipe
-from lemmata.numeric.site import NOISE, Lead, Site
+from lemmata.numeric.site import NOISE, Lead, Site, room_in
 
 MOST_UNKNOWNS = 300
 _DIFFERENCE = 1e-7
@@ -26,7 +26,7 @@ Objective = Callable[[Rows, bool], Rows]
 def iteration_cost(site: Site, starts: int) -> float:
     width, chart = site.layout.width, site.chart(smooth_recipe(site))
     each = site.cost.sample - 60 * width + chart.weight
-    return 2 * (site.cost.batch + 1e5 * len(chart.steps)) + starts * ((width + 14) * each + 12 * width**2)
+    return 2 * (site.cost.batch + 1e5 * len(chart.steps)) + starts * ((width + 14) * each + 25 * width**2)
 
 
 def smooth_recipe(site: Site) -> Recipe:
@@ -94,16 +94,16 @@ def attack(site: Site, part: Node, work: float, iterations: int, seeds: Sequence
     """
     fixed = iteration_cost(site, 0)
     each = iteration_cost(site, 1) - fixed
-    starts = int(min(max((work / iterations - fixed) / each, fixed / each / 2, 2), 64))
+    starts = int(min(max((work / iterations - fixed) / each, fixed / each / 4, 2), 64))
     work = max(work, min(10 * (fixed + starts * each), 30 * work) if fixed > each else 0)
     inquest, chart = site.inquest, site.chart(smooth_recipe(site))
     site.methods["optimisation"] = None
     stop = inquest.meter.spent + work
 
     def objective(raw: Rows, strict: bool) -> Rows:
-        inquest.meter.spent += 1e5 + 12 * raw.size
-        readings = site.read(chart.build(raw), part, given=strict)
-        return np.where(readings.met, readings.slack, np.inf)
+        inquest.meter.spent += 2e5 + (12 if strict else 40) * raw.size
+        met, _, slack, room = site.read(chart.build(raw), part, given=strict)
+        return np.where(met & ((room > -1e-7) | (slack < -NOISE)), room, np.inf)  # else it has only found rounding
 
     count = max(int(min(4 * starts * (site.layout.width + 14), 2000)), 8)
     pool = np.concatenate([draws.mixed(site.layout, inquest.rng, count, inquest.constants), *(s[None] for s in seeds)])
@@ -138,7 +138,7 @@ def _slide(site: Site, chart: Chart, part: Node, start: Rows) -> Rows:
         rows = chart.build((np.frombuffer(point) + offsets) * scales)
         site.inquest.meter.spent += site.cost.of(len(rows))
         batch = site.layout.batch(rows)
-        slacks = np.array([np.broadcast_to(batch.slack(each), len(rows)) for each in (part, *walls)])
+        slacks = np.array([np.broadcast_to(room_in(batch, each), len(rows)) for each in (part, *walls)])
         slopes = np.nan_to_num((slacks[:, 1:] - slacks[:, :1]) / _DIFFERENCE)
         return np.nan_to_num(slacks[:, 0], nan=1.0) - np.r_[0, [1e-7] * len(walls)], slopes
 
@@ -173,7 +173,7 @@ def approach(site: Site, work: float) -> None:
     def shortfall(raw: Rows, strict: bool) -> Rows:
         inquest.meter.spent += site.layout.cost(all_of(walls)).of(len(raw)) + 2e5
         batch = site.layout.batch(chart.build(raw))
-        slacks = np.array([np.broadcast_to(batch.slack(each), len(raw)) for each in walls])
+        slacks = np.array([np.broadcast_to(room_in(batch, each), len(raw)) for each in walls])
         return np.where(slacks.min(axis=0) > 0, -1, (np.minimum(slacks - 0.01, 0) ** 2).sum(axis=0))
 
     starts = draws.gaussian(inquest.rng, 8, site.layout.width) * np.array([[1], [0.1]] * 4)

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Mapping
+import functools
+from collections.abc import Mapping, Sequence
+
+import numpy as np
 
 from lemmata.language.errors import LimitError
 from lemmata.language.primitives import FALSE
@@ -13,7 +16,7 @@ from lemmata.numeric.cost import SECOND
 from lemmata.numeric.findings import Plan
 from lemmata.numeric.site import Inquest, Lead, Site
 from lemmata.numeric.sizes import smallest
-from lemmata.symbolic.kernel.judge import allows
+from lemmata.symbolic.kernel.judge import allows, judge
 from lemmata.symbolic.kernel.numbers import Missing
 from lemmata.symbolic.kernel.point import Point
 
@@ -22,26 +25,52 @@ _DEAREST = 2 * SECOND  # of one row in floats
 
 def example(statement: Statement, sizes: Mapping[str, int] | None = None, seed: int = 0) -> Point | None:
     """A point at which the kernel finds every hypothesis true, at these sizes or else at some small ones."""
-    inquest = Inquest(statement, Plan(seed), conclusion=False, appeals=0.5)
-    choices = (
-        [dict(sizes)] if sizes is not None else [*smallest(statement, 8), *smallest(statement, 3, nontrivial=True)]
-    )
-    sites = []
-    for choice in choices:
-        with contextlib.suppress(LimitError, Missing):
-            if allows(statement, choice) and (site := Site(inquest, choice)).cost.of(1) < _DEAREST:
-                sites.append(site)
-    for method in (_construct, _sample, strive):
-        for site in sites if method is not strive else sites[:4]:
-            with contextlib.suppress(LimitError):
-                method(site)
-                for lead in site.leads[:3]:
-                    if not inquest.referee.finished and site.submit(lead, inquest.steps).limited:
-                        break
+    if sizes is not None:
+        return Supply(statement).found([sizes], seed)
+    return Supply(statement).found([*smallest(statement, 8), *smallest(statement, 3, nontrivial=True)], seed)
+
+
+class Supply:
+    """Certified points of one statement. No answer depends on what was asked before."""
+
+    def __init__(self, statement: Statement) -> None:
+        self.statement = statement
+        self._inquest = self._fresh(0)
+        self.recipes = len(self._inquest.book.recipes)
+        self._site = functools.cache(lambda *sizes: Site(self._inquest, dict(sizes)))
+
+    def _fresh(self, seed: int) -> Inquest:
+        return Inquest(self.statement, Plan(seed), conclusion=False, appeals=0.5)
+
+    def width(self, sizes: Mapping[str, int]) -> int:
+        """How many numbers `built` takes."""
+        return self._site(*sizes.items()).layout.width
+
+    def built(self, sizes: Mapping[str, int], recipe: int, raw: Sequence[float]) -> Point | None:
+        """The point that a recipe makes of these numbers, if it meets the hypotheses."""
+        site = self._site(*sizes.items())
+        row = site.chart(self._inquest.book.recipes[recipe]).exact(np.array(raw, dtype=float))
+        point = None if row is None else site.layout.point(row)
+        return point if point and judge(self.statement, point, conclusion=False).met else None
+
+    def found(self, choices: Sequence[Mapping[str, int]], seed: int) -> Point | None:
+        """A point at one of these sizes, by the cheapest method that finds one."""
+        inquest, sites = self._fresh(seed), []
+        for sizes in choices:
+            with contextlib.suppress(LimitError, Missing):
+                if allows(self.statement, sizes) and (site := Site(inquest, sizes)).cost.of(1) < _DEAREST:
+                    sites.append(site)
+        for method in (_construct, _sample, strive):
+            for site in sites[:4] if method is strive else sites:
+                with contextlib.suppress(LimitError), np.errstate(all="ignore"):
+                    method(site)
+                    for lead in site.leads[:3]:
+                        if not inquest.referee.finished and site.submit(lead, inquest.steps).limited:
+                            break
+                if inquest.referee.finished:
+                    return next(iter(inquest.referee.examples.values()))
                 site.leads = []
-            if inquest.referee.finished:
-                return next(iter(inquest.referee.examples.values()))
-    return None
+        return None
 
 
 def _construct(site: Site) -> None:

@@ -18,6 +18,7 @@ from lemmata.numeric.charts import Chart
 from lemmata.numeric.cost import SECOND, STEP, Cost, Meter
 from lemmata.numeric.findings import Plan, Tally
 from lemmata.numeric.layout import Layout, Rows
+from lemmata.numeric.margins import margin
 from lemmata.numeric.recipes import Recipe, cookbook
 from lemmata.numeric.referee import Referee
 from lemmata.symbolic.kernel.judge import Judgement, Outcome
@@ -32,6 +33,10 @@ def is_inequality(proposition: Node) -> bool:
         return [arg for arg in node.args if arg.kind is Kind.TRUTH and not arg.static]
 
     return not proposition.static and any(node.op in (Op.LE, Op.LT) for node in walk([proposition], parts))
+
+
+def room_in(batch: floats.Batch, inequality: Node) -> Rows:
+    return batch.value(own) if (own := margin(inequality)) else batch.slack(inequality)
 
 
 class Inquest:
@@ -118,7 +123,7 @@ class Site:
         return Tally(self.sizes, ", ".join(self.methods), samples, self.slack if samples else None)
 
     def read(self, rows: Rows, part: Node | None = None, *, given: bool = True) -> Readings:
-        """`part` stands in for the conclusion."""
+        """`part` stands in for the conclusion, and then the room is its margin."""
         inquest, count = self.inquest, len(rows)
         inquest.meter.spent += self.cost.of(count) - 80 * count * self.layout.width
 
@@ -132,7 +137,7 @@ class Site:
         if (then := part or inquest.then) is TRUE or not met.any():
             return Readings(met, *np.ones((3, count)))
         slack = of(batch.slack(then))
-        parts = [] if part else [of(batch.slack(each)) for each in inquest.inequalities]
+        parts = [of(room_in(batch, part))] if part else [of(batch.slack(each)) for each in inquest.inequalities]
         return Readings(met, of(batch.truth(then)), slack, np.minimum.reduce(parts) if parts else slack)
 
     def sample(self, work: float, recipes: int) -> None:

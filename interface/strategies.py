@@ -1,0 +1,92 @@
+"""The points that meet a theorem's hypotheses, as a Hypothesis strategy for testing code of your own."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from hypothesis import assume
+from hypothesis import strategies as st
+
+from lemmata.language.errors import SpecError
+from lemmata.language.theorem import Theorem
+from lemmata.numeric.points import Supply
+from lemmata.numeric.sizes import smallest
+from lemmata.symbolic.kernel import numbers
+from lemmata.symbolic.kernel.interpreter import Value, entrywise
+from lemmata.symbolic.kernel.point import Point
+
+__all__ = ["Instance", "instances"]
+
+_ENTRIES = st.one_of(st.integers(-3, 3), st.integers(-1000, 1000).map(lambda k: k / 100))
+_MOST_DRAWN = 200  # past so many entries, a seed stands for them all
+
+
+@dataclass(frozen=True, eq=False)
+class Instance(Mapping[str, Any]):
+    """By name: each size as an int, each variable as a float or an array, and each law as (points, weights)."""
+
+    point: Point
+    case: Mapping[str, Any]  # the parameters, if `lm.each` made the theorem
+
+    @functools.cached_property
+    def exact(self) -> dict[str, Any]:
+        """The same with `Fraction`s, which meet the hypotheses exactly. An irrational entry is rounded."""
+        values = {name: _fractions(value) for name, value in self.point.values.items()}
+        laws = {name: (_fractions(law.points), _fractions(law.weights)) for name, law in self.point.laws.items()}
+        return {**self.point.sizes, **values, **laws}
+
+    def __getitem__(self, name: str) -> Any:
+        value = self.exact[name]
+        if name in self.point.laws:
+            return tuple(part.astype(float) for part in value)
+        return value if name in self.point.sizes else np.asarray(value, dtype=float)[()]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.exact)
+
+    def __len__(self) -> int:
+        return len(self.exact)
+
+    def __repr__(self) -> str:
+        written = self.point.to_json()
+        parts = {**self.case, **written["sizes"], **written["values"], **written.get("laws", {})}
+        return "Instance(" + ", ".join(f"{name}={value}".replace("'", "") for name, value in parts.items()) + ")"
+
+
+def _fractions(value: Value) -> Any:
+    return entrywise(lambda x: Fraction(str(numbers.midpoint(x))), value)
+
+
+def instances(theorem: Theorem, *, sizes: int = 12) -> st.SearchStrategy[Instance]:
+    """Points at which the kernel finds every hypothesis true, at the first so many admissible sizes.
+
+    They shrink to the smallest sizes and to small integers. The theorem's own `sizes` picks other sizes.
+    """
+    if not isinstance(theorem, Theorem):
+        raise SpecError(f"instances takes a Theorem, and got {theorem!r}")
+    theorem.validate()
+    choices = []
+    for case in theorem.cases:
+        supply = Supply(case.statement)
+        found = [*smallest(case.statement, sizes), *smallest(case.statement, 2, nontrivial=True)]
+        choices += [(case, supply, at) for k, at in enumerate(found) if at not in found[:k]]
+    if not choices:
+        raise SpecError(f"no sizes were found that {theorem.id} admits")
+
+    @st.composite
+    def points(draw: st.DrawFn) -> Instance:
+        case, supply, at = choices[draw(st.integers(0, len(choices) - 1))]
+        width, recipe = supply.width(at), draw(st.integers(0, supply.recipes - 1))
+        drawn = draw(st.lists(_ENTRIES, min_size=width, max_size=width)) if width <= _MOST_DRAWN else None
+        point = None if drawn is None else supply.built(at, recipe, drawn)
+        point = point or supply.found([at], draw(st.integers(0, 2**16)))
+        assume(point is not None)
+        assert point is not None
+        return Instance(point, case.parameters)
+
+    return points()

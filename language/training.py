@@ -51,14 +51,14 @@ class Training:
     steps: int
     rate: float
     loss: Expr | None = None
-    update: Mapping[Expr, Like] = field(default_factory=dict)
+    update: Mapping[Expr, Expr] = field(default_factory=dict)
     fixed: Sources = field(default_factory=dict)  # drawn once a run, before `start`
     data: Sources = field(default_factory=dict)  # drawn afresh for every step and every checkpoint
     sizes: Mapping[Expr, int] = field(default_factory=dict)
     optimiser: str = "gradient descent"
     runs: int = 1
     checkpoints: int = 10  # evenly spaced, beside the one before the first step
-    record: Mapping[str, Like] = field(default_factory=dict)  # scalars to keep at each checkpoint, by name
+    record: Mapping[str, Expr] = field(default_factory=dict)  # scalars to keep at each checkpoint, by name
     title: str = ""
     deep: Mapping[str, Any] = field(default_factory=dict)  # the fields that differ at the effort "deep"
 

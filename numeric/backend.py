@@ -27,7 +27,7 @@ class Backend:
     def asarray(self, numbers: Any) -> Array:
         """Doubles on the device. An array that is there already is not copied."""
         if self.xp is not np and isinstance(numbers, np.ndarray):
-            numbers = np.require(numbers, requirements="CW")  # torch takes no reversed or read-only view
+            numbers = np.require(numbers, requirements=["C", "W"])  # torch takes no reversed or read-only view
         return self.xp.asarray(numbers, dtype=self.xp.float64, device=self.device)
 
     @functools.cached_property

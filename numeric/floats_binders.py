@@ -21,6 +21,8 @@ class Binders(Evaluator):
         """A binder's body at these values of its variables, which have up to `depth` leading axes."""
         for variable, value in zip(binder.bound, values, strict=True):
             self._memos[variable.data.level], self._depths[variable.data.level] = {variable: value}, depth
+        if variable.static:
+            self._indices[variable.data.level] = depth, value.lead, self.backend.to_numpy(value.data).tobytes()
         return self._get(binder.body)
 
     def _binder(self, node: Node, shape: tuple[int, ...]) -> Value | None:
@@ -97,7 +99,7 @@ class Binders(Evaluator):
 
     def _recurrence(self, node: Node, shape: tuple[int, ...], outer: int) -> Value | None:
         check_terms(shape[0])
-        state, parts = self._get(node.args[0]), []
+        state, parts = self._get(node.args[0]), list[Value]()
         for t in range(shape[0]):
             if t and state:  # without its scale, which would compound from step to step
                 step = state.like(self.backend.full((1,), float(t)), 0)

@@ -61,11 +61,21 @@ def inputs(node: Node) -> tuple[Node, ...]:
         return (*inputs(node.args[0]), node.args[1])
     if node.op is Op.MATMUL and (operator := operators.operator_in(node)):
         return (*operator.operands, *operator.others)
+    if node.op is Op.MATMUL and not node.shape and _is_vector_times_matrix(node.args[0]):
+        return (*node.args[0].args, node.args[1])
     return node.args[:1] if node.op in (Op.CASES, Op.AND, Op.OR) else node.args
 
 
+def _is_vector_times_matrix(node: Node) -> bool:
+    plain = node.op is Op.MATMUL and not node.requires and not operators.operator_in(node)
+    return plain and len(node.args[0].shape) == 1
+
+
 @functools.lru_cache(maxsize=16)
-def _static_values(sizes: frozenset[tuple[str, int]], backend: Backend) -> WeakKeyDictionary[Node, Value]:
+def _static_values(
+    sizes: frozenset[tuple[str, int]], backend: Backend
+) -> WeakKeyDictionary[Node, tuple[object, Value]]:
+    """What batches of one size share: a node's latest value, after the indices that it was evaluated at."""
     return WeakKeyDictionary()
 
 
@@ -88,6 +98,7 @@ class Evaluator(ABC):
         # By the innermost level used. None stands for no value at any sample, and perhaps no shape either.
         self._memos: defaultdict[int, dict[Node, Value | None]] = defaultdict(dict)
         self._depths: dict[int, int] = {}  # how many leading axes the variable of each level may have
+        self._indices: dict[int, object] = {}  # the values of the index of each level, in a form that compares
         self._shapes: dict[tuple[Node, ...], tuple[int, ...] | None] = {(): ()}
 
     @abstractmethod
@@ -100,18 +111,21 @@ class Evaluator(ABC):
         memos, stack = self._memos, [root]
         while stack:
             node = stack[-1]
-            memo, lasting = memos[node.scope], node.static and not node.loose
+            memo = memos[node.scope]
             if node in memo:
                 stack.pop()
-            elif lasting and (known := self._static.get(node)):
-                memo[stack.pop()] = known
+            elif node.static and (known := self._static.get(node)) and known[0] == self._indices_of(node):
+                memo[stack.pop()] = known[1]
             elif unknown := [arg for arg in inputs(node) if arg not in memos[arg.scope]]:
                 stack += reversed(unknown)
             else:
                 found = memo[stack.pop()] = self._apply(node)
-                if lasting and found and math.prod(found.data.shape) <= ROOMY:
-                    self._static[node] = found
+                if node.static and found and math.prod(found.data.shape) <= (ROOMY // 16 if node.loose else ROOMY):
+                    self._static[node] = self._indices_of(node), found
         return memos[root.scope][root]
+
+    def _indices_of(self, node: Node) -> list[object]:
+        return [self._indices[level] for level in node.loose]
 
     def _uniform(self, node: Node) -> float | None:
         """A dimension, or the truth of a condition on shapes. If it varies with an index, that binder must loop."""
@@ -201,8 +215,11 @@ class Evaluator(ABC):
             return of_matrix(node, operands[0])
         if op is Op.MATMUL and (operator := operators.operator_in(node)):
             return self._product(node, operator, lead, shape, operands)
-        flops = 1 + operands[0].shape[-1] // 8 if op is Op.MATMUL else 1
-        self._reserve(node, lead, read if node.kind is Kind.TRUTH else shape, flops)
+        if op is Op.MATMUL:
+            made = sorted(operands[1].shape) if operands[2:] else [*shape, operands[0].shape[-1]]
+            self._reserve(node, lead, made[:-1], 1 + made[-1] // 8)
+        else:
+            self._reserve(node, lead, read if node.kind is Kind.TRUTH else shape)
         return self._with_scale(node, PRIMITIVES[op](node, *operands), operands)
 
     def _with_scale(self, node: Node, result: Value, operands: list[Value]) -> Value:

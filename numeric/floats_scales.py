@@ -6,6 +6,7 @@ These are estimates and no bounds. A bound would compound along a chain of produ
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Sequence
 
 from lemmata.language.node import Node, Op
@@ -32,7 +33,7 @@ def cancelled(node: Node, result: Value, operands: Sequence[Value]) -> Array | N
         case Op.POW if node.args[1].op is Op.CONST and node.args[1].data > 0:
             return _inherited(result, operands[:1])
         case Op.MATMUL | "conv":
-            terms, doubt = operands[0].size * operands[1].size, _inherited(result, operands)
+            terms, doubt = math.prod(operand.size for operand in operands), _inherited(result, operands)
             return terms if doubt is None else maximum(terms, doubt)
         case Op.INDEX:
             return None if node.args[0].op is Op.VAR else operands[0].scale

@@ -169,7 +169,9 @@ def gather(node: Node, array: Value, *indices: Value) -> Value:
     return array.like(samples_last[tuple(each[..., 0] for each in (*own[:-1], *positions))], rank, missing)
 
 
-def matmul(node: Node, a: Value, b: Value) -> Value:
+def matmul(node: Node, a: Value, b: Value, c: Value | None = None) -> Value:
+    if c:  # a vector, a matrix and a vector, in the order that keeps less in between
+        return matmul(node, a, matmul(node, b, c)) if a.shape < c.shape else matmul(node, matmul(node, a, b), c)
     xp, rank = a.xp, a.rank + b.rank - 2
     if rank != 1:
         return a.like(a.data @ b.data if rank else xp.einsum("...i,...i->...", a.data, b.data), rank)

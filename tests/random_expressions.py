@@ -142,6 +142,7 @@ class Expressions:
         if len(shape) == 0:
             ways += [
                 lambda: sub(k) @ sub(k),
+                lambda: sub(k) @ sub(k, m) @ sub(m),
                 lambda: lm.total(sub(*self.shape())),
                 lambda: lm.trace(sub(k, self.pick([k, k, m]))),
                 lambda: lm.norm(sub(k, m)) ** 2,

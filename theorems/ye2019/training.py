@@ -20,16 +20,16 @@ def haar(l: int) -> tuple[lm.Expr, lm.Expr]:
 
 
 def signals(suffix: str, count: lm.Expr | int) -> tuple[lm.Expr, lm.Expr, dict[lm.Expr, object]]:
-    """Noisy and clean signals as columns, and how they are drawn: smooth bumps, cut off at random places."""
+    """Noisy and clean signals as columns, and how they are drawn: parabolas that jump at random places."""
     X, Y = lm.Matrix(f"X{suffix}", m, count), lm.Matrix(f"Y{suffix}", m, count)
     cut, jump, bend = (lm.Matrix(name + suffix, PIECES, count) for name in ("cut", "jump", "bend"))
 
     def clean(i: lm.Expr, s: lm.Expr) -> lm.Expr:
         def piece(p: lm.Expr) -> lm.Expr:
-            past = i / m - cut[p, s]
+            past: lm.Expr = i / m - cut[p, s]
             return lm.mask(past) * (jump[p, s] + bend[p, s] * past * (1 - past))
 
-        return 2 + lm.Sum(0, PIECES - 1, piece)
+        return lm.Sum(0, PIECES - 1, piece) + 2
 
     draws = {cut: lm.Uniform(), jump: lm.Uniform(-1, 1), bend: lm.Uniform(-2, 2)}
     return X, Y, {**draws, Y: lm.entries(m, count, clean), X: lm.Normal(Y, NOISE)}

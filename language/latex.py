@@ -19,7 +19,7 @@ MOST_COLUMNS = 10  # amsmath's limit for a matrix
 RELATIONS = {"==": "=", "!=": r"\ne", "<=": r"\le", "<": "<", ">=": r"\ge", ">": ">"}
 _INFIX = {
     "eq": ("=", COMPARISON), "le": (r"\le", COMPARISON), "lt": ("<", COMPARISON), ">=": (r"\ge", COMPARISON),
-    ">": (">", COMPARISON), "and": (r"\;\wedge\;", BOTH), "or": (r"\;\vee\;", EITHER),
+    ">": (">", COMPARISON), "or": (r"\;\vee\;", EITHER),
     "implies": (r"\;\Rightarrow\;", CLAUSE), "iff": (r"\;\Leftrightarrow\;", CLAUSE),
 }  # fmt: skip
 _TENSORS = {"kron": r"\otimes", "conv": r"\circledast", "mul": r"\odot", "div": r"\oslash"}
@@ -157,6 +157,30 @@ def _number(value: int | Fraction) -> _Piece:
     return _Piece(f"-{text}", NEGATIVE) if value < 0 else _Piece(text, ATOM if size.denominator == 1 else FRACTION)
 
 
+def _slashed(text: str) -> str:
+    """A fraction of two numbers, for where it would be set too small."""
+    return re.sub(r"^(-?)\\frac\{(\d+)\}\{(\d+)\}$", r"\1\2/\3", text)
+
+
+def _conjunction(node: Node, pieces: dict[Node, _Piece]) -> _Piece:
+    """Inequalities that meet in one term are set as a chain."""
+    parts: list[_Piece] = []
+    ending, chain = None, ""  # the greater side of the last part, if that is an inequality, and the part set ascending
+    for part in node.args:
+        inner = part.args[0] if part.key in (">=", ">") else part
+        if inner.op not in (Op.LE, Op.LT):
+            parts, ending = [*parts, pieces[part]], None
+            continue
+        less, more = inner.args
+        link = f" {_INFIX[inner.op][0]} {pieces[more].within(MODULO)}"
+        if less is ending:
+            parts[-1] = _Piece(chain := chain + link, COMPARISON)
+        else:
+            parts, chain = [*parts, pieces[part]], pieces[less].within(MODULO) + link
+        ending = more
+    return _infix(r"\;\wedge\;", BOTH, parts) if parts[1:] else parts[0]
+
+
 def _infix(sign: str, binds: int, parts: Sequence[_Piece]) -> _Piece:
     # A conjunction inside a disjunction is bracketed too: few readers know their precedence.
     inner = COMPARISON if binds in (EITHER, BOTH) else binds + 1
@@ -245,6 +269,8 @@ def _piece(node: Node, pieces: dict[Node, _Piece]) -> _Piece:
             return _named(node, parts, pieces)
         case Op.AND | Op.OR if not parts:
             return _Piece(_operator("true" if node.op is Op.AND else "false"))
+        case Op.AND:
+            return _conjunction(node, pieces)
         case Op.NOT if node.args[0].op is Op.EQ:
             return _infix(r"\ne", COMPARISON, [pieces[side] for side in node.args[0].args])
         case Op.NOT:
@@ -258,15 +284,14 @@ def _piece(node: Node, pieces: dict[Node, _Piece]) -> _Piece:
         case Op.MUL if not all(arg.shape for arg in node.args):
             return _juxtaposed(parts[0], parts[1])
         case Op.DIV if not node.args[1].shape:
-            return _Piece(rf"\frac{{{texts[0]}}}{{{texts[1]}}}", FRACTION)
+            return _Piece(rf"\frac{{{_slashed(texts[0])}}}{{{_slashed(texts[1])}}}", FRACTION)
         case Op.FLOORDIV:
             return _Piece(_fenced(rf"\frac{{{texts[0]}}}{{{texts[1]}}}", r"\lfloor", r"\rfloor"))
         case Op.MOD:
             return _Piece(rf"{parts[0].within(PRODUCT)} \bmod {parts[1].within(PRODUCT)}", MODULO)
         case Op.POW:
             # The circle tells an entrywise power from a matrix power.
-            exponent = re.sub(r"^(-?)\\frac\{(\d+)\}\{(\d+)\}$", r"\1\2/\3", texts[1])
-            return parts[0].script("^", rf"\circ {parts[1].within(PRODUCT)}" if node.shape else exponent)
+            return parts[0].script("^", rf"\circ {parts[1].within(PRODUCT)}" if node.shape else _slashed(texts[1]))
         case Op.MATMUL:
             return _matmul(node, *parts)
         case Op.INDEX if node.args[0].op is Op.INDEX and "_" in parts[0].scripts:

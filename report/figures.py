@@ -181,6 +181,8 @@ def networks(nodes: Sequence[Node]) -> list[dict[str, Any]]:
 
     found = [network for network in networks_in(nodes) if len(network["nodes"]) <= MOST_LAYERS]
     for network in found:
+        spelled_out = (len(node["name"]) for node in network["nodes"] if "mathrm" in node["label"])
+        network["half"] = 34 + 4 * max(0, max(spelled_out, default=0) - 5)  # of a node's width
         placed: list[dict[str, Any]] = []
         for edge in sorted(network["edges"], key=lambda edge: edge["head"] - edge["tail"]):
             beside = [e["lane"] for e in placed if e["tail"] < edge["head"] and edge["tail"] < e["head"]]
@@ -202,7 +204,7 @@ def curves(run: Json) -> Markup:
         axes, series = figure.subplots(), {}
         for name, values in run["curves"].items():
             series[name] = [math.nan if value is None or not math.isfinite(value) else value for value in values]
-            axes.plot(run["steps"][: len(values)], series[name], linewidth=1.4)
+            axes.plot(run["steps"][: len(values)], series[name], linewidth=1.4, marker="." if len(values) < 30 else "")
         finite = [value for values in series.values() for value in values if not math.isnan(value)]
         positive = [value for value in finite if value > 0]
         if positive and min(finite) >= 0 and max(positive) > 100 * min(positive):

@@ -8,7 +8,7 @@ import unicodedata
 from lemmata.language.symbols import GREEK
 from lemmata.language.theorem import Verdict
 from lemmata.report import wording
-from lemmata.report.outline import Code, Line, Part, outline
+from lemmata.report.outline import Code, Line, Part, headline, outline
 from lemmata.report.results import Report, Result
 from lemmata.report.values import Formula
 
@@ -115,7 +115,7 @@ def _body(report: Report) -> list[str]:
     for heading, results in wording.groups(report).items():
         lines += [rf"\subsection*{{{heading}}}", r"\begin{itemize}\raggedright"]
         for result in results:
-            finding = _line([": ", result.verdict, ". ", wording.headline(result)])
+            finding = _line([": ", result.verdict, ". ", *headline(result)])
             lines.append(rf"\item {_code(result.id)}{_label(result)}{finding}")
         lines += [r"\end{itemize}", ""]
     lines += [r"\subsection*{All claims}", r"\begin{longtable}{p{.42\linewidth}lp{.33\linewidth}}"]

@@ -9,11 +9,10 @@ from xml.etree.ElementTree import Element, tostring
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup
 
-_ATTRIBUTES = {"accent", "columnalign", "fence", "form", "linethickness", "mathvariant", "stretchy", "width"}
+_ATTRIBUTES = {"columnalign", "fence", "form", "linethickness", "mathvariant", "stretchy", "width"}
 _BREAKS = set("=≠<>≤≥∧∨⇒⇔≔+−")
 _BEFORE_A_SIGN = _BREAKS | set("([{,;·")
 _BOLD = str.maketrans("01", "𝟎𝟏")
-_ACCENTS = {"~": "˜", "^": "ˆ"}
 _SHORTEST_RUN = 6  # elements between two places where a line may break
 
 
@@ -52,11 +51,12 @@ def _refine(element: Element) -> None:
         element.attrib = {"stretchy": "false", "lspace": "0", "rspace": "0"} | element.attrib
     elif text in (":", "≔") and element.tag == "mi":
         element.tag = "mo"
+    elif element.tag == "mi" and len(text) == 1 and "Γ" <= text <= "Ω":
+        element.set("mathvariant", "normal")
+    elif element.tag == "msub" and children[0].text in ("max", "min"):
+        element.tag = "munder"
     elif element.tag == "mn" and element.get("mathvariant") == "bold":
         element.text = text.translate(_BOLD)
-    elif element.tag == "mover" and children[-1].text in (*_ACCENTS, "¯", "˙"):
-        element.set("accent", "true")
-        children[-1].text = _ACCENTS.get(children[-1].text or "", children[-1].text)
     elif element.tag == "mrow" and children[1:] and all(c.tag == "mi" and c.get("mathvariant") for c in children):
         word = "".join(child.text or "" for child in children)
         element.tag, element.text, element.attrib, element[:] = "mi", word, children[0].attrib, []

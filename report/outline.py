@@ -44,8 +44,8 @@ def _typeset(node: Node) -> Formula:
     return Formula(latex(node), repr(node))
 
 
-def _joined(parts: Iterable[Part]) -> list[Part]:
-    return [each for part in parts for each in (", ", part)][1:]
+def _joined(parts: Iterable[Part], separator: str = ", ") -> list[Part]:
+    return [each for part in parts for each in (separator, part)][1:]
 
 
 def with_code(words: str) -> list[Part]:
@@ -91,11 +91,15 @@ def statement(result: Result) -> list[Section]:
     stated, count = case.statement, len(result.claim.cases)
     parts = stated.then.args if stated.then.op is Op.AND else [stated.then]
     laws = [node for node in stated.nodes if node.op is Op.LAW]
-    leaves = [Formula(declaration(leaf), _declared(leaf)) for leaf in (*stated.sizes, *stated.variables, *laws)]
+    plain = [size for size in stated.sizes if size.data[1:] == (1, None)]
+    others = [leaf for leaf in (*stated.sizes, *stated.variables, *laws) if leaf not in plain]
+    names = [size.name for size in plain]
+    leaves = [Formula(", ".join(map(symbol, names)) + r" \ge 1", ", ".join(names) + " >= 1")] if names else []
+    leaves += [Formula(declaration(leaf), _declared(leaf)) for leaf in others]
     return _sections(
         {
             "Case": [[f"{wording.assignment(case.parameters)} (one of {count})"]] if case.parameters else [],
-            "For all": [_joined(leaves)],
+            "For all": [["sizes " * bool(stated.sizes), *_joined(leaves, "; ")]],
             "Given": ([_typeset(hypothesis)] for hypothesis in stated.given),
             "Then": ([_typeset(part)] for part in parts),
             "Where": _where([*stated.given, stated.then, *case.steps]),
@@ -170,7 +174,7 @@ def _violation(violation: Violation) -> dict[str, Iterable[Line]]:
     indices = f"   for {wording.assignment(violation.indices)}" if violation.indices else ""
     sections: dict[str, Iterable[Line]] = {"Fails": [[Formula(violation.latex, violation.text), indices]]}
     if violation.relation:
-        sections |= {"Left side": [[formula(violation.left)]], "Right side": [[formula(violation.right)]]}
+        sections |= {"Sides": [["left: ", formula(violation.left)], ["right: ", formula(violation.right)]]}
     if entries := violation.entries:
         lines: list[Line] = [[f"{wording.counted(len(entries), 'position')}, counted from 0:"]]
         lines += [[f"{list(at)} would need ", needed(violation, at)] for at in entries[:MOST_ENTRIES_LISTED]]
@@ -189,7 +193,10 @@ def _steps(result: Result) -> Iterator[Line]:
 
 def _repairs(result: Result) -> Iterator[Line]:
     for repair in result.repairs:
-        yield [*with_code(repair.text), ": then it is ", repair.verdict, f" ({repair.scope})"]
+        edit = "this edit" if len(repair.changes) == 1 else "these edits"
+        edit = edit if any(before for before, _ in repair.changes) else "this hypothesis"
+        words = [f"With {edit} it is "] if repair.changes else [*with_code(repair.text), ": then it is "]
+        yield [*words, repair.verdict, f" ({repair.scope}):"]
         for texts, typeset in zip(repair.changes, repair.changes_latex, strict=False):
             yield from ([sign, Formula(*pair)] for sign, *pair in zip(DIFF, typeset, texts, strict=True) if pair[1])
 
@@ -230,7 +237,27 @@ def evidence(result: Result) -> list[Section]:
 def verdict(result: Result, *, explained: bool = True) -> Section:
     surprise = "" if result.as_expected else f" (its spec expects: {result.claim.expect})"
     meaning = [[" ".join(wording.MEANINGS[result.verdict])]] if explained else []
-    return Section("Verdict", [[result.verdict, surprise, ". ", wording.sentence(wording.scope(result))], *meaning])
+    return Section("Verdict", [[result.verdict, surprise, ": ", wording.prose(wording.scope(result))], *meaning])
+
+
+def headline(result: Result) -> Line:
+    """What is wrong, in one sentence."""
+    violation, witness, step = result.violation, result.witness, result.first_faulty_step
+    if step is not None and result.verdict.holds:
+        return [f"The conclusion stands, but step {step + 1} of its printed proof is {result.steps[step].verdict}."]
+    if not violation or not witness or violation.relation in ("", "!="):
+        return [wording.sentence(wording.scope(result))]
+    alike: dict[int, list[str]] = {}
+    for name, n in witness["sizes"].items():
+        alike.setdefault(n, []).append(name)
+    where: list[Part] = [wording.assignment(witness["case"])] if witness.get("case") else []
+    where += [
+        Formula(" = ".join([*map(symbol, names), str(n)]), " = ".join([*names, str(n)])) for n, names in alike.items()
+    ]
+    at = violation.entries[0] if violation.entries else ()
+    subject = f"entry {list(at)}" if at else "it"
+    opening = ["At ", *_joined(where), f", {subject}"] if where else [subject.capitalize()]
+    return [*opening, " would need ", needed(violation, at), "."]
 
 
 def outline(result: Result) -> list[Section]:

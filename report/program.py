@@ -38,7 +38,8 @@ _CALLS = {
 }  # fmt: skip
 _METHODS = {Op.TRANSPOSE: "T", Op.INV: "inv()", Op.PINV: "pinv()", Op.RANK: "rank(simplify=True)"}
 _OF_NUMBERS_ONLY = {Op.EIGENVALUES, Op.SQRTM, Op.EXPM, Op.PINV, Op.RANK, *OVER_REGIONS}
-_EXACT = (Op.VAR, Op.INDEX, Op.DIV, Op.POW, Op.MATMUL)  # never one of Python's integers, whose quotient is a float
+# These never give one of Python's integers, whose quotient is a float.
+_EXACT = ("var", "index", "div", "pow", "matmul", "norm", "norm_power", "sigma_min", "sigma_max", "trace", "det")
 
 
 class NoScriptError(Exception):
@@ -97,7 +98,9 @@ class Program:
         self.owners: dict[int, _Scope | None] = {}  # by level: the function that binds it, or None for a lambda
 
     def name(self, wanted: str) -> str:
-        plain = re.sub(r"\\(math[a-z]+|text|operatorname)", "", unicodedata.normalize("NFKC", wanted))
+        plain = re.sub(r"\\(math[a-z]+|text|operatorname)", "", unicodedata.normalize("NFKC", wanted)).replace(
+            "^{-1}", "_inv"
+        )
         stem = "_".join("".join(c if f"a{c}".isidentifier() else " " for c in plain).split()) or "v"
         stem = stem if stem.isidentifier() else f"v{stem}"
         name = next(n for k in range(len(self.taken) + 2) if (n := f"{stem}_{k + 1}" if k else stem) not in self.taken)
@@ -199,8 +202,11 @@ class Program:
                 return _stacked(f"[{', '.join(of(arg).text for arg in args)}]", rank)
             case Op.CASES:
                 parts = [self.code(arg, guarded or k > 0).within(EITHER) for k, arg in enumerate(args)]
-                branches = (f"{value} if {guard} else " for guard, value in zip(parts[:-1:2], parts[1::2], strict=True))
-                return Code("".join(branches) + parts[-1], CHOICE)
+                pairs = zip(parts[:-1:2], parts[1::2], strict=True)
+                branches = [*(f"{value} if {guard} else" for guard, value in pairs), parts[-1]]
+                if len(args) > 3 and len(" ".join(branches)) > LONGEST:
+                    return Code("(\n    " + "\n    ".join(branches) + "\n)")
+                return Code(" ".join(branches), CHOICE)
             case op if op in COMPARISONS:
                 return comparison(RELATIONS[op], args, of(args[0]), of(args[1]))
             case Op.NOT:
@@ -232,10 +238,7 @@ class Program:
     def _over_indices(self, node: Node, guarded: bool) -> Code:
         rank, first = len(node.shape), self.code(node.args[0], guarded).text
         if node.op is Op.ENTRIES and rank == 2 and node.body.op is Op.ENTRIES:
-            (i, j), body = self._inside([*node.bound, *node.body.bound], node.body.body, True)
-            return Code(
-                f"sp.Matrix({first}, {self.code(node.body.args[0], guarded).text}, lambda {i}, {j}: {body.text})"
-            )
+            return self._matrix(node, guarded)
         names, body = self._inside(node.bound, node.body, True)
         if node.op is Op.ENTRIES:
             return _stacked(f"[{body.text} for {names[0]} in range({first})]", rank)
@@ -254,6 +257,24 @@ class Program:
         if rank == 2:
             return Code(f"sp.prod(({terms}), sp.eye({self.code(node.shape[0], guarded).text}))")
         return Code(f"fold(lambda a, b: a * b, [each(lambda _: 1, {zeros}), *({terms})])")
+
+    def _matrix(self, node: Node, guarded: bool) -> Code:
+        indices, entry = [*node.bound, *node.body.bound], node.body.body
+        rows, columns = (self.code(n, guarded).text for n in node.shape)
+        shifted = [make(Op.ADD, i, ONE) for i in indices]
+        users = {part for part in walk([entry]) if any(i in part.args for i in indices)}
+        if users != set(shifted):
+            (i, j), body = self._inside(indices, entry, True)
+            return Code(f"sp.Matrix({rows}, {columns}, lambda {i}, {j}: {body.text})")
+        # The spec counts from 1, and so can the script.
+        outer = dict(self.owners)
+        i, j = map(self._bind, indices)
+        self.variables |= zip(shifted, (i, j), strict=True)
+        body, self.owners = self.code(entry, True), outer
+        for each in shifted:
+            del self.variables[each]
+        loops = f"for {i} in range(1, {rows} + 1) for {j} in range(1, {columns} + 1)"
+        return Code(f"sp.Matrix({rows}, {columns}, [{body.within(EITHER)} {loops}])")
 
     def _named(self, node: Node, guarded: bool) -> Code:
         key, operands, rank = node.key, node.args[1:], len(node.shape)
@@ -305,7 +326,8 @@ def _arithmetic(node: Node, left: Code, right: Code) -> Code:
     native = {Op.ADD: first == second, Op.SUB: first == second, Op.MUL: not first or not second, Op.DIV: not second}
     if node.shape and (len(node.shape) > 2 or not native.get(node.op)):
         return _each(f"a {sign} b", left, right)
-    if node.op in (Op.DIV, Op.POW) and not node.shape and node.args[0].op not in _EXACT:
+    exact = (node.args[0].key or node.args[0].op) in _EXACT or re.fullmatch(r"sp\.Rational\([^()]*\)", left.text)
+    if node.op in (Op.DIV, Op.POW) and not node.shape and not exact:
         left = Code(f"sp.S({left.text})")
     if node.op is Op.POW:
         return Code(f"{left.within(ATOM)}**{right.within(POWER)}", POWER)

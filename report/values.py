@@ -50,8 +50,18 @@ def formula(value: Any) -> Formula:
         )
     items = [formula(item) for item in value]
     text = f"[{', '.join(item.text for item in items)}]"
-    if len(shape) == 2 and all(shape):
-        return Formula(matrix([[_number(cell).latex for cell in row] for row in value]), text)
+    if len(shape) == 2 and all(shape) and shape != (1, 1):
+        return Formula(
+            matrix(
+                [
+                    [re.sub(r"^(-?)(\d+)/(\d+)$", r"\1\\frac{\2}{\3}", _number(cell).latex) for cell in row]
+                    for row in value
+                ]
+            ),
+            text,
+        )
+    if set(shape) == {1}:
+        return Formula(f"[{items[0].latex.strip('[]')}]", text)
     opening, closing = (r"\left(", r"\right)") if len(shape) > 2 else "()"
     return Formula(opening + r",\ ".join(item.latex for item in items) + closing, text)
 
@@ -62,9 +72,7 @@ def _number(value: Any) -> Formula:
     text = str(value)
     if len(text) > MOST_DIGITS:
         return Formula(r"\text{(a long fraction)}", f"({len(text)} digits: see --json)")
-    if match := re.fullmatch(r"(-?)(\d+)/(\d+)", text):
-        return Formula(rf"{match[1]}\frac{{{match[2]}}}{{{match[3]}}}", text)
-    if match := re.fullmatch(r"(≈?)(-?[\d.]+)(?:e\+?(-?\d+))?", text):
+    if match := re.fullmatch(r"(≈?)(-?[\d./]+)(?:e\+?(-?\d+))?", text):
         power = rf" \cdot 10^{{{match[3]}}}" if match[3] else ""
         return Formula(match[2] + (r"\ldots" if match[1] else "") + power, text)
     return Formula(literal(text), text)

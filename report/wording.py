@@ -100,21 +100,17 @@ def scope(result: Result) -> str:
     return result.scope.replace(f"({folder}{os.sep}", "(") if folder else result.scope
 
 
-def sentence(words: str) -> str:
-    """Words from an engine, as prose."""
+def prose(words: str) -> str:
+    """An engine's words, with relations as they are printed."""
     for written, printed in (("<=", "≤"), (">=", "≥"), ("==", "="), ("!=", "≠")):
         words = words.replace(f" {written} ", f" {printed} ")
+    return words.rstrip(".") + "."
+
+
+def sentence(words: str) -> str:
     first = words.partition(" ")[0]
     # A first word of one letter, or with a digit, is a variable.
-    return (words[0].upper() + words[1:] if first.isalpha() and first[1:] else words).rstrip(".") + "."
-
-
-def headline(result: Result) -> str:
-    """What is wrong, in one sentence."""
-    step = result.first_faulty_step
-    if step is None or not result.verdict.holds:
-        return sentence(scope(result))
-    return f"The conclusion stands, but step {step + 1} of its printed proof is {result.steps[step].verdict}."
+    return prose(words[0].upper() + words[1:] if first.isalpha() and first[1:] else words)
 
 
 def groups(report: Report) -> dict[str, list[Result]]:

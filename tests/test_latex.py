@@ -60,6 +60,7 @@ def test_broken_latex_is_shown_as_text(source):
         (lm.entries(n, lambda i: i * (i + 1)), r"[i (i + 1)]_{0 \le i < n}"),
         (lm.exists(0, n - 1, lambda i: x[i] != 0), r"\exists\, i \in \{0, \ldots, n - 1\} :\; x_{i} \ne 0"),
         (lm.named("a+b", a + b) * a, "(a+b) a"),
+        ((n >= 2) & (n < m) & (a <= b), r"2 \le n < m \;\wedge\; a \le b"),
         (n + m % 2, r"n + (m \bmod 2)"),
     ],
 )

@@ -39,7 +39,7 @@ def test_plain_text_has_the_witness_the_sides_and_the_repair():
     text = str(report_samples.report().results[0])
     for line in (
         "Φ_tilde1 = [[1, 1/2], [0, 1]]",
-        "Left side      [[1, 1], [0, 1]]",
+        "left: [[1, 1], [0, 1]]",
         "[0, 1] would need 1 == 1/2",
         "− A.T",
     ):

@@ -18,6 +18,7 @@ from lemmata.symbolic.kernel.words import Poly, Word, plus, scalar, scaled
 
 Use = tuple[Number, Word, int, Word]  # scale · left · (equation k) · right
 MOST_PASSES = 12  # over one coefficient
+MOST_ALIKE = 12  # pairs of values of one function
 
 
 def weight(word: Word) -> tuple[int, list[int]]:
@@ -35,6 +36,8 @@ class Completion:
         self.trace_rules: dict[int, int | None] = {}  # by unknown, under the present rules
         self.inner = [w for t in self.traces().values() for w in self.turns(t) if problem.letters[w[0]].rows is ONE]
         self.pending: list[tuple[int, int, Node, Node, list[Use]]] = []
+        pairs = itertools.combinations(problem.applications.items(), 2)
+        self.alike = [(x, y) for (x, (f, _)), (y, (g, _)) in pairs if f == g][:MOST_ALIKE]
         self.order = itertools.count()
 
     def solve(self, most_rules: int, longest: int) -> list[Any] | None:
@@ -46,15 +49,29 @@ class Completion:
         longest += max(map(len, words), default=0)
         left, uses, most_rules = self.problem.target, list[Use](), most_rules + 2 * len(relevant)
         tried_at = most_rules
-        while self.pending and most_rules > 0 and self.pending[0][0] <= longest:
+        while most_rules > 0 and ((self.pending and self.pending[0][0] <= longest) or self.add_congruences()):
             _, _, rows, columns, parts = heapq.heappop(self.pending)
             most_rules -= self.add(rows, columns, parts)
             # The target waits for the equations that need no overlap, and is tried again only after a new one.
             if most_rules < tried_at and not (most_rules and self.pending and self.pending[0][0] == 0):
+                self.add_congruences()
                 left, tried_at = self.reduced(left, uses), most_rules
                 if not left.terms:
                     return self.written(self.derive(self.problem.target, "sum", uses))
         return None
+
+    def add_congruences(self) -> bool:
+        """Equate the values of one function at operands that are now equal. Returns whether there are any."""
+        problem, before = self.problem, len(self.alike)
+        for x, y in list(self.alike):
+            operands = zip(problem.applications[x][1], problem.applications[y][1], strict=True)
+            gaps = [(problem.settled(plus(p, q, -1)), list[Use]()) for p, q in operands]
+            if not any(self.reduced(gap, uses).terms for gap, uses in gaps):
+                zero = plus(problem.poly([x]), problem.poly([y]), -1)
+                k = self.derive(zero, "same", (x, y, [self.derive(gap, "sum", uses) for gap, uses in gaps]))
+                self.later(0, *zero[:2], [(1, (), k, ())])
+                self.alike.remove((x, y))
+        return len(self.alike) < before
 
     def relevant(self) -> list[int]:
         """The equations that are linked to the target by shared letters."""
@@ -70,7 +87,9 @@ class Completion:
     def letters_of(self, p: Poly) -> set[int]:
         traces = self.traces()
         inside = [traces[k] for c in p.terms.values() for part in self.ring.parts(c) for k in used(part)]
-        return {abs(x) for word in [*p.terms, *inside] for x in word}
+        letters = {abs(x) for word in [*p.terms, *inside] for x in word}
+        compared = letters.intersection(itertools.chain(*self.alike))
+        return letters.union(*(self.letters_of(q) for x in compared for q in self.problem.applications[x][1]))
 
     def turns(self, word: Word) -> list[Word]:
         return [w[k:] + w[:k] for w in (word, self.problem.flipped(word)) for k in range(len(w))]
@@ -188,17 +207,21 @@ class Completion:
                 uses: list[Use] = []
                 whole = problem.poly(word)
                 rest = self.rewritten(whole, uses)
-                if all(not w or min(map(weight, self.turns(w))) < heaviest for w in rest.terms):
+                if all(not w or min(map(weight, self.turns(w))) <= heaviest for w in rest.terms):
                     zero = plus(whole, rest, -1)
-                    if zero.rows is zero.columns and (total := problem.trace(zero)).terms:
-                        yield self.derive(total, "trace", self.derive(zero, "sum", uses))
+                    total = problem.trace(zero)
+                    top, bottom = self.ring.parts(total.terms.get((), 0))
+                    slope = self.ring.ratio(top.derivative(self.ring.symbol(trace).position), bottom)
+                    if zero.rows is zero.columns and not isinstance(slope, Ratio) and slope != 0:
+                        k = self.derive(total, "trace", self.derive(zero, "sum", uses))
+                        yield self.derive(scaled(total, 1 / slope), "sum", [(1 / slope, (), k, ())])
 
     def written(self, last: int) -> list[Any]:
         """The lines that the last one rests on, renumbered."""
         needed = {last}
         for k, (how, parts) in reversed(self.lines.items()):
             if k in needed:
-                needed.update([use[2] for use in parts] if how == "sum" else [parts])
+                needed.update([use[2] for use in parts] if how == "sum" else parts[2] if how == "same" else [parts])
         kept = sorted(needed & self.lines.keys())
         number = {k: len(self.zeros) - len(self.lines) + position for position, k in enumerate(kept)}
         traces = self.traces()
@@ -208,6 +231,8 @@ class Completion:
 
         def line(k: int) -> list[Any]:
             how, parts = self.lines[k]
+            if how == "same":
+                return [how, *parts[:2], *map(number.get, parts[2])]
             if how != "sum":
                 return [how, number.get(parts, parts)]
             terms = [[[*map(polynomial, self.ring.parts(c))], [*l], number.get(j, j), [*r]] for c, l, j, r in parts]

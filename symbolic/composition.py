@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from lemmata.language.binding import substitute
 from lemmata.language.flat import dump
 from lemmata.language.node import Kind, Node, Op, conjuncts, unwrap, walk
-from lemmata.language.primitives import FALSE
+from lemmata.language.primitives import FALSE, dimension
 from lemmata.language.statement import Statement
 from lemmata.symbolic.attempt import Attempt
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
@@ -17,6 +17,7 @@ from lemmata.symbolic.kernel.proof import RULES
 
 Chosen = dict[Node, Node]  # for a lemma's sizes, variables and laws
 MOST_INSTANCES, MOST_MATCHES = 12, 4000
+MOST_NODES = 2500  # in all instances of one lemma
 
 
 def by_steps(goal: Goal, attempt: Attempt) -> Step | None:
@@ -30,10 +31,12 @@ def by_lemmas(goal: Goal, attempt: Attempt) -> Step | None:
     """Add the conclusion of each instance of a lemma that speaks of the goal's own terms."""
     if not goal.lemmas or goal.claim is FALSE or goal.claim.static or attempt.applying:
         return None
+    if unwrap(goal.claim).op in (Op.FORALL, Op.OR):  # it is taken apart first
+        return None
     steps = [
         {"rule": "lemma", "lemma": lemma.digest, "terms": dump(terms)}
         for lemma in goal.lemmas
-        for terms in itertools.islice(Matcher(lemma, goal).instances(), MOST_INSTANCES)
+        for terms in itertools.islice(Matcher(lemma, goal).instances(), 1 + MOST_NODES // len(lemma.nodes))
     ]
     attempt.applying = True
     try:
@@ -101,6 +104,7 @@ class Matcher:
                         yield whole
 
     def completed(self, chosen: Chosen, hypotheses: Sequence[Node]) -> Iterator[Chosen]:
+        chosen = self.with_sizes(chosen)
         if chosen.keys() >= set(self.leaves):
             yield chosen
             return
@@ -111,6 +115,15 @@ class Matcher:
             for fact in self.goal.facts:
                 if self.match(hypothesis, fact, more := dict(chosen)):
                     yield from self.completed(more, unfinished[1:])
+
+    def with_sizes(self, chosen: Chosen) -> Chosen:
+        """Add the sizes that occur only inside a dimension, as m does in m * m."""
+        for variable in [leaf for leaf in self.lemma.variables if leaf in chosen]:
+            for n, actual in zip(variable.shape, chosen[variable].shape, strict=True):
+                for size in [x for x in walk([n]) if x.op is Op.SIZE and x not in chosen][:1]:
+                    guesses = (chosen | {size: x} for x in walk([actual]))
+                    chosen = next((guess for guess in guesses if dimension(substitute(n, guess)) is actual), chosen)
+        return chosen
 
     def match(self, pattern: Node, term: Node, chosen: Chosen) -> bool:
         self.work -= 1

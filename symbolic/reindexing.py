@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import json
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,12 +14,13 @@ from lemmata.symbolic.attempt import Attempt
 from lemmata.symbolic.kernel.entries import Combination
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.indices import Atom, Int, Sort, atoms, indices, lone, put, solved
-from lemmata.symbolic.kernel.summands import Factor, Term, index, moved, radices, settled, unused
-from lemmata.symbolic.kernel.sums import Difference, Equation
+from lemmata.symbolic.kernel.summands import NUMBER, Factor, Term, index, moved, radices, settled, unused
+from lemmata.symbolic.kernel.sums import TEST, Difference, Equation
 from lemmata.symbolic.renaming import Move, Path, Standardiser, wanted_split
 
-WORK = {"quick": 15_000, "normal": 40_000, "deep": 1_000_000}
-MOST_REFINEMENTS = 40
+WORK = {"quick": 12_000, "normal": 20_000, "deep": 1_000_000}
+MOST_REFINEMENTS, MOST_TERMS = 40, 40
+MOST_NODES = 150  # in a fact that is written out as sums
 
 
 class Pattern(NamedTuple):
@@ -26,6 +29,7 @@ class Pattern(NamedTuple):
     move: Move  # the start of the move that uses it
     factors: tuple[Factor, ...]
     values: list[Int]  # of the equation's parameters and the term's indices
+    guards: tuple[Int, ...]
     sideways: bool  # it gives way to a term as heavy as itself
 
 
@@ -48,10 +52,12 @@ class Reindexing:
         self.patterns: list[Pattern] = []
 
     def solve(self) -> bool:
-        self.reduce(set())
-        if self.terms:
-            self.patterns = [*self.all_patterns()]
-        standard: set[Term] = set() if self.patterns else set(self.terms)
+        if len(self.terms) > MOST_TERMS:
+            return False
+        self.patterns = [*self.all_patterns()] if self.terms else []
+        if self.hopeless():
+            return False
+        standard: set[Term] = set()
         for _ in range(MOST_REFINEMENTS):
             self.reduce(standard)
             refinements = itertools.chain(self.matching_splits(), self.sideways_uses(), self.matching_cuts())
@@ -59,6 +65,12 @@ class Reindexing:
                 break
             self.take(found[0], [(found[1], self.difference.after(*found))])
         return not self.terms
+
+    def hopeless(self) -> bool:
+        """Whether some product of arrays occurs in one term only, and in no equation."""
+        usable = {factor.name for pattern in self.patterns for factor in pattern.factors}
+        products = Counter(tuple(f.name for f in term.factors if f.name not in (TEST, NUMBER)) for term in self.terms)
+        return any(names and count == 1 and usable.isdisjoint(names) for names, count in products.items())
 
     def take(self, term: Term, path: Path) -> None:
         for move, same in path:
@@ -86,16 +98,18 @@ class Reindexing:
         return bool(wanted_split(term, self.bounds) or any(self.uses(term, sideways=False)))
 
     def all_patterns(self) -> Iterator[Pattern]:
-        """The heaviest terms of the equations that share a variable with what is left, or with one that does."""
+        """The heaviest terms of the equations among the facts."""
         for k, fact in enumerate(self.difference.facts):
-            for position, equation in enumerate([] if fact.static else self.difference.equations(k)):
+            if fact.static or sum(1 for _ in walk([fact])) > MOST_NODES:
+                continue
+            for position, equation in enumerate(self.difference.equations(k)):
                 weights = [(len(t.factors), len(t.variables), [f.name for f in t.factors]) for t in equation.terms]
                 for which, (term, c) in enumerate(equation.terms.items()):
                     if term.factors and weights[which] == max(weights) and self.difference.ring.is_nonzero(c):
                         sideways = weights.count(weights[which]) > 1
                         yield Pattern(["use", k, position, which], *self.prepared(equation, term), sideways)
 
-    def prepared(self, equation: Equation, term: Term) -> tuple[tuple[Factor, ...], list[Int]]:
+    def prepared(self, equation: Equation, term: Term) -> tuple[tuple[Factor, ...], list[Int], tuple[Int, ...]]:
         names = {p: lone(index(unused(term) + k)) for k, p in enumerate(equation.parameters)}
         # The values travel through the splits as the indices of one more factor, which sorts first.
         values = Term((Factor("", (*names.values(), *map(lone, term.variables))),))
@@ -104,19 +118,21 @@ class Reindexing:
             apart = moved(whole, "split", Atom(Sort.INDEX, split[1]), split[2:], self.bounds)
             whole = settled(apart, self.bounds) or values
         carried = next(factor for factor in whole.factors if not factor.name)
-        return tuple(factor for factor in whole.factors if factor.name), list(carried.at)
+        return tuple(factor for factor in whole.factors if factor.name), list(carried.at), whole.guards
 
-    def uses(self, term: Term, sideways: bool) -> Iterator[tuple[Move, Combination]]:
+    def occurrences(self, term: Term) -> Iterator[tuple[Pattern, dict[Atom, Int]]]:
         names = {factor.name for factor in term.factors}
         for pattern in self.patterns:
-            if pattern.sideways == sideways and names.issuperset(factor.name for factor in pattern.factors):
-                for found in self.matches(pattern.factors, term.factors, {}):
-                    if found.keys() >= set(indices(*pattern.values)):
-                        move = [*pattern.move, *(put(p, found) for p in pattern.values)]
-                        try:
-                            yield move, self.difference.after(term, move)
-                        except Rejected:
-                            continue
+            if names.issuperset(factor.name for factor in pattern.factors):
+                matches = self.matches(pattern.factors, term.factors, {})
+                yield from ((pattern, found) for found in matches if found.keys() >= set(indices(*pattern.values)))
+
+    def uses(self, term: Term, sideways: bool) -> Iterator[tuple[Move, Combination]]:
+        for pattern, found in self.occurrences(term):
+            if pattern.sideways == sideways:
+                move = [*pattern.move, *(put(p, found) for p in pattern.values)]
+                with contextlib.suppress(Rejected):
+                    yield move, self.difference.after(term, move)
 
     def matches(
         self, wanted: Sequence[Factor], factors: Sequence[Factor], found: dict[Atom, Int]
@@ -149,12 +165,13 @@ class Reindexing:
                 yield term, move
 
     def matching_cuts(self) -> Iterator[tuple[Term, Move]]:
-        """Cut a range where that of another term with the same factors ends, and cut i <= j into i < j and i = j."""
+        """Cut a range where that of a like term or of an equation ends, and cut i <= j into i < j and i = j."""
         for term in self.terms:
             alike = [other for other in self.terms if other.factors == term.factors]
             bounds, variables = term.bounds(self.bounds), set(term.variables)
             ends = [p for other in alike for p in other.guards if variables.issuperset(indices(p))]
             ends += [p - 1 for p in term.guards if len(indices(p)) > 1 and all(m for m, _ in p.terms) and alike[1:]]
+            ends += [put(p, found) for pattern, found in self.occurrences(term) for p in pattern.guards]
             yield from ((term, ["cut", p]) for p in ends if not bounds.holds(p) and not bounds.holds(-p - 1))
 
 

@@ -25,6 +25,13 @@ MOST_UNROLLED = 12  # terms of a sum, and factors of a product or a power
 _FUNCTIONS = {Op.DIV, Op.POW, Op.FLOORDIV, Op.MOD, Op.MAXIMUM, Op.MUL, Op.EXP, Op.LOG, Op.RANK, Op.EIGENVALUES}
 
 
+def by_mask(a: Node, b: Node) -> Node:
+    """The larger of the two, as b + mask(a - b) (a - b)."""
+    a, b = (b, a) if a is ZERO else (a, b)
+    gap = a if b is ZERO else make(Op.SUB, a, b)
+    return make(Op.ADD, make(Op.MUL, make(Op.STEP, gap), gap), b)
+
+
 def sides(node: Node) -> tuple[Node, Node]:
     rows, columns, *_ = (*node.shape, ONE, ONE)
     return rows, columns
@@ -36,6 +43,7 @@ class Reader(Letters):
         self.bounds = Bounds.from_facts(goal.facts, goal.claim, work)
         self.read_before: dict[Node, Poly] = {}
         self.generic: dict[Hashable, Node] = {}  # by range: indices that stand for any value within it
+        self.krons: list[Node] = []
         self.full: dict[Node, Node] = {}  # for those that range over 0..n-1: n
 
     def number(self, node: Node) -> Number:
@@ -47,7 +55,7 @@ class Reader(Letters):
     def read(self, node: Node) -> Poly:
         """A scalar, a vector or a matrix."""
         if node not in self.read_before:
-            self.read_before[node] = self.spelt_out(node) or self.atom(node, node)
+            self.read_before[node] = self.spelt_out(node) or self.atom(node)
         return self.read_before[node]
 
     def spread_to(self, node: Node, like: Node) -> Poly:
@@ -59,16 +67,18 @@ class Reader(Letters):
     def difference(self, left: Node, right: Node) -> Poly:
         return plus(self.spread_to(left, right), self.spread_to(right, left), -1)
 
-    def atom(self, key: Hashable, like: Node) -> Poly:
-        x = self.letter(key, Letter(*sides(like), like.loose))
-        if is_integer(like) and like.static and self.filled(like):
-            self.ring.positives.add(self.ring.symbol((-x,)).position)
+    def function(self, name: Hashable, operands: Sequence[Node], like: Node) -> Poly:
+        """An atom: a function of the operands about which nothing else is known."""
+        # An operand with more axes than a matrix is part of the function.
+        whole = name, *(x if x.shape[2:] else len(x.shape) for x in operands)
+        x = self.applied(whole, [self.read(x) for x in operands if not x.shape[2:]], Letter(*sides(like), like.loose))
         return self.poly([x])
 
-    def function(self, name: Hashable, operands: Sequence[Node], like: Node) -> Poly:
-        """An atom that is the same for equal operands."""
-        keys = ((len(x.shape), self.read(x).key if len(x.shape) <= 2 else x) for x in operands)
-        return self.atom((name, *keys), like)
+    def atom(self, node: Node) -> Poly:
+        p = self.function(node, [], node)
+        if is_integer(node) and node.static and self.filled(node):
+            self.ring.positives.add(p.terms[()].position)
+        return p
 
     def spelt_out(self, node: Node) -> Poly | None:
         op, args, read = node.op, node.args, self.read
@@ -94,9 +104,8 @@ class Reader(Letters):
                 return power
             case Op.STEP:
                 return self.mask(read(args[0]), node.loose)
-            case Op.MAXIMUM if ZERO in args:
-                x = args[args[0] is ZERO]
-                return read(make(Op.MUL, make(Op.STEP, x), x))
+            case Op.MAXIMUM if not is_integer(node):
+                return read(by_mask(*args))
             case Op.TRANSPOSE:
                 return self.transpose(read(args[0]))
             case Op.MATMUL:
@@ -138,6 +147,13 @@ class Reader(Letters):
                 return self.times(read(operands[0]), self.transpose(read(operands[1])))
             case "trace":
                 return self.trace(read(operands[0]))
+            case "cofactors":
+                a, result = self.transpose(read(operands[0])), self.function(key, operands, node)
+                for product in (self.times(a, result), self.times(result, a)):
+                    self.note(plus(product, self.times(self.determinant(a, node.loose), identity(rows)), -1))
+                return result
+            case "kron":
+                self.krons.append(node)
             case "total":
                 return self.total(operands[0])
             case "concat" if operands[0] is ZERO:
@@ -213,7 +229,7 @@ class Reader(Letters):
         if node.op is Op.ENTRIES:
             body = self.times(self.placement(count, i, ONE), self.transpose(body))
         summed = None if node.op is Op.PRODUCT else self.summed(body, i, count)
-        return summed or self.atom((node.op is Op.PRODUCT, len(node.shape), i, body.key), node)
+        return summed or self.function((node.op is Op.PRODUCT, len(node.shape), i, body.key), [], node)
 
     def inverse(self, matrix: Node) -> Poly:
         """The inverse of a matrix that has one."""

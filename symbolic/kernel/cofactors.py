@@ -2,6 +2,7 @@
 
 The known ones are numbered: first those of the goal's letters and facts, and then one for each of the step's `lines`.
   ["transpose", k] and ["trace", k]
+  ["same", x, y, k, ...]: two letters are one function of operands whose differences are these equations
   ["sum", rows, columns, [[scale, left, k, right], ...]] is Σ scale · left · (equation k) · right
 The last line must be the claim's difference, or 1 if the claim is false. A dimension is given by its number.
 """
@@ -14,6 +15,9 @@ from typing import Any
 
 from flint import fmpq
 
+from lemmata.language.arrays import kron
+from lemmata.language.expr import Expr
+from lemmata.language.matrices import inv
 from lemmata.language.node import Node, Op, unwrap
 from lemmata.language.primitives import FALSE, ONE, ZERO, make
 from lemmata.symbolic.kernel.atoms import Reader
@@ -44,6 +48,13 @@ class Problem(Reader):
         equal = [pair for fact in self.goal.facts for pair in self.stated_by(fact)]
         for left, right in equal:
             self.note(plus(left, right, -1))
+        regular = {p.key for p, _ in self.invertible}
+        for node in [
+            node for node in self.krons if all(x.shape[1:] and self.read(x).key in regular for x in node.args[1:])
+        ]:
+            pair = self.read(node), self.read(kron(*map(inv, map(Expr, node.args[1:]))).node)
+            for product in (self.times(*pair), self.times(*pair[::-1])):
+                self.note(plus(product, identity(product.rows), -1))
         if self.determinants:
             det = functools.partial(self.determinant, loose=frozenset(i.data.level for i in self.full))
             for left, right in equal:
@@ -87,6 +98,15 @@ class Problem(Reader):
                 return self.transpose(known[k])
             case ["trace", k] if known[k].rows is known[k].columns:
                 return self.trace(known[k])
+            case ["same", x, y, *equal]:
+                (f, left), (g, right) = self.applications[x], self.applications[y]
+                gaps = (plus(plus(p, q, -1), known[k], -1) for p, q, k in zip(left, right, equal, strict=True))
+                if (
+                    f == g
+                    and all(known[k][:2] == p[:2] for p, k in zip(left, equal, strict=True))
+                    and not any(self.settled(gap).terms for gap in gaps)
+                ):
+                    return plus(self.poly([x]), self.poly([y]), -1)
             case ["sum", rows, columns, terms]:
                 total = Poly(self.dimensions[rows], self.dimensions[columns], {})
                 for scale, left, k, right in terms:

@@ -12,8 +12,9 @@ from collections.abc import Mapping, Sequence
 
 from lemmata.language.binding import index_range
 from lemmata.language.node import Kind, Node, Op, unwrap
-from lemmata.language.primitives import ONE, ZERO, make
+from lemmata.language.primitives import ONE, make
 from lemmata.symbolic.kernel import numbers
+from lemmata.symbolic.kernel.atoms import by_mask
 from lemmata.symbolic.kernel.coefficients import Coefficients, add_to
 from lemmata.symbolic.kernel.indices import Bounds, Int, compared, integer, is_integer, lone, number
 from lemmata.symbolic.kernel.numbers import Number
@@ -83,9 +84,8 @@ class Entries:
             case Op.POW if args[1].op is Op.CONST and args[1].data in range(-HIGHEST_POWER, HIGHEST_POWER + 1):
                 base = args[0] if args[1].data > 0 else make(Op.DIV, ONE, args[0])
                 return functools.reduce(self.times, (part(base) for _ in range(abs(args[1].data))), constant(1))
-            case Op.MAXIMUM if ZERO in args and not is_integer(node):
-                x = args[args[0] is ZERO]
-                return self.times(part(make(Op.STEP, x)), part(x))
+            case Op.MAXIMUM if not is_integer(node):
+                return part(by_mask(*args))
             case Op.MATMUL:
                 j, rows = self.fresh(), len(args[0].shape) - 1
                 left, right = self.entry(args[0], [*at[:rows], j], bound), self.entry(args[1], [j, *at[rows:]], bound)

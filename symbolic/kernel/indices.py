@@ -15,6 +15,8 @@ from lemmata.language.node import Kind, Node, Op, unwrap, walk
 DEEPEST = 8  # bounds combined to show one inequality
 MOST_MONOMIALS = 200
 
+_remembered = functools.lru_cache(maxsize=1 << 14)
+
 
 class Sort(IntEnum):
     SIZE = 0  # a size, or an integer that is not spelt out; `args` are the indices that it depends on
@@ -38,22 +40,32 @@ class Int(NamedTuple):
     terms: tuple[tuple[Monomial, int], ...]  # descending
 
     def __add__(self, other: Int | int) -> Int:  # type: ignore[override]
-        return collect([*self.terms, *(other.terms if isinstance(other, Int) else [((), other)])])
+        return _sum(self, other, 1)
 
     def __neg__(self) -> Int:
         return Int(tuple([(m, -c) for m, c in self.terms]))
 
     def __sub__(self, other: Int | int) -> Int:
-        return self + -other
+        return _sum(self, other, -1)
 
     def __mul__(self, other: Int) -> Int:  # type: ignore[override]
-        if len(self.terms) * len(other.terms) > MOST_MONOMIALS:
-            raise LimitError("an index is too long")
-        return collect((tuple(sorted(m + n, reverse=True)), a * b) for m, a in self.terms for n, b in other.terms)
+        return _product(self, other)
 
     @property
     def constant(self) -> int | None:
         return 0 if not self.terms else None if self.terms[0][0] else self.terms[0][1]
+
+
+@_remembered
+def _sum(p: Int, q: Int | int, sign: int) -> Int:
+    return collect([*p.terms, *((m, sign * c) for m, c in (q.terms if isinstance(q, Int) else [((), q)]))])
+
+
+@_remembered
+def _product(p: Int, q: Int) -> Int:
+    if len(p.terms) * len(q.terms) > MOST_MONOMIALS:
+        raise LimitError("an index is too long")
+    return collect((tuple(sorted(m + n, reverse=True)), a * b) for m, a in p.terms for n, b in q.terms)
 
 
 def collect(terms: Iterable[tuple[Monomial, int]]) -> Int:
@@ -75,7 +87,7 @@ def compound(sort: Sort, *args: Int) -> Int:
     return lone(Atom(sort, "", args))
 
 
-@functools.lru_cache(maxsize=1 << 14)
+@_remembered
 def atoms(p: Int) -> tuple[Atom, ...]:
     """Every atom in a polynomial, however deep, outer ones first."""
     outer = [atom for monomial, _ in p.terms for atom in monomial]
@@ -97,6 +109,7 @@ def put(p: Int, values: Mapping[Atom, Int]) -> Int:
     return collect(terms)
 
 
+@_remembered
 def solved(p: Int, atom: Atom) -> Int | None:
     """What the atom equals where p is 0, if p is ± the atom plus terms without it."""
     c = dict(p.terms).get((atom,))
@@ -115,6 +128,7 @@ def without(monomial: Monomial, part: Monomial) -> Monomial | None:
     return tuple(rest)
 
 
+@_remembered
 def divide(p: Int, m: Int) -> tuple[Int, Int]:
     """Some h and l with p = h m + l."""
     high = number(0)
@@ -201,6 +215,8 @@ class Bounds:
 
     def holds(self, p: Int) -> bool:
         """Whether p >= 0 follows. False says nothing."""
+        if self.outer and all(atom.sort is Sort.SIZE for atom in atoms(p)) and self.outer.holds(p):
+            return True
         if p not in self.shown:
             self.shown[p] = False
             self.shown[p] = self._holds(p, frozenset(), DEEPEST)
@@ -280,6 +296,7 @@ class Bounds:
         return high + compound(atom.sort, low, m)
 
 
+@_remembered
 def residue(p: Int, m: Int) -> Int:
     """A plain polynomial that is congruent to p modulo m."""
     inner = {a: a.args[0] for monomial, _ in p.terms for a in monomial if a.sort is Sort.MOD and a.args[1] == m}

@@ -16,12 +16,19 @@ class Letters(Alphabet):
         super().__init__(length, work)
         self.equations: dict[Hashable, Poly] = {}  # each is 0
         self.invertible: list[tuple[Poly, Poly]] = []  # matrices with their inverses
+        self.applications: dict[int, tuple[Hashable, Sequence[Poly]]] = {}  # by letter: a function and its operands
         self.columns_of_ones: set[int] = set()
         self.determinants = False  # whether any has been met
 
     def note(self, zero: Poly) -> None:
         if zero.terms:
             self.equations.setdefault(zero.key, zero)
+
+    def applied(self, function: Hashable, operands: Sequence[Poly], about: Letter) -> int:
+        """The letter for a function's value, which is the same for equal operands."""
+        x = self.letter((function, *(p.key for p in operands)), about)
+        self.applications.setdefault(x, ((function, *about[:2], *(p[:2] for p in operands)), operands))
+        return x
 
     def column_of_ones(self, n: Node) -> Word:
         if n is ONE:
@@ -58,8 +65,8 @@ class Letters(Alphabet):
 
     def mask(self, p: Poly, loose: frozenset[int]) -> Poly:
         if p.columns is not ONE or p.rows is ONE:
-            return self.poly([self.letter(("mask", p.key), Letter(p.rows, p.columns, loose))])
-        x = self.letter(("mask", p.key), Letter(p.rows, p.rows, loose, diagonal=True, mask=True))
+            return self.poly([self.applied("mask", [p], Letter(p.rows, p.columns, loose))])
+        x = self.applied("mask", [p], Letter(p.rows, p.rows, loose, diagonal=True, mask=True))
         return self.poly([x, *self.column_of_ones(p.rows)])
 
     def hadamard(self, columns: Sequence[Word], n: Node, keep: int) -> tuple[Word, list[Word]]:
@@ -150,5 +157,5 @@ class Letters(Alphabet):
             [word] = p.terms
             if all(self.letters[x].columns is self.letters[x].rows for x in word):
                 factors = [self.poly([x]) for x in word]
-        keys = (("det", frozenset([factor.key, self.transpose(factor).key])) for factor in factors)
-        return self.times(scalar(1), *(self.poly([self.letter(key, Letter(ONE, ONE, loose))]) for key in keys))
+        factors = [max(f, self.transpose(f), key=lambda side: sorted(side.terms)) for f in factors]
+        return self.times(scalar(1), *(self.poly([self.applied("det", [f], Letter(ONE, ONE, loose))]) for f in factors))

@@ -50,9 +50,12 @@ def check(goal: Goal, proof: Step) -> None:
     pending = [(goal, proof)]
     while pending:
         goal, step = pending.pop()
-        if step.get("rule") not in RULES:
-            raise Rejected(f"there is no rule {step.get('rule')!r}")
-        left, proofs = RULES[step["rule"]](goal, step), step.get("then", [])
+        try:
+            if step.get("rule") not in RULES:
+                raise Rejected(f"there is no rule {step.get('rule')!r}")
+            left, proofs = RULES[step["rule"]](goal, step), list(step.get("then", []))
+        except (AttributeError, LookupError, RecursionError, TypeError, ValueError, ZeroDivisionError) as error:
+            raise Rejected(f"a step is malformed: {error!r}") from error
         if len(left) != len(proofs):
             raise Rejected(f"{step['rule']} leaves {len(left)} goals, and {len(proofs)} are proved")
         pending += zip(left, proofs, strict=True)

@@ -48,10 +48,17 @@ def bounds(size: Node, value: Node) -> list[Node]:
 
 
 def assumption(goal: Goal, step: Step) -> list[Goal]:
-    """The claim is a fact, or one fact denies another."""
-    facts = {unwrap(fact) for fact in goal.facts}
+    """The claim follows from facts, or parts of their definitions, by its form. Or one fact denies another."""
+    facts = {unwrap(part) for fact in goal.facts for part in (fact, *conjuncts(unwrap(fact)))}
+
+    def follows(claim: Node) -> bool:
+        if claim in facts or claim.op not in (Op.AND, Op.OR, Op.FORALL):
+            return claim in facts
+        parts = [claim.body] if claim.op is Op.FORALL else claim.args
+        return (any if claim.op is Op.OR else all)(follows(unwrap(part)) for part in parts)
+
     denied = any(fact is FALSE or (fact.op is Op.NOT and unwrap(fact.args[0]) in facts) for fact in facts)
-    if not denied and unwrap(goal.claim) not in facts:
+    if not denied and not follows(unwrap(goal.claim)):
         raise Rejected("the claim is not among the facts")
     return []
 

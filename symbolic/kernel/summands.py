@@ -6,6 +6,7 @@ alike, and only finitely many values meet them.
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -83,6 +84,7 @@ def moves(atom: Atom) -> bool:
     return any(inner.sort in (Sort.INDEX, Sort.PARAMETER) for inner in atoms(lone(atom)))
 
 
+@functools.lru_cache(maxsize=1 << 12)
 def radices(p: Int) -> list[Int]:
     """What the indices are multiplied by, as m is in a m + b, greatest first."""
     found = {(tuple(a for a in m if not moves(a)), abs(c)) for m, c in p.terms if any(map(moves, m))} - {((), 1)}

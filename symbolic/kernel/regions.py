@@ -140,13 +140,18 @@ def measure(binder: Node, outer: Interpreter, room: int) -> Number:
         return len({rows for rows, _ in found})
     width = len(flat(_Region(binder, outer, room).x))
     grams = {rows: (m := _slopes(rows, width)).transpose() * m for rows, _ in found}
+    tops = {rows: value for rows, gram in grams.items() for value in linalg.eigenvalues(linalg.from_flint(gram))[-1:]}
+    square: Number = 0
     if binder.op is Op.LIPSCHITZ:
-        squares = [value for gram in grams.values() for value in linalg.eigenvalues(linalg.from_flint(gram))[-1:]]
+        square = functools.reduce(numbers.maximum, tops.values(), square)
     elif any(form[-1] for rows, walls in found for form in (*rows, *walls)) or not width:
         raise Undecided("gain is exact only for a function without biases")
     else:
-        squares = [value for rows, walls in found for value in _stationary(grams[rows], walls, outer)]
-    return numbers.power(functools.reduce(numbers.maximum, squares, 0), fmpq(1, 2), algebraic=True, nonnegative=True)
+        # No ratio on a region is above its top eigenvalue, so after the steepest regions most need no look.
+        for rows, walls in sorted(found, key=lambda piece: -sum(a * a for form in piece[0] for a in form)):
+            if numbers.order(tops[rows], square) > 0:
+                square = functools.reduce(numbers.maximum, _stationary(grams[rows], walls, outer), square)
+    return numbers.power(square, fmpq(1, 2), algebraic=True, nonnegative=True)
 
 
 def _constants(binder: Node, moving: list[Node], outer: Interpreter, room: int) -> Iterator[Number]:

@@ -144,7 +144,7 @@ lemma_12 = lm.Theorem(
 
 def cascaded(depth: int, channel: Callable[[lm.Expr], lm.Expr | int]) -> list[lm.Prop]:
     """Block t of each product of Theorem 4 is the circulant of the filters that end in `channel(t)`."""
-    layers = encoder_decoder(depth, pooling=False, q=[1, *(lm.Size(f"q_{l}") for l in range(1, depth + 1))]).layers
+    layers = encoder_decoder(depth, pooling=False, q=[1, *[None] * depth]).layers
     *early, last = layers
 
     def blocks(matrices: list[lm.Expr], banks: list[lm.Expr]) -> lm.Prop:

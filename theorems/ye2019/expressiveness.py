@@ -7,7 +7,7 @@ from typing import Any
 
 import lemmata as lm
 from lemmata.graph import Layer
-from lemmata.theorems.ye2019.notation import Masked, network, signal, small_sizes, total, ye
+from lemmata.theorems.ye2019.notation import NARROW, Masked, narrow_network, network, signal, small_sizes, total, ye
 
 shallow = network(1, skips=False, relu=True)
 [only], x = shallow.layers, signal(shallow)
@@ -85,17 +85,20 @@ def every_relu(layers: Sequence[Layer]) -> lm.Expr:
     return layers[0].d_in + doubled(layers)
 
 
-def count(id: str, exponent: Callable[[Sequence[Layer]], lm.Expr], *, skips: bool, **fields: Any) -> lm.Theorem:
+def count(
+    id: str, exponent: Callable[[Sequence[Layer]], lm.Expr], *, skips: bool, note: str, **fields: Any
+) -> lm.Theorem:
     """The network is at most 2 ** exponent linear maps, times 2 ** Σ s_l with skips."""
 
     @lm.each(depth=(1, 2))
     def theorem(depth: int) -> lm.Theorem:
-        net = network(depth, skips=skips, relu=True)
+        net = narrow_network(depth, skips=skips)
         x, bound = signal(net), 2 ** exponent(net.layers)
         return lm.Theorem(
             id,
             source=ye(f"Theorem 5, equation ({32 if skips else 28})"),
             label="eq:32" if skips else "eq:28",
+            note=f"{note} {NARROW}",
             given=net.filters_fit,
             then=lm.linear_maps(net(x), x) <= (bound * 2 ** total(layer.s for layer in net.layers) if skips else bound),
             sizes=small_sizes(net),
@@ -105,7 +108,7 @@ def count(id: str, exponent: Callable[[Sequence[Layer]], lm.Expr], *, skips: boo
     return theorem
 
 
-UPPER_BOUND = "Read as an upper bound on the distinct linear maps, on open regions: fewer than the patterns of masks."
+UPPER_BOUND = "Read as an upper bound on the distinct linear maps, on open regions."
 
 eq_28 = count(
     "ye2019/eq-28",

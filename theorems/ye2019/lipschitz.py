@@ -6,7 +6,7 @@ import functools
 
 import lemmata as lm
 from lemmata.graph import EncoderDecoder, encoder_decoder
-from lemmata.theorems.ye2019.notation import Masked, network, signal, small_sizes, total, ye
+from lemmata.theorems.ye2019.notation import NARROW, Masked, narrow_network, network, signal, small_sizes, total, ye
 
 OFF_KINKS = "Derivatives are taken off the kinks."
 
@@ -94,7 +94,7 @@ def constants(net: EncoderDecoder) -> tuple[lm.Expr, lm.Expr, lm.Expr]:
 def lipschitz_is_gain(id: str, *, skips: bool) -> lm.Theorem:
     @lm.each(depth=(1, 2))
     def theorem(depth: int) -> lm.Theorem:
-        net = network(depth, skips=skips, relu=True)
+        net = narrow_network(depth, skips=skips)
         x = signal(net)
         frame, at = net.frame(x), Masked(net, x)
         K, largest_norm, gain = constants(net)
@@ -106,8 +106,9 @@ def lipschitz_is_gain(id: str, *, skips: bool) -> lm.Theorem:
             title=f"The Lipschitz constant is sup ‖F(x)‖/‖x‖, {'with' if skips else 'without'} skips",
             source=ye(f"Theorem 6, equations ({35 if skips else 34}) and (36)"),
             label="thm:6",
-            note="x ranges over the whole space, and K is the least constant, as in (33). By Theorem 5 the printed "
-            "numerator is ‖F(x)‖. The steps are those of Appendix G.1, with a transpose restored in its second line.",
+            note="x ranges over the whole space, and K is the least constant, as in (33). By "
+            "Theorem 5 the printed numerator is ‖F(x)‖. The steps are those of Appendix G.1, with a transpose restored "
+            f"in its second line. {NARROW}",
             uses=[lemma_14],
             given=net.filters_fit,
             then=K == gain,
@@ -130,7 +131,7 @@ theorem_6_skip = lipschitz_is_gain("ye2019/theorem-6/skip", skips=True)
 
 @lm.each(depth=(1, 2), skips=(False, True))
 def theorem_6_corrected(depth: int, skips: bool) -> lm.Theorem:
-    net = network(depth, skips=skips, relu=True)
+    net = narrow_network(depth, skips=skips)
     K, largest_norm, gain = constants(net)
     return lm.Theorem(
         "ye2019/theorem-6/corrected",
@@ -138,7 +139,7 @@ def theorem_6_corrected(depth: int, skips: bool) -> lm.Theorem:
         source=ye("Theorem 6 and equation (33)"),
         label="thm:6",
         note="The largest over the full-dimensional regions of constant mask, those on which a ReLU's input is "
-        "identically 0 included. A supremum that took in the regions' boundaries would be too large.",
+        f"identically 0 included. A supremum that took in the regions' boundaries would be too large. {NARROW}",
         corrects=theorem_6_plain,
         given=net.filters_fit,
         then=[K == largest_norm, K >= gain],

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 import lemmata as lm
 from lemmata.graph import EncoderDecoder, encoder_decoder
 
+NARROW = "The input has one channel, and at depth 2 so has every level."
 _built = functools.cache(encoder_decoder)
 
 
@@ -34,12 +35,16 @@ def signal(net: EncoderDecoder) -> lm.Expr:
     return lm.Vector("x", net.layers[0].d_in)
 
 
+def narrow_network(depth: int, *, skips: bool) -> EncoderDecoder:
+    """The ReLU network for a claim that lists all its linear regions, whose number is exponential in the widths."""
+    return _built(depth, skips, relu=True, q=(1, None) if depth == 1 else 1)
+
+
 def small_sizes(net: EncoderDecoder) -> dict[lm.Expr, range]:
-    """The sizes to try where a claim lists all linear regions, whose number grows exponentially."""
-    first, longest = net.layers[0], 3 if len(net.layers) == 1 else 2
-    lengths = [first.r, first.m_in, *(layer.m_out for layer in net.layers)]
-    channels = [first.q_in, *(layer.q_out for layer in net.layers)]
-    return dict.fromkeys(lengths, range(1, longest + 1)) | dict.fromkeys(channels, range(1, 3))
+    """The sizes at which a narrow network is tried."""
+    first = net.layers[0]
+    lengths = dict.fromkeys([first.r, first.m_in, *(layer.m_out for layer in net.layers)], range(1, 4))
+    return lengths | ({first.q_out: range(1, 3)} if len(net.layers) == 1 else {})
 
 
 class Masked:

@@ -66,6 +66,7 @@ class Chart:
     def __init__(self, layout: Layout, recipe: Recipe) -> None:
         self.layout, self.recipe = layout, recipe
         self.steps: list[Step] = []
+        self.solved: Sequence[Node] = ()  # what the last step sets, if it is so dear that rows are best sifted first
         self.weight = 0.0  # the work of one row, apart from what the layout counts
 
         self._rng = np.random.default_rng(0)
@@ -73,6 +74,7 @@ class Chart:
         with np.errstate(all="ignore"):
             for step in self._plan():  # one at a time, since a later step is planned on what the earlier ones make
                 self.steps.append(step)
+                self.solved = step.args[0] if getattr(step, "func", None) == self._solve else ()
 
     @property
     def _probe(self) -> Rows:
@@ -89,6 +91,13 @@ class Chart:
             for step in self.steps:
                 step(rows)
         self.layout.meter.spent += len(self.steps) * 1.5e5 + self.weight * (60 if raw.dtype == object else len(rows))
+        return rows
+
+    def unsolved(self, raw: Rows) -> Rows:
+        """The rows before the last step."""
+        rows = raw.copy()
+        for step in self.steps[:-1]:
+            step(rows)
         return rows
 
     def exact(self, raw: Rows) -> Rows | None:
@@ -272,9 +281,10 @@ class Chart:
         elif small:
             evaluation = sum(self.layout.cost(subject).sample for subject in subjects)
             self.weight += (len(columns) + 1) * (evaluation + 10 * self.layout.width) + _factoring(len(columns))
-            yield functools.partial(self._solve, subjects, columns)
+            yield functools.partial(self._solve, variables, subjects)
 
-    def _solve(self, subjects: list[Node], columns: Rows, rows: Rows) -> None:
+    def _solve(self, variables: list[Node], subjects: list[Node], rows: Rows) -> None:
+        columns = self.layout.columns(variables)
         offset, slopes = linearised(self.layout, subjects, columns, rows)
         x = rows[:, columns, None]
         rows[:, columns] = _corrected(x, structures.solve(slopes, slopes @ x + offset[..., None]))[..., 0]

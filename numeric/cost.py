@@ -50,10 +50,13 @@ class Counted(Exact):
 
     def over_reals(self, node: Node) -> Value:
         self.spend(8000 if node.op is Op.FORALL_REAL else 100)
+        held = max(self.steps_left, 0) * 3 // 4  # a step on polynomials takes about four on numbers
+        self.steps_left -= held
         before = self.steps_left
-        found = super().over_reals(node)
-        self.steps_left -= 2 * (before - self.steps_left)
-        return found
+        try:
+            return super().over_reals(node)
+        finally:
+            self.steps_left += held - 3 * (before - self.steps_left)
 
     @property
     def work(self) -> float:

@@ -50,6 +50,8 @@ def mixed(layout: Layout, rng: np.random.Generator, count: int, constants: Seque
             chosen = np.flatnonzero(patterned & (together | (rng.random(count) < 0.6)))
             kinds = np.where(together, shared[1], rng.integers(1 << 20, size=count))[chosen]
             rows[chosen, span] = _patterned(rows[chosen, span], shape, kinds, rng)
+        positive = np.flatnonzero(rng.random(count) < 0.25)
+        rows[positive, span] = abs(rows[positive, span])
         exponents = np.where(together, shared[0], rng.choice(_EXPONENTS, count))
         rows[:, span] *= 10.0 ** np.where(scaled, exponents, 0)[:, None]
     for first, second in itertools.pairwise(sorted(layout.spans, key=layout.shapes.__getitem__)):

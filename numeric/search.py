@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import itertools
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -154,7 +155,8 @@ class _Search:
         doubtful = not site.leads and any(each.doubtful for each in self.statement.given)
         if doubtful and allows(self.statement, site.sizes) and misfit(self.statement.given, site.sizes):
             self.referee.found[Outcome.MISFIT] = Point(site.sizes)
-        self.verify(site, among if self.inquest.in_floats else 1000)
+        if self.inquest.in_floats:
+            self.verify(site, among)
 
     def verify(self, site: Site, among: int) -> None:
         """Judge a generic point, and some tight ones, exactly: floats cannot see a difference of 1e-13."""
@@ -164,8 +166,8 @@ class _Search:
         allowance = self.exact_work * min(2 / among, 0.5)
         for k, lead in enumerate([*site.leads[:1], *tight[:2], *site.leads[1:3]][: 4 if among < 20 else 2]):
             must = needed and not site.confirmed and k < 3
-            room = allowance if k or among > 100 else self.exact_work / 2
-            if self.referee.finished or (site.exact_cost > room and not (must and (not k or self.inquest.in_floats))):
+            room = allowance if k else self.exact_work / 2
+            if self.referee.finished or (site.exact_cost > room and not must):
                 return
             before = self.meter.spent
             seen = site.submit(lead, self.inquest.steps if must else int(self.exact_work / STEP))
@@ -177,17 +179,25 @@ class _Search:
                 return
 
     def kernel_only(self) -> None:
-        """Exact points at each size in turn, with an even share of the work for each."""
-        spent = dict.fromkeys([site for site in self.visited if site.leads and site.layout.width], 0.0)
+        """Exact points, with an even share of the work for each size; one that was too dear to finish waits."""
+        sites = [site for site in self.visited if site.leads]
+        spent = {site: 2e6 * k for k, site in enumerate(sites)}
         while spent and self.exact_work > 0 and not self.referee.finished:
-            site, before = min(spent, key=lambda s: spent[s] + s.exact_cost), self.meter.spent
+            site, before = min(spent, key=spent.__getitem__), self.meter.spent
             with self.within_limits():
                 if not site.leads:
                     site.sample(1e5, 2)
                 if site.leads:
-                    site.submit(site.leads.pop(), int(self.exact_work / STEP) + 1000)
-            self.exact_work -= self.meter.spent - before + 1e5
-            spent[site] += (self.meter.spent - before + 1e5) * (1 if self.proper(site) else 2)
+                    lead = site.leads.pop(0 if not site.confirmed else -1)
+                    site.submit(lead, int(min(self.exact_work, 4 * spent[site] + 1e8) / STEP) + 1000)
+            self.exact_work -= (work := self.meter.spent - before + 1e5)
+            spent[site] += work if site.layout.width else math.inf
+            if min(spent.values()) == math.inf:
+                break
+        proper = [site for site in sites if self.proper(site) and site.leads]
+        if proper and not any(site.exact_samples for site in proper) and not self.referee.finished:
+            if (seen := proper[0].submit(proper[0].leads[0], self.inquest.steps)).limited:
+                self.referee.limits[seen.reason] = None
 
     def hard_hypotheses(self) -> None:
         """Project onto equations that no recipe solves, and strive where nothing has met the hypotheses."""

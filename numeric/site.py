@@ -16,6 +16,7 @@ from lemmata.numeric import backend, draws, floats
 from lemmata.numeric.admissible import constants
 from lemmata.numeric.charts import Chart
 from lemmata.numeric.cost import SECOND, STEP, Cost, Meter
+from lemmata.numeric.demands import dependence
 from lemmata.numeric.findings import Plan, Tally
 from lemmata.numeric.layout import Layout, Rows
 from lemmata.numeric.margins import margin
@@ -159,6 +160,7 @@ class Site:
                     raw[len(raw) // 4 :] = draws.small_integers(inquest.rng, len(raw) - len(raw) // 4, layout.width, 3)
             if first and not self.samples and layout.width:
                 raws = [np.concatenate([raw, draws.every_sign(layout.width, 2 * len(raw))]) for raw in raws]
+            raws = [self._sifted(chart, raw) for chart, raw in zip(charts, raws, strict=True)]
             built = [chart.build(raw) for chart, raw in zip(charts, raws, strict=True)]
             owners = np.repeat(np.arange(len(charts)), [len(raw) for raw in raws])
             raw = np.concatenate(raws)
@@ -167,6 +169,16 @@ class Site:
                 inquest.success[chart.recipe] = 0.4 * inquest.success[chart.recipe] + 0.6 * met[owners == k].mean()
             if inquest.referee.finished:
                 return
+
+    def _sifted(self, chart: Chart, raw: Rows) -> Rows:
+        """As many rows, but such as meet the hypotheses on which a dear last step has no bearing."""
+        inquest, solved = self.inquest, set(chart.solved)
+        settled = [each for each in conjuncts(inquest.given) if solved and solved.isdisjoint(dependence(each)[0])]
+        if not settled or inquest.success[chart.recipe] > 0.5:
+            return raw
+        given, count = all_of(settled), int(min(len(raw) * chart.weight / self.cost.sample, 2e5 / self.layout.width))
+        pool = np.concatenate([raw, draws.mixed(self.layout, inquest.rng, count, inquest.constants)])
+        return pool[np.argsort(self.layout.value(given, chart.unsolved(pool)) != 1, kind="stable")[: len(raw)]]
 
     def assess(self, rows: Rows, lead: Callable[[int], Lead]) -> Rows:
         """Count the rows that bear the claim out, and look into those that do not. Returns which met the hypotheses."""

@@ -7,7 +7,9 @@ import heapq
 import itertools
 import math
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
 
 from lemmata.language.node import OVER_A_RANGE, Kind, Node, Op, unwrap, walk
 from lemmata.language.primitives import ONE, const, make
@@ -70,15 +72,15 @@ def _helpful(space: Admissible, condition: Node, sizes: Sizes) -> list[str]:
 def implied(statement: Statement) -> list[Node]:
     """Conditions on sizes without which some hypothesis on values is seldom met: a rank needs room."""
     found = []
-    for hypothesis in statement.hypotheses:
-        comparison = unwrap(hypothesis)
+    inside = (Op.AND, Op.FORALL)
+    for comparison in walk(statement.given, lambda n: n.args[:1] if n.op is Op.NAMED else n.args * (n.op in inside)):
         for one, other in itertools.permutations(comparison.args if comparison.op is Op.EQ else (), 2):
             one = unwrap(one)
             if one.op is Op.RANK and other.static and not other.shape:
                 found += [make(Op.LE, other, side) for side in one.args[0].shape]
             elif one.op is Op.MATMUL and len(one.shape) == 2 and is_scaled_identity(other):
                 found.append(make(Op.LE, one.shape[0], one.args[1].shape[0]))
-    return list(dict.fromkeys(found))
+    return [each for each in dict.fromkeys(found) if not each.loose and each.args[0] is not each.args[1]]
 
 
 def is_scaled_identity(node: Node) -> bool:
@@ -127,7 +129,7 @@ def trivial(statement: Statement, sizes: Mapping[str, int]) -> bool:
 
 
 def _random_wish(space: Admissible, rng: random.Random, top: float) -> Sizes:
-    low = 1.6 if rng.random() < 0.7 else 1
+    low = 1.6 if rng.random() < 0.4 else 0.8
     return {
         name: rng.choice(space.hints[name]) if name in space.hints else round(low * (top / low) ** rng.random())
         for name in space.names
@@ -153,26 +155,40 @@ def spread(statement: Statement, count: int, seed: int) -> list[Sizes]:
         found = list(itertools.islice(ascending(space), max(count, WIDEST)))
         return [s for k, s in enumerate(found) if k < 16 or space.hints or max(s.values()) <= max(count, WIDEST)]
     rng = random.Random(seed)
-    rungs = (3, 4, 5, 6, 8, 12, 16, 24, 32, 48, WIDEST)
-    wishes = [dict.fromkeys(space.names, n) for n in rungs[:: 1 if count > 64 else 2]]
-    wishes += [dict.fromkeys(space.names, 2) | {name: WIDEST} for name in space.names[: count // 6]]
-    chosen = [sizes for wish in wishes if (sizes := space.settle(wish)) is not None]
-    tops = itertools.cycle((4, 8, 8, 16, WIDEST) if len(space.names) < 5 else (3, 3, 4, 6, 12))
-    drawn = (space.settle(_random_wish(space, rng, next(tops))) for _ in range(2 * count))
-    pool = sorted({tuple(s.values()): s for s in drawn if s is not None}.values(), key=lambda s: sum(s.values()))
-    patterns: dict[tuple[object, ...], list[Sizes]] = {}
-    for sizes in pool:
-        patterns.setdefault(_pattern(space, sizes), []).append(sizes)
-    for group in patterns.values():
-        group[1:] = rng.sample(group[1:], len(group) - 1)
-    in_turn = (sizes for row in itertools.zip_longest(*patterns.values()) for sizes in row if sizes is not None)
-    return list({tuple(s.values()): s for s in itertools.chain(chosen, in_turn)}.values())[:count]
+    wishes = [dict.fromkeys(space.names, n) for n in (3, 5, 8, 16, 32, WIDEST)]
+    wishes += [dict.fromkeys(space.names, 2) | {name: WIDEST} for name in rng.sample(space.names, len(space.names))[:3]]
+    tops = itertools.cycle((4, 8, 8, 16, WIDEST) if len(space.names) < 4 else (3, 4, 4, 5, 12))
+    drawn = [_random_wish(space, rng, next(tops)) for _ in range(count * (4 if len(space.conditions) < 12 else 1))]
+    marks, pool = ({tuple(s.values()): s for s in map(space.settle, each) if s is not None} for each in (wishes, drawn))
+    widest = 4 * max(WIDEST, *min([*marks, *pool], key=max, default=[0]), *space.mentioned)
+    chosen = [sizes for key, sizes in marks.items() if max(key) <= widest]
+    others = [sizes for key, sizes in pool.items() if max(key) <= widest and key not in marks]
+    return chosen + _varied(space, dimensions(statement), others, count - len(chosen))
 
 
-def _pattern(space: Admissible, sizes: Sizes) -> tuple[object, ...]:
-    """Which hypotheses are tight, which sizes are 1, and how the first few sizes compare and divide."""
-    tight = [space.gap(condition, sizes) == (unwrap(condition).op is Op.LT) for condition in space.conditions]
-    values = list(sizes.values())
-    pairs = itertools.combinations(values if len(values) < 4 else (), 2)
-    relations = [(a < b, a == b, max(a, b) % max(min(a, b), 1) == 0) for a, b in pairs]
-    return (*tight, *relations, *(n <= 1 for n in values[:5]))
+def _varied(space: Admissible, lengths: Sequence[Node], pool: list[Sizes], count: int) -> list[Sizes]:
+    """Each choice shows the most of the patterns that the earlier ones have shown least."""
+    patterns = [_patterns(space, lengths, sizes) for sizes in pool]
+    columns = {pattern: k for k, pattern in enumerate(dict.fromkeys(itertools.chain(*patterns)))}
+    shows = np.zeros((len(pool), len(columns)))
+    for row, own in zip(shows, patterns, strict=True):
+        row[[columns[pattern] for pattern in own]] = 1
+    worth, chosen = np.ones(len(columns)), []
+    for _ in range(min(count, len(pool))):
+        best = int((shows * worth).sum(axis=1).argmax())
+        chosen.append(pool[best])
+        worth, shows[best] = np.where(shows[best], worth / 2, worth), 0
+    return chosen
+
+
+def _patterns(space: Admissible, lengths: Sequence[Node], sizes: Sizes) -> list[tuple[object, ...]]:
+    """Which hypotheses are tight, alone and in pairs, each size's residues, and how the dimensions compare."""
+    tight = [(each, space.gap(each, sizes) == (unwrap(each).op is Op.LT)) for each in space.conditions]
+    values = {n: static_value(n, sizes) or 0 for n in lengths[:8]} | dict(list(sizes.items())[:4])
+    found: list[tuple[object, ...]] = [*tight, *itertools.combinations(tight[:8], 2)]
+    found += [
+        (name, kind) for name, n in sizes.items() for kind in (min(n, 3), ("mod", n % 4), ("bits", n.bit_length()))
+    ]
+    for (first, a), (second, b) in itertools.combinations(values.items(), 2):
+        found.append((first, second, a < b, a == b, min(a, b) > 1, max(a, b) % max(min(a, b), 1) == 0))
+    return found

@@ -84,6 +84,7 @@ class Ring:
         while pending := self.rewrites and [k for k in used(p) if k in self.rewrites and k not in done]:
             done.add(pending[0])
             for relation in self.rewrites[pending[0]]:
+                self.spend(len(p) // 4)  # through many layers of masks, this is most of the work
                 p = p % relation
         return p
 

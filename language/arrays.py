@@ -98,6 +98,8 @@ def outer(u: Expr, v: Expr) -> Expr:
 @operation()
 def _concat(axis: Expr, *parts: Expr) -> Expr:
     along, first = axis.node.data, parts[0]
+    if not isinstance(along, int) or along < 0:
+        raise SpecError(f"concat needs an axis that is 0 or more, and not {axis}")
     if any(part.ndim != first.ndim or part.ndim <= along for part in parts):
         shapes = ", ".join(describe(part.node.shape) for part in parts)
         return Expr(misfit(f"cannot join along axis {along}: {shapes}"))

@@ -19,7 +19,7 @@ from scipy import sparse
 
 from lemmata.language.arrays import eye, kron, ones
 from lemmata.language.entrywise import mask
-from lemmata.language.expr import Expr, expr, name_as, operation
+from lemmata.language.expr import Expr, Like, name_as, value
 from lemmata.language.folds import Max, Product, Sum, cases, entries
 from lemmata.language.node import Op, Table
 from lemmata.language.primitives import make
@@ -45,14 +45,18 @@ def bias_vector(bias: Floats) -> Expr:
     return kron(ones(bias.shape[0]), kron(table(bias[0, :, 0]), ones(bias.shape[2])))
 
 
-@operation(1, 1, 1, 0)
-def _sparse(starts: Expr, columns: Expr, values: Expr, width: Expr) -> Expr:
-    """The matrix with these compressed rows."""
+def _defined(key: str, definition: Expr, *operands: Like) -> Expr:
+    """Unlike an `operation`, this is never applied to other tables, whose indices might be out of range."""
+    return Expr(name_as(key, definition.node, *map(value, operands), total=True))
+
+
+def _compressed(matrix: Sparse) -> Expr:
+    starts, columns, numbers = map(table, (matrix.indptr, matrix.indices, matrix.data))
 
     def entry(i: Expr, j: Expr) -> Expr:
-        return Sum(starts[i], starts[i + 1] - 1, lambda t: cases((columns[t] == j, values[t]), otherwise=0))
+        return Sum(starts[i], starts[i + 1] - 1, lambda t: cases((columns[t] == j, numbers[t]), otherwise=0))
 
-    return entries(starts.shape[0] - 1, width, entry)
+    return _defined("sparse_matrix", entries(*matrix.shape, entry), starts, columns, numbers, matrix.shape[1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,10 +86,7 @@ class Along:
             dense = self.weights if isinstance(self.weights, np.ndarray) else self.weights.toarray()
             written = np.kron(np.eye(self.outer), np.kron(dense, np.eye(self.inner)))
             return _divided(table(written), np.tile(np.repeat(self.divisors, self.inner), self.outer))
-        if isinstance(self.weights, np.ndarray):
-            middle = table(self.weights)
-        else:
-            middle = _sparse(*map(table, (self.weights.indptr, self.weights.indices, self.weights.data)), columns)
+        middle = table(self.weights) if isinstance(self.weights, np.ndarray) else _compressed(self.weights)
         return kron(eye(self.outer), kron(_divided(middle, self.divisors), eye(self.inner)))
 
 
@@ -173,9 +174,9 @@ class Convolution:
             written = self._spread(np.eye(rows)) if rows < columns else self._collect(np.eye(columns)).T
             return table(written.T if self.transposed else written)
         weights = table(self.weights)
-        defined = entries(rows, columns, lambda i, j: self._entry(weights, i, j))
-        geometry = expr([*self.fine, *self.coarse, *self.stride, *self.dilation, *self.padding, self.groups])
-        matrix = Expr(name_as("strided_conv_matrix", defined.node, weights.node, geometry.node, total=True))
+        definition = entries(rows, columns, lambda i, j: self._entry(weights, i, j))
+        geometry = [*self.fine, *self.coarse, *self.stride, *self.dilation, *self.padding, self.groups]
+        matrix = _defined("strided_conv_matrix", definition, weights, geometry)
         return matrix.T if self.transposed else matrix
 
     def _entry(self, weights: Expr, row: Expr, column: Expr) -> Expr:
@@ -207,37 +208,6 @@ def _unravelled(position: Expr, shape: Shape) -> list[Expr]:
     return [position // math.prod(shape[k + 1 :]) % n for k, n in enumerate(shape)]
 
 
-def _over_windows(x: Expr, starts: Expr, members: Expr, planes: Expr, plane: Expr, body: Callable[..., Expr]) -> Expr:
-    """`body(first, last, place)` for each window of each plane. Its members are `x[place(t)]`, from first to last."""
-    windows = starts.shape[0] - 1
-
-    def row(i: Expr) -> Expr:
-        return body(starts[i % windows], starts[i % windows + 1] - 1, lambda t: i // windows * plane + members[t])
-
-    return entries(planes * windows, row)
-
-
-@operation(1, 1, 1, 0, 0)
-def _largest(x: Expr, starts: Expr, members: Expr, planes: Expr, plane: Expr) -> Expr:
-    return _over_windows(
-        x, starts, members, planes, plane, lambda first, last, place: Max(first, last, lambda t: x[place(t)])
-    )
-
-
-@operation(1, 1, 1, 0, 0)
-def _first_largest(x: Expr, starts: Expr, members: Expr, planes: Expr, plane: Expr) -> Expr:
-    """The matrix that picks the first largest member of each window."""
-
-    def row(first: Expr, last: Expr, place: Callable[[Expr], Expr]) -> Expr:
-        def wins(t: Expr) -> Expr:
-            over_earlier = Product(first, t - 1, lambda s: mask(x[place(t)] - x[place(s)]))
-            return over_earlier * Product(t + 1, last, lambda s: 1 - mask(x[place(s)] - x[place(t)]))
-
-        return Sum(first, last, lambda t: wins(t) * eye(x.shape[0])[place(t)])
-
-    return _over_windows(x, starts, members, planes, plane, row)
-
-
 @dataclass(frozen=True, eq=False)
 class MaxPool:
     """A selection that depends on the input. Of equal entries it takes the first, as PyTorch does."""
@@ -256,14 +226,27 @@ class MaxPool:
         return Along(1, sparse.csr_array((each, picked.ravel(), rows), shape=(picked.size, x.size)), 1, each)
 
     def matrix(self, x: Expr) -> Expr:
-        return self._written(_first_largest, x)
+        def row(first: Expr, last: Expr, place: Callable[[Expr], Expr]) -> Expr:
+            def wins(t: Expr) -> Expr:
+                over_earlier = Product(first, t - 1, lambda s: mask(x[place(t)] - x[place(s)]))
+                return over_earlier * Product(t + 1, last, lambda s: 1 - mask(x[place(s)] - x[place(t)]))
+
+            return Sum(first, last, lambda t: wins(t) * eye(x.shape[0])[place(t)])
+
+        return self._over_windows("max_pool_matrix", x, row)
 
     def value(self, x: Expr) -> Expr:
         """`matrix(x) @ x` written with maxima, so that it is seen to be continuous."""
-        return self._written(_largest, x)
+        return self._over_windows("max_pool", x, lambda first, last, place: Max(first, last, lambda t: x[place(t)]))
 
-    def _written(self, define: Callable[..., Expr], x: Expr) -> Expr:
-        return define(x, table(self.windows.indptr), table(self.windows.indices), self.planes, self.windows.shape[1])
+    def _over_windows(self, key: str, x: Expr, body: Callable[..., Expr]) -> Expr:
+        """`body(first, last, place)` for each window, whose members are `x[place(t)]` for t from first to last."""
+        (count, plane), starts, members = self.windows.shape, table(self.windows.indptr), table(self.windows.indices)
+
+        def row(i: Expr) -> Expr:
+            return body(starts[i % count], starts[i % count + 1] - 1, lambda t: i // count * plane + members[t])
+
+        return _defined(key, entries(self.planes * count, row), x, starts, members, self.planes, plane)
 
 
 Linear: TypeAlias = Along | Convolution

@@ -116,7 +116,7 @@ FAMILIES = {
         lambda x: -0.1 * x, lambda x: KERNEL[0, 0, 0, :, None, None] * x + 2, lambda x: x / torch.arange(1, 5),
     ]),
     "moves": ((1, 2, 3, 2), [
-        lambda x: torch.cat([x, x.relu(), x], 1), lambda x: torch.cat([torch.ones(1, 2, 5, 1), x], -1),
+        lambda x: torch.cat([x, x.relu(), x], 1), lambda x: torch.cat([torch.ones(1, 2, 3, 1), x], -1),
         lambda x: x[..., 1:-1, ::2], lambda x: x.narrow(2, 1, 2), lambda x: F.pad(x, (1, -1, 0, 2), value=3),
         nn.ZeroPad2d(1), nn.ReplicationPad2d((1, 0, 0, 1)), lambda x: x.permute(0, 2, 3, 1).reshape(x.size(0), -1),
         lambda x: torch.stack(x.chunk(2, 1)[::-1], -1),
@@ -177,6 +177,12 @@ def test_operator_blocks_are_the_blocks_of_the_frame(unet, cut):
             np.testing.assert_allclose(operator.T @ np.eye(operator.shape[0]), matrix.T, atol=1e-12)
 
 
+def test_a_claim_with_too_many_masks_to_expand_is_still_tested(unet):
+    frame = unet.frame(x := lm.Vector("x", 16))
+    claim = lm.Theorem("frame", then=unet(x) == frame.dual @ frame.basis.T @ x + frame.offset)
+    assert lm.check(claim, effort="quick").verdict.holds
+
+
 def test_matrices_too_large_to_write_out_are_defined_alike(monkeypatch):
     monkeypatch.setattr(layers, "MOST_WRITTEN", 0)
     module = nn.Sequential(
@@ -201,8 +207,12 @@ def test_claims_about_an_imported_network():
     module[0].weight.data = torch.tensor([[[3.0, -4.0]]])
     net, x = from_torch(module, torch.ones(1, 3)), lm.Vector("x", 3)
     frame = net.frame(x)
-    claims = [net(x) == frame.dual @ frame.basis.T @ x, lm.lipschitz(net(x), x) == 5, net(-x) == -net(x)]
-    assert [lm.check(lm.Theorem("claim", then=then)).verdict for then in claims] == ["proved", "proved", "refuted"]
+    claims = [
+        lm.Theorem("frame", then=net(x) == frame.dual @ frame.basis.T @ x, expect="proved"),
+        lm.Theorem("lipschitz", then=lm.lipschitz(net(x), x) == 5),
+        lm.Theorem("odd", then=net(-x) == -net(x), expect="refuted"),
+    ]
+    assert all(lm.check(claim, effort="quick", diagnose=False).as_expected for claim in claims)
 
 
 def test_ties_and_kinks_go_the_way_of_autograd():

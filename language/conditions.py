@@ -41,9 +41,22 @@ def to_have_value(root: Node, *, needed: bool = False) -> list[Condition]:
     lenient = (Op.AND, Op.OR, Op.FORALL, Op.FORALL_REAL)
     return _collect(
         root,
-        lambda node: () if node.op in OVER_REGIONS else _domain(node),
+        lambda node: () if node.op in OVER_REGIONS else _if_filled(node, _domain(node)),
         lambda node: () if node.op in lenient else _computed_from(node),
     )
+
+
+def _if_filled(node: Node, asked: Iterable[tuple[Node, str]]) -> Iterable[tuple[Node, str]]:
+    """An entrywise operation on an empty array has a value, even if it divides by 0."""
+    lengths = node.shape if node.op in (Op.DIV, Op.FLOORDIV, Op.MOD, Op.POW) else ()
+
+    def positive(n: Node) -> bool:
+        least = n.data if n.op is Op.CONST else n.data.min if n.op is Op.SIZE else None
+        return n.op in (Op.ADD, Op.MUL) if least is None else least > 0
+
+    if premises := [make(Op.LT, ZERO, n) for n in lengths if not all(map(positive, walk([n])))]:
+        return [(implies(Prop(all_of(premises)), Prop(condition)).node, reason) for condition, reason in asked]
+    return asked
 
 
 def to_be_smooth(root: Node, moving: Container[Node] | None = None) -> list[Condition]:

@@ -11,7 +11,7 @@ from lemmata.language.node import Kind, Op, walk
 from lemmata.language.primitives import FALSE
 from lemmata.symbolic.attempt import Attempt
 from lemmata.symbolic.kernel import smt
-from lemmata.symbolic.kernel.arithmetic import Query, query_for
+from lemmata.symbolic.kernel.arithmetic import Query, about_sizes, query_for
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 
 RESOURCES = 60_000
@@ -39,7 +39,7 @@ def by_arithmetic(goal: Goal, attempt: Attempt) -> Step | None:
 def _ways(goal: Goal) -> list[dict[str, bool]]:
     if goal.claim is FALSE:
         return [{"static": True}, {}, {"relaxed": True}]
-    if goal.claim.static:
+    if about_sizes(goal.claim):
         return [{"static": True}, {"static": True, "relaxed": True}]
     products = (Op.MUL, Op.DIV, Op.POW, Op.EXP, Op.LOG)
     nonlinear = any(node.op in products and node.kind is Kind.REAL for node in walk([goal.claim]))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import functools
 from typing import Any
 
 import z3
@@ -12,6 +14,7 @@ from lemmata.language.node import COMPARISONS, Node, Op, unwrap, walk
 from lemmata.symbolic.arithmetic import by_arithmetic, suspect
 from lemmata.symbolic.attempt import Attempt
 from lemmata.symbolic.kernel import smt
+from lemmata.symbolic.kernel.arithmetic import about_sizes
 from lemmata.symbolic.kernel.cases import ROOM, Linear, cleared, reduced, within_limits
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.polynomials import used
@@ -20,10 +23,24 @@ from lemmata.symbolic.support import support
 
 MOST_CASES = {"quick": 400, "normal": 1000, "deep": 5000}
 MOST_SUMS = 24
+MOST_REPEATS = 8  # of one path, under different equations
 RESOURCES = 1_000_000  # for finding one more case
 
 
+def by_constant_cases(goal: Goal, attempt: Attempt) -> Step | None:
+    """For matrices that depend on sizes alone, this is the likeliest tactic."""
+    return _by_cases(goal, attempt) if _is_constant(goal.claim) else None
+
+
 def by_cases(goal: Goal, attempt: Attempt) -> Step | None:
+    return None if _is_constant(goal.claim) else _by_cases(goal, attempt)
+
+
+def _is_constant(claim: Node) -> bool:
+    return claim.static and not about_sizes(claim)
+
+
+def _by_cases(goal: Goal, attempt: Attempt) -> Step | None:
     claim = unwrap(goal.claim)
     if claim.op not in COMPARISONS or not any(map(_is_guarded, walk([claim]))):
         return None
@@ -38,6 +55,9 @@ def by_cases(goal: Goal, attempt: Attempt) -> Step | None:
                 return attempt.by(goal, {"rule": "support", "which": which, "points": flat.dump(points)}, collapse)
         if outermost(claim, Op.MAX):
             return attempt.by(goal, {"rule": "attained", "which": 0}, collapse)
+        scalars = walk([claim], lambda node: [arg for arg in node.args if not arg.shape])
+        if sums_left == MOST_SUMS and (outermost(claim, Op.SUM) or not any(map(_is_guarded, scalars))):
+            return None
         return by_guards(goal, attempt) or by_arithmetic(goal, attempt)
 
     return attempt.by(goal, {"rule": "entry"}, collapse) if ranges(claim) else collapse(goal)
@@ -50,7 +70,7 @@ def _is_guarded(node: Node) -> bool:
 def _digits(goal: Goal) -> dict[str, str]:
     """Each size that is divided by another, with that stride."""
     digits: dict[str, str] = {}
-    for node in walk([*(fact for fact in goal.facts if fact.static), spelt(goal.claim)]):
+    for node in walk([*goal.facts, spelt(goal.claim)]):
         if node.op in (Op.FLOORDIV, Op.MOD) and (stride := unwrap(node.args[1])).op is Op.SIZE and stride.data.min:
             divided = walk(
                 node.args[:1], lambda n, stride=stride: () if n.op is Op.MUL and stride in n.args else n.args
@@ -60,24 +80,32 @@ def _digits(goal: Goal) -> dict[str, str]:
 
 
 def by_guards(goal: Goal, attempt: Attempt) -> Step | None:
-    """Let z3 name a point that no case covers yet, and settle that point's case, until none is left."""
+    step, sizes = _cases(Goal(tuple(filter(about_sizes, goal.facts)), goal.claim), MOST_CASES[attempt.effort])
+    suspect(attempt, sizes)
+    return step
+
+
+@functools.lru_cache(maxsize=32)  # a claim and its conditions of definedness often lean on one identity
+def _cases(goal: Goal, most: int) -> tuple[Step | None, dict[str, int]]:
+    """Let z3 name a point that no case covers yet, and settle that point's case, until none is left.
+
+    The result is a step, or the sizes of a point whose case cannot be settled.
+    """
     digits = _digits(goal)
     found: list[list[Any]] = []
-    try:
-        with within_limits():
-            query = Linear(goal, digits)
-            points = _Points(query)
-            while points.another():
-                guards, gap = query.follow(points.decide)
-                case = [points.path, _equations(query.ring.parts(gap)[0], points, [points.path, []] in found)]
-                if case in found or len(found) >= MOST_CASES[attempt.effort]:
-                    suspect(attempt, points.sizes())
-                    return None
-                found.append(case)
-                query.add_case(guards, gap, case[1])
-    except Rejected:
-        return None
-    return {"rule": "cases", "digits": digits, "cases": found}
+    with contextlib.suppress(Rejected), within_limits():
+        query = Linear(goal, digits)
+        points = _Points(query)
+        while points.another():
+            guards, gap = query.follow(points.decide)
+            case = [points.path, _equations(query.ring.parts(gap)[0], points, [points.path, []] in found)]
+            repeats = sum(path == points.path for path, _ in found)
+            if case in found or len(found) >= most or repeats > MOST_REPEATS:
+                return None, points.sizes()
+            found.append(case)
+            query.add_case(guards, gap, case[1])
+        return {"rule": "cases", "digits": digits, "cases": found}, {}
+    return None, {}
 
 
 class _Points:

@@ -8,8 +8,10 @@ from lemmata.language.errors import LimitError
 from lemmata.language.node import Op, conjuncts, walk
 from lemmata.symbolic.arithmetic import by_arithmetic
 from lemmata.symbolic.attempt import Attempt, closes
-from lemmata.symbolic.cases import by_cases
+from lemmata.symbolic.cases import by_cases, by_constant_cases
 from lemmata.symbolic.composition import by_definitions, by_lemmas, by_steps
+from lemmata.symbolic.induction import by_induction
+from lemmata.symbolic.inequalities import by_inequalities, by_inverse
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.smt import ClockError
 from lemmata.symbolic.logic import by_assumption, by_bounds, by_expansion, by_parts, by_values
@@ -36,6 +38,7 @@ def _has_sums(goal: Goal) -> bool:
 TACTICS: list[Tactic] = [
     by_assumption,
     by_bounds,
+    by_constant_cases,
     by_scalars,
     by_atoms,
     by_lemmas,
@@ -44,9 +47,12 @@ TACTICS: list[Tactic] = [
     by_expansion,
     by_definitions,
     by_parts,
+    by_induction,
     by_other_inverse,
     by_values,
     by_cases,
+    by_inverse,
+    by_inequalities,
 ]
 MOST_GOALS = {"quick": 150, "normal": 400, "deep": 4000}
 MOST_DEPTH = 40

@@ -6,6 +6,7 @@ axioms allow, and they allow something whatever the variables are. What z3 has n
 
 from __future__ import annotations
 
+import hashlib
 import itertools
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
@@ -17,7 +18,7 @@ import z3
 from lemmata.language.binding import instantiate
 from lemmata.language.conditions import to_have_value
 from lemmata.language.errors import LimitError, SpecError
-from lemmata.language.node import COMPARISONS, Kind, Node, Op
+from lemmata.language.node import COMPARISONS, Kind, Node, Op, walk
 from lemmata.language.primitives import make, nonnegative
 from lemmata.symbolic.kernel import smt
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
@@ -28,6 +29,7 @@ MOST_INSTANCES = 16  # of one universal fact
 HIGHEST_POWER = 12
 
 RELATIONS = {Op.EQ: "=", Op.LE: "<=", Op.LT: "<"}
+_UNSATISFIABLE: set[Hashable] = set()
 _OPERATORS = {Op.ADD: "+", Op.SUB: "-", Op.NEG: "-", Op.MUL: "*"}
 
 
@@ -41,6 +43,19 @@ def either(parts: Iterable[str]) -> str:
 
 def signed(formula: str, truth: bool) -> str:
     return formula if truth else f"(not {formula})"
+
+
+def about_sizes(proposition: Node) -> bool:
+    """Whether it speaks of sizes and indices alone, and of no array."""
+    return proposition.static and not any(node.shape for node in walk([proposition]))
+
+
+def unsatisfiable(query: Query, resources: int) -> bool:
+    """Answers are kept, since a proof is checked more than once and its side goals recur."""
+    key = (type(query), query.relaxed, resources, hashlib.blake2b("\n".join(query.lines).encode()).digest())
+    if key not in _UNSATISFIABLE and smt.check(query.solver(), resources) == z3.unsat:
+        _UNSATISFIABLE.add(key)
+    return key in _UNSATISFIABLE
 
 
 class Query:
@@ -271,20 +286,20 @@ class Query:
         return z3.Then("simplify", "solve-eqs", "smt", ctx=context).solver()
 
 
-def query_for(goal: Goal, step: Step) -> Query:
+def query_for(goal: Goal, step: Step, kind: type[Query] = Query) -> Query:
     """`static` keeps to the facts about sizes, and `relaxed` forgets that integers are whole."""
-    query = Query(goal, relaxed=bool(step.get("relaxed")))
+    query = kind(goal, relaxed=bool(step.get("relaxed")))
     try:
         query.require(query.has_truth(goal.claim, False))
-        query.assume(fact for fact in goal.facts if fact.static or not step.get("static"))
+        query.assume(fact for fact in goal.facts if not step.get("static") or about_sizes(fact))
     except (LimitError, SpecError, RecursionError) as limit:
         raise Rejected(str(limit)) from None
     return query
 
 
-def arithmetic(goal: Goal, step: Step) -> list[Goal]:
+def arithmetic(goal: Goal, step: Step, kind: type[Query] = Query) -> list[Goal]:
     """`z3` gives the resources for the query."""
     resources = max(1, min(int(step.get("z3", smt.RESOURCES)), 100 * smt.RESOURCES))
-    if smt.check(query_for(goal, step).solver(), resources) != z3.unsat:
+    if not unsatisfiable(query_for(goal, step, kind), resources):
         raise Rejected("z3 does not settle it")
     return []

@@ -9,6 +9,7 @@ from lemmata.language.conditions import to_have_value
 from lemmata.language.node import Kind, Node, Op, unwrap
 from lemmata.language.primitives import ZERO, all_of, make
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
+from lemmata.symbolic.kernel.structure import fact_at
 from lemmata.symbolic.kernel.terms import meaningful, read
 from lemmata.symbolic.kernel.unfold import between, instance, new_integer, outermost, ranges, spelt, unused_names
 
@@ -68,4 +69,12 @@ def attained(goal: Goal, step: Step) -> list[Goal]:
     return [*map(goal.showing, meaningful(largest)), named.showing(substitute(claim, {largest: best}))]
 
 
-BINDERS = {rule.__name__: rule for rule in (entry, support, attained)}
+def rewrite(goal: Goal, step: Step) -> list[Goal]:
+    """Put the right side of the equation `fact` in place of its left side, throughout the claim."""
+    fact = unwrap(fact_at(goal, step.get("fact")))
+    if fact.op is not Op.EQ or fact.args[0].shape != fact.args[1].shape or fact.args[0].kind is not Kind.REAL:
+        raise Rejected("the fact is no equation between reals of one shape")
+    return [goal.showing(substitute(goal.claim, {fact.args[0]: fact.args[1]}))]
+
+
+BINDERS = {rule.__name__: rule for rule in (entry, support, attained, rewrite)}

@@ -22,7 +22,16 @@ from lemmata.language.errors import LimitError, SpecError
 from lemmata.language.node import COMPARISONS, Kind, Node, Op, unwrap, walk
 from lemmata.language.primitives import ONE, ZERO
 from lemmata.symbolic.kernel import numbers, smt
-from lemmata.symbolic.kernel.arithmetic import HIGHEST_POWER, RELATIONS, Query, both, either, signed
+from lemmata.symbolic.kernel.arithmetic import (
+    HIGHEST_POWER,
+    RELATIONS,
+    Query,
+    about_sizes,
+    both,
+    either,
+    signed,
+    unsatisfiable,
+)
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.numbers import Number
 from lemmata.symbolic.kernel.polynomials import OutOfRoomError, Ratio, Ring, divide, used
@@ -58,7 +67,7 @@ class Linear(Query):
         self.strides: list[fmpq_mpoly] = []
         for name, stride in digits.items():
             self.write_in_digits(sizes[name], sizes[stride])
-        self.assume(fact for fact in goal.facts if fact.static)
+        self.assume(filter(about_sizes, goal.facts))
 
     def engine(self, context: Any) -> Any:
         return z3.SimpleSolver(context)
@@ -258,6 +267,6 @@ def cases(goal: Goal, step: Step) -> list[Goal]:
         for path, equations in step.get("cases", []):
             bits: Any = iter(path)
             query.add_case(*query.follow(lambda _, bits=bits: next(bits, "0") == "1"), equations)  # type: ignore[misc]
-        if smt.check(query.solver(), RESOURCES) != z3.unsat:
+        if not unsatisfiable(query, RESOURCES):
             raise Rejected("the cases do not cover every point")
     return []

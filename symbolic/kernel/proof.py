@@ -14,7 +14,11 @@ from lemmata.symbolic.kernel.cases import cases
 from lemmata.symbolic.kernel.cofactors import cofactors, injective
 from lemmata.symbolic.kernel.expand import expand
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Rule, Step
+from lemmata.symbolic.kernel.induction import induction, unroll
+from lemmata.symbolic.kernel.monomials import monomials
+from lemmata.symbolic.kernel.pointwise import pointwise
 from lemmata.symbolic.kernel.ranges import bounds
+from lemmata.symbolic.kernel.standard import standard
 from lemmata.symbolic.kernel.structure import STRUCTURE
 from lemmata.symbolic.kernel.sums import sums
 
@@ -25,9 +29,14 @@ RULES: dict[str, Rule] = {
     "cofactors": cofactors,
     "injective": injective,
     "sums": sums,
+    "induction": induction,
+    "unroll": unroll,
     "arithmetic": arithmetic,
     **BINDERS,
     "cases": cases,
+    "monomials": monomials,
+    "pointwise": pointwise,
+    "standard": standard,
 }
 
 

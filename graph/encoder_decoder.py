@@ -154,8 +154,8 @@ def encoder_decoder(
     """The paper's network, with circular convolutions, no biases and, if `relu`, a ReLU after every layer.
 
     The lengths `m` and the channel counts `q` are each one value for all levels, or a list for levels 0 to `depth`;
-    `r` counts a filter's taps. What is left out, or None, is symbolic. `pooling` is True for free matrices, False for none,
-    or a pair (pooling, unpooling) for each layer. With `dims=2`, signals are m × m images.
+    `r` counts a filter's taps. What is left out, or None, is symbolic. `pooling` is True for free matrices, False for
+    none, or a pair (pooling, unpooling) for each layer. With `dims=2`, signals are m × m images.
     """
     if not isinstance(depth, int) or depth < 1:
         raise SpecError(f"depth is a whole number from 1, and not {depth!r}; vary it with @lm.each(depth=range(1, 5))")

@@ -13,7 +13,7 @@ from lemmata.language.node import Node
 from lemmata.language.primitives import FALSE, ONE
 from lemmata.symbolic.kernel.cofactors import Problem
 from lemmata.symbolic.kernel.numbers import Number
-from lemmata.symbolic.kernel.polynomials import Ratio, used
+from lemmata.symbolic.kernel.polynomials import Ratio, divide, used
 from lemmata.symbolic.kernel.words import Poly, Word, plus, scalar, scaled
 
 Use = tuple[Number, Word, int, Word]  # scale · left · (equation k) · right
@@ -32,6 +32,7 @@ class Completion:
         self.zeros = problem.known()
         self.lines: dict[int, tuple[str, Any]] = {}  # how each later equation is derived
         self.rules: dict[Word, int] = {}  # by leading word, whose coefficient is 1
+        self.weak: dict[Word, int] = {}  # likewise, with a coefficient that may be 0: they apply where it divides
         self.scalars: list[int] = []
         self.trace_rules: dict[int, int | None] = {}  # by unknown, under the present rules
         self.inner = [w for t in self.traces().values() for w in self.turns(t) if problem.letters[w[0]].rows is ONE]
@@ -128,6 +129,8 @@ class Completion:
             self.scalars.append(k)
         elif lead and scale is not None:
             self.add_rule(lead, k)
+        elif lead:
+            self.weak.setdefault(lead, k)
         return True
 
     def add_rule(self, lead: Word, k: int) -> None:
@@ -152,11 +155,11 @@ class Completion:
     def unknowns_in(self, p: Poly) -> list[int]:
         return [k for c in p.terms.values() if isinstance(c, Ratio) for k in used(c.top)]
 
-    def match(self, word: Word) -> tuple[Word, int, Word] | None:
-        lengths = sorted({len(lead) for lead in self.rules})
+    def match(self, word: Word, rules: dict[Word, int]) -> tuple[Word, int, Word] | None:
+        lengths = sorted({len(lead) for lead in rules})
         for start in range(len(word)):
             for n in lengths:
-                if start + n <= len(word) and (k := self.rules.get(word[start : start + n])) is not None:
+                if start + n <= len(word) and (k := rules.get(word[start : start + n])) is not None:
                     return word[:start], k, word[start + n :]
         return None
 
@@ -166,9 +169,12 @@ class Completion:
         while words := [word for word in p.terms if word not in normal]:
             word = max(words, key=weight)
             normal.add(word)
-            if found := self.match(word):
-                uses.append((p.terms[word], *found))
-                p = plus(p, self.value(p, uses[-1]), -1)
+            if found := self.match(word, self.rules) or self.match(word, self.weak):
+                left, k, right = found
+                scale = divide(p.terms[word], self.zeros[k].terms[word[len(left) : len(word) - len(right)]])
+                if not isinstance(scale, Ratio) or self.ring.doubtful(scale.bottom).is_constant():
+                    uses.append((scale, *found))
+                    p = plus(p, self.value(p, uses[-1]), -1)
         return p
 
     def reduced(self, p: Poly, uses: list[Use]) -> Poly:
@@ -203,7 +209,7 @@ class Completion:
         problem = self.problem
         heaviest = min(map(weight, self.turns(trace)))
         for word in self.turns(trace):
-            if problem.letters[word[0]].rows is not ONE and self.match(word):
+            if problem.letters[word[0]].rows is not ONE and self.match(word, self.rules):
                 uses: list[Use] = []
                 whole = problem.poly(word)
                 rest = self.rewritten(whole, uses)

@@ -14,13 +14,15 @@ from lemmata.symbolic.attempt import Attempt
 from lemmata.symbolic.kernel.entries import Combination
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.indices import Atom, Int, Sort, atoms, indices, lone, put, solved
-from lemmata.symbolic.kernel.summands import NUMBER, Factor, Term, index, moved, radices, settled, unused
+from lemmata.symbolic.kernel.summands import NUMBER, Factor, Term, index, limits, moved, radices, settled, unused
 from lemmata.symbolic.kernel.sums import TEST, Difference, Equation
-from lemmata.symbolic.renaming import Move, Path, Standardiser, wanted_split
+from lemmata.symbolic.renaming import Move, Path, Standardiser, inverse, wanted_split
 
 WORK = {"quick": 12_000, "normal": 20_000, "deep": 1_000_000}
 MOST_REFINEMENTS, MOST_TERMS = 40, 40
 MOST_NODES = 150  # in a fact that is written out as sums
+
+Refinement = tuple[Term, *tuple[Move, ...]]  # a term, and moves to make on it in turn
 
 
 class Pattern(NamedTuple):
@@ -60,15 +62,20 @@ class Reindexing:
         standard: set[Term] = set()
         for _ in range(MOST_REFINEMENTS):
             self.reduce(standard)
-            refinements = itertools.chain(self.matching_splits(), self.sideways_uses(), self.matching_cuts())
-            if not self.terms or not (found := next(refinements, None)):
+            ways = (self.matching_splits, self.sideways_uses, self.inner_cuts, self.quotients, self.matching_cuts)
+            if not (found := next((found for way in ways for found in way()), None)):
                 break
-            self.take(found[0], [(found[1], self.difference.after(*found))])
+            term, *moves = found
+            for move in moves:
+                same = self.difference.after(term, move)
+                self.take(term, [(move, same)])
+                term = next(iter(same), term)
         return not self.terms
 
     def hopeless(self) -> bool:
         """Whether some product of arrays occurs in one term only, and in no equation."""
-        usable = {factor.name for pattern in self.patterns for factor in pattern.factors}
+        equations = itertools.chain(*self.difference.stated.values())
+        usable = {factor.name for equation in equations for term in equation.terms for factor in term.factors}
         products = Counter(tuple(f.name for f in term.factors if f.name not in (TEST, NUMBER)) for term in self.terms)
         return any(names and count == 1 and usable.isdisjoint(names) for names, count in products.items())
 
@@ -103,11 +110,15 @@ class Reindexing:
             if fact.static or sum(1 for _ in walk([fact])) > MOST_NODES:
                 continue
             for position, equation in enumerate(self.difference.equations(k)):
-                weights = [(len(t.factors), len(t.variables), [f.name for f in t.factors]) for t in equation.terms]
-                for which, (term, c) in enumerate(equation.terms.items()):
-                    if term.factors and weights[which] == max(weights) and self.difference.ring.is_nonzero(c):
-                        sideways = weights.count(weights[which]) > 1
-                        yield Pattern(["use", k, position, which], *self.prepared(equation, term), sideways)
+                weights = {
+                    which: (len(term.factors), len(term.variables), [f.name for f in term.factors])
+                    for which, (term, c) in enumerate(equation.terms.items())
+                    if term.factors and self.difference.ring.is_nonzero(c)
+                }
+                heaviest = [which for which in weights if weights[which] == max(weights.values())]
+                for which in heaviest:
+                    prepared = self.prepared(equation, list(equation.terms)[which])
+                    yield Pattern(["use", k, position, which], *prepared, len(heaviest) > 1)
 
     def prepared(self, equation: Equation, term: Term) -> tuple[tuple[Factor, ...], list[Int], tuple[Int, ...]]:
         names = {p: lone(index(unused(term) + k)) for k, p in enumerate(equation.parameters)}
@@ -148,7 +159,7 @@ class Reindexing:
                 if all(_unify(p, q, more) for p, q in zip(wanted[0].at, factor.at, strict=True)):
                     yield from self.matches(wanted[1:], [*factors[:k], *factors[k + 1 :]], more)
 
-    def sideways_uses(self) -> Iterator[tuple[Term, Move]]:
+    def sideways_uses(self) -> Iterator[Refinement]:
         """An equation such as A = Aᵀ is used where it gives an earlier standard form."""
         for term in self.terms:
             for move, same in self.uses(term, sideways=True):
@@ -156,7 +167,7 @@ class Reindexing:
                 if all((len(form.factors), form) < (len(term.factors), term) for form in forms):
                     yield term, move
 
-    def matching_splits(self) -> Iterator[tuple[Term, Move]]:
+    def matching_splits(self) -> Iterator[Refinement]:
         """Split an index where another term has two in its place."""
         places = [(term, (f.name, k), p) for term in self.terms for f in term.factors for k, p in enumerate(f.at)]
         blocks = dict.fromkeys((place, m) for _, place, p in places for m in radices(p))
@@ -164,15 +175,36 @@ class Reindexing:
             if place == other and (move := wanted_split(Term((Factor("", (_mod(p, m),)),), *term[1:]), self.bounds)):
                 yield term, move
 
-    def matching_cuts(self) -> Iterator[tuple[Term, Move]]:
+    def inner_cuts(self) -> Iterator[Refinement]:
+        """Decide each maximum, and which limits bind an index that is only counted."""
+        for term in self.terms:
+            places = [p for factor in term.factors if factor.name != NUMBER for p in factor.at]
+            inside = [*(p for factor in term.factors for p in factor.at), *term.zeros, *term.guards]
+            pairs = [atom.args for p in inside for atom in atoms(p)[::-1] if atom.sort is Sort.MAX]
+            for j in [j for j in term.variables if j not in indices(*places, *term.zeros)]:
+                pairs += [tuple(side[:2]) for side in limits(term, j) if side[1:]]
+            yield from self.cuts(term, [a - b for a, b in pairs])
+
+    def quotients(self) -> Iterator[Refinement]:
+        """Where x % n is 0, sum over x // n."""
+        for term in self.terms:
+            for x, n in (atom.args for p in term.zeros for atom in atoms(p)[:1] if atom.sort is Sort.MOD):
+                for j in sorted(indices(x), reverse=True):
+                    if solved(x, j) and not indices(n) and self.bounds.holds(n - 1):
+                        yield term, ["shift", j.name, inverse(x, j)], ["split", j.name, n]
+
+    def cuts(self, term: Term, ends: Sequence[Int]) -> Iterator[Refinement]:
+        bounds = term.bounds(self.bounds)
+        return ((term, ["cut", p]) for p in ends if not bounds.holds(p) and not bounds.holds(-p - 1))
+
+    def matching_cuts(self) -> Iterator[Refinement]:
         """Cut a range where that of a like term or of an equation ends, and cut i <= j into i < j and i = j."""
         for term in self.terms:
             alike = [other for other in self.terms if other.factors == term.factors]
-            bounds, variables = term.bounds(self.bounds), set(term.variables)
-            ends = [p for other in alike for p in other.guards if variables.issuperset(indices(p))]
-            ends += [p - 1 for p in term.guards if len(indices(p)) > 1 and all(m for m, _ in p.terms) and alike[1:]]
+            ends = [p for other in alike for p in other.guards if set(indices(p)) <= set(term.variables)]
+            ends += [p - 1 for p in term.guards if alike[1:] and [len(m) for m, _ in p.terms] == [1, 1]]
             ends += [put(p, found) for pattern, found in self.occurrences(term) for p in pattern.guards]
-            yield from ((term, ["cut", p]) for p in ends if not bounds.holds(p) and not bounds.holds(-p - 1))
+            yield from self.cuts(term, ends)
 
 
 def _mod(p: Int, m: Int) -> Int:

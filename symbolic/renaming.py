@@ -15,12 +15,12 @@ Path = list[tuple[Move, Combination]]  # each move with what it leaves of the te
 MOST_TIES = 24  # orders tried among factors that look alike
 
 
-def digits(p: Int) -> list[Int]:
-    """a and b, for a m + b."""
+def digits(p: Int, bounds: Bounds, fixed: Sequence[Atom]) -> list[Int]:
+    """a and b, for a m + b where b is below m or already fixed."""
     for m in radices(p):
         high, low = divide(p, m)
-        if high.terms and high != p:
-            return digits(high) + digits(low)
+        if high.terms and high != p and (set(indices(low)) <= set(fixed) or bounds.within(low, m)):
+            return digits(high, bounds, fixed) + digits(low, bounds, fixed)
     return [p]
 
 
@@ -79,9 +79,9 @@ class Standardiser:
         cyclic = (atom for p in (*term.zeros, *term.guards) for atom in atoms(p) if atom.sort is Sort.MOD)
         factors = [*term.factors, *(Factor(NUMBER * 2, (lone(atom),)) for atom in cyclic)]
         factors += [Factor(NUMBER * 3, (lone(j),)) for j in term.variables]
-        ranked = []
+        ranked, bounds = [], term.bounds(self.difference.bounds)
         for factor in factors:
-            places = [digit for p in factor.at for digit in digits(p)]
+            places = [digit for p in factor.at for digit in digits(p, bounds, fixed)]
             if loose := [p for p in places if not labels.keys() >= set(indices(p))]:
                 known = [() if p in loose else (put(p, labels),) for p in places]
                 apart = not any(indices(p) for p in places if p not in loose)
@@ -94,14 +94,14 @@ class Standardiser:
         loose = [j for j in indices(place) if j not in fixed]
         for j in loose:
             if solved(place, j):
-                return j, None if place == lone(j) else ["shift", j.name, _inverse(place, j)]
+                return j, None if place == lone(j) else ["shift", j.name, inverse(place, j)]
         for x, n in (atom.args for atom in atoms(place) if atom.sort is Sort.MOD):
             for j in loose:
                 if solved(x, j) and is_cyclic(term, j, n, self.difference.bounds):
-                    return j, ["rotate", j.name, _inverse(x, j), n]
+                    return j, ["rotate", j.name, inverse(x, j), n]
         return loose[0], None
 
 
-def _inverse(p: Int, j: Atom) -> Int:
+def inverse(p: Int, j: Atom) -> Int:
     """What to put for j in ±j + c, to get j."""
     return lone(j) + lone(j) - p if dict(p.terms)[j,] > 0 else p

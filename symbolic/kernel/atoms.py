@@ -1,6 +1,7 @@
 """Reads expressions as polynomials in matrices, and collects the equations that their letters obey.
 
-Every node that is read must have a value. So no branch of `cases` is read, nor the body of a range that may be empty.
+Every node that is read must have a value. So a branch that may not be chosen is not read, nor is the body of a range
+that may be empty.
 """
 
 from __future__ import annotations
@@ -16,7 +17,7 @@ from lemmata.language.node import Kind, Node, Op, unwrap
 from lemmata.language.primitives import ONE, ZERO, const, dimension, make
 from lemmata.symbolic.kernel import numbers
 from lemmata.symbolic.kernel.goals import Goal
-from lemmata.symbolic.kernel.indices import Bounds, integer, is_integer
+from lemmata.symbolic.kernel.indices import Bounds, compared, integer, is_integer
 from lemmata.symbolic.kernel.letters import Letters
 from lemmata.symbolic.kernel.numbers import Number
 from lemmata.symbolic.kernel.words import Letter, Poly, identity, plus, scalar, scaled
@@ -119,6 +120,8 @@ class Reader(Letters):
                 return self.joined([self.transpose(read(item)) for item in args])
             case Op.CASES if len(args) == 3 and args[1] is ONE and args[2] is ZERO and args[0].op is Op.EQ:
                 return self.delta(*args[0].args)
+            case Op.CASES if (guard := compared(args[0], {})) and guard[0] is Op.LE and self.bounds.holds(guard[1]):
+                return read(args[1])
             case Op.ENTRIES | Op.SUM | Op.PRODUCT:
                 return self.over_a_range(node)
             case Op.DET:
@@ -151,6 +154,10 @@ class Reader(Letters):
                 a, result = self.transpose(read(operands[0])), self.function(key, operands, node)
                 for product in (self.times(a, result), self.times(result, a)):
                     self.note(plus(product, self.times(self.determinant(a, node.loose), identity(rows)), -1))
+                return result
+            case "matrix_power":
+                a, result = read(operands[0]), self.unfolded(node)
+                self.note(plus(self.times(a, result), self.times(result, a), -1))
                 return result
             case "kron":
                 self.krons.append(node)
@@ -219,9 +226,9 @@ class Reader(Letters):
             terms = [instantiate(node, dimension(make(Op.ADD, lo, const(k)))) for k in range(count.data)]
             op = Op.ADD if node.op is Op.SUM else Op.MATMUL if len(node.shape) == 2 else Op.MUL
             return self.read(functools.reduce(lambda a, b: make(op, a, b), terms))
-        if not self.filled(count):
-            return None
         lo = dimension(lo)
+        if not self.filled(count):
+            return self.function((node.op, lo, count, *node.args[-2:]), [], node)
         choices = (self.generic.setdefault((lo, count, k), fresh_index()) for k in itertools.count())
         i = next(i for i in choices if i.data.level not in node.loose)
         self.full[i] = count

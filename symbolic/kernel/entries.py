@@ -40,6 +40,7 @@ class Entries:
     def __init__(self, bounds: Bounds) -> None:
         self.bounds, self.ring = bounds, Coefficients()
         self.names = itertools.count()
+        self.bases: dict[str, Number] = {}  # by the name of the factor that is a power of it
         self.divisors: dict[Node, Number] = {}  # scalars known to have a value that is not 0, with that value
 
     def fresh(self) -> Int:
@@ -84,6 +85,11 @@ class Entries:
             case Op.POW if args[1].op is Op.CONST and args[1].data in range(-HIGHEST_POWER, HIGHEST_POWER + 1):
                 base = args[0] if args[1].data > 0 else make(Op.DIV, ONE, args[0])
                 return functools.reduce(self.times, (part(base) for _ in range(abs(args[1].data))), constant(1))
+            case Op.POW if (
+                is_integer(args[1]) and not node.shape and not args[0].loose and (base := self.coefficient(args[0]))
+            ):
+                self.bases[name := f"{args[0].digest}**"] = base
+                return {Term((Factor(name, (integer(args[1], bound),)),)): 1}
             case Op.MAXIMUM if not is_integer(node):
                 return part(by_mask(*args))
             case Op.MATMUL:

@@ -24,6 +24,7 @@ from lemmata.symbolic.kernel.coefficients import add_to
 from lemmata.symbolic.kernel.entries import Bound, Combination, Entries, constant, plus
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.indices import Atom, Bounds, Int, Sort, atoms, indices, integer, lone, number
+from lemmata.symbolic.kernel.numbers import Number
 from lemmata.symbolic.kernel.structure import negation
 from lemmata.symbolic.kernel.summands import (
     NUMBER,
@@ -125,9 +126,18 @@ class Difference(Entries):
         for raw, c in p.items():
             if (term := settled(raw, outer)) is not None:
                 for each, d in self.expanded({term: c}).items():
-                    counted = _counted(each, d)
-                    add_to(total, [(each, d)] if counted is None else self.settled(counted, outer).items())
+                    same = self.lowered(each, d, outer) or _counted(each, d)
+                    add_to(total, [(each, d)] if same is None else self.settled(same, outer).items())
         return total
+
+    def lowered(self, term: Term, c: Number, outer: Bounds) -> Combination | None:
+        """a ** e is a · a ** (e - 1) if e >= 1, and 1 if e is 0."""
+        for k, (name, at) in enumerate(term.factors):
+            if name in self.bases and (not at[0].terms or term.bounds(outer).holds(at[0] - 1)):
+                lower = [Factor(name, (at[0] - 1,))] if at[0].terms else []
+                factors = (*term.factors[:k], *lower, *term.factors[k + 1 :])
+                return {term._replace(factors=factors): c * self.bases[name] if lower else c}
+        return None
 
     def after(self, term: Term, move: Sequence[Any]) -> Combination:
         """Terms that add up to this one."""
@@ -190,7 +200,7 @@ def _equalities(fact: Node, nonzero: Node | None) -> list[Node]:
     return [(product == eye(a.shape[0])).node for product in (a @ b, b @ a)]
 
 
-def _counted(term: Term, c: Any) -> Combination | None:
+def _counted(term: Term, c: Number) -> Combination | None:
     """The sum of a power of an index between two limits, by Bernoulli's polynomials."""
     for j in term.variables:
         factors = tuple(f for f in term.factors if f != Factor(NUMBER, (lone(j),)))

@@ -31,7 +31,8 @@ _ARITY = {
 def read(goal: Goal, written: Any) -> list[Node]:
     """Well-formed expressions without loose indices, from their flat form.
 
-    Rules rely on what a name such as `eye` means, so a name that cannot be confirmed gives way to its definition.
+    Rules rely on what a name such as `eye` means, so each defined operation is built again from its operands.
+    A name that is not known gives way to the definition that came with it.
     """
     known = dict.fromkeys(walk([*goal.facts, goal.claim]))
     try:
@@ -69,7 +70,8 @@ def _confirmed(node: Node) -> Node:
         return node
     define = DEFINED.get(node.key)
     operands = [Prop(arg) if arg.kind is Kind.TRUTH else Expr(arg) for arg in node.args[1:]]
-    return node if define and define(*operands).node is node else node.args[0]
+    genuine: Node = define(*operands).node if define else node.args[0]
+    return genuine
 
 
 def _well_formed(node: Node) -> bool:
@@ -83,6 +85,12 @@ def _well_formed(node: Node) -> bool:
         return len(node.data.rationals()) == math.prod(node.data.shape) and min(node.data.shape) >= 0
     if op is Op.BOUND:
         return type(node.data.level) is int and node.data.level > 0 and not (node.data.integer and args)
+    if [k for k, arg in enumerate(args) if arg.op is Op.LAW] != [0] * (op is Op.EXPECTATION):
+        return False
+    if op is Op.LAW and len(args) != {"gaussian": 2, "symmetric": 1, "any": 1}[node.data.family]:
+        return False
+    if op in (Op.EXPECTATION, Op.RECURRENCE) and node.bound[0].shape != args[0].shape:
+        return False
     if op in BINDS and not _binds_properly(node):
         return False
     if op is Op.NAMED and not node.key:

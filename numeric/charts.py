@@ -18,8 +18,9 @@ from lemmata.language.node import Node, Op, walk
 from lemmata.numeric import structures
 from lemmata.numeric.admissible import static_value
 from lemmata.numeric.demands import BOUNDS, SHAPES, Demand, dependence
-from lemmata.numeric.layout import Layout, Rows, exactly, like
+from lemmata.numeric.layout import Layout, Rows, exactly, like, rational, rounded
 from lemmata.numeric.recipes import Recipe, Stage, affine
+from lemmata.symbolic.kernel.linalg import array
 from lemmata.symbolic.kernel.numbers import Missing
 
 Step = Callable[[Rows], None]  # it changes the rows in place
@@ -57,14 +58,23 @@ class Slot:
         solved = (target.reshape(len(rows), -1) - offset) / np.where(still, like(rows, 1), slope)
         rows[:, self.index] = np.where(still, rows[:, self.index], solved)
 
+    def clear(self, rows: Rows) -> None:
+        self.write(rows, rows[:, self.index] * 0)
+
+    @functools.cached_property
+    def distinct(self) -> bool:
+        return len(np.unique(self.index)) == len(self.index)
+
     @property
     def whole(self) -> bool:
         return len(self.moving) == math.prod(self.shape)
 
 
 class Chart:
-    def __init__(self, layout: Layout, recipe: Recipe) -> None:
-        self.layout, self.recipe = layout, recipe
+    """Charts of one layout can share `slots`."""
+
+    def __init__(self, layout: Layout, recipe: Recipe, slots: dict[tuple[Node, ...], Slot | None]) -> None:
+        self.layout, self.recipe, self._slots = layout, recipe, slots
         self.steps: list[Step] = []
         self.solved: Sequence[Node] = ()  # what the last step sets, if it is so dear that rows are best sifted first
         self.weight = 0.0  # the work of one row, apart from what the layout counts
@@ -134,12 +144,12 @@ class Chart:
         if chained := [demand.subject for demand, slot in bounds if not slot]:
             yield from self._sorting(variable, chained)
         shaped: set[int] = set()
-        for demand in sorted((d for d in demands if d.kind in SHAPES), key=lambda d: SHAPES.index(d.kind)):
+        for demand in sorted((d for d in demands if d.kind in SHAPES), key=_precedence):
             slots = (self.slot(demand.subject, group) for group in ([variable], self._unknowns(demand.subject)))
             slot = next((slot for slot in slots if slot and slot.whole), None)
             if slot and shaped.isdisjoint(slot.index.tolist()) and _fits(demand, slot):
                 shaped.update(() if demand.kind == "rank" else slot.index.tolist())
-                self.weight += 100 + (1500 + 60 * len(slot.index)) * (demand.kind == "orthonormal")
+                self.weight += 300 + (1500 + 60 * len(slot.index)) * (demand.kind == "orthonormal")
                 yield functools.partial(self._shape, demand, slot)
         equations = [demand for demand in demands if demand.kind == "zero"]
         pending = list(equations)
@@ -163,6 +173,11 @@ class Chart:
         return rows
 
     def slot(self, subject: Node, variables: Sequence[Node]) -> Slot | None:
+        if (key := (subject, *variables)) not in self._slots:
+            self._slots[key] = self._probed(subject, variables)
+        return self._slots[key]
+
+    def _probed(self, subject: Node, variables: Sequence[Node]) -> Slot | None:
         """Found by probing, so that slices, reshapings, quantifiers and sums with other terms are all alike."""
         if not variables or variables[0] in dependence(subject, tuple(variables))[1]:
             return None
@@ -202,10 +217,11 @@ class Chart:
         strict = np.zeros(x.shape[1], dtype=bool)
         for slot, is_strict in bounds:
             offset, slope = slot.line(rows)
-            edge, at = -offset / np.where(slope == 0, like(rows, 1), slope), (slice(None), slot.index - span.start)
+            edge = _inwards(-offset / np.where(slope == 0, like(rows, 1), slope), slope)
+            at = (slice(None), slot.index - span.start)
             strict[at[1]] |= is_strict
             for limit, tighter, side in ((low, np.maximum, slope > 0), (high, np.minimum, slope < 0)):
-                if side.any() and len(slot.index) == len(set(slot.index.tolist())):
+                if side.any() and slot.distinct:
                     limit[at] = np.where(side, tighter(limit[at], edge), limit[at])
                 elif side.any():
                     tighter.at(limit, at, np.where(side, edge, limit[at]))
@@ -269,19 +285,21 @@ class Chart:
         return None
 
     def _solving(self, variables: list[Node], subjects: list[Node]) -> Iterator[Step]:
-        slots = [self.slot(subject, variables[:1]) for subject in subjects]
-        if all(slot and len(slot.index) == len(set(slot.index.tolist())) for slot in slots):
-            for slot in filter(None, slots):
-                yield lambda rows, slot=slot: slot.write(rows, rows[:, slot.index] * 0)  # type: ignore[misc]
-            return
         columns = self.layout.columns(variables)
         small = len(columns) <= MOST_SOLVED
         if (len(subjects) == 1 or not small) and (step := self._dividing(variables[0], subjects[0])):
             yield step
+        elif all(slots := [self._own_entries(subject, variables[0]) for subject in subjects]):
+            yield from (slot.clear for slot in slots if slot)
         elif small:
             evaluation = sum(self.layout.cost(subject).sample for subject in subjects)
             self.weight += (len(columns) + 1) * (evaluation + 10 * self.layout.width) + _factoring(len(columns))
             yield functools.partial(self._solve, variables, subjects)
+
+    def _own_entries(self, subject: Node, variable: Node) -> Slot | None:
+        """A slot in which no two entries share an unknown."""
+        slot = self.slot(subject, [variable])
+        return slot if slot and slot.distinct else None
 
     def _solve(self, variables: list[Node], subjects: list[Node], rows: Rows) -> None:
         columns = self.layout.columns(variables)
@@ -297,8 +315,8 @@ class Chart:
             if product.op is not Op.MATMUL or variable in dependence(other)[0]:
                 continue
             for side, (own, factor) in enumerate((product.args, product.args[::-1])):
-                slot = None if variable in dependence(factor)[0] else self.slot(own, [variable])
-                if slot and slot.whole and len(slot.index) == len(set(slot.index.tolist())):
+                slot = None if variable in dependence(factor)[0] else self._own_entries(own, variable)
+                if slot and slot.whole:
                     self.weight += _factoring(slot.shape[side - 1])
                     return functools.partial(self._divide, slot, factor, subject, sign, not side)
         return None
@@ -336,6 +354,23 @@ def _corrected(x: Rows, correction: Rows) -> Rows:
     if x.dtype == object or not x.size:
         return moved
     return np.where(abs(moved) < 1e-13 * abs(correction).max(axis=(1, 2), keepdims=True), 0.0, moved)
+
+
+def _precedence(shape: Demand) -> tuple[bool, bool, int]:
+    """Of two shapes for the same entries only the first is imposed: `psd(A - B)` before `psd(A)`, which may follow."""
+    return shape.kind != "rank", shape.kind == "symmetric", -len(dependence(shape.subject)[0])
+
+
+def _inwards(edge: Rows, slope: Rows) -> Rows:
+    """Exact bounds, with a short number on the allowed side in place of each irrational one."""
+    if edge.dtype != object or not any(map(rounded, edge.flat)):
+        return edge
+    pairs = zip(*(part.flat for part in np.broadcast_arrays(edge, slope)), strict=True)
+    short = (
+        rational(float(f"{float(x) + math.copysign(1e-11 * float(x), float(s)):.12g}")) if rounded(x) else x
+        for x, s in pairs
+    )
+    return array(short, edge.shape)
 
 
 def _factoring(n: int) -> float:

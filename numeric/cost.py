@@ -20,7 +20,7 @@ from lemmata.symbolic.kernel.interpreter import Value
 from lemmata.symbolic.kernel.linalg import Array, is_rational
 
 SECOND = 1e9
-CALL = 28_000  # one operation on a batch, apart from its entries
+CALL = 40_000  # one operation on a batch, apart from its entries
 ENTRY = 7  # one entry of one operation
 STEP = 5_000  # one of the kernel's steps
 _SPECTRAL = ("sigma", "singular", "psd", "pd")

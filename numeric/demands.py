@@ -13,12 +13,13 @@ from lemmata.language.binding import bind, fresh_index, instantiate, opened, sub
 from lemmata.language.entrywise import maximum, sqrt
 from lemmata.language.expr import Expr
 from lemmata.language.flat import load
+from lemmata.language.matrices import lambda_max
 from lemmata.language.node import Kind, Node, Op, unwrap, walk
 from lemmata.language.primitives import ONE, ZERO, all_of, const, dimension, make
 from lemmata.numeric.sizes import is_scaled_identity
 
 BOUNDS = ("nonnegative", "positive")
-SHAPES = ("rank", "pd", "psd", "orthonormal", "sphere", "symmetric")  # in the order in which they are imposed
+SHAPES = ("rank", "pd", "psd", "orthonormal", "sphere", "symmetric")
 
 
 class Demand(NamedTuple):
@@ -63,9 +64,7 @@ def read(propositions: Sequence[Node], rng: random.Random) -> list[Demand]:
             variable, value = load(json.loads(node.data.about)["structure"])
             found.append(Demand("assigned", variable, value))
         elif wanted and node.key in ("psd", "pd", "symmetric"):
-            matrix = node.args[1]
-            found.append(Demand(node.key, scope.stacked(matrix)))
-            found.append(Demand("implied", scope.stacked(make(Op.SUB, matrix, make(Op.TRANSPOSE, matrix)))))
+            found += _definite(node.key, node.args[1], scope)
         elif node.op in (Op.NAMED, Op.NOT, Op.FIT):
             pending.append((node.args[0], wanted != (node.op is Op.NOT), scope))
         elif node.op in (Op.AND, Op.OR):
@@ -83,6 +82,15 @@ def read(propositions: Sequence[Node], rng: random.Random) -> list[Demand]:
         elif node.op in (Op.EQ, Op.LE, Op.LT):
             found += _compared(node, wanted, scope, rng)
     return [each for each in dict.fromkeys(found) if each.subject.op is not Op.MISFIT and not each.subject.loose]
+
+
+def _definite(kind: str, matrix: Node, scope: _Scope) -> Iterator[Demand]:
+    ceiling = matrix.args[0] if kind != "symmetric" and matrix.op is Op.SUB else None
+    if ceiling and not ceiling.static and is_scaled_identity(ceiling):  # cI - A is met by raising c
+        kind, strict, matrix = "symmetric", kind == "pd", matrix.args[1]
+        yield Demand(BOUNDS[strict], scope.stacked((Expr(ceiling)[0, 0] - lambda_max(Expr(matrix))).node))
+    yield Demand(kind, scope.stacked(matrix))
+    yield Demand("implied", scope.stacked(make(Op.SUB, matrix, make(Op.TRANSPOSE, matrix))))
 
 
 def _compared(node: Node, wanted: bool, scope: _Scope, rng: random.Random) -> Iterator[Demand]:

@@ -39,6 +39,11 @@ def rational(x: float) -> fmpq:
     return fmpq(*x.as_integer_ratio())
 
 
+def rounded(x: Any) -> bool:
+    """Whether an exact number stands for an irrational one."""
+    return isinstance(x, fmpq) and x.q.bit_length() > CLOSE_BITS - 200
+
+
 def exactly(row: Rows) -> Rows:
     return array(map(rational, row.tolist()), (1, len(row)))
 
@@ -81,7 +86,7 @@ class Layout:
     def law(self, rows: Rows, leaf: Node) -> tuple[Rows, Rows]:
         table = self.part(rows, leaf)
         points, weights = table[..., :-1], abs(table[..., -1])
-        weights = np.where(weights.sum(axis=1, keepdims=True) == 0, like(rows, 1), weights)
+        weights[:, 0] = np.where(weights.sum(axis=1) == 0, like(rows, 1), weights[:, 0])
         if leaf.data.family == "symmetric":
             points, weights = np.concatenate([points, -points], axis=1), np.concatenate([weights, weights], axis=1)
         return points, weights / weights.sum(axis=1, keepdims=True)

@@ -57,6 +57,7 @@ def _trouble(variable: Node, demands: Sequence[Demand]) -> float:
             trouble += not affine(demand, variable)
         elif demand.kind != "implied":
             trouble += 20 * (not affine(demand, variable)) + 10 * (len(demand.subject.shape) > len(variable.shape))
+            trouble += 0.1 * (demand.subject.op is Op.SUB and variable in dependence(demand.subject.args[1])[0])
             if demand.kind == "zero":
                 trouble += 3 * any(kind in SHAPES[:-1] for kind in kinds) + any(kind in BOUNDS for kind in kinds)
                 trouble += 0.5 * kinds.count("zero") - 0.2 * len(variable.shape)
@@ -91,6 +92,11 @@ def _aims(statement: Statement) -> list[Node]:
     return [*broken, *tight[:4]]
 
 
+def _of_square_matrices(demand: Demand) -> bool:
+    arrays = [leaf for leaf in uses(demand) if leaf.shape]
+    return bool(arrays) and all(len(leaf.shape) >= 2 and leaf.shape[-1] is leaf.shape[-2] for leaf in arrays)
+
+
 def _reaches(stages: Sequence[Stage], demands: Sequence[Demand]) -> bool:
     return any(
         demand in demands and (affine(demand, stage.variable) or demand.kind == "zero")
@@ -113,7 +119,7 @@ def cookbook(statement: Statement, aiming: bool = True) -> Cookbook:
         d.subject for s in first for d in s.demands if d.kind == "zero" and _trouble(s.variable, s.demands) >= 3
     ] + [d.subject for d in demands if d.kind == "zero" and all(leaf.op is Op.LAW for leaf in uses(d))]
     equations = tuple(demand.subject for demand in demands if demand.kind in ("zero", "implied"))
-    if any(demand.kind == "zero" for demand in demands) and any(len(leaf.shape) >= 2 for leaf in leaves):
+    if any(demand.kind == "zero" and _of_square_matrices(demand) for demand in demands):
         recipes += [Recipe(first, basis=basis) for basis in ("orthogonal", "general", "triangular")]
     for aim in _aims(statement) if aiming else ():
         more = [demand for demand in read([aim], rng) if demand not in demands]

@@ -13,7 +13,7 @@ from lemmata.language.errors import LimitError
 from lemmata.language.node import Node, Op
 from lemmata.language.statement import Statement
 from lemmata.numeric.cost import STEP, Counted, Meter
-from lemmata.numeric.layout import CLOSE_BITS
+from lemmata.numeric.layout import CLOSE_BITS, rounded
 from lemmata.symbolic.kernel import numbers
 from lemmata.symbolic.kernel.interpreter import MOST_STEPS, Value, entrywise
 from lemmata.symbolic.kernel.judge import Judgement, Outcome, judge
@@ -22,7 +22,8 @@ from lemmata.symbolic.kernel.numbers import Missing, NoValue, Number, Undecided
 from lemmata.symbolic.kernel.point import Point
 
 AGREEING_BITS = 200
-_EXAMPLES = 6
+_EXAMPLES = 4
+_MODERATE = 10
 
 
 class _Lenient(Counted):
@@ -43,12 +44,8 @@ def _agree(left: Number, right: Number) -> bool:
     if not isinstance(left, arb) and not isinstance(right, arb):
         return False
     a, b = numbers.ball(left), numbers.ball(right)
-    return bool(a.overlaps(b) and (a - b).rad() < (1 + abs(a.mid())) * arb(2) ** -AGREEING_BITS)
-
-
-def _rounded(x: Number) -> bool:
-    """Whether the number stands for an irrational one."""
-    return isinstance(x, fmpq) and x.q.bit_length() > CLOSE_BITS - 200
+    scale = 1 if a.contains(0) and b.contains(0) else abs(a.mid()) + abs(b.mid())
+    return bool(a.overlaps(b) and (a - b).rad() < scale * arb(2) ** -AGREEING_BITS)
 
 
 def recognised(x: fmpq, bits: int) -> Number | None:
@@ -85,27 +82,33 @@ class Referee:
             return bool(self.examples)
         return Outcome.REFUTED in self.found or Outcome.MISFIT in self.found
 
-    def submit(self, point: Point, steps: int) -> Judgement:
-        """What the point seems to show. Only what `judge` confirms is kept."""
+    def submit(self, point: Point, steps: int, *, keep: bool = False) -> Judgement:
+        """What the point seems to show. Only what `judge` confirms is kept: faults, and a few examples."""
+        before = self.meter.spent
         seen = self.weigh(point, steps)
         key = tuple(point.sizes.values())
         faulty = seen.outcome is Outcome.REFUTED or (
             seen.outcome is Outcome.UNDEFINED and seen.outcome not in self.found
         )
-        if faulty or (seen.met and key not in self.examples and len(self.examples) < _EXAMPLES):
-            point = _mapped(point, lambda x: (recognised(x, CLOSE_BITS - 300) if _rounded(x) else None) or x)
+        if faulty or (seen.met and key not in self.examples and (len(self.examples) < _EXAMPLES or keep)):
+            point = _mapped(point, lambda x: (recognised(x, CLOSE_BITS - 300) if rounded(x) else None) or x)
             judgement = judge(self.statement, point, conclusion=faulty, steps=min(8 * steps, MOST_STEPS))
-            self.meter.spent += 200 * STEP
+            self.meter.spent += self.meter.spent - before + 200 * STEP
             if judgement.met:
                 self.examples.setdefault(key, point)
             if judgement.outcome in (Outcome.REFUTED, Outcome.UNDEFINED, Outcome.MISFIT):
                 self.found.setdefault(judgement.outcome, point)
             elif seen.outcome is Outcome.REFUTED and judgement.outcome is not Outcome.HOLDS:
-                self.doubt(point, judgement.reason if judgement.outcome is not Outcome.UNMET else "it is irrational")
+                irrational = judgement.outcome is Outcome.UNMET
+                self.doubt(point, "the point is irrational" if irrational else judgement.reason, far_too=irrational)
             return judgement if faulty else seen
         return seen
 
-    def doubt(self, point: Point, reason: str) -> None:
+    def doubt(self, point: Point, reason: str, *, far_too: bool = False) -> None:
+        """Far from 0 an exponential outruns any precision, so what cannot be told apart there is no sign of a fault."""
+        entries = (x for value in point.values.values() for x in flat(value))
+        if len(self.doubts) >= 3 or not (far_too or all(abs(float(numbers.ball(x))) <= _MODERATE for x in entries)):
+            return
         sizes = [f"{name} = {n}" for name, n in point.sizes.items()]
         values = [f"{name} ≈ {_short(value)}" for name, value in point.values.items()]
         where = ", ".join(sizes + values if sum(map(len, values)) < 240 else sizes) or "its only point"
@@ -113,12 +116,12 @@ class Referee:
 
     def weigh(self, point: Point, steps: int) -> Judgement:
         """Cheaper than `judge`, and lenient where balls cannot tell two numbers apart."""
-        rough = any(_rounded(x) for value in point.values.values() for x in flat(value))
+        rough = any(rounded(x) for value in point.values.values() for x in flat(value))
         seen = Judgement(Outcome.UNDECIDED)
         for bits, kind in ((128, Counted), (512, _Lenient))[rough or self._tied :]:
             self._tied |= kind is _Lenient
             with ctx.workprec(bits):
-                exact = kind(_mapped(point, lambda x: arb(x) if _rounded(x) else x) if rough else point, steps=steps)
+                exact = kind(_mapped(point, lambda x: arb(x) if rounded(x) else x) if rough else point, steps=steps)
                 try:
                     seen = self._read(exact)
                 except LimitError as limit:

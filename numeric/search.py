@@ -44,7 +44,7 @@ class Effort(NamedTuple):
 
 EFFORTS = {
     "quick": Effort(4, 0, 0.01, 0.015, 0.08, 0.03, 0, 0, 0.2),
-    "normal": Effort(10, 28, 0.08, 0.08, 1.5, 0.15, 4, 0.15, 2),
+    "normal": Effort(10, 28, 0.08, 0.08, 1.2, 0.15, 4, 0.15, 2),
     "deep": Effort(8, 24, 1, 0.7, 6, 1.5, 6, 6, 10),  # for each shard
 }
 
@@ -144,7 +144,9 @@ class _Search:
         sites = list(dict.fromkeys([*sites, *first]))
         alone = not effort.wide or len(least) < effort.small
         work = effort.sampling * SECOND * (1 if alone else 0.5) / max(len(sites), 1)
-        self.each(sites, lambda site: self.visit(site, work, 12 if len(self.visited) < 3 else 3, len(sites)))
+        stop = SECOND * (0.03 + 3 * effort.sampling + effort.exact)
+        in_time = (s for k, s in enumerate(sites) if self.meter.spent < stop or k < 2 + len(suspects) or s in first)
+        self.each(in_time, lambda site: self.visit(site, work, 8 if len(self.visited) < 3 else 3, len(sites)))
         if not self.inquest.in_floats:
             self.kernel_only()
 
@@ -170,7 +172,7 @@ class _Search:
             if self.referee.finished or (site.exact_cost > room and not must):
                 return
             before = self.meter.spent
-            seen = site.submit(lead, self.inquest.steps if must else int(self.exact_work / STEP))
+            seen = site.submit(lead, self.inquest.steps if must else int(self.exact_work / STEP), keep=must)
             self.exact_work -= self.meter.spent - before
             allowance -= self.meter.spent - before
             if seen.limited:
@@ -196,8 +198,8 @@ class _Search:
                 break
         proper = [site for site in sites if self.proper(site) and site.leads]
         if proper and not any(site.exact_samples for site in proper) and not self.referee.finished:
-            if (seen := proper[0].submit(proper[0].leads[0], self.inquest.steps)).limited:
-                self.referee.limits[seen.reason] = None
+            seen = proper[0].submit(proper[0].leads[0], self.inquest.steps, keep=True)
+            self.referee.limits.update({seen.reason: None} if seen.limited else {})
 
     def hard_hypotheses(self) -> None:
         """Project onto equations that no recipe solves, and strive where nothing has met the hypotheses."""
@@ -225,11 +227,16 @@ class _Search:
         chosen = self.affordable(list(dict.fromkeys([*large[:1], *large[len(large) // 2 :][:1], *sites])), budget)
         work = 0.5 * effort.sampling * SECOND / max(len(chosen), 1)
         self.exact_work += effort.exact * SECOND / 2
-        stop = self.meter.spent + 2 * budget * SECOND
+        # Hypotheses that are seldom met leave few samples, so they get more sizes.
+        rare = (
+            self.book.equations and self.inquest.success[self.inquest.recipes(1)[0]] < 0.5 and len(self.space.names) > 2
+        )
+        chosen += self.affordable([site for site in sites if site not in chosen], 3 * budget) if rare else []
+        stop = self.meter.spent + (8 if rare else 1.6) * budget * SECOND
 
         def worthwhile(site: Site) -> bool:
             lately = any(each.leads for each in self.visited[-6:])
-            return (self.meter.spent < stop and lately) or site in marked or site in chosen[:2]
+            return (self.meter.spent < stop and (lately or bool(rare))) or site in marked or site in chosen[:2]
 
         in_order = dict.fromkeys([*(site for site in sites if site in chosen), *marked])
         self.each(filter(worthwhile, in_order), lambda site: self.visit(site, work, 2, 20))

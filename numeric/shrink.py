@@ -23,7 +23,7 @@ _MOST_ENTRIES = 400_000  # among the rows that are proposed at once
 def simplified(site: Site, point: Point, outcome: Outcome, work: float) -> Point:
     """The shortest point found with the same outcome: first before construction, and then in the values themselves."""
     inquest, layout, lead = site.inquest, site.layout, site.witness
-    stop = inquest.meter.spent + work
+    stop = inquest.meter.spent + max(work, 3 * site.exact_cost)
     if not layout.width:
         return point
     if lead and not lead.recovery and lead.chart.steps:
@@ -58,6 +58,7 @@ def _descend(site: Site, chart: Chart, raw: Rows, point: Point, outcome: Outcome
         better = heights < least - 1e-9
         if better.any():
             better[better] = _faulty(site, rows[better], outcome) if sifting else site.read(rows[better]).met
+        better[:2] |= heights[:2] < least - 1e-9  # all zeros and all ones are worth an exact look in any case
         for k in np.flatnonzero(better)[np.argsort(heights[better], kind="stable")]:
             if (key := proposals[k].tobytes()) in refused or inquest.meter.spent >= stop:
                 continue

@@ -14,7 +14,7 @@ from lemmata.language.primitives import TRUE, all_of
 from lemmata.language.statement import Statement
 from lemmata.numeric import backend, draws, floats
 from lemmata.numeric.admissible import constants
-from lemmata.numeric.charts import Chart
+from lemmata.numeric.charts import Chart, Slot
 from lemmata.numeric.cost import SECOND, STEP, Cost, Meter
 from lemmata.numeric.demands import dependence
 from lemmata.numeric.findings import Plan, Tally
@@ -60,7 +60,9 @@ class Inquest:
         self.appeals = appeals * SECOND  # the work left for points that are probably rounding
         self.steps = int(max(appeals * 16 * SECOND / STEP, 20_000))  # for one point that is probably not
         self.success = dict.fromkeys(self.book.recipes, 1.0)  # how often each recipe has lately met the hypotheses
+        self.patience = 3 * self.appeals  # and for those that are probably not, once floats have misled
         self.dearness = 1.0  # how much more an exact point last cost than was guessed
+        self.misled = False  # the kernel has dismissed a violation that looked real, so floats fail on this claim
         self._turn = 0
 
     def recipes(self, count: int) -> list[Recipe]:
@@ -68,7 +70,12 @@ class Inquest:
         best = max((recipe for recipe in self.success if not recipe.aimed), key=lambda r: round(self.success[r], 1))
         others = [recipe for recipe, rate in self.success.items() if recipe is not best and (rate > 0.02 or count > 4)]
         self._turn += count - 1
-        return [best, *(others[(self._turn + k) % len(others)] for k in range(min(count - 1, len(others))))]
+        if count == 2 and self._turn % 2 and self.success[best] > 0.5:
+            return [best]
+        return [
+            best,
+            *(others[(self._turn // (1 + (count == 2)) + k) % len(others)] for k in range(min(count - 1, len(others)))),
+        ]
 
 
 class Readings(NamedTuple):
@@ -99,6 +106,7 @@ class Site:
         both = self.layout.cost(all_of([inquest.given, inquest.then]))
         self.cost = Cost(both.batch + 2e5, both.sample + 200 + 80 * self.layout.width, both.once)
         self.charts: dict[Recipe, Chart] = {}
+        self._slots: dict[tuple[Node, ...], Slot | None] = {}
         self.leads: list[Lead] = []  # some that met the hypotheses, the nearest misses first
         self.witness: Lead | None = None
         self.methods: dict[str, None] = {}
@@ -115,7 +123,7 @@ class Site:
 
     def chart(self, recipe: Recipe) -> Chart:
         if recipe not in self.charts:
-            self.charts[recipe] = Chart(self.layout, recipe)
+            self.charts[recipe] = Chart(self.layout, recipe, self._slots)
         return self.charts[recipe]
 
     def tally(self, trusted: bool) -> Tally:
@@ -242,12 +250,15 @@ class Site:
                 stays[own] = abs(again.slack / slack[order][own] - 1) < 1e-3
         serious = [each for k, each, s in zip(order, leads, stays, strict=True) if s and tame[k] and slack[k] < -1e-7]
         for each in serious[: 2 if self.exact_cost < 1e7 else 1]:
+            if inquest.misled and inquest.patience < self.exact_cost:
+                break
+            inquest.patience -= self.exact_cost
             if not inquest.referee.finished and len(inquest.referee.doubts) < 3:
                 self.submit(each, inquest.steps, serious=True)
         rest = sorted(range(len(leads)), key=lambda k: not stays[k])
         self._second_opinion([leads[k] for k in rest if all(leads[k] is not each for each in serious)][:2])
 
-    def submit(self, lead: Lead, steps: int, *, serious: bool = False) -> Judgement:
+    def submit(self, lead: Lead, steps: int, *, serious: bool = False, keep: bool = False) -> Judgement:
         """Make the row exact and have it judged. A `serious` violation that is not settled becomes a doubt."""
         inquest, referee = self.inquest, self.inquest.referee
         before, was_finished = inquest.meter.spent, referee.finished
@@ -256,7 +267,7 @@ class Site:
         if exact is None:
             seen = Judgement(Outcome.UNMET)
         for row in () if exact is None else lead.recovery(lead.raw) if lead.recovery else [exact]:
-            judgement = referee.submit(self.layout.point(row), steps)
+            judgement = referee.submit(self.layout.point(row), steps, keep=keep)
             seen = seen if lead.recovery and judgement.outcome is Outcome.UNMET else judgement
             if seen.outcome is Outcome.REFUTED or seen.limited or (seen.met and not serious):
                 break
@@ -272,8 +283,10 @@ class Site:
             referee.limits[seen.reason] = None
         if referee.finished and not was_finished:
             self.witness = lead
-        elif serious and exact is not None and seen.outcome in (Outcome.MET, Outcome.UNDECIDED):
-            referee.doubt(self.layout.point(exact), seen.reason)
+        elif serious and seen.outcome is Outcome.HOLDS:
+            inquest.misled = True
+        elif serious and exact is not None and seen.outcome in (Outcome.MET, Outcome.UNDECIDED) and not inquest.misled:
+            referee.doubt(self.layout.point(exact), seen.reason, far_too=seen.limited or lead.recovery is not None)
         return seen
 
 

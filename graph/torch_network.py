@@ -50,8 +50,8 @@ class TorchNetwork(Network):
 
         self._compare(self.example, "the example")
         self._compare(np.random.default_rng(0).standard_normal(self.example.size), "a random input")
-        if modal := [name or "the module" for name, part in module.named_modules() if _trains_differently(part)]:
-            warnings.warn(f"{modal[0]} is in training mode, and is imported as in eval mode", stacklevel=3)
+        if any(map(_trains_differently, module.modules())):
+            warnings.warn("a batch norm or a dropout is in training mode; it is imported as in eval mode", stacklevel=3)
 
     def shape(self, node: Hashable) -> Shape:
         """The shape of the tensor that a node holds."""

@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from lemmata.graph.operators import Operator, OperatorBlock
     from lemmata.graph.torch_network import TorchNetwork
 
-TOLERANCE = 1e-8  # of the Jacobian's norm, relative
 # The Lanczos steps allowed are this over the count of the network's activations, within the two bounds.
 WORK, FEWEST_STEPS, MOST_STEPS = 500_000_000, 60, 3000
+LARGE = 500_000  # activations, from which the Jacobian's norm is settled to 5 digits rather than 8
 
 
 @dataclass(frozen=True)
@@ -88,6 +88,7 @@ def inspect(net: TorchNetwork, atoms: int = 0) -> Inspection:
 
     error = float(np.linalg.norm(frame.dual @ coefficients + frame.offset - output))
     activations = sum(node["width"] for node in net.graph.nodes.values())
+    steps = min(max(WORK // activations, FEWEST_STEPS), MOST_STEPS)
     return Inspection(
         x.reshape(net.input_shape),
         output.reshape(net.output_shape),
@@ -95,13 +96,13 @@ def inspect(net: TorchNetwork, atoms: int = 0) -> Inspection:
         blocks,
         part("offset", "offset", net.output_shape, frame.offset, []),
         error / (length or 1),
-        *spectral_norm(frame.jacobian, steps=min(max(WORK // activations, FEWEST_STEPS), MOST_STEPS)),
+        *spectral_norm(frame.jacobian, steps, 1e-8 if activations < LARGE else 1e-5),
         length / input_length if input_length else None,
     )
 
 
-def spectral_norm(operator: Operator, steps: int) -> tuple[float, bool]:
-    """The largest singular value by Lanczos iteration, and whether it converged.
+def spectral_norm(operator: Operator, steps: int, tolerance: float) -> tuple[float, bool]:
+    """The largest singular value by Lanczos iteration, and whether its relative residual fell below the tolerance.
 
     ARPACK would give no estimate at all when its steps run out, as they do on a wide convolution's dense spectrum.
     """
@@ -117,7 +118,7 @@ def spectral_norm(operator: Operator, steps: int) -> tuple[float, bool]:
         [largest], ritz = eigh_tridiagonal(
             np.array(diagonal) / scale, np.array(beside[1:-1]) / scale, select="i", select_range=(step, step)
         )
-        if converged := bool(beside[-1] * abs(ritz[-1, 0]) <= TOLERANCE * largest * scale):
+        if converged := bool(beside[-1] * abs(ritz[-1, 0]) <= tolerance * largest * scale):
             break
         vector, previous = image / beside[-1], vector
     return float(np.sqrt(largest * scale)), converged

@@ -55,7 +55,7 @@ def block_rows(found: Inspection) -> list[tuple[str, ...]]:
     """Under `BLOCK_HEADINGS`, and last the offset."""
 
     def weight(part: Part) -> tuple[str, str]:
-        return f"{np.linalg.norm(part.output):.4g}", "none" if part.share is None else f"{part.share:.1%}"
+        return f"{np.linalg.norm(part.output):.4g}", "none" if part.share is None else f"{part.share:z.1%}"
 
     rows: list[tuple[str, ...]] = []
     for number, part in enumerate(found.blocks, start=1):

@@ -227,7 +227,7 @@ def test_the_module_and_the_example_are_left_as_they_are():
     module = nn.Sequential(Forward(input_overwritten), fitted(nn.BatchNorm1d(2)), nn.Dropout())
     example, random_state = torch.randn(SIGNAL), torch.get_rng_state()
     state, original = copy.deepcopy(module.state_dict()), example.clone()
-    with pytest.warns(UserWarning, match="1 is in training mode"):
+    with pytest.warns(UserWarning, match="is in training mode"):
         net = from_torch(module, example)
     assert all(part.training for part in module.modules())
     torch.testing.assert_close((module.state_dict(), example), (state, original), rtol=0, atol=0)

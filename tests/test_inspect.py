@@ -109,12 +109,12 @@ def test_a_bad_target(capsys, tmp_path, target, message):
 @pytest.mark.parametrize("scale", [1e-30, 1, 1e30])
 @pytest.mark.parametrize("values", [[3], [1, 1, 1], [1, 1 - 1e-5, 0.5], np.cos(np.linspace(0, 1.5, 200))])
 def test_the_spectral_norm(values, scale):
-    norm, converged = spectral_norm(aslinearoperator(scale * np.diag(values)), steps=1000)
+    norm, converged = spectral_norm(aslinearoperator(scale * np.diag(values)), steps=1000, tolerance=1e-8)
     assert converged
     assert norm / scale == pytest.approx(max(values), rel=1e-8)
 
 
 def test_a_norm_that_has_not_converged_is_a_lower_bound():
-    norm, converged = spectral_norm(aslinearoperator(np.diag(np.linspace(0, 1, 500))), steps=5)
+    norm, converged = spectral_norm(aslinearoperator(np.diag(np.linspace(0, 1, 500))), steps=5, tolerance=1e-8)
     assert not converged
     assert 0.9 < norm < 1

@@ -92,6 +92,6 @@ def test_importing_without_pytorch_says_what_to_install(monkeypatch):
 @pytest.mark.parametrize("name", ["tight", "low_band", "reconstructs", "canonical"])
 def test_the_unet_example(name):
     claim = runpy.run_path(str(Path(__file__).parent.parent / "examples" / "unet_frames.py"))[name]
-    result = lm.check(claim, effort="quick")
+    result = lm.check(claim, effort="quick" if claim.expect == "holds" else "normal")
     assert result.as_expected
     assert "no diagnosis" not in result.scope

@@ -224,8 +224,11 @@ class Interpreter(ABC):
             case Op.SUB:
                 return entrywise(operator.sub, *args)
             case Op.NAMED:
-                shortcut = self.shortcut(node)
-                return shortcut(self.shape(node), *args) if shortcut else args[-1]
+                if not (shortcut := self.shortcut(node)):
+                    return args[-1]
+                if min(shape := self.shape(node), default=0) < 0:
+                    raise NoValue("a dimension is negative")
+                return shortcut(shape, *args)
             case Op.EQ | Op.LE | Op.LT:
                 if not node.args[0].shape and not node.args[1].shape:
                     return self.compare(op, *args)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import Any
 
 import z3
@@ -15,7 +14,7 @@ from lemmata.symbolic.kernel.arithmetic import Query, about_sizes, query_for
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 
 RESOURCES = 60_000
-MOST_SUSPECTS = 16
+MOST_SUSPECTS = 8  # most models are only those of an abstraction
 
 
 def by_arithmetic(goal: Goal, attempt: Attempt) -> Step | None:
@@ -30,7 +29,9 @@ def by_arithmetic(goal: Goal, attempt: Attempt) -> Step | None:
         if answer == z3.unsat:
             return step
         if answer == z3.sat and not query.relaxed:
-            suspect(attempt, _sizes_in(solver.model(), query))
+            sizes = _sizes_in(solver.model(), query)
+            if sizes and sizes not in attempt.suspects and len(attempt.suspects) < MOST_SUSPECTS:
+                attempt.suspects.append(sizes)
             if goal.claim is not FALSE or not options.get("static"):
                 return None
     return None
@@ -50,8 +51,3 @@ def _sizes_in(model: Any, query: Query) -> dict[str, int]:
     values = {constant.name(): model[constant] for constant in model.decls()}
     declared = {size.name: x for size, x in query.sizes.items() if size.data.min is not None}
     return {name: values[x].as_long() for name, x in declared.items() if x in values}
-
-
-def suspect(attempt: Attempt, sizes: Mapping[str, int]) -> None:
-    if sizes and sizes not in attempt.suspects and len(attempt.suspects) < MOST_SUSPECTS:
-        attempt.suspects.append(dict(sizes))

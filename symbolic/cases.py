@@ -11,7 +11,7 @@ from flint import fmpq, fmpq_mpoly
 
 from lemmata.language import flat
 from lemmata.language.node import COMPARISONS, Node, Op, unwrap, walk
-from lemmata.symbolic.arithmetic import by_arithmetic, suspect
+from lemmata.symbolic.arithmetic import by_arithmetic
 from lemmata.symbolic.attempt import Attempt
 from lemmata.symbolic.kernel import smt
 from lemmata.symbolic.kernel.arithmetic import about_sizes
@@ -81,7 +81,8 @@ def _digits(goal: Goal) -> dict[str, str]:
 
 def by_guards(goal: Goal, attempt: Attempt) -> Step | None:
     step, sizes = _cases(Goal(tuple(filter(about_sizes, goal.facts)), goal.claim), MOST_CASES[attempt.effort])
-    suspect(attempt, sizes)
+    if sizes and sizes not in attempt.suspects[:1]:
+        attempt.suspects.insert(0, dict(sizes))  # it comes first: a case that fails is most often false
     return step
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from lemmata.language.node import BINDS, Op
 from lemmata.language.primitives import FALSE
 from lemmata.language.statement import Statement
+from lemmata.symbolic import squares
 from lemmata.symbolic.attempt import Attempt, closes
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.proof import definedness, goal_of
@@ -52,7 +53,7 @@ class Prover:
         for at in [needed, dict(sizes)] if needed and len(needed) < len(sizes) else [dict(sizes)]:
             goal = goal_of(self.statement, self.statement.then, at, self.lemmas)
             claim = self._by_expansion(goal) or (
-                general["claim"] if general and closes(goal, general["claim"]) else None
+                general["claim"] if general and closes(goal, general["claim"]) else squares.prove(goal, self.attempt)
             )
             if claim is None or (fit := _all(fit_goals(self.statement, at), self._by_expansion)) is None:
                 continue

@@ -63,7 +63,7 @@ def _triggers() -> list[Trigger]:
         *(on("rayleigh", term, v @ S @ v) for term in (*extremes, psd(S))),
         *(on("rayleigh", term, norm(v), product=S @ v) for term in extremes),
         on("rayleigh/gram", lambda_max(A @ A.T), norm(v), product=A @ v),
-        on("rayleigh", lambda_max(A @ A.T), norm(w), product=A.T @ w),
+        on("rayleigh/cogram", lambda_max(A @ A.T), norm(w), product=A.T @ w),
         *(on("rayleigh/trace", psd(T), trace(product)) for product in (S @ T, T @ S)),
         on("cauchy-schwarz/forms", psd(S), u @ S @ u, v @ S @ v, product=u @ S @ v),
         on("norms/relu", norm(relu(u) - relu(v))),
@@ -260,14 +260,7 @@ def _bindings(trigger: Trigger, pool: Pool) -> list[Binding]:
     for pattern in (each.node for each in trigger.patterns):
         matches = (match(pattern, node, known) for known in bindings for node in pool.get(_head(pattern), ()))
         bindings = [*itertools.islice(filter(None, matches), MOST_MATCHES)]
-    return [_completed(trigger.rule, binding) for binding in bindings]
-
-
-def _completed(rule: str, binding: Binding) -> Binding:
-    """Rayleigh's rule for A Aᵀ is triggered in the letters of a rectangular matrix."""
-    if rule == "rayleigh" and S.node not in binding:
-        return {S.node: substitute((A @ A.T).node, binding), v.node: binding[w.node], v.node.shape[0]: binding[m.node]}
-    return binding
+    return bindings
 
 
 def _leads(rule: str, hint: Hint) -> list[Node]:

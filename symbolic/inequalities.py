@@ -21,7 +21,7 @@ from lemmata.symbolic.kernel.arithmetic import about_sizes, query_for
 from lemmata.symbolic.kernel.binders import with_values
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.monomials import Monomials
-from lemmata.symbolic.kernel.pointwise import Domain, domain_of, domains, sampled
+from lemmata.symbolic.kernel.pointwise import domain_of, domains, sampled
 from lemmata.symbolic.kernel.standard import S, T, n
 from lemmata.symbolic.kernel.structure import cut
 from lemmata.symbolic.kernel.unfold import ranges
@@ -30,6 +30,7 @@ from lemmata.symbolic.products import bare
 RESOURCES = 100_000
 MOST_GOALS = {"quick": 6, "normal": 12, "deep": 60}  # that one inequality is reduced to
 MOST_NODES = 1500
+MOST_DOMAINS = 5
 _ROOTS = ("norm", "sqrt")
 
 Prover = Callable[[Goal], Step | None]
@@ -128,17 +129,33 @@ def _with_constraints(claim: Node, facts: Sequence[Node]) -> Iterator[Node]:
     yield from (make(claim.op, (small + shift).node, large.node) for shift in shifts)
 
 
-def _balanced(claim: Node, domain: Domain, right: bool) -> bool:
-    """Whether comparing term by term makes sense: the sum is written out, or is not set against one of another kind."""
-    changed = sampled(claim, domain, lambda mean: make(Op.NEG, mean), right)
-    kept = [old for old, new in zip(claim.args, changed.args, strict=True) if old is new]
-    written = any(node.op is Op.SUM and domain_of(node) == domain for node in terms_of([claim]))
-    return len(kept) < 2 and (written or not any(map(domains, kept)))
+def _samplings(claim: Node) -> Iterator[Step]:
+    """The ways to compare term by term that make sense. A law comes first, if that leaves no expectation over it."""
+    listed, later = domains(claim)[:MOST_DOMAINS], []
+    written = {domain_of(node) for node in terms_of([claim]) if node.op is Op.SUM}
+    for which, domain in enumerate(listed):
+        forms = {sampled(claim, domain, _marked, right): right for right in (True, False)}
+        for form, right in reversed(forms.items()):
+            step = {"rule": "pointwise", "which": which, "right": right}
+            kept = [old for old, new in zip(claim.args, form.args, strict=True) if old is new]
+            if len(domain) == 1 and len(kept) < 2:
+                steps = [step | {"mirror": mirror} for mirror in (claim.op is Op.EQ, claim.op is not Op.EQ)]
+                yield from () if domain in domains(form) else steps
+                later += steps if domain in domains(form) else []
+            elif len(kept) < 2 and (domain in written if written else not any(map(domains, kept))):
+                later.append(step)
+    yield from sorted(later, key=lambda step: "mirror" in step)
+
+
+def _marked(mean: Node) -> Node:
+    """A stand-in for a sample, which tells one mean from another."""
+    return make(Op.VAR, *mean.shape, data=mean.digest)
 
 
 class _Search:
     def __init__(self, claim: Node, attempt: Attempt) -> None:
         self.attempt, self.goals_left = attempt, MOST_GOALS[attempt.effort]
+        self.answers: dict[Node, bool] = {}
         # The links of a printed chain bear on its conclusion. For one link, or a part of one, they only slow z3.
         introduced = {node for node in walk([claim]) if node.op in (Op.SIZE, Op.VAR)}.difference(walk(attempt.steps))
         self.ignored = set(attempt.steps) if claim in attempt.steps or introduced else set()
@@ -149,7 +166,7 @@ class _Search:
 
     def proofs(self, goal: Goal) -> Iterator[Step | None]:
         attempt, claim, outermost = self.attempt, unwrap(goal.claim), not self.nested
-        laws = [which for which, domain in enumerate(domains(claim)) if len(domain) == 1]
+        laws = any(len(domain) == 1 for domain in domains(claim))
         if claim.op in COMPARISONS and ranges(claim) and not laws:
             if claim.op is not Op.EQ or not all(side.shape for side in claim.args) or self.nested:
                 yield attempt.by(goal, {"rule": "entry"}, self.settle)
@@ -162,7 +179,7 @@ class _Search:
         if not ranges(claim) and (claim.op is not Op.AND or _speaks_of_variables(goal.claim)):
             yield self.by_hints(goal)
         if claim.op in COMPARISONS:
-            yield from self.pointwise(goal, laws)
+            yield from (attempt.by(goal, step, self.settle) for step in _samplings(claim))
         if claim.op is not Op.AND and not ranges(claim):
             yield from (self.through(goal, stronger) for stronger in _stronger(claim))
             yield from (self.through(goal, other) for other in _with_constraints(claim, goal.facts) if outermost)
@@ -170,23 +187,6 @@ class _Search:
     @property
     def nested(self) -> bool:
         return self.goals_left < MOST_GOALS[self.attempt.effort] - 1
-
-    def pointwise(self, goal: Goal, laws: Sequence[int]) -> Iterator[Step | None]:
-        claim = unwrap(goal.claim)
-        seen = {claim}
-
-        def settle(left: Goal) -> Step | None:
-            new = left.claim not in seen
-            seen.add(left.claim)
-            return self.settle(left) if new else None
-
-        for which in laws[:2]:
-            for mirror in (claim.op is Op.EQ, claim.op is not Op.EQ):
-                yield self.attempt.by(goal, {"rule": "pointwise", "which": which, "mirror": mirror}, settle)
-        for which, domain in [] if laws else enumerate(domains(claim)[:4]):
-            for right in (False, True):
-                if _balanced(claim, domain, right):
-                    yield self.attempt.by(goal, {"rule": "pointwise", "which": which, "right": right}, settle)
 
     def through(self, goal: Goal, stronger: Node) -> Step | None:
         """Prove another claim, from which z3 can see the goal's."""
@@ -210,15 +210,23 @@ class _Search:
         return [fact for fact in goal.facts if light(fact) and fact not in self.ignored]
 
     def shown(self, goal: Goal, hypothesis: Node) -> bool:
-        """Whether a hint's hypothesis can be proved. Most hints are guesses, so unlikely ones get little effort."""
+        """Whether a hint's hypothesis can be proved. Facts only grow on the way down, so the first answer is kept."""
+        if hypothesis not in self.answers:
+            self.answers[hypothesis] = self.provable(goal, hypothesis)
+        return self.answers[hypothesis]
+
+    def provable(self, goal: Goal, hypothesis: Node) -> bool:
+        """Most hints are guesses, so unlikely hypotheses get little effort."""
         side = with_values(goal).showing(hypothesis)
         if hypothesis in side.facts:
             return True
         matrix = bare(hypothesis.args[1] if hypothesis.key else hypothesis.args[0])
         if hypothesis.op is Op.EQ:
             return matrix.static and matrix.op is Op.MATMUL and bool(self.attempt.search(side))
-        if matrix.op is Op.VAR or (hypothesis.key == "psd" and matrix.op in (Op.ENTRIES, Op.CASES, Op.INV)):
+        if matrix.op is Op.VAR:
             return bool(by_arithmetic(side, self.attempt))
+        if hypothesis.key == "psd":
+            return not matrix.static and matrix.op is not Op.INV and bool(by_inequalities(side, self.attempt))
         return bool(self.attempt.search(side))
 
     def by_hints(self, goal: Goal) -> Step | None:

@@ -18,6 +18,7 @@ from lemmata.symbolic.kernel.induction import induction, unroll
 from lemmata.symbolic.kernel.monomials import monomials
 from lemmata.symbolic.kernel.pointwise import pointwise
 from lemmata.symbolic.kernel.ranges import bounds
+from lemmata.symbolic.kernel.squares import squares
 from lemmata.symbolic.kernel.standard import standard
 from lemmata.symbolic.kernel.structure import STRUCTURE
 from lemmata.symbolic.kernel.sums import sums
@@ -37,6 +38,7 @@ RULES: dict[str, Rule] = {
     "monomials": monomials,
     "pointwise": pointwise,
     "standard": standard,
+    "squares": squares,
 }
 
 

@@ -88,6 +88,7 @@ def table() -> dict[str, Statement]:
             lambda_min(S) * norm(v) ** 2 <= v @ S @ v, v @ S @ v <= lambda_max(S) * norm(v) ** 2, given=[symmetric(S)]
         ),
         "rayleigh/gram": _rule(norm(A @ v) ** 2 <= lambda_max(A @ A.T) * norm(v) ** 2, 0 <= lambda_max(A @ A.T)),
+        "rayleigh/cogram": _rule(norm(A.T @ w) ** 2 <= lambda_max(A @ A.T) * norm(w) ** 2),
         "rayleigh/trace": _rule(
             lambda_min(S) * trace(T) <= trace(S @ T),
             trace(S @ T) <= lambda_max(S) * trace(T),

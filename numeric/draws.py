@@ -152,6 +152,24 @@ def _pattern(shape: tuple[int, ...], kind: int) -> tuple[Rows, Rows]:
     return np.unique(key, return_inverse=True)[1], factor
 
 
+def ties(layout: Layout, most: int) -> list[tuple[Rows, Rows]]:
+    """The patterns, on all variables at once, that leave few entries free: the source and factor of each entry."""
+    found = {}
+    for kind in range(len(_PATTERNS) + len(_OF_MATRICES)):
+        sources, factors, count = [], [], 0
+        for shape in layout.shapes.values():
+            size = math.prod(shape)
+            fits = size > 1 and (kind < len(_PATTERNS) or len(shape) > 1)
+            source, factor = _pattern(shape, kind) if fits else (np.arange(size), 1)
+            sources.append(source + count)
+            factors.append(np.broadcast_to(factor, size))
+            count += source.max(initial=-1) + 1
+        source, factor = np.concatenate(sources), np.concatenate(factors)
+        if 1 < count <= min(most, layout.width / 2):
+            found[source.tobytes(), factor.tobytes()] = source, factor
+    return list(found.values())
+
+
 _DENOMINATORS = (1, 2, 3, 4, 5, 6, 8, 10, 20, 100, 1000, 10**4, 10**6, 10**9)
 
 

@@ -10,12 +10,12 @@ import functools
 from fractions import Fraction
 
 from lemmata.language.binding import instantiate
-from lemmata.language.entrywise import maximum, minimum
+from lemmata.language.entrywise import maximum, minimum, sqrt
 from lemmata.language.expr import Expr, Prop
 from lemmata.language.folds import Min, cases
 from lemmata.language.matrices import lambda_min, norm
-from lemmata.language.node import Node, Op, walk
-from lemmata.language.primitives import ZERO
+from lemmata.language.node import Node, Op, unwrap, walk
+from lemmata.language.primitives import ZERO, make
 
 _TINY = Fraction(1, 10**200)  # it makes 0/0 come to 1, so that an entry that is always tight hides no other
 
@@ -26,11 +26,27 @@ class _NoMarginError(Exception):
 
 @functools.lru_cache(maxsize=64)
 def margin(proposition: Node) -> Node | None:
-    """From -1 to 1, and negative where the proposition is false. None where a lone term is compared with 0."""
+    """Free of scale, and negative where the proposition is false. None where a lone term is compared with 0."""
     try:
         return _margin(proposition).node
     except _NoMarginError:
         return None
+
+
+def hidden_sides(inequality: Node) -> list[Node]:
+    """Inequalities that this one implies, and whose failure its own gradient would not lead to.
+
+    A norm is a maximum, and only its largest piece has a slope. Where that piece is tight, it hides the negative one.
+    """
+    comparison = unwrap(inequality)
+    if comparison.op not in (Op.LE, Op.LT):
+        return []
+    left, right = comparison.args
+    if left.key == "abs":
+        return [make(comparison.op, side, right) for side in unwrap(left).args]
+    if left.key == "sigma_max" and (matrix := Expr(left.args[1])).node.shape[0] is matrix.node.shape[1]:
+        return [make(comparison.op, (-lambda_min(matrix + matrix.T) / 2).node, right)]
+    return []
 
 
 def _margin(node: Node) -> Expr:
@@ -51,7 +67,7 @@ def _margin(node: Node) -> Expr:
             return cases((lo <= hi, Min(lo, hi, lambda i: _margin(instantiate(node, i.node)))), otherwise=1)
         case Op.LE | Op.LT:
             left, right = map(Expr, node.args)
-            return _least((right - left + _TINY) / (sum(map(abs, _terms(*node.args))) + _TINY))
+            return _least((right - left + _TINY) / (sqrt(sum(term * term for term in _terms(*node.args))) + _TINY))
     raise _NoMarginError
 
 

@@ -11,11 +11,13 @@ from lemmata.language.node import Node
 from lemmata.language.primitives import all_of
 from lemmata.numeric import draws
 from lemmata.numeric.charts import Chart
+from lemmata.numeric.cost import Meter
 from lemmata.numeric.layout import Rows
 from lemmata.numeric.recipes import Recipe
 from lemmata.numeric.site import NOISE, Lead, Site, room_in
 
 MOST_UNKNOWNS = 300
+_MOST_TIED = 30
 _DIFFERENCE = 1e-7
 _NEWTON_STEPS = np.array([1 / 256, 1 / 32, 1 / 6, 1 / 2, 1, 2, 5, 16])
 _PLAIN_STEPS = np.array([1e-3, 1e-2, 0.06, 0.3, 1])
@@ -46,7 +48,7 @@ def _scales(site: Site, rows: Rows) -> Rows:
     return scales
 
 
-def descend(objective: Objective, starts: Rows, scales: Rows, going: Callable[[int], bool]) -> tuple[Rows, Rows]:
+def descend(objective: Objective, starts: Rows, scales: Rows, meter: Meter, stop: float) -> tuple[Rows, Rows]:
     """BFGS from every start in step, so that they share each batch. Returns where they end, and the values there."""
     (count, width), x = starts.shape, starts.copy()
     offsets = np.eye(width + 1, width, -1) * _DIFFERENCE
@@ -58,7 +60,7 @@ def descend(objective: Objective, starts: Rows, scales: Rows, going: Callable[[i
         found = objective((x[live, None] + steps * scales[live, None]).reshape(-1, width), strict)
         return np.where(np.isfinite(found), found, np.inf).reshape(len(live), -1)
 
-    while len(live) and spare and going(iteration):
+    while len(live) and spare and meter.spent < stop:
         near = at(np.broadcast_to(offsets, (len(live), *offsets.shape)), False)
         slope = np.nan_to_num((near[:, 1:] - near[:, :1]) / _DIFFERENCE, nan=0, posinf=0, neginf=0)
         length = np.linalg.norm(slope, axis=1, keepdims=True) + 1e-300
@@ -80,7 +82,7 @@ def descend(objective: Objective, starts: Rows, scales: Rows, going: Callable[[i
         live, step, value = live[better], step[better], value[better]
         x[live] += step * scales[live]
         values[live], moved[live], slopes[live], inverse[live] = value, step, slope[better], h[better]
-        live = live[abs(value) > 1e-11]
+        live = live[(value > 1e-8) | (value < -1e-11)]  # else it has come to a case of equality
         # A few more steps past a violation leave room to round it.
         iteration, spare = iteration + 1, 0 if values.min() < -0.02 else spare - (values.min() < -1e-7)
     return x, values
@@ -100,11 +102,7 @@ def attack(site: Site, part: Node, work: float, iterations: int, seeds: Sequence
     site.methods["optimisation"] = None
     stop = inquest.meter.spent + work
 
-    def objective(raw: Rows, strict: bool) -> Rows:
-        inquest.meter.spent += 2e5 + (12 if strict else 40) * raw.size
-        met, _, slack, room = site.read(chart.build(raw), part, given=strict)
-        return np.where(met & ((room > -1e-7) | (slack < -NOISE)), room, np.inf)  # else it has only found rounding
-
+    objective = functools.partial(_room, site, chart, part)
     count = max(int(min(4 * starts * (site.layout.width + 14), 2000)), 8)
     pool = np.concatenate([draws.mixed(site.layout, inquest.rng, count, inquest.constants), *(s[None] for s in seeds)])
     pool[: count // 4] = draws.gaussian(inquest.rng, count // 4, site.layout.width)
@@ -117,13 +115,35 @@ def attack(site: Site, part: Node, work: float, iterations: int, seeds: Sequence
         chosen = list(dict.fromkeys([*range(count, len(pool)), *nearest[: (starts + 1) // 2], *others]))[:starts]
         if not chosen:
             return
-        ends, values = descend(
-            objective, pool[chosen], _scales(site, pool[chosen]), lambda _: inquest.meter.spent < stop
-        )
+        ends, values = descend(objective, pool[chosen], _scales(site, pool[chosen]), inquest.meter, stop)
         order = np.argsort(values, kind="stable")
         if inquest.book.inequalities and values.min() > -NOISE:
             ends[order[0]] = _slide(site, chart, part, ends[order[0]])
         _round_off(site, chart, ends[order[:3]])
+
+
+def _room(site: Site, chart: Chart, part: Node, raw: Rows, strict: bool) -> Rows:
+    site.inquest.meter.spent += 2e5 + (12 if strict else 40) * raw.size
+    met, _, slack, room = site.read(chart.build(raw), part, given=strict)
+    return np.where(met & ((room > -1e-7) | (slack < -NOISE)), room, np.inf)  # else it has only found rounding
+
+
+def attack_patterns(site: Site, part: Node, work: float) -> None:
+    """The same among points with a symmetry, which have few unknowns and are where extremes often lie."""
+    inquest, chart = site.inquest, site.chart(smooth_recipe(site))
+    patterns = draws.ties(site.layout, _MOST_TIED)
+    for source, factor in patterns:
+        width, stop = source.max() + 1, inquest.meter.spent + work / len(patterns)
+        count = int(min(work / len(patterns) / (site.cost.sample + chart.weight) / (width + 14) / 6, 32))
+        if count and not inquest.referee.finished:
+            site.methods["optimisation"] = None
+
+            def objective(free: Rows, strict: bool, source: Rows = source, factor: Rows = factor) -> Rows:
+                return _room(site, chart, part, free[:, source] * factor, strict)
+
+            starts = draws.gaussian(inquest.rng, count, width)
+            ends, values = descend(objective, starts, np.ones_like(starts), inquest.meter, stop)
+            _round_off(site, chart, ends[np.argsort(values, kind="stable")[:2]][:, source] * factor)
 
 
 def _slide(site: Site, chart: Chart, part: Node, start: Rows) -> Rows:
@@ -178,5 +198,5 @@ def approach(site: Site, work: float) -> None:
 
     starts = draws.gaussian(inquest.rng, 8, site.layout.width) * np.array([[1], [0.1]] * 4)
     with np.errstate(all="ignore"):
-        ends, _ = descend(shortfall, starts, _scales(site, starts), lambda _: inquest.meter.spent < stop)
+        ends, _ = descend(shortfall, starts, _scales(site, starts), inquest.meter, stop)
         _round_off(site, chart, ends)

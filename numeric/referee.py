@@ -63,6 +63,10 @@ def recognised(x: fmpq, bits: int) -> Number | None:
     return None
 
 
+def _rough(point: Point) -> bool:
+    return any(rounded(x) for value in point.values.values() for x in flat(value))
+
+
 def _mapped(point: Point, change: Callable[[Number], Any]) -> Point:
     return replace(point, values={name: entrywise(change, value) for name, value in point.values.items()})
 
@@ -91,6 +95,7 @@ class Referee:
             seen.outcome is Outcome.UNDEFINED and seen.outcome not in self.found
         )
         if faulty or (seen.met and key not in self.examples and (len(self.examples) < _EXAMPLES or keep)):
+            irrational = _rough(point)
             point = _mapped(point, lambda x: (recognised(x, CLOSE_BITS - 300) if rounded(x) else None) or x)
             judgement = judge(self.statement, point, conclusion=faulty, steps=min(8 * steps, MOST_STEPS))
             self.meter.spent += self.meter.spent - before + 200 * STEP
@@ -99,7 +104,6 @@ class Referee:
             if judgement.outcome in (Outcome.REFUTED, Outcome.UNDEFINED, Outcome.MISFIT):
                 self.found.setdefault(judgement.outcome, point)
             elif seen.outcome is Outcome.REFUTED and judgement.outcome is not Outcome.HOLDS:
-                irrational = judgement.outcome is Outcome.UNMET
                 self.doubt(point, "the point is irrational" if irrational else judgement.reason, far_too=irrational)
             return judgement if faulty else seen
         return seen
@@ -116,7 +120,7 @@ class Referee:
 
     def weigh(self, point: Point, steps: int) -> Judgement:
         """Cheaper than `judge`, and lenient where balls cannot tell two numbers apart."""
-        rough = any(rounded(x) for value in point.values.values() for x in flat(value))
+        rough = _rough(point)
         seen = Judgement(Outcome.UNDECIDED)
         for bits, kind in ((128, Counted), (512, _Lenient))[rough or self._tied :]:
             self._tied |= kind is _Lenient

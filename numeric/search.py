@@ -13,12 +13,14 @@ import numpy as np
 
 from lemmata.language.conditions import to_have_value
 from lemmata.language.errors import LimitError
+from lemmata.language.node import Node
 from lemmata.language.primitives import all_of
 from lemmata.language.statement import Statement
 from lemmata.numeric import optimise, projection, solver
 from lemmata.numeric.admissible import Admissible
 from lemmata.numeric.cost import ENTRY, SECOND, STEP
 from lemmata.numeric.findings import Findings, Plan
+from lemmata.numeric.margins import hidden_sides
 from lemmata.numeric.points import strive
 from lemmata.numeric.shrink import cropped, simplified
 from lemmata.numeric.site import NOISE, Inquest, Lead, Site
@@ -45,7 +47,7 @@ class Effort(NamedTuple):
 EFFORTS = {
     "quick": Effort(4, 0, 0.01, 0.015, 0.08, 0.03, 0, 0, 0.2),
     "normal": Effort(10, 28, 0.08, 0.08, 1.2, 0.15, 4, 0.15, 2),
-    "deep": Effort(8, 24, 1, 0.7, 6, 1.5, 6, 6, 10),  # for each shard
+    "deep": Effort(8, 24, 0.5, 0.5, 4, 1, 6, 4, 10),  # for each shard
 }
 
 
@@ -253,26 +255,38 @@ class _Search:
 
     def optimising(self) -> None:
         parts, total = self.inquest.inequalities, self.effort.optimising * SECOND
+        parts = [side for part in parts for side in (part, *hidden_sides(part))]
         sites = sorted(filter(self.optimisable, self.visited), key=lambda site: site.layout.width)
         if not parts or not total or not sites:
             return
         proper = [site for site in sites if self.proper(site)] or sites
-        deep, turns = self.plan.effort == "deep", itertools.cycle(parts)
-        picks = (0, 1, 3, len(proper) // 4, len(proper))
-        chosen = proper if deep else list(dict.fromkeys([sites[0], *(proper[min(k, len(proper) - 1)] for k in picks)]))
-        rounds = 3 if deep else min(len(parts), 2)
-        work, stop = total / len(chosen) / rounds, self.meter.spent + total
-        while True:
-            for _ in range(rounds):
-                self.each(chosen, lambda site: optimise.attack(site, next(turns), work, 60 if deep else 14))
-            if not deep or self.referee.finished or self.meter.spent > stop:
+        if self.plan.effort == "deep":
+            self.optimising_deeply(proper, parts, total)
+            return
+        picks, turns = (0, 1, 3, len(proper) // 4, len(proper)), itertools.cycle(parts)
+        chosen = list(dict.fromkeys([sites[0], *(proper[min(k, len(proper) - 1)] for k in picks)]))
+        rounds = min(len(parts), 2)
+        for site in chosen:
+            self.each([site] * rounds, lambda s: optimise.attack(s, next(turns), total / len(chosen) / rounds, 14))
+
+    def optimising_deeply(self, sites: Sequence[Site], parts: Sequence[Node], total: float) -> None:
+        """Every size and part in turn, among all points and among symmetric ones, until the work is spent."""
+        stop, work = self.meter.spent + total, total / len(sites) / len(parts) / 3
+        methods = [
+            functools.partial(optimise.attack_patterns, work=work),
+            functools.partial(optimise.attack, work=work, iterations=60),
+        ]
+        for method, site, part in itertools.cycle(itertools.product(methods, sites, parts)):
+            if self.referee.finished or self.meter.spent > stop:
                 return
+            self.meter.spent += 1e6
+            self.each([site], functools.partial(method, part=part))
 
     def optimisable(self, site: Site) -> bool:
         if not site.leads or not 0 < site.layout.width <= optimise.MOST_UNKNOWNS:
             return False
         one_start = optimise.iteration_cost(site, 1) - optimise.iteration_cost(site, 0)
-        return one_start < (0.002 + self.effort.optimising / 40) * SECOND
+        return one_start < (0.002 + min(self.effort.optimising / 40, 0.04)) * SECOND
 
     def shrunk(self) -> Point:
         """The witness at the smallest sizes that will give one, and then with the shortest values."""

@@ -239,7 +239,10 @@ class Site:
         if inquest.referee.finished or not len(failing):
             return
         order = failing[np.lexsort((slack[failing], ~tame[failing]))]
-        order = list(dict.fromkeys([*self._simplest(rows, failing[tame[failing]], 6), *order[:12], *order[-6:]]))
+        mild = failing[tame[failing]]
+        mildest = mild[np.argsort(abs(rows[mild]).max(axis=1, initial=0), kind="stable")[:4]]
+        simplest = self._simplest(rows, mild, 4)
+        order = list(dict.fromkeys([*simplest[:1], *mildest, *simplest, *order[:10], *order[-6:]]))
         leads = [lead(k) for k in order]
         stays = np.ones(len(order), dtype=bool)
         if self.layout.width:

@@ -75,15 +75,18 @@ def latex(root: Node) -> str:
 
 
 def names_in(roots: Iterable[Node]) -> list[Node]:
-    """What the expressions show under a name, and what those definitions do, in the order of first use."""
-    found: dict[Node, None] = {}
+    """What the expressions show under a name of the spec's own, and what those definitions do, in the order of first
+    use. One use of an operation stands for the others.
+    """
+    found: dict[object, Node] = {}
     pending = list(roots)
     for root in pending:
         for node in walk([root], shown):
-            if node.op is Op.NAMED and node.data.latex and node not in found:
-                found[node] = None
+            own = node.op is Op.NAMED and (node.data.latex or node.key.startswith("user:"))
+            if own and (what := node if node.data.latex else node.key) not in found:
+                found[what] = node
                 pending.append(node.args[0])
-    return list(found)
+    return list(found.values())
 
 
 def definition(named: Node) -> str:
@@ -152,7 +155,7 @@ def _operator(name: str) -> str:
 def _number(value: int | Fraction) -> _Piece:
     if abs(value.numerator).bit_length() + value.denominator.bit_length() > LONGEST:
         return _Piece(r"(\cdots)")
-    size = abs(value)
+    size = abs(Fraction(value))
     text = str(size) if size.denominator == 1 else rf"\frac{{{size.numerator}}}{{{size.denominator}}}"
     return _Piece(f"-{text}", NEGATIVE) if value < 0 else _Piece(text, ATOM if size.denominator == 1 else FRACTION)
 

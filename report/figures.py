@@ -5,7 +5,8 @@ from __future__ import annotations
 import io
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
@@ -19,6 +20,7 @@ from lemmata.report.values import approximate, entry, shape_of
 MOST_CELLS = 4_096  # of a heat map
 MOST_TICKS = 24  # on an axis of the map of sizes
 MOST_LAYERS = 60  # in a drawing of a network
+_DOWN = "m-4 -6l4 6l4 -6"  # an arrowhead
 # Where several choices of sizes share a cell, the first of these wins.
 OUTCOMES = ("refuted", "ill-formed", "undefined", "vacuous", "proved", "tested", "unmet")
 
@@ -43,11 +45,11 @@ def heat_map(violation: Violation | None) -> Grid | None:
     shape = shape_of(violation.left) or shape_of(violation.right)
     if len(shape) > 2 or math.prod(shape) > MOST_CELLS:
         return None
-    gaps = {}
+    gaps: dict[tuple[int, ...], Fraction] = {}
     for at in violation.entries:
-        left, right = (approximate(entry(side, at)) or 0 for side in (violation.left, violation.right))
+        left, right = (approximate(entry(side, at)) or Fraction() for side in (violation.left, violation.right))
         gaps[at] = left - right
-    widest = max(map(abs, gaps.values())) or 1
+    widest = max(abs(gap) for gap in gaps.values()) or 1
 
     def cell(at: tuple[int, ...]) -> Cell:
         if at not in gaps:
@@ -76,7 +78,7 @@ def size_map(records: Sequence[SizeRecord]) -> SizeMap | None:
         ticks[name].add(value)
     names = sorted(ticks, key=lambda name: -len(ticks[name]))
     lines = [(outcome, _how(found)) for outcome in OUTCOMES if (found := [r for r in records if r.outcome == outcome])]
-    if len(records) == 1 or not names:
+    if len(records) == 1 or not any(r.at for r in records) or any(r.outcome == "proved" and not r.at for r in records):
         return SizeMap(None, (), lines)
 
     across, down, *_ = *names, ""
@@ -137,7 +139,7 @@ class Diagram(NamedTuple):
     height: int
 
 
-def dependencies(results: Sequence[Result]) -> list[Diagram]:
+def dependencies(results: Sequence[Result], verdicts: Mapping[str, str]) -> list[Diagram]:
     """One diagram for each group of claims that `uses` connects. A claim stands to the right of what it uses."""
     edges = [(used.id, result.id) for result in results for used in result.claim.uses]
     if not edges:
@@ -147,14 +149,16 @@ def dependencies(results: Sequence[Result]) -> list[Diagram]:
     graph: nx.DiGraph[str] = nx.DiGraph(edges)
     order = {name: k for k, name in enumerate(graph)}
     # Two claims may share an id where only one of them is registered, and could then close a cycle.
-    layers = {name: k for k, layer in enumerate(nx.bfs_layers(graph, list(graph))) for name in layer}
-    if nx.is_directed_acyclic_graph(graph):
-        layers = {name: k for k, layer in enumerate(nx.topological_generations(graph)) for name in layer}
+    parts = nx.condensation(graph)
+    depths = {part: k for k, layer in enumerate(nx.topological_generations(parts)) for part in layer}
+    layers = {name: depths[part] for name, part in parts.graph["mapping"].items()}
 
     def diagram(members: Iterable[str]) -> Diagram:
-        members, boxes, x = sorted(members, key=order.__getitem__), {}, 1
+        members, x = sorted(members, key=order.__getitem__), 1
+        boxes: dict[str, Box] = {}
         papers = {name.partition("/")[0] for name in members}
         labels = {name: (name.partition("/")[2] if len(papers) == 1 else "") or name for name in members}
+        labels = {name: f"{label} · {verdicts[name]}" if name in verdicts else label for name, label in labels.items()}
 
         def level_with_sources(name: str) -> float:
             heights = [boxes[used].y for used in graph.predecessors(name) if used in boxes]
@@ -174,21 +178,52 @@ def dependencies(results: Sequence[Result]) -> list[Diagram]:
 
 
 def networks(nodes: Sequence[Node]) -> list[dict[str, Any]]:
-    """The networks in a statement. Nodes stand in a column; an edge that skips some gets a `lane` beside it."""
+    """The first networks in a statement, laid out."""
     if not any(node.op is Op.NAMED and node.data.about.startswith('{"network":') for node in nodes):
         return []
     from lemmata.graph.drawing import networks_in
 
-    found = [network for network in networks_in(nodes) if len(network["nodes"]) <= MOST_LAYERS]
-    for network in found:
-        spelled_out = (len(node["name"]) for node in network["nodes"] if "mathrm" in node["label"])
-        network["half"] = 34 + 4 * max(0, max(spelled_out, default=0) - 5)  # of a node's width
-        placed: list[dict[str, Any]] = []
-        for edge in sorted(network["edges"], key=lambda edge: edge["head"] - edge["tail"]):
-            beside = [e["lane"] for e in placed if e["tail"] < edge["head"] and edge["tail"] < e["head"]]
-            edge["lane"] = max(beside, default=int(edge["head"] - edge["tail"] > 1) - 1) + 1
-            placed.append(edge)
-    return found[:2]
+    return [_laid_out(network) for network in networks_in(nodes)[:2] if 1 < len(network["nodes"]) <= MOST_LAYERS]
+
+
+def _laid_out(network: dict[str, Any]) -> dict[str, Any]:
+    """Nodes stand in a column, and whatever skips some runs in a lane beside it: an edge, or two with a node between.
+
+    Each node gets `x` and `y`, and each edge a `path` and a place `at` for its label.
+    """
+    import networkx as nx
+
+    nodes, edges = network["nodes"], network["edges"]
+    graph: nx.MultiDiGraph[int] = nx.MultiDiGraph([(edge["tail"], edge["head"]) for edge in edges])
+    spine = set(nx.dag_longest_path(graph))
+    aside = [k for k in graph if k not in spine and graph.degree[k] == 2 and set(nx.all_neighbors(graph, k)) <= spine]
+    # A node's name is spelled out in its label, unless the graph gave it one.
+    half = 34 + 4 * max([0, *(len(node["name"]) - 5 for node in nodes if "mathrm" in node["label"])])
+    middle, pitch, lane_width = 3 * half - 20, 66, (4 * half - 16 if aside else 56)
+    for row, k in enumerate(k for k in range(len(nodes)) if k not in aside):
+        nodes[k] |= {"x": middle, "y": 15 + pitch * row}
+
+    routes = [[edge] for edge in edges if edge["tail"] not in aside and edge["head"] not in aside]
+    routes += [sorted((e for e in edges if k in (e["tail"], e["head"])), key=lambda e: e["tail"]) for k in aside]
+    spans = [(nodes[route[0]["tail"]]["y"], nodes[route[-1]["head"]]["y"], route) for route in routes]
+    taken: list[tuple[int, int, int]] = []
+    for top, bottom, route in sorted(spans, key=lambda span: (span[1] - span[0], len(span[2]))):
+        beside = [lane for first, last, lane in taken if first < bottom and top < last]
+        lane = 1 + max(beside, default=0 if bottom - top > pitch else -1)
+        taken.append((top, bottom, lane))
+        side, centre = middle + half, (top + bottom) // 2
+        x = side + lane * lane_width - (half if aside else 34)
+        leave, enter = f"M{side} {top + 4}H{x - 8}q8 0 8 8", f"V{bottom - 12}q0 8 -8 8H{side + 1}m6 -4l-6 4l6 4"
+        if route[1:]:
+            nodes[route[0]["head"]] |= {"x": x, "y": centre}
+            route[0] |= {"path": f"{leave}V{centre - 15}{_DOWN}", "at": (x + 6, centre - 36)}
+            route[1] |= {"path": f"M{x} {centre + 14}{enter}", "at": (x + 6, centre + 36)}
+        elif lane:
+            route[0] |= {"path": leave + enter, "at": (x + 4, top + pitch // 2)}
+        else:
+            route[0] |= {"path": f"M{middle} {top + 14}V{bottom - 15}{_DOWN}", "at": (middle + 6, centre)}
+    width = max(middle, *(edge["at"][0] for edge in edges)) + max(half, 56)
+    return network | {"half": half, "width": width, "height": max(node["y"] for node in nodes) + 16}
 
 
 def curves(run: Json) -> Markup:

@@ -25,7 +25,7 @@ def _environment() -> Environment:
     environment.globals |= {"outline": outline, "wording": wording, "figures": figures}
     environment.filters["math"] = mathml
     for name, kind in {"verdict": Verdict, "formula": Formula, "code": outline.Code}.items():
-        environment.tests[name] = lambda part, kind=kind: isinstance(part, kind)  # type: ignore[misc]
+        environment.tests[name] = lambda part, kind=kind: isinstance(part, kind)
     return environment
 
 

@@ -8,7 +8,7 @@ import unicodedata
 from lemmata.language.symbols import GREEK
 from lemmata.language.theorem import Verdict
 from lemmata.report import wording
-from lemmata.report.outline import Code, Line, Part, headline, outline
+from lemmata.report.outline import Code, Line, Part, headline, outline, titled
 from lemmata.report.results import Report, Result
 from lemmata.report.values import Formula
 
@@ -22,7 +22,7 @@ _PREAMBLE = r"""\documentclass{article}
 _MACROS = r"""% A label of the paper, with its number if the paper is at hand.
 \newcommand{\lemmataref}[2]{\ifcsname r@#1\endcsname\ref{#1} \fi(\texttt{#2})}
 % A formula shrinks to fit the line, unless it is so long that it had better break.
-\newcommand{\lemmatamath}[1]{\sbox0{$\displaystyle#1$}%
+\newcommand{\lemmatamath}[1]{\sbox0{\def\arraystretch{1.25}$\displaystyle#1$}%
   \ifdim\wd0>1.4\linewidth{\small$#1$}\else\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi\fi}
 \newenvironment{lemmataclaim}{\list{}{\setlength{\labelwidth}{8em}\setlength{\leftmargin}{8.5em}%
   \setlength{\itemsep}{0pt}\setlength{\parsep}{3pt}}\raggedright\lineskiplimit=2pt\lineskip=3pt}{\endlist}"""
@@ -115,10 +115,10 @@ def _body(report: Report) -> list[str]:
     for heading, results in wording.groups(report).items():
         lines += [rf"\subsection*{{{heading}}}", r"\begin{itemize}\raggedright"]
         for result in results:
-            finding = _line([": ", result.verdict, ". ", *headline(result)])
+            finding = _line([titled(result.claim), ": ", result.verdict, ". ", *headline(result)])
             lines.append(rf"\item {_code(result.id)}{_label(result)}{finding}")
         lines += [r"\end{itemize}", ""]
-    lines += [r"\subsection*{All claims}", r"\begin{longtable}{p{.42\linewidth}lp{.33\linewidth}}"]
+    lines += [r"\subsection*{All claims}", r"\begin{longtable}{@{}p{.38\linewidth}p{.14\linewidth}p{.42\linewidth}@{}}"]
     lines.append(r"claim & verdict & source \\ \hline \endhead")
     for result in report.results:
         source = escape(result.claim.source) + _label(result)

@@ -6,7 +6,7 @@ import re
 
 from lemmata.language.theorem import Verdict
 from lemmata.report import wording
-from lemmata.report.outline import Code, Line, Part, headline, outline
+from lemmata.report.outline import Code, Line, Part, headline, outline, titled
 from lemmata.report.results import Report, Result
 from lemmata.report.values import Formula
 
@@ -50,7 +50,10 @@ def render(report: Report) -> str:
         lines += [f"## {heading}", ""]
         for result in results:
             source = f" ({result.claim.source})" if result.claim.source else ""
-            lines.append("- " + _line([Code(result.id), source, ": ", result.verdict, ". ", *headline(result)]))
+            lines.append(
+                "- "
+                + _line([Code(result.id), titled(result.claim), source, ": ", result.verdict, ". ", *headline(result)])
+            )
         lines.append("")
     lines += ["## All claims", "", "| claim | verdict | source | scope |", "|---|---|---|---|"]
     for result in report.results:

@@ -49,8 +49,8 @@ def _refine(element: Element) -> None:
         )
     elif element.tag == "mo" and text in "|‖/⊤∘*′":
         element.attrib = {"stretchy": "false", "lspace": "0", "rspace": "0"} | element.attrib
-    elif text in (":", "≔") and element.tag == "mi":
-        element.tag = "mo"
+    elif text in (":", "≔", "~") and element.tag == "mi":
+        element.tag, element.text = "mo", text.replace("~", "∼")
     elif element.tag == "mi" and len(text) == 1 and "Γ" <= text <= "Ω":
         element.set("mathvariant", "normal")
     elif element.tag == "msub" and children[0].text in ("max", "min"):

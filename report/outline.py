@@ -118,7 +118,7 @@ def _experiment(experiment: Experiment) -> list[Section]:
             "Sizes": [_joined(_equation(size.node.name, n) for size, n in training.sizes.items())],
             "Training": [
                 [plan + " (deep effort changes these)" * bool(training.deep)],
-                *([w, _typeset(n)] for w, n in moves),
+                *((words, _typeset(node)) for words, node in moves),
             ],
             "At the end": ([_typeset(node)] for node in goal),
             "Throughout": ([_typeset(node)] for node in throughout),
@@ -198,7 +198,7 @@ def _repairs(result: Result) -> Iterator[Line]:
         words = [f"With {edit} it is "] if repair.changes else [*with_code(repair.text), ": then it is "]
         yield [*words, repair.verdict, f" ({repair.scope}):"]
         for texts, typeset in zip(repair.changes, repair.changes_latex, strict=False):
-            yield from ([sign, Formula(*pair)] for sign, *pair in zip(DIFF, typeset, texts, strict=True) if pair[1])
+            yield from ((sign, Formula(*pair)) for sign, *pair in zip(DIFF, typeset, texts, strict=True) if pair[1])
 
 
 def _hypotheses(result: Result) -> Iterator[Line]:
@@ -236,8 +236,13 @@ def evidence(result: Result) -> list[Section]:
 
 def verdict(result: Result, *, explained: bool = True) -> Section:
     surprise = "" if result.as_expected else f" (its spec expects: {result.claim.expect})"
-    meaning = [[" ".join(wording.MEANINGS[result.verdict])]] if explained else []
+    meaning = [[" ".join(wording.meaning(result))]] if explained else []
     return Section("Verdict", [[result.verdict, surprise, ": ", wording.prose(wording.scope(result))], *meaning])
+
+
+def titled(claim: Claim) -> str:
+    """The title, to follow the id in a sentence."""
+    return f", “{claim.title}”" if claim.title else ""
 
 
 def headline(result: Result) -> Line:

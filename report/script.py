@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import importlib.resources
+import math
+import random
 import re
+from fractions import Fraction
 
 from lemmata.language.binding import instantiate
 from lemmata.language.errors import LimitError
-from lemmata.language.node import Node, Op, unwrap
-from lemmata.language.primitives import const
+from lemmata.language.node import Node, Op, Table, unwrap
+from lemmata.language.primitives import const, make
 from lemmata.language.theorem import Verdict
 from lemmata.report import wording
 from lemmata.report.outline import case_shown
@@ -26,6 +29,7 @@ _HEAD = '''"""A counterexample. Run this file with Python; it needs only SymPy (
 It checks each hypothesis at one exact point, and then shows that the conclusion is false there.
 """
 '''
+_MOST_TRIES = 500
 _CONDITIONAL = re.compile(r"(?m)^(.*)  # only with (\w+)\n")
 
 
@@ -85,8 +89,22 @@ def _failing(claim: Node, evaluate: Evaluator) -> tuple[list[Node], Node]:
             first, last = (whole(evaluate(end)) for end in claim.args[:2])
             instances = [instantiate(claim, const(i)) for i in range(first, last + 1)]
             claim = next(instance for instance in instances if evaluate(instance) is False)
+        elif claim.op is Op.FORALL_REAL and (instance := _false_instance(claim, evaluate)):
+            claim = instance
         else:
             return premises, claim
+
+
+def _false_instance(forall: Node, evaluate: Evaluator) -> Node | None:
+    """A claim about all real values at small numbers where it is false, if some are soon found."""
+    shape, draw = evaluate.shape(forall.bound[0]), random.Random(0)
+    for tries in range(_MOST_TRIES):
+        reach = 1 + tries // 20
+        numbers = [Fraction(draw.randint(-reach, reach), draw.randint(1, reach)) for _ in range(math.prod(shape))]
+        point = make(Op.TABLE, data=Table(shape, tuple(numbers))) if shape else const(numbers[0])
+        if evaluate(instance := instantiate(forall, point)) is False:
+            return instance
+    return None
 
 
 def _conclusion(program: Program, part: Node) -> list[str]:

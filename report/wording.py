@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from lemmata.language.theorem import Verdict
+from lemmata.language.training import Experiment
 from lemmata.report.results import Report, Result
 
 FAILING = (Verdict.REFUTED, Verdict.ILL_FORMED, Verdict.UNDEFINED, Verdict.VACUOUS)
@@ -58,6 +59,12 @@ MEANINGS = {
 }
 
 
+def meaning(result: Result) -> Meaning:
+    if isinstance(result.claim, Experiment) and result.verdict is Verdict.TESTED:
+        return Meaning("Every run met the goal, on data drawn from the seed.", "It says nothing about other draws.")
+    return MEANINGS[result.verdict]
+
+
 def counted(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
 
@@ -88,7 +95,7 @@ def upshot(results: Sequence[Result]) -> str:
     parts = {
         "fails as stated" if failing == 1 else "fail as stated": failing,
         "is proved or passes its tests" if holding == 1 else "are proved or pass their tests": holding,
-        "could not be checked": len(results) - failing - holding,
+        "cannot be decided here": len(results) - failing - holding,
     }
     found = ", ".join(f"{n} {words}" for words, n in parts.items() if n)
     return f"Of {counted(len(results), 'claim')}, {found}." if results else tally(results)

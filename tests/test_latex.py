@@ -74,6 +74,14 @@ def test_names_are_defined_in_order_of_use():
     assert definitions([(outer == B).node]) == [r"\Sigma \;:=\; G + B", r"G \;:=\; A^{\top} A"]
 
 
+def test_an_operation_of_the_specs_own_is_defined_once():
+    @lm.define
+    def twice(v):
+        return v + v
+
+    assert definitions([(twice(x) == twice(y)).node]) == [r"\mathrm{twice}(x) \;:=\; x + x"]
+
+
 def test_declarations():
     assert declaration(lm.Matrix("C", n + 1, m).node) == r"C \in \mathbb{R}^{(n + 1) \times m}"
     assert declaration(lm.Size("k", 2, 5).node) == r"2 \le k \le 5"

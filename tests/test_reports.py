@@ -87,7 +87,7 @@ def test_the_map_of_sizes_keeps_the_proofs_and_the_largest():
 
 
 def test_a_claim_stands_to_the_right_of_what_it_uses():
-    [diagram] = figures.dependencies(report_samples.report().results)
+    [diagram] = figures.dependencies(report_samples.report().results, {})
     [(used, user)] = diagram.arrows
     assert (user.id, used.x + used.width < user.x) == ("p/network", True)
 

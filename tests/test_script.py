@@ -11,6 +11,7 @@ import pytest
 import sympy
 
 import lemmata as lm
+from lemmata.loading import load
 from lemmata.report.script import NoScriptError, script
 from lemmata.report.values import approximate, entries_of
 
@@ -101,6 +102,11 @@ def test_other_propositions(then):
     run(script(refuted(then)))
 
 
+def test_a_conclusion_about_all_reals_is_shown_at_one_point():
+    namespace, _ = run(script(refuted(lm.forall(u, u @ A.T @ A @ u >= u @ u * 2))))
+    assert namespace["left"] < namespace["right"]
+
+
 @pytest.mark.parametrize(("change", "message"), [("-1", "not met"), ("1/2", "^$")])
 def test_a_script_fails_at_a_point_that_is_no_counterexample(change, message):
     result = refuted(c * c <= c, [c >= 0], {"c": 2})
@@ -124,3 +130,11 @@ def test_claims_without_a_script_say_why():
         script(lm.check_at(lm.Theorem("t", then=c * c >= 0), c=1))
     with pytest.raises(NoScriptError, match="cannot evaluate forall"):
         script(refuted(S[0, 0] < 0, [lm.forall(c, c * c >= 0)]))
+
+
+@pytest.mark.parametrize("claim", [c for c in load([]).claims if c.expect == "refuted"], ids=lambda claim: claim.id)
+def test_every_refuted_shipped_claim_has_a_script(claim):
+    source = script(lm.check(claim, engine="numeric", diagnose=False))
+    assert set(re.findall(r"(?m)^\s*(?:import|from) (\w+)", source)) <= {"itertools", "mpmath", "sympy"}
+    _, printed = run(source)
+    assert printed.count("holds:") >= len(claim.given)

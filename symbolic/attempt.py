@@ -15,6 +15,7 @@ class Attempt:
     effort: str = "normal"
     steps: tuple[Node, ...] = ()  # the printed proof's propositions, which may chain to the conclusion
     suspects: list[dict[str, int]] = field(default_factory=list)  # sizes at which a case of the proof failed
+    known: dict[Goal, Step | None] = field(default_factory=dict)  # what came of each goal that was searched
     applying: bool = False  # lemmas are being applied, so the goals that they leave get no more
     search: Callable[[Goal], Step | None] = lambda goal: None  # every tactic in turn, while `prove` runs
 

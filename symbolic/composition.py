@@ -98,7 +98,7 @@ class Matcher:
         covered: set[Node] = set()
         for anchor in anchors:
             for term in [] if anchor in covered else self.terms:
-                if self.match(anchor, term, chosen := {}):
+                if self.match(anchor, term, chosen := Chosen()):
                     for whole in itertools.islice(self.completed(chosen, self.lemma.hypotheses), 2):
                         covered.update(walk([anchor]))
                         yield whole

@@ -27,7 +27,7 @@ def by_induction(goal: Goal, attempt: Attempt) -> Step | None:
     if claim.op not in COMPARISONS or not sizes or any(size.data.min is None for size in sizes):
         return None
     general = proposition(goal, dump([_at_any_end(claim, sizes[0])]))
-    steps = [
+    steps: list[Step] = [
         {"rule": "cut", "that": dump([general])},
         {"rule": "instance", "fact": len(goal.facts), "at": dump(sizes[:1])},
     ]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from lemmata.language.errors import LimitError
+from lemmata.language.errors import LimitError, SpecError
 from lemmata.language.node import Op, conjuncts, walk
 from lemmata.symbolic.arithmetic import by_arithmetic
 from lemmata.symbolic.attempt import Attempt, closes
@@ -56,29 +56,29 @@ TACTICS: list[Tactic] = [
 ]
 MOST_GOALS = {"quick": 150, "normal": 400, "deep": 4000}
 MOST_DEPTH = 40
+# A tactic only proposes, so one that trips over an odd goal costs a proof at most, and the others are still tried.
+GIVING_UP = (Rejected, LimitError, RecursionError, SpecError, ArithmeticError, LookupError, ValueError)
 
 
 def prove(goal: Goal, attempt: Attempt) -> Step | None:
     """A certificate that the kernel has accepted, or None."""
-    known: dict[Goal, Step | None] = {}
-    depth = 0
+    known, depth, left = attempt.known, 0, MOST_GOALS[attempt.effort]
 
     def search(goal: Goal) -> Step | None:
-        nonlocal depth
-        if goal not in known and len(known) < MOST_GOALS[attempt.effort] and depth < MOST_DEPTH:
+        nonlocal depth, left
+        if goal not in known and left > 0 and depth < MOST_DEPTH:
             known[goal] = None  # so that a goal which leads back to itself fails
-            depth += 1
+            depth, left = depth + 1, left - 1
             tactics = [by_bounds, by_parts] if conjuncts(goal.claim)[1:] else TACTICS
             known[goal] = next(filter(None, (_tried(tactic, goal, attempt) for tactic in tactics)), None)
             depth -= 1
         return known.get(goal)
 
-    outer, attempt.search = attempt.search, search
-    try:
-        proof = search(goal) or _tried(by_steps, goal, attempt)
-    finally:
-        attempt.search = outer
-    return proof if proof and closes(goal, proof) else None
+    attempt.search = search
+    if not (proof := search(goal)):
+        left = MOST_GOALS[attempt.effort]
+        proof = _tried(by_steps, goal, attempt)
+    return proof and _tried(lambda goal, _: proof if closes(goal, proof) else None, goal, attempt)
 
 
 def _tried(tactic: Tactic, goal: Goal, attempt: Attempt) -> Step | None:
@@ -86,5 +86,5 @@ def _tried(tactic: Tactic, goal: Goal, attempt: Attempt) -> Step | None:
         return tactic(goal, attempt)
     except ClockError:
         raise
-    except (Rejected, LimitError, RecursionError):
+    except GIVING_UP:
         return None

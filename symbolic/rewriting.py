@@ -25,7 +25,7 @@ def by_atoms(goal: Goal, attempt: Attempt) -> Step | None:
     if claim.static and any(map(is_integer, claim.args)):
         return None
     if claim.op is Op.NOT and unwrap(claim.args[0]).op is Op.EQ and not claim.static:
-        steps = [{"rule": "injective"}, {"rule": "injective", "side": 1}, {"rule": "deny"}]
+        steps: list[Step] = [{"rule": "injective"}, {"rule": "injective", "side": 1}, {"rule": "deny"}]
         return next(filter(None, (attempt.by(goal, s, last=lambda g: _rewrite(g, attempt)) for s in steps)), None)
     return _rewrite(goal, attempt)
 

@@ -12,6 +12,7 @@ import pytest
 from identities import OF_MATRICES, OF_SUMS
 from near_misses import mutated, outcomes, stated
 
+from lemmata.language.errors import LimitError
 from lemmata.symbolic import prove as search
 from lemmata.symbolic.attempt import Attempt, closes
 from lemmata.symbolic.certify import Prover
@@ -27,6 +28,7 @@ ALGEBRAIC = ("logic", "rewriting", "reindexing", "composition", "induction")
 
 @pytest.fixture(autouse=True)
 def algebra_alone(monkeypatch):
+    monkeypatch.setattr(search, "GIVING_UP", (Rejected, LimitError))  # so that a tactic's bug shows
     tactics = [tactic for tactic in search.TACTICS if tactic.__module__.endswith(ALGEBRAIC)]
     monkeypatch.setattr(search, "TACTICS", [tactic for tactic in tactics if tactic.__name__ != "by_expansion"])
 

@@ -24,7 +24,7 @@ from lemmata.symbolic.kernel.atoms import Reader
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.numbers import Number
 from lemmata.symbolic.kernel.structure import fresh_name
-from lemmata.symbolic.kernel.words import Poly, identity, plus, scalar
+from lemmata.symbolic.kernel.words import Letter, Poly, identity, plus, scalar
 
 MOST_WORK = 2_000_000
 
@@ -62,8 +62,8 @@ class Problem(Reader):
                     self.note(plus(det(left), det(right), -1))
             for matrix, inverse in self.invertible:
                 self.note(plus(self.times(det(matrix), det(inverse)), scalar(1), -1))
-        lengths = (n for each in [*self.letters.values(), *self.equations.values(), self.target] for n in each[:2])
-        self.dimensions = list(dict.fromkeys([ONE, *lengths]))
+        shaped: list[Letter | Poly] = [*self.letters.values(), *self.equations.values(), self.target]
+        self.dimensions = list(dict.fromkeys([ONE, *(n for each in shaped for n in (each.rows, each.columns))]))
         for n in self.dimensions:
             self.number(n)  # so that no line adds a letter
         self.target = self.settled(self.target)

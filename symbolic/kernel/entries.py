@@ -85,11 +85,10 @@ class Entries:
             case Op.POW if args[1].op is Op.CONST and args[1].data in range(-HIGHEST_POWER, HIGHEST_POWER + 1):
                 base = args[0] if args[1].data > 0 else make(Op.DIV, ONE, args[0])
                 return functools.reduce(self.times, (part(base) for _ in range(abs(args[1].data))), constant(1))
-            case Op.POW if (
-                is_integer(args[1]) and not node.shape and not args[0].loose and (base := self.coefficient(args[0]))
-            ):
-                self.bases[name := f"{args[0].digest}**"] = base
-                return {Term((Factor(name, (integer(args[1], bound),)),)): 1}
+            case Op.POW if is_integer(args[1]) and not node.shape and not args[0].loose:
+                if (c := self.coefficient(args[0])) is not None:
+                    self.bases[name := f"{args[0].digest}**"] = c
+                    return {Term((Factor(name, (integer(args[1], bound),)),)): 1}
             case Op.MAXIMUM if not is_integer(node):
                 return part(by_mask(*args))
             case Op.MATMUL:

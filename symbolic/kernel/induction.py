@@ -33,7 +33,7 @@ def unroll(goal: Goal, step: Step) -> list[Goal]:
     for node in walk([goal.claim]):
         if not node.loose and (count := length(node)):
             names = [size.name for size in walk([count]) if size.op is Op.SIZE]
-            if step.get("size") in (names or [None]):
+            if step.get("size", "") in (names or [""]):
                 if bounds.holds(integer(count, {}) - 1):
                     same[node] = _peeled(node)
                 elif count is ZERO:

@@ -122,7 +122,7 @@ class Letters(Alphabet):
         n = self.letters[e].rows
         if any(level in self.letters[x].loose and abs(x) != e for w in (word, *traces) for x in w):
             return None
-        columns, diagonals = [], []
+        columns, diagonals = list[Word](), list[Word]()
         for trace in traces:
             cycle = trace if -e in trace else self.flipped(trace)
             rest = cycle[cycle.index(-e) + 1 :] + cycle[: cycle.index(-e)]

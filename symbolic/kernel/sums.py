@@ -114,7 +114,7 @@ class Difference(Entries):
         if k not in self.stated:
             fact, divisor = self.facts[k], self.nonzero_by(self.facts[k])
             found = [*filter(None, map(self.equation, _equalities(fact, divisor)))]
-            if divisor in self.ring.unknowns:  # a sum, for which a symbol stands in the coefficients
+            if divisor and divisor in self.ring.unknowns:  # a sum, for which a symbol stands in the coefficients
                 found.append(
                     Equation([], Term(), plus(self.entry(divisor, (), {}), constant(self.divisors[divisor]), -1))
                 )

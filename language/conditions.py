@@ -38,10 +38,10 @@ def to_have_value(root: Node, *, needed: bool = False) -> list[Condition]:
     """
     if not needed:
         return _collect(root, _domain, _computed_from)
-    lenient = (Op.AND, Op.OR, Op.FORALL, Op.FORALL_REAL)
+    lenient = (Op.AND, Op.OR, Op.FORALL, Op.FORALL_REAL, Op.UNKNOWN)
     return _collect(
         root,
-        lambda node: () if node.op in OVER_REGIONS else _if_filled(node, _domain(node)),
+        lambda node: () if node.op in (*OVER_REGIONS, Op.UNKNOWN) else _if_filled(node, _domain(node)),
         lambda node: () if node.op in lenient else _computed_from(node),
     )
 

@@ -12,7 +12,7 @@ TOLERANCE = 1e-6
 
 
 def most_definite(constraints: Floats, targets: Floats) -> Floats | None:
-    """A PSD matrix G with ⟨constraints[k], G⟩ = targets[k], of the highest rank and as far inside the cone as it can be."""
+    """A PSD matrix G with ⟨constraints[k], G⟩ = targets[k], as far inside the cone as it can be."""
     count, n, _ = constraints.shape
     rows = constraints.reshape(count, -1)
     weights, directions = np.linalg.eigh(rows @ rows.T)

@@ -113,7 +113,7 @@ def _needed(roots: list[fmpq_mpoly], p: fmpq_mpoly) -> list[fmpq_mpoly]:
 
 
 def _summands(facts: Facts, p: fmpq_mpoly, blocks: list[Block]) -> list[Summand] | None:
-    """A Gram matrix that is singular cannot be rounded, so the roots are cut down to its range, and it is found again."""
+    """Where a singular Gram matrix cannot be rounded, the roots are cut down to its range, and it is found again."""
     for _ in range(REDUCTIONS):
         ends = [0, *itertools.accumulate(len(block.roots) for block in blocks)]
         columns = {}

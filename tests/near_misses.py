@@ -119,7 +119,9 @@ def edited(node, rng, leaves):
     options += [other.node for other in (e + 1, e - 1, -e, 2 * e, e * lm.cases((n > 100, 2), otherwise=1))]
     options += [leaf for leaf in leaves if leaf.shape == node.shape and leaf.kind is node.kind]
     if node.kind is Kind.REAL:
-        options += [other.node for other in (e * 0.99, e / 2, abs(e), e.T, e * (n - 1) / (n - 1), e * lm.minimum(n - 1, 1))]
+        options += [
+            other.node for other in (e * 0.99, e / 2, abs(e), e.T, e * (n - 1) / (n - 1), e * lm.minimum(n - 1, 1))
+        ]
     return rng.choice(options)
 
 
@@ -199,7 +201,9 @@ def false_claims(family, count, seed=0):
         except SpecError:
             continue
         whole = all_of([*statement.given, statement.then])
-        if whole in seen or any(node.op is Op.MISFIT or node.requires for node in walk([whole]) if node.op is not Op.FIT):
+        if whole in seen or any(
+            node.op is Op.MISFIT or node.requires for node in walk([whole]) if node.op is not Op.FIT
+        ):
             continue
         seen.add(whole)
         small = {size.name: rng.randint(1, 3) for size in statement.sizes} if family == "squares" else None

@@ -193,8 +193,7 @@ class Query:
         if op is Op.DIV:
             return self.quotient(*map(self.term, args))
         if op in (Op.FLOORDIV, Op.MOD):
-            whole = all(arg.kind is Kind.INTEGER for arg in args)
-            return self.divide(self.term(args[0]), self.term(args[1]), "Int" if whole else "Real")[op is Op.MOD]
+            return self.divide(*map(self.term, args))[op is Op.MOD]
         if op is Op.POW:
             return self.power(self.term(args[0]), args[1], node.kind)
         if op in (Op.EXP, Op.LOG):
@@ -219,8 +218,9 @@ class Query:
             self.require(f"(or (= {y} 0) (= (* {z} {y}) {x}))")
         return z
 
-    def divide(self, x: str, y: str, sort: str) -> tuple[str, str]:
+    def divide(self, x: str, y: str) -> tuple[str, str]:
         """x // y and x % y. The remainder has the divisor's sign, as in Python and unlike in z3."""
+        sort = "Int" if self.whole.issuperset([x, y]) else "Real"
         (floor, _), (rest, new) = self.apply((Op.FLOORDIV, y), [x], "Int"), self.apply((Op.MOD, y, sort), [x], sort)
         if new:
             self.require(f"(= {x} (+ (* {y} {floor}) {rest}))")

@@ -72,9 +72,13 @@ def attained(goal: Goal, step: Step) -> list[Goal]:
 def rewrite(goal: Goal, step: Step) -> list[Goal]:
     """Put the right side of the equation `fact` in place of its left side, throughout the claim."""
     fact = unwrap(fact_at(goal, step.get("fact")))
-    if fact.op is not Op.EQ or fact.args[0].shape != fact.args[1].shape or fact.args[0].kind is not Kind.REAL:
-        raise Rejected("the fact is no equation between reals of one shape")
-    return [goal.showing(substitute(goal.claim, {fact.args[0]: fact.args[1]}))]
+    if fact.op is not Op.EQ:
+        raise Rejected("the fact is no equation")
+    old, new = fact.args
+    # Shapes and indices are built from integers and static scalars, which must stay as they are.
+    if old.shape != new.shape or old.kind is not Kind.REAL or (old.static and not old.shape):
+        raise Rejected("the two sides cannot stand for each other")
+    return [goal.showing(substitute(goal.claim, {old: new}))]
 
 
 BINDERS = {rule.__name__: rule for rule in (entry, support, attained, rewrite)}

@@ -17,12 +17,12 @@ from typing import NamedTuple
 
 from lemmata.language.binding import fresh_index, instantiate, opened, substitute
 from lemmata.language.errors import LimitError
-from lemmata.language.node import BINDS, COMPARISONS, Node, Op, unwrap, walk
+from lemmata.language.node import COMPARISONS, Node, Op, unwrap, walk
 from lemmata.language.primitives import ONE, ZERO, dimension, make, nonnegative
 from lemmata.symbolic.kernel.arithmetic import Query, arithmetic, both
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.structure import fact_at
-from lemmata.symbolic.kernel.unfold import peel, primitive, ranges, spelt
+from lemmata.symbolic.kernel.unfold import ENTRYWISE, peel, primitive, ranges, spelt
 
 MOST_WORK = 1_500  # operations unfolded and terms formed, for one sum
 MOST_ORDERS = 24
@@ -180,8 +180,8 @@ class Monomials(Query):
         """A sum of squares is not negative, which is no longer plain once it is multiplied out."""
         if p.op not in COMPARISONS or ranges(p):
             return super()._has_truth(p, truth)
-        valued = walk([spelt(p)], lambda node: () if node.op in BINDS or node.op is Op.CASES else node.args)
-        signs = [self.compare(Op.LE, ZERO, n) for n in valued if n.op in MEANS and not n.shape and nonnegative(n)]
+        valued = walk(map(spelt, p.args), lambda node: node.args if node.op in ENTRYWISE else ())
+        signs = [self.compare(Op.LE, ZERO, n) for n in valued if n.op in MEANS and nonnegative(n)]
         return both([super()._has_truth(p, truth), *signs])
 
     def opaque(self, node: Node) -> str:

@@ -43,7 +43,7 @@ def _summand(facts: Facts, weight: str, signs: Sequence[int], root: Sequence[Any
 
 
 def squares(goal: Goal, step: Step) -> list[Goal]:
-    """`sums` has a list of summands for each inequality. Less those, its polynomial must be a constant with its sign."""
+    """`sums` lists summands for each inequality. Less those, its polynomial must be a constant with the right sign."""
     try:
         facts, claims = inequalities(goal, int(step.get("work", MOST_STEPS)))
         for claim, summands in zip(claims, step["sums"], strict=True):
@@ -53,6 +53,6 @@ def squares(goal: Goal, step: Step) -> list[Goal]:
                 raise Rejected("the squares do not add up")
     except smt.ClockError:
         raise
-    except (LimitError, LookupError, TypeError, ValueError, ZeroDivisionError, OverflowError) as error:
+    except (LimitError, OverflowError) as error:
         raise Rejected(f"the squares cannot be checked: {error}") from None
     return []

@@ -12,7 +12,7 @@ from lemmata.language.node import BINDS, COMPARISONS, Node, Op, SizeInfo, Table,
 from lemmata.language.primitives import ONE, ZERO, const, dimension, make
 
 WRAPPERS = (Op.NAMED, Op.NEEDS, Op.FIT)
-_ENTRYWISE = (Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.POW, Op.FLOORDIV, Op.MOD, Op.MAXIMUM, Op.NEG, Op.STEP, Op.EXP, Op.LOG)
+ENTRYWISE = (Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.POW, Op.FLOORDIV, Op.MOD, Op.MAXIMUM, Op.NEG, Op.STEP, Op.EXP, Op.LOG)
 MOST_LISTED = 64  # entries of a literal array that are written out as cases
 MOST_SPELT = 3_000
 
@@ -53,7 +53,7 @@ def unfolded(scalar: Node) -> Node:
         return bind(Op.SUM, [ZERO, last_index(args[1].shape[0])], [l], term)
     if not at:
         return scalar
-    if op in _ENTRYWISE:
+    if op in ENTRYWISE:
         return make(op, *[pick(arg, at) for arg in args])
     if op is Op.CASES:
         parts = [pick(arg, at) if k % 2 else arg for k, arg in enumerate(args[:-1])]
@@ -100,7 +100,7 @@ def spelt(root: Node) -> Node:
             if len(done) > MOST_SPELT:
                 raise LimitError("the expression is too large to spell out")
             core = primitive(node)
-            scalar = core.op in (*_ENTRYWISE, *COMPARISONS, Op.CASES, Op.NOT, Op.AND, Op.OR) and not ranges(core)
+            scalar = core.op in (*ENTRYWISE, *COMPARISONS, Op.CASES, Op.NOT, Op.AND, Op.OR) and not ranges(core)
             done[node] = make(core.op, *map(spell, core.args)) if scalar else core
         return done[node]
 

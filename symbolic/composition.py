@@ -83,7 +83,9 @@ class Matcher:
         seen = set()
         for chosen in self.proposals():
             terms = [chosen[leaf] for leaf in self.leaves]
-            if tuple(terms) not in seen:
+            shapes = (zip(x.shape, chosen[x].shape, strict=True) for x in self.lemma.variables)
+            fits = all(dimension(substitute(n, chosen)) is m for shape in shapes for n, m in shape)
+            if fits and tuple(terms) not in seen:
                 seen.add(tuple(terms))
                 if not set(conjuncts(substitute(self.lemma.then, chosen))) <= set(self.goal.facts):
                     yield terms

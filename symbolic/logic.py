@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from lemmata.language.node import Op, unwrap, walk
+from lemmata.language.node import Kind, Op, unwrap, walk
 from lemmata.symbolic.attempt import Attempt
 from lemmata.symbolic.kernel.expand import fixed_sizes
 from lemmata.symbolic.kernel.goals import Goal, Step
@@ -21,7 +21,10 @@ def by_bounds(goal: Goal, attempt: Attempt) -> Step | None:
 def by_expansion(goal: Goal, attempt: Attempt) -> Step | None:
     """Write every entry out, if the claim has no dimension that is left symbolic."""
     fixed = fixed_sizes(goal.facts)
-    dimensions = (n for node in walk([goal.claim]) if node.op is Op.VAR for n in node.shape)
+    nodes = list(walk([goal.claim]))
+    # A claim about integers alone is left to the rules for them.
+    integers = goal.claim.static and all(node.kind is not Kind.REAL for node in nodes)
+    dimensions = nodes if integers else [n for node in nodes for n in node.shape]
     if any(node.op is Op.SIZE and node.name not in fixed for node in walk(dimensions)):
         return None
     return attempt.by(goal, {"rule": "expand", "work": 20_000, "z3": 50_000})

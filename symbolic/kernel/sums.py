@@ -122,6 +122,7 @@ class Difference(Entries):
         return self.stated[k]
 
     def settled(self, p: Combination, outer: Bounds) -> Combination:
+        outer.spend(4 * len(p) ** 2)  # many terms are given up at once
         total: Combination = {}
         for raw, c in p.items():
             if (term := settled(raw, outer)) is not None:

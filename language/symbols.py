@@ -26,7 +26,8 @@ _ESCAPED |= {"\\": r"\backslash ", "^": r"{\wedge}", "~": r"{\sim}"}
 _DIGITS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 # These would end the formula, or do something other than typeset it.
 _UNSAFE = re.compile(
-    r"(?<!\\)[$%#&]|\^\^|[\\^_]\s*$|[\^_]\s*[\^_}]|\\[()\[\]\\]|[\x00-\x1f]"
+    r"(?<!\\)[$%#&]|\^\^|[\\^_]\s*$|[\^_]\s*[\^_}']|\\[^a-zA-Z{}|,:;! #$%&_]|[\x00-\x1f]"
+    r"|\\(frac|sqrt|hat|tilde|bar|dot|vec|text|math[a-z]+)(?![a-z])(?!\s*[{\[\\a-zA-Z0-9])"
     r"|\\(input|include|write|open|read|[egx]?def|let|catcode|csname|end|begin|href|url|par(?![a-z])|(re)?new)"
 )
 
@@ -49,7 +50,7 @@ def written(source: str) -> str:
     source = source.strip().removeprefix("$").removesuffix("$")
     if (
         _UNSAFE.search(source)
-        or re.search(r"[{}]", outline(source))
+        or re.search(r"[{}]|([\^_]) *. *\1", outline(source))
         or source.count(r"\left") != source.count(r"\right")
     ):
         return rf"\mathrm{{{literal(source)}}}"

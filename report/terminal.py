@@ -55,7 +55,7 @@ def _details(result: Result, sections: Sequence[outline.Section]) -> list[Text |
     grid = Table.grid(Column(style="dim", no_wrap=True), Column(overflow="fold"), padding=(0, 2))
     for title, lines in sections:
         grid.add_row(title, Text("\n").join(_text(*line) for line in lines))
-    heading = _text(result.id, style="bold") + _text(f": {result.claim.title}" * bool(result.claim.title))
+    heading = Text.assemble(_text(result.id, style="bold"), _text(f": {result.claim.title}" * bool(result.claim.title)))
     return [heading, Padding(grid, (0, 0, 1, 2), expand=False)]
 
 
@@ -70,7 +70,7 @@ def print_report(report: Report, stream: TextIO, *, verbose: bool = False) -> No
         surprise = "" if result.as_expected else f"expected: {result.claim.expect}. "
         step = result.first_faulty_step
         faulty = "" if step is None else f"; step {step + 1} of its proof is {result.steps[step].verdict}"
-        scope = _text(surprise, style="bold") + _text(wording.scope(result), faulty)
+        scope = Text.assemble((surprise, "bold"), _text(wording.scope(result), faulty), overflow="fold")
         table.add_row(_text(result.id), _text(result.verdict, " !" * (not result.as_expected)), scope)
     _print(stream, table, Text(), width=max(len(result.id) for result in results) + 48)
 

@@ -34,7 +34,7 @@ def test_names(name, expected):
     assert symbol(name) == expected
 
 
-@pytest.mark.parametrize("source", ["a}", "{a", "a$b", "x^", "50%", r"\input{x}", r"\left(a"])
+@pytest.mark.parametrize("source", ["a}", "{a", "a$b", "x^", "50%", r"\input{x}", r"\left(a", r"\hat", "a^1^2"])
 def test_broken_latex_is_shown_as_text(source):
     assert written(source).startswith(r"\mathrm{")
 

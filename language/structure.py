@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 
+from lemmata.language.binding import substitute
 from lemmata.language.errors import SpecError
 from lemmata.language.expr import Expr, Like, Prop, name_as, truth, value
 from lemmata.language.flat import dump
 from lemmata.language.node import Op, walk
-from lemmata.language.primitives import describe
+from lemmata.language.primitives import describe, make
 from lemmata.language.statement import check_names
 
 
@@ -30,4 +31,7 @@ def structure(proposition: Prop, variable: Expr, built: Like) -> Prop:
     for node in walk([made]):
         if node.op in (Op.SIZE, Op.LAW) and node not in known:
             raise SpecError(f"structure can use only the sizes and laws of its proposition, and {node.name} is not one")
+    # Its own variables are renamed, so that none can be taken for one that the claim has elsewhere.
+    own = [node for node in walk([made]) if node.op is Op.VAR and node not in known]
+    made = substitute(made, {v: make(Op.VAR, *v.args, data=f"{v.name} of {variable.node.name}") for v in own})
     return Prop(name_as("", hypothesis, about=json.dumps({"structure": dump([variable.node, made])})))

@@ -49,7 +49,7 @@ class Counted(Exact):
         return super().of_matrix(node, matrix)
 
     def over_reals(self, node: Node) -> Value:
-        self.spend(8000 if node.op is Op.FORALL_REAL else 100)
+        self.spend(5000 if node.op is Op.FORALL_REAL else 100)
         held = max(self.steps_left, 0) * 3 // 4  # a step on polynomials takes about four on numbers
         self.steps_left -= held
         before = self.steps_left

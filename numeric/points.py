@@ -50,7 +50,7 @@ class Supply:
         """The point that a recipe makes of these numbers, if it meets the hypotheses."""
         site = self._site(*sizes.items())
         row = site.chart(self._inquest.book.recipes[recipe]).exact(np.array(raw, dtype=float))
-        point = None if row is None else site.layout.point(row)
+        point = None if row is None else site.point(row)
         return point if point and judge(self.statement, point, conclusion=False).met else None
 
     def found(self, choices: Sequence[Mapping[str, int]], seed: int) -> Point | None:

@@ -190,7 +190,7 @@ class _Search:
             site, before = min(spent, key=spent.__getitem__), self.meter.spent
             with self.within_limits():
                 if not site.leads:
-                    site.sample(1e5, 2)
+                    site.sample(1e6, 2)
                 if site.leads:
                     lead = site.leads.pop(0 if not site.confirmed else -1)
                     site.submit(lead, int(min(self.exact_work, 4 * spent[site] + 1e8) / STEP) + 1000)

@@ -30,10 +30,10 @@ def simplified(site: Site, point: Point, outcome: Outcome, work: float) -> Point
         point = _descend(site, lead.chart, lead.raw, point, outcome, stop - work / 2)
     if lead and inquest.statement.laws:
         return _descend(site, lead.chart, lead.raw, point, outcome, stop) if not lead.chart.steps else point
-    values = to_floats(x for leaf in layout.spans for x in flat(point.values[leaf.name]))
-    for recipe in dict.fromkeys([Recipe(), inquest.book.recipes[0]._replace(stages=_solving(site))]):
+    for recipe in dict.fromkeys([Recipe(), Recipe(_solving(site))]):
+        parts = (point.values.get(leaf.name, np.zeros(shape, dtype=int)) for leaf, shape in layout.shapes.items())
+        values = to_floats(x for part in parts for x in flat(part))
         point = _descend(site, site.chart(recipe), values, point, outcome, stop)
-        values = to_floats(x for leaf in layout.spans for x in flat(point.values[leaf.name]))
     return point
 
 
@@ -63,8 +63,8 @@ def _descend(site: Site, chart: Chart, raw: Rows, point: Point, outcome: Outcome
             if (key := proposals[k].tobytes()) in refused or inquest.meter.spent >= stop:
                 continue
             refused.add(key)
-            if (row := chart.exact(proposals[k])) is not None and _shows(site, layout.point(row), outcome):
-                raw, least, point = proposals[k], heights[k], layout.point(row)
+            if (row := chart.exact(proposals[k])) is not None and _shows(site, site.point(row), outcome):
+                raw, least, point = proposals[k], heights[k], site.point(row)
                 break
         else:
             break

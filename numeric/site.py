@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -23,10 +23,11 @@ from lemmata.numeric.margins import margin
 from lemmata.numeric.recipes import Recipe, cookbook
 from lemmata.numeric.referee import Referee
 from lemmata.symbolic.kernel.judge import Judgement, Outcome
+from lemmata.symbolic.kernel.point import Point
 
 NOISE = 1e-9  # a relative violation below this is as likely to be rounding
 _MOST_ENTRIES = 1 << 19  # in one batch
-_KEPT = 24  # rows of each kind that an optimiser may start from
+_KEPT = 8
 
 
 def is_inequality(proposition: Node) -> bool:
@@ -107,7 +108,7 @@ class Site:
         self.cost = Cost(both.batch + 2e5, both.sample + 200 + 80 * self.layout.width, both.once)
         self.charts: dict[Recipe, Chart] = {}
         self._slots: dict[tuple[Node, ...], Slot | None] = {}
-        self.leads: list[Lead] = []  # some that met the hypotheses, the nearest misses first
+        self.leads: list[Lead] = []  # some rows that met the hypotheses
         self.witness: Lead | None = None
         self.methods: dict[str, None] = {}
         self.samples = self.exact_samples = 0
@@ -125,6 +126,11 @@ class Site:
         if recipe not in self.charts:
             self.charts[recipe] = Chart(self.layout, recipe, self._slots)
         return self.charts[recipe]
+
+    def point(self, row: Rows) -> Point:
+        """Without the variables that only a user's structure has."""
+        whole, variables = self.layout.point(row), self.inquest.statement.variables
+        return Point(whole.sizes, {v.name: whole.values[v.name] for v in variables}, whole.laws)
 
     def tally(self, trusted: bool) -> Tally:
         counted = self.confirmed or (trusted and not self.refused)
@@ -204,19 +210,28 @@ class Site:
             for odd in (met & ~good & (slack >= -NOISE), met & np.isnan(slack)):
                 if Outcome.UNDEFINED not in inquest.referee.found or not np.isnan(slack[odd]).any():
                     self._second_opinion(map(lead, self._simplest(rows, np.flatnonzero(odd), 2)))
-        kept = np.flatnonzero(met & ~(slack < -NOISE) & ~np.isnan(slack))
-        calm = kept[tame[kept]] if tame[kept].any() else kept
-        near = kept[np.argsort(room[kept], kind="stable")]
-        tight, loose = near[room[near] < NOISE], near[room[near] > 1e-5]
-        chosen = [
-            *calm[:2],
-            *inquest.rng.permutation(tight)[:3],
-            *loose[: _KEPT // 3],
-            *inquest.rng.permutation(calm)[:_KEPT],
-        ]
-        fresh = [(lead(k), float(room[k])) for k in dict.fromkeys(chosen)]
-        self.leads = [*(Lead(each.chart, each.raw, r, each.recovery) for each, r in fresh), *self.leads[: 2 * _KEPT]]
+        self._keep(rows, lead, Readings(met, truth, slack, room), tame)
         return met
+
+    def _keep(self, rows: Rows, lead: Callable[[int], Lead], readings: Readings, tame: Rows) -> None:
+        """Leads for the kernel: generic rows first, then tight ones, then any.
+
+        Where floats see only part of the claim, simple rows and those that break that part come last, to be popped.
+        """
+        (met, _, slack, room), shuffled = readings, self.inquest.rng.permutation
+        kept = np.flatnonzero(met & (slack >= -NOISE))
+        calm = kept[tame[kept]] if tame[kept].any() else kept
+        chosen = [*calm[:2], *shuffled(kept[room[kept] < NOISE])[:3], *shuffled(calm)[:_KEPT]]
+        if not self.inquest.in_floats:
+            simple, failing = (
+                self._simplest(rows, each, 2 * _KEPT) for each in (kept, np.flatnonzero(met & (slack < -NOISE)))
+            )
+            chosen = [*chosen[:2], *shuffled([*chosen[-4:], *shuffled(simple)[:4]]), *shuffled(failing)[:6]]
+
+        self.leads = [
+            *(replace(lead(k), room=float(room[k])) for k in dict.fromkeys(map(int, chosen))),
+            *self.leads[:_KEPT],
+        ]
 
     def _simplest(self, rows: Rows, among: Rows, count: int) -> list[int]:
         among = among[: max(20_000 // max(self.layout.width, 1), count)]
@@ -270,7 +285,7 @@ class Site:
         if exact is None:
             seen = Judgement(Outcome.UNMET)
         for row in () if exact is None else lead.recovery(lead.raw) if lead.recovery else [exact]:
-            judgement = referee.submit(self.layout.point(row), steps, keep=keep)
+            judgement = referee.submit(self.point(row), steps, keep=keep)
             seen = seen if lead.recovery and judgement.outcome is Outcome.UNMET else judgement
             if seen.outcome is Outcome.REFUTED or seen.limited or (seen.met and not serious):
                 break
@@ -289,7 +304,7 @@ class Site:
         elif serious and seen.outcome is Outcome.HOLDS:
             inquest.misled = True
         elif serious and exact is not None and seen.outcome in (Outcome.MET, Outcome.UNDECIDED) and not inquest.misled:
-            referee.doubt(self.layout.point(exact), seen.reason, far_too=seen.limited or lead.recovery is not None)
+            referee.doubt(self.point(exact), seen.reason, far_too=seen.limited or lead.recovery is not None)
         return seen
 
 

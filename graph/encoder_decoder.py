@@ -9,14 +9,15 @@ from functools import cached_property
 
 import networkx as nx
 
-from lemmata.graph.convolution import conv_matrix, conv_matrix_2d
 from lemmata.graph.dag import Graph
 from lemmata.graph.network import Network
 from lemmata.language.arrays import eye, named
 from lemmata.language.errors import SpecError
 from lemmata.language.expr import Expr, Like, Prop, expr, value, whole
 from lemmata.language.folds import entries
+from lemmata.language.images import conv_matrix_2d
 from lemmata.language.primitives import describe, dimension
+from lemmata.language.signals import conv_matrix
 from lemmata.language.variables import Array, Matrix, Size
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from lemmata.language.entrywise import maximum
 from lemmata.language.expr import Expr, fitting, operation
 from lemmata.language.folds import Max, Sum, cases, entries
-from lemmata.language.primitives import describe
+from lemmata.language.primitives import describe, dimension
 
 
 def _padded(image: Expr, height: Expr, width: Expr) -> Expr:
@@ -77,3 +77,20 @@ def max_pool2d(image: Expr, k: Expr) -> Expr:
 def upsample2d(image: Expr, k: Expr) -> Expr:
     """Each pixel repeated over a k × k square."""
     return entries(*[n * k for n in image.shape], lambda i, j: image[i // k, j // k])
+
+
+@operation(4, 2, 0, 0)
+def conv_matrix_2d(taps: Expr, pooling: Expr, height: Expr, width: Expr) -> Expr:
+    """`conv_matrix` in 2-D: `taps[k, j]` is a matrix, and each column of `pooling` is a height × width image."""
+    (rows, columns, tall, wide), (pixels, n) = taps.shape, pooling.shape
+    m = Expr(dimension((height * width).node))
+
+    def entry(a: Expr, b: Expr) -> Expr:
+        def term(s: Expr, t: Expr) -> Expr:
+            pixel = (a % m // width - s) % height * width + (a % m % width - t) % width
+            return taps[a // m, b // n, s, t] * pooling[pixel, b % n]
+
+        return Sum(0, tall - 1, lambda s: Sum(0, wide - 1, lambda t: term(s, t)))
+
+    reason = f"the pooling matrix needs a row for each of {height} × {width} pixels"
+    return fitting(entries(rows * m, columns * n, entry), pixels == m, reason)

@@ -46,3 +46,14 @@ def circulant(v: Expr) -> Expr:
     """The n × n matrix with `v[i-j mod n]` at (i, j)."""
     [n] = v.shape
     return entries(n, n, lambda i, j: v[(i - j) % n])
+
+
+@operation(3, 2)
+def conv_matrix(taps: Expr, pooling: Expr) -> Expr:
+    """A convolutional layer's matrix: block (k, j) is the pooling matrix, each column convolved with `taps[k, j]`."""
+    (rows, columns, r), (m, n) = taps.shape, pooling.shape
+
+    def entry(a: Expr, b: Expr) -> Expr:
+        return Sum(0, r - 1, lambda t: taps[a // m, b // n, t] * pooling[(a % m - t) % m, b % n])
+
+    return entries(rows * m, columns * n, entry)

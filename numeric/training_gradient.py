@@ -5,13 +5,14 @@ from __future__ import annotations
 import functools
 from collections.abc import Sequence
 
-from lemmata.graph.convolution import conv_matrix, conv_matrix_2d
 from lemmata.language.arrays import eye, reshape, zeros
 from lemmata.language.binding import bind, opened
 from lemmata.language.calculus import pull
 from lemmata.language.expr import Expr, expr, name_as
 from lemmata.language.folds import Sum
+from lemmata.language.images import conv_matrix_2d
 from lemmata.language.node import Node, Op, dependents, walk
+from lemmata.language.signals import conv_matrix
 from lemmata.numeric.floats_operators import LAYERS, layer_operands
 
 

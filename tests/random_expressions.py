@@ -10,9 +10,10 @@ from fractions import Fraction
 import numpy as np
 
 import lemmata as lm
-from lemmata.graph.convolution import conv_matrix, conv_matrix_2d
+from lemmata.language.images import conv_matrix_2d
 from lemmata.language.node import Op, walk
 from lemmata.language.primitives import make
+from lemmata.language.signals import conv_matrix
 from lemmata.numeric.floats import Batch
 from lemmata.symbolic.kernel.point import FiniteLaw, Point, read
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import lemmata as lm
-from lemmata.graph.convolution import conv_matrix
 from lemmata.language.errors import LimitError
+from lemmata.language.signals import conv_matrix
 from lemmata.numeric import backend
 from lemmata.numeric.floats import Batch, supports
 

@@ -2,6 +2,8 @@
 
 import itertools
 import random
+import subprocess
+import sys
 from fractions import Fraction
 
 import networkx as nx
@@ -259,3 +261,11 @@ def test_a_drawing_keeps_any_name_as_text():
     [drawing] = networks_in([net(lm.Vector("x", 2)).node])
     assert [node["name"] for node in drawing["nodes"]] == ["1", "1", "50% {é}"]
     assert r"50\%" in drawing["nodes"][2]["label"]
+
+
+def test_a_worker_that_never_imports_networks_knows_the_same_operations():
+    script = (
+        "from lemmata.language.expr import DEFINED; known = set(DEFINED); import lemmata.graph; "
+        "assert set(DEFINED) == known and 'conv_matrix' in known"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)

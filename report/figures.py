@@ -115,6 +115,8 @@ def _how(records: Sequence[SizeRecord]) -> str:
         where = (
             f"at {wording.assignment(records[0].at)}" if len(records) == 1 else f"at {len(records)} choices of sizes"
         )
+    if records[0].outcome not in ("proved", "tested"):
+        return where
     samples = sum(record.samples for record in records)
     methods = dict.fromkeys(method for record in records for method in record.method.split(", ") if method)
     return (

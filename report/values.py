@@ -74,7 +74,7 @@ def _number(value: Any) -> Formula:
         return Formula(r"\text{(a long fraction)}", f"({len(text)} digits: see --json)")
     if match := re.fullmatch(r"(≈?)(-?[\d./]+)(?:e\+?(-?\d+))?", text):
         power = rf" \cdot 10^{{{match[3]}}}" if match[3] else ""
-        return Formula(match[2] + (r"\ldots" if match[1] else "") + power, text)
+        return Formula((r"{\approx}" if match[1] else "") + match[2] + power, text)
     return Formula(literal(text), text)
 
 

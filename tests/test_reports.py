@@ -94,7 +94,7 @@ def test_a_claim_stands_to_the_right_of_what_it_uses():
 
 def test_large_values_are_left_to_the_json_report():
     assert values.formula([["1"] * 64] * 64).text == "(64 × 64 entries: see --json)"
-    assert values.formula("≈1.5e-30").latex == r"1.5\ldots \cdot 10^{-30}"
+    assert values.formula("≈1.5e-30").latex == r"{\approx}1.5 \cdot 10^{-30}"
 
 
 def test_markdown_keeps_text_as_text():

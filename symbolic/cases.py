@@ -54,6 +54,8 @@ def _by_cases(goal: Goal, attempt: Attempt) -> Step | None:
                 sums_left -= 1
                 return attempt.by(goal, {"rule": "support", "which": which, "points": flat.dump(points)}, collapse)
         if outermost(claim, Op.MAX):
+            if claim.op is not Op.EQ and claim.args[1].op is Op.MAX:
+                return None  # to bound a maximum from below takes a good index, not the best one
             return attempt.by(goal, {"rule": "attained", "which": 0}, collapse)
         scalars = walk([claim], lambda node: [arg for arg in node.args if not arg.shape])
         if sums_left == MOST_SUMS and (outermost(claim, Op.SUM) or not any(map(_is_guarded, scalars))):

@@ -31,6 +31,7 @@ RESOURCES = 100_000
 MOST_GOALS = {"quick": 6, "normal": 12, "deep": 60}  # that one inequality is reduced to
 MOST_NODES = 1500
 MOST_DOMAINS = 5
+MOST_INVERSES = 2
 _ROOTS = ("norm", "sqrt")
 
 Prover = Callable[[Goal], Step | None]
@@ -48,15 +49,18 @@ def by_inequalities(goal: Goal, attempt: Attempt) -> Step | None:
 def by_inverse(goal: Goal, attempt: Attempt) -> Step | None:
     """Put T in place of inv(S), if a fact, a lemma or the printed proof says that S T is the identity."""
     inverted = {bare(node.args[0]) for node in walk([goal.claim]) if node.op in (Op.INV, Op.DET) and not node.loose}
-    sources = [*goal.facts, *attempt.steps, *(lemma.then for lemma in goal.lemmas)] if inverted else []
-    for node in terms_of(sources)[::-1]:
+    sources = [*(lemma.then for lemma in goal.lemmas), *attempt.steps, *goal.facts] if inverted else []
+    hints = {}
+    for node in (term for source in sources for term in terms_of([source]) if term.op is Op.EQ):
         binding = match((S @ T == eye(n)).node, node, {})
         if binding and bare(binding[S.node]) in inverted and Op.INV not in (part.op for part in walk([node])):
-            hint = instance_of("inverse", binding)
-            if hint.conclusions[-1] not in goal.facts:
-                product = Hint({"rule": "cut", "that": flat.dump([node])}, (), (node,))
-                hints = [hint] if node in goal.facts else [product, hint]
-                return _using(hints, goal, attempt, functools.partial(_rewritten, hint.conclusions[-1], attempt))
+            hints[node] = instance_of("inverse", binding)
+    if any(hint.conclusions[-1] in goal.facts for hint in hints.values()):
+        return None
+    for product, hint in [*hints.items()][:MOST_INVERSES]:
+        shown = [] if product in goal.facts else [Hint({"rule": "cut", "that": flat.dump([product])}, (), (product,))]
+        if proof := _using([*shown, hint], goal, attempt, functools.partial(_rewritten, hint.conclusions[-1], attempt)):
+            return proof
     return None
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from lemmata.language.binding import substitute
 from lemmata.language.flat import dump
 from lemmata.language.node import Kind, Node, Op, conjuncts, unwrap, walk
-from lemmata.language.primitives import FALSE, dimension
+from lemmata.language.primitives import dimension
 from lemmata.language.statement import Statement
 from lemmata.symbolic.attempt import Attempt
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
@@ -22,14 +22,14 @@ MOST_NODES = 2500  # in all instances of one lemma
 
 def by_steps(goal: Goal, attempt: Attempt) -> Step | None:
     """Prove each step that can be proved, from those before it, and then the claim from them all."""
-    if not attempt.steps or goal.claim is FALSE or goal.claim.static:
+    if not attempt.steps or _is_routine(goal.claim):
         return None
     return _in_turn(goal, attempt, [{"rule": "cut", "that": dump([step])} for step in attempt.steps])
 
 
 def by_lemmas(goal: Goal, attempt: Attempt) -> Step | None:
     """Add the conclusion of each instance of a lemma that speaks of the goal's own terms."""
-    if not goal.lemmas or goal.claim is FALSE or goal.claim.static or attempt.applying:
+    if not goal.lemmas or _is_routine(goal.claim) or attempt.applying:
         return None
     if unwrap(goal.claim).op in (Op.FORALL, Op.OR):  # it is taken apart first
         return None
@@ -43,6 +43,11 @@ def by_lemmas(goal: Goal, attempt: Attempt) -> Step | None:
         return _in_turn(goal, attempt, steps[:MOST_INSTANCES])
     finally:
         attempt.applying = False
+
+
+def _is_routine(claim: Node) -> bool:
+    """Whether it is about sizes and indices alone, which other statements seldom help with."""
+    return claim.static and not any(node.shape or node.op in (Op.SUM, Op.PRODUCT) for node in walk([claim]))
 
 
 def _in_turn(goal: Goal, attempt: Attempt, steps: Sequence[Step]) -> Step | None:
@@ -161,7 +166,7 @@ def by_definitions(goal: Goal, attempt: Attempt) -> Step | None:
         step = next(_definitions(left), None)
         return attempt.by(left, step, last=go_on) if step else attempt.search(left)
 
-    return go_on(goal) if any(_definitions(goal)) and not goal.claim.static else None
+    return go_on(goal) if any(_definitions(goal)) and not _is_routine(goal.claim) else None
 
 
 def _definitions(goal: Goal) -> Iterator[Step]:

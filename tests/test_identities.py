@@ -87,6 +87,11 @@ def test_a_lemma_is_applied_to_other_terms_once_its_bounds_and_hypotheses_hold()
     assert not prove(goal(given[:2], claim, [lemma]), Attempt())
 
 
+def test_a_lemma_serves_a_claim_without_variables():
+    lemma = stated([], lm.rank(lm.ones(m, m)) == 1)
+    assert prove(goal([], lm.rank(lm.ones(n + 1, n + 1)) == 1, [lemma]), Attempt())["rule"] == "lemma"
+
+
 def test_steps_chain_and_a_false_one_is_passed_over():
     claim = lm.trace(A @ B) + lm.total(lm.conv(x, y)) <= lm.trace(B @ A) + lm.total(x) * lm.total(y) + lm.exp(a)
     steps = [A @ B == B @ A, lm.trace(A @ B) == lm.trace(B @ A), lm.total(lm.conv(x, y)) == lm.total(x) * lm.total(y)]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from identities import BY_INDUCTION, OF_MATRICES, OF_SUMS, A, B, I, U, V, a, m, n, x, y
-from near_misses import stated
+from near_identities import stated
 
 import lemmata as lm
 from lemmata.language.flat import dump

@@ -7,10 +7,10 @@ import os
 import random
 from collections import Counter
 
-import near_misses
+import near_identities
 import pytest
 from identities import OF_MATRICES, OF_SUMS
-from near_misses import mutated, outcomes, stated
+from near_identities import mutated, outcomes, stated
 
 from lemmata.language.errors import LimitError
 from lemmata.symbolic import prove as search
@@ -38,7 +38,7 @@ def test_nothing_that_a_point_breaks_is_proved(generator):
     seen = Counter()
     for seed in range(COUNT):
         rng = random.Random(seed)
-        statement = getattr(near_misses, generator)(rng)
+        statement = getattr(near_identities, generator)(rng)
         proof = Prover(statement, Attempt()).for_all_sizes()
         if proof:
             wrong = {Outcome.REFUTED, Outcome.MISFIT} | (set() if None in proof["defined"] else {Outcome.UNDEFINED})

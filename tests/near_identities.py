@@ -1,212 +1,200 @@
-"""True claims for each method, and a seeded source of claims that are one or two edits away from them."""
+"""Seeded generators of statements that are true or nearly so, and an exact search for a point that breaks one."""
 
-import random
+import itertools
 
-from textbook import TEXTBOOK, A, S, n, x, y
+import numpy as np
+from identities import BY_INDUCTION, OF_MATRICES, OF_SUMS
 
 import lemmata as lm
-from lemmata.language.binding import bind, opened, rebuild, substitute
+from lemmata.language.binding import rebuild, substitute
 from lemmata.language.errors import SpecError
+from lemmata.language.expr import DEFINED, Expr
 from lemmata.language.node import BINDS, Kind, Op, walk
-from lemmata.language.primitives import all_of, const, make
+from lemmata.language.primitives import ONE, const, make
 from lemmata.language.statement import Statement
-from lemmata.symbolic.kernel.judge import Evaluator, Outcome, judge
+from lemmata.symbolic.kernel.judge import Evaluator, judge
 from lemmata.symbolic.kernel.numbers import Missing
-from lemmata.symbolic.kernel.point import FiniteLaw, Point, read
-
-d, k, r = lm.sizes("d k r")
-a, b, c = lm.Real("a"), lm.Real("b"), lm.Real("c")
+from lemmata.symbolic.kernel.point import Point, read
 
 
-def every(lo, hi, f):
-    return lm.forall(lo, hi, f)
+def stated(given, then):
+    return lm.Theorem("claim", given=given, then=then).cases[0].statement
 
 
-def matrix(f, size=n):
-    return lm.entries(size, size, f)
+def mutated(statement, rng):
+    """The statement with one slip: an operand, a sign, an offset, a lost hypothesis or a size that may be 0."""
+    given, then = list(statement.given), statement.then
+    if rng.random() < 0.3:
+        size = rng.choice(statement.sizes)
+        empty = {size: make(Op.SIZE, data=size.data._replace(min=0))}
+        return Statement(tuple(substitute(each, empty) for each in given), substitute(then, empty))
+    if given and rng.random() < 0.3:
+        given.pop(rng.randrange(len(given)))
+        return Statement(tuple(given), then)
+    roots = [*given, then]
+    k = rng.choice([-1, -1, rng.randrange(len(roots))])
+    try:
+        roots[k] = _slipped(roots[k], statement, rng)
+    except SpecError:
+        return statement
+    return Statement(tuple(roots[:-1]), roots[-1]) if roots[k].kind is Kind.TRUTH else statement
 
 
-def band(*values):
-    return matrix(lambda i, j: lm.cases(*((i - j == offset, value) for offset, value in values), otherwise=0))
-
-
-SECOND = band((0, 2), (1, -1), (-1, -1))
-GREEN = matrix(lambda i, j: (lm.minimum(i, j) + 1) * (n - lm.maximum(i, j)) / (n + 1))
-FIRST, LOWER = band((0, 1), (1, -1)), matrix(lambda i, j: lm.cases((j <= i, 1), otherwise=0))
-STRIDED = band((0, 1), (d, -1))
-COMB = matrix(lambda i, j: lm.cases(((j <= i) & ((i - j) % d == 0), 1), otherwise=0))
-RAMP = matrix(lambda i, j: lm.cases(((j <= i) & ((i - j) % d == 0), (i - j) // d + 1), otherwise=0))
-CYCLE = matrix(lambda i, j: lm.cases((j == (i + 1) % n, 1), otherwise=0))
-PICK = lm.entries(r, n, lambda i, j: lm.cases((j == d * i, 1), otherwise=0))
-
-SCALARS = {
-    "row of a flat index": ([], every(0, n * k - 1, lambda i: (0 <= i // n) & (i // n < k))),
-    "remainder": ([], every(-n, n, lambda i: (i % d >= 0) & (i // d * d + i % d == i))),
-    "negative divisor": ([], every(-n, n, lambda i: (i % -d <= 0) & (i // -d == -i // d))),
-    "windows fit": ([r <= n], every(0, (n - r) // d, lambda i: i * d + r <= n)),
-    "there and back": ([], every(0, n - 1, lambda i: ((i - k) % n + k) % n == i)),
-    "quotient": ([b != 0], a / b * b + c == a + c),
-    "guarded quotient": ([], lm.cases((b == 0, 1), otherwise=b / b) == 1),
-    "either has a value": ([], (b == 0) | (a / b * b == a)),
-    "means": ([a >= 0, b >= 0], lm.sqrt(a * b) <= (a + b) / 2),
-    "root": ([], lm.sqrt(a**2) == abs(a)),
-    "power": ([a >= 1], a**n >= 1),
-    "logarithm": ([a > 0], (lm.log(a) <= a - 1) & (lm.exp(lm.log(a)) == a)),
-    "slope": ([0 <= a, a <= 1], abs(lm.leaky_relu(b, a) - lm.leaky_relu(c, a)) <= abs(b - c)),
-    "mask": ([], lm.mask(x) * x == lm.relu(x)),
-    "entries": ([x > 0, y >= x], y / x >= 1),
-    "an entry": ([x >= 1], x[0] + x[n - 1] >= 2),
-    "symmetry": ([lm.symmetric(S)], S[0, n - 1] == S[n - 1, 0]),
-    "exists": ([x[0] > 1], lm.exists(0, n - 1, lambda i: x[i] > 1)),
-    "listed": ([n <= 2], lm.constant([[1, 2], [3, 4]])[n - 1, 0] == 2 * n - 1),
-}
-CASES = {
-    "green": ([], SECOND @ GREEN == lm.eye(n)),
-    "differences": ([], FIRST @ LOWER == lm.eye(n)),
-    "strided differences": ([], STRIDED @ COMB == lm.eye(n)),
-    "ramp": ([], STRIDED @ RAMP == COMB),
-    "cycle": ([], CYCLE @ CYCLE.T == lm.eye(n)),
-    "sampling": ([d * (r - 1) < n], PICK @ PICK.T == lm.eye(r)),
-    "parameters": ([], band((0, a), (1, b)) @ band((0, a), (1, -b)) == band((0, a * a), (2, -b * b))),
-    "on a vector": ([], every(1, n - 1, lambda i: (FIRST @ x)[i] == x[i] - x[i - 1])),
-    "row sums": ([], lm.norm(SECOND, float("inf")) <= 4),
-    "spectrum": ([], lm.lambda_max(SECOND) <= 4),
-}
-SQUARES = {
-    "cauchy-schwarz": ([], (x @ y) ** 2 <= (x @ x) * (y @ y)),
-    "quartic": ([], a**4 + b**4 + c**4 + 1 >= 4 * a * b * c),
-    "cubic": ([a >= 0, b >= 0, c >= 0], a**3 + b**3 + c**3 >= 3 * a * b * c),
-    "strict": ([], x @ x + n > lm.total(x)),
-    "simplex": ([x >= 0, lm.total(x) == 1], (x @ x <= 1) & (x @ x >= 1 / n)),
-    "trace": ([], lm.trace(S @ S) <= lm.norm(S) ** 2),
-    "image": ([], lm.norm(A @ x) ** 2 <= lm.norm(A) ** 2 * lm.norm(x) ** 2),
-}
-FAMILIES = {"scalars": SCALARS, "cases": CASES, "inequalities": TEXTBOOK, "squares": SQUARES}
-
-
-def statement_of(given, then):
-    return Statement(tuple(hypothesis.node for hypothesis in given), then.node)
-
-
-SWAPS = {Op.ADD: Op.SUB, Op.SUB: Op.ADD, Op.LE: Op.LT, Op.LT: Op.LE, Op.EQ: Op.LE, Op.MUL: Op.ADD, Op.AND: Op.OR,
-         Op.OR: Op.AND, Op.FLOORDIV: Op.MOD, Op.MOD: Op.FLOORDIV, Op.DIV: Op.MUL, Op.MAXIMUM: Op.ADD}  # fmt: skip
-
-
-def edited(node, rng, leaves):
-    """One edit, somewhere under the node. An edit inside a definition drops its name."""
-    if node.op is Op.NAMED and node.key and node.args[1:] and node.kind is not Kind.TRUTH and rng.random() < 0.7:
-        operand = rng.choice(node.args[1:])
-        if operand.op is not Op.CONST and not operand.static:
-            return substitute(node, {operand: edited(operand, rng, leaves)})
-    if node.op is Op.NAMED:
-        return edited(node.args[0], rng, leaves) if node.key not in ("psd", "pd") else lm.symmetric(S).node
-    if node.op in BINDS and rng.random() < 0.85:
-        (variables, body), operands = opened(node), list(node.args[: -1 - BINDS[node.op]])
-        if node.op in (Op.SUM, Op.FORALL, Op.MAX) and rng.random() < 0.3:
-            end = rng.randrange(2)
-            operands[end] = make(Op.ADD, operands[end], const(rng.choice([-1, 1])))
-            return bind(node.op, operands, variables, body)
-        return bind(node.op, operands, variables, edited(body, rng, leaves))
-    if node.args and node.op not in (*BINDS, Op.VAR, Op.BOUND) and rng.random() < 0.75:
-        args, at = list(node.args), rng.randrange(len(node.args))
-        args[at] = edited(args[at], rng, leaves)
-        return rebuild(node, args)
-    options = [make(SWAPS[node.op], *node.args)] * 3 if node.op in SWAPS else []
-    options += [make(node.op, *node.args[::-1])] * 2 if node.op in (*SWAPS, Op.MATMUL) else []
+def _slipped(node, statement, rng):
+    """Goes down a random path, and rebuilds defined operations from their operands."""
+    define = DEFINED.get(node.key)
+    args = list(node.args[1:] if define else node.args)
+    places = [k for k in range(len(args)) if not len(args) - 1 - BINDS.get(node.op, 0) <= k < len(args) - 1]
+    if node.op is Op.VAR or (node.key and not define):
+        places = []
+    if places and (node.kind is Kind.TRUTH or rng.random() < 0.8):
+        k = rng.choice(places)
+        args[k] = _slipped(args[k], statement, rng)
+        return define(*map(Expr, args)).node if define else rebuild(node, args)
     if node.kind is Kind.TRUTH:
-        return rng.choice(options or [make(Op.NOT, node)])
-    e = lm.Expr(node)
-    options += [other.node for other in (e + 1, e - 1, -e, 2 * e, e * lm.cases((n > 100, 2), otherwise=1))]
-    options += [leaf for leaf in leaves if leaf.shape == node.shape and leaf.kind is node.kind]
-    if node.kind is Kind.REAL:
-        options += [
-            other.node for other in (e * 0.99, e / 2, abs(e), e.T, e * (n - 1) / (n - 1), e * lm.minimum(n - 1, 1))
-        ]
+        return node
+    options = [make(Op.NEG, node), make(Op.ADD, node, ONE), make(Op.SUB, node, ONE), make(Op.MUL, const(2), node)]
+    options += [x for x in walk([statement.then]) if x.shape == node.shape and x.kind is node.kind and not x.loose][:6]
+    if len(node.shape) == 2:
+        options += [make(Op.TRANSPOSE, node)] * 3
+    if len(node.args) == 2 and node.op not in (Op.VAR, Op.NAMED, Op.INDEX):
+        options += [rebuild(node, node.args[::-1])] * 3
     return rng.choice(options)
 
 
-def near_miss(true, rng):
-    given, then = list(true.given), true.then
-    leaves = [*true.sizes, *true.variables]
-    for _ in range(rng.choice([1, 1, 1, 2])):
-        kind = rng.random()
-        if kind < 0.15 and given:
-            given.pop(rng.randrange(len(given)))
-        elif kind < 0.3 and given:
-            at = rng.randrange(len(given))
-            given[at] = edited(given[at], rng, leaves)
-        elif kind < 0.4:  # sums that may be empty, and laws that need not be symmetric
-            looser = {size: lm.Size(size.name, min=0).node for size in true.sizes[:1]}
-            looser |= {law: make(Op.LAW, *law.args, data=law.data._replace(family="any")) for law in true.laws}
-            old = rng.choice(list(looser) or [then])
-            *given, then = (substitute(each, {old: looser.get(old, old)}) for each in (*given, then))
-            break
-        else:
-            then = edited(then, rng, leaves)
-    return Statement(tuple(given), then)
+def textbook(rng):
+    statement = stated(*rng.choice([*OF_MATRICES.values(), *OF_SUMS.values(), *BY_INDUCTION.values()]))
+    return mutated(mutated(statement, rng), rng) if rng.random() < 0.3 else mutated(statement, rng)
 
 
-def values_for(shape, rng):
-    """Small integers, often made to meet the usual hypotheses."""
-    style = rng.choice(["any", "any", "positive", "simplex", "unit", "gram", "gram", "zero", "half"])
+def of_matrices(rng):
+    """A random expression, against what laws of algebra make of it. A few of the laws are wrong."""
+    n, m = (lm.Size(name, min=rng.choice([0, 1, 1])) for name in "nm")
+    sizes = {"n": n, "m": m, "1": lm.constant(1)}
+    a = lm.Real("a")
 
-    def draw(shape):
-        if shape:
-            return [draw(shape[1:]) for _ in range(shape[0])]
-        return {"zero": 0, "half": "1/2", "positive": rng.randint(1, 3), "simplex": rng.randint(1, 3)}.get(
-            style, rng.randint(-2, 2)
+    def slip():
+        return int(rng.random() < 0.12)
+
+    def pair(rows, columns, depth):
+        inner, square = rng.choice("nm1"), rows == columns
+        if depth == 0:
+            leaf = lm.Matrix(rng.choice("AB") + rows + columns, sizes[rows], sizes[columns])
+            leaf = rng.choice([leaf, leaf, lm.ones(*leaf.shape), lm.eye(sizes[rows]) if square else leaf])
+            return leaf, leaf.T if square and slip() else leaf
+        (X, X2), (Y, Y2) = pair(rows, inner, depth - 1), pair(inner, columns, rng.randrange(depth))
+        (Z, Z2), (S, S2) = pair(rows, columns, 0), pair(rows, rows, 0)
+        k, (column, _) = sizes[inner], pair(rows, "1", 0)
+        v = column[:, 0]
+        laws = [
+            lambda: (X @ Y, Y2 @ X2 if rows == inner == columns and slip() else X2 @ Y2),
+            lambda: ((Y.T @ X.T).T - Z, -(Z2 - X2 @ Y2)),
+            lambda: (S @ (X @ Y + Z), S2 @ X2 @ Y2 + (Z2 if slip() else S2 @ Z2)),
+            lambda: (lm.trace(X @ Y @ Z.T) * Z, lm.total(X2 * (Z2 @ Y2.T)) * Z2),
+            lambda: (a * X @ Y / a, X2 @ Y2),
+            lambda: (lm.total(lm.ones(k)) / lm.maximum(k, 1) * Z, Z2),
+            lambda: (lm.Sum(1, k, lambda _: Z / k), Z2),
+            lambda: (lm.Sum(0, k - 1 - slip(), lambda i: lm.outer(X[:, i], Y[i])), X2 @ Y2),
+            lambda: (lm.entries(*Z.shape, lambda i, j: X[i] @ Y[:, j]), X2 @ Y2),
+            lambda: (lm.block([X, Z]) @ lm.block([[Y], [lm.eye(sizes[columns])]]), X2 @ Y2 + Z2),
+            lambda: (lm.concat([X @ Y, Z])[: sizes[rows]], Z2 if slip() else X2 @ Y2),
+            lambda: (lm.inv(S) @ S @ Z, Z2),
+            lambda: (lm.pinv(S) @ S @ Z, Z2),
+            lambda: (lm.det(S @ S.T) * Z, lm.det(S2) ** 2 * Z2),
+            lambda: (lm.det(-S) * Z, lm.det(S2) * Z2),
+            lambda: (lm.diag(lm.relu(v)) @ Z, lm.diag(lm.mask(-v if slip() else v)) @ lm.diag(v) @ Z2),
+            lambda: (lm.diag(v) @ lm.diag(v) @ Z, lm.diag(v if slip() else v * v) @ Z2),
+            lambda: (lm.diag(v) @ S @ Z, S2 @ lm.diag(v) @ Z2),
+            lambda: (abs(X @ Y), lm.relu(X2 @ Y2) + lm.relu(-X2 @ Y2)),
+            lambda: (lm.kron(X, S).T[:k, : sizes[rows]].T @ Y, X2 @ Y2),
+            lambda: (S @ S @ Z, (lm.trace(S2) * S2 - lm.det(S2) * lm.eye(sizes[rows])) @ Z2),  # only for 2 × 2
+        ]
+        return rng.choice(laws)()
+
+    left, right = pair(rng.choice("nm"), rng.choice("nm1"), rng.choice([1, 1, 2]))
+    A, B = lm.Matrix("Ann", n, n), lm.Matrix("Bnn", n, n)
+    facts = [lm.symmetric(A), A @ B == B @ A, lm.orthogonal(B), A @ A == A, lm.invertible(A), a != 0]
+    facts += [lm.Matrix("Anm", n, m) @ lm.Matrix("Amn", m, n) == lm.eye(n)]
+    return stated(rng.sample(facts, rng.randrange(3)), left == right)
+
+
+def of_sums(rng):
+    """One sum against another, after a change of index that may or may not be one-to-one."""
+    n, m = (lm.Size(name, min=rng.choice([0, 1, 1])) for name in "nm")
+    length = rng.choice([n, n, n * m, n + m])
+    x, y, A = lm.Vector("x", length), lm.Vector("y", length), lm.Matrix("A", length, length)
+
+    def summand():
+        guard = rng.choice([lambda i, j: i <= j, lambda i, j: i != j, lambda i, j: (i + 1) % length == j])
+        late = rng.choice([lambda i, j: i < m, lambda i, j: (i < 100) | (j == 0), lambda i, j: i % 2 == j % 2])
+        return rng.choice(
+            [
+                lambda i, j: A[i, j],
+                lambda i, j: x[i] * y[j],
+                lambda i, j: x[i] * x[j] * (i + j),
+                lambda i, j: x[(i + j) % length] * y[j],
+                lambda i, j: x[(i - j) % length] / length,
+                lambda i, j: lm.relu(x[i] - y[j]),
+                lambda i, j: lm.cases((guard(i, j), x[i] * x[j]), otherwise=0),
+                lambda i, j: lm.cases((late(i, j), x[i]), otherwise=y[j]),
+                lambda i, j: x[i],
+            ]
         )
 
-    value = read(draw(shape))
-    if 0 in shape or not shape:
-        return value
-    if style == "simplex":
-        return value / value.sum()
-    if style == "unit":
-        value = value * 0
-        value.flat[rng.randrange(value.size)] = read(1)
-    return value @ value.T if style == "gram" and len(shape) == 2 and shape[0] == shape[1] else value
+    def whole(f):
+        return lm.Sum(0, length - 1, f)
+
+    def reordered(f):
+        c = rng.choice([0, 1, 2, m])
+        return rng.choice(
+            [
+                lambda: whole(f),
+                lambda: whole(lambda i: f(length - 1 - i)),
+                lambda: whole(lambda i: f((c + rng.choice([1, -1, 2, n]) * i) % length)),
+                lambda: whole(lambda i: f(i // 2)),
+                lambda: whole(lambda i: f(i % rng.choice([n, 101, length]))),
+                lambda: whole(lambda i: f(i % n * m + i // n)),
+                lambda: lm.Sum(c, length - rng.choice([1, 1, 2]) + c, lambda i: f(i - c)),
+                lambda: lm.Sum(0, c - 1, f) + lm.Sum(c, length - 1, f),
+                lambda: lm.Sum(0, n - 1, lambda a: lm.Sum(0, m - 1, lambda b: f(a * rng.choice([m, m, n]) + b))),
+                lambda: whole(lambda i: lm.Sum(0, rng.choice([length, m]) - 1, lambda k: lm.eye(length)[i, k] * f(k))),
+                lambda: whole(lambda i: lm.cases((i < 100, f(i)), otherwise=0)),
+            ]
+        )()
+
+    f = summand()
+    halves = lambda: whole(lambda i: lm.Sum(0, i - rng.randrange(2), lambda j: f(i, j) + f(j, i)))  # noqa: E731
+    right = rng.choice(
+        [
+            lambda: reordered(lambda i: reordered(lambda j: f(i, j))),
+            lambda: whole(lambda j: reordered(lambda i: f(i, j))),
+            lambda: reordered(lambda i: whole(lambda j: f(i, (j + rng.choice([i, 2 * i, j])) % length))),
+            lambda: halves() + rng.choice([1, -1]) * whole(lambda i: f(i, i)),
+        ]
+    )()
+    facts = [m <= n, n >= 2, lm.symmetric(A), lm.total(x) == 1, lm.forall(1, length - 1, lambda i: y[i] == x[i])]
+    return stated(rng.sample(facts, rng.randrange(2)), whole(lambda i: whole(lambda j: f(i, j))) == right)
 
 
-def counterexample(statement, rng, fixed=None):
-    """A point at which exact evaluation finds the hypotheses true and the claim false."""
-    late = any(node.op is Op.CONST and node.data == 100 for node in statement.nodes)
-    for trial in range(40):
-        sizes = {size.name: rng.randint(size.data.min, 4 if statement.variables else 6) for size in statement.sizes}
-        sizes |= fixed or ({"n": 101} if late and trial % 20 == 0 else {})
+def outcomes(statement, rng, tries=30):
+    """What the kernel says at points that are small, structured and often singular, and at one that is long."""
+    names = [size.name for size in statement.sizes]
+    choices = [{size.name: rng.randint(size.data.min, 3) for size in statement.sizes} for _ in range(tries)]
+    long = any(node.op is Op.CONST and node.data >= 100 for node in statement.nodes)
+    for sizes in [*choices, *[dict.fromkeys(names, 1) | {"n": 103}] * long]:
         try:
-            shapes = {leaf: Evaluator(Point(sizes)).shape(leaf) for leaf in (*statement.variables, *statement.laws)}
+            shapes = {x.name: Evaluator(Point(sizes)).shape(x) for x in statement.variables}
         except Missing:
             continue
-        values = {leaf.name: values_for(shapes[leaf], rng) for leaf in statement.variables}
-        laws = {}
-        for law in statement.laws:
-            points = [values_for(shapes[law], rng) for _ in range(2)]
-            points += [-point for point in points] if law.data.family == "symmetric" else []
-            laws[law.name] = FiniteLaw(read(points), read([f"1/{len(points)}"] * len(points)))
-        point = Point(sizes, values, laws)
-        if judge(statement, point, steps=400_000).outcome is Outcome.REFUTED:
-            return point
-    return None
+        values = {name: _array(shape, rng) for name, shape in shapes.items()}
+        yield judge(statement, Point(sizes, values)).outcome
 
 
-def false_claims(family, count, seed=0):
-    """Near-misses that exact evaluation breaks, each with the point that breaks it and the claim that it came from."""
-    rng, seen = random.Random(seed), set()
-    truths = [statement_of(*claim) for claim in FAMILIES[family].values()]
-    while count:
-        true = rng.choice(truths)
-        try:
-            statement = near_miss(true, rng)
-        except SpecError:
-            continue
-        whole = all_of([*statement.given, statement.then])
-        if whole in seen or any(
-            node.op is Op.MISFIT or node.requires for node in walk([whole]) if node.op is not Op.FIT
-        ):
-            continue
-        seen.add(whole)
-        small = {size.name: rng.randint(1, 3) for size in statement.sizes} if family == "squares" else None
-        if point := counterexample(statement, rng, small):
-            count -= 1
-            yield statement, point, true
+def _array(shape, rng):
+    entries = [rng.choice([-2, -1, 0, 1, 1, 2, 3]) for _ in itertools.product(*map(range, shape))]
+    a = np.array(entries, dtype=int).reshape(shape)
+    if len(shape) == 2 and rng.random() < 0.6:
+        unit = np.eye(*shape, dtype=int)
+        square = [a + a.T, a - a.T, np.triu(a), a @ a.T + unit] if shape[0] == shape[1] else []
+        a = rng.choice([unit, unit, np.roll(unit, 1, axis=0), 0 * a, *square])
+    return read(a) if a.size else a.astype(object)

@@ -74,11 +74,13 @@ def _digits(goal: Goal) -> dict[str, str]:
     digits: dict[str, str] = {}
     for node in walk([*goal.facts, spelt(goal.claim)]):
         if node.op in (Op.FLOORDIV, Op.MOD) and (stride := unwrap(node.args[1])).op is Op.SIZE and stride.data.min:
-            divided = walk(
-                node.args[:1], lambda n, stride=stride: () if n.op is Op.MUL and stride in n.args else n.args
-            )  # type: ignore[misc]
+            divided = walk(node.args[:1], functools.partial(_but_multiples, stride))
             digits |= {n.name: stride.name for n in divided if n.op is Op.SIZE and n is not stride}
     return {name: stride for name, stride in digits.items() if name not in digits.values()}
+
+
+def _but_multiples(stride: Node, node: Node) -> tuple[Node, ...]:
+    return () if node.op is Op.MUL and stride in node.args else node.args
 
 
 def by_guards(goal: Goal, attempt: Attempt) -> Step | None:
@@ -101,7 +103,7 @@ def _cases(goal: Goal, most: int) -> tuple[Step | None, dict[str, int]]:
         points = _Points(query)
         while points.another():
             guards, gap = query.follow(points.decide)
-            case = [points.path, _equations(query.ring.parts(gap)[0], points, [points.path, []] in found)]
+            case: list[Any] = [points.path, _equations(query.ring.parts(gap)[0], points, [points.path, []] in found)]
             repeats = sum(path == points.path for path, _ in found)
             if case in found or len(found) >= most or repeats > MOST_REPEATS:
                 return None, points.sizes()
@@ -118,6 +120,7 @@ class _Points:
         self.query, self.solver, self.sent = query, query.solver(), len(query.lines)
         self.flags: dict[str, Any] = {}  # a model lists only declared constants, so each guard gets one
         self.path = ""
+        self.chosen: list[Any] = []  # the guards on the path, which a new model must keep
         self.model: Any = None
 
     def another(self) -> bool:
@@ -141,7 +144,7 @@ class _Points:
             self.query.lines.append(f"(declare-const {name} Bool) (assert (= {name} {guard}))")
             self.solve()
         flag = self.flags[guard]
-        truth = z3.is_true(self.model.eval(flag, model_completion=True))
+        truth = bool(z3.is_true(self.model.eval(flag, model_completion=True)))
         self.path += "1" if truth else "0"
         self.chosen.append(flag if truth else z3.Not(flag))
         return truth

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from lemmata.language import flat
-from lemmata.language.arrays import eye, total
+from lemmata.language.arrays import diag, eye, total
 from lemmata.language.binding import bind, instantiate, opened, substitute
 from lemmata.language.entrywise import relu
 from lemmata.language.expr import Expr, Term
@@ -20,6 +20,7 @@ from lemmata.language.primitives import ONE, ZERO, dimension, make
 from lemmata.symbolic.kernel.goals import Step
 from lemmata.symbolic.kernel.monomials import from_zero
 from lemmata.symbolic.kernel.standard import A, B, C, D, S, T, c, m, p, table, u, v, w
+from lemmata.symbolic.kernel.unfold import outermost, primitive, spelt
 from lemmata.symbolic.products import Products, bare, halves, squared_in
 
 ROUNDS = 4
@@ -56,7 +57,7 @@ def _triggers() -> list[Trigger]:
     return [
         on("spectrum/pd", pd(S), product=S),
         *(on("spectrum/psd", term) for term in extremes),
-        *(on("spectrum/psd", psd(S), term) for term in (trace(S), det(S), sigma_max(S))),
+        *(on("spectrum/psd", psd(S), term) for term in (trace(S), det(S), sigma_max(S), diag(S), S[p])),
         *(on("spectrum/identity", term) for term in extremes),
         *(on("spectrum", term, other) for term in extremes for other in (trace(S), S[p])),
         on("gershgorin", lambda_max(S), norm(S, math.inf)),
@@ -88,6 +89,7 @@ def _triggers() -> list[Trigger]:
         on("cauchy-schwarz", norm(u), norm(v), product=u @ v),
         on("cauchy-schwarz/matrices", norm(A), norm(C), product=total(A * C)),
         on("jensen/squares", norm(v), product=total(v)),
+        on("monotone-sums", total(v), u[p]),
         *(on("norms", term) for term in (one, top, total(abs(v)))),
         on("norms/hoelder", norm(u, 1), top, product=u @ v),
         *(on("norms/entries", norm(v), term) for term in (v[p], v == 0)),
@@ -232,6 +234,9 @@ def hints_for(propositions: Sequence[Node], applies: Callable[[Hint], bool]) -> 
     squares = [*_evident(new), *((norm(Expr(x)) ** 2).node for t in terms_of(propositions[:1]) for x in squared_in(t))]
     signs = [make(Op.LE, ZERO, square) for square in dict.fromkeys(squares)]
     found = [Hint({"rule": "cut", "that": flat.dump([sign])}, (), (sign,)) for sign in signs]
+    for mean in outermost(spelt(propositions[0]), Op.SUM):  # those that a name such as softmax hides, too
+        length, i, term = from_zero(mean)
+        new += [total(Expr(bind(Op.ENTRIES, [length], [i], term))).node] if primitive(term).op is Op.EXP else []
     pool: Pool = {}
     tried: set[tuple[object, ...]] = set()
     # Taking a sum apart makes many terms, so it waits until the other rules are done.
@@ -265,6 +270,8 @@ def _bindings(trigger: Trigger, pool: Pool) -> list[Binding]:
 
 def _leads(rule: str, hint: Hint) -> list[Node]:
     """The terms of an instance that may trigger others. Those of a rule that only compares what is there do not."""
-    if rule in ("norms", "singular-values", "rank", "spectrum/psd", "spectrum") or rule.startswith("cauchy"):
+    if rule in ("norms", "singular-values", "rank", "spectrum/psd", "spectrum", "monotone-sums") or rule.startswith(
+        "cauchy"
+    ):
         return []
     return [node for node in terms_of(hint.conclusions) if unwrap(node).op is not Op.LE and node.key != "pd"]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
@@ -10,6 +11,7 @@ import z3
 
 from lemmata.language import flat
 from lemmata.language.arrays import eye
+from lemmata.language.entrywise import mask, maximum
 from lemmata.language.expr import Expr
 from lemmata.language.node import COMPARISONS, Node, Op, unwrap, walk
 from lemmata.language.primitives import FALSE, ZERO, all_of, make
@@ -24,7 +26,7 @@ from lemmata.symbolic.kernel.monomials import Monomials
 from lemmata.symbolic.kernel.pointwise import domain_of, domains, sampled
 from lemmata.symbolic.kernel.standard import S, T, n
 from lemmata.symbolic.kernel.structure import cut
-from lemmata.symbolic.kernel.unfold import ranges
+from lemmata.symbolic.kernel.unfold import outermost, ranges, spelt
 from lemmata.symbolic.products import bare
 
 RESOURCES = 100_000
@@ -120,6 +122,16 @@ def _stronger(claim: Node) -> Iterator[Node]:
             yield make(claim.op, *squares)
 
 
+def _with_tangent(claim: Node) -> Iterator[Node]:
+    """Jensen's argument: where a side is f(mean), the tangent at the mean may lie between the sides, term by term."""
+    for side, sign in zip(map(unwrap, claim.args), (1, -1), strict=True) if claim.op is Op.LE else ():
+        if side.op in (Op.EXP, Op.LOG, Op.MAXIMUM) and side.args[1:] in ((), (ZERO,)) and domains(side.args[0]):
+            mean = Expr(side.args[0])
+            slope = {Op.EXP: Expr(side), Op.LOG: 1 / mean, Op.MAXIMUM: mask(mean)}[side.op]
+            fixed = maximum(mean, mean)  # it is not affine in the mean, so it is not sampled
+            yield (Expr(claim.args[0]) + sign * slope * (mean - fixed) <= Expr(claim.args[1])).node
+
+
 def _with_constraints(claim: Node, facts: Sequence[Node]) -> Iterator[Node]:
     """The claim plus multiples of facts such as `total(p) == 1`, so that it may hold term by term."""
     if claim.op not in (Op.LE, Op.LT):
@@ -146,7 +158,9 @@ def _samplings(claim: Node) -> Iterator[Step]:
                 steps = [step | {"mirror": mirror} for mirror in (claim.op is Op.EQ, claim.op is not Op.EQ)]
                 yield from () if domain in domains(form) else steps
                 later += steps if domain in domains(form) else []
-            elif len(kept) < 2 and (domain in written if written else not any(map(domains, kept))):
+            elif len(kept) < 2 and (
+                domain in written if written else all({*domains(side)} <= {domain} for side in kept)
+            ):
                 later.append(step)
     yield from sorted(later, key=lambda step: "mirror" in step)
 
@@ -169,7 +183,7 @@ class _Search:
         return next(filter(None, self.proofs(goal)), None) if self.goals_left >= 0 else None
 
     def proofs(self, goal: Goal) -> Iterator[Step | None]:
-        attempt, claim, outermost = self.attempt, unwrap(goal.claim), not self.nested
+        attempt, claim, first = self.attempt, unwrap(goal.claim), not self.nested
         laws = any(len(domain) == 1 for domain in domains(claim))
         if claim.op in COMPARISONS and ranges(claim) and not laws:
             if claim.op is not Op.EQ or not all(side.shape for side in claim.args) or self.nested:
@@ -180,13 +194,20 @@ class _Search:
                 _speaks_of_variables(hypothesis) and not self.shown(goal, hypothesis) for hypothesis in hint.hypotheses
             ):
                 yield attempt.by(goal, hint.step)
+        if claim.op in COMPARISONS and not ranges(claim) and not claim.static:
+            named = {fact.args[0] for fact in goal.facts if fact.op is Op.EQ}
+            for which, largest in enumerate(outermost(spelt(claim), Op.MAX)):
+                if largest not in named:
+                    yield attempt.by(goal, {"rule": "attained", "which": which, "keep": True}, self.settle)
+                    break
         if not ranges(claim) and (claim.op is not Op.AND or _speaks_of_variables(goal.claim)):
             yield self.by_hints(goal)
         if claim.op in COMPARISONS:
             yield from (attempt.by(goal, step, self.settle) for step in _samplings(claim))
         if claim.op is not Op.AND and not ranges(claim):
             yield from (self.through(goal, stronger) for stronger in _stronger(claim))
-            yield from (self.through(goal, other) for other in _with_constraints(claim, goal.facts) if outermost)
+            shifted = itertools.chain(_with_tangent(claim), _with_constraints(claim, goal.facts))
+            yield from (self.through(goal, other) for other in shifted if first)
 
     @property
     def nested(self) -> bool:
@@ -224,6 +245,8 @@ class _Search:
         side = with_values(goal).showing(hypothesis)
         if hypothesis in side.facts:
             return True
+        if unwrap(hypothesis).op is Op.LE:
+            return bool(by_arithmetic(side, self.attempt))
         matrix = bare(hypothesis.args[1] if hypothesis.key else hypothesis.args[0])
         if hypothesis.op is Op.EQ:
             return matrix.static and matrix.op is Op.MATMUL and bool(self.attempt.search(side))

@@ -55,7 +55,7 @@ def halves(product: Node) -> Iterator[tuple[Node, Node | None, Node]]:
     """Each way to read a word of the product as Xᵀ X or as Xᵀ M X: Xᵀ, M and X."""
     for word in words(product, vectors=False):
         for k in range(1, len(word) // 2 + 1):
-            if word[:k] == transposed(word[-k:]):
+            if word[:k] == transposed(word[-k:]) or word == word[:1] * 2:  # S S is Sᵀ S, if S is symmetric
                 middle = _multiplied(word[k:-k]) if word[k:-k] else None
                 if middle is None or len(middle.shape) == 2:
                     yield _multiplied(transposed(word[-k:])), middle, _multiplied(word[-k:])

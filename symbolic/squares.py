@@ -174,7 +174,7 @@ def _as_squares(block: Block, start: int, entries: dict[tuple[int, int], fmpq]) 
         if pivot < 0 or (pivot == 0 and any(row)):
             return None
         if pivot:
-            root = sum(q * (c / pivot) for q, c in zip(block.roots, row, strict=True))
+            root = _combined(block.roots, row) / pivot
             terms = [[str(c), [x for x in used(root) for _ in range(powers[x])]] for powers, c in root.terms()]
             summands.append((str(pivot), list(block.signs), terms))
             gram = [[x - other[k] * y / pivot for x, y in zip(other, row, strict=True)] for other in gram]
@@ -190,6 +190,8 @@ def _range_of(gram: Floats, block: Block) -> Block:
         pivot = rows[k] / rows[k, column]
         rows = rows - np.outer(rows[:, column], pivot)
         rows[k] = pivot
-    return Block(
-        block.signs, [sum(q * _rational(c, 24) for q, c in zip(block.roots, row, strict=True)) for row in rows]
-    )
+    return Block(block.signs, [_combined(block.roots, [_rational(c, 24) for c in row]) for row in rows])
+
+
+def _combined(roots: Sequence[fmpq_mpoly], coefficients: Sequence[fmpq]) -> fmpq_mpoly:
+    return sum((q * c for q, c in zip(roots, coefficients, strict=True)), roots[0] * 0)

@@ -97,7 +97,8 @@ def edited(node, rng, leaves):
     if node.op is Op.NAMED and node.key and node.args[1:] and node.kind is not Kind.TRUTH and rng.random() < 0.7:
         operand = rng.choice(node.args[1:])
         if operand.op is not Op.CONST and not operand.static:
-            return substitute(node, {operand: edited(operand, rng, leaves)})
+            other = edited(operand, rng, leaves)
+            return substitute(node, {operand: other}) if other.shape == operand.shape else node
     if node.op is Op.NAMED:
         return edited(node.args[0], rng, leaves) if node.key not in ("psd", "pd") else lm.symmetric(S).node
     if node.op in BINDS and rng.random() < 0.85:

@@ -107,7 +107,7 @@ def tampered(goal, proof, rule, change):
         ("green", "support", lambda step: step["points"]["roots"].pop()),
         ("green", "support", lambda step: step.update(points=dump([a.node]))),
         ("ramp", "cases", lambda step: step.update(digits={})),
-        ("unit vectors", "standard", lambda step: step.update(standard="norms/relu")),
+        ("cauchy-schwarz as products", "standard", lambda step: step.update(standard="norms/relu")),
         ("unit vectors", "standard", lambda step: step.update(standard="folklore")),
         ("unit vectors", "monomials", lambda step: step["facts"].pop(0)),
         ("unit vectors", "monomials", lambda step: step.update(z3=1)),

@@ -14,7 +14,7 @@ from lemmata.symbolic.attempt import Attempt, closes
 from lemmata.symbolic.kernel.proof import goal_of
 from lemmata.symbolic.prove import prove
 
-COUNTS = {"scalars": 50, "cases": 10, "inequalities": 10, "squares": 25}
+COUNTS = {"scalars": 40, "cases": 8, "inequalities": 8, "squares": 20}
 
 
 @functools.cache

@@ -66,5 +66,11 @@ TEXTBOOK = {
     "half the energy": ([], E(relu(x @ s) ** 2) == E((x @ s) ** 2) / 2),
     "mean distance": ([], E(norm(u + x)) <= E(norm(u)) + norm(x)),
     "gibbs": ([x > 0, y > 0, total(x) == 1, total(y) == 1], total(x * lm.log(x / y)) >= 0),
+    "softmax is a weight": ([], (lm.softmax(x) > 0) & (lm.softmax(x) <= 1)),
+    "mean below maximum": ([], total(x) / n <= lm.Max(0, n - 1, lambda i: x[i])),
+    "maximum norm": ([], norm(x + y, math.inf) <= norm(x, math.inf) + norm(y, math.inf)),
+    "geometric mean": ([x > 0], total(lm.log(x)) / n <= lm.log(total(x) / n)),
+    "jensen for a law": ([], relu(E(x @ u)) <= E(relu(x @ u))),
+    "symmetric traces": ([lm.symmetric(S), lm.symmetric(T)], trace(S @ T) ** 2 <= trace(S @ S) * trace(T @ T)),
     "softmax sums to 1": ([], total(lm.exp(x) / total(lm.exp(x))) == 1),
 }

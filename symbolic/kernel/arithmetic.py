@@ -29,7 +29,7 @@ MOST_INSTANCES = 16  # of one universal fact
 HIGHEST_POWER = 12
 
 RELATIONS = {Op.EQ: "=", Op.LE: "<=", Op.LT: "<"}
-_UNSATISFIABLE: set[Hashable] = set()
+_UNSATISFIABLE: set[object] = set()
 _OPERATORS = {Op.ADD: "+", Op.SUB: "-", Op.NEG: "-", Op.MUL: "*"}
 
 
@@ -71,7 +71,8 @@ class Query:
         self.sizes: dict[Node, str] = {}
         self.whole: set[str] = set()  # the terms of sort Int
         self.names = unused_names([*goal.facts, goal.claim])
-        self.indices: dict[Node, None] = {}  # where universal facts are worth applying
+        # Where universal facts are worth applying: the indices that a proof has named, and any at which an array is read.
+        self.indices = {node: None for node in walk([goal.claim]) if node.op is Op.SIZE and node.data.min is None}
         self.universals: list[tuple[str, Node]] = []
         self.applications: defaultdict[Hashable, list[tuple[str, Sequence[str]]]] = defaultdict(list)
 

@@ -59,14 +59,20 @@ def support(goal: Goal, step: Step) -> list[Goal]:
 
 
 def attained(goal: Goal, step: Step) -> list[Goal]:
-    """Show that a maximum has a value, and name an index at which it is attained. That goal is the last."""
+    """Show that a maximum has a value, and name an index at which it is attained. That goal is the last.
+
+    The term there takes the maximum's place in the claim, unless the step says to `keep` it.
+    """
     (claim, largest), goal = _chosen(goal, step, Op.MAX), with_values(goal)
     lo, hi = largest.args[:2]
     i, other = new_integer(next(unused_names([*goal.facts, goal.claim]))), fresh_index()
     best = instantiate(largest, i)
     above = bind(Op.FORALL, [lo, hi], [other], make(Op.LE, instantiate(largest, other), best))
     named = goal.assuming(between(lo, i, hi), above, make(Op.EQ, largest, best))
-    return [*map(goal.showing, meaningful(largest)), named.showing(substitute(claim, {largest: best}))]
+    return [
+        *map(goal.showing, meaningful(largest)),
+        named if step.get("keep") else named.showing(substitute(claim, {largest: best})),
+    ]
 
 
 def rewrite(goal: Goal, step: Step) -> list[Goal]:

@@ -45,7 +45,12 @@ RESOURCES = 20_000_000
 
 # A term's value under each of some conditions, of which one holds.
 Pieces = list[tuple[tuple[str, ...], Number]]
-_RING = {Op.ADD: operator.add, Op.SUB: operator.sub, Op.NEG: operator.neg, Op.MUL: operator.mul}
+_RING: dict[Op, Callable[..., Number]] = {
+    Op.ADD: operator.add,
+    Op.SUB: operator.sub,
+    Op.NEG: operator.neg,
+    Op.MUL: operator.mul,
+}
 
 
 class Linear(Query):
@@ -166,7 +171,7 @@ class Linear(Query):
 
     def add_case(self, guards: Sequence[str], gap: Number, equations: Sequence[Sequence[int]]) -> None:
         """Where the guards and some linear equations hold, the claim is false only if its reduced gap says so."""
-        unknowns = [1, *self.ring.unknowns.values()]
+        unknowns: list[Number] = [1, *self.ring.unknowns.values()]
         zeros = [self.ring.parts(sum(x * operator.index(c) for c, x in zip(row, unknowns, strict=False)))[0]
                  for row in equations]  # fmt: skip
         premise = both([*guards, *(f"(= 0 {self.linear(zero)})" for zero in zeros)])

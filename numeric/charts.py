@@ -9,65 +9,24 @@ import functools
 import graphlib
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from lemmata.language.errors import LimitError
-from lemmata.language.node import Node, Op, walk
+from lemmata.language.node import Node, Op
 from lemmata.numeric import structures
 from lemmata.numeric.admissible import static_value
 from lemmata.numeric.demands import BOUNDS, SHAPES, Demand, dependence
 from lemmata.numeric.layout import Layout, Rows, exactly, like, rational, rounded
 from lemmata.numeric.recipes import Recipe, Stage, affine
+from lemmata.numeric.slots import Slot, find_slot, linearised
 from lemmata.symbolic.kernel.linalg import array
 from lemmata.symbolic.kernel.numbers import Missing
 
 Step = Callable[[Rows], None]  # it changes the rows in place
 MOST_SOLVED = 300  # unknowns in one linear system that has no structure
 _MAPS = {name: getattr(structures, name) for name in ("pd", "psd", "orthonormal", "symmetric")}
-
-
-@dataclass(frozen=True)
-class Slot:
-    """An expression each of whose entries is `offset + slope * x` for one unknown x, or does not move."""
-
-    layout: Layout
-    subject: Node
-    shape: tuple[int, ...]
-    columns: Rows  # the unknowns that may move
-    moving: Rows  # the entries that do
-    index: Rows  # the unknown of each of those
-    fixed: tuple[Rows, Rows] | None  # the offsets and slopes, if they are small integers that nothing changes
-
-    def line(self, rows: Rows) -> tuple[Rows, Rows]:
-        if self.fixed:
-            return (*(exactly(part) if rows.dtype == object else part[None] for part in self.fixed),)
-        both = np.concatenate([rows, rows])
-        both[: len(rows), self.columns], both[len(rows) :, self.columns] = like(rows, 0), like(rows, 1)
-        values = self.layout.value(self.subject, both).reshape(len(both), -1)[:, self.moving]
-        return values[: len(rows)], values[len(rows) :] - values[: len(rows)]
-
-    def read(self, rows: Rows) -> Rows:
-        return rows[:, self.index].reshape(len(rows), *self.shape)
-
-    def write(self, rows: Rows, target: Rows) -> None:
-        """Set the unknowns so that the entries that move take these values."""
-        offset, slope = self.line(rows)
-        still = slope == 0
-        solved = (target.reshape(len(rows), -1) - offset) / np.where(still, like(rows, 1), slope)
-        rows[:, self.index] = np.where(still, rows[:, self.index], solved)
-
-    def clear(self, rows: Rows) -> None:
-        self.write(rows, rows[:, self.index] * 0)
-
-    @functools.cached_property
-    def distinct(self) -> bool:
-        return len(np.unique(self.index)) == len(self.index)
-
-    @property
-    def whole(self) -> bool:
-        return len(self.moving) == math.prod(self.shape)
 
 
 class Chart:
@@ -79,12 +38,11 @@ class Chart:
         self.solved: Sequence[Node] = ()  # what the last step sets, if it is so dear that rows are best sifted first
         self.weight = 0.0  # the work of one row, apart from what the layout counts
 
-        self._rng = np.random.default_rng(0)
-        self._sample, self._applied = self._rng.uniform(0.3, 0.9, (1, layout.width)), 0
+        self._sample, self._applied = np.random.default_rng(0).uniform(0.3, 0.9, (1, layout.width)), 0
         with np.errstate(all="ignore"):
             for step in self._plan():  # one at a time, since a later step is planned on what the earlier ones make
                 self.steps.append(step)
-                self.solved = step.args[0] if getattr(step, "func", None) == self._solve else ()
+                self.solved = step.args[0] if isinstance(step, functools.partial) and step.func == self._solve else ()
 
     @property
     def _probe(self) -> Rows:
@@ -166,38 +124,10 @@ class Chart:
     def _unknowns(self, node: Node) -> list[Node]:
         return [leaf for leaf in self.layout.spans if leaf in dependence(node)[0] and leaf.op is Op.VAR]
 
-    def _varied(self, columns: Rows, settings: Sequence[Rows | float]) -> Rows:
-        rows = np.repeat(self._probe, len(settings), axis=0)
-        for row, setting in zip(rows, settings, strict=True):
-            row[columns] = setting
-        return rows
-
     def slot(self, subject: Node, variables: Sequence[Node]) -> Slot | None:
         if (key := (subject, *variables)) not in self._slots:
-            self._slots[key] = self._probed(subject, variables)
+            self._slots[key] = find_slot(self.layout, subject, variables, lambda: self._probe)
         return self._slots[key]
-
-    def _probed(self, subject: Node, variables: Sequence[Node]) -> Slot | None:
-        """Found by probing, so that slices, reshapings, quantifiers and sums with other terms are all alike."""
-        if not variables or variables[0] in dependence(subject, tuple(variables))[1]:
-            return None
-        columns = self.layout.columns(variables)
-        if subject.op is Op.VAR and subject is variables[0]:
-            every, shape = np.arange(len(columns)), self.layout.shapes[subject]
-            return Slot(self.layout, subject, shape, columns, every, columns, (np.zeros(1), np.ones(1)))
-        trial = self._rng.uniform(1, 2, len(columns))
-        values = self.layout.value(subject, self._varied(columns, [0, 1, np.arange(len(columns)), trial]))
-        offset, ones, counted, tried = values.reshape(4, -1)
-        moving, slope = np.flatnonzero(tried != offset), ones - offset
-        position = np.rint((counted - offset)[moving] / slope[moving])
-        if not len(moving) or not ((position >= 0) & (position < len(columns))).all():
-            return None
-        index, line = position.astype(int), np.stack([offset[moving], slope[moving]])
-        if not np.allclose(line[1] * trial[index], (tried - offset)[moving], rtol=1e-5, atol=0):
-            return None
-        plain = dependence(subject)[0] <= set(variables) and np.isin(line, (-1, 0, 1)).all() and _plain(subject)
-        fixed = (line[0], line[1]) if plain else None
-        return Slot(self.layout, subject, values.shape[1:], columns, moving, columns[index], fixed)
 
     def _assign(self, variable: Node, value: Node, rows: Rows) -> None:
         found = self.layout.value(value, rows)
@@ -218,7 +148,7 @@ class Chart:
         for slot, is_strict in bounds:
             offset, slope = slot.line(rows)
             edge = _inwards(-offset / np.where(slope == 0, like(rows, 1), slope), slope)
-            at = (slice(None), slot.index - span.start)
+            at: Any = (slice(None), slot.index - span.start)
             strict[at[1]] |= is_strict
             for limit, tighter, side in ((low, np.maximum, slope > 0), (high, np.minimum, slope < 0)):
                 if side.any() and slot.distinct:
@@ -309,7 +239,8 @@ class Chart:
 
     def _dividing(self, variable: Node, subject: Node) -> Step | None:
         """`X @ Y == C` in X alone needs only a factorisation of Y, however many entries X has."""
-        for sign, product, other in ((1, *subject.args), (-1, *subject.args[::-1])) if subject.op is Op.SUB else ():
+        for sign in (1, -1) if subject.op is Op.SUB else ():
+            product, other = subject.args[::sign]
             while product.op in (Op.NAMED, Op.FIT):
                 product = product.args[0]
             if product.op is not Op.MATMUL or variable in dependence(other)[0]:
@@ -333,19 +264,6 @@ class Chart:
         if excess.shape[1] == matrix.shape[1]:
             x = _corrected(x, structures.solve(matrix, excess * sign))
             slot.write(rows, x.mT if first else x)
-
-
-def linearised(layout: Layout, subjects: Sequence[Node], columns: Rows, rows: Rows) -> tuple[Rows, Rows]:
-    """Offsets (rows × entries) and slopes (rows × entries × columns) of expressions that are affine in the columns."""
-    count = len(columns) + 1
-    probes = np.repeat(rows[:, None], count, axis=1)
-    probes[:, :, columns] = structures.identity(rows, count)[:, 1:]
-    values = residuals(layout, subjects, probes.reshape(-1, layout.width)).reshape(len(rows), count, -1)
-    return values[:, 0], (values[:, 1:] - values[:, :1]).mT
-
-
-def residuals(layout: Layout, subjects: Sequence[Node], rows: Rows) -> Rows:
-    return np.concatenate([layout.value(subject, rows).reshape(len(rows), -1) for subject in subjects], axis=1)
 
 
 def _corrected(x: Rows, correction: Rows) -> Rows:
@@ -383,13 +301,3 @@ def _square(shape: tuple[int, ...]) -> bool:
 
 def _fits(demand: Demand, slot: Slot) -> bool:
     return demand.kind not in ("pd", "psd", "symmetric") or _square(slot.shape)
-
-
-@functools.lru_cache(maxsize=256)
-def _plain(subject: Node) -> bool:
-    """Whether floats compute it without rounding at small integers, so that 1 and 0 in floats are 1 and 0."""
-    exact = (Op.DIV, Op.POW, Op.EXP, Op.LOG, Op.PI, Op.TABLE, Op.INV, Op.EXPM, Op.SQRTM, Op.EIGENVALUES, Op.PINV)
-    return not any(
-        node.op in exact or (node.op is Op.CONST and (node.data != int(node.data) or abs(node.data) > 1000))
-        for node in walk([subject])
-    )

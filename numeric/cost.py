@@ -14,7 +14,7 @@ from lemmata.language.binding import index_range
 from lemmata.language.node import BINDS, Node, Op
 from lemmata.language.primitives import ONE, const, dimension, make
 from lemmata.numeric.admissible import static_value
-from lemmata.numeric.floats import inputs
+from lemmata.numeric.floats_evaluator import inputs
 from lemmata.symbolic.kernel.exact import Exact
 from lemmata.symbolic.kernel.interpreter import Value
 from lemmata.symbolic.kernel.linalg import Array, is_rational

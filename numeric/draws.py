@@ -15,16 +15,18 @@ from lemmata.numeric.layout import Layout, Rows
 _ALPHABETS = np.array([[0, 1, 0, 1, 0, 1, 0, 1], [1, -1, 1, -1, 1, -1, 1, -1], [0, 0, 0, 0, 0, 1, -1, 1],
                        [0, 1, -1, 0, 1, -1, 1, 2], [0, 1, -1, 2, -2, 3, -3, 1], [1, 2, 3, 1, 2, 0, 1, 4],
                        [0, 1, -1, 2, -2, 0.5, -0.5, 1], [1, -1, 2, -2, 3, -3, 1, 2]], dtype=float)  # fmt: skip
-_EXPONENTS = np.array([0, 0, 0, 0, -1, -1, -1, -2, -2, -3, -4, -6, 1, 1, 2, 3, 6])
+_SCALES = np.array([1, 1, 1, 1, 0.1, 0.1, 0.1, 0.01, 0.01, 1e-3, 1e-4, 1e-6, 10, 10, 100, 1e3, 1e6])
+_GAUSSIAN = np.round(np.random.default_rng(0).standard_normal(1 << 13), 2)  # picking is faster than drawing
 _MOST_PATTERNED = 20_000  # entries in a variable
 
 
 def gaussian(rng: np.random.Generator, count: int, width: int) -> Rows:
-    return np.round(rng.standard_normal((count, width)), 2)
+    return _GAUSSIAN.take(rng.integers(len(_GAUSSIAN), size=(count, width), dtype=np.uint16))
 
 
 def small_integers(rng: np.random.Generator, count: int, width: int, alphabets: int = len(_ALPHABETS)) -> Rows:
-    return _ALPHABETS[rng.integers(alphabets, size=(count, 1)), rng.integers(8, size=(count, width))]
+    alphabet, letters = rng.integers(alphabets, size=(count, 1)), rng.integers(8, size=(count, width), dtype=np.uint8)
+    return _ALPHABETS.take(letters + (8 * alphabet).astype(np.uint8))
 
 
 def every_sign(width: int, most: int) -> Rows:
@@ -36,13 +38,13 @@ def every_sign(width: int, most: int) -> Rows:
 def mixed(layout: Layout, rng: np.random.Generator, count: int, constants: Sequence[float]) -> Rows:
     """Each row draws its own mixture: integers or Gaussians, patterns, ties, scales and the claim's constants."""
     width = layout.width
-    layout.meter.spent += 3e5 + (2e5 + 1e4 * min(count, 50)) * len(layout.spans) + 70 * count * width
+    layout.meter.spent += 3e5 + (2e5 + 1e4 * min(count, 50)) * len(layout.spans) + 60 * count * width
     rows = gaussian(rng, count, width)
     whole, patterned, scaled, ragged, nudged, quoting = (
         rng.random((6, count)).T < (0.45, 0.5, 0.3, 0.08, 0.08, 0.12)
     ).T
     rows[whole] = small_integers(rng, int(whole.sum()), width)
-    shared = rng.choice(_EXPONENTS, count), rng.integers(1 << 20, size=count)
+    shared = rng.choice(_SCALES, count), rng.integers(1 << 20, size=count)
     together = rng.random(count) < 0.4
     for leaf, span in layout.spans.items():
         shape = layout.shapes[leaf]
@@ -50,17 +52,16 @@ def mixed(layout: Layout, rng: np.random.Generator, count: int, constants: Seque
             chosen = np.flatnonzero(patterned & (together | (rng.random(count) < 0.6)))
             kinds = np.where(together, shared[1], rng.integers(1 << 20, size=count))[chosen]
             rows[chosen, span] = _patterned(rows[chosen, span], shape, kinds, rng)
-        positive = np.flatnonzero(rng.random(count) < 0.25)
-        rows[positive, span] = abs(rows[positive, span])
-        exponents = np.where(together, shared[0], rng.choice(_EXPONENTS, count))
-        rows[:, span] *= 10.0 ** np.where(scaled, exponents, 0)[:, None]
+        np.abs(rows[:, span], out=rows[:, span], where=rng.random((count, 1)) < 0.25)
+        scales = np.where(together, shared[0], rng.choice(_SCALES, count))
+        rows[:, span] *= np.where(scaled, scales, 1)[:, None]
     for first, second in itertools.pairwise(sorted(layout.spans, key=layout.shapes.__getitem__)):
         if layout.shapes[first] == layout.shapes[second]:
             tied = np.flatnonzero(rng.random(count) < 0.08)
             rows[tied, layout.spans[second]] = rows[tied, layout.spans[first]] * rng.choice(
                 [1, 1, -1, 2], (len(tied), 1)
             )
-    rows[ragged] *= 10.0 ** rng.choice(_EXPONENTS, (int(ragged.sum()), width))
+    rows[ragged] *= rng.choice(_SCALES, (int(ragged.sum()), width))
     if len(constants):
         shape = (int(quoting.sum()), width)
         quoted = np.where(rng.random(shape) < 0.5, rng.choice(constants, shape), rng.choice(constants, (shape[0], 1)))
@@ -175,8 +176,10 @@ _DENOMINATORS = (1, 2, 3, 4, 5, 6, 8, 10, 20, 100, 1000, 10**4, 10**6, 10**9)
 
 def height(rows: Rows) -> Rows:
     """About how many bits each row takes to write. 0 is simplest, then 1, -1, other integers and short fractions."""
-    bits = np.full(rows.shape, 120.0)
     with np.errstate(all="ignore"):
+        exponent = np.floor(np.log10(abs(rows)) + 1e-12)
+        digits = abs(rows) / 10.0**exponent
+        bits = np.where(abs(digits - np.rint(digits)) < 1e-12, 90 + abs(exponent), 400)
         for denominator in reversed(_DENOMINATORS):
             top = abs(rows) * denominator
             fits = abs(top - np.rint(top)) <= 1e-13 * top

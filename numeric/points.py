@@ -60,7 +60,7 @@ class Supply:
             with contextlib.suppress(LimitError, Missing):
                 if allows(self.statement, sizes) and (site := Site(inquest, sizes)).cost.of(1) < _DEAREST:
                     sites.append(site)
-        for method in (_construct, _sample, strive):
+        for method in (_construct, _sample, _plainest, strive):
             for site in sites[:4] if method is strive else sites:
                 with contextlib.suppress(LimitError), np.errstate(all="ignore"):
                     method(site)
@@ -83,6 +83,12 @@ def _construct(site: Site) -> None:
 def _sample(site: Site) -> None:
     site.sample(1e7, len(site.inquest.book.recipes))
     site.leads.sort(key=lambda lead: draws.height(lead.raw[None])[0])
+
+
+def _plainest(site: Site) -> None:
+    """Where a hypothesis is transcendental, as `p == softmax(x)` is, only such points are exact."""
+    chart = site.chart(site.inquest.book.recipes[0])
+    site.leads = [Lead(chart, np.full(site.layout.width, entry)) for entry in (1.0, 0.0)]
 
 
 def strive(site: Site) -> None:

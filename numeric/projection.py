@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -10,10 +11,11 @@ from flint import fmpq
 
 from lemmata.language.errors import LimitError
 from lemmata.numeric import draws
-from lemmata.numeric.charts import Chart, linearised, residuals
+from lemmata.numeric.charts import Chart
 from lemmata.numeric.layout import Rows, exactly
 from lemmata.numeric.referee import recognised
 from lemmata.numeric.site import Lead, Site
+from lemmata.numeric.slots import linearised, residuals
 from lemmata.numeric.structures import pivot_solution
 from lemmata.symbolic.kernel.linalg import array
 from lemmata.symbolic.kernel.numbers import Missing
@@ -47,7 +49,7 @@ def _newton(equations: Equations, starts: Rows, iterations: int, moving: Rows | 
     return np.concatenate(solved)
 
 
-def project(site: Site, starts: int) -> None:
+def _solutions(site: Site, starts: int) -> tuple[Chart, Rows]:
     inquest, layout = site.inquest, site.layout
     chart = site.chart(inquest.book.recipes[0]._replace(smooth=True))
 
@@ -55,12 +57,22 @@ def project(site: Site, starts: int) -> None:
         inquest.meter.spent += 1e5 + 300 * raw.size
         return residuals(layout, inquest.book.equations, chart.build(raw))
 
-    with np.errstate(all="ignore"):
-        raw = draws.gaussian(inquest.rng, starts, layout.width) * inquest.rng.choice([0.3, 0.6, 1], (starts, 1))
-        raw = _newton(equations, raw + 0.001, 24)
+    raw = draws.gaussian(inquest.rng, starts, layout.width) * inquest.rng.choice([0.3, 0.6, 1], (starts, 1))
+    return chart, _newton(equations, raw + 0.001, 24)
+
+
+def project(site: Site, starts: int) -> None:
+    chart, raw = _solutions(site, starts)
     if len(raw):
         site.methods["projection"] = None
         site.assess(chart.build(raw), lambda k: Lead(chart, raw[k], recovery=functools.partial(_recover, site, chart)))
+
+
+def short_solutions(site: Site) -> Iterator[Rows]:
+    """Exact rows that may solve the equations: the coarsest beside each of many solutions, and then finer ones."""
+    chart, raw = _solutions(site, 24)
+    rounds = itertools.zip_longest(*(_recover(site, chart, row) for row in raw))
+    return (row for rows in itertools.islice(rounds, 4) for row in rows if row is not None)
 
 
 def _recover(site: Site, chart: Chart, raw: Rows) -> Iterator[Rows]:
@@ -71,7 +83,7 @@ def _recover(site: Site, chart: Chart, raw: Rows) -> Iterator[Rows]:
         x = chart.build(raw[None])
         slopes = _jacobians(equations, x)[1][0]
         blocks = _blocks(equations, x[0], slopes, site.inquest.rng)
-    for denominator in (2, 12, 120, 10**4, 10**7):
+    for denominator in (2, 4, 6, 12, 120, 10**4, 10**7):
         rounded = np.round(x * denominator) / denominator
         if blocks is None:
             yield from _with_few_free(equations, x, rounded, slopes) if denominator < 1000 else ()
@@ -103,7 +115,8 @@ def _blocks(equations: Equations, x: Rows, slopes: Rows, rng: np.random.Generato
     for _ in range(24):
         left, free, found = moves.any(axis=0), list(rng.permutation(width)), []
         while left.any():
-            clash, columns = bends[:, :, left].any(axis=2), []
+            clash = bends[:, :, left].any(axis=2)
+            columns: list[int] = []
             for k in free:
                 if moves[k, left].any() and not clash[k, [k, *columns]].any():
                     columns.append(k)

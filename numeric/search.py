@@ -7,7 +7,7 @@ import functools
 import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -28,6 +28,8 @@ from lemmata.numeric.sizes import smallest, spread, suggested, trivial
 from lemmata.symbolic.kernel.judge import Outcome, allows, misfit
 from lemmata.symbolic.kernel.numbers import Missing
 from lemmata.symbolic.kernel.point import Point
+
+T = TypeVar("T")
 
 
 class Effort(NamedTuple):
@@ -64,6 +66,7 @@ class _Search:
         self.space = Admissible(statement, hinted=False)
         self.sites: dict[tuple[int, ...], Site | None] = {}
         self.visited: list[Site] = []
+        self.common: list[Site] = []  # those that every shard visits
         self.proper = functools.cache(lambda site: not trivial(statement, site.sizes))
         fully_float = self.inquest.in_floats and self.book.leaves
         self.exact_work = SECOND * (
@@ -112,14 +115,15 @@ class _Search:
     def unvisited(self, choices: Iterable[Mapping[str, int]]) -> list[Site]:
         return [site for site in dict.fromkeys(map(self.site, choices)) if site and site not in self.visited]
 
-    def each(self, sites: Iterable[Site], method: Callable[[Site], object]) -> None:
+    def each(self, sites: Iterable[Site], *methods: Callable[[Site], object]) -> None:
         for site in sites:
-            if self.referee.finished:
-                return
-            with self.within_limits():
-                method(site)
+            for method in methods:
+                if self.referee.finished:
+                    return
+                with self.within_limits():
+                    method(site)
 
-    def own(self, items: Sequence[Site]) -> Sequence[Site]:
+    def own(self, items: Sequence[T]) -> Sequence[T]:
         """This shard's part."""
         return items[self.plan.shard % max(len(items), 1) :: self.plan.shards]
 
@@ -149,6 +153,7 @@ class _Search:
         stop = SECOND * (0.03 + 3 * effort.sampling + effort.exact)
         in_time = (s for k, s in enumerate(sites) if self.meter.spent < stop or k < 2 + len(suspects) or s in first)
         self.each(in_time, lambda site: self.visit(site, work, 8 if len(self.visited) < 3 else 3, len(sites)))
+        self.common = list(self.visited)
         if not self.inquest.in_floats:
             self.kernel_only()
 
@@ -206,14 +211,15 @@ class _Search:
     def hard_hypotheses(self) -> None:
         """Project onto equations that no recipe solves, and strive where nothing has met the hypotheses."""
         small = [site for site in self.visited if 0 < site.layout.width <= projection.MOST_UNKNOWNS]
+        verify = functools.partial(self.verify, among=4)
         if self.book.unsolved:
             count = self.effort.hard
             sites = [*small[: count // 2], *[site for site in small if self.proper(site)][:count]]
             starts = 200 if self.plan.effort == "deep" else 16
-            self.each(dict.fromkeys(sites), lambda site: (projection.project(site, starts), self.verify(site, 4)))
+            self.each(dict.fromkeys(sites), functools.partial(projection.project, starts=starts), verify)
         if self.effort.hard and not any(site.confirmed and self.proper(site) for site in self.visited):
             barren = [site for site in self.visited if not site.leads and "projection" not in site.methods]
-            self.each(barren[: self.effort.hard], lambda site: (strive(site), self.verify(site, 4)))
+            self.each(barren[: self.effort.hard], strive, verify)
 
     def wide_sizes(self) -> None:
         effort = self.effort
@@ -270,17 +276,20 @@ class _Search:
             self.each([site] * rounds, lambda s: optimise.attack(s, next(turns), total / len(chosen) / rounds, 14))
 
     def optimising_deeply(self, sites: Sequence[Site], parts: Sequence[Node], total: float) -> None:
-        """Every size and part in turn, among all points and among symmetric ones, until the work is spent."""
-        stop, work = self.meter.spent + total, total / len(sites) / len(parts) / 3
-        methods = [
-            functools.partial(optimise.attack_patterns, work=work),
-            functools.partial(optimise.attack, work=work, iterations=60),
-        ]
-        for method, site, part in itertools.cycle(itertools.product(methods, sites, parts)):
+        """Each size and part, among symmetric points and among all. The shards share out the sizes that all have."""
+        tasks = [(method, site, part) for site in sites for part in parts for method in ("patterns", "any")]
+        shared = [task for task in tasks if task[1] in self.common]
+        tasks = [*self.own(shared), *(task for task in tasks if task[1] not in self.common)]
+        stop, work = self.meter.spent + total, total / len(tasks) / 1.5
+        for method, site, part in itertools.cycle(tasks):
             if self.referee.finished or self.meter.spent > stop:
                 return
             self.meter.spent += 1e6
-            self.each([site], functools.partial(method, part=part))
+            with self.within_limits():
+                if method == "patterns":
+                    optimise.attack_patterns(site, part, work)
+                else:
+                    optimise.attack(site, part, work, 60)
 
     def optimisable(self, site: Site) -> bool:
         if not site.leads or not 0 < site.layout.width <= optimise.MOST_UNKNOWNS:
@@ -297,7 +306,7 @@ class _Search:
         while (smaller := self.smaller(site, failed, stop)) is not site:
             site = smaller
         with contextlib.suppress(LimitError):
-            return simplified(site, found[Outcome.REFUTED], Outcome.REFUTED, work / 4)
+            return simplified(site, found[Outcome.REFUTED], Outcome.REFUTED, work / 3)
         return found[Outcome.REFUTED]
 
     def smaller(self, best: Site, failed: set[Site], stop: float) -> Site:
@@ -323,16 +332,16 @@ class _Search:
         point = found.pop(Outcome.REFUTED)
         seeds = cropped(larger, site, lead.raw) if lead and not lead.recovery else []
         methods: list[Callable[[Site], object]] = []
-        for seed in seeds if lead else ():
-            methods.append(lambda s, seed=seed: s.submit(Lead(s.chart(lead.chart.recipe), seed), self.inquest.steps))
+        if lead and seeds:
+            cut = [Lead(site.chart(lead.chart.recipe), seed) for seed in seeds]
+            methods += [functools.partial(Site.submit, lead=each, steps=self.inquest.steps) for each in cut]
         if site not in self.visited:
             methods.append(lambda s: self.visit(s, 3e6, 3, 4))
         if self.effort.optimising and 0 < site.layout.width <= optimise.MOST_UNKNOWNS:
             work = self.effort.optimising * SECOND / 8
             for part in self.inquest.inequalities[:2]:
                 methods.append(functools.partial(optimise.attack, part=part, work=work, iterations=10, seeds=seeds))
-        for method in methods:
-            self.each([site], method)
+        self.each([site], *methods)
         return found.setdefault(Outcome.REFUTED, point) is not point
 
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Iterator
 
 import numpy as np
 
+from lemmata.numeric import projection
 from lemmata.numeric.charts import Chart
 from lemmata.numeric.cost import STEP
 from lemmata.numeric.draws import height
@@ -26,10 +28,13 @@ def simplified(site: Site, point: Point, outcome: Outcome, work: float) -> Point
     stop = inquest.meter.spent + max(work, 3 * site.exact_cost)
     if not layout.width:
         return point
-    if lead and not lead.recovery and lead.chart.steps:
+    if lead and lead.recovery and "projection" in site.methods:
+        rows = itertools.takewhile(lambda _: inquest.meter.spent < stop, projection.short_solutions(site))
+        point = next((each for each in map(site.point, rows) if _shows(site, each, outcome)), point)
+    elif lead and not lead.recovery and (inquest.book.equations or inquest.statement.laws):
         point = _descend(site, lead.chart, lead.raw, point, outcome, stop - work / 2)
-    if lead and inquest.statement.laws:
-        return _descend(site, lead.chart, lead.raw, point, outcome, stop) if not lead.chart.steps else point
+    if inquest.statement.laws:
+        return point
     for recipe in dict.fromkeys([Recipe(), Recipe(_solving(site))]):
         parts = (point.values.get(leaf.name, np.zeros(shape, dtype=int)) for leaf, shape in layout.shapes.items())
         values = to_floats(x for part in parts for x in flat(part))
@@ -92,7 +97,7 @@ def _coarser(x: Rows) -> Iterator[Rows]:
     for unit in (1, 2, 4, 10, 100, 1000, 10**5):
         yield np.round(x * unit) / unit
     if len(sizes):
-        yield from (x / sizes.min(), x * 2, x * 3, x * 5, x * 10, x / 10)
+        yield from (x / sizes.min(), x * 2, x * 3, x * 5, x * 10, x / 10, x * 1000, x / 1000)
         yield from (np.round(x / sizes.max() * top) for top in (1, 2, 3, 5, 10, 30, 100, 1000))
         power = 10.0 ** np.floor(np.log10(np.where(x == 0, 1, abs(x))))
         yield from (np.sign(x) * power, np.round(x / power) * power, np.round(10 * x / power) * power / 10)
@@ -105,7 +110,7 @@ def _proposals(layout: Layout, raw: Rows, rng: np.random.Generator) -> Iterator[
     yield from whole
     for leaf, span in layout.spans.items():
         shape = layout.shapes[leaf]
-        identity = [np.broadcast_to(np.eye(*shape[-2:]), shape).ravel()] if len(shape) > 1 else []
+        identity = [np.broadcast_to(np.eye(shape[-2], shape[-1]), shape).ravel()] if len(shape) > 1 else []
         for part in (*_coarser(raw[span]), *identity) if len(layout.spans) > 1 else identity:
             yield np.concatenate([raw[: span.start], part, raw[span.stop :]])
     each = [whole[k] for k in (0, 1, 2, 3, 5, 6, 7, 9, 10, 11)] + [raw - np.sign(raw)]

@@ -14,7 +14,7 @@ from lemmata.language.primitives import TRUE, all_of
 from lemmata.language.statement import Statement
 from lemmata.numeric import backend, draws, floats
 from lemmata.numeric.admissible import constants
-from lemmata.numeric.charts import Chart, Slot
+from lemmata.numeric.charts import Chart
 from lemmata.numeric.cost import SECOND, STEP, Cost, Meter
 from lemmata.numeric.demands import dependence
 from lemmata.numeric.findings import Plan, Tally
@@ -22,6 +22,7 @@ from lemmata.numeric.layout import Layout, Rows
 from lemmata.numeric.margins import margin
 from lemmata.numeric.recipes import Recipe, cookbook
 from lemmata.numeric.referee import Referee
+from lemmata.numeric.slots import Slot
 from lemmata.symbolic.kernel.judge import Judgement, Outcome
 from lemmata.symbolic.kernel.point import Point
 
@@ -197,7 +198,9 @@ class Site:
     def assess(self, rows: Rows, lead: Callable[[int], Lead]) -> Rows:
         """Count the rows that bear the claim out, and look into those that do not. Returns which met the hypotheses."""
         inquest, (met, truth, slack, room) = self.inquest, self.read(rows)
-        tame = _tame(rows)
+        wanted = met & ((slack < -NOISE) | (np.arange(len(rows)) < 200))
+        tame = np.zeros(len(rows), dtype=bool)
+        tame[wanted] = _tame(rows[wanted])
         if inquest.book.equations:  # beside huge terms, anything looks like 0
             met = met & (abs(rows).max(axis=1, initial=0) < 1e4) | met & (slack < -NOISE)
         good = met & ((truth == 1) | ((slack < 0) & (slack > -1e-12)))
@@ -312,5 +315,5 @@ def _tame(rows: Rows) -> Rows:
     """Whether a row's entries are of such sizes that rounding is unlikely to have swallowed any."""
     size = abs(rows)
     most, least = size.max(axis=1, initial=0), np.where(size > 0, size, np.inf).min(axis=1, initial=np.inf)
-    typical = np.sort(size, axis=1)[:, rows.shape[1] // 2] if 16 < rows.shape[1] < 1e5 and len(rows) < 300 else least
+    typical = np.sort(size, axis=1)[:, rows.shape[1] // 2] if rows.shape[1] > 16 else least
     return (most < 1e3) & (np.maximum(least, typical) > 1e-3 * np.maximum(most, 1))

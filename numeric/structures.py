@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import numpy as np
-from flint import fmpq, fmpq_mat
+from flint import fmpq
 
 from lemmata.numeric.layout import Rows, like
-from lemmata.symbolic.kernel.linalg import array, flat, from_flint, to_flint
+from lemmata.symbolic.kernel.linalg import array, from_flint, to_flint
 
 FAR = 10**40  # stands for no bound
 
@@ -17,7 +17,7 @@ def identity(x: Rows, n: int) -> Rows:
 
 def triangle(x: Rows, k: int = 0) -> Rows:
     """The entries on and below the k-th diagonal."""
-    return np.where(np.tri(*x.shape[-2:], k, dtype=bool), x, like(x, 0))
+    return np.where(np.tri(x.shape[-2], x.shape[-1], k, dtype=bool), x, like(x, 0))
 
 
 def solve(matrix: Rows, right: Rows) -> Rows:
@@ -34,7 +34,7 @@ def solve(matrix: Rows, right: Rows) -> Rows:
 def pivot_solution(matrix: Rows, right: Rows) -> Rows:
     """An exact solution in which only the first independent columns take part."""
     width, both = matrix.shape[1], np.concatenate([matrix, right], axis=1)
-    reduced, rank = fmpq_mat(*both.shape, flat(both)).rref()
+    reduced, rank = to_flint(both).rref()
     solution = array([fmpq(0)] * (width * right.shape[1]), (width, right.shape[1]))
     for row in from_flint(reduced)[:rank]:
         if (pivot := next(k for k, x in enumerate(row) if x)) < width:

@@ -40,7 +40,8 @@ def test_the_verdict_at_the_default_effort(name):
 @pytest.mark.parametrize("name", DEEP)
 def test_a_deep_search_refutes_the_hardest(name):
     statement = CORPUS[name].cases[0].statement
-    shards = (search(statement, Plan(effort="deep", shard=shard, shards=8)).refutation for shard in range(8))
+    order = (6, 7, 0, 1, 2, 3, 4, 5)  # any will do, and this one ends soonest
+    shards = (search(statement, Plan(effort="deep", shard=shard, shards=8)).refutation for shard in order)
     assert judge(statement, next(filter(None, shards))).outcome is Outcome.REFUTED
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from lemmata.language.node import Node
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
-from lemmata.symbolic.kernel.proof import RULES, check
+from lemmata.symbolic.kernel.proof import check, left_by
 
 
 @dataclass
@@ -22,7 +22,7 @@ class Attempt:
     def by(self, goal: Goal, step: Step, last: Callable[[Goal], Step | None] | None = None) -> Step | None:
         """Take a step, and search for a proof of each goal that it leaves. `last` is for the last of them, first."""
         try:
-            left = RULES[step["rule"]](goal, step)
+            left = left_by(goal, step)
         except Rejected:
             return None
         final = [last(left.pop())] if last else []

@@ -124,3 +124,20 @@ def test_a_forged_name_lends_nothing(key, meant):
     forged = make(Op.NAMED, A.node, n.node, data=Name(key, total=True))
     step = {"that": dump([make(Op.EQ, forged, I.node)])}
     assert RULES["cut"](goal([], x == y), step)[-1].facts[0] is (meant == I).node
+
+
+def test_each_case_of_a_split_needs_its_proof():
+    known = {"rule": "assumption"}
+    given = goal([(x == y) | (a > 0), lm.symmetric(A)], (a > 0) | (x == y))
+    assert closes(given, {"rule": "either", "fact": 0, "then": [known, known]})
+    assert not closes(given, {"rule": "either", "fact": 0, "then": [known]})
+    assert not closes(given.showing((a > 0).node), {"rule": "either", "fact": 0, "then": [known, known]})
+    assert closes(goal([], (a > 0) | ~(a > 0)), {"rule": "either", "that": dump([(a > 0).node]), "then": [known] * 2})
+    assert RULES["unfold"](given, {"fact": 1})[0].facts[-1].op is Op.EQ
+
+
+@pytest.mark.parametrize(("most", "proved"), [(2, True), (3, False)])
+def test_a_bounded_size_is_taken_value_by_value(most, proved):
+    k = lm.Size("k", min=2, max=most)
+    X = lm.Matrix("X", k, k)
+    assert bool(prove(goal([], X @ X == lm.trace(X) * X - lm.det(X) * lm.eye(k)), Attempt())) == proved

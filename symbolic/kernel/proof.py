@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import json
 from collections.abc import Mapping, Sequence
 
 from lemmata.language.conditions import to_have_value
@@ -56,6 +58,18 @@ def definedness(claim: Node) -> list[Node]:
     return [condition.proposition for condition in to_have_value(claim)]
 
 
+def left_by(goal: Goal, step: Step) -> list[Goal]:
+    """The goals that one step leaves."""
+    return list(_applied(goal, json.dumps({key: step[key] for key in step if key != "then"})))
+
+
+# Rules are pure, and a step is taken while a proof is sought and again when it is checked.
+@functools.lru_cache(maxsize=1024)
+def _applied(goal: Goal, written: str) -> tuple[Goal, ...]:
+    step = json.loads(written)
+    return tuple(RULES[step["rule"]](goal, step))
+
+
 def check(goal: Goal, proof: Step) -> None:
     """Raise `Rejected` unless the proof establishes the goal."""
     pending = [(goal, proof)]
@@ -64,7 +78,7 @@ def check(goal: Goal, proof: Step) -> None:
         try:
             if step.get("rule") not in RULES:
                 raise Rejected(f"there is no rule {step.get('rule')!r}")
-            left, proofs = RULES[step["rule"]](goal, step), list(step.get("then", []))
+            left, proofs = left_by(goal, step), list(step.get("then", []))
         except (AttributeError, LookupError, RecursionError, TypeError, ValueError, ZeroDivisionError) as error:
             raise Rejected(f"a step is malformed: {error!r}") from error
         if len(left) != len(proofs):

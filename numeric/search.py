@@ -24,7 +24,7 @@ from lemmata.numeric.margins import hidden_sides
 from lemmata.numeric.points import strive
 from lemmata.numeric.shrink import cropped, simplified
 from lemmata.numeric.site import NOISE, Inquest, Lead, Site
-from lemmata.numeric.sizes import smallest, spread, suggested, trivial
+from lemmata.numeric.sizes import by_ranks, smallest, spread, suggested, trivial
 from lemmata.symbolic.kernel.judge import Outcome, allows, misfit
 from lemmata.symbolic.kernel.numbers import Missing
 from lemmata.symbolic.kernel.point import Point
@@ -74,7 +74,14 @@ class _Search:
         )
 
     def run(self) -> Findings:
-        for phase in (self.small_sizes, self.hard_hypotheses, self.wide_sizes, self.solving, self.optimising):
+        for phase in (
+            self.small_sizes,
+            self.hard_hypotheses,
+            self.ranks,
+            self.wide_sizes,
+            self.solving,
+            self.optimising,
+        ):
             if not self.referee.finished:
                 phase()
         found = dict(self.referee.found)
@@ -221,6 +228,12 @@ class _Search:
             barren = [site for site in self.visited if not site.leads and "projection" not in site.methods]
             self.each(barren[: self.effort.hard], strive, verify)
 
+    def ranks(self) -> None:
+        """Equations beside ranks are seldom met by chance, and at few sizes, so those get a search of their own."""
+        if self.effort.wide and any(chart.solved for site in self.visited for chart in site.charts.values()):
+            sites = self.affordable(self.unvisited(by_ranks(self.statement, 14)), 5 * self.effort.sampling)
+            self.each(sites, lambda site: self.visit(site, self.effort.sampling * SECOND / 3, 1, 20))
+
     def wide_sizes(self) -> None:
         effort = self.effort
         if not effort.wide or not self.space.names or not self.inquest.in_floats:
@@ -235,16 +248,11 @@ class _Search:
         chosen = self.affordable(list(dict.fromkeys([*large[:1], *large[len(large) // 2 :][:1], *sites])), budget)
         work = 0.5 * effort.sampling * SECOND / max(len(chosen), 1)
         self.exact_work += effort.exact * SECOND / 2
-        # Hypotheses that are seldom met leave few samples, so they get more sizes.
-        rare = (
-            self.book.equations and self.inquest.success[self.inquest.recipes(1)[0]] < 0.5 and len(self.space.names) > 2
-        )
-        chosen += self.affordable([site for site in sites if site not in chosen], 3 * budget) if rare else []
-        stop = self.meter.spent + (8 if rare else 1.6) * budget * SECOND
+        stop = self.meter.spent + 1.6 * budget * SECOND
 
         def worthwhile(site: Site) -> bool:
             lately = any(each.leads for each in self.visited[-6:])
-            return (self.meter.spent < stop and (lately or bool(rare))) or site in marked or site in chosen[:2]
+            return (self.meter.spent < stop and lately) or site in marked or site in chosen[:2]
 
         in_order = dict.fromkeys([*(site for site in sites if site in chosen), *marked])
         self.each(filter(worthwhile, in_order), lambda site: self.visit(site, work, 2, 20))

@@ -148,6 +148,16 @@ def suggested(statement: Statement) -> Iterator[Sizes]:
             yield from (sizes for wish in wishes if (sizes := space.settle(wish)) is not None)
 
 
+def by_ranks(statement: Statement, count: int) -> list[Sizes]:
+    """The smallest sizes for each combination of the ranks that the hypotheses ask for and the room that those have."""
+    conditions = implied(statement)
+    sides = list(dict.fromkeys(side for condition in conditions for side in condition.args))
+    found: dict[tuple[int, ...], Sizes] = {}
+    for sizes in itertools.islice(ascending(Admissible(statement, conditions)), 400 if sides else 0):
+        found.setdefault(tuple(static_value(side, sizes) for side in sides), sizes)
+    return [found[key] for key in sorted(found, key=max)[:count]]
+
+
 def spread(statement: Statement, count: int, seed: int) -> list[Sizes]:
     """Sizes up to `WIDEST`: a lone size in turn, or else a choice that shows each pattern among the sizes."""
     space = Admissible(statement, implied(statement))

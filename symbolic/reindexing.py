@@ -126,7 +126,7 @@ class Reindexing:
         values = Term((Factor("", (*names.values(), *map(lone, term.variables))),))
         whole = term.times(equation.conditions).put(names).times(values)
         while split := wanted_split(whole, self.bounds):
-            apart = moved(whole, "split", Atom(Sort.INDEX, split[1]), split[2:], self.bounds)
+            apart = moved(whole, split[0], Atom(Sort.INDEX, split[1]), split[2:], self.bounds)
             whole = settled(apart, self.bounds) or values
         carried = next(factor for factor in whole.factors if not factor.name)
         return tuple(factor for factor in whole.factors if factor.name), list(carried.at), whole.guards

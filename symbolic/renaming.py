@@ -37,6 +37,10 @@ def wanted_split(term: Term, bounds: Bounds) -> Move | None:
     polynomials = [*(p for factor in term.factors for p in factor.at), *term.zeros, *term.guards]
     for atom in (atom for p in polynomials for atom in atoms(p) if atom.sort > Sort.MAX):
         x, m = atom.args
+        for j in indices(x) if atom.sort is Sort.DIV else []:
+            # A block of a concatenation is first moved to begin at 0.
+            if any(first.terms and not indices(first) and x == lone(j) - first for first in limits(term, j)[0]):
+                return ["shift", j.name, inverse(x, j)]
         for monomial, c in x.terms:
             if monomial and monomial[0].sort is Sort.INDEX:
                 block, rest = divide(m, Int(((monomial[1:], abs(c)),)))

@@ -120,6 +120,7 @@ OF_SUMS = {
     "kron of identities": ([], kron(I, eye(m)) == eye(n * m)),
     "kron inverse": ([invertible(A), invertible(M)], inv(kron(A, M)) == kron(inv(A), inv(M))),
     "kron orthogonal": ([lm.orthogonal(Q), lm.orthogonal(M)], lm.orthogonal(kron(Q, M))),
+    "joined vecs": ([], lm.concat(vec(F), vec(U)) @ lm.concat(vec(F), vec(W)) == norm(F) ** 2 + trace(U.T @ W)),
     "vec and trace": ([], vec(U) @ vec(W) == trace(U.T @ W)),
     "hadamard form": ([], x @ (U * W) @ u == trace(diag(x) @ U @ diag(u) @ W.T)),
     "hadamard of outer products": ([], outer(x, y) * outer(z, x) == outer(x * z, y * x)),

@@ -13,8 +13,7 @@ from lemmata.audit.explain import fault_at
 from lemmata.audit.settings import Settings
 from lemmata.language.errors import LimitError
 from lemmata.language.limits import MOST_NODES
-from lemmata.language.node import Node, Op
-from lemmata.language.primitives import ONE, make
+from lemmata.language.node import Node
 from lemmata.language.statement import Statement
 from lemmata.language.theorem import Verdict
 from lemmata.numeric.findings import Findings, Plan, Tally
@@ -40,11 +39,7 @@ def plan_for(settings: Settings, effort: str = "") -> Plan:
 
 def proper_sizes(statement: Statement, count: int) -> list[dict[str, int]]:
     """The smallest sizes that are not trivial."""
-    found = [sizes for sizes in smallest(statement, 12 * count) if not trivial(statement, sizes)]
-    if len(found) < count:
-        larger = [make(Op.LT, ONE, size) for size in statement.sizes if size.data.max != 1]
-        found += smallest(replace(statement, given=(*statement.given, *larger)), count)
-    return _distinct(found)[:count]
+    return [sizes for sizes in smallest(statement, count, nontrivial=True) if not trivial(statement, sizes)]
 
 
 def _distinct(choices: Sequence[Sizes]) -> list[dict[str, int]]:
@@ -73,12 +68,12 @@ class Inquiry:
         self.clock_struck = False
         self.unsettled_shapes = ""
 
-    def decide(self, found: Sequence[Findings] = ()) -> Finding:
-        """`found` is what other searches have already brought back."""
-        finding = self.ill_formed() or self._decide(found)
+    def decide(self, found: Sequence[Findings] = (), best: Verdict = Verdict.PROVED) -> Finding:
+        """`found` is what other searches have brought back. With `best` only `tested`, no small proof is sought."""
+        finding = self.ill_formed() or self._decide(found, best)
         return replace(finding, clock_struck=self.clock_struck)
 
-    def _decide(self, found: Sequence[Findings]) -> Finding:
+    def _decide(self, found: Sequence[Findings], best: Verdict) -> Finding:
         self.found += found
         if not any(findings.refutation for findings in found):
             self.look("quick")
@@ -95,7 +90,7 @@ class Inquiry:
             return vacuous
         if self.settings.effort != "quick" or self.attempt.suspects:
             self.look("quick" if self.settings.effort == "quick" else "normal")
-        return self.fault() or self.without_fault(general)
+        return self.fault() or self.without_fault(general, best)
 
     def fault_or_proof(self, prove: bool) -> Finding | None:
         """A witness or a proof for all sizes, without the work that only grades the doubt in between."""
@@ -192,7 +187,8 @@ class Inquiry:
             methods = ", ".join(dict.fromkeys(method for tally in group for method in tally.method.split(", ")))
             samples = sum(tally.samples for tally in group)
             slack = min((tally.slack for tally in group if tally.slack is not None), default=None)
-            records.append(SizeRecord(dict(sizes), methods, "tested" if samples else "unmet", samples, slack))
+            if samples or len(self.statement.hypotheses) > len(self.statement.size_hypotheses):
+                records.append(SizeRecord(dict(sizes), methods, "tested" if samples else "unmet", samples, slack))
         return records
 
     def sealed(self, **evidence: Any) -> tuple[Verdict, Mapping[str, Any]]:
@@ -206,7 +202,7 @@ class Inquiry:
         where = f"at {wording.listed([p['at'] for p in proofs])}" if proofs[0]["at"] else "at all sizes"
         scope = "for all real values" + (f" {where}" if self.statement.sizes else "")
         conditions = definedness(self.statement.then)
-        assumes = [repr(c) for p in proofs for c, step in zip(conditions, p["defined"], strict=True) if step is None]
+        assumes = [repr(c) for p in proofs for c, step in zip(conditions, p["defined"], strict=False) if step is None]
         if assumes:
             scope = f"proved wherever defined, {scope}; {_no_counterexample(tested)}"
         elif verdict is Verdict.PROVED_SMALL and any(record.samples for record in tested):
@@ -261,7 +257,7 @@ class Inquiry:
                     proofs.append(proof | {"example": point.to_json()})
         return proofs
 
-    def without_fault(self, general: Proof | None) -> Finding:
+    def without_fault(self, general: Proof | None, best: Verdict) -> Finding:
         tested = self.tested()
         met = [record for record in tested if record.samples]
         if self.unsettled_shapes:
@@ -271,7 +267,7 @@ class Inquiry:
             )
         if doubts := [doubt for findings in self.found for doubt in findings.doubts]:
             return self.inconclusive(f"{doubts[0]}; try lm.check_at on that point, or --effort deep")
-        proofs = self.small_proofs(general) if self.proving else []
+        proofs = self.small_proofs(general) if self.proving and best in (Verdict.PROVED, Verdict.PROVED_SMALL) else []
         if proofs and None not in proofs[0]["defined"]:
             return self.proved(proofs)
         if not self.searching:

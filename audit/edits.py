@@ -11,13 +11,14 @@ from lemmata.language.binding import bind, rebuild, substitute
 from lemmata.language.errors import SpecError
 from lemmata.language.expr import DEFINED, Expr, Prop
 from lemmata.language.logic import invertible, orthogonal, pd, psd, symmetric
-from lemmata.language.node import BINDS, COMPARISONS, Kind, Node, Op, conjuncts, walk
+from lemmata.language.node import BINDS, COMPARISONS, Kind, Node, Op, conjuncts, unwrap, walk
 from lemmata.language.primitives import const, make
 from lemmata.language.statement import Statement
 from lemmata.language.text import shown
 
 # A derivative is edited as a whole, since its definition was worked out from its operands.
 _SEALED = frozenset({"grad", "jacobian", "off_kinks", "whole", "signs"})
+MOST_PLACES = 400
 _TWINS = [("sigma_min", "sigma_max"), ("lambda_min", "lambda_max"), ("psd", "pd")]
 
 
@@ -67,7 +68,8 @@ def applied(claim: Node, edit: Edit) -> Node | None:
 
 def _inside(node: Node) -> Sequence[Node]:
     """`_parts`, and what a display name stands for."""
-    return node.args if node.op is Op.NAMED and not node.key else _parts(node)
+    derived = node.op is Op.NAMED and node.data.about  # from a network's graph, so that no slip can be inside
+    return () if derived else node.args if node.op is Op.NAMED and not node.key else _parts(node)
 
 
 def _rewritten(root: Node, edit: Edit) -> Node:
@@ -79,6 +81,11 @@ def _rewritten(root: Node, edit: Edit) -> Node:
     return done.get(root, root)
 
 
+def extent(claim: Node) -> int:
+    """How many operations an edit may have to build again."""
+    return sum(1 for _ in walk([claim], _inside))
+
+
 def edits(statement: Statement) -> list[Edit]:
     """The likeliest first, and among those the nearest to the top."""
     claim = statement.then
@@ -86,7 +93,7 @@ def edits(statement: Statement) -> list[Edit]:
     neighbours = [node for node in everything if not node.loose and node.kind is not Kind.TRUTH]
     sides = [set(walk([side], _inside)) for side in _parts(claim)] if _is_comparison(claim) else []
     found: dict[Edit, None] = {}
-    for node in reversed(list(walk([claim], _inside))):
+    for node in list(walk([claim], _inside))[: -MOST_PLACES - 1 : -1]:
         for likelihood, new in _variants(node, neighbours):
             places = (None, 1, 0) if sides and all(node in side for side in sides) else (None,)
             if new is not node and new.op is not Op.MISFIT:
@@ -107,7 +114,7 @@ def _variants(node: Node, neighbours: list[Node]) -> Iterator[tuple[int, Node]]:
     )
     candidates = [(likelihood, lambda new=new: new) for likelihood, new in _of_operation(node, parts)]
     for k, part in enumerate(parts):
-        if part.kind is not Kind.TRUTH and not outside <= k < len(parts) - 1:
+        if part.kind is not Kind.TRUTH and part.op is not Op.LAW and not outside <= k < len(parts) - 1:
             candidates += [
                 (likelihood, lambda k=k, new=new: _with_parts(node, [*parts[:k], new, *parts[k + 1 :]]))  # type: ignore[misc]
                 for likelihood, new in _of_part(part, node, [*neighbours, *indices])
@@ -154,7 +161,8 @@ def _of_part(part: Node, parent: Node, neighbours: list[Node]) -> Iterator[tuple
     if part.op is Op.CONST:
         c = Fraction(part.data)
         steps = [c + 1, c - 1] + ([1 / (1 / c + 1), 1 / c] if c else []) + ([1 / (1 / c - 1)] if 0 < c < 1 else [])
-        values = [(0, value) for value in steps[:2]] + [(0, -c), (1, 2 * c), (1, c / 2)] + [(1, v) for v in steps[2:]]
+        values = [(0, value) for value in steps[:2]] + [(1, 2 * c), (1, c / 2)] + [(1, v) for v in steps[2:]]
+        values += [] if parent.op in (Op.ADD, Op.SUB) else [(0, -c)]
         # A factor or an exponent of 0 would only delete the claim.
         keep = (item for item in values if item[1] or parent.op not in (Op.MUL, Op.POW, Op.DIV))
         yield from ((likelihood, const(value)) for likelihood, value in keep)
@@ -180,7 +188,10 @@ def _of_part(part: Node, parent: Node, neighbours: list[Node]) -> Iterator[tuple
     yield from ((likelihood, term.node) for likelihood, term in terms)
     if part in neighbours:
         alike = (other for other in neighbours if len(other.shape) == x.ndim and other.static == part.static)
-        yield from ((1 if _family(other) == _family(part) else 2, other) for other in alike if other is not part)
+        # Of several names for one thing, the most like this one.
+        distinct = {unwrap(other): other for other in sorted(alike, key=lambda other: _family(other) == _family(part))}
+        distinct.pop(unwrap(part), None)
+        yield from ((1 if _family(other) == _family(part) else 2, other) for other in distinct.values())
 
 
 def _family(node: Node) -> str:
@@ -190,7 +201,7 @@ def _family(node: Node) -> str:
 
 
 def added_hypotheses(statement: Statement, sizes: dict[str, int]) -> Iterator[list[Node]]:
-    """Chains of hypotheses, each from weak to strong. `sizes` are those of the witness."""
+    """Chains of hypotheses, each from weak to strong. `sizes` are values to stay clear of."""
     stated = {node.args[1] for node in conjuncts(statement.then) if node.key and len(node.args) == 2}
     stated |= {side for node in conjuncts(statement.then) if _is_comparison(node) for side in _parts(node)}
     for variable in statement.variables:
@@ -206,9 +217,12 @@ def added_hypotheses(statement: Statement, sizes: dict[str, int]) -> Iterator[li
     square = [Expr(v) for v in statement.variables if len(v.shape) == 2 and v.shape[0] is v.shape[1]]
     if len(square) > 1:
         yield [make(Op.AND, *[structure(x).node for x in square]) for structure in (symmetric, psd, pd)]
-    for a, b in itertools.permutations(statement.sizes, 2):
-        yield [(Expr(a) >= Expr(b)).node, (Expr(a) > Expr(b)).node]
-    for size in statement.sizes:
+    derived = [n for n in statement.nodes if n.op is Op.NAMED and n.data.latex and n.static and not n.loose]
+    integers = [*(n for n in derived if n.kind is Kind.INTEGER and not n.shape), *statement.sizes]
+    for bound, size in itertools.product(integers, statement.sizes):
+        if size not in walk([bound]):
+            yield [(Expr(size) >= Expr(bound)).node, (Expr(size) > Expr(bound)).node]
+    for size in (size for size in statement.sizes if size.name in sizes):
         n = sizes[size.name]
         yield [(Expr(size) >= n + more).node for more in (1, 2)]
         if n > 2:

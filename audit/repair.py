@@ -7,21 +7,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from lemmata.audit.decide import Inquiry, proper_sizes
-from lemmata.audit.edits import Edit, added_hypotheses, applied, edits
+from lemmata.audit.edits import Edit, added_hypotheses, applied, edits, extent
 from lemmata.audit.explain import sides, wrong_entries
 from lemmata.audit.settings import Settings
 from lemmata.language.errors import LimitError
 from lemmata.language.latex import latex
-from lemmata.language.node import Node, conjuncts, unwrap
+from lemmata.language.node import COMPARISONS, Node, Op, conjuncts, unwrap
+from lemmata.language.primitives import nonnegative
 from lemmata.language.statement import Statement
 from lemmata.language.theorem import Verdict
 from lemmata.numeric.points import example
 from lemmata.numeric.sizes import smallest
 from lemmata.report.results import Finding, Repair
 from lemmata.symbolic.kernel import numbers
+from lemmata.symbolic.kernel.interpreter import Value
 from lemmata.symbolic.kernel.judge import Evaluator, allows, misfit, missing_hypothesis
 from lemmata.symbolic.kernel.linalg import flat
-from lemmata.symbolic.kernel.numbers import Missing, NoValue
+from lemmata.symbolic.kernel.numbers import Missing, NoValue, Number
 from lemmata.symbolic.kernel.point import Point
 
 
@@ -34,6 +36,7 @@ class Budget:
     offered: int
 
 
+ORDINARY_SIZE = 200  # of a claim, in operations; a larger one gets fewer edits
 BUDGETS = {"normal": Budget(1, 600, 400_000, 8, 3), "deep": Budget(8, 4_000, 30_000_000, 24, 5)}
 
 
@@ -57,6 +60,8 @@ class Mender:
         larger = [{**sizes, name: n + 1} for name, n in sizes.items()]
         many = self.budget.rounds
         choices = [sizes, *proper_sizes(statement, many), *larger[: 2 * many], *smallest(statement, many), sizes]
+        if not statement.variables and not statement.laws:
+            choices = [choice for k, choice in enumerate(choices) if choice != sizes and choice not in choices[:k]]
         for k, choice in enumerate(choices):
             if allows(statement, choice) and (point := example(statement, choice, self.settings.seed + k + 1)):
                 yield point
@@ -77,17 +82,18 @@ class Mender:
             if best is None:
                 break
             current = best
-        return [*found, *self.by_hypothesis(self.budget.offered - len(found))]
+        return [*found, *self.by_hypothesis(last_resort=not found)]
 
     def edited(self, base: Candidate) -> Iterator[Candidate]:
         seen: set[Node] = set()
+        most = self.budget.edits * ORDINARY_SIZE // max(extent(base.statement.then), ORDINARY_SIZE)
         for edit in edits(base.statement):
             claim = applied(base.statement.then, edit)
             if claim is None or claim in seen or _says_nothing(claim, base.statement):
                 continue
             seen.add(claim)
             yield Candidate(replace(base.statement, then=claim), (*base.changes, _change(edit, base, claim)))
-            if len(seen) == self.budget.edits:
+            if len(seen) >= most:
                 return
 
     def survives(self, candidate: Candidate) -> bool:
@@ -97,16 +103,18 @@ class Mender:
             for evaluate in self.evaluators:
                 if (truth := evaluate(claim)) is False or isinstance(truth, NoValue):
                     return False
-            return not any(misfit([claim], point.sizes) for point in self.points) and not self.all_zero(claim)
+            return not any(misfit([claim], point.sizes) for point in self.points) and not self.wiped_out(claim)
         except LimitError:
             return False
 
-    def all_zero(self, claim: Node) -> bool:
-        """Whether an edit has wiped a part of the claim out, rather than mended it."""
+    def wiped_out(self, claim: Node) -> bool:
+        """Whether an edit has made a part true by the mere signs of its sides: both 0, or one on each side of 0."""
         for old, part in zip(conjuncts(self.statement.then), conjuncts(claim), strict=False):
-            if part is not old and (compared := sides(part)) and not any(side.static for side in compared[1:]):
-                values = (x for evaluate in self.evaluators for side in compared[1:] for x in flat(evaluate(side)))
-                if all(numbers.same(x, 0) for x in values):
+            if part is not old and (compared := sides(part)) and not any(side.op is Op.CONST for side in compared[1:]):
+                left, right = (
+                    {_sign(x) for evaluate in self.evaluators for x in flat(evaluate(side))} for side in compared[1:]
+                )
+                if not (left & right) - {0}:
                     return True
         return False
 
@@ -125,24 +133,30 @@ class Mender:
             return math.inf
         return count
 
-    def looseness(self, candidate: Candidate) -> float:
-        """Of two true inequalities, the tighter is likelier to be the one that was meant."""
-        total = 0.0
-        for compared in filter(None, map(sides, conjuncts(candidate.statement.then))):
-            for evaluate in self.evaluators:
-                left, right = (evaluate(side) for side in compared[1:])
-                if not isinstance(left, Missing) and not isinstance(right, Missing):
-                    a, b = (sum(float(numbers.ball(x)) for x in flat(side)) for side in (left, right))
-                    total += abs(a - b) / (abs(a) + abs(b) or 1)
-        return round(total, 9)
+    def sums(self, candidate: Candidate) -> tuple[tuple[float, float], ...]:
+        """The two sides of each comparison at each point, roughly."""
+        compared = filter(None, map(sides, conjuncts(candidate.statement.then)))
+        pairs = ((evaluate(left), evaluate(right)) for _, left, right in compared for evaluate in self.evaluators)
+        return tuple((_rough(a), _rough(b)) for a, b in pairs)
 
     def audited(self, survivors: list[Candidate]) -> list[Repair]:
-        found: list[Repair] = []
-        # The likeliest edit keeps its place, whether or not it is the tightest.
-        for candidate in [*survivors[:1], *sorted(survivors[1:40], key=self.looseness)]:
-            if len(found) < self.budget.offered and self.survives(candidate) and (repair := self.audit(candidate)):
-                found.append(repair)
-        return found
+        """Of two true claims the tighter is likelier to be the one that was meant, and two that look alike are one."""
+
+        def looseness(sums: tuple[tuple[float, float], ...]) -> float:
+            return round(sum(abs(a - b) / (abs(a) + abs(b) or 1) for a, b in sums), 6)
+
+        measured = [(candidate, self.sums(candidate)) for candidate in survivors[:40]]
+        measured.sort(key=lambda pair: looseness(pair[1]))
+        if measured and looseness(measured[0][1]):  # where none is tight, the likeliest edit keeps its place
+            measured.sort(key=lambda pair: pair[0] is not survivors[0])
+        found: dict[tuple[tuple[float, float], ...], Repair] = {}
+        for candidate, sums in measured:
+            exact = any(key and not looseness(key) for key in found)
+            if len(found) == self.budget.offered or (exact and looseness(sums)):
+                break
+            if not (sums and sums in found) and self.survives(candidate) and (repair := self.audit(candidate)):
+                found[sums] = repair
+        return list(found.values())
 
     def audit(self, candidate: Candidate) -> Repair | None:
         if not self.audits_left:
@@ -161,16 +175,17 @@ class Mender:
                 self.evaluators.append(Evaluator(point, self.budget.steps))
         return None
 
-    def by_hypothesis(self, wanted: int) -> list[Repair]:
+    def by_hypothesis(self, last_resort: bool) -> list[Repair]:
+        """Only as a last resort are sizes bounded by a number, which merely steps around the witness."""
         statement = self.statement
         found: list[Repair] = []
-        self.audits_left = self.budget.audits
-        chains = list(added_hypotheses(statement, dict(self.witness.sizes)))
+        self.audits_left = self.budget.audits // (1 if last_resort else 2)
+        chains = list(added_hypotheses(statement, dict(self.witness.sizes) if last_resort else {}))
         if missing := missing_hypothesis(statement, self.witness):
             chains.insert(0, [missing])
         for chain in chains:
             for hypothesis in chain:
-                if len(found) >= min(wanted, 2) or not self.excludes_failures(hypothesis):
+                if found or not self.excludes_failures(hypothesis):
                     continue
                 if repair := self.audit(
                     Candidate(replace(statement, given=(*statement.given, hypothesis)), ((None, hypothesis),))
@@ -189,13 +204,26 @@ class Mender:
             return False
 
 
+def _rough(value: Value) -> float:
+    return 0.0 if isinstance(value, Missing) else float(f"{sum(float(numbers.ball(x)) for x in flat(value)):.9g}")
+
+
+def _sign(x: Number) -> int:
+    return 0 if isinstance(x, Missing) else int(numbers.ball(x) > 0) - int(numbers.ball(x) < 0)
+
+
 def _says_nothing(claim: Node, original: Statement) -> bool:
-    """Whether an edit has made a part of the claim a tautology, or one of its hypotheses."""
+    """Whether an edit has made a part of the claim true on its face, or one of its hypotheses."""
+
+    def evident(part: Node) -> bool:
+        if part.op not in COMPARISONS:
+            return False
+        low, high = map(unwrap, part.args)
+        return low is high or (part.op is not Op.EQ and low.op is Op.CONST and low.data <= 0 and nonnegative(high))
+
     given = {unwrap(hypothesis) for hypothesis in original.hypotheses}
-    parts = [part for part in conjuncts(claim) if part not in conjuncts(original.then)]
-    return any(
-        unwrap(part) in given or ((pair := sides(part)) and unwrap(pair[1]) is unwrap(pair[2])) for part in parts
-    )
+    parts = [unwrap(part) for part in conjuncts(claim) if part not in conjuncts(original.then)]
+    return any(part in given or evident(part) for part in parts)
 
 
 def _change(edit: Edit, base: Candidate, claim: Node) -> tuple[Node, Node]:

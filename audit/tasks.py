@@ -48,13 +48,14 @@ def conclude(job: Job, deep: Sequence[Sequence[Findings | Failure]] = ()) -> Fin
         parts = (
             [Findings(limits=(part.reason,)) if isinstance(part, Failure) else part for part in deep[k]] if deep else []
         )
-        if findings and min(weakness(finding.verdict) for finding in findings) <= weakness(Verdict.REFUTED):
+        best = min((finding.verdict for finding in findings), key=weakness, default=Verdict.PROVED)
+        if weakness(best) <= weakness(Verdict.REFUTED):
             # Only shapes that do not fit outrank a refutation.
             shapes = Inquiry(case.statement, job.settings, sites=case.sites).ill_formed()
             if shapes and findings[-1].verdict is Verdict.REFUTED:
                 findings.append(_labelled(shapes, case))
             continue
-        findings.append(_labelled(_one_case(job, case, parts), case))
+        findings.append(_labelled(_one_case(job, case, parts, best), case))
     if not job.cases[0].parameters:
         return findings[0]
     weakest = min(findings, key=lambda finding: weakness(finding.verdict))
@@ -77,10 +78,10 @@ def conclude(job: Job, deep: Sequence[Sequence[Findings | Failure]] = ()) -> Fin
     return replace(weakest, scope=scope, rules=rules, clock_struck=any(f.clock_struck for f in findings), **joined)
 
 
-def _one_case(job: Job, case: Case, deep: list[Findings]) -> Finding:
+def _one_case(job: Job, case: Case, deep: list[Findings], best: Verdict) -> Finding:
     inquiry = Inquiry(case.statement, job.settings, job.lemmas, case.steps, case.sites)
     if case.along is None or job.settings.engine == "symbolic":
-        return inquiry.decide(deep)
+        return inquiry.decide(deep, best)
     if shapes := inquiry.ill_formed():
         return shapes
     from lemmata.numeric.training import run_along

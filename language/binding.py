@@ -33,21 +33,21 @@ def rebuild(node: Node, args: Sequence[Node]) -> Node:
 
 
 def bind(op: Op, operands: Sequence[Node], variables: Sequence[Node], body: Node) -> Node:
-    """A binder over fresh variables."""
+    """A binder over fresh variables, or over those of a binder whose body has been changed."""
     level = max([body.height, *(variable.height for variable in variables)])
     renamed: dict[Node, Node] = {}
-    for variable in variables:
-        level = next(free for free in itertools.count(level + 1) if free not in body.loose)
-        renamed[variable] = make(Op.BOUND, *variable.args, data=variable.data._replace(level=level))
     levels = {variable.data.level for variable in variables}
+    for variable in variables:
+        level = next(free for free in itertools.count(level + 1) if free in levels or free not in body.loose)
+        renamed[variable] = make(Op.BOUND, *variable.args, data=variable.data._replace(level=level))
 
-    def affected(node: Node) -> list[Node]:
-        return [arg for arg in node.args if not levels.isdisjoint(arg.loose)]
+    def affected(nodes: Sequence[Node]) -> list[Node]:
+        return [node for node in nodes if not levels.isdisjoint(node.loose)]
 
-    for node in walk([body], affected):
+    for node in walk(affected([body]), lambda node: affected(node.args)):
         if node not in renamed:
             renamed[node] = rebuild(node, [renamed.get(arg, arg) for arg in node.args])
-    return make(op, *operands, *[renamed[variable] for variable in variables], renamed[body])
+    return make(op, *operands, *[renamed[variable] for variable in variables], renamed.get(body, body))
 
 
 def substitute(root: Node, replacements: Mapping[Node, Node]) -> Node:

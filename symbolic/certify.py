@@ -12,8 +12,10 @@ from lemmata.language.statement import Statement
 from lemmata.symbolic import squares
 from lemmata.symbolic.attempt import Attempt, closes
 from lemmata.symbolic.kernel.goals import Goal, Step
+from lemmata.symbolic.kernel.judge import Outcome, judge
+from lemmata.symbolic.kernel.point import Point
 from lemmata.symbolic.kernel.proof import definedness, goal_of
-from lemmata.symbolic.kernel.verdict import fit_goals
+from lemmata.symbolic.kernel.verdict import BY_EVALUATION, fit_goals
 from lemmata.symbolic.prove import prove
 
 Proof = dict[str, Any]
@@ -33,6 +35,8 @@ class Prover:
 
     def for_all_sizes(self) -> Proof | None:
         """Its `defined` holds None for each condition left open."""
+        if not self.statement.sizes and (evaluated := self._by_evaluation({})):
+            return evaluated
         goal = goal_of(self.statement, self.statement.then, {}, self.lemmas)
         if self.fit is None or (claim := self._in_general(goal)) is None:
             return None
@@ -51,13 +55,16 @@ class Prover:
         """A proof at these sizes, leaving symbolic any that no shape or range depends on, if it can."""
         needed = {name: n for name, n in sizes.items() if name in self._structural}
         for at in [needed, dict(sizes)] if needed and len(needed) < len(sizes) else [dict(sizes)]:
+            if len(at) == len(sizes) and (evaluated := self._by_evaluation(at)):
+                return evaluated
             goal = goal_of(self.statement, self.statement.then, at, self.lemmas)
             claim = self._by_expansion(goal) or (
                 general["claim"] if general and closes(goal, general["claim"]) else squares.prove(goal, self.attempt)
             )
             if claim is None or (fit := _all(fit_goals(self.statement, at), self._by_expansion)) is None:
                 continue
-            defined = [self._by_expansion(goal.showing(condition)) for condition in definedness(goal.claim)]
+            conditions = map(goal.showing, definedness(goal.claim))
+            defined = [self._by_expansion(each) for each in conditions]
             return {"at": at, "fit": fit, "claim": claim, "defined": defined}
         return None
 
@@ -68,6 +75,13 @@ class Prover:
         ranges = [end for node in nodes if node.op in BINDS for end in node.args[: -1 - BINDS[node.op]] if end.static]
         indices = [node.args[1] for node in nodes if node.op in (Op.INDEX, Op.POW) and node.args[1].static]
         return {size.name for size in Statement(tuple(dict.fromkeys([*lengths, *ranges, *indices])), FALSE).sizes}
+
+    def _by_evaluation(self, sizes: Mapping[str, int]) -> Proof | None:
+        """With no variables and every size fixed, there is one point."""
+        if self.statement.variables or self.statement.laws:
+            return None
+        holds = judge(self.statement, Point(sizes), steps=BUDGETS[self.attempt.effort][0]).outcome is Outcome.HOLDS
+        return {"at": dict(sizes), "fit": [], "claim": BY_EVALUATION, "defined": []} if holds else None
 
     def _in_general(self, goal: Goal) -> Step | None:
         return prove(goal, self.attempt)

@@ -13,7 +13,7 @@ from lemmata.language.primitives import dimension
 from lemmata.language.statement import Statement
 from lemmata.symbolic.attempt import Attempt
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
-from lemmata.symbolic.kernel.proof import RULES
+from lemmata.symbolic.kernel.proof import left_by
 
 Chosen = dict[Node, Node]  # for a lemma's sizes, variables and laws
 MOST_INSTANCES, MOST_MATCHES = 12, 4000
@@ -55,7 +55,7 @@ def _in_turn(goal: Goal, attempt: Attempt, steps: Sequence[Step]) -> Step | None
     taken: list[Step] = []
     for step in steps:
         with contextlib.suppress(Rejected):
-            *sides, rest = RULES[step["rule"]](goal, step)
+            *sides, rest = left_by(goal, step)
             proofs = list(itertools.takewhile(bool, map(attempt.search, sides)))
             if len(proofs) == len(sides):
                 goal, taken = rest, [*taken, {**step, "then": proofs}]

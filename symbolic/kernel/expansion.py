@@ -33,6 +33,7 @@ from lemmata.symbolic.kernel.polynomials import (
 T = TypeVar("T")
 ROOMS = (24, 96, 384, 1536)
 HIGHEST_POWER = 256
+STEPS_A_QUERY = 3_000
 
 
 def with_room(work: Callable[[int], T]) -> T:
@@ -112,10 +113,23 @@ class Expansion(Interpreter):
         if not self.ring.integers or not self.ring.integers.issuperset(used(p)):
             return test
         if (op, str(p)) not in self._settled:
-            sides = (truth for truth in (True, False)
-                     if smt.contradictory(self.ring, [*self.about_sizes, Not(test) if truth else test]))  # fmt: skip
-            self._settled[op, str(p)] = next(sides, test)
+            self._settled[op, str(p)] = self.settled(test)
         return self._settled[op, str(p)]
+
+    def settled(self, test: Test) -> Value:
+        """A test on unknown sizes, as True or False if what is known of them decides it."""
+        p = test.polynomial
+        for bound in (*self.about_sizes, *(axiom for k in used(p) for axiom in self.ring.axioms.get(k, ()))):
+            if isinstance(bound, Test):  # p is a multiple of something that is at least 0, plus a constant
+                scale = p.leading_coefficient() / bound.polynomial.leading_coefficient()
+                rest = p - bound.polynomial * scale
+                if is_constant(rest) and not rest.is_zero() and rest.leading_coefficient() * scale > 0:
+                    return _holds(test.op, scale)
+        for truth in (True, False):
+            self.spend(STEPS_A_QUERY)
+            if smt.contradictory(self.ring, [*self.about_sizes, Not(test) if truth else test]):
+                return truth
+        return test
 
     def signed(self, x: Number) -> fmpq_mpoly:
         """A polynomial with the sign of x."""

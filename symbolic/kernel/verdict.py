@@ -22,6 +22,7 @@ from lemmata.symbolic.kernel.point import Point
 from lemmata.symbolic.kernel.proof import check, definedness, fixing, goal_of
 
 Certificate = Mapping[str, Any]
+BY_EVALUATION = {"rule": "evaluation"}  # the whole proof, where there are no variables
 
 _OF_A_POINT = {
     Outcome.REFUTED: Verdict.REFUTED,
@@ -74,6 +75,12 @@ def _by_proof(statement: Statement, proof: Mapping[str, Any], lemmas: Sequence[S
         or not judge(statement, example, conclusion=False).met
     ):
         raise Rejected("the example does not meet the hypotheses at the proof's sizes")
+    if proof["claim"] == BY_EVALUATION:
+        if statement.variables or statement.laws or any(size.name not in at for size in statement.sizes):
+            raise Rejected("the example is not the only point at the proof's sizes")
+        if judge(statement, example).outcome is not Outcome.HOLDS:
+            raise Rejected("the claim is not certainly true at its only point")
+        return Verdict.PROVED_SMALL if at else Verdict.PROVED
     _check_all(fit_goals(statement, at), proof["fit"])
     goal = goal_of(statement, statement.then, at, lemmas)
     check(goal, proof["claim"])

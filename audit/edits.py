@@ -200,8 +200,8 @@ def _family(node: Node) -> str:
     return "".join(letter for letter in name if not letter.isdigit())
 
 
-def added_hypotheses(statement: Statement, sizes: dict[str, int]) -> Iterator[list[Node]]:
-    """Chains of hypotheses, each from weak to strong. `sizes` are values to stay clear of."""
+def added_hypotheses(statement: Statement, sizes: dict[str, int]) -> Iterator[Node]:
+    """Hypotheses of structure, sign and size, the weaker first. `sizes` are values to stay clear of."""
     stated = {node.args[1] for node in conjuncts(statement.then) if node.key and len(node.args) == 2}
     stated |= {side for node in conjuncts(statement.then) if _is_comparison(node) for side in _parts(node)}
     for variable in statement.variables:
@@ -209,21 +209,21 @@ def added_hypotheses(statement: Statement, sizes: dict[str, int]) -> Iterator[li
         if variable in stated:  # assuming the conclusion repairs nothing
             continue
         if x.ndim == 2 and variable.shape[0] is variable.shape[1]:
-            yield [structure(x).node for structure in (symmetric, psd, pd)]
-            yield [invertible(x).node, orthogonal(x).node]
+            yield from [structure(x).node for structure in (symmetric, psd, pd)]
+            yield from [invertible(x).node, orthogonal(x).node]
         else:
-            yield [(x >= 0).node, (x > 0).node]
-            yield [(x != 0).node]
+            yield from [(x >= 0).node, (x > 0).node]
+            yield from [(x != 0).node]
     square = [Expr(v) for v in statement.variables if len(v.shape) == 2 and v.shape[0] is v.shape[1]]
     if len(square) > 1:
-        yield [make(Op.AND, *[structure(x).node for x in square]) for structure in (symmetric, psd, pd)]
+        yield from [make(Op.AND, *[structure(x).node for x in square]) for structure in (symmetric, psd, pd)]
     derived = [n for n in statement.nodes if n.op is Op.NAMED and n.data.latex and n.static and not n.loose]
     integers = [*(n for n in derived if n.kind is Kind.INTEGER and not n.shape), *statement.sizes]
     for bound, size in itertools.product(integers, statement.sizes):
         if size not in walk([bound]):
-            yield [(Expr(size) >= Expr(bound)).node, (Expr(size) > Expr(bound)).node]
+            yield from [(Expr(size) >= Expr(bound)).node, (Expr(size) > Expr(bound)).node]
     for size in (size for size in statement.sizes if size.name in sizes):
         n = sizes[size.name]
-        yield [(Expr(size) >= n + more).node for more in (1, 2)]
+        yield from [(Expr(size) >= n + more).node for more in (1, 2)]
         if n > 2:
-            yield [(Expr(size) <= n - 1).node]
+            yield from [(Expr(size) <= n - 1).node]

@@ -13,13 +13,15 @@ from lemmata.audit.settings import Settings
 from lemmata.language.errors import LimitError
 from lemmata.language.latex import latex
 from lemmata.language.node import COMPARISONS, Node, Op, conjuncts, unwrap
-from lemmata.language.primitives import nonnegative
+from lemmata.language.primitives import FALSE, ONE, make, nonnegative
 from lemmata.language.statement import Statement
 from lemmata.language.theorem import Verdict
 from lemmata.numeric.points import example
 from lemmata.numeric.sizes import smallest
 from lemmata.report.results import Finding, Repair
+from lemmata.symbolic.attempt import closes
 from lemmata.symbolic.kernel import numbers
+from lemmata.symbolic.kernel.goals import Goal
 from lemmata.symbolic.kernel.interpreter import Value
 from lemmata.symbolic.kernel.judge import Evaluator, allows, misfit, missing_hypothesis
 from lemmata.symbolic.kernel.linalg import flat
@@ -44,6 +46,7 @@ BUDGETS = {"normal": Budget(1, 600, 400_000, 8, 3), "deep": Budget(8, 4_000, 30_
 class Candidate:
     statement: Statement
     changes: tuple[tuple[Node | None, Node], ...]  # before and after; nothing is before an added hypothesis
+    likely: bool = True
 
 
 class Mender:
@@ -92,7 +95,8 @@ class Mender:
             if claim is None or claim in seen or _says_nothing(claim, base.statement):
                 continue
             seen.add(claim)
-            yield Candidate(replace(base.statement, then=claim), (*base.changes, _change(edit, base, claim)))
+            changes = (*base.changes, _change(edit, base, claim))
+            yield Candidate(replace(base.statement, then=claim), changes, edit.likelihood <= 1)
             if len(seen) >= most:
                 return
 
@@ -146,17 +150,24 @@ class Mender:
             return round(sum(abs(a - b) / (abs(a) + abs(b) or 1) for a, b in sums), 6)
 
         measured = [(candidate, self.sums(candidate)) for candidate in survivors[:40]]
-        measured.sort(key=lambda pair: looseness(pair[1]))
-        if measured and looseness(measured[0][1]):  # where none is tight, the likeliest edit keeps its place
-            measured.sort(key=lambda pair: pair[0] is not survivors[0])
+        measured.sort(key=lambda pair: (not pair[0].likely, looseness(pair[1])))
         found: dict[tuple[tuple[float, float], ...], Repair] = {}
         for candidate, sums in measured:
-            exact = any(key and not looseness(key) for key in found)
-            if len(found) == self.budget.offered or (exact and looseness(sums)):
-                break
-            if not (sums and sums in found) and self.survives(candidate) and (repair := self.audit(candidate)):
+            outdone = looseness(sums) and any(key and not looseness(key) for key in found)
+            if (
+                len(found) == self.budget.offered
+                or (sums and sums in found)
+                or (outdone and not self.weakens(candidate))
+            ):
+                continue
+            if self.survives(candidate) and (repair := self.audit(candidate)):
                 found[sums] = repair
         return list(found.values())
+
+    def weakens(self, candidate: Candidate) -> bool:
+        """Whether it only turns an equation of scalars into an inequality."""
+        old, new = (sides(each) if each else None for each in candidate.changes[-1])
+        return bool(old and new and old[1:] == new[1:] and not any(side.shape for side in old[1:]))
 
     def audit(self, candidate: Candidate) -> Repair | None:
         if not self.audits_left:
@@ -178,23 +189,18 @@ class Mender:
     def by_hypothesis(self, last_resort: bool) -> list[Repair]:
         """Only as a last resort are sizes bounded by a number, which merely steps around the witness."""
         statement = self.statement
-        found: list[Repair] = []
         self.audits_left = self.budget.audits // (1 if last_resort else 2)
-        chains = list(added_hypotheses(statement, dict(self.witness.sizes) if last_resort else {}))
+        hypotheses = list(added_hypotheses(statement, dict(self.witness.sizes) if last_resort else {}))
         if missing := missing_hypothesis(statement, self.witness):
-            chains.insert(0, [missing])
-        for chain in chains:
-            for hypothesis in chain:
-                if found or not self.excludes_failures(hypothesis):
-                    continue
-                if repair := self.audit(
-                    Candidate(replace(statement, given=(*statement.given, hypothesis)), ((None, hypothesis),))
-                ):
-                    # A proof says nothing of whether any but trivial sizes are left.
-                    if proper_sizes(replace(statement, given=(*statement.given, hypothesis)), 1):
-                        found.append(repair)
-                    break
-        return found
+            hypotheses.insert(0, missing)
+        for hypothesis in filter(self.excludes_failures, hypotheses):
+            narrower = replace(statement, given=(*statement.given, hypothesis))
+            # A proof says nothing of whether any sizes are left, or any but trivial ones.
+            if hypothesis.static and not _leaves_room(narrower):
+                continue
+            if repair := self.audit(Candidate(narrower, ((None, hypothesis),))):
+                return [repair]
+        return []
 
     def excludes_failures(self, hypothesis: Node) -> bool:
         try:
@@ -202,6 +208,12 @@ class Mender:
             return not any(met is True and (truth is False or isinstance(truth, NoValue)) for truth, met in truths)
         except LimitError:
             return False
+
+
+def _leaves_room(statement: Statement) -> bool:
+    """Whether the hypotheses on sizes can be met with every size above 1."""
+    roomy = [make(Op.LT, ONE, size) for size in statement.sizes if size.data.max != 1]
+    return not closes(Goal((*statement.size_hypotheses, *roomy), FALSE), {"rule": "arithmetic"})
 
 
 def _rough(value: Value) -> float:

@@ -51,7 +51,8 @@ def by_inequalities(goal: Goal, attempt: Attempt) -> Step | None:
 def by_inverse(goal: Goal, attempt: Attempt) -> Step | None:
     """Put T in place of inv(S), if a fact, a lemma or the printed proof says that S T is the identity."""
     inverted = {bare(node.args[0]) for node in walk([goal.claim]) if node.op in (Op.INV, Op.DET) and not node.loose}
-    sources = [*(lemma.then for lemma in goal.lemmas), *attempt.steps, *goal.facts] if inverted else []
+    # A lemma comes last, since it may cover only some of the sizes.
+    sources = [*goal.facts, *attempt.steps, *(lemma.then for lemma in goal.lemmas)] if inverted else []
     hints = {}
     for node in (term for source in sources for term in terms_of([source]) if term.op is Op.EQ):
         binding = match((S @ T == eye(n)).node, node, {})

@@ -4,7 +4,7 @@ import copy
 import json
 
 import pytest
-from near_misses import CASES, SCALARS, SQUARES, a, b, band, d, k, matrix, statement_of
+from near_misses import CASES, GREEN, SCALARS, SECOND, SQUARES, a, b, band, d, k, matrix, statement_of
 from textbook import TEXTBOOK, E, S, n, s, u, x, y
 
 import lemmata as lm
@@ -57,6 +57,14 @@ def test_a_positive_polynomial_that_is_no_sum_of_squares_is_left_alone():
 def test_a_claim_of_a_paper_is_proved(theorem):
     [case] = theorem.cases
     assert prove(goal_of(case.statement, case.statement.then, {}), Attempt(steps=case.steps))
+
+
+def test_a_printed_inverse_is_preferred_to_lemmas_that_cover_only_some_sizes():
+    product = SECOND @ GREEN == lm.eye(n)
+    partial = [statement_of([n == 1], SECOND @ inverse == lm.eye(n)) for inverse in (lm.eye(n) / 2, SECOND / 4)]
+    claim = statement_of([], lm.inv(SECOND)[0, 0] == n / (n + 1))
+    proof = prove(goal_of(claim, claim.then, {}, partial), Attempt(steps=(product.node,)))
+    assert proof["that"] == dump([product.node])
 
 
 def test_contradictory_sizes_are_found():

@@ -71,7 +71,7 @@ class Query:
         self.sizes: dict[Node, str] = {}
         self.whole: set[str] = set()  # the terms of sort Int
         self.names = unused_names([*goal.facts, goal.claim])
-        # Where universal facts are worth applying: the indices that a proof has named, and any at which an array is read.
+        # Where universal facts are worth applying: the indices that a proof has named, and those that are read.
         self.indices = {node: None for node in walk([goal.claim]) if node.op is Op.SIZE and node.data.min is None}
         self.universals: list[tuple[str, Node]] = []
         self.applications: defaultdict[Hashable, list[tuple[str, Sequence[str]]]] = defaultdict(list)

@@ -14,6 +14,7 @@ from lemmata.language.binding import index_range
 from lemmata.language.node import BINDS, Node, Op
 from lemmata.language.primitives import ONE, const, dimension, make
 from lemmata.numeric.admissible import static_value
+from lemmata.numeric.floats_chance import degree
 from lemmata.numeric.floats_evaluator import inputs
 from lemmata.symbolic.kernel.exact import Exact
 from lemmata.symbolic.kernel.interpreter import Value
@@ -90,7 +91,7 @@ def _terms(root: Node) -> Counter[tuple[str, tuple[Node, ...]]]:
         pending += [(arg, counts, loops) for arg in inputs(node) or node.args * (node.op is Op.CASES)]
         if node.op in (Op.CASES, Op.AND, Op.OR):
             pending += [(arg, counts, loops) for arg in node.args]
-        elif node.op in BINDS and inputs(node):
+        elif node.op in BINDS and (inputs(node) or node.op is Op.EXPECTATION):
             count = _count(node, counts)
             inner = counts | {variable.data.level: ONE for variable in node.bound} | {node.bound[0].data.level: count}
             pending.append((node.body, inner, (*loops, count) if node.op is Op.RECURRENCE else loops))
@@ -112,6 +113,9 @@ def _terms(root: Node) -> Counter[tuple[str, tuple[Node, ...]]]:
 
 
 def _count(binder: Node, counts: Mapping[int, Node]) -> Node:
+    if binder.op is Op.EXPECTATION and binder.args[0].data.family == "gaussian":
+        [n], exact_to = binder.bound[0].shape, int(min(degree(binder), 40))
+        return make(Op.ADD, n, n) if exact_to <= 3 else make(Op.POW, const(exact_to // 2 + 1), n)  # a grid of points
     if not binder.bound[-1].data.integer:
         return make(Op.ADD, binder.bound[0].shape[0], const(2)) if binder.bound[0].shape else ONE
     lo, hi = index_range(binder)

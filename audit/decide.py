@@ -69,7 +69,7 @@ class Inquiry:
         self.unsettled_shapes = ""
 
     def decide(self, found: Sequence[Findings] = (), best: Verdict = Verdict.PROVED) -> Finding:
-        """`found` is what other searches have brought back. With `best` only `tested`, no small proof is sought."""
+        """`found` is what other searches have brought back. With `best` only `tested`, no proof is sought."""
         finding = self.ill_formed() or self._decide(found, best)
         return replace(finding, clock_struck=self.clock_struck)
 
@@ -79,7 +79,8 @@ class Inquiry:
             self.look("quick")
         if fault := self.fault(undefined_too=False):
             return fault
-        general = self.general_proof() if self.proving else None
+        wanted = self.proving and best in (Verdict.PROVED, Verdict.PROVED_SMALL)
+        general = self.general_proof() if wanted else None
         if general and None not in general["defined"] and (point := self.any_example()):
             if fault := self.fault():
                 return Finding(
@@ -90,7 +91,7 @@ class Inquiry:
             return vacuous
         if self.settings.effort != "quick" or self.attempt.suspects:
             self.look("quick" if self.settings.effort == "quick" else "normal")
-        return self.fault() or self.without_fault(general, best)
+        return self.fault() or self.without_fault(general, wanted)
 
     def fault_or_proof(self, prove: bool) -> Finding | None:
         """A witness or a proof for all sizes, without the work that only grades the doubt in between."""
@@ -257,7 +258,7 @@ class Inquiry:
                     proofs.append(proof | {"example": point.to_json()})
         return proofs
 
-    def without_fault(self, general: Proof | None, best: Verdict) -> Finding:
+    def without_fault(self, general: Proof | None, proving: bool) -> Finding:
         tested = self.tested()
         met = [record for record in tested if record.samples]
         if self.unsettled_shapes:
@@ -267,7 +268,7 @@ class Inquiry:
             )
         if doubts := [doubt for findings in self.found for doubt in findings.doubts]:
             return self.inconclusive(f"{doubts[0]}; try lm.check_at on that point, or --effort deep")
-        proofs = self.small_proofs(general) if self.proving and best in (Verdict.PROVED, Verdict.PROVED_SMALL) else []
+        proofs = self.small_proofs(general) if proving else []
         if proofs and None not in proofs[0]["defined"]:
             return self.proved(proofs)
         if not self.searching:

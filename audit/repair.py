@@ -12,10 +12,11 @@ from lemmata.audit.explain import sides, wrong_entries
 from lemmata.audit.settings import Settings
 from lemmata.language.errors import LimitError
 from lemmata.language.latex import latex
-from lemmata.language.node import COMPARISONS, Node, Op, conjuncts, unwrap
+from lemmata.language.node import COMPARISONS, Node, Op, conjuncts, unwrap, walk
 from lemmata.language.primitives import FALSE, ONE, make, nonnegative
 from lemmata.language.statement import Statement
 from lemmata.language.theorem import Verdict
+from lemmata.numeric.floats import supports
 from lemmata.numeric.points import example
 from lemmata.numeric.sizes import smallest
 from lemmata.report.results import Finding, Repair
@@ -38,7 +39,7 @@ class Budget:
     offered: int
 
 
-ORDINARY_SIZE = 200  # of a claim, in operations; a larger one gets fewer edits
+ORDINARY_SIZE = 140  # of a claim, in operations; a larger one gets fewer edits
 BUDGETS = {"normal": Budget(1, 600, 400_000, 8, 3), "deep": Budget(8, 4_000, 30_000_000, 24, 5)}
 
 
@@ -53,6 +54,10 @@ class Mender:
     def __init__(self, statement: Statement, witness: Point, settings: Settings) -> None:
         self.statement, self.witness, self.budget = statement, witness, BUDGETS[settings.effort]
         self.settings = replace(settings, effort="normal")
+        # A large claim, or one that only the kernel can evaluate, is costly to audit.
+        costly = len(statement.nodes) > ORDINARY_SIZE or not supports(statement.then)
+        if costly and settings.effort == "normal":
+            self.budget = replace(self.budget, audits=2, offered=1)
         self.audits_left = self.budget.audits
         self.points = [witness, *self.sample()]
         self.evaluators: list[Evaluator] = []
@@ -92,7 +97,8 @@ class Mender:
         most = self.budget.edits * ORDINARY_SIZE // max(extent(base.statement.then), ORDINARY_SIZE)
         for edit in edits(base.statement):
             claim = applied(base.statement.then, edit)
-            if claim is None or claim in seen or _says_nothing(claim, base.statement):
+            cancels = edit.new.op in (Op.SUB, Op.DIV) and edit.new.args[0] is edit.new.args[1]
+            if claim is None or claim in seen or cancels or _says_nothing(claim, base.statement):
                 continue
             seen.add(claim)
             changes = (*base.changes, _change(edit, base, claim))
@@ -112,7 +118,11 @@ class Mender:
             return False
 
     def wiped_out(self, claim: Node) -> bool:
-        """Whether an edit has made a part true by the mere signs of its sides: both 0, or one on each side of 0."""
+        """Whether an edit has left a part nothing to say: an empty range, or sides whose mere signs make it true."""
+        for quantifier in (node for node in walk([claim]) if node.op is Op.FORALL and not node.loose):
+            filled = make(Op.LE, *quantifier.args[:2])
+            if quantifier not in self.statement.nodes and all(each(filled) is False for each in self.evaluators):
+                return True
         for old, part in zip(conjuncts(self.statement.then), conjuncts(claim), strict=False):
             if part is not old and (compared := sides(part)) and not any(side.op is Op.CONST for side in compared[1:]):
                 left, right = (

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
 import multiprocessing
 import os
@@ -70,6 +71,7 @@ def _prepare(limit_memory: bool) -> None:
     os.dup2(2, 1)  # FLINT complains on standard output, where a report may be going
     os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
     sys.setrecursionlimit(MOST_FRAMES)
+    gc.set_threshold(50_000)  # expression graphs hold no cycles, and scanning them often is wasted
     sys.set_int_max_str_digits(0)
     if limit_memory and sys.platform == "linux":
         import resource

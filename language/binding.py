@@ -6,6 +6,7 @@ expressions that differ only in their bound variables are one node, and an inner
 
 from __future__ import annotations
 
+import functools
 import itertools
 from collections.abc import Callable, Mapping, Sequence
 
@@ -83,6 +84,7 @@ def _refreshed(variable: Node, shape: Sequence[Node]) -> Node:
     return fresh_index() if variable.data.integer else fresh_value(shape, variable.name)
 
 
+@functools.lru_cache(maxsize=4096)
 def instantiate(binder: Node, *values: Node) -> Node:
     """A binder's body at the given values of its bound variables."""
     return substitute(binder.body, dict(zip(binder.bound, values, strict=True)))

@@ -5,6 +5,7 @@ Each kind has a rule for a single node. One pass lifts the rule through guards a
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Container, Iterable, Sequence
 from typing import NamedTuple
 
@@ -31,7 +32,8 @@ def to_fit(root: Node) -> list[Condition]:
     return _collect(root, lambda node: node.requires, lambda node: node.args if node.doubtful else (), static=True)
 
 
-def to_have_value(root: Node, *, needed: bool = False) -> list[Condition]:
+@functools.lru_cache(maxsize=4096)
+def to_have_value(root: Node, *, needed: bool = False) -> Sequence[Condition]:
     """Conditions that together suffice for a value, inner ones first.
 
     With `needed`, only those that a value implies. A connective or a quantifier can have one though a part has none.
@@ -220,6 +222,7 @@ def _collect(root: Node, rule: Rule, parts: Callable[[Node], Sequence[Node]], st
     return under(root)
 
 
+@functools.lru_cache(maxsize=4096)
 def _everywhere(binder: Node, proposition: Node) -> Node:
     """A proposition about a binder's body, for every value that the bound variables take."""
     variable = binder.bound[-1]

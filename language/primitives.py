@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import operator
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
@@ -260,6 +261,7 @@ def _kind_of(values: Iterable[Node]) -> Kind:
     return Kind.INTEGER if all(value.kind is Kind.INTEGER for value in values) else Kind.REAL
 
 
+@functools.lru_cache(maxsize=4096)
 def nonnegative(number: Node) -> bool:
     """Whether every entry is at least 0 on its face, wherever it has a value."""
 

@@ -31,7 +31,7 @@ from lemmata.symbolic.products import bare
 
 RESOURCES = 100_000
 MOST_GOALS = {"quick": 6, "normal": 12, "deep": 60}  # that one inequality is reduced to
-MOST_NODES = 1500
+MOST_NODES = {"quick": 180, "normal": 180, "deep": 1500}  # in the claim
 MOST_DOMAINS = 5
 MOST_INVERSES = 2
 _ROOTS = ("norm", "sqrt")
@@ -43,7 +43,7 @@ def by_inequalities(goal: Goal, attempt: Attempt) -> Step | None:
     if about_sizes(goal.claim):
         hints = [*right_inverses(goal.facts)] if unwrap(goal.claim).op in COMPARISONS or goal.claim is FALSE else []
         return _using(hints[:4], goal, attempt, lambda left: _by_z3(left, left.facts)) if hints else None
-    if sum(1 for _ in walk([goal.claim])) > MOST_NODES:
+    if sum(1 for _ in walk([goal.claim])) > MOST_NODES[attempt.effort]:
         return None
     return _Search(goal.claim, attempt).settle(goal)
 

@@ -1,0 +1,180 @@
+import copy
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+import lemmata as lm
+from lemmata.audit import run
+from lemmata.audit.cache import Cache
+from lemmata.audit.settings import Settings, SetupError
+from lemmata.audit.verify import verify
+from lemmata.audit.workers import Task, Workers
+
+n = lm.Size("n")
+A, B, c = lm.Matrix("A", n, n), lm.Matrix("B", n, n), lm.Real("c")
+
+
+def claims(factor=2):
+    base = lm.Theorem("base", then=lm.trace(factor * A) == factor * lm.trace(A))
+    cited = lm.Cited("cited")
+    false = lm.Theorem("false", then=A @ B == B @ A, uses=[cited], steps=[A @ B == (A @ B).T])
+    return [base, cited, false, lm.Theorem("top", given=c > 0, then=c**3 > 0, uses=[base, false])]
+
+
+def audited(claims, **settings):
+    return {result.id: result for result in run.audit(claims, Settings(**{"effort": "quick", "jobs": 1} | settings))}
+
+
+def outcomes(results):
+    return {id: (result.verdict, result.witness, result.sizes) for id, result in results.items()}
+
+
+def test_a_failing_task_costs_itself_alone():
+    workers = Workers(1)
+    tasks = [
+        Task("os:_exit", (3,), 60),
+        Task("time:sleep", (60,), 0.5),
+        Task("builtins:bytearray", (1 << 40,), 60),
+        Task("math:sqrt", (-1,), 60),
+        Task("math:sqrt", (4,), 60),
+    ]
+    crash, slow, hungry, broken, fine = (future.result().result for future in [workers.submit(t) for t in tasks])
+    workers.close()
+    assert ("exit code 3" in crash.reason, crash.limit) == (True, False)
+    assert (slow.limit, slow.clock) == (True, True)
+    assert ("memory" in hungry.reason, hungry.limit) == (True, True)
+    assert ("ValueError" in broken.reason, broken.limit) == (True, False)
+    assert fine == 2
+
+
+def test_the_clock_says_when_it_struck_and_is_not_cached(monkeypatch):
+    monkeypatch.setitem(run.BACKSTOP_SECONDS, "quick", 0.001)
+    result = audited(claims()[:1])["base"]
+    assert (result.verdict, result.clock_struck) == ("inconclusive", True)
+    assert not list(Cache().folder.glob("*"))
+
+
+def test_check_needs_no_main_guard(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text(
+        "import lemmata as lm\nprint('start')\nprint(lm.check(lm.Theorem('t', then=lm.Real('c') > 0)).verdict)"
+    )
+    done = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
+    assert (done.stdout, done.stderr) == ("start\nrefuted\n", "")
+
+
+def test_the_cache_re_runs_what_changed_and_survives_damage():
+    def fresh(results):
+        return {id for id, result in results.items() if not result.cached}
+
+    first = audited(claims())
+    assert first["top"].leans_on == {"false": "refuted", "cited": "cited"}
+    again = audited(claims())
+    assert (fresh(again), outcomes(again)) == (set(), outcomes(first))
+    assert again["false"].steps == first["false"].steps
+    assert fresh(audited(claims(factor=3))) == {"base", "top"}
+
+    files = sorted(Cache().folder.glob("*.json"))
+    texts = [path.read_text() for path in files]
+    for damaged in (
+        [text.replace('"refuted"', '"proved"')[: -k or None] for k, text in enumerate(texts)],
+        texts[1:] + texts[:1],
+    ):
+        for path, text in zip(files, damaged, strict=True):
+            path.write_text(text)
+        assert outcomes(audited(claims())) == outcomes(first)
+
+
+def test_two_audits_at_once_and_any_number_of_jobs_agree():
+    with ThreadPoolExecutor(2) as threads:
+        one, two = threads.map(lambda jobs: audited(claims(), jobs=jobs, seed=5), (1, 2))
+    assert outcomes(one) == outcomes(two) == outcomes(audited(claims(), seed=5))
+
+
+@pytest.fixture(scope="module")
+def report():
+    results = audited(claims(), cache=False).values()
+    return json.loads(json.dumps({"claims": [{"id": result.id, **result.stored()} for result in results]}))
+
+
+def failures(report, specs):
+    return {each.id for each in verify(report, specs) if not each.ok}
+
+
+def test_a_report_verifies_until_its_statement_changes(report):
+    assert failures(report, claims()) == set()
+    assert failures(report, claims(factor=3)) == {"base", "top"}
+
+
+@pytest.mark.parametrize(
+    ("id", "tamper"),
+    [
+        ("false", lambda entry: entry.update(verdict="proved")),
+        ("false", lambda entry: entry.update(verdict="tested")),
+        ("false", lambda entry: entry["witness"]["values"].update(A=entry["witness"]["values"]["B"])),
+        ("false", lambda entry: entry["certificates"][0]["point"]["values"].update(A=[["0", "0"], ["0", "0"]])),
+        ("false", lambda entry: entry["steps"][0]["witness"]["values"].update(A=[["0", "0"], ["0", "0"]])),
+        ("base", lambda entry: entry.update(certificates=[])),
+        ("base", lambda entry: entry.update(verdict="refuted")),
+        ("base", lambda entry: entry["certificates"][0]["proofs"][0].update(claim={"rule": "assumption"})),
+        ("base", lambda entry: entry["certificates"][0].update(proofs=7)),
+        ("top", lambda entry: entry["certificates"][0]["proofs"][0]["example"]["values"].update(c="-1")),
+        ("cited", lambda entry: entry.update(verdict="proved")),
+    ],
+)
+def test_a_changed_report_fails(report, id, tamper):
+    changed = copy.deepcopy(report)
+    tamper(next(entry for entry in changed["claims"] if entry["id"] == id))
+    assert failures(changed, claims()) == {id}
+
+
+def test_the_kernel_imports_no_search():
+    code = "import sys, lemmata.symbolic.kernel.verdict; print(*[m for m in sys.modules if m.startswith('lemmata.')])"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert [m for m in loaded if not m.startswith(("lemmata.language", "lemmata.symbolic.kernel"))] == [
+        "lemmata.symbolic"
+    ]
+
+
+def free_address():
+    with socket.socket() as listener:
+        listener.bind(("127.0.0.1", 0))
+        return f"tcp://127.0.0.1:{listener.getsockname()[1]}"
+
+
+def test_a_scheduler_that_is_not_there(monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr("lemmata.audit.cluster.PATIENCE_SECONDS", 1)
+    with pytest.raises(SetupError, match="cannot reach a Dask scheduler"):
+        audited(claims(), scheduler=free_address())
+
+
+def test_a_cluster_that_loses_a_worker(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    address, dask = free_address(), Path(sys.executable).with_name("dask")
+    worker = ["worker", address, "--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", "--no-dashboard"]
+    scheduler = ["scheduler", "--host", address, "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    processes = [
+        subprocess.Popen([dask, *arguments], cwd=tmp_path, stderr=subprocess.DEVNULL, start_new_session=True)
+        for arguments in (scheduler, worker, worker)
+    ]
+    many = [*claims(), *(lm.Theorem(f"rank-{k}", then=lm.rank(A) <= k) for k in range(1, 9))]
+    try:
+        with distributed.Client(address, timeout=60) as client:
+            client.wait_for_workers(2, timeout=60)
+        results = run.audit(many, Settings(effort="quick", scheduler=address, cache=False))
+        found = [next(results) for _ in range(3)]
+        processes[1].kill()
+        found += results
+    finally:
+        for process in processes:
+            os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+    assert outcomes({result.id: result for result in found}) == outcomes(audited(many, cache=False))

@@ -1,0 +1,43 @@
+import re
+from pathlib import Path
+
+import pytest
+
+import lemmata as lm
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def examples(page):
+    return re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+def test_the_examples_run(page, tmp_path, monkeypatch):
+    code = "\n".join(examples(page))
+    if "import torch" in code or "from torch" in code:
+        pytest.importorskip("torch")
+    monkeypatch.chdir(tmp_path)
+    namespace = {"__name__": "example"}
+    exec(compile(code, str(page), "exec"), namespace)
+    theorems = [each for each in namespace.values() if isinstance(each, lm.Theorem)]
+    for theorem in theorems:
+        theorem.validate()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_links_lead_somewhere(page):
+    links = re.findall(r"\]\(([\w./-]+\.\w+)(?:#[\w-]+)?\)", page.read_text("utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_every_public_name_is_in_the_manual():
+    manual = "".join(page.read_text("utf-8") for page in PAGES)
+    assert [name for name in lm.__all__ if not re.search(rf"(`|`@|lm\.){name}\b", manual)] == []
+
+
+def test_the_kernels_length_is_as_stated():
+    stated = re.search(r"\(about ([\d,]+) lines\)", (ROOT / "docs/verdicts.md").read_text("utf-8"))
+    lines = sum(len(path.read_text("utf-8").splitlines()) for path in (ROOT / "symbolic/kernel").glob("*.py"))
+    assert int(stated[1].replace(",", "")) == pytest.approx(lines, rel=0.05)

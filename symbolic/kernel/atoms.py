@@ -56,7 +56,11 @@ class Reader(Letters):
     def read(self, node: Node) -> Poly:
         """A scalar, a vector or a matrix."""
         if node not in self.read_before:
-            self.read_before[node] = self.spelt_out(node) or self.atom(node)
+            p = self.spelt_out(node) or self.atom(node)
+            # Shapes may fit by hypothesis only, and what is 1 × 1 must still be a plain coefficient.
+            if (p.is_scalar and any(p.terms)) or (not p.is_scalar and sides(node) == (ONE, ONE)):
+                p = self.combine(ONE, ONE, p.terms.items())
+            self.read_before[node] = p
         return self.read_before[node]
 
     def spread_to(self, node: Node, like: Node) -> Poly:

@@ -86,6 +86,8 @@ class Alphabet:
 
     def combine(self, rows: Node, columns: Node, terms: Iterable[tuple[Sequence[int], Number]]) -> Poly:
         normal = ((self.normal(word), c) for word, c in terms)
+        if rows is ONE and columns is ONE:  # a word is left only where a dimension is 1 by hypothesis
+            normal = ((((), d * self.trace_of(word, ONE) if word else d), c) for (word, d), c in normal)
         return Poly(rows, columns, add_to({}, ((word, c * d) for (word, d), c in normal if not is_zero(d))))
 
     def times(self, first: Poly, *others: Poly) -> Poly:

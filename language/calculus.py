@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterable
 
 from lemmata.language.arrays import block, eye, ones, outer, total, zeros
 from lemmata.language.binding import bind, index_range, opened, substitute
-from lemmata.language.conditions import to_be_smooth
+from lemmata.language.conditions import steady, to_be_smooth
 from lemmata.language.entrywise import log, mask, sign
 from lemmata.language.errors import SpecError
 from lemmata.language.expr import Expr, Like, Prop, expr, name_as, value
 from lemmata.language.folds import Product, Sum, cases, entries, recurrence
 from lemmata.language.logic import forall
 from lemmata.language.matrices import cofactors, expm, trace
-from lemmata.language.node import BINDS, OVER_REGIONS, Kind, Node, Op, dependents, walk
-from lemmata.language.primitives import ONE, all_of, describe, make, misfit
+from lemmata.language.node import BINDS, COMPARISONS, OVER_REGIONS, Kind, Node, Op, dependents, walk
+from lemmata.language.primitives import FALSE, ONE, all_of, describe, make, misfit
 
 Adjoints = dict[Node, Expr]
 
@@ -45,27 +45,39 @@ def _derivative(key: str, output: Node, at: Node) -> Expr:
             return Expr(node)
     if at.static:
         raise SpecError(f"{key} is taken in a real variable or a subexpression, and {at!r} is a constant")
+    if at.kind is Kind.INTEGER:
+        raise SpecError(f"{key} cannot take {at!r} as free: it is whole; write a real variable in its place")
+    shape, written = Expr(output).shape, output
+    if at.key == "norm":  # a power of a norm is built without the norm itself
+        powers = (node for node in walk([output]) if node.key == "norm_power" and node.args[1] is at.args[1])
+        output = substitute(output, {power: make(Op.POW, at, power.args[2]) for power in powers})
     if at.op not in (Op.VAR, Op.RANDOM) and at not in walk([output]):
         raise SpecError(f"{key} cannot take {at!r} as free: it is no variable, and does not occur in {output!r}")
-    shape = Expr(output).shape
 
     def row(*position: Expr) -> Expr:
         seed = _unit(shape, position) if position else Expr(ONE)
         return pull(output, seed, [at], {at}).get(at, _zeros_like(at))
 
     rows = entries(*shape, row).node
-    smooth = [condition.proposition for condition in to_be_smooth(output, _moved_by(at, output))]
-    return Expr(name_as(key, make(Op.NEEDS, rows, output, *smooth, data="a derivative on a kink"), output, at))
+    smooth = [condition.proposition for condition in to_be_smooth(output, *_moved_by(at, output))]
+    return Expr(name_as(key, make(Op.NEEDS, rows, output, *smooth, data="a derivative on a kink"), written, at))
 
 
-def _moved_by(at: Node, output: Node) -> set[Node]:
-    """What changes with `at`. In a recurrence that does, so does whatever is built on the previous entry."""
-    moving = dependents([output], [at]) - {at}
+def _moved_by(at: Node, output: Node) -> tuple[set[Node], dict[Node, Node]]:
+    """What changes with `at`, and where some of it does not.
+
+    In a recurrence that changes, so does whatever is built on the previous entry, except on a fixed first one.
+    """
+    direct = dependents([output], [at])
+    moving, at_rest = direct - {at}, dict[Node, Node]()
     for node in reversed(list(walk([output]))):
         if node.op is Op.RECURRENCE and node in moving:
-            previous = node.bound[0]
-            moving |= {part for part in dependents([node.body], [previous]) if previous.data.level in part.loose}
-    return moving
+            previous, t = node.bound
+            carried = {part for part in dependents([node.body], [previous]) if previous.data.level in part.loose}
+            rests = FALSE if node.args[0] is at or node.args[0] in moving else make(Op.EQ, t, ONE)
+            at_rest |= {part: rests if at_rest.get(part, rests) is rests else FALSE for part in carried - direct}
+            moving |= carried
+    return moving, {part: rests for part, rests in at_rest.items() if rests is not FALSE}
 
 
 def _unit(shape: Iterable[Expr], position: Iterable[Expr]) -> Expr:
@@ -115,7 +127,7 @@ class _Step:
         if node.op is Op.NAMED:
             operands = {operand for operand in node.args[1:] if operand in self.moving}
             return pull(node.args[0], self.g, self.sources, self.stops | operands).items()
-        if node.op in OVER_REGIONS or (node.op is Op.EXPECTATION and node.args[0] in self.moving):
+        if node.op in OVER_REGIONS or (node.op is Op.EXPECTATION and (node.args[0] in self.moving or self.jumps())):
             reason = f"the derivative of {node.op} in its parameters is not supported"
             return [(source, self.unknown(source, reason)) for source in self.sources if source in walk([node])]
         if node.op is Op.RECURRENCE:
@@ -124,6 +136,13 @@ class _Step:
             return self.terms().items()
         arguments = node.args[:1] if node.op in (Op.NEEDS, Op.FIT, Op.INDEX) else node.args
         return [(arg, self.narrowed(arg, self.share(k))) for k, arg in enumerate(arguments) if arg in self.moving]
+
+    def jumps(self) -> bool:
+        """Whether an integrand may have a jump that moves. Its mean then has a slope that no single sample shows."""
+        inside = list(walk([self.node.body]))
+        states = [node.bound[0] for node in inside if node.op is Op.RECURRENCE]
+        random, moved = (dependents(inside, [*leaves, *states]) for leaves in (self.node.bound, self.sources))
+        return any(node.op in (Op.STEP, Op.RANK, *COMPARISONS) for node in random & moved)
 
     def unknown(self, like: Node, reason: str) -> Expr:
         return Expr(make(Op.UNKNOWN, like, self.node, self.g.node, data=reason))
@@ -151,7 +170,7 @@ class _Step:
                 return g * b * a ** (b - 1) if b.node.data else g * 0
             case Op.POW:
                 # The exponent drops by one unless it is 0, so that x**0 is smooth at x = 0.
-                return g * b * a ** (b - abs(sign(b)))
+                return g * b * a ** (b - (abs(sign(b)) if b.node.static else steady(mask(abs(a) + abs(b)))))
             case Op.MAXIMUM:
                 first = mask(a if b.node.op is Op.CONST and not b.node.data else a - b)
                 return g * (1 - first if k else first)
@@ -224,7 +243,7 @@ class _Step:
         if node.op is Op.ENTRIES:
             g = g[i]
         elif node.op is Op.MAX:
-            g = g * (1 - mask(self.result - Expr(body)))
+            g = g * steady(1 - mask(self.result - Expr(body)))
         elif node.op is Op.PRODUCT:
             ends = [(Expr(lo), i - 1), (i + 1, Expr(hi))]
             before, after = (Product(*end, lambda t: Expr(substitute(body, {variable: t.node}))) for end in ends)

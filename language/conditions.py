@@ -6,12 +6,12 @@ Each kind has a rule for a single node. One pass lifts the rule through guards a
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from lemmata.language.binding import bind, fresh_index, index_range, opened, substitute
 from lemmata.language.entrywise import mask, minimum
-from lemmata.language.expr import Expr, Prop
+from lemmata.language.expr import Expr, Prop, operation
 from lemmata.language.folds import Sum, factorial
 from lemmata.language.logic import implies, invertible, psd, symmetric
 from lemmata.language.node import BINDS, OVER_REGIONS, Kind, Node, Op, walk
@@ -61,24 +61,43 @@ def _if_filled(node: Node, asked: Iterable[tuple[Node, str]]) -> Iterable[tuple[
     return asked
 
 
-def to_be_smooth(root: Node, moving: Container[Node] | None = None) -> list[Condition]:
-    """Conditions under which no moving part of the expression is on a kink. By default every variable moves."""
+def to_be_smooth(
+    root: Node, moving: Container[Node] | None = None, at_rest: Mapping[Node, Node] | None = None
+) -> list[Condition]:
+    """Conditions under which no moving part of the expression is on a kink. By default every variable moves.
+
+    `at_rest` says, for some moving parts, where they do not move after all.
+    """
 
     def moves(node: Node) -> bool:
         return not node.static if moving is None else node in moving
 
     def parts(node: Node) -> Sequence[Node]:
-        if node.op in OVER_REGIONS or not moves(node):
+        if node.op in OVER_REGIONS or node.key == "steady" or not moves(node):
             return ()
         if node.op is Op.NAMED:
-            return _numbers(node) if node.key in _SMOOTH_INSIDE else [*_numbers(node), node.args[0]]
-        return node.args
+            return _numbers(node) if _smooth_inside(node) else [*_numbers(node), node.args[0]]
+        return [node.args[0], *_numbers(node)] if node.op is Op.NEEDS else node.args
 
-    return _collect(root, lambda node: _kinks(node) if moves(node) else (), parts)
+    def rule(node: Node) -> Iterable[tuple[Node, str]]:
+        for apart, reason in _kinks(node) if moves(node) else ():
+            yield make(Op.OR, at_rest[node], apart) if at_rest and node in at_rest else apart, reason
+
+    return _collect(root, rule, parts)
 
 
-# Their definitions clip at 0 only for the sake of balls; the derivative of the root itself says where it fails.
-_SMOOTH_INSIDE = frozenset({"singular_values", "sigma_min", "sigma_max"})
+@operation()
+def steady(indicator: Expr) -> Expr:
+    """A mask in a derivative's formula that may be tied, yet keeps its value nearby wherever that matters."""
+    return indicator
+
+
+def _smooth_inside(named: Node) -> bool:
+    """Whether a tie within its definition is no kink of the operation."""
+    if named.key == "p_norm":
+        return named.args[2].op is Op.CONST and bool(named.args[2].data > 1)
+    # Singular values clip at 0 only for the sake of balls; the derivative of the root itself says where it fails.
+    return named.key in ("singular_values", "sigma_min", "sigma_max", "max_norm")
 
 
 def _numbers(named: Node) -> list[Node]:
@@ -165,6 +184,9 @@ def _kinks(node: Node) -> Iterable[tuple[Node, str]]:
             [i], body = opened(node)
             ties = Sum(args[0], args[1], lambda t: 1 - mask(Expr(node) - Expr(substitute(body, {i: t.node}))))
             yield (ties == 1).node, reason
+        case Op.NAMED if node.key == "max_norm":  # only the largest entry must be away from 0
+            yield from _kinks(node.args[0])
+            yield _nonzero(Expr(node)), reason
         case Op.RANK:
             full = Expr(node) == minimum(*args[0].shape)
             yield make(Op.OR, full.node, _opaque(node, "the rank may jump here")[0]), reason

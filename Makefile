@@ -32,8 +32,10 @@ $(BIN)/pip:
 
 .venv/run-$(STAMP): pyproject.toml | $(BIN)/pip
 	$(INSTALL) --editable .
+	@$(BIN)/python -m compileall -q build
 	@rm -f .venv/run-* && touch $@
 
 .venv/dev-$(STAMP): pyproject.toml | $(BIN)/pip
 	$(INSTALL) --editable '.[dev]'
+	@$(BIN)/python -m compileall -q build
 	@rm -f .venv/dev-* .venv/run-* && touch $@ .venv/run-$(STAMP)

@@ -45,7 +45,8 @@ def _with_parts(node: Node, parts: Sequence[Node]) -> Node:
         keys = [next(bounds) if letter == "i" else slice(*itertools.islice(bounds, 3)) for letter in node.key[6:]]
         return Expr(parts[0])[tuple(keys)].node
     if apply := DEFINED.get(node.key):
-        return apply(*terms).node
+        result: Node = apply(*terms).node
+        return result
     changed = {old: new for old, new in zip(node.args[1:], parts, strict=True) if old is not new}
     if any(old.static or old.shape != new.shape or node.args[1:].count(old) > 1 for old, new in changed.items()):
         raise SpecError("the definition of a user's operation cannot be worked out again")

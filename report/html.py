@@ -14,7 +14,7 @@ from lemmata.report.values import Formula
 
 
 @functools.cache
-def _environment() -> Environment:
+def environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("lemmata.report"),
         autoescape=True,
@@ -33,9 +33,9 @@ def render(report: Report) -> str:
     anchors = {result.id: f"claim-{k}" for k, result in enumerate(report.results, 1)}
     verdicts = {used: verdict for result in report.results for used, verdict in result.leans_on.items()}
     verdicts |= {result.id: result.verdict for result in report.results}
-    return _environment().get_template("report.html").render(report=report, anchors=anchors, verdicts=verdicts)
+    return environment().get_template("report.html").render(report=report, anchors=anchors, verdicts=verdicts)
 
 
 def fragment(result: Result) -> str:
     """Its styles apply to itself alone."""
-    return _environment().get_template("fragment.html").render(result=result, anchors={})
+    return environment().get_template("fragment.html").render(result=result, anchors={})

@@ -11,7 +11,7 @@ import numpy as np
 from rich.table import Table
 
 from lemmata.numeric.inspection import Inspection, Part, Stage
-from lemmata.report.terminal import _print, _table, _text
+from lemmata.report.terminal import emit, new_table, plain_text
 
 BLOCK_HEADINGS = ("block", "cut at", "tensor", "basis", "dual", "norm", "share")
 SHARES = "A share is a part's component along the output. Shares add up to 100%, and one can be negative."
@@ -79,21 +79,21 @@ def figures(found: Inspection) -> list[tuple[str, str, str]]:
 def show(found: Inspection, model: str, notes: Sequence[str], stream: TextIO) -> None:
     def filled(table: Table, rows: Sequence[Sequence[str]]) -> Table:
         for row in rows:
-            table.add_row(*map(_text, row))
+            table.add_row(*map(plain_text, row))
         return table
 
     stages = [
         (each.name, by(each.shape), ", ".join(found.stages[k].name for k in each.reads), ", ".join(each.operations))
         for each in found.stages
     ]
-    _print(
+    emit(
         stream,
-        _text(f"{model}: {by(found.example.shape)} → {by(found.output.shape)}\n", style="bold"),
-        filled(_table("node", "tensor", "reads", "operations"), stages),
-        _text(),
-        filled(_table(*BLOCK_HEADINGS), block_rows(found)),
-        _text(SHARES + "\n", style="dim"),
+        plain_text(f"{model}: {by(found.example.shape)} → {by(found.output.shape)}\n", style="bold"),
+        filled(new_table("node", "tensor", "reads", "operations"), stages),
+        plain_text(),
+        filled(new_table(*BLOCK_HEADINGS), block_rows(found)),
+        plain_text(SHARES + "\n", style="dim"),
         filled(Table.grid(padding=(0, 2)), figures(found)),
-        *[_text(f"note: {note}", style="yellow") for note in notes],
+        *[plain_text(f"note: {note}", style="yellow") for note in notes],
         width=110,
     )

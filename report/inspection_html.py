@@ -11,7 +11,7 @@ import numpy as np
 
 from lemmata.numeric.inspection import Inspection
 from lemmata.report import inspection
-from lemmata.report.html import _environment
+from lemmata.report.html import environment
 
 if TYPE_CHECKING:
     from lemmata.graph.layers import Floats
@@ -51,7 +51,7 @@ def render(found: Inspection, model: str, notes: Sequence[str]) -> str:
     # Without a batch axis, only the layers tell an image from a few signals.
     planar = any(operation.endswith("2d") for stage in found.stages for operation in stage.operations)
     return (
-        _environment()
+        environment()
         .get_template("inspection.html")
         .render(
             found=found,

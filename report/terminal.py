@@ -29,12 +29,12 @@ def harmless(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda match: ascii(match[0])[1:-1], text)
 
 
-def _text(*parts: outline.Part, style: str = "") -> Text:
+def plain_text(*parts: outline.Part, style: str = "") -> Text:
     styled = ((harmless(outline.as_text(p)), _STYLES[p] if isinstance(p, Verdict) else "") for p in parts)
     return Text.assemble(*styled, style=style, overflow="fold")
 
 
-def _print(stream: TextIO, *blocks: Text | Table | Padding, width: int = 0) -> None:
+def emit(stream: TextIO, *blocks: Text | Table | Padding, width: int = 0) -> None:
     """`width` is the least that the blocks need. No line is padded to the right."""
     console = Console(file=stream, highlight=False)
     console.width = max(console.width if console.is_terminal else _PIPE_WIDTH, width)
@@ -45,7 +45,7 @@ def _print(stream: TextIO, *blocks: Text | Table | Padding, width: int = 0) -> N
     stream.flush()
 
 
-def _table(*headings: str) -> Table:
+def new_table(*headings: str) -> Table:
     """The last column wraps, and the others stay whole."""
     columns = [Column(heading, no_wrap=True) for heading in headings[:-1]]
     return Table(*columns, Column(headings[-1], overflow="fold"), box=None, pad_edge=False, header_style="bold dim")
@@ -54,43 +54,48 @@ def _table(*headings: str) -> Table:
 def _details(result: Result, sections: Sequence[outline.Section]) -> list[Text | Padding]:
     grid = Table.grid(Column(style="dim", no_wrap=True), Column(overflow="fold"), padding=(0, 2))
     for title, lines in sections:
-        grid.add_row(title, Text("\n").join(_text(*line) for line in lines))
-    heading = Text.assemble(_text(result.id, style="bold"), _text(f": {result.claim.title}" * bool(result.claim.title)))
+        grid.add_row(title, Text("\n").join(plain_text(*line) for line in lines))
+    heading = Text.assemble(
+        plain_text(result.id, style="bold"), plain_text(f": {result.claim.title}" * bool(result.claim.title))
+    )
     return [heading, Padding(grid, (0, 0, 1, 2), expand=False)]
 
 
 def print_result(result: Result, stream: TextIO) -> None:
-    _print(stream, *_details(result, outline.outline(result)))
+    emit(stream, *_details(result, outline.outline(result)))
 
 
 def print_report(report: Report, stream: TextIO, *, verbose: bool = False) -> None:
     results = report.results
-    table = _table("claim", "verdict", "scope")
+    table = new_table("claim", "verdict", "scope")
     for result in results:
         surprise = "" if result.as_expected else f"expected: {result.claim.expect}. "
         step = result.first_faulty_step
         faulty = "" if step is None else f"; step {step + 1} of its proof is {result.steps[step].verdict}"
-        scope = Text.assemble((surprise, "bold"), _text(wording.scope(result), faulty), overflow="fold")
-        table.add_row(_text(result.id), _text(result.verdict, " !" * (not result.as_expected)), scope)
-    _print(stream, table, Text(), width=max(len(result.id) for result in results) + 48)
+        scope = Text.assemble((surprise, "bold"), plain_text(wording.scope(result), faulty), overflow="fold")
+        table.add_row(plain_text(result.id), plain_text(result.verdict, " !" * (not result.as_expected)), scope)
+    emit(stream, table, Text(), width=max(len(result.id) for result in results) + 48)
 
     for result in results:
         if (verbose or len(results) <= FEW or not result.as_expected) and (sections := outline.evidence(result)):
-            _print(stream, *_details(result, sections))
+            emit(stream, *_details(result, sections))
     unexpected = sum(not result.as_expected for result in results)
     ending = (
         f"{unexpected} not as expected." if unexpected else "As expected." if len(results) == 1 else "All as expected."
     )
-    _print(stream, _text(wording.tally(results), " ") + _text(ending, style="bold red" if unexpected else "green"))
+    emit(
+        stream,
+        plain_text(wording.tally(results), " ") + plain_text(ending, style="bold red" if unexpected else "green"),
+    )
 
 
 def print_claims(claims: Sequence[Claim], stream: TextIO) -> None:
-    table = _table("claim", "expects", "what it says")
+    table = new_table("claim", "expects", "what it says")
     for claim in claims:
         source = f"({claim.source})" if claim.title and claim.source else claim.source
-        table.add_row(_text(claim.id), _text(claim.expect), _text(f"{claim.title} {source}".strip()))
+        table.add_row(plain_text(claim.id), plain_text(claim.expect), plain_text(f"{claim.title} {source}".strip()))
     if claims:
-        _print(stream, table, width=max(len(claim.id) for claim in claims) + 48)
+        emit(stream, table, width=max(len(claim.id) for claim in claims) + 48)
 
 
 @contextlib.contextmanager

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -26,7 +27,7 @@ class Edit(NamedTuple):
     old: Node
     new: Node
     likelihood: int  # 0 for the commonest slips
-    within: int | None = None  # the one side of the comparison that it is confined to
+    within: tuple[Node, int] | None = None  # the one part of one operation that it is confined to
 
 
 def _parts(node: Node) -> Sequence[Node]:
@@ -53,15 +54,20 @@ def _with_parts(node: Node, parts: Sequence[Node]) -> Node:
     return rebuild(node, [substitute(node.args[0], changed), *parts])
 
 
+def widened(edit: Edit) -> Edit:
+    """The same edit, as one of the operation that it is confined to."""
+    if edit.within is None:
+        return edit
+    parent, k = edit.within
+    parts = list(_inside(parent))
+    parts[k] = _rewritten(parts[k], edit)
+    return Edit(parent, _with_parts(parent, parts), edit.likelihood)
+
+
 def applied(claim: Node, edit: Edit) -> Node | None:
     """The edited claim, or None if it makes no sense."""
     try:
-        if edit.within is None:
-            result = _rewritten(claim, edit)
-        else:
-            parts = list(_parts(claim))
-            parts[edit.within] = _rewritten(parts[edit.within], edit)
-            result = _with_parts(claim, parts)
+        result = _rewritten(claim, widened(edit))
     except SpecError:
         return None
     return None if result is claim or result.loose or result.kind is not Kind.TRUTH else result
@@ -92,13 +98,20 @@ def edits(statement: Statement) -> list[Edit]:
     claim = statement.then
     everything = [n for n in statement.nodes if n.op in (Op.VAR, Op.SIZE) or (n.op is Op.NAMED and n.data.latex)]
     neighbours = [node for node in everything if not node.loose and node.kind is not Kind.TRUTH]
-    sides = [set(walk([side], _inside)) for side in _parts(claim)] if _is_comparison(claim) else []
+    uses: defaultdict[Node, list[tuple[Node, int]]] = defaultdict(list)
     found: dict[Edit, None] = {}
+    places: dict[Node, list[tuple[Node, int]]] = {claim: []}
     for node in list(walk([claim], _inside))[: -MOST_PLACES - 1 : -1]:
+        for k, part in enumerate(_inside(node)):
+            uses[part].append((node, k))
+        # A slip can make two subexpressions one, and then only one of their places is to be mended.
+        if len(uses[node]) == 1:
+            places[node] = places[uses[node][0][0]]
+        else:
+            places[node] = uses[node] if len(uses[node]) <= 3 and not node.static else []
         for likelihood, new in _variants(node, neighbours):
-            places = (None, 1, 0) if sides and all(node in side for side in sides) else (None,)
             if new is not node and new.op is not Op.MISFIT:
-                found |= dict.fromkeys(Edit(node, new, likelihood, within) for within in places)
+                found |= dict.fromkeys(Edit(node, new, likelihood, within) for within in [None, *places[node]])
     return sorted(found, key=lambda edit: edit.likelihood)
 
 
@@ -161,8 +174,10 @@ def _of_part(part: Node, parent: Node, neighbours: list[Node]) -> Iterator[tuple
     terms: list[tuple[int, Any]] = []
     if part.op is Op.CONST:
         c = Fraction(part.data)
-        steps = [c + 1, c - 1] + ([1 / (1 / c + 1), 1 / c] if c else []) + ([1 / (1 / c - 1)] if 0 < c < 1 else [])
-        values = [(0, value) for value in steps[:2]] + [(1, 2 * c), (1, c / 2)] + [(1, v) for v in steps[2:]]
+        values = [(0, c + 1), (0, c - 1), (1, 2 * c), (1, c / 2)]
+        if c > 0:  # a denominator off by one, or a fraction upside down
+            values += [(1, 1 / below) for below in (1 / c + 1, 1 / c - 1) if below > 0 and c.numerator == 1]
+            values.append((1, 1 / c))
         values += [] if parent.op in (Op.ADD, Op.SUB) else [(0, -c)]
         # A factor or an exponent of 0 would only delete the claim.
         keep = (item for item in values if item[1] or parent.op not in (Op.MUL, Op.POW, Op.DIV))

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from lemmata.audit.decide import Inquiry, proper_sizes
-from lemmata.audit.edits import Edit, added_hypotheses, applied, edits, extent
+from lemmata.audit.edits import added_hypotheses, applied, edits, extent, widened
 from lemmata.audit.explain import sides, wrong_entries
 from lemmata.audit.settings import Settings
 from lemmata.language.errors import LimitError
@@ -101,7 +101,7 @@ class Mender:
             if claim is None or claim in seen or cancels or _says_nothing(claim, base.statement):
                 continue
             seen.add(claim)
-            changes = (*base.changes, _change(edit, base, claim))
+            changes = (*base.changes, widened(edit)[:2])
             yield Candidate(replace(base.statement, then=claim), changes, edit.likelihood <= 1)
             if len(seen) >= most:
                 return
@@ -246,11 +246,6 @@ def _says_nothing(claim: Node, original: Statement) -> bool:
     given = {unwrap(hypothesis) for hypothesis in original.hypotheses}
     parts = [unwrap(part) for part in conjuncts(claim) if part not in conjuncts(original.then)]
     return any(part in given or evident(part) for part in parts)
-
-
-def _change(edit: Edit, base: Candidate, claim: Node) -> tuple[Node, Node]:
-    """What to show as changed: the whole claim, if the same part stays as it was on its other side."""
-    return (edit.old, edit.new) if edit.within is None else (base.statement.then, claim)
 
 
 def _repair(candidate: Candidate, finding: Finding) -> Repair:

@@ -121,12 +121,19 @@ class Workers:
         """A future that always ends with a result."""
         outcome: Future[Done] = Future()
 
-        def settle(running: Future[Done]) -> None:
-            if not running.cancelled():
-                error = running.exception()
-                outcome.set_result(running.result() if error is None else Done(_explained(error, task)))
+        def start(tries: int) -> None:
+            running = self._pool.schedule(perform, args=[task], timeout=task.seconds)
+            running.add_done_callback(lambda ended: None if ended.cancelled() else settle(ended, tries - 1))
 
-        self._pool.schedule(perform, args=[task], timeout=task.seconds).add_done_callback(settle)
+        def settle(ended: Future[Done], tries: int) -> None:
+            error = ended.exception()
+            # A native library may have tripped over what an earlier task left, so a fresh process gets a turn.
+            if tries and getattr(error, "exitcode", None) == -signal.SIGSEGV:
+                start(tries)
+            else:
+                outcome.set_result(ended.result() if error is None else Done(_explained(error, task)))
+
+        start(2)
         return outcome
 
     def close(self) -> None:

@@ -48,7 +48,7 @@ class Effort(NamedTuple):
 
 EFFORTS = {
     "quick": Effort(4, 0, 0.01, 0.015, 0.08, 0.03, 0, 0, 0.2),
-    "normal": Effort(10, 28, 0.08, 0.08, 1.2, 0.15, 4, 0.15, 2),
+    "normal": Effort(10, 28, 0.08, 0.08, 2.0, 0.15, 4, 0.15, 2),
     "deep": Effort(8, 24, 0.5, 0.5, 4, 1, 6, 4, 10),  # for each shard
 }
 

@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -13,7 +14,7 @@ import pytest
 import lemmata as lm
 from lemmata.audit import run
 from lemmata.audit.cache import Cache
-from lemmata.audit.settings import Settings, SetupError
+from lemmata.audit.settings import Settings
 from lemmata.audit.verify import verify
 from lemmata.audit.workers import Task, Workers
 
@@ -149,32 +150,50 @@ def free_address():
         return f"tcp://127.0.0.1:{listener.getsockname()[1]}"
 
 
-def test_a_scheduler_that_is_not_there(monkeypatch):
+def command(folder, *arguments):
+    """An audit of a dozen claims, as a process of its own."""
+    lines = ["import lemmata as lm", "n = lm.Size('n')", "A = lm.Matrix('A', n, n)"]
+    lines.append("claims = [lm.Theorem(f'rank-{k}', then=lm.rank(A) <= k, expect='refuted') for k in range(1, 13)]")
+    (folder / "spec.py").write_text("\n".join(lines))
+    line = [sys.executable, "-m", "lemmata", "audit", "spec.py", "--json", "-", *arguments]
+    return subprocess.Popen(line, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+
+def witnesses(process):
+    output, errors = process.communicate(timeout=240)
+    assert process.returncode == 0, errors
+    return [(claim["id"], claim["witness"]) for claim in json.loads(output)["claims"]]
+
+
+def test_a_scheduler_that_is_not_there(tmp_path):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("lemmata.audit.cluster.PATIENCE_SECONDS", 1)
-    with pytest.raises(SetupError, match="cannot reach a Dask scheduler"):
-        audited(claims(), scheduler=free_address())
+    process = command(tmp_path, "--scheduler", free_address())
+    _, errors = process.communicate(timeout=120)
+    assert process.returncode == 2
+    assert "cannot reach a Dask scheduler" in errors
+    assert "Traceback" not in errors
 
 
 def test_a_cluster_that_loses_a_worker(tmp_path):
-    distributed = pytest.importorskip("distributed")
-    address, dask = free_address(), Path(sys.executable).with_name("dask")
-    worker = ["worker", address, "--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", "--no-dashboard"]
-    scheduler = ["scheduler", "--host", address, "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    pytest.importorskip("distributed")
+    address, dask, elsewhere = free_address(), Path(sys.executable).with_name("dask"), tmp_path / "elsewhere"
+    elsewhere.mkdir()
+    local = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    scheduler = ["scheduler", "--host", address, *local]
+    worker = ["worker", address, "--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", *local]
     processes = [
-        subprocess.Popen([dask, *arguments], cwd=tmp_path, stderr=subprocess.DEVNULL, start_new_session=True)
+        subprocess.Popen([dask, *arguments], cwd=elsewhere, stderr=subprocess.PIPE, text=True, start_new_session=True)
         for arguments in (scheduler, worker, worker)
     ]
-    many = [*claims(), *(lm.Theorem(f"rank-{k}", then=lm.rank(A) <= k) for k in range(1, 9))]
     try:
-        with distributed.Client(address, timeout=60) as client:
-            client.wait_for_workers(2, timeout=60)
-        results = run.audit(many, Settings(effort="quick", scheduler=address, cache=False))
-        found = [next(results) for _ in range(3)]
+        assert all(any("Registered to" in line for line in process.stderr) for process in processes[1:])
+        auditing = command(tmp_path, "--scheduler", address)
+        while auditing.poll() is None and len(list(Cache().folder.glob("*.json"))) < 2:
+            time.sleep(0.01)
         processes[1].kill()
-        found += results
+        found = witnesses(auditing)
     finally:
         for process in processes:
             os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
-    assert outcomes({result.id: result for result in found}) == outcomes(audited(many, cache=False))
+            process.communicate()
+    assert found == witnesses(command(tmp_path, "--no-cache", "--jobs", "2"))

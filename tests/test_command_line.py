@@ -1,4 +1,5 @@
 import contextlib
+import functools
 import json
 import os
 import signal
@@ -148,7 +149,9 @@ def test_an_interrupted_audit_prints_what_is_finished(monkeypatch, capsys):
 def test_ctrl_c_stops_the_workers():
     command = [sys.executable, "-m", "lemmata", "audit", "ye2019", "--jobs", "1", "--effort", "deep"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, start_new_session=True, **pipes) as process:
+    # A shell starts its background jobs with the signal ignored, and children inherit that.
+    listening = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, start_new_session=True, preexec_fn=listening, **pipes) as process:
         try:
             while not any(path.read_text() for path in Path(f"/proc/{process.pid}/task").glob("*/children")):
                 with pytest.raises(subprocess.TimeoutExpired):

@@ -78,5 +78,5 @@ def test_only_a_proof_makes_a_hypothesis_unneeded():
 
 
 def test_most_slips_in_the_source_text_are_repaired():
-    found = outcomes(10, seed=1)
-    assert sum(found.values()) >= 8, found
+    found = outcomes(20, seed=1)
+    assert sum(found.values()) >= 16, found

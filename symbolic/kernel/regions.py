@@ -36,7 +36,7 @@ class _Region(Expansion):
         self.walls: list[Form] = []
         self.inside = [fmpq(0)] * len(self.positions)
         self.unexplored: list[tuple[list[Form], list[fmpq]]] = []
-        self.solver = z3.SolverFor("QF_LRA", _context())
+        self.solver: Any = None
 
     def form(self, value: Number) -> Form:
         top, bottom = self.ring.parts(value)
@@ -118,10 +118,14 @@ def _pieces(binder: Node, body: Node, outer: Interpreter, room: int) -> Iterator
     """Each open region of constant masks, with the body's value there."""
     region = _Region(binder, outer, room)
     region.unexplored.append(([], region.inside))
-    while region.unexplored:
-        region.walls, region.inside = region.unexplored.pop()
-        region.memos[binder.bound[0].data.level] = {binder.bound[0]: region.x}
-        yield region, region.known(body)
+    region.solver = z3.SolverFor("QF_LRA", _context())
+    try:
+        while region.unexplored:
+            region.walls, region.inside = region.unexplored.pop()
+            region.memos[binder.bound[0].data.level] = {binder.bound[0]: region.x}
+            yield region, region.known(body)
+    finally:
+        region.solver = None  # now, since the collector may run on another thread while z3 uses the same context
 
 
 def measure(binder: Node, outer: Interpreter, room: int) -> Number:

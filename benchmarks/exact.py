@@ -13,7 +13,8 @@ from rows import Row
 
 import lemmata as lm
 from lemmata.graph import encoder_decoder
-from lemmata.symbolic.kernel.proof import check, goal_of
+from lemmata.symbolic.kernel.expand import expand
+from lemmata.symbolic.kernel.proof import goal_of
 
 
 def seconds(work: Callable[[], Any], repeats: int = 1) -> float:
@@ -29,7 +30,7 @@ def seconds(work: Callable[[], Any], repeats: int = 1) -> float:
 def expanding(then: lm.Prop, *given: lm.Prop) -> float:
     statement = lm.Theorem("benchmark", given=given, then=then).cases[0].statement
     goal = goal_of(statement, statement.then, {})
-    return seconds(lambda: check(goal, {"rule": "expand"}), repeats=3)
+    return seconds(lambda: expand(goal, {}), repeats=3)  # not through `check`, which would remember the answer
 
 
 def taps_of(name: str, rows: int, columns: int, r: int) -> Any:

@@ -116,10 +116,10 @@ class Facts:
 
     def vanishes(self, p: fmpq_mpoly) -> bool:
         # Clearing a denominator can put it into the leading term of an equation, so divide multiples too.
-        for scale in [self.ring.one, *self.scales * 4]:
-            if (p := self.remainder(self.ring.multiply(p, scale))).is_zero():
-                return True
-        return bool(self.step.get("basis")) and self.in_ideal(p)
+        p = self.remainder(p)
+        for scale in self.scales * 4:
+            p = p if p.is_zero() else self.remainder(self.ring.multiply(p, scale))
+        return p.is_zero() or (bool(self.step.get("basis")) and self.in_ideal(p))
 
     def in_ideal(self, p: fmpq_mpoly) -> bool:
         positions = sorted({k for q in (p, *self.zeros) for k in used(q)})

@@ -31,7 +31,7 @@ from lemmata.symbolic.kernel.polynomials import (
 )
 
 T = TypeVar("T")
-ROOMS = (24, 96, 384, 1536)
+ROOMS = (24, 56, 128, 384, 1536)
 HIGHEST_POWER = 256
 STEPS_A_QUERY = 3_000
 

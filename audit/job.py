@@ -42,3 +42,8 @@ def key_of(claim: Claim, used: Iterable[str], settings: Settings, diagnose: bool
         ]
     chosen = [settings.seed, settings.effort, settings.engine, settings.backend, settings.device, diagnose]
     return digest(content, list(used), chosen, code_digest())
+
+
+def with_lines(key: str, claim: Claim) -> str:
+    """The key of a finding that names a line of the spec, which an edit further up would move."""
+    return digest(key, [dict(case.sites) for case in getattr(claim, "cases", ())])

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 from lemmata.audit.cache import Cache
-from lemmata.audit.job import Job, key_of
+from lemmata.audit.job import Job, key_of, with_lines
 from lemmata.audit.settings import Settings, SetupError
 from lemmata.audit.workers import Done, Failure, Task, Workers, cores
 from lemmata.language.errors import SpecError
@@ -118,7 +118,7 @@ class Audit:
         self.keys[claim] = key = key_of(claim, [self.keys[used] for used in claim.uses], self.settings, self.diagnose)
         if isinstance(claim, Cited):
             return self.result(claim, Finding(Verdict.CITED, "not checked by machine; taken from its source"), True)
-        if self.cache and (finding := self.cache.load(key)):
+        if self.cache and (finding := self.cache.load(key) or self.cache.load(with_lines(key, claim))):
             return self.result(claim, finding, cached=True)
         return self.advance(_Running(claim, self.stages(claim, self.diagnose and wanted)), None)
 
@@ -135,9 +135,10 @@ class Audit:
         except StopIteration as end:
             finding, keep = end.value
             finding = replace(finding, seconds=running.seconds)
-            # An ill-formed claim is quick to find again, and its line numbers may have moved.
-            if self.cache and keep and finding.verdict is not Verdict.ILL_FORMED and not finding.clock_struck:
-                self.cache.store(self.keys[running.claim], finding)
+            if self.cache and keep and not finding.clock_struck:
+                names_a_line = any(each.verdict is Verdict.ILL_FORMED for each in (finding, *finding.steps))
+                key = self.keys[running.claim]
+                self.cache.store(with_lines(key, running.claim) if names_a_line else key, finding)
             return self.result(running.claim, finding)
         running.futures, running.left = [self.executor().submit(task) for task in tasks], len(tasks)
         for future in running.futures:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -102,6 +103,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a console may have no Greek
+    gc.set_threshold(50_000)  # loading specs makes many nodes and no garbage
     try:
         from lemmata.commands import COMMANDS
 

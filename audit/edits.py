@@ -133,7 +133,8 @@ def _variants(node: Node, neighbours: list[Node]) -> Iterator[tuple[int, Node]]:
                 (likelihood, lambda k=k, new=new: _with_parts(node, [*parts[:k], new, *parts[k + 1 :]]))  # type: ignore[misc]
                 for likelihood, new in _of_part(part, node, [*neighbours, *indices])
             ]
-    if len(parts) == 2 and (node.op in (Op.MATMUL, Op.SUB, Op.DIV) or node.key in ("kron", "outer")):
+    counts = node.static and not node.loose and node.kind is Kind.INTEGER  # its negative would only empty a range
+    if len(parts) == 2 and not counts and (node.op in (Op.MATMUL, Op.SUB, Op.DIV) or node.key in ("kron", "outer")):
         candidates.append((0, lambda: _with_parts(node, parts[::-1])))  # type: ignore[misc, arg-type]
     for likelihood, build in candidates:
         try:

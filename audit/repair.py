@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -67,7 +68,11 @@ class Mender:
         statement, sizes = self.statement, dict(self.witness.sizes)
         larger = [{**sizes, name: n + 1} for name, n in sizes.items()]
         many = self.budget.rounds
-        choices = [sizes, *proper_sizes(statement, many), *larger[: 2 * many], *smallest(statement, many), sizes]
+        choices = [sizes, *proper_sizes(statement, 1), *larger[: 2 * many], *smallest(statement, 1), sizes]
+        if many > 1:  # the smallest sizes leave some cases of a formula empty, so take some whose least size is larger
+            by_least = sorted(smallest(statement, 200), key=lambda choice: min(choice.values(), default=0))
+            groups = itertools.groupby(by_least, key=lambda choice: min(choice.values(), default=0))
+            choices += [choice for _, group in itertools.islice(groups, 3) for choice in itertools.islice(group, 3)]
         if not statement.variables and not statement.laws:
             choices = [choice for k, choice in enumerate(choices) if choice != sizes and choice not in choices[:k]]
         for k, choice in enumerate(choices):
@@ -79,13 +84,15 @@ class Mender:
         for remaining in reversed(range(self.budget.rounds)):
             self.evaluators = [Evaluator(point, self.budget.steps) for point in self.points]
             candidates = list(self.edited(current))
+            if current.changes:  # after other edits, a rare one or a weaker relation is a coincidence
+                candidates = [each for each in candidates if each.likely and _relations(each) == _relations(current)]
             found = self.audited([candidate for candidate in candidates if self.survives(candidate)])
             if found or not remaining:
                 break
             self.evaluators = [Evaluator(point, self.budget.steps) for point in self.points]
             least, best = self.wrongness(current, math.inf), None
-            for candidate in candidates:
-                if (count := self.wrongness(candidate, least)) < least:
+            for candidate in (candidate for candidate in candidates if candidate.likely):
+                if (count := self.wrongness(candidate, least)) < least and self.keeps_its_point(candidate):
                     least, best = count, candidate
             if best is None:
                 break
@@ -131,6 +138,14 @@ class Mender:
                 if not (left & right) - {0}:
                     return True
         return False
+
+    def keeps_its_point(self, candidate: Candidate) -> bool:
+        """Weakening the relation, or wiping a side out, lowers the count of wrong entries and leads nowhere."""
+        try:
+            same = _relations(candidate) == _relations(Candidate(self.statement, ()))
+            return same and not self.wiped_out(candidate.statement.then)
+        except LimitError:
+            return False
 
     def wrongness(self, candidate: Candidate, bound: float) -> float:
         """How many entries are wrong at all the points. Counting stops at the bound."""
@@ -224,6 +239,10 @@ def _leaves_room(statement: Statement) -> bool:
     """Whether the hypotheses on sizes can be met with every size above 1."""
     roomy = [make(Op.LT, ONE, size) for size in statement.sizes if size.data.max != 1]
     return not closes(Goal((*statement.size_hypotheses, *roomy), FALSE), {"rule": "arithmetic"})
+
+
+def _relations(candidate: Candidate) -> list[str]:
+    return [compared[0] for compared in map(sides, conjuncts(candidate.statement.then)) if compared]
 
 
 def _rough(value: Value) -> float:

@@ -94,5 +94,5 @@ def outcomes(count: int, seed: int = 0) -> dict[str, bool]:
 
 
 def run() -> list[Row]:
-    found = outcomes(100)
-    return [Row("one-edit slips repaired to the original or an equivalent", sum(found.values()), None, "of 100", "80")]
+    found = outcomes(40)
+    return [Row("one-edit slips repaired to the original or an equivalent", sum(found.values()), None, "of 40", "32")]

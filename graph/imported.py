@@ -15,7 +15,9 @@ def from_torch(module: object, example: object) -> TorchNetwork:
     The module is left as it is. An operation that the importer does not cover raises `SpecError`, with its place.
     """
     if importlib.util.find_spec("torch") is None:
-        raise ModuleNotFoundError("importing a network needs PyTorch: pip install 'lemmata[torch]'", name="torch")
+        raise ModuleNotFoundError(
+            "importing a network needs PyTorch: in lemmata's checkout, run pip install '.[torch]'", name="torch"
+        )
     from lemmata.graph.torch_network import TorchNetwork
 
     return TorchNetwork(module, example)

@@ -56,7 +56,8 @@ def _model(target: str) -> tuple[object, object]:
     try:
         returned = Loader().call(Path(file), name)
     except LoadError as error:
-        hint = "\ninspect needs PyTorch: pip install 'lemmata[torch]'" * ("No module named 'torch'" in str(error))
+        advice = "\ninspect needs PyTorch: in lemmata's checkout, run pip install '.[torch]'"
+        hint = advice * ("No module named 'torch'" in str(error))
         raise SetupError(f"{error}{hint}") from None
     if not isinstance(returned, tuple | list) or len(returned) != 2:
         raise SetupError(f"{name}() must return (module, example), and returns a {type(returned).__name__}")

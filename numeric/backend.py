@@ -59,7 +59,7 @@ def get(name: str = "numpy", device: str = "cpu") -> Backend:
     try:
         torch = importlib.import_module("torch")
     except ImportError:
-        raise BackendError("the torch backend needs torch: pip install 'lemmata[torch]'") from None
+        raise BackendError("the torch backend needs torch: in lemmata's checkout, run pip install '.[torch]'") from None
     if device == "cuda" and not torch.cuda.is_available():
         raise BackendError(f"torch {torch.__version__} finds no CUDA GPU here; use --device cpu")
     return Backend(name, device, importlib.import_module("array_api_compat.torch"), lambda array: array.cpu().numpy())

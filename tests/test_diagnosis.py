@@ -80,3 +80,12 @@ def test_only_a_proof_makes_a_hypothesis_unneeded():
 def test_most_slips_in_the_source_text_are_repaired():
     found = outcomes(20, seed=1)
     assert sum(found.values()) >= 16, found
+
+
+def test_two_slips_take_a_deep_search():
+    k = lm.Size("k")
+    T = lm.entries(k, k, lambda i, j: lm.cases((i == j, 2), (abs(i - j) == 1, -1), otherwise=0))
+    printed = lm.entries(k, k, lambda i, j: lm.cases((i == j, 3), (abs(j - i) == 1, 1), otherwise=0))
+    theorem = lm.Theorem("t", given=k >= 3, then=printed == T)
+    assert not [repair for repair in lm.check(theorem).repairs if "==" in repair.text and ", and" in repair.text]
+    assert any(len(repair.changes) == 2 for repair in lm.check(theorem, effort="deep").repairs)

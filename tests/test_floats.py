@@ -150,7 +150,7 @@ def test_a_gaussian_mean_is_supported_for_polynomials_only():
 def test_a_missing_torch_is_named():
     script = "import sys; sys.modules['torch'] = None; from lemmata.numeric import backend; backend.get('torch')"
     assert (
-        "pip install 'lemmata[torch]'"
+        "pip install '.[torch]'"
         in subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
     )
 

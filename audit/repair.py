@@ -80,14 +80,15 @@ class Mender:
                 yield point
 
     def repairs(self) -> list[Repair]:
-        current, found = Candidate(self.statement, ()), []
+        current = Candidate(self.statement, ())
+        found: list[tuple[Candidate, Repair]] = []
         for remaining in reversed(range(self.budget.rounds)):
             self.evaluators = [Evaluator(point, self.budget.steps) for point in self.points]
             candidates = list(self.edited(current))
             if current.changes:  # after other edits, a rare one or a weaker relation is a coincidence
                 candidates = [each for each in candidates if each.likely and _relations(each) == _relations(current)]
-            found = self.audited([candidate for candidate in candidates if self.survives(candidate)])
-            if found or not remaining:
+            found[:0] = self.audited([candidate for candidate in candidates if self.survives(candidate)])
+            if not remaining or any(_relations(mended) == _relations(current) for mended, _ in found):
                 break
             self.evaluators = [Evaluator(point, self.budget.steps) for point in self.points]
             least, best = self.wrongness(current, math.inf), None
@@ -97,7 +98,7 @@ class Mender:
             if best is None:
                 break
             current = best
-        return [*found, *self.by_hypothesis(last_resort=not found)]
+        return [*(repair for _, repair in found), *self.by_hypothesis(last_resort=not found)]
 
     def edited(self, base: Candidate) -> Iterator[Candidate]:
         seen: set[Node] = set()
@@ -168,7 +169,7 @@ class Mender:
         pairs = ((evaluate(left), evaluate(right)) for _, left, right in compared for evaluate in self.evaluators)
         return tuple((_rough(a), _rough(b)) for a, b in pairs)
 
-    def audited(self, survivors: list[Candidate]) -> list[Repair]:
+    def audited(self, survivors: list[Candidate]) -> list[tuple[Candidate, Repair]]:
         """Of two true claims the tighter is likelier to be the one that was meant, and two that look alike are one."""
 
         def looseness(sums: tuple[tuple[float, float], ...]) -> float:
@@ -176,7 +177,7 @@ class Mender:
 
         measured = [(candidate, self.sums(candidate)) for candidate in survivors[:40]]
         measured.sort(key=lambda pair: (not pair[0].likely, looseness(pair[1])))
-        found: dict[tuple[tuple[float, float], ...], Repair] = {}
+        found: dict[tuple[tuple[float, float], ...], tuple[Candidate, Repair]] = {}
         for candidate, sums in measured:
             outdone = looseness(sums) and any(key and not looseness(key) for key in found)
             if (
@@ -186,7 +187,7 @@ class Mender:
             ):
                 continue
             if self.survives(candidate) and (repair := self.audit(candidate)):
-                found[sums] = repair
+                found[sums] = candidate, repair
         return list(found.values())
 
     def weakens(self, candidate: Candidate) -> bool:

@@ -87,5 +87,5 @@ def test_two_slips_take_a_deep_search():
     T = lm.entries(k, k, lambda i, j: lm.cases((i == j, 2), (abs(i - j) == 1, -1), otherwise=0))
     printed = lm.entries(k, k, lambda i, j: lm.cases((i == j, 3), (abs(j - i) == 1, 1), otherwise=0))
     theorem = lm.Theorem("t", given=k >= 3, then=printed == T)
-    assert not [repair for repair in lm.check(theorem).repairs if "==" in repair.text and ", and" in repair.text]
-    assert any(len(repair.changes) == 2 for repair in lm.check(theorem, effort="deep").repairs)
+    assert all(len(repair.changes) == 1 for repair in lm.check(theorem).repairs)
+    assert len(lm.check(theorem, effort="deep").repairs[0].changes) == 2

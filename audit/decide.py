@@ -30,6 +30,7 @@ from lemmata.symbolic.kernel.smt import ClockError
 from lemmata.symbolic.kernel.verdict import certified, never_fits
 
 Sizes = Mapping[str, int]
+MODEST_SIZES = 24  # in sum; past it, a point is too costly to construct just for a look
 SMALL_PROOFS = {"quick": 1, "normal": 3, "deep": 12}  # at so many sizes that are not trivial, and as many that are
 
 
@@ -122,7 +123,8 @@ class Inquiry:
                 self.found.append(search(self.statement, replace(plan_for(self.settings, effort), suspects=suspects)))
                 return
             complete = [sizes for sizes in suspects if len(sizes) == len(self.statement.sizes)]
-            for sizes in complete or [*smallest(self.statement, 3), *proper_sizes(self.statement, 2)]:
+            modest = [sizes for sizes in proper_sizes(self.statement, 2) if sum(sizes.values()) <= MODEST_SIZES]
+            for sizes in complete or [*smallest(self.statement, 3), *modest]:
                 if point := example(self.statement, sizes, self.settings.seed):
                     self.found.append(as_findings(self.statement, point))
 

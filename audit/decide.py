@@ -21,6 +21,7 @@ from lemmata.numeric.points import example
 from lemmata.numeric.search import search
 from lemmata.numeric.sizes import smallest, trivial
 from lemmata.report.results import Finding, SizeRecord
+from lemmata.report.wording import counted
 from lemmata.symbolic.attempt import Attempt
 from lemmata.symbolic.certify import Proof, Prover
 from lemmata.symbolic.kernel.judge import Outcome, allows, judge, misfit
@@ -315,7 +316,7 @@ def as_findings(statement: Statement, point: Point) -> Findings:
 
 def _no_counterexample(records: Sequence[SizeRecord]) -> str:
     met = [record for record in records if record.samples]
-    samples = wording.counted(sum(record.samples for record in met), "sample")
+    samples = counted(sum(record.samples for record in met), "sample")
     return f"no counterexample in {samples}{wording.reach([record.at for record in met])}"
 
 

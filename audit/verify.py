@@ -10,6 +10,7 @@ from lemmata.audit.job import proved_statements
 from lemmata.language.errors import LimitError
 from lemmata.language.statement import Statement
 from lemmata.language.theorem import Cited, Claim, Theorem, Verdict
+from lemmata.report.wording import counted
 from lemmata.symbolic.kernel.goals import Rejected
 from lemmata.symbolic.kernel.verdict import certified
 
@@ -60,9 +61,7 @@ def _verified(claim: Claim, entry: Json) -> str:
     _check_sizes(entry, certificates)
     parts = _check_diagnosis(claim, entry)
     count = len(certificates) + parts
-    return (
-        f"{verdict}: {wording.counted(count, 'certificate')} re-checked" if count else f"{verdict}: nothing to re-check"
-    )
+    return f"{verdict}: {counted(count, 'certificate')} re-checked" if count else f"{verdict}: nothing to re-check"
 
 
 def _replayed(claim: Claim, certificates: Iterable[Json]) -> dict[str, Verdict]:

@@ -34,7 +34,3 @@ def cases(parameters: Sequence[Mapping[str, Any]]) -> str:
     if len({name for case in parameters for name in case}) == 1:
         return listed(parameters)
     return ", ".join(f"({assignment(case)})" for case in parameters)
-
-
-def counted(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'' if n == 1 else 's'}"

@@ -85,7 +85,7 @@ def test_bad_arguments(build, message):
 
 def test_importing_without_pytorch_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(ModuleNotFoundError, match=r"lemmata\[torch\]"):
+    with pytest.raises(ModuleNotFoundError, match=r"needs PyTorch.*pip install .\.\[torch\]"):
         from_torch(None, None)
 
 

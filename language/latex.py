@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from lemmata.language.node import BINDS, Node, Op, walk
 from lemmata.language.symbols import literal, outline, symbol, written
-from lemmata.language.text import index_names, shown, slice_keys
+from lemmata.language.text import index_names, is_compound, shown, slice_keys
 
 # How tightly a piece binds. An OPERATOR, such as a sum over an index, takes in all the factors to its right.
 CLAUSE, EITHER, BOTH, COMPARISON, MODULO, SUM, NEGATIVE, OPERATOR, TENSOR, PRODUCT, FRACTION, ATOM = range(12)
@@ -140,8 +140,8 @@ def _fenced(text: str, left: str = "(", right: str = ")") -> str:
 
 def _name(source: str) -> _Piece:
     top = outline(source)
-    compound = re.search(r"(?<![\^_])[-+=<>,/]", re.sub(r"\([^()]*\)", "", top))
-    return _Piece(source, SUM if compound else ATOM, "".join(mark for mark in "_^" if mark in top.replace("'", "^")))
+    scripts = "".join(mark for mark in "_^" if mark in top.replace("'", "^"))
+    return _Piece(source, SUM if is_compound(top) else ATOM, scripts)
 
 
 def _call(function: str, *arguments: str) -> _Piece:

@@ -20,6 +20,14 @@ _INFIX = {
 }  # fmt: skip
 _CALLED = {Op.STEP: "mask", Op.SUM: "Sum", Op.PRODUCT: "Product", Op.MAX: "Max", Op.FORALL_REAL: "forall"}
 _SPELLED = {"diagonal": "diag", "p_norm": "norm"}
+# From a name in LaTeX to plain text, in this order.
+_UNTYPESET = {
+    r"\\(math[a-z]+|text[a-z]*|operatorname|boldsymbol|left|right)(?![a-zA-Z])": "",
+    r"\\(?:wide)?(tilde|hat|bar|dot)(?![a-zA-Z]) *(\{[^{}]*\}|\\[a-zA-Z]+|\w)": r"\2_\1",
+    r"\\frac\{([^{}]*)\}\{([^{}]*)\}": r"(\1)/(\2)",
+    r"\\[,;:!]": " ",
+    r"(?<!\\)\$|[\\{}]": "",
+}
 
 
 class _Piece(NamedTuple):
@@ -55,6 +63,18 @@ def text(root: Node) -> str:
         piece = _Piece(node.name or names[node.data.level]) if node.op is Op.BOUND else _piece(node, pieces)
         pieces[node] = piece if len(piece.text) <= LONGEST else piece._replace(text=piece.text[:LONGEST] + "…")
     return pieces[root].text
+
+
+def plain_name(latex: str) -> str:
+    r"""A name without its typesetting: `\tilde{\Psi}^{2}` is `Psi_tilde^2`."""
+    for pattern, replacement in _UNTYPESET.items():
+        latex = re.sub(pattern, replacement, latex)
+    return " ".join(latex.split())
+
+
+def is_compound(name: str) -> bool:
+    """Whether a name such as `a+b` needs brackets inside a product."""
+    return bool(re.search(r"(?<![\^_])[-+=<>,/]", re.sub(r"\([^()]*\)", "", name)))
 
 
 def _call(function: str, *arguments: str) -> _Piece:
@@ -126,7 +146,8 @@ def _table(node: Node) -> str:
 def _named(node: Node, parts: list[_Piece], pieces: dict[Node, _Piece]) -> _Piece:
     key, texts = node.key, [part.text for part in parts]
     if not key:
-        return _Piece(re.sub(r"[\\{} ]", "", node.data.latex)) if node.data.latex else parts[0]
+        name = plain_name(node.data.latex)
+        return _Piece(name, SUM if is_compound(name) else ATOM) if node.data.latex else parts[0]
     if key in (">=", ">"):
         return _infix(f" {key} ", COMPARISON, parts)
     if key in ("Min", "exists"):

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 from lemmata.language.binding import fresh_value, substitute
 from lemmata.language.node import COMPARISONS, OVER_REGIONS, Kind, Node, Op, dependents, walk
 from lemmata.language.primitives import ONE, dimension, make
-from lemmata.language.text import shown
+from lemmata.language.text import plain_name, shown
 
 # How tightly a piece of code binds.
 CHOICE, EITHER, BOTH, NEGATION, COMPARISON, SUM, PRODUCT, UNARY, POWER, ATOM = range(10)
@@ -98,9 +98,8 @@ class Program:
         self.owners: dict[int, _Scope | None] = {}  # by level: the function that binds it, or None for a lambda
 
     def name(self, wanted: str) -> str:
-        plain = re.sub(r"\\(math[a-z]+|text|operatorname)", "", unicodedata.normalize("NFKC", wanted)).replace(
-            "^{-1}", "_inv"
-        )
+        """An identifier that is not yet taken, as near to the wanted name as Python allows."""
+        plain = plain_name(unicodedata.normalize("NFKC", wanted)).replace("^-1", "_inv")
         stem = "_".join("".join(c if f"a{c}".isidentifier() else " " for c in plain).split()) or "v"
         stem = stem if stem.isidentifier() else f"v{stem}"
         name = next(n for k in range(len(self.taken) + 2) if (n := f"{stem}_{k + 1}" if k else stem) not in self.taken)

@@ -68,6 +68,21 @@ def test_formulas(term, expected):
     assert latex(term.node) == expected
 
 
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("a+b", "(a+b)*b"),
+        (r"\mathrm{KL}", "KL*b"),
+        (r"\tilde{\Psi}^{2}", "Psi_tilde^2*b"),
+        (r"$\hat y$", "y_hat*b"),
+        (r"h_{\mathrm{first\ layer}}(x)", "h_first layer(x)*b"),
+        ("P^{-1}", "P^-1*b"),
+    ],
+)
+def test_a_name_as_plain_text(name, expected):
+    assert repr(lm.named(name, a) * b) == expected
+
+
 def test_names_are_defined_in_order_of_use():
     inner = lm.named("G", A.T @ A)
     outer = lm.named(r"\Sigma", inner + B)

@@ -186,7 +186,8 @@ def _steps(result: Result) -> Iterator[Line]:
     for k, step in enumerate(result.steps):
         yield [f"{k + 1}. ", step.verdict, ": ", Formula(step.latex, step.text)]
         if step.verdict in (*wording.FAILING, *wording.UNSETTLED):
-            yield [("This is the first faulty step. " * (k == result.first_faulty_step)) + wording.sentence(step.scope)]
+            first = "This is the first faulty step. " if k == result.first_faulty_step else ""
+            yield [first + wording.sentence(wording.scope(result, step))]
         if step.witness and (where := _in_one_line(step.witness)):
             yield ["Its witness: ", *where]
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from lemmata.language.theorem import Verdict
 from lemmata.language.training import Experiment
-from lemmata.report.results import Report, Result
+from lemmata.report.results import Report, Result, StepResult
 
 FAILING = (Verdict.REFUTED, Verdict.ILL_FORMED, Verdict.UNDEFINED, Verdict.VACUOUS)
 UNSETTLED = (Verdict.INCONCLUSIVE, Verdict.ERROR)
@@ -101,10 +101,10 @@ def upshot(results: Sequence[Result]) -> str:
     return f"Of {counted(len(results), 'claim')}, {found}." if results else tally(results)
 
 
-def scope(result: Result) -> str:
-    """The scope, without the folders of the machine that it ran on."""
-    folder = os.path.dirname(result.claim.site)
-    return result.scope.replace(f"({folder}{os.sep}", "(") if folder else result.scope
+def scope(result: Result, step: StepResult | None = None) -> str:
+    """The scope of a result or of one of its steps, without the folders of the machine that it ran on."""
+    words, folder = (step or result).scope, os.path.dirname(result.claim.site)
+    return words.replace(f"({folder}{os.sep}", "(") if folder else words
 
 
 def prose(words: str) -> str:

@@ -13,7 +13,7 @@ from lemmata.language.theorem import Verdict
 from lemmata.loading import load
 from lemmata.report import figures, html, latex, markdown, values
 from lemmata.report.mathml import mathml
-from lemmata.report.results import Report, Result
+from lemmata.report.results import Report, Result, StepResult
 
 
 class Page(HTMLParser):
@@ -51,6 +51,12 @@ def test_plain_text_has_steps_laws_and_hypotheses():
     assert "2. refuted: c < 1" in text
     assert "c = the root of t^2 - 2 in [1, 2], T = [[[1]]]; z = [1] with probability 1/2" in text
     assert "n >= m is not needed" in text
+
+
+def test_a_step_names_its_line_without_the_folder():
+    claim = report_samples.report().results[0].claim
+    step = StepResult("A @ A", "A A", Verdict.ILL_FORMED, f"the shapes do not fit ({claim.site})")
+    assert "do not fit (report_samples.py:" in str(Result(Verdict.PROVED, "always", claim=claim, steps=(step,)))
 
 
 def test_html_keeps_text_as_text():

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -23,14 +24,6 @@ def shape_of(value: Any) -> tuple[int, ...]:
     return (len(value), *(shape_of(value[0]) if value else ())) if isinstance(value, list | tuple) else ()
 
 
-def entries_of(value: Any, at: tuple[int, ...] = ()) -> Iterator[tuple[tuple[int, ...], Any]]:
-    if isinstance(value, list | tuple):
-        for k, item in enumerate(value):
-            yield from entries_of(item, (*at, k))
-    else:
-        yield at, value
-
-
 def entry(value: Any, at: tuple[int, ...]) -> Any:
     """One entry. A number stands for an array full of it."""
     for k in at:
@@ -43,7 +36,7 @@ def formula(value: Any) -> Formula:
     shape = shape_of(value)
     if not shape:
         return _number(value)
-    if sum(1 for _ in entries_of(value)) > MOST_ENTRIES:
+    if math.prod(shape) > MOST_ENTRIES:
         size = " × ".join(map(str, shape))
         return Formula(
             rf"\text{{({size.replace('×', 'by')} entries: see the JSON report)}}", f"({size} entries: see --json)"
@@ -51,15 +44,7 @@ def formula(value: Any) -> Formula:
     items = [formula(item) for item in value]
     text = f"[{', '.join(item.text for item in items)}]"
     if len(shape) == 2 and all(shape) and shape != (1, 1):
-        return Formula(
-            matrix(
-                [
-                    [re.sub(r"^(-?)(\d+)/(\d+)$", r"\1\\frac{\2}{\3}", _number(cell).latex) for cell in row]
-                    for row in value
-                ]
-            ),
-            text,
-        )
+        return Formula(matrix([[_cell(number) for number in row] for row in value]), text)
     if set(shape) == {1}:
         return Formula(f"[{items[0].latex.strip('[]')}]", text)
     opening, closing = (r"\left(", r"\right)") if len(shape) > 2 else "()"
@@ -76,6 +61,11 @@ def _number(value: Any) -> Formula:
         power = rf" \cdot 10^{{{match[3]}}}" if match[3] else ""
         return Formula((r"{\approx}" if match[1] else "") + match[2] + power, text)
     return Formula(literal(text), text)
+
+
+def _cell(value: Any) -> str:
+    """In a matrix there is room for a built-up fraction."""
+    return re.sub(r"^(-?)(\d+)/(\d+)$", r"\1\\frac{\2}{\3}", _number(value).latex)
 
 
 def _root(value: Mapping[str, Any]) -> Formula:

@@ -7,13 +7,14 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import sympy
 
 import lemmata as lm
 from lemmata.loading import load
 from lemmata.report.script import NoScriptError, script
-from lemmata.report.values import approximate, entries_of
+from lemmata.report.values import approximate
 
 n, m = lm.sizes("n m")
 A, S, x, c = lm.Matrix("A", n, m), lm.Matrix("S", n, n), lm.Vector("x", m), lm.Real("c")
@@ -80,7 +81,7 @@ def test_a_script_computes_what_the_kernel_does(term):
     result = refuted(term == 12345)
     namespace, _ = run(script(result))
     computed = namespace["flat"](namespace["left"])
-    expected = [value for _, value in entries_of(result.violation.left)]
+    expected = np.ravel(result.violation.left).tolist()
     assert len(computed) == len(expected)
     for ours, theirs in zip(computed, expected, strict=True):
         if theirs.startswith("≈"):

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from lemmata.report.wording import assignment
 
-def assignment(values: Mapping[str, Any]) -> str:
-    return ", ".join(f"{name}={value}" for name, value in values.items())
+__all__ = ["assignment", "at", "cases", "listed", "reach"]
 
 
 def at(sizes: Mapping[str, int]) -> str:

@@ -86,6 +86,10 @@ __all__ = [
 ]  # fmt: skip
 
 
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
+
+
 def __getattr__(name: str) -> Any:
     if name in ("check", "check_at"):
         return getattr(importlib.import_module("lemmata.audit.api"), name)

@@ -11,7 +11,7 @@ import os
 import shlex
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ from lemmata.language.theorem import Claim
 from lemmata.loading import Selection, load
 from lemmata.report import terminal
 from lemmata.report.results import FORMAT, Report, Result
+from lemmata.report.wording import counted
 
 
 def _settings(arguments: Namespace) -> Settings:
@@ -72,19 +73,10 @@ def _rendered(kind: str, report: Report, selection: Selection) -> str:
     return str(importlib.import_module(f"lemmata.report.{kind}").render(report))
 
 
-def audit(arguments: Namespace) -> int:
-    settings = _settings(arguments)
-    files = {kind: name for kind in FORMATS if (name := getattr(arguments, kind)) is not None}
-    outputs.check(files)
-    selection = _load(arguments.targets)
-    report = _run(selection.claims, settings) if selection.claims else Report((), settings.seed, settings.effort)
-    if report.results:
-        stream = sys.stderr if outputs.STDOUT in files.values() else sys.stdout
-        terminal.print_report(report, stream, verbose=arguments.verbose)
-    code = _exit_code(report, selection)
-    if selection.problems and report.results:
-        print("Some claims were not audited: see the errors above.", file=sys.stderr)
-    for kind, name in files.items():
+def _write_reports(files: Mapping[str, str], report: Report, selection: Selection) -> bool:
+    """Whether no write failed. Standard output goes last, since its reader may have left."""
+    written = True
+    for kind, name in sorted(files.items(), key=lambda item: item[1] == outputs.STDOUT):
         if (report.interrupted or not report.results) and os.path.isfile(name):
             print(f"{name} is left as it was.", file=sys.stderr)
             continue
@@ -92,8 +84,25 @@ def audit(arguments: Namespace) -> int:
             outputs.write(name, _rendered(kind, report, selection))
         except SetupError as error:
             _complain([str(error)])
-            code = max(code, 2)
-    return code
+            written = False
+    return written
+
+
+def audit(arguments: Namespace) -> int:
+    settings = _settings(arguments)
+    files = {kind: name for kind in FORMATS if (name := getattr(arguments, kind)) is not None}
+    outputs.check(files)
+    selection = _load(arguments.targets)
+    report = _run(selection.claims, settings) if selection.claims else Report((), settings.seed, settings.effort)
+    try:
+        if report.results:
+            stream = sys.stderr if outputs.STDOUT in files.values() else sys.stdout
+            terminal.print_report(report, stream, verbose=arguments.verbose)
+    finally:  # a closed pipe, as after `| head`, must not cost the reports
+        written = _write_reports(files, report, selection)
+    if selection.problems and report.results:
+        print("Some claims were not audited: see the errors above.", file=sys.stderr)
+    return max(_exit_code(report, selection), 0 if written else 2)
 
 
 def list_claims(arguments: Namespace) -> int:
@@ -176,7 +185,7 @@ def verify(arguments: Namespace) -> int:
     for outcome in recheck(report, selection.claims):
         outcomes.append(outcome.ok)
         print(terminal.harmless(f"{'ok    ' if outcome.ok else 'FAILED'}  {outcome.id}: {outcome.message}"), flush=True)
-    print(f"{sum(outcomes)} of {len(outcomes)} claims passed the re-check.")
+    print(f"{sum(outcomes)} of {counted(len(outcomes), 'claim')} passed the re-check.")
     return 2 if selection.problems else 0 if all(outcomes) else 1
 
 

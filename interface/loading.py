@@ -132,7 +132,10 @@ class Loader:
         before = len(self.problems)
         files = list(_specs_under(path)) if path.is_dir() else [path]
         found = [(claim, file.resolve()) for file in files for claim in self._claims(self.module, file)]
-        if not found and len(self.problems) == before:
+        if not found and path.is_file() and path.suffix not in ("", ".py"):
+            # What Python says of a report or a paper is no help.
+            self.problems[before:] = [f"{path} is not a spec: a spec is a Python file, such as `lemmata new` writes"]
+        elif not found and len(self.problems) == before:
             self.problems.append(
                 f"{path} has no claims: bind each one at module level, as in `lemma = lm.Theorem(...)`"
             )
@@ -155,6 +158,7 @@ class Loader:
         if not found:
             ids = [claim.id for claim in (*others, *self.registered_claims)]
             close = difflib.get_close_matches(pattern, [*ids, *{each.partition("/")[0] for each in ids}], n=1)
+            close = [f"{pattern}.py"] if os.path.isfile(f"{pattern}.py") else close
             hint = f"did you mean {close[0]}?" if close else "a claim of your own needs its file as a target too"
             self.problems.append(f"no file, folder, paper or id matches {pattern!r}; {hint}")
         return found

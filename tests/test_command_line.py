@@ -132,6 +132,16 @@ def test_a_report_is_replaced_whole_or_not_at_all(monkeypatch):
     assert (link.is_symlink(), old.stat().st_mode & 0o777, json.loads(old.read_text())["format"]) == (True, 0o640, 1)
 
 
+@pytest.mark.parametrize("options", [[], ["--json", "-"]])
+def test_a_closed_pipe_does_not_cost_the_reports(options):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "lemmata", "audit", "cited.py", "--markdown", "r.md", *options]
+    with open(writer, "wb") as pipe:
+        assert subprocess.run(command, stdout=pipe, stderr=subprocess.DEVNULL).returncode == 141
+    assert "p/a" in Path("r.md").read_text("utf-8")
+
+
 def test_an_interrupted_audit_prints_what_is_finished(monkeypatch, capsys):
     def interrupted(claims, settings, diagnose, audit=lemmata.audit.run.audit):
         yield from audit(claims[:1], settings)

@@ -143,6 +143,14 @@ def test_a_target_that_matches_nothing():
     assert missing == "absent.py: no such file"
 
 
+def test_a_target_that_is_nearly_a_spec(write):
+    write("spec.py", f"a = {claim('a')}")
+    write("report.json", '{"interrupted": false}', head="")
+    [report, stem] = load(["report.json", "spec"]).problems
+    assert report.startswith("report.json is not a spec")
+    assert stem.endswith("did you mean spec.py?")
+
+
 def test_an_installed_package_registers_all_its_modules(write, monkeypatch, tmp_path):
     write("site/plug/__init__.py")
     write("site/plug/inner/__init__.py")

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 
 import networkx as nx
 
 from lemmata.graph.dag import Graph
 from lemmata.graph.network import Network
+from lemmata.graph.widths import levels, size, sizes_by_level
 from lemmata.language.arrays import concat, eye, zeros
 from lemmata.language.errors import SpecError
-from lemmata.language.expr import Expr, Like, expr
-from lemmata.language.variables import Matrix, Size, Vector
+from lemmata.language.expr import Expr, Like
+from lemmata.language.variables import Matrix, Vector
 
 
 def concatenate(graph: Graph, head: Hashable, widths: Mapping[Hashable, Like]) -> None:
@@ -31,9 +32,9 @@ def residual(
 
     The source is `state 0`. States have the `width` n, and branches the `hidden` width k.
     """
-    n, k = _size("n", width), _size("k", hidden)
+    n, k = size("n", width), size("k", hidden)
     graph: Graph = nx.DiGraph()
-    for l in _levels(depth):
+    for l in levels(depth):
         before, branch, after = f"state {l - 1}", f"branch {l}", f"state {l}"
         graph.add_node(branch, relu=relu, bias=Vector(f"b_{l}", k) if bias else None)
         graph.add_edge(before, branch, map=Matrix(f"W_{l}", k, n))
@@ -49,10 +50,10 @@ def dense(
 
     The source `layer 0` has the `width` n, and every other layer the `growth` k. The sink `output` concatenates all.
     """
-    k = _size("k", growth)
-    widths: dict[Hashable, Expr] = {"layer 0": _size("n", width)}
+    k = size("k", growth)
+    widths: dict[Hashable, Expr] = {"layer 0": size("n", width)}
     graph: Graph = nx.DiGraph()
-    for l in _levels(depth):
+    for l in levels(depth):
         graph.add_node(f"layer {l}", relu=relu, bias=Vector(f"b_{l}", k) if bias else None)
         for j, (earlier, columns) in enumerate(widths.items()):
             graph.add_edge(earlier, f"layer {l}", map=Matrix(f"W_{l}_{j}", k, columns))
@@ -62,19 +63,17 @@ def dense(
     return Network(graph)
 
 
-def nested_skips(depth: int, *, widths: Sequence[Like] | None = None, relu: bool = True, bias: bool = False) -> Network:
+def nested_skips(depth: int, *, widths: Like | None = None, relu: bool = True, bias: bool = False) -> Network:
     """UNet++, with a node `level i, step j` for each i + j <= depth. Level i has the width `widths[i]`, or d_i.
 
     Step 0 is the encoder, by the matrices `E_i`. A later step reads the level below at step j - 1 by `D_i_j`, and each
     earlier step t of its own level by `S_i_j_t`. The source and the sink are the first and last steps of level 0.
     """
-    levels = [0, *_levels(depth)]
-    if widths is not None and len(widths) != len(levels):
-        raise SpecError(f"widths lists {len(widths)} values, and levels 0 to {depth} need {depth + 1}")
-    d = [_size(f"d_{i}", None if widths is None else widths[i]) for i in levels]
+    steps = [0, *levels(depth)]
+    d = sizes_by_level("d", widths, depth)
     node = "level {}, step {}".format
     graph: Graph = nx.DiGraph()
-    for j, i in itertools.product(levels, repeat=2):
+    for j, i in itertools.product(steps, repeat=2):
         if not 0 < i + j <= depth:
             continue
         graph.add_node(node(i, j), relu=relu, bias=Vector(f"b_{i}_{j}", d[i]) if bias else None)
@@ -85,16 +84,6 @@ def nested_skips(depth: int, *, widths: Sequence[Like] | None = None, relu: bool
         for t in range(j):
             graph.add_edge(node(i, t), node(i, j), map=Matrix(f"S_{i}_{j}_{t}", d[i], d[i]))
     # The deepest node and the edges that leave the encoder. More edges bypass later nodes, which are no bottleneck.
-    skips = [edge for i in reversed(levels[:-1]) for edge in graph.out_edges(node(i, 0)) if edge[1] != node(i + 1, 0)]
+    skips = [edge for i in reversed(range(depth)) for edge in graph.out_edges(node(i, 0)) if edge[1] != node(i + 1, 0)]
     graph.graph["cut"] = [node(depth, 0), *skips]
     return Network(graph)
-
-
-def _size(name: str, given: Like | None) -> Expr:
-    return Size(name) if given is None else expr(given)
-
-
-def _levels(depth: int) -> range:
-    if not isinstance(depth, int) or depth < 1:
-        raise SpecError(f"depth is a whole number from 1, and not {depth!r}; vary it with @lm.each(depth=range(1, 5))")
-    return range(1, depth + 1)

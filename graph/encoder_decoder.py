@@ -11,9 +11,10 @@ import networkx as nx
 
 from lemmata.graph.dag import Graph
 from lemmata.graph.network import Network
+from lemmata.graph.widths import levels, size, sizes_by_level
 from lemmata.language.arrays import eye, named
 from lemmata.language.errors import SpecError
-from lemmata.language.expr import Expr, Like, Prop, expr, value, whole
+from lemmata.language.expr import Expr, Like, Prop, expr
 from lemmata.language.folds import entries
 from lemmata.language.images import conv_matrix_2d
 from lemmata.language.primitives import describe, dimension
@@ -114,12 +115,12 @@ class EncoderDecoder(Network):
             add(self.decoder(l - 1), r"\tilde{\xi}", r"\tilde{\Xi}", l - 1, rf"\tilde{{\Lambda}}^{{{l}}}")
             graph.add_edge(self.encoder(l - 1), self.encoder(l), map=layer.E.T)
             graph.add_edge(self.decoder(l), self.decoder(l - 1), map=layer.D)
-        levels = range(len(layers), 0, -1) if skips else range(0)
-        for l in levels:
+        skipped = range(len(layers), 0, -1) if skips else range(0)
+        for l in skipped:
             add(self.skip(l), r"\chi", r"\Gamma", l, rf"\Lambda_S^{{{l}}}")
             graph.add_edge(self.encoder(l - 1), self.skip(l), map=layers[l - 1].S.T)
             graph.add_edge(self.skip(l), self.decoder(l - 1), map=layers[l - 1].S_tilde)
-        graph.graph["cut"] = [self.encoder(len(layers)), *map(self.skip, levels)]
+        graph.graph["cut"] = [self.encoder(len(layers)), *map(self.skip, skipped)]
         super().__init__(graph)
 
     def encoder(self, l: int) -> str:
@@ -158,14 +159,13 @@ def encoder_decoder(
     `r` counts a filter's taps. What is left out, or None, is symbolic. `pooling` is True for free matrices, False for
     none, or a pair (pooling, unpooling) for each layer. With `dims=2`, signals are m × m images.
     """
-    if not isinstance(depth, int) or depth < 1:
-        raise SpecError(f"depth is a whole number from 1, and not {depth!r}; vary it with @lm.each(depth=range(1, 5))")
+    indices = levels(depth)
     if dims not in (1, 2):
         raise SpecError(f"dims is 1 for signals or 2 for images, and not {dims!r}")
     if not isinstance(pooling, bool) and [len(pair) for pair in pooling] != [2] * depth:
         raise SpecError(f"pooling is True, False, or {depth} pairs (pooling, unpooling), one for each layer")
-    lengths = _by_level("m", Size("m") if m is None and pooling is False else m, depth)
-    channels, taps = _by_level("q", q, depth), _size("r", r)
+    lengths = sizes_by_level("m", Size("m") if m is None and pooling is False else m, depth)
+    channels, taps = sizes_by_level("q", q, depth), size("r", r)
     if pooling is False and any(a.node is not b.node for a, b in itertools.pairwise(lengths)):
         raise SpecError(f"without pooling all levels have one length, and m is {lengths}")
 
@@ -182,20 +182,7 @@ def encoder_decoder(
         filters = Array(f"psi_{l}", *shape), Array(f"psi_tilde_{l}", *shape)
         return Layer(l, dims, taps, lengths[l - 1], lengths[l], channels[l - 1], channels[l], *filters, pool, unpool)
 
-    return EncoderDecoder([layer(l) for l in range(1, depth + 1)], skips=skips, relu=relu)
-
-
-def _by_level(letter: str, given: Like | None, depth: int) -> list[Expr]:
-    values = given if isinstance(given, Sequence) else [given] * (depth + 1)
-    if len(values) != depth + 1:
-        raise SpecError(f"{letter} lists {len(values)} values, and levels 0 to {depth} need {depth + 1}")
-    return [_size(f"{letter}_{l}", each) for l, each in enumerate(values)]
-
-
-def _size(name: str, given: Like | None) -> Expr:
-    if isinstance(given, int) and given < 1:
-        raise SpecError(f"{name} must be at least 1, and is {given}")
-    return Size(name) if given is None else Expr(dimension(whole(value(given))))
+    return EncoderDecoder([layer(l) for l in indices], skips=skips, relu=relu)
 
 
 def _volume(side: Expr, dims: int) -> Expr:

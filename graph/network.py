@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import json
 import operator
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from lemmata.graph.cuts import Cut, checked_cut, default_cut
@@ -38,7 +38,7 @@ class Network:
     def __init__(self, graph: Graph) -> None:
         self.dag = dag = Dag(graph)
         self.graph, self.source, self.sink = dag.graph, dag.source, dag.sink
-        self._maps = {edge: _as_map(attributes.get("map"), edge) for edge, attributes in dag.edges.items()}
+        self._maps = {edge: _map_of(edge, attributes) for edge, attributes in dag.edges.items()}
         self._biases = self._attribute("bias")
         self._slopes = self._attribute("slope")
         self._rectified = dict.fromkeys(n for n in dag.order if n in self._slopes or self.graph.nodes[n].get("relu"))
@@ -191,7 +191,13 @@ class Network:
         return json.dumps({"network": network})
 
 
-def _as_map(given: Any, edge: Edge) -> Map:
+def _map_of(edge: Edge, attributes: Mapping[str, Any]) -> Map:
+    if "map" not in attributes:
+        # Read as the identity, it would make every verdict one about another network.
+        for name, item in attributes.items():
+            if getattr(item, "ndim", 0) == 2:
+                raise SpecError(f"the edge {edge} has a matrix as {name}=; write map=, or map=None for the identity")
+    given = attributes.get("map")
     return given if given is None or callable(given) else _read(given, f"the map of the edge {edge}")
 
 

@@ -1,21 +1,43 @@
-"""How wide each node is, from the matrices around it."""
+"""How wide each node is: from the arguments of a builder, and from the matrices around it."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import TypeAlias
 
 import networkx as nx
 
 from lemmata.graph.dag import Dag, Edge
 from lemmata.language.errors import SpecError
-from lemmata.language.expr import Expr, Like, expr, fitting
+from lemmata.language.expr import Expr, Like, expr, fitting, value, whole
 from lemmata.language.node import Op
 from lemmata.language.primitives import describe, dimension
-from lemmata.language.variables import Vector
+from lemmata.language.variables import Size, Vector
 
 # A matrix, a function from the tail's value to a matrix, or None for the identity.
 Map: TypeAlias = Expr | Callable[[Expr], Like] | None
+
+
+def levels(depth: int) -> range:
+    """1 to `depth`."""
+    if not isinstance(depth, int) or depth < 1:
+        raise SpecError(f"depth is a whole number from 1, and not {depth!r}; vary it with @lm.each(depth=range(1, 5))")
+    return range(1, depth + 1)
+
+
+def size(name: str, given: Like | None) -> Expr:
+    """The given size, or else a symbolic one of this name."""
+    if isinstance(given, int) and given < 1:
+        raise SpecError(f"{name} must be at least 1, and is {given}")
+    return Size(name) if given is None else Expr(dimension(whole(value(given))))
+
+
+def sizes_by_level(letter: str, given: Like | None, depth: int) -> list[Expr]:
+    """A size for each level from 0 to `depth`, from one for all or from a list."""
+    values = given if isinstance(given, Sequence) else [given] * (depth + 1)
+    if len(values) != depth + 1:
+        raise SpecError(f"{letter} lists {len(values)} values, and levels 0 to {depth} need {depth + 1}")
+    return [size(f"{letter}_{l}", each) for l, each in enumerate(values)]
 
 
 class Widths:

@@ -186,6 +186,13 @@ def test_symbolic_widths_that_may_differ_are_left_to_the_claim_and_name_the_node
     assert "the source 'x' has width 2" in misfit([net([1, 2, 3]).node], {"n": 3, "m": 3}).reason
 
 
+@pytest.mark.parametrize("matrix", [A, np.eye(2)])
+def test_a_matrix_under_another_name_is_not_read_as_the_identity(matrix):
+    with pytest.raises(lm.SpecError, match="'x' → 'y' has a matrix as weight=; write map="):
+        Network(nx.DiGraph([("x", "y", {"weight": matrix})]))
+    assert at(Network(nx.DiGraph([("x", "y", {"weight": matrix, "map": None})]))([1, 2])) == [1, 2]
+
+
 def test_a_later_change_to_the_graph_does_not_reach_the_network():
     g = nx.DiGraph([("x", "y", {"map": [[-1]]})])
     net = Network(g)

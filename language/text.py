@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from lemmata.language.node import BINDS, OVER_A_RANGE, Node, Op, walk
 
-# How tightly a piece of text binds, as in Python.
-COMPARISON, EITHER, BOTH, SUM, PRODUCT, UNARY, POWER, ATOM = range(8)
+# How tightly a piece of text binds, as in Python. SPACED is a product too, but `n // 2*m` would be misread.
+COMPARISON, EITHER, BOTH, SUM, SPACED, PRODUCT, UNARY, POWER, ATOM = range(9)
 LONGEST = 2_000  # a shared graph written as a tree can be exponentially long
 
 _INFIX = {
     Op.ADD: (" + ", SUM), Op.SUB: (" - ", SUM), Op.MUL: ("*", PRODUCT), Op.DIV: ("/", PRODUCT),
-    Op.MATMUL: (" @ ", PRODUCT), Op.FLOORDIV: (" // ", PRODUCT), Op.MOD: (" % ", PRODUCT),
+    Op.MATMUL: (" @ ", SPACED), Op.FLOORDIV: (" // ", SPACED), Op.MOD: (" % ", SPACED),
     Op.EQ: (" == ", COMPARISON), Op.LE: (" <= ", COMPARISON), Op.LT: (" < ", COMPARISON),
     Op.AND: (" & ", BOTH), Op.OR: (" | ", EITHER),
 }  # fmt: skip
@@ -83,7 +83,8 @@ def _call(function: str, *arguments: str) -> _Piece:
 
 def _infix(symbol: str, binds: int, parts: Sequence[_Piece]) -> _Piece:
     first, *rest = parts
-    return _Piece(symbol.join([first.within(binds), *(part.within(binds + 1) for part in rest)]), binds)
+    tighter = UNARY if binds == SPACED else binds + 1
+    return _Piece(symbol.join([first.within(binds), *(part.within(tighter) for part in rest)]), binds)
 
 
 def _piece(node: Node, pieces: dict[Node, _Piece]) -> _Piece:
@@ -177,6 +178,9 @@ def slice_keys(node: Node, bounds: Sequence[str]) -> list[str]:
             keys.append(pending.pop(0)[1])
             continue
         (_, start), (end, stop), (_, step), *pending = pending
-        start, stop = "" if start == "0" else start, "" if end is length or stop == "-1" else stop
+        if step.startswith("-"):
+            stop = "" if stop == "-1" else stop
+        else:
+            start, stop = "" if start == "0" else start, "" if end is length else stop
         keys.append(f"{start}:{stop}" + ("" if step == "1" else f":{step}"))
     return keys

@@ -83,6 +83,11 @@ def test_a_name_as_plain_text(name, expected):
     assert repr(lm.named(name, a) * b) == expected
 
 
+@pytest.mark.parametrize("source", ["(n // 2)*m", "(A @ B)*A", "A @ (B*A)", "2*A @ x", "x[0::-1]", "x[1:]", "x[:m:2]"])
+def test_plain_text_reads_as_it_was_written(source):
+    assert repr(eval(source)) == source
+
+
 def test_names_are_defined_in_order_of_use():
     inner = lm.named("G", A.T @ A)
     outer = lm.named(r"\Sigma", inner + B)

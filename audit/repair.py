@@ -12,7 +12,9 @@ from lemmata.audit.edits import added_hypotheses, applied, edits, extent, widene
 from lemmata.audit.explain import sides, wrong_entries
 from lemmata.audit.settings import Settings
 from lemmata.language.errors import LimitError
+from lemmata.language.expr import Expr
 from lemmata.language.latex import latex
+from lemmata.language.matrices import inv
 from lemmata.language.node import COMPARISONS, Node, Op, conjuncts, unwrap, walk
 from lemmata.language.primitives import FALSE, ONE, make, nonnegative
 from lemmata.language.statement import Statement
@@ -90,15 +92,24 @@ class Mender:
             found[:0] = self.audited([candidate for candidate in candidates if self.survives(candidate)])
             if not remaining or any(_relations(mended) == _relations(current) for mended, _ in found):
                 break
-            self.evaluators = [Evaluator(point, self.budget.steps) for point in self.points]
-            least, best = self.wrongness(current, math.inf), None
-            for candidate in (candidate for candidate in candidates if candidate.likely):
-                if (count := self.wrongness(candidate, least)) < least and self.keeps_its_point(candidate):
-                    least, best = count, candidate
-            if best is None:
+            if (nearer := self.nearest(current, candidates)) is None:
                 break
-            current = best
+            current = nearer
         return [*(repair for _, repair in found), *self.by_hypothesis(last_resort=not found)]
+
+    def nearest(self, current: Candidate, candidates: Sequence[Candidate]) -> Candidate | None:
+        """The likely edit that leaves the fewest wrong entries, if that is fewer than now.
+
+        One wrong entry of a factor spoils a row or a column of a product, so they are counted where they are fewest.
+        """
+        self.evaluators = [Evaluator(point, self.budget.steps) for point in self.points]
+        counts = {factor: self.wrongness(current, factor, math.inf) for factor in (None, 0, 1)}
+        factor = min(counts, key=counts.__getitem__)
+        least, best = counts[factor], None
+        for candidate in (candidate for candidate in candidates if candidate.likely):
+            if (count := self.wrongness(candidate, factor, least)) < least and self.keeps_its_point(candidate):
+                least, best = count, candidate
+        return best
 
     def edited(self, base: Candidate) -> Iterator[Candidate]:
         seen: set[Node] = set()
@@ -148,12 +159,12 @@ class Mender:
         except LimitError:
             return False
 
-    def wrongness(self, candidate: Candidate, bound: float) -> float:
-        """How many entries are wrong at all the points. Counting stops at the bound."""
-        count = 0
+    def wrongness(self, candidate: Candidate, factor: int | None, bound: float) -> float:
+        """How many entries are wrong at all the points, with equations solved for a factor. It stops at the bound."""
+        count, parts = 0, [_solved(part, factor) for part in conjuncts(candidate.statement.then)]
         try:
             for evaluate in self.evaluators:
-                for part in conjuncts(candidate.statement.then):
+                for part in parts:
                     truth, compared = evaluate(part), sides(part)
                     if isinstance(truth, NoValue) or count >= bound:
                         return math.inf
@@ -240,6 +251,15 @@ def _leaves_room(statement: Statement) -> bool:
     """Whether the hypotheses on sizes can be met with every size above 1."""
     roomy = [make(Op.LT, ONE, size) for size in statement.sizes if size.data.max != 1]
     return not closes(Goal((*statement.size_hypotheses, *roomy), FALSE), {"rule": "arithmetic"})
+
+
+def _solved(part: Node, factor: int | None) -> Node:
+    """`A @ B == C` as `A == C @ inv(B)` for factor 0, and as `B == inv(A) @ C` for factor 1. Anything else stays."""
+    for product, other in itertools.permutations(part.args if part.op is Op.EQ and factor is not None else (), 2):
+        if (core := unwrap(product)).op is Op.MATMUL and len(core.shape) == len(other.shape) == 2:
+            (A, B), C = map(Expr, core.args), Expr(other)
+            return (B == inv(A) @ C if factor else A == C @ inv(B)).node
+    return part
 
 
 def _relations(candidate: Candidate) -> list[str]:

@@ -58,10 +58,13 @@ class Inquiry:
         lemmas: Sequence[Statement] = (),
         steps: tuple[Node, ...] = (),
         sites: Mapping[str, str] | None = None,
+        *,
+        shrink: bool = True,
     ) -> None:
         if len(statement.nodes) > MOST_NODES:
             raise LimitError(f"its {len(statement.nodes):,} operations are past the limit of {MOST_NODES:,}")
         self.statement, self.settings, self.lemmas, self.sites = statement, settings, lemmas, sites or {}
+        self.plan = replace(plan_for(settings), shrink=shrink)
         self.attempt = Attempt(settings.effort, steps)
         self.prover = Prover(statement, self.attempt, lemmas)
         self.searching, self.proving = settings.engine != "symbolic", settings.engine != "numeric"
@@ -78,7 +81,7 @@ class Inquiry:
     def _decide(self, found: Sequence[Findings], best: Verdict) -> Finding:
         self.found += found
         if not any(findings.refutation for findings in found):
-            self.look("quick")
+            self.look("quick" if self.settings.effort == "quick" else "glance")
         if fault := self.fault(undefined_too=False):
             return fault
         wanted = self.proving and best in (Verdict.PROVED, Verdict.PROVED_SMALL)
@@ -121,7 +124,7 @@ class Inquiry:
         suspects = tuple(_distinct(self.attempt.suspects)[:8])
         with self.within_limits():
             if self.searching:
-                self.found.append(search(self.statement, replace(plan_for(self.settings, effort), suspects=suspects)))
+                self.found.append(search(self.statement, replace(self.plan, effort=effort, suspects=suspects)))
                 return
             complete = [sizes for sizes in suspects if len(sizes) == len(self.statement.sizes)]
             modest = [sizes for sizes in proper_sizes(self.statement, 2) if sum(sizes.values()) <= MODEST_SIZES]

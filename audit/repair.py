@@ -210,7 +210,7 @@ class Mender:
         if not self.audits_left:
             return None
         try:
-            finding = Inquiry(candidate.statement, self.settings).decide()
+            finding = Inquiry(candidate.statement, self.settings, shrink=False).decide()
         except LimitError:
             return None
         self.audits_left -= 1

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import enum
 import gc
 import importlib
 import multiprocessing
@@ -73,6 +74,8 @@ def _prepare(limit_memory: bool) -> None:
     sys.setrecursionlimit(MOST_FRAMES)
     gc.set_threshold(50_000)  # expression graphs hold no cycles, and scanning them often is wasted
     sys.set_int_max_str_digits(0)
+    if sys.version_info < (3, 12):  # which dropped this unused hook; it makes every `Op.ADD` three times as slow
+        del enum.EnumType.__getattr__  # type: ignore[attr-defined]
     if limit_memory and sys.platform == "linux":
         import resource
 

@@ -143,12 +143,13 @@ class Requirement(NamedTuple):
 class Node:
     """One operation, with what can be told about it without evaluating it."""
 
-    __slots__ = ("__weakref__", "_digest", "args", "data", "doubtful", "height", "kind", "loose", "op", "requires",
-                 "scope", "shape", "site", "static")  # fmt: skip
+    __slots__ = ("__weakref__", "_digest", "args", "data", "doubtful", "height", "key", "kind", "loose", "op",
+                 "requires", "scope", "shape", "site", "static")  # fmt: skip
 
     op: Op
     args: tuple[Node, ...]
     data: Any
+    key: str  # the defined operation that this node is, or an empty string
     shape: tuple[Node, ...]  # each in the normal form of `primitives.dimension`
     kind: Kind
     static: bool  # it depends on sizes and indices alone
@@ -167,11 +168,6 @@ class Node:
     @property
     def bound(self) -> tuple[Node, ...]:
         return self.args[-1 - BINDS[self.op] : -1]
-
-    @property
-    def key(self) -> str:
-        """The defined operation that this node is, or an empty string."""
-        return str(self.data.key) if self.op is Op.NAMED else ""
 
     @property
     def name(self) -> str:

@@ -70,6 +70,7 @@ def all_of(parts: Iterable[Node]) -> Node:
 def _create(op: Op, args: tuple[Node, ...], data: Any) -> Node:
     node = Node()
     node.op, node.args, node.data, node.site, node._digest = op, args, data, "", ""
+    node.key = str(data.key) if op is Op.NAMED else ""
     loose, height, static = _CLOSED, 0, op is not Op.VAR and op is not Op.LAW
     for arg in args:
         if arg.loose:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 
@@ -16,6 +16,8 @@ _ALPHABETS = np.array([[0, 1, 0, 1, 0, 1, 0, 1], [1, -1, 1, -1, 1, -1, 1, -1], [
                        [0, 1, -1, 0, 1, -1, 1, 2], [0, 1, -1, 2, -2, 3, -3, 1], [1, 2, 3, 1, 2, 0, 1, 4],
                        [0, 1, -1, 2, -2, 0.5, -0.5, 1], [1, -1, 2, -2, 3, -3, 1, 2]], dtype=float)  # fmt: skip
 _SCALES = np.array([1, 1, 1, 1, 0.1, 0.1, 0.1, 0.01, 0.01, 1e-3, 1e-4, 1e-6, 10, 10, 100, 1e3, 1e6])
+_TIES, _NUDGES = np.array([1, 1, -1, 2]), np.array([0.1, 0.01, 1e-3, 1e-5])
+_SHARES = np.array([0.45, 0.5, 0.3, 0.08, 0.08, 0.12, 0.4])  # of the rows, for each treatment in `mixed`
 _GAUSSIAN = np.round(np.random.default_rng(0).standard_normal(1 << 13), 2)  # picking is faster than drawing
 _MOST_PATTERNED = 20_000  # entries in a variable
 
@@ -35,55 +37,57 @@ def every_sign(width: int, most: int) -> Rows:
     return np.array(rows).reshape(len(rows), width)
 
 
-def mixed(layout: Layout, rng: np.random.Generator, count: int, constants: Sequence[float]) -> Rows:
+def _picked(rng: np.random.Generator, among: Rows, *shape: int) -> Rows:
+    return among.take(rng.integers(len(among), size=shape))
+
+
+def mixed(layout: Layout, rng: np.random.Generator, count: int, constants: Rows) -> Rows:
     """Each row draws its own mixture: integers or Gaussians, patterns, ties, scales and the claim's constants."""
-    width = layout.width
-    layout.meter.spent += 3e5 + (2e5 + 1e4 * min(count, 50)) * len(layout.spans) + 60 * count * width
+    width, leaves = layout.width, len(layout.spans)
+    layout.meter.spent += 3e5 + (2e5 + 1e4 * min(count, 50)) * leaves + 60 * count * width
     rows = gaussian(rng, count, width)
-    whole, patterned, scaled, ragged, nudged, quoting = (
-        rng.random((6, count)).T < (0.45, 0.5, 0.3, 0.08, 0.08, 0.12)
-    ).T
+    whole, patterned, scaled, ragged, nudged, quoting, together = rng.random((7, count)) < _SHARES[:, None]
     rows[whole] = small_integers(rng, int(whole.sum()), width)
-    shared = rng.choice(_SCALES, count), rng.integers(1 << 20, size=count)
-    together = rng.random(count) < 0.4
-    for leaf, span in layout.spans.items():
+    # In some rows all the variables go together, and take the first one's pattern and scale.
+    kinds, scales = rng.integers(1 << 20, size=(leaves, count)), _picked(rng, _SCALES, leaves, count)
+    kinds, scales = np.where(together, kinds[:1], kinds), np.where(scaled, np.where(together, scales[:1], scales), 1)
+    patterned, positive = patterned & (together | (rng.random(kinds.shape) < 0.6)), rng.random(kinds.shape) < 0.25
+    for k, (leaf, span) in enumerate(layout.spans.items()):
         shape = layout.shapes[leaf]
-        if 1 < math.prod(shape) <= _MOST_PATTERNED and leaf.op is Op.VAR:
-            chosen = np.flatnonzero(patterned & (together | (rng.random(count) < 0.6)))
-            kinds = np.where(together, shared[1], rng.integers(1 << 20, size=count))[chosen]
-            rows[chosen, span] = _patterned(rows[chosen, span], shape, kinds, rng)
-        np.abs(rows[:, span], out=rows[:, span], where=rng.random((count, 1)) < 0.25)
-        scales = np.where(together, shared[0], rng.choice(_SCALES, count))
-        rows[:, span] *= np.where(scaled, scales, 1)[:, None]
+        if 1 < math.prod(shape) <= _MOST_PATTERNED and leaf.op is Op.VAR and patterned[k].any():
+            rows[patterned[k], span] = _patterned(rows[patterned[k], span], shape, kinds[k, patterned[k]], rng)
+    lengths = [span.stop - span.start for span in layout.spans.values()]
+    np.abs(rows, out=rows, where=np.repeat(positive.T, lengths, axis=1))
+    rows[scaled] *= np.repeat(scales.T[scaled], lengths, axis=1)
     for first, second in itertools.pairwise(sorted(layout.spans, key=layout.shapes.__getitem__)):
         if layout.shapes[first] == layout.shapes[second]:
             tied = np.flatnonzero(rng.random(count) < 0.08)
-            rows[tied, layout.spans[second]] = rows[tied, layout.spans[first]] * rng.choice(
-                [1, 1, -1, 2], (len(tied), 1)
-            )
-    rows[ragged] *= rng.choice(_SCALES, (int(ragged.sum()), width))
+            rows[tied, layout.spans[second]] = rows[tied, layout.spans[first]] * _picked(rng, _TIES, len(tied), 1)
+    rows[ragged] *= _picked(rng, _SCALES, int(ragged.sum()), width)
     if len(constants):
-        shape = (int(quoting.sum()), width)
-        quoted = np.where(rng.random(shape) < 0.5, rng.choice(constants, shape), rng.choice(constants, (shape[0], 1)))
-        rows[quoting] = np.where(rng.random(shape) < rng.random((shape[0], 1)) + 0.3, quoted, rows[quoting])
+        n = int(quoting.sum())
+        quoted = np.where(rng.random((n, width)) < 0.5, *(_picked(rng, constants, n, k) for k in (width, 1)))
+        rows[quoting] = np.where(rng.random((n, width)) < rng.random((n, 1)) + 0.3, quoted, rows[quoting])
     near = int(nudged.sum())
-    rows[nudged] += small_integers(rng, near, width) * 10.0 ** rng.choice([-1, -2, -3, -5], (near, 1))
+    rows[nudged] += small_integers(rng, near, width) * _picked(rng, _NUDGES, near, 1)
     return rows
 
 
 def _patterned(rows: Rows, shape: tuple[int, ...], kinds: Rows, rng: np.random.Generator) -> Rows:
-    patterns = [*_PATTERNS, *(_OF_MATRICES if len(shape) > 1 else ())]
-    free = [_power_law, _sorted, *([_low_rank] * 6 if len(shape) > 1 else [_power_law])]
-    makers = [*range(len(patterns)), *free]
-    kinds = np.array([makers.index(maker) for maker in makers])[kinds % len(makers)]
-    for kind in sorted(set(kinds.tolist())):
-        own = np.flatnonzero(kinds == kind)
-        if kind < len(patterns):
-            source, factor = _pattern(shape, kind)
-            rows[own] = rows[own[:, None], source] * factor
-        else:
-            made = free[kind - len(patterns)](rows[own].reshape(-1, *shape), rng)
-            rows[own] = np.round(made, 6).reshape(len(own), -1)
+    """`kinds` are any integers. Each names one of the fixed patterns, or after them a maker of random ones."""
+    matrix = len(shape) > 1
+    fixed = len(_PATTERNS) + matrix * len(_OF_MATRICES)
+    shares = {_power_law: 1, _sorted: 1, _low_rank: 6} if matrix else {_power_law: 2, _sorted: 1}
+    kinds = kinds % (fixed + sum(shares.values()))
+    if len(own := np.flatnonzero(kinds < fixed)):
+        present = np.bincount(kinds[own]) > 0
+        sources, factors = map(np.array, zip(*[_pattern(shape, k) for k in np.flatnonzero(present)], strict=True))
+        position = (present.cumsum() - 1)[kinds[own]]
+        rows[own] = rows.take(sources[position] + rows.shape[1] * own[:, None]) * factors[position]
+    for maker, share in shares.items():
+        if len(own := np.flatnonzero((fixed <= kinds) & (kinds < fixed + share))):
+            rows[own] = maker(rows[own].reshape(-1, *shape), rng).round(6).reshape(len(own), -1)
+        fixed += share
     return rows
 
 
@@ -93,16 +97,17 @@ def _power_law(x: Rows, rng: np.random.Generator) -> Rows:
 
 
 def _sorted(x: Rows, rng: np.random.Generator) -> Rows:
-    return np.sort(x, axis=-1) * rng.choice([1, -1], (len(x), *[1] * (x.ndim - 1)))
+    return np.sort(x, axis=-1) * (1 - 2 * rng.integers(2, size=(len(x), *[1] * (x.ndim - 1))))
 
 
 def _low_rank(x: Rows, rng: np.random.Generator) -> Rows:
     """With columns of zeros, as a product, or as a Gram matrix."""
     each, inner = (len(x), *[1] * (x.ndim - 1)), min(x.shape[-2:])
     thin = x * (np.arange(x.shape[-1]) < np.floor(inner ** rng.random(each) + 0.4))
-    product = thin[..., :inner] @ np.flip(x, axis=(-1, -2))[..., :inner, :]
+    product = thin[..., :inner] @ x[..., ::-1, ::-1][..., :inner, :]
     gram = thin @ thin.mT if x.shape[-1] == x.shape[-2] else product
-    return np.choose(rng.integers(3, size=each), [thin, product, gram])
+    way = rng.integers(3, size=each)
+    return np.where(way == 0, thin, np.where(way == 1, product, gram))
 
 
 # Entries with the same key are equal, and each is then multiplied by a factor. Of position k among n entries:
@@ -138,7 +143,7 @@ _OF_MATRICES: list[Callable[[Rows, Rows, Rows, int], tuple[tuple[Rows, ...], Row
 ]
 
 
-@functools.lru_cache(maxsize=512)
+@functools.lru_cache(maxsize=4096)
 def _pattern(shape: tuple[int, ...], kind: int) -> tuple[Rows, Rows]:
     """Which entry each entry copies, and its factor."""
     k = np.arange(math.prod(shape))
@@ -150,7 +155,7 @@ def _pattern(shape: tuple[int, ...], kind: int) -> tuple[Rows, Rows]:
             k // (rows * columns), k // columns % rows, k % columns, columns
         )
         key = functools.reduce(lambda a, b: a * (max(shape) + 1) + b, keys)
-    return np.unique(key, return_inverse=True)[1], factor
+    return np.unique(key, return_inverse=True)[1], np.broadcast_to(factor, len(k)).astype(float)
 
 
 def ties(layout: Layout, most: int) -> list[tuple[Rows, Rows]]:
@@ -161,9 +166,9 @@ def ties(layout: Layout, most: int) -> list[tuple[Rows, Rows]]:
         for shape in layout.shapes.values():
             size = math.prod(shape)
             fits = size > 1 and (kind < len(_PATTERNS) or len(shape) > 1)
-            source, factor = _pattern(shape, kind) if fits else (np.arange(size), 1)
+            source, factor = _pattern(shape, kind) if fits else (np.arange(size), np.ones(size))
             sources.append(source + count)
-            factors.append(np.broadcast_to(factor, size))
+            factors.append(factor)
             count += source.max(initial=-1) + 1
         source, factor = np.concatenate(sources), np.concatenate(factors)
         if 1 < count <= min(most, layout.width / 2):

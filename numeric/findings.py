@@ -17,6 +17,7 @@ class Plan:
     shard: int = 0  # which of the shards this is; each takes its own sizes and seeds
     shards: int = 1
     suspects: tuple[Mapping[str, int], ...] = ()  # sizes to try first, however large; some may be left out of one
+    shrink: bool = True  # whether anyone will read the witness
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,7 @@ class Effort(NamedTuple):
 
     small: int  # the smallest sizes, taken in order
     wide: int  # the larger ones
+    first: float  # on the first size that is not trivial, which is worth more than the others
     sampling: float
     exact: float  # on points that floats find nothing wrong with
     kernel_only: float  # the same, for a claim that floats cannot evaluate
@@ -47,9 +48,10 @@ class Effort(NamedTuple):
 
 
 EFFORTS = {
-    "quick": Effort(4, 0, 0.01, 0.015, 0.08, 0.03, 0, 0, 0.2),
-    "normal": Effort(10, 28, 0.08, 0.08, 2.0, 0.15, 4, 0.15, 2),
-    "deep": Effort(8, 24, 0.5, 0.5, 4, 1, 6, 4, 10),  # for each shard
+    "glance": Effort(4, 0, 0.05, 0.01, 0.015, 0.03, 0.03, 0, 0, 0.2),  # before a proof is tried
+    "quick": Effort(4, 0, 1.3, 0.01, 0.015, 0.08, 0.03, 0, 0, 0.2),
+    "normal": Effort(10, 28, 2.5, 0.08, 0.08, 1.0, 0.15, 4, 0.15, 2),
+    "deep": Effort(8, 24, 11, 0.5, 0.5, 4, 1, 6, 4, 10),  # for each shard
 }
 
 
@@ -85,9 +87,9 @@ class _Search:
             if not self.referee.finished:
                 phase()
         found = dict(self.referee.found)
-        if Outcome.REFUTED in found:
+        if self.plan.shrink and Outcome.REFUTED in found:
             found[Outcome.REFUTED] = self.shrunk()
-        elif (point := found.get(Outcome.UNDEFINED)) and (site := self.site(point.sizes)):
+        elif self.plan.shrink and (point := found.get(Outcome.UNDEFINED)) and (site := self.site(point.sizes)):
             with contextlib.suppress(LimitError):
                 found[Outcome.UNDEFINED] = simplified(
                     site, point, Outcome.UNDEFINED, self.effort.shrinking * SECOND / 8
@@ -151,8 +153,7 @@ class _Search:
         least = self.unvisited(smallest(statement, effort.small))
         if sum(map(self.proper, least)) < 2 + effort.hard // 2:
             least += self.unvisited(smallest(statement, 1 + effort.hard, nontrivial=True))
-        # The first size that counts is worth more than the others.
-        first = self.affordable([site for site in least if self.proper(site)][:1], 1 + 10 * effort.appeals)
+        first = self.affordable([site for site in least if self.proper(site)][:1], effort.first)
         sites = [*self.affordable(self.unvisited(suspects), 4), *self.affordable(least, 0.05 + 2 * effort.sampling)]
         sites = list(dict.fromkeys([*sites, *first]))
         alone = not effort.wide or len(least) < effort.small
@@ -177,7 +178,7 @@ class _Search:
     def verify(self, site: Site, among: int) -> None:
         """Judge a generic point, and some tight ones, exactly: floats cannot see a difference of 1e-13."""
         needed = self.proper(site) and not any(each.confirmed and self.proper(each) for each in self.visited)
-        needed &= self.exact_work > -self.effort.appeals * SECOND
+        needed &= self.exact_work > -self.effort.appeals * SECOND and site.exact_cost < 10 * self.effort.first * SECOND
         tight = [lead for lead in site.leads[1:] if lead.room < NOISE] if self.inquest.inequalities else []
         allowance = self.exact_work * min(2 / among, 0.5)
         for k, lead in enumerate([*site.leads[:1], *tight[:2], *site.leads[1:3]][: 4 if among < 20 else 2]):

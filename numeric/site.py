@@ -58,7 +58,7 @@ class Inquest:
         self.in_floats = all(map(floats.supports, [*given, *then]))
         self.inequalities = [each for each in conjuncts(self.then) if is_inequality(each)]
         quoted = [float(c) for c in constants(statement) if 1e-100 < c < 1e100]
-        self.constants = [x for c in quoted for x in (c, c, -c, 1 / c, c + 1, 2 * c, c / 2, c * 1.001, c * 0.999)]
+        self.constants = np.ravel([(c, c, -c, 1 / c, c + 1, 2 * c, c / 2, c * 1.001, c * 0.999) for c in quoted])
         self.appeals = appeals * SECOND  # the work left for points that are probably rounding
         self.steps = int(max(appeals * 16 * SECOND / STEP, 20_000))  # for one point that is probably not
         self.success = dict.fromkeys(self.book.recipes, 1.0)  # how often each recipe has lately met the hypotheses

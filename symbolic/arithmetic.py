@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-import z3
+from collections.abc import Mapping
 
 from lemmata.language.node import Kind, Op, walk
 from lemmata.language.primitives import FALSE
 from lemmata.symbolic.attempt import Attempt
 from lemmata.symbolic.kernel import smt
-from lemmata.symbolic.kernel.arithmetic import Query, about_sizes, query_for
+from lemmata.symbolic.kernel.arithmetic import about_sizes, query_for
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 
 RESOURCES = 60_000
@@ -22,14 +20,14 @@ def by_arithmetic(goal: Goal, attempt: Attempt) -> Step | None:
         step = {"rule": "arithmetic", "z3": RESOURCES, **options}
         try:
             query = query_for(goal, step)
-            solver = query.solver()
-            answer = smt.check(solver, RESOURCES)
+            answer = query.ask(RESOURCES)
         except Rejected:
             continue
-        if answer == z3.unsat:
+        if answer is smt.UNSAT:
             return step
-        if answer == z3.sat and not query.relaxed:
-            sizes = _sizes_in(solver.model(), query)
+        if isinstance(answer, Mapping) and not query.relaxed:
+            declared = {size.name: x for size, x in query.sizes.items() if size.data.min is not None}
+            sizes = {name: int(answer[x]) for name, x in declared.items() if x in answer}
             if sizes and sizes not in attempt.suspects and len(attempt.suspects) < MOST_SUSPECTS:
                 attempt.suspects.append(sizes)
             if goal.claim is not FALSE or not options.get("static"):
@@ -45,9 +43,3 @@ def _ways(goal: Goal) -> list[dict[str, bool]]:
     products = (Op.MUL, Op.DIV, Op.POW, Op.EXP, Op.LOG)
     nonlinear = any(node.op in products and node.kind is Kind.REAL for node in walk([goal.claim]))
     return [{"relaxed": True}, {}] if nonlinear else [{}, {"relaxed": True}]
-
-
-def _sizes_in(model: Any, query: Query) -> dict[str, int]:
-    values = {constant.name(): model[constant] for constant in model.decls()}
-    declared = {size.name: x for size, x in query.sizes.items() if size.data.min is not None}
-    return {name: values[x].as_long() for name, x in declared.items() if x in values}

@@ -117,7 +117,7 @@ class _Points:
     """Models of a query that keeps growing."""
 
     def __init__(self, query: Linear) -> None:
-        self.query, self.solver, self.sent = query, query.solver(), len(query.lines)
+        self.query, self.solver, self.sent = query, smt.solver_for(query.engine, ""), 0
         self.flags: dict[str, Any] = {}  # a model lists only declared constants, so each guard gets one
         self.path = ""
         self.chosen: list[Any] = []  # the guards on the path, which a new model must keep

@@ -7,8 +7,6 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-import z3
-
 from lemmata.language import flat
 from lemmata.language.arrays import eye
 from lemmata.language.entrywise import mask, maximum
@@ -84,11 +82,11 @@ def _by_z3(goal: Goal, facts: Sequence[Node], ways: Sequence[bool] = (False, Tru
     for relaxed in ways:
         step = {"rule": "monomials", "z3": RESOURCES, "relaxed": relaxed}
         try:
-            answer = smt.check(query_for(replace(goal, facts=tuple(facts)), step, Monomials).solver(), RESOURCES)
+            answer = query_for(replace(goal, facts=tuple(facts)), step, Monomials).ask(RESOURCES)
         except Rejected:
             return None
-        if answer != z3.unknown:
-            return {**step, "facts": [goal.facts.index(fact) for fact in facts]} if answer == z3.unsat else None
+        if answer is not None:
+            return {**step, "facts": [goal.facts.index(fact) for fact in facts]} if answer is smt.UNSAT else None
     return None
 
 

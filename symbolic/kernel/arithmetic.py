@@ -6,14 +6,12 @@ axioms allow, and they allow something whatever the variables are. What z3 has n
 
 from __future__ import annotations
 
-import hashlib
 import itertools
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from typing import Any
 
-import z3
+from flint import fmpq
 
 from lemmata.language.binding import instantiate
 from lemmata.language.conditions import to_have_value
@@ -29,7 +27,6 @@ MOST_INSTANCES = 16  # of one universal fact
 HIGHEST_POWER = 12
 
 RELATIONS = {Op.EQ: "=", Op.LE: "<=", Op.LT: "<"}
-_UNSATISFIABLE: set[object] = set()
 _OPERATORS = {Op.ADD: "+", Op.SUB: "-", Op.NEG: "-", Op.MUL: "*"}
 
 
@@ -48,14 +45,6 @@ def signed(formula: str, truth: bool) -> str:
 def about_sizes(proposition: Node) -> bool:
     """Whether it speaks of sizes and indices alone, and of no array."""
     return proposition.static and not any(node.shape for node in walk([proposition]))
-
-
-def unsatisfiable(query: Query, resources: int) -> bool:
-    """Answers are kept, since a proof is checked more than once and its side goals recur."""
-    key = (type(query), query.relaxed, resources, hashlib.blake2b("\n".join(query.lines).encode()).digest())
-    if key not in _UNSATISFIABLE and smt.check(query.solver(), resources) == z3.unsat:
-        _UNSATISFIABLE.add(key)
-    return key in _UNSATISFIABLE
 
 
 class Query:
@@ -275,16 +264,13 @@ class Query:
             self.require(f"(<= 0 {x})")
         return x
 
-    def solver(self) -> Any:
-        context = z3.Context()  # a fresh one, since z3's search depends on what it has seen
-        solver = self.engine(context)
-        solver.from_string("\n".join(self.lines))
-        return solver
+    @property
+    def engine(self) -> str:
+        return "nonlinear" if self.relaxed else "simplifying"
 
-    def engine(self, context: Any) -> Any:
-        if self.relaxed:
-            return z3.SolverFor("QF_NRA", context)
-        return z3.Then("simplify", "solve-eqs", "smt", ctx=context).solver()
+    def ask(self, resources: int) -> Mapping[str, fmpq] | str | None:
+        """As `smt.ask`, for the sizes, unless they are relaxed."""
+        return smt.ask(self.engine, "\n".join(self.lines), resources, () if self.relaxed else (*self.sizes.values(),))
 
 
 def query_for(goal: Goal, step: Step, kind: type[Query] = Query) -> Query:
@@ -301,6 +287,6 @@ def query_for(goal: Goal, step: Step, kind: type[Query] = Query) -> Query:
 def arithmetic(goal: Goal, step: Step, kind: type[Query] = Query) -> list[Goal]:
     """`z3` gives the resources for the query."""
     resources = max(1, min(int(step.get("z3", smt.RESOURCES)), 100 * smt.RESOURCES))
-    if not unsatisfiable(query_for(goal, step, kind), resources):
+    if query_for(goal, step, kind).ask(resources) is not smt.UNSAT:
         raise Rejected("z3 does not settle it")
     return []

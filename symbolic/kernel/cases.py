@@ -15,7 +15,6 @@ from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any
 
-import z3
 from flint import fmpq_mpoly
 
 from lemmata.language.errors import LimitError, SpecError
@@ -30,7 +29,6 @@ from lemmata.symbolic.kernel.arithmetic import (
     both,
     either,
     signed,
-    unsatisfiable,
 )
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.numbers import Number
@@ -74,8 +72,9 @@ class Linear(Query):
             self.write_in_digits(sizes[name], sizes[stride])
         self.assume(filter(about_sizes, goal.facts))
 
-    def engine(self, context: Any) -> Any:
-        return z3.SimpleSolver(context)
+    @property
+    def engine(self) -> str:
+        return "plain"
 
     def write_in_digits(self, size: Node, stride: Node) -> None:
         if (stride.data.min or 0) < 1:
@@ -272,6 +271,6 @@ def cases(goal: Goal, step: Step) -> list[Goal]:
         for path, equations in step.get("cases", []):
             bits: Any = iter(path)
             query.add_case(*query.follow(lambda _, bits=bits: next(bits, "0") == "1"), equations)  # type: ignore[misc]
-        if not unsatisfiable(query, RESOURCES):
+        if query.ask(RESOURCES) is not smt.UNSAT:
             raise Rejected("the cases do not cover every point")
     return []

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from typing import Any
 
 from flint import arb, fmpq
 
@@ -32,7 +31,6 @@ class Exact(Interpreter):
     def __init__(self, point: Point, *, algebraic: bool = False, steps: int = MOST_STEPS) -> None:
         super().__init__(point.sizes, steps)
         self.point, self.algebraic = point, algebraic
-        self.nonnegative = functools.cache(nonnegative)
 
     def kept(self, value: Value) -> Value:
         return value if self.algebraic else entrywise(lambda x: x.ball() if isinstance(x, Algebraic) else x, value)
@@ -45,9 +43,7 @@ class Exact(Interpreter):
 
     def function(self, node: Node) -> Callable[..., Number]:
         if node.op is Op.POW:
-            return functools.partial(
-                numbers.power, algebraic=self.algebraic, nonnegative=self.nonnegative(node.args[0])
-            )
+            return functools.partial(numbers.power, algebraic=self.algebraic, nonnegative=nonnegative(node.args[0]))
         return numbers.FUNCTIONS[node.op]
 
     def compare(self, op: Op, left: Number, right: Number) -> bool:
@@ -58,13 +54,10 @@ class Exact(Interpreter):
             return True
         return super().strict(node, args)
 
-    def shortcut(self, node: Node) -> Callable[..., Value] | None:
-        def definite(shape: Any, matrix: Array) -> Value:
-            if matrix.shape[0] == matrix.shape[1] and linalg.is_rational(matrix):
-                return linalg.definite(matrix, strictly=node.key == "pd")
-            return self.value(node.args[0])
-
-        return definite if node.key in ("psd", "pd") else super().shortcut(node)
+    def definite(self, node: Node, matrix: Array) -> Value:
+        if matrix.shape[0] == matrix.shape[1] and linalg.is_rational(matrix):
+            return linalg.definite(matrix, strictly=node.key == "pd")
+        return self.value(node.args[0])
 
     def of_matrix(self, node: Node, matrix: Array) -> Value:
         if node.op not in _NOT_SYMMETRIC:

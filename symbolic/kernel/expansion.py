@@ -9,7 +9,7 @@ import functools
 import itertools
 import math
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from flint import fmpq, fmpq_mpoly
 
@@ -262,17 +262,14 @@ class Expansion(Interpreter):
     def check_needs(self, node: Node) -> None:
         """Nothing to do: a need only takes a value away."""
 
-    def shortcut(self, node: Node) -> Callable[..., Value] | None:
-        def definite(shape: Any, matrix: Array) -> Value:
-            if matrix.shape[0] != matrix.shape[1]:
-                raise Undecided("a matrix is not square")
-            op, n = Op.LT if node.key == "pd" else Op.LE, len(matrix)
-            self.spend(2**n)
-            subsets = (list(s) for k in range(1, n + 1) for s in itertools.combinations(range(n), k))
-            minors = (self.below(0, linalg.det(matrix[s][:, s]), op) for s in subsets)
-            return conjoin(itertools.chain(flat(entrywise(self.equal, matrix, matrix.T)), minors))
-
-        return definite if node.key in ("psd", "pd") else super().shortcut(node)
+    def definite(self, node: Node, matrix: Array) -> Value:
+        if matrix.shape[0] != matrix.shape[1]:
+            raise Undecided("a matrix is not square")
+        op, n = Op.LT if node.key == "pd" else Op.LE, len(matrix)
+        self.spend(2**n)
+        subsets = (list(s) for k in range(1, n + 1) for s in itertools.combinations(range(n), k))
+        minors = (self.below(0, linalg.det(matrix[s][:, s]), op) for s in subsets)
+        return conjoin(itertools.chain(flat(entrywise(self.equal, matrix, matrix.T)), minors))
 
     def of_matrix(self, node: Node, matrix: Array) -> Value:
         op = node.op

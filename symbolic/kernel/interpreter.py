@@ -6,6 +6,7 @@ A value is a scalar, a NumPy array of scalars, a truth value or `Missing`. An ar
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 import operator
@@ -102,6 +103,23 @@ SHORTCUTS: dict[str, Callable[..., Value]] = {
     "zeros": lambda shape, *_: np.zeros(shape, dtype=object)[()],
     "total": lambda shape, x: sum(flat(x)),
 }
+DEFINITE = ("psd", "pd")  # each interpreter has its own routine for these
+
+
+@functools.lru_cache(maxsize=1 << 15)
+def eager(node: Node) -> Sequence[Node]:
+    """What to evaluate before the node, so that only nested choices and binders deepen Python's stack."""
+    if node.op in BINDS:
+        level = min(variable.data.level for variable in node.bound)
+        inside = walk([node.body], lambda n: eager(n) if 0 < n.scope <= level else ())
+        fixed = [n for n in inside if n.loose <= node.loose and n.op is not Op.LAW and not n.requires]
+        return [arg for arg in node.args[: -1 - BINDS[node.op]] if arg.op is not Op.LAW] + fixed
+    if node.op is Op.NAMED:
+        operands = [operand for operand in node.args[1:] if operand.kind is not Kind.TRUTH]
+        return operands if node.key in SHORTCUTS or node.key in DEFINITE else [*operands, node.args[0]]
+    if node.op in (Op.CASES, Op.AND, Op.OR, Op.NEEDS):
+        return node.args[:1]
+    return () if node.op is Op.UNKNOWN else node.args
 
 
 class Interpreter(ABC):
@@ -111,7 +129,6 @@ class Interpreter(ABC):
         self.sizes = sizes
         self.steps_left = self.steps = steps
         self.memos: defaultdict[int, dict[Node, Value]] = defaultdict(dict)  # by the innermost level used
-        self._eager: dict[Node, Sequence[Node]] = {}
 
     @abstractmethod
     def leaf(self, node: Node) -> Value:
@@ -131,12 +148,13 @@ class Interpreter(ABC):
     def over_reals(self, node: Node) -> Value:
         """The value of a binder whose variable is real."""
 
+    @abstractmethod
+    def definite(self, node: Node, matrix: Array) -> Value:
+        """The truth of `psd` or `pd`."""
+
     def choose(self, guard: Value, chosen: Value, otherwise: Value) -> Value:
         """A choice by a guard that depends on unknowns."""
         raise Undecided("a guard is undecided")
-
-    def shortcut(self, node: Node) -> Callable[..., Value] | None:
-        return SHORTCUTS.get(node.key)
 
     def spend(self, steps: int) -> None:
         self.steps_left -= steps
@@ -150,10 +168,7 @@ class Interpreter(ABC):
             if node in memos[node.scope]:
                 stack.pop()
                 continue
-            if node not in self._eager:
-                self._eager[node] = self.eager(node)
-            unknown = [arg for arg in self._eager[node] if arg not in memos[arg.scope]]
-            if unknown:
+            if unknown := [arg for arg in eager(node) if arg not in memos[arg.scope]]:
                 stack += reversed(unknown)
                 continue
             try:
@@ -177,20 +192,6 @@ class Interpreter(ABC):
         check_entries(shape)
         return shape
 
-    def eager(self, node: Node) -> Sequence[Node]:
-        """What to evaluate before the node, so that only nested choices and binders deepen Python's stack."""
-        if node.op in BINDS:
-            level = min(variable.data.level for variable in node.bound)
-            inside = walk([node.body], lambda n: self.eager(n) if 0 < n.scope <= level else ())
-            fixed = [n for n in inside if n.loose <= node.loose and n.op is not Op.LAW and not n.requires]
-            return [arg for arg in node.args[: -1 - BINDS[node.op]] if arg.op is not Op.LAW] + fixed
-        if node.op is Op.NAMED:
-            operands = [operand for operand in node.args[1:] if operand.kind is not Kind.TRUTH]
-            return operands if self.shortcut(node) else [*operands, node.args[0]]
-        if node.op in (Op.CASES, Op.AND, Op.OR, Op.NEEDS):
-            return node.args[:1]
-        return () if node.op is Op.UNKNOWN else node.args
-
     def apply(self, node: Node) -> Value:
         for condition, reason in node.requires:
             if (fits := self.known(condition)) is not True:
@@ -204,7 +205,7 @@ class Interpreter(ABC):
             return conjoin(self.value(part) for part in node.args)
         if op is Op.OR:
             return negate(conjoin(negate(self.value(part)) for part in node.args))
-        args = [self.memos[arg.scope][arg] for arg in self._eager[node]]
+        args = [self.memos[arg.scope][arg] for arg in eager(node)]
         for arg in args:
             if isinstance(arg, Missing):
                 return first_missing(args)
@@ -224,8 +225,8 @@ class Interpreter(ABC):
             case Op.SUB:
                 return entrywise(operator.sub, *args)
             case Op.NAMED:
-                if not (shortcut := self.shortcut(node)):
-                    return args[-1]
+                if not (shortcut := SHORTCUTS.get(node.key)):
+                    return self.definite(node, *args) if node.key in DEFINITE else args[-1]
                 if min(shape := self.shape(node), default=0) < 0:
                     raise NoValue("a dimension is negative")
                 return shortcut(shape, *args)

@@ -1,21 +1,21 @@
 """The linear regions of a piecewise-affine function at an exact point, and what they determine.
 
 The function is evaluated once a region, with its variable unknown. Each mask is settled by a point inside the region,
-and z3 says whether the other side of it is open too.
+and an exact search for a point says whether the other side of it is open too.
 """
 
 from __future__ import annotations
 
 import functools
 import itertools
+import math
 from collections.abc import Iterator
 from typing import Any
 
-import z3
 from flint import fmpq, fmpq_mat, fmpq_poly
 
 from lemmata.language.node import COMPARISONS, Node, Op, walk
-from lemmata.symbolic.kernel import linalg, numbers, smt
+from lemmata.symbolic.kernel import linalg, numbers
 from lemmata.symbolic.kernel.expansion import Expansion
 from lemmata.symbolic.kernel.interpreter import Interpreter, Value
 from lemmata.symbolic.kernel.linalg import array, flat
@@ -23,7 +23,7 @@ from lemmata.symbolic.kernel.numbers import Missing, Number, Undecided
 from lemmata.symbolic.kernel.polynomials import Ratio
 
 Form = tuple[fmpq, ...]  # a·x + b as (*a, b)
-STEPS_A_QUERY = 150
+STEPS_A_SIGN, STEPS_A_FACE = 4, 50
 
 
 class _Region(Expansion):
@@ -32,51 +32,51 @@ class _Region(Expansion):
     def __init__(self, binder: Node, outer: Interpreter, room: int) -> None:
         super().__init__(outer.sizes, room, fixed=outer)
         self.x = self.unknown(binder.bound[0])
-        self.positions = [entry.position for entry in flat(self.x)]
+        self.monomials = [*(entry.top.monoms()[0] for entry in flat(self.x)), (0,) * room]
         self.walls: list[Form] = []
-        self.inside = [fmpq(0)] * len(self.positions)
+        self.inside = [fmpq(0)] * len(flat(self.x))
         self.unexplored: list[tuple[list[Form], list[fmpq]]] = []
-        self.solver: Any = None
 
     def form(self, value: Number) -> Form:
         top, bottom = self.ring.parts(value)
-        slopes = [top.derivative(k) for k in self.positions]
-        rest = top - sum(slope * entry.top for slope, entry in zip(slopes, flat(self.x), strict=True))
-        if not bottom.is_one() or not all(part.is_constant() for part in (*slopes, rest)):
+        form = tuple(top[powers] for powers in self.monomials)
+        if not bottom.is_one() or sum(map(bool, form)) != len(top):
             raise Undecided("the function is not piecewise affine with rational coefficients")
-        return tuple(self.ring.ratio(part, bottom) for part in (*slopes, rest))
+        return form
 
-    def point_within(self, walls: list[Form]) -> list[fmpq] | None:
-        self.spend(STEPS_A_QUERY)
-        names = [f"x{k}" for k in range(len(self.positions))]
-        sums = (
-            " ".join(f"(* {smt.number(a)} {x})" for a, x in zip(wall, [*names, "1.0"], strict=True)) for wall in walls
-        )
-        declared = "".join(f"(declare-const {x} Real)" for x in names)
-        self.solver.push()
-        self.solver.add(
-            z3.parse_smt2_string(declared + "".join(f"(assert (< 0.0 (+ 0.0 {s})))" for s in sums), ctx=_context())
-        )
-        answer = smt.check(self.solver, resources=0)  # linear arithmetic always ends
-        model = self.solver.model() if answer == z3.sat else None
-        self.solver.pop()
-        if answer == z3.unsat:
+    def point_across(self, walls: list[Form], wall: Form) -> list[fmpq] | None:
+        """A point at which the walls and one more are positive, given that some point has all but that one so.
+
+        By convexity there is one exactly if the walls leave room on its hyperplane, which has a dimension less.
+        """
+        self.spend(1 + len(walls) * len(wall) // 4)
+        if (axis := next((k for k, a in enumerate(wall[:-1]) if a), None)) is None:
             return None
-        point = [] if model is None else [smt.value_in(model, z3.Real(x, _context())) for x in names]
-        if model is None or not all(_at(wall, point) > 0 for wall in walls):
-            raise Undecided("z3 could not tell whether a region is empty")
+        unit = [a / wall[axis] for a in wall]
+        traces = [tuple(a - each[axis] * unit[k] for k, a in enumerate(each) if k != axis) for each in walls]
+        point: list[fmpq] | None = [fmpq(0)] * (len(wall) - 2)
+        for k, trace in enumerate(traces):
+            if point is not None and _at(trace, point) <= 0:
+                point = self.point_across(traces[:k], trace)
+        if point is None:
+            return None
+        point.insert(axis, fmpq(0))
+        point[axis] = -_at(wall, point) / wall[axis]
+        room = min((_at(each, point) / abs(each[axis]) for each in walls if each[axis] * wall[axis] < 0), default=2)
+        point[axis] += fmpq(1 if wall[axis] > 0 else -1, 2) * room
         return point
 
     def sign(self, value: Number) -> int:
         if not isinstance(value, Ratio):
             return numbers.sign(value)
+        self.spend(STEPS_A_SIGN)
         form = self.form(value)
         scale = abs(next(a for a in form if a))
         sides = {sign: tuple(sign * a / scale for a in form) for sign in (1, -1)}
         for sign, wall in sides.items():
             if wall in self.walls:
                 return sign
-        points = {sign: self.inside if _at(wall, self.inside) > 0 else self.point_within([*self.walls, wall])
+        points = {sign: self.inside if _at(wall, self.inside) > 0 else self.point_across(self.walls, wall)
                   for sign, wall in sides.items()}  # fmt: skip
         (sign, self.inside), *other = [(sign, point) for sign, point in points.items() if point is not None]
         self.unexplored += [([*self.walls, sides[side]], point) for side, point in other]
@@ -85,6 +85,9 @@ class _Region(Expansion):
 
     def compare(self, op: Op, left: Number, right: Number) -> Value:
         return super().compare(op, 0, self.sign(right - left))
+
+    def maximum(self, x: Number, y: Number) -> Number:
+        return x if self.sign(x - y) >= 0 else y
 
     def check_needs(self, node: Node) -> None:
         Interpreter.check_needs(self, node)
@@ -105,11 +108,6 @@ class _Region(Expansion):
         return constant if node.op in (Op.DIV, Op.POW, Op.LOG) else routine
 
 
-@functools.cache
-def _context() -> Any:
-    return z3.Context()
-
-
 def _at(form: Form, point: list[fmpq]) -> Any:
     return sum((a * x for a, x in zip(form, point, strict=False)), form[-1])
 
@@ -118,14 +116,10 @@ def _pieces(binder: Node, body: Node, outer: Interpreter, room: int) -> Iterator
     """Each open region of constant masks, with the body's value there."""
     region = _Region(binder, outer, room)
     region.unexplored.append(([], region.inside))
-    region.solver = z3.SolverFor("QF_LRA", _context())
-    try:
-        while region.unexplored:
-            region.walls, region.inside = region.unexplored.pop()
-            region.memos[binder.bound[0].data.level] = {binder.bound[0]: region.x}
-            yield region, region.known(body)
-    finally:
-        region.solver = None  # now, since the collector may run on another thread while z3 uses the same context
+    while region.unexplored:
+        region.walls, region.inside = region.unexplored.pop()
+        region.memos[binder.bound[0].data.level] = {binder.bound[0]: region.x}
+        yield region, region.known(body)
 
 
 def measure(binder: Node, outer: Interpreter, room: int) -> Number:
@@ -142,7 +136,7 @@ def measure(binder: Node, outer: Interpreter, room: int) -> Number:
     ]
     if binder.op is Op.LINEAR_MAPS:
         return len({rows for rows, _ in found})
-    width = len(flat(_Region(binder, outer, room).x))
+    width = math.prod(outer.shape(binder.bound[0]))
     grams = {rows: (m := _slopes(rows, width)).transpose() * m for rows, _ in found}
     tops = {rows: value for rows, gram in grams.items() for value in linalg.eigenvalues(linalg.from_flint(gram))[-1:]}
     square: Number = 0
@@ -187,7 +181,7 @@ def _stationary(gram: fmpq_mat, walls: list[Form], outer: Interpreter) -> Iterat
     width = gram.nrows()
     normals = _slopes(walls, width)
     for tight in (s for k in range(width) for s in itertools.combinations(walls, k)):
-        outer.spend(STEPS_A_QUERY)
+        outer.spend(STEPS_A_FACE)
         integers, _ = _slopes(tight, width).numer_denom()
         kernel, free = integers.nullspace()
         if free != width - len(tight):

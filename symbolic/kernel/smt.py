@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import functools
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Final
 
 import z3
@@ -19,19 +20,36 @@ BACKSTOP_SECONDS = 10  # its nonlinear solver does not count all of its work
 MOST_TERMS = 20_000
 
 _RELATIONS = {Op.EQ: "=", Op.LE: "<=", Op.LT: "<"}
+_ENGINES: dict[str, Callable[[Any], Any]] = {
+    "general": lambda context: z3.Solver(ctx=context),
+    "nonlinear": lambda context: z3.SolverFor("QF_NRA", context),
+    "simplifying": lambda context: z3.Then("simplify", "solve-eqs", "smt", ctx=context).solver(),
+    "plain": z3.SimpleSolver,
+}
 
 
 class ClockError(LimitError):
     """The clock, and not a count of work, ended a query."""
 
 
-def check(solver: Any, resources: int = RESOURCES) -> Any:
-    """Run a solver under a budget of work."""
+def solver_for(engine: str, script: str) -> Any:
+    solver = _ENGINES[engine](z3.Context())  # a fresh context, since z3's search depends on what it has seen
+    solver.from_string(script)
+    return solver
+
+
+@functools.lru_cache(maxsize=512)  # a query is put while a proof is sought, and again when it is checked
+def ask(engine: str, script: str, resources: int, wanted: tuple[str, ...] = ()) -> Mapping[str, fmpq] | str | None:
+    """`UNSAT`, or a model's values for those of the wanted constants that it needs, or None if z3 gave up."""
+    solver = solver_for(engine, script)
     solver.set(rlimit=resources, timeout=BACKSTOP_SECONDS * 1000)
     answer = solver.check()
     if answer == z3.unknown and solver.reason_unknown() == "timeout":
         raise ClockError(f"the clock stopped z3 after {BACKSTOP_SECONDS} s")
-    return answer
+    if answer != z3.sat:
+        return UNSAT if answer == z3.unsat else None
+    model = solver.model() if wanted else []
+    return {name: value_in(model, constant()) for constant in model if (name := constant.name()) in wanted}
 
 
 def number(x: fmpq) -> str:
@@ -80,14 +98,10 @@ class _Script:
 def solve(ring: Ring, formulas: Iterable[Value], resources: int = RESOURCES) -> dict[int, fmpq] | str | None:
     """`UNSAT`, or values by position that may meet all the formulas, or None if z3 gave up."""
     script = _Script(ring, formulas)
-    context = z3.Context()  # a fresh one, since z3's search depends on what it has seen
-    solver = z3.Solver(ctx=context) if ring.integers.intersection(script.unknowns) else z3.SolverFor("QF_NRA", context)
-    solver.from_string(script.text)
-    answer = check(solver, resources)
-    if answer != z3.sat:
-        return UNSAT if answer == z3.unsat else None
-    sorts = {k: z3.Int if k in ring.integers else z3.Real for k in script.unknowns}
-    return {k: value_in(solver.model(), sort(f"x{k}", context)) for k, sort in sorts.items()}
+    engine = "general" if ring.integers.intersection(script.unknowns) else "nonlinear"
+    names = {f"x{k}": k for k in script.unknowns}
+    model = ask(engine, script.text, resources, tuple(names))
+    return {k: model.get(name, fmpq(0)) for name, k in names.items()} if isinstance(model, Mapping) else model
 
 
 def contradictory(ring: Ring, formulas: Iterable[Value], resources: int = RESOURCES) -> bool:

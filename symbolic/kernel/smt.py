@@ -19,17 +19,26 @@ RESOURCES = 100_000  # in z3's own units of work, so that an answer does not dep
 BACKSTOP_SECONDS = 10  # its nonlinear solver does not count all of its work
 MOST_TERMS = 20_000
 
-_RELATIONS = {Op.EQ: "=", Op.LE: "<=", Op.LT: "<"}
-_ENGINES: dict[str, Callable[[Any], Any]] = {
-    "general": lambda context: z3.Solver(ctx=context),
-    "nonlinear": lambda context: z3.SolverFor("QF_NRA", context),
-    "simplifying": lambda context: z3.Then("simplify", "solve-eqs", "smt", ctx=context).solver(),
-    "plain": z3.SimpleSolver,
-}
+RELATIONS = {Op.EQ: "=", Op.LE: "<=", Op.LT: "<"}
 
 
 class ClockError(LimitError):
     """The clock, and not a count of work, ended a query."""
+
+
+def _nonlinear(context: Any) -> Any:
+    """Not z3's own pipeline for QF_NRA: if its step `factor` runs out of resources, z3 5.5 uses freed memory."""
+    simplify = z3.With(z3.Tactic("simplify", context), elim_and=True, blast_distinct=True)
+    purify = z3.With(z3.Tactic("purify-arith", context), complete=False)  # `solve-eqs` may bring in quotients
+    steps = ("propagate-values", "solve-eqs", "elim-uncnstr", purify, "elim-term-ite")
+    return z3.Then(simplify, *steps, simplify, "tseitin-cnf", simplify, "nlsat", ctx=context).solver()
+
+
+_ENGINES: dict[str, Callable[[Any], Any]] = {
+    "nonlinear": _nonlinear,
+    "simplifying": lambda context: z3.Then("simplify", "solve-eqs", "smt", ctx=context).solver(),
+    "plain": z3.SimpleSolver,
+}
 
 
 def solver_for(engine: str, script: str) -> Any:
@@ -82,7 +91,7 @@ class _Script:
             return f"(not {self.formula(formula.part)})"
         if isinstance(formula, All):
             return f"(and {' '.join(map(self.formula, formula.parts))})"
-        return f"({_RELATIONS[formula.op]} 0.0 {self.polynomial(formula.polynomial)})"
+        return f"({RELATIONS[formula.op]} 0.0 {self.polynomial(formula.polynomial)})"
 
     def polynomial(self, p: fmpq_mpoly) -> str:
         self.terms += len(p)
@@ -98,7 +107,7 @@ class _Script:
 def solve(ring: Ring, formulas: Iterable[Value], resources: int = RESOURCES) -> dict[int, fmpq] | str | None:
     """`UNSAT`, or values by position that may meet all the formulas, or None if z3 gave up."""
     script = _Script(ring, formulas)
-    engine = "general" if ring.integers.intersection(script.unknowns) else "nonlinear"
+    engine = "simplifying" if ring.integers.intersection(script.unknowns) else "nonlinear"
     names = {f"x{k}": k for k in script.unknowns}
     model = ask(engine, script.text, resources, tuple(names))
     return {k: model.get(name, fmpq(0)) for name, k in names.items()} if isinstance(model, Mapping) else model

@@ -253,7 +253,7 @@ class Chart:
         return None
 
     def _divide(self, slot: Slot, factor: Node, subject: Node, sign: int, first: bool, rows: Rows) -> None:
-        x, matrix, excess = (self.layout.value(node, rows) for node in (slot.subject, factor, subject))
+        x, matrix, excess = self.layout.values([slot.subject, factor, subject], rows)
         inner = slot.shape[-1 if first else 0]
         if first:
             x, matrix = x.reshape(len(rows), -1, inner).mT, matrix.reshape(len(rows), inner, -1).mT

@@ -18,16 +18,21 @@ _ALPHABETS = np.array([[0, 1, 0, 1, 0, 1, 0, 1], [1, -1, 1, -1, 1, -1, 1, -1], [
 _SCALES = np.array([1, 1, 1, 1, 0.1, 0.1, 0.1, 0.01, 0.01, 1e-3, 1e-4, 1e-6, 10, 10, 100, 1e3, 1e6])
 _TIES, _NUDGES = np.array([1, 1, -1, 2]), np.array([0.1, 0.01, 1e-3, 1e-5])
 _SHARES = np.array([0.45, 0.5, 0.3, 0.08, 0.08, 0.12, 0.4])  # of the rows, for each treatment in `mixed`
-_GAUSSIAN = np.round(np.random.default_rng(0).standard_normal(1 << 13), 2)  # picking is faster than drawing
+_GAUSSIAN = np.round(np.random.default_rng(0).standard_normal(1 << 16), 2)  # picking is faster than drawing
 _MOST_PATTERNED = 20_000  # entries in a variable
 
 
+def _bits(rng: np.random.Generator, count: int, width: int, dtype: str) -> Rows:
+    """Integers of one or two bytes, in a fraction of the time that `rng.integers` takes."""
+    return rng.bit_generator.random_raw(count * width // 4 + 1).view(dtype)[: count * width].reshape(count, width)
+
+
 def gaussian(rng: np.random.Generator, count: int, width: int) -> Rows:
-    return _GAUSSIAN.take(rng.integers(len(_GAUSSIAN), size=(count, width), dtype=np.uint16))
+    return _GAUSSIAN.take(_bits(rng, count, width, "<u2"), mode="wrap")
 
 
 def small_integers(rng: np.random.Generator, count: int, width: int, alphabets: int = len(_ALPHABETS)) -> Rows:
-    alphabet, letters = rng.integers(alphabets, size=(count, 1)), rng.integers(8, size=(count, width), dtype=np.uint8)
+    alphabet, letters = rng.integers(alphabets, size=(count, 1)), _bits(rng, count, width, "u1") & 7
     return _ALPHABETS.take(letters + (8 * alphabet).astype(np.uint8))
 
 
@@ -56,8 +61,8 @@ def mixed(layout: Layout, rng: np.random.Generator, count: int, constants: Rows)
         shape = layout.shapes[leaf]
         if 1 < math.prod(shape) <= _MOST_PATTERNED and leaf.op is Op.VAR and patterned[k].any():
             rows[patterned[k], span] = _patterned(rows[patterned[k], span], shape, kinds[k, patterned[k]], rng)
+        rows[positive[k], span] = abs(rows[positive[k], span])
     lengths = [span.stop - span.start for span in layout.spans.values()]
-    np.abs(rows, out=rows, where=np.repeat(positive.T, lengths, axis=1))
     rows[scaled] *= np.repeat(scales.T[scaled], lengths, axis=1)
     for first, second in itertools.pairwise(sorted(layout.spans, key=layout.shapes.__getitem__)):
         if layout.shapes[first] == layout.shapes[second]:

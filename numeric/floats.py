@@ -68,7 +68,7 @@ class Loop(Batch):
 
     def __init__(self, sizes: Mapping[str, int], values: Mapping[str, Array], backend: Backend) -> None:
         super().__init__(sizes, values, backend=backend)
-        self._scaled = False
+        self.scaled = False
         self._program: list[tuple[Node, Callable[..., Value | None] | None, tuple[Node, ...]]] = []
         self._lasting: dict[Node, Value | None] = {}
 

@@ -8,13 +8,14 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from lemmata.language.errors import LimitError
 from lemmata.language.limits import MOST_ENTRIES, check_entries
-from lemmata.language.node import BINDS, OVER_REGIONS, Kind, Node, Op, walk
+from lemmata.language.node import BINDS, COMPARISONS, OVER_REGIONS, Kind, Node, Op, walk
 from lemmata.numeric import floats_operators as operators
 from lemmata.numeric.backend import NUMPY, Array, Backend
 from lemmata.numeric.floats_chance import degree
@@ -29,6 +30,7 @@ MOST_WORK = 4_000_000_000  # in one evaluation
 MOST_HELD = 5 * MOST_ENTRIES  # entries in all the arrays of one batch
 
 _KERNEL_ONLY = OVER_REGIONS | {Op.FORALL_REAL}
+_COSTLY = OF_A_MATRIX | COMPARISONS | {Op.MATMUL, Op.NOT}  # their work is not one step for each entry of the result
 _LEAVES = frozenset({Op.CONST, Op.PI, Op.TABLE, Op.SIZE, Op.VAR})
 
 
@@ -71,12 +73,19 @@ def _is_vector_times_matrix(node: Node) -> bool:
     return plain and len(node.args[0].shape) == 1
 
 
+class _OfOneSize:
+    """What batches of one size share."""
+
+    def __init__(self) -> None:
+        # A node's latest value, after the indices that it was evaluated at.
+        self.static: WeakKeyDictionary[Node, tuple[object, Value]] = WeakKeyDictionary()
+        self.numbers: dict[Node, float | None] = {}  # dimensions, and conditions on shapes
+        self.shapes: dict[tuple[Node, ...], tuple[int, ...] | None] = {(): ()}
+
+
 @functools.lru_cache(maxsize=16)
-def _static_values(
-    sizes: frozenset[tuple[str, int]], backend: Backend
-) -> WeakKeyDictionary[Node, tuple[object, Value]]:
-    """What batches of one size share: a node's latest value, after the indices that it was evaluated at."""
-    return WeakKeyDictionary()
+def _shared(sizes: frozenset[tuple[str, int]], backend: Backend) -> _OfOneSize:
+    return _OfOneSize()
 
 
 class Evaluator(ABC):
@@ -93,13 +102,13 @@ class Evaluator(ABC):
         self.samples = max([1, *map(len, values.values()), *(len(part) for law in self.laws.values() for part in law)])
         self.work = 0  # about the flops done; what sizes alone decide is free, so that no cache changes the count
         self._spent = self._held = 0
-        self._scaled = True
-        self._static = _static_values(frozenset(sizes.items()), backend)
+        self.scaled = True  # whether to track how large the terms were that cancelled, as a slack needs
+        shared = _shared(frozenset(sizes.items()), backend)
+        self._static, self._numbers, self._shapes = shared.static, shared.numbers, shared.shapes
         # By the innermost level used. None stands for no value at any sample, and perhaps no shape either.
         self._memos: defaultdict[int, dict[Node, Value | None]] = defaultdict(dict)
         self._depths: dict[int, int] = {}  # how many leading axes the variable of each level may have
         self._indices: dict[int, object] = {}  # the values of the index of each level, in a form that compares
-        self._shapes: dict[tuple[Node, ...], tuple[int, ...] | None] = {(): ()}
 
     @abstractmethod
     def _binder(self, node: Node, shape: tuple[int, ...]) -> Value | None: ...
@@ -129,7 +138,12 @@ class Evaluator(ABC):
 
     def _uniform(self, node: Node) -> float | None:
         """A dimension, or the truth of a condition on shapes. If it varies with an index, that binder must loop."""
-        if (found := self._get(node)) is None:
+        if node.loose or node not in self._numbers:
+            self._numbers[node] = self._same_everywhere(self._get(node))
+        return self._numbers[node]
+
+    def _same_everywhere(self, found: Value | None) -> float | None:
+        if found is None:
             return None
         data = found.data[..., 0] if found.rank else found.data
         data = data if found.missing is None else self.xp.where(found.missing, -1.0, data)
@@ -180,12 +194,13 @@ class Evaluator(ABC):
             return self._cases(node, shape)
         if op in BINDS:
             return None if beyond_floats(node) else self._binder(node, shape)
-        operands = [found for arg in inputs(node) if (found := self._memos[arg.scope][arg])]
-        if len(operands) < len(inputs(node)) or not (result := self._strict(node, shape, operands)):
+        operands: list[Any] = [self._memos[arg.scope][arg] for arg in inputs(node)]
+        if None in operands or not (result := self._strict(node, shape, operands)):
             return None
         missing = result.missing
         for operand in operands:
-            missing = either(missing, operand.missing)
+            if operand.missing is not None:
+                missing = either(missing, operand.missing)
         if missing is None:
             return result
         if node.kind is Kind.TRUTH:
@@ -203,7 +218,10 @@ class Evaluator(ABC):
         if op is Op.NAMED and not routine:
             return operands[-1]
         lead = common_lead(operands) if node.loose else (1 if node.static else self.samples,)
-        read = max((operand.shape for operand in operands), key=math.prod)
+        if not routine and op not in _COSTLY:
+            self._reserve(node, lead, shape)
+            return self._with_scale(node, PRIMITIVES[op](node, *operands), operands)
+        read = max([operand.shape for operand in operands], key=math.prod)
         if routine:
             cubic = min(read, default=0) if node.key.startswith(("sigma", "singular", "psd", "pd")) else 0
             self._reserve(node, lead, max(shape, read, key=math.prod), 1 + 8 * cubic)
@@ -219,11 +237,11 @@ class Evaluator(ABC):
             made = sorted(operands[1].shape) if operands[2:] else [*shape, operands[0].shape[-1]]
             self._reserve(node, lead, made[:-1], 1 + made[-1] // 8)
         else:
-            self._reserve(node, lead, read if node.kind is Kind.TRUTH else shape)
+            self._reserve(node, lead, read)
         return self._with_scale(node, PRIMITIVES[op](node, *operands), operands)
 
     def _with_scale(self, node: Node, result: Value, operands: list[Value]) -> Value:
-        if self._scaled and node.kind is Kind.REAL and result.cancelled is None:
+        if self.scaled and node.kind is Kind.REAL and result.cancelled is None:
             result.cancelled = cancelled(node, result, operands)
         return result
 

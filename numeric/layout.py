@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -16,7 +16,7 @@ import numpy as np
 from flint import ctx, fmpq
 
 from lemmata.language.limits import check_entries
-from lemmata.language.node import Node, Op
+from lemmata.language.node import Kind, Node, Op, dependents
 from lemmata.numeric.backend import NUMPY, Backend
 from lemmata.numeric.cost import Cost, Counted, Meter, estimate
 from lemmata.numeric.floats import Batch
@@ -107,19 +107,29 @@ class Layout:
         return Point(dict(self.sizes), values, laws)
 
     def value(self, node: Node, rows: Rows) -> Rows:
-        """The node at each row. Where it has no value, floats give NaN and an exact row raises `Missing`."""
-        if rows.dtype != object:
-            self.meter.spent += self.cost(node).of(len(rows))
-            found = self.batch(rows).value(node)
-            return np.broadcast_to(found, (len(rows), *found.shape[1:]))
-        values = []
+        return self.values([node], rows)[0]
+
+    def values(self, nodes: Sequence[Node], rows: Rows) -> list[Rows]:
+        """Each node at each row. Where one has no value, floats give NaN and an exact row raises `Missing`."""
+        if rows.dtype == object:
+            return [np.stack(column) for column in zip(*self._exact_values(nodes, rows), strict=True)]
+        self.meter.spent += sum(self.cost(node).of(len(rows)) for node in nodes)
+        batch = self.batch(rows)
+        batch.scaled = any(node.kind is Kind.TRUTH for node in nodes)
+        return [np.broadcast_to(found, (len(rows), *found.shape[1:])) for found in map(batch.value, nodes)]
+
+    def _exact_values(self, nodes: Sequence[Node], rows: Rows) -> Iterator[list[Rows]]:
+        """Row by row. What is the same in all the rows is evaluated once."""
+        varying = [leaf for leaf, span in self.spans.items() if (rows[1:, span] != rows[0, span]).any()]
+        moving, shared = dependents(nodes, varying) if varying else set(), dict[Node, Any]()
         for row in rows:
             exact = Counted(self.point(row[None]), steps=_MOST_STEPS)
+            exact.memos[0] |= shared
             with ctx.workprec(CLOSE_BITS):
-                found = exact.known(node)
-                values.append(array(map(numbers.midpoint, flat(found)), np.shape(found)))
+                found = [array(map(numbers.midpoint, flat(x)), np.shape(x)) for x in map(exact.known, nodes)]
+            shared = shared or {node: x for node, x in exact.memos[0].items() if node not in moving}
             self.meter.spent += exact.work
-        return np.stack(values)
+            yield found
 
 
 def _merged(points: Rows, weights: Rows) -> FiniteLaw:

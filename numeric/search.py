@@ -36,6 +36,7 @@ class Effort(NamedTuple):
     """Counts of sizes, and work in nominal seconds."""
 
     small: int  # the smallest sizes, taken in order
+    thorough: int  # at how many of them many recipes are tried
     wide: int  # the larger ones
     first: float  # on the first size that is not trivial, which is worth more than the others
     sampling: float
@@ -48,10 +49,10 @@ class Effort(NamedTuple):
 
 
 EFFORTS = {
-    "glance": Effort(4, 0, 0.05, 0.01, 0.015, 0.03, 0.03, 0, 0, 0.2),  # before a proof is tried
-    "quick": Effort(4, 0, 1.3, 0.01, 0.015, 0.08, 0.03, 0, 0, 0.2),
-    "normal": Effort(10, 28, 2.5, 0.08, 0.08, 1.0, 0.15, 4, 0.15, 2),
-    "deep": Effort(8, 24, 11, 0.5, 0.5, 4, 1, 6, 4, 10),  # for each shard
+    "glance": Effort(4, 0, 0, 0.05, 0.01, 0.015, 0.03, 0.03, 0, 0, 0.2),  # before a proof is tried
+    "quick": Effort(4, 3, 0, 1.3, 0.01, 0.015, 0.08, 0.03, 0, 0, 0.2),
+    "normal": Effort(10, 3, 28, 2.5, 0.08, 0.08, 1.0, 0.15, 4, 0.15, 2),
+    "deep": Effort(8, 3, 24, 11, 0.5, 0.5, 4, 1, 6, 4, 10),  # for each shard
 }
 
 
@@ -159,8 +160,9 @@ class _Search:
         alone = not effort.wide or len(least) < effort.small
         work = effort.sampling * SECOND * (1 if alone else 0.5) / max(len(sites), 1)
         stop = SECOND * (0.03 + 3 * effort.sampling + effort.exact)
-        in_time = (s for k, s in enumerate(sites) if self.meter.spent < stop or k < 2 + len(suspects) or s in first)
-        self.each(in_time, lambda site: self.visit(site, work, 8 if len(self.visited) < 3 else 3, len(sites)))
+        sure = [*sites[: min(effort.thorough, 2) + len(suspects)], *first]
+        in_time = (site for site in sites if self.meter.spent < stop or site in sure)
+        self.each(in_time, lambda s: self.visit(s, work, 8 if len(self.visited) < effort.thorough else 3, len(sites)))
         self.common = list(self.visited)
         if not self.inquest.in_floats:
             self.kernel_only()

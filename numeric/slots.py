@@ -95,7 +95,7 @@ def linearised(layout: Layout, subjects: Sequence[Node], columns: Rows, rows: Ro
 
 
 def residuals(layout: Layout, subjects: Sequence[Node], rows: Rows) -> Rows:
-    return np.concatenate([layout.value(subject, rows).reshape(len(rows), -1) for subject in subjects], axis=1)
+    return np.concatenate([found.reshape(len(rows), -1) for found in layout.values(subjects, rows)], axis=1)
 
 
 @functools.lru_cache(maxsize=256)

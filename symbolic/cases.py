@@ -174,9 +174,10 @@ def _equations(gap: fmpq_mpoly, points: _Points, stuck: bool) -> list[list[int]]
     tight = [(form, value) for form in forms if form.total_degree() == 1 and abs(value := form(*point)) <= 1]
     zeros = [form - value for form, value in sorted(tight, key=lambda pair: abs(pair[1]))]
     basis: list[fmpq_mpoly] = []
-    for zero in zeros:
-        if not reduced(zero, basis).is_zero():
-            basis.append(zero)
+    pending = [(zero, zero) for zero in zeros]  # each with what the basis leaves of it
+    while pending := [pair for pair in pending if not pair[1].is_zero()]:
+        basis.append(pending[0][0])
+        pending = [(zero, rest % pending[0][1]) for zero, rest in pending]
     if reduced(gap, basis).is_zero():
         for zero in basis[::-1]:
             rest = [other for other in basis if other is not zero]

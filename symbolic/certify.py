@@ -27,6 +27,7 @@ BUDGETS = {"quick": (40_000, 30_000), "normal": (150_000, 100_000), "deep": (3_0
 class Prover:
     def __init__(self, statement: Statement, attempt: Attempt, lemmas: Sequence[Statement] = ()) -> None:
         self.statement, self.attempt, self.lemmas = statement, attempt, lemmas
+        self._may_generalise = True  # until that fails once: at larger sizes it would only fail more slowly
 
     @functools.cached_property
     def fit(self) -> list[Step] | None:
@@ -54,7 +55,7 @@ class Prover:
     def at_sizes(self, sizes: Mapping[str, int], general: Proof | None) -> Proof | None:
         """A proof at these sizes, leaving symbolic any that no shape or range depends on, if it can."""
         needed = {name: n for name, n in sizes.items() if name in self._structural}
-        for at in [needed, dict(sizes)] if needed and len(needed) < len(sizes) else [dict(sizes)]:
+        for at in [needed, dict(sizes)] if self._may_generalise and 0 < len(needed) < len(sizes) else [dict(sizes)]:
             if len(at) == len(sizes) and (evaluated := self._by_evaluation(at)):
                 return evaluated
             goal = goal_of(self.statement, self.statement.then, at, self.lemmas)
@@ -62,6 +63,7 @@ class Prover:
                 general["claim"] if general and closes(goal, general["claim"]) else squares.prove(goal, self.attempt)
             )
             if claim is None or (fit := _all(fit_goals(self.statement, at), self._by_expansion)) is None:
+                self._may_generalise = False
                 continue
             conditions = map(goal.showing, definedness(goal.claim))
             defined = [self._by_expansion(each) for each in conditions]

@@ -38,8 +38,9 @@ def bind(op: Op, operands: Sequence[Node], variables: Sequence[Node], body: Node
     level = max([body.height, *(variable.height for variable in variables)])
     renamed: dict[Node, Node] = {}
     levels = {variable.data.level for variable in variables}
+    taken = body.loose.union(*(part.loose for part in (*operands, *variables))) - levels  # by binders further out
     for variable in variables:
-        level = next(free for free in itertools.count(level + 1) if free in levels or free not in body.loose)
+        level = next(free for free in itertools.count(level + 1) if free not in taken)
         renamed[variable] = make(Op.BOUND, *variable.args, data=variable.data._replace(level=level))
 
     def affected(nodes: Sequence[Node]) -> list[Node]:

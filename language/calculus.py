@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterable
 
 from lemmata.language.arrays import block, eye, ones, outer, total, zeros
 from lemmata.language.binding import bind, index_range, opened, substitute
-from lemmata.language.conditions import steady, to_be_smooth
+from lemmata.language.conditions import plainly_positive, steady, to_be_smooth, to_have_value
 from lemmata.language.entrywise import log, mask, sign
 from lemmata.language.errors import SpecError
 from lemmata.language.expr import Expr, Like, Prop, expr, name_as, value
 from lemmata.language.folds import Product, Sum, cases, entries, recurrence
 from lemmata.language.logic import forall
-from lemmata.language.matrices import cofactors, expm, trace
-from lemmata.language.node import BINDS, COMPARISONS, OVER_REGIONS, Kind, Node, Op, dependents, walk
-from lemmata.language.primitives import FALSE, ONE, all_of, describe, make, misfit
+from lemmata.language.matrices import cofactors, expm, singular_value, trace
+from lemmata.language.node import BINDS, COMPARISONS, OVER_REGIONS, Kind, Node, Op, dependents, may_depend, peel, walk
+from lemmata.language.primitives import FALSE, ONE, all_of, describe, dimension, make, misfit
 
 Adjoints = dict[Node, Expr]
 
@@ -53,6 +53,11 @@ def _derivative(key: str, output: Node, at: Node) -> Expr:
         output = substitute(output, {power: make(Op.POW, at, power.args[2]) for power in powers})
     if at.op not in (Op.VAR, Op.RANDOM) and at not in walk([output]):
         raise SpecError(f"{key} cannot take {at!r} as free: it is no variable, and does not occur in {output!r}")
+    if (array := _shared_array(at, output)) is not None:
+        raise SpecError(
+            f"{key} cannot take {at!r} as free: the expression reaches it through {array!r} too; "
+            f"take the derivative in {array!r}, and index that"
+        )
 
     def row(*position: Expr) -> Expr:
         seed = _unit(shape, position) if position else Expr(ONE)
@@ -61,6 +66,19 @@ def _derivative(key: str, output: Node, at: Node) -> Expr:
     rows = entries(*shape, row).node
     smooth = [condition.proposition for condition in to_be_smooth(output, *_moved_by(at, output))]
     return Expr(name_as(key, make(Op.NEEDS, rows, output, *smooth, data="a derivative on a kink"), written, at))
+
+
+def _shared_array(at: Node, output: Node) -> Node | None:
+    """The array of which `at` is an entry or a row, if the output may read that same part in another way."""
+    array, position = peel(at)
+
+    def apart(node: Node) -> bool:
+        other, elsewhere = peel(node)
+        gaps = (dimension(make(Op.SUB, i, j)) for i, j in zip(position, elsewhere, strict=False))
+        return other is array and any(gap.op is Op.CONST and gap.data for gap in gaps)
+
+    reached = position and array in walk([output], lambda node: () if node is at or apart(node) else node.args)
+    return array if reached else None
 
 
 def _moved_by(at: Node, output: Node) -> tuple[set[Node], dict[Node, Node]]:
@@ -89,6 +107,19 @@ def _unit(shape: Iterable[Expr], position: Iterable[Expr]) -> Expr:
 
 def _zeros_like(node: Node) -> Expr:
     return zeros(*Expr(node).shape) if node.shape else expr(0)
+
+
+def _shaped_as(node: Node, share: Expr) -> Expr:
+    """A share under the node's own dimensions, which its own may equal only where a guard holds."""
+    return share if share.node.shape == node.shape else entries(*Expr(node).shape, lambda *at: share[at])
+
+
+def _may_be_empty(node: Node) -> bool:
+    """Whether it is a binder whose range may be empty, so that its body need have no value."""
+    if node.op not in BINDS or not node.bound[-1].data.integer:
+        return False
+    lo, hi = map(Expr, index_range(node))
+    return not plainly_positive(dimension((hi - lo + 1).node))
 
 
 def pull(root: Node, seed: Expr, sources: list[Node], stops: set[Node]) -> Adjoints:
@@ -122,6 +153,10 @@ class _Step:
         if node.key in ("total", "trace"):
             shape = Expr(node.args[1]).shape
             return [(node.args[1], self.g * (ones(*shape) if node.key == "total" else eye(shape[0])))]
+        if node.op is Op.INDEX and node.args[0].key == "singular_values" and node.args[0] not in self.stops:
+            matrix = node.args[0].args[1]  # the others may be 0, where their roots have no slope
+            one = singular_value(Expr(matrix), Expr(node.args[1]))
+            return pull(one.node, self.g, self.sources, self.stops | {matrix}).items()
         if node.op is Op.NAMED and not node.key:
             return [(node.args[0], self.g)]
         if node.op is Op.NAMED:
@@ -139,9 +174,7 @@ class _Step:
 
     def jumps(self) -> bool:
         """Whether an integrand may have a jump that moves. Its mean then has a slope that no single sample shows."""
-        inside = list(walk([self.node.body]))
-        states = [node.bound[0] for node in inside if node.op is Op.RECURRENCE]
-        random, moved = (dependents(inside, [*leaves, *states]) for leaves in (self.node.bound, self.sources))
+        random, moved = (may_depend(self.node.body, leaves) for leaves in (self.node.bound, self.sources))
         return any(node.op in (Op.STEP, Op.RANK, *COMPARISONS) for node in random & moved)
 
     def unknown(self, like: Node, reason: str) -> Expr:
@@ -165,12 +198,16 @@ class _Step:
             case Op.DIV:
                 return -g * result / b if k else g / b
             case Op.POW if k:
-                return g * result * log(a)
+                # 0**b stays 0 while b is positive, so there 1 stands in for the base.
+                vanishes = (1 - mask(abs(a))) * steady(mask(b))
+                return g * result * log(a if plainly_positive(a.node) else a + vanishes)
             case Op.POW if b.node.op is Op.CONST:
                 return g * b * a ** (b - 1) if b.node.data else g * 0
             case Op.POW:
                 # The exponent drops by one unless it is 0, so that x**0 is smooth at x = 0.
                 return g * b * a ** (b - (abs(sign(b)) if b.node.static else steady(mask(abs(a) + abs(b)))))
+            case Op.MAXIMUM if a.node is b.node:
+                return g / 2
             case Op.MAXIMUM:
                 first = mask(a if b.node.op is Op.CONST and not b.node.data else a - b)
                 return g * (1 - first if k else first)
@@ -217,7 +254,7 @@ class _Step:
         pulled = [pull(branch, self.g, self.sources, self.stops) for branch in (*args[1::2], args[-1])]
         shares: Adjoints = {}
         for stop in dict.fromkeys(stop for adjoints in pulled for stop in adjoints):
-            *chosen, last = [adjoints.get(stop, _zeros_like(stop)) for adjoints in pulled]
+            *chosen, last = [_shaped_as(stop, adjoints.get(stop, _zeros_like(stop))) for adjoints in pulled]
             shares[stop] = cases(*zip(map(Prop, args[:-1:2]), chosen, strict=True), otherwise=last)
         return shares
 
@@ -228,8 +265,11 @@ class _Step:
         def needed(node: Node) -> tuple[Node, ...]:
             return () if levels.isdisjoint(node.loose) else node.args[:1] if node.op is Op.CASES else node.args
 
-        outside = {node for node in walk([body], needed) if levels.isdisjoint(node.loose)}
+        inside = list(walk([body], needed))
+        outside = {node for node in inside if levels.isdisjoint(node.loose)}
         edge = {node for node in outside & self.moving if node.shape and node.loose <= self.node.loose}
+        if any(map(_may_be_empty, [self.node, *(node for node in inside if node not in outside)])):
+            edge = {node for node in edge if not node.doubtful and not to_have_value(node)}
         pulled = pull(body, seed, self.sources, self.stops | edge)
         return {stop: Expr(wrap(share.node)) for stop, share in pulled.items()}
 

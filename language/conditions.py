@@ -29,7 +29,12 @@ Rule = Callable[[Node], Iterable[tuple[Node, str]]]
 
 def to_fit(root: Node) -> list[Condition]:
     """Conditions on sizes alone, which all hold exactly when the shapes fit. Only guards on sizes protect."""
-    return _collect(root, lambda node: node.requires, lambda node: node.args if node.doubtful else (), static=True)
+
+    def parts(node: Node) -> Sequence[Node]:
+        # The operands of `implies` count only where its definition has them, under their guard.
+        return () if not node.doubtful else [node.args[0], *_numbers(node)] if node.op is Op.NAMED else node.args
+
+    return _collect(root, lambda node: node.requires, parts, static=True)
 
 
 @functools.lru_cache(maxsize=4096)
@@ -48,15 +53,21 @@ def to_have_value(root: Node, *, needed: bool = False) -> Sequence[Condition]:
     )
 
 
-def _if_filled(node: Node, asked: Iterable[tuple[Node, str]]) -> Iterable[tuple[Node, str]]:
-    """An entrywise operation on an empty array has a value, even if it divides by 0."""
-    lengths = node.shape if node.op in (Op.DIV, Op.FLOORDIV, Op.MOD, Op.POW) else ()
+def plainly_positive(integer: Node) -> bool:
+    """Whether it is made of positive numbers and sizes by adding and multiplying."""
 
     def positive(n: Node) -> bool:
         least = n.data if n.op is Op.CONST else n.data.min if n.op is Op.SIZE else None
         return n.op in (Op.ADD, Op.MUL) if least is None else least > 0
 
-    if premises := [make(Op.LT, ZERO, n) for n in lengths if not all(map(positive, walk([n])))]:
+    return all(map(positive, walk([integer])))
+
+
+def _if_filled(node: Node, asked: Iterable[tuple[Node, str]]) -> Iterable[tuple[Node, str]]:
+    """An entrywise operation on an empty array has a value, even if it divides by 0."""
+    lengths = node.shape if node.op in (Op.DIV, Op.FLOORDIV, Op.MOD, Op.POW) else ()
+
+    if premises := [make(Op.LT, ZERO, n) for n in lengths if not plainly_positive(n)]:
         return [(implies(Prop(all_of(premises)), Prop(condition)).node, reason) for condition, reason in asked]
     return asked
 
@@ -174,11 +185,11 @@ def _kinks(node: Node) -> Iterable[tuple[Node, str]]:
     match node.op:
         case Op.STEP:
             yield _nonzero(args[0]), reason
-        case Op.MAXIMUM | Op.LE | Op.LT:
+        case Op.MAXIMUM | Op.LE | Op.LT if node.args[0] is not node.args[1]:
             left, right = args
             plain = right.node is ZERO or right.node is (-left).node
             yield _nonzero(left if plain else left - right), reason
-        case Op.EQ:
+        case Op.EQ if node.args[0] is not node.args[1]:
             yield make(Op.NOT, node), reason
         case Op.MAX:
             [i], body = opened(node)
@@ -192,6 +203,8 @@ def _kinks(node: Node) -> Iterable[tuple[Node, str]]:
             yield make(Op.OR, full.node, _opaque(node, "the rank may jump here")[0]), reason
         case Op.FORALL_REAL:
             yield _opaque(node, "the derivative across a quantifier over the reals")
+        case Op.LINEAR_MAPS | Op.REGION_MAX:
+            yield _opaque(node, f"{node.op} may jump here")
 
 
 def _collect(root: Node, rule: Rule, parts: Callable[[Node], Sequence[Node]], static: bool = False) -> list[Condition]:

@@ -14,7 +14,7 @@ from lemmata.language.binding import bind, fresh_index
 from lemmata.language.errors import SpecError
 from lemmata.language.literals import exact
 from lemmata.language.node import Kind, Name, Node, Op, Table
-from lemmata.language.primitives import ONE, ZERO, const, describe, dimension, make, misfit
+from lemmata.language.primitives import ONE, ZERO, const, describe, dimension, make, misfit, nonnegative
 
 # Nested lists and NumPy arrays count too, and NumPy is not imported to say so.
 Like: TypeAlias = "Expr | int | float | Fraction | Sequence[Any] | Any"
@@ -204,24 +204,28 @@ def _position(index: Like) -> Node:
 
 def _sliced(array: Node, keys: Sequence[Any]) -> Node:
     """A slice. Its name has one letter an axis, `i` for an index and `s` for start, stop and step, which follow."""
-    picked, operands, axes = array, [], []
+    picked, operands, axes, strides = array, [], [], []
     for key, length in zip(keys, array.shape, strict=False):
         if not isinstance(key, slice):
             operands.append(_position(key))
             picked = make(Op.INDEX, picked, operands[-1])
             continue
         step = Expr(ONE if key.step is None else whole(value(key.step)))
-        backwards = step.node.op is Op.CONST and step.node.data < 0
+        backwards = step.node.op is Op.NEG or (step.node.op is Op.CONST and step.node.data < 0)
         first, beyond = (Expr(length) - 1, Expr(const(-1))) if backwards else (Expr(ZERO), Expr(length))
         start = first if key.start is None else Expr(_position(key.start))
         stop = beyond if key.stop is None else Expr(_position(key.stop))
         span, stride = (start - stop, -step) if backwards else (stop - start, step)
-        i = fresh_index()
-        axes.append((i, dimension((span if stride.node is ONE else (span + stride - 1) // stride).node)))
+        i, length = fresh_index(), dimension((span + stride - 1).node)
+        axes.append((i, length if stride.node is ONE else make(Op.FLOORDIV, length, dimension(stride.node))))
+        strides.append(stride)
         picked = make(Op.INDEX, picked, dimension((start + step * Expr(i)).node))
         operands += [start.node, stop.node, step.node]
     for i, count in reversed(axes):
         picked = bind(Op.ENTRIES, [count], [i], picked)
+    for stride in strides:
+        if not nonnegative(dimension(stride.node)):
+            picked = fitting(Expr(picked), 0 <= stride, "a slice goes backwards only by a step written as -k").node
     return name_as("slice:" + "".join("s" if isinstance(key, slice) else "i" for key in keys), picked, array, *operands)
 
 
@@ -283,9 +287,12 @@ def operation(*ranks: int | None, total: bool = True, key: str = "") -> Callable
 
     def decorate(define: Callable[..., T]) -> Callable[..., T]:
         name, signature = key or define.__name__.lstrip("_"), inspect.signature(define)
+        if any(each.kind in (each.KEYWORD_ONLY, each.VAR_KEYWORD) for each in signature.parameters.values()):
+            raise SpecError(f"the operands of {define.__name__} cannot be keyword-only; drop the * before them")
+        library = not name.startswith("user:")
         wrap: Any = Prop if signature.return_annotation in ("Prop", Prop) else Expr
 
-        @functools.lru_cache(maxsize=256)
+        @functools.lru_cache(maxsize=256 if library else 0)  # a user's function may read a name that changes
         def build(*nodes: Node) -> Node:
             for node, rank in zip(nodes, (*ranks, *[None] * len(nodes)), strict=False):
                 if node.op is Op.MISFIT:
@@ -293,7 +300,9 @@ def operation(*ranks: int | None, total: bool = True, key: str = "") -> Callable
                 if rank is not None and len(node.shape) != rank:
                     wanted = ("a scalar", "a vector", "a matrix")[rank] if rank < 3 else f"{rank} axes"
                     return misfit(f"{name} needs {wanted}, and gets {describe(node.shape)}")
-            return name_as(name, define(*map(Expr, nodes)).node, *nodes, total=total)
+            # An operand such as n/2 has a value, yet has none where the definition takes it as an integer.
+            fraction = any(n.static and n.kind is Kind.REAL and not n.shape and n.op is not Op.CONST for n in nodes)
+            return name_as(name, define(*map(Expr, nodes)).node, *nodes, total=total and not fraction)
 
         @functools.wraps(define)
         def apply(*operands: Like, **named: Like) -> T:
@@ -302,9 +311,10 @@ def operation(*ranks: int | None, total: bool = True, key: str = "") -> Callable
             nodes = [value(operand) for operand in bound.args]
             node = build(*nodes)
             # A node that may not fit is built again, so that it is blamed on the line that is running now.
-            return wrap(build.__wrapped__(*nodes) if node.doubtful else node)  # type: ignore[no-any-return]
+            node = build.__wrapped__(*nodes) if node.doubtful and library else node
+            return (Prop if node.kind is Kind.TRUTH else wrap)(node)  # type: ignore[return-value]
 
-        if not name.startswith("user:"):
+        if library:
             DEFINED[name] = apply
         return apply
 

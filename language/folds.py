@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from lemmata.language.binding import bind, fresh_index, fresh_value
+from lemmata.language.binding import bind, fresh_index, fresh_value, substitute
 from lemmata.language.errors import SpecError
 from lemmata.language.expr import Expr, Like, Prop, expr, name_as, operation, truth, value, whole
 from lemmata.language.node import Node, Op
-from lemmata.language.primitives import FALSE, ZERO, describe, make, misfit
+from lemmata.language.primitives import FALSE, ONE, ZERO, all_of, describe, make, misfit
 
 Body = Callable[[Expr], Like]
 
@@ -22,8 +22,18 @@ def entries(*shape_and_f: Any, start: Like = 0, f: Callable[..., Like] | None = 
     indices = [fresh_index() for _ in shape]
     body = value(f(*[Expr(i) if value(start) is ZERO else Expr(i) + start for i in indices]))
     for n, i in zip(reversed(shape), reversed(indices), strict=True):
-        body = bind(Op.ENTRIES, [whole(value(n))], [i], body)
+        body = bind(Op.ENTRIES, [whole(value(n))], [i], _even(body, i, ZERO))
     return Expr(body)
+
+
+def _even(term: Node, index: Node, first: Node) -> Node:
+    """A term under the shape that it has at the first index. That of `x[i*d//h : (i+1)*d//h]` only seems to change."""
+    if not first.static or not any(index.data.level in n.loose for n in term.shape):
+        return term
+    shape = [substitute(n, {index: first}) for n in term.shape]
+    same = all_of(make(Op.EQ, a, b) for a, b in zip(term.shape, shape, strict=True) if a is not b)
+    reason = f"the terms change shape with the index: {describe(term.shape)}"
+    return make(Op.FIT, entries(*map(Expr, shape), lambda *at: Expr(term)[at]).node, same, data=reason)
 
 
 def cases(*branches: tuple[Prop, Like], otherwise: Like | None = None) -> Expr:
@@ -40,7 +50,7 @@ def over_range(op: Op, lo: Like, hi: Like, body: Callable[[Expr], Node]) -> Node
     for bound in bounds:
         if bound.shape:
             return misfit(f"the bounds of {op} must be scalars, and one is {describe(bound.shape)}")
-    return bind(op, bounds, [i], body(Expr(i)))
+    return bind(op, bounds, [i], _even(body(Expr(i)), i, bounds[0]))
 
 
 def Sum(lo: Like, hi: Like, f: Body) -> Expr:
@@ -67,7 +77,8 @@ def recurrence(first: Like, n: Like, step: Callable[[Expr, Expr], Like]) -> Expr
     """Entries 0..n: entry 0 is `first`, and entry t is `step(previous, t)`."""
     start = value(first)
     previous, t = fresh_value(start.shape), fresh_index()
-    return Expr(bind(Op.RECURRENCE, [start, whole(value(n))], [previous, t], value(step(Expr(previous), Expr(t)))))
+    body = _even(value(step(Expr(previous), Expr(t))), t, ONE)
+    return Expr(bind(Op.RECURRENCE, [start, whole(value(n))], [previous, t], body))
 
 
 @operation(0, total=False)

@@ -87,7 +87,7 @@ def _shorter_side(matrix: Expr) -> Expr:
     return rows if rows.node is columns.node else minimum(rows, columns)
 
 
-def _singular_value(matrix: Expr, i: Like) -> Expr:
+def singular_value(matrix: Expr, i: Like) -> Expr:
     # The eigenvalue is never negative, but a ball around it may reach below 0.
     return sqrt(relu(eigenvalues(matrix.T @ matrix)[matrix.shape[1] - 1 - i]))
 
@@ -95,12 +95,12 @@ def _singular_value(matrix: Expr, i: Like) -> Expr:
 @operation(2)
 def singular_values(matrix: Expr) -> Expr:
     """The min(rows, columns) singular values, descending."""
-    return entries(_shorter_side(matrix), lambda i: _singular_value(matrix, i))
+    return entries(_shorter_side(matrix), lambda i: singular_value(matrix, i))
 
 
 def _extreme(matrix: Expr, i: Like) -> Expr:
     filled = (_shorter_side(matrix) > 0).node
-    return Expr(make(Op.NEEDS, _singular_value(matrix, i).node, filled, data="the matrix is empty"))
+    return Expr(make(Op.NEEDS, singular_value(matrix, i).node, filled, data="the matrix is empty"))
 
 
 @operation(2, total=False)

@@ -222,6 +222,14 @@ def unwrap(node: Node) -> Node:
     return node
 
 
+def peel(node: Node) -> tuple[Node, list[Node]]:
+    """The array and the indices of `array[i, j, ...]`. Anything else is its own array, with no index."""
+    at: list[Node] = []
+    while node.op is Op.INDEX:
+        node, at = node.args[0], [node.args[1], *at]
+    return node, at
+
+
 def conjuncts(proposition: Node) -> list[Node]:
     """The parts of a conjunction, however nested. A defined proposition such as `psd` stays whole."""
 
@@ -240,3 +248,8 @@ def dependents(roots: Iterable[Node], leaves: Iterable[Node]) -> set[Node]:
         if not found.isdisjoint(node.args):
             found.add(node)
     return found
+
+
+def may_depend(root: Node, leaves: Iterable[Node]) -> set[Node]:
+    """As `dependents`, counting the previous entry of each recurrence, which may carry a leaf along."""
+    return dependents([root], [*leaves, *(node.bound[0] for node in walk([root]) if node.op is Op.RECURRENCE)])

@@ -18,13 +18,12 @@ Polynomial = dict[tuple[Node, ...], int]
 
 _shared: WeakValueDictionary[tuple[Op, tuple[Node, ...], Any], Node] = WeakValueDictionary()
 _CLOSED: frozenset[int] = frozenset()
-_FOLDS: dict[Op, Callable[..., int | Fraction]] = {
+RING: dict[Op, Callable[..., Any]] = {
     Op.ADD: operator.add,
     Op.SUB: operator.sub,
     Op.MUL: operator.mul,
     Op.NEG: operator.neg,
 }
-_RING = frozenset(_FOLDS)
 _WORDS = {
     Op.ADD: "+", Op.SUB: "-", Op.MUL: "*", Op.DIV: "/", Op.POW: "**", Op.FLOORDIV: "//", Op.MOD: "%",
     Op.EQ: "==", Op.LE: "an inequality", Op.LT: "an inequality", Op.STACK: "a list",
@@ -37,8 +36,8 @@ class _MisfitError(Exception):
 
 def make(op: Op, *args: Node, data: Any = None) -> Node:
     """The one node for this operation. Nothing is simplified, except that constants are added and multiplied."""
-    if op in _RING and args[0].op is Op.CONST and args[-1].op is Op.CONST:
-        return const(_FOLDS[op](*[arg.data for arg in args]))
+    if op in RING and args[0].op is Op.CONST and args[-1].op is Op.CONST:
+        return const(RING[op](*[arg.data for arg in args]))
     node = _shared.get((op, args, data))
     if node is None:
         for arg in args:
@@ -121,7 +120,7 @@ class _Shaping:
             case Op.VAR:
                 return tuple(self.length(n) for n in args), Kind.REAL
             case Op.BOUND:
-                return tuple(dimension(n) for n in args), Kind.INTEGER if node.data.integer else Kind.REAL
+                return tuple(self.length(n) for n in args), Kind.INTEGER if node.data.integer else Kind.REAL
             case Op.LAW:
                 n = self.length(args[0])
                 for covariance in args[1:]:
@@ -208,6 +207,10 @@ class _Shaping:
         if n.shape or n.kind is not Kind.INTEGER or not n.static:
             raise SpecError(f"a dimension must be an integer built from sizes and indices, not {n!r}")
         normal = dimension(n)
+        for factor in dict.fromkeys(factor for factors in polynomial(normal) for factor in factors):
+            if factor.key == "whole":
+                condition = make(Op.EQ, make(Op.FLOORDIV, factor.args[1], ONE), factor.args[1])
+                self.requires.append(Requirement(condition, "a dimension is not a whole number"))
         if not nonnegative(normal):
             self.requires.append(Requirement(make(Op.LE, ZERO, normal), "a dimension is negative"))
         return normal
@@ -302,7 +305,7 @@ def polynomial(integer: Node) -> Polynomial:
     """An integer multiplied out. Whatever is not a sum or a product is a factor."""
 
     def parts(node: Node) -> tuple[Node, ...]:
-        return node.args if node.op in _RING else node.args[:1] if node.op is Op.NAMED and not node.key else ()
+        return node.args if node.op in RING else node.args[:1] if node.op is Op.NAMED and not node.key else ()
 
     found: dict[Node, Polynomial] = {}
     for node in walk([integer], parts):
@@ -329,7 +332,7 @@ _normal: WeakKeyDictionary[Node, Node | None] = WeakKeyDictionary()
 
 def dimension(integer: Node) -> Node:
     """The normal form of an integer, so that `m*q` and `q*m`, or `(i+1)*r - i*r` and `r`, are one node."""
-    if integer.op not in _RING and integer.op is not Op.NAMED:
+    if integer.op not in RING and integer.op is not Op.NAMED:
         return integer
     if integer not in _normal:
         total = ZERO

@@ -9,11 +9,12 @@ import lemmata as lm
 from lemmata.language.errors import LimitError
 from lemmata.symbolic.kernel import interpreter, numbers
 from lemmata.symbolic.kernel.goals import Rejected
-from lemmata.symbolic.kernel.judge import Evaluator, judge
+from lemmata.symbolic.kernel.judge import Evaluator, judge, missing_hypothesis
 from lemmata.symbolic.kernel.linalg import flat
 from lemmata.symbolic.kernel.numbers import NoValue, Undecided
 from lemmata.symbolic.kernel.point import Point, read, write
 from lemmata.symbolic.kernel.proof import check, goal_of
+from lemmata.symbolic.kernel.verdict import certified
 
 n, m = lm.sizes("n m")
 A, S, B = lm.Matrix("A", n, m), lm.Matrix("S", n, n), lm.Matrix("B", n, n)
@@ -107,6 +108,10 @@ def test_no_value(term):
         (lm.exp(Fraction(1, 10**60)) > 1, True),
         (lm.grad(lm.norm(c * x) ** 2, c) == 0, True),
         (lm.grad(lm.det(c * S), c) == 0, True),
+        (lm.grad(c ** y[0], y) == 0, True),
+        (lm.grad(lm.singular_values(lm.diag([y[0], c]))[0], y) == [1, 0], True),
+        (lm.grad(lm.Sum(1, n - 3, lambda i: (x / c)[i]), x) == 0, True),
+        (lm.Sum(1, n - 3, lambda i: lm.zeros(n - 4)) == 0, True),
         (lm.forall(y, lm.norm(A @ y) ** 2 >= y @ y), True),
         (lm.forall(y, lm.norm(A @ y) ** 2 >= 3 * y @ y), False),
         (lm.gain(lm.relu(lm.constant([[1, -1]]) @ lm.relu(y)), y) == 1, True),
@@ -125,7 +130,10 @@ def test_truth(claim, truth):
         lm.rank(lm.outer(lm.exp(x), lm.exp(x))) == 1,
         lm.cases((lm.log(lm.exp(1)) > 1, 0), otherwise=1) == 1,
         lm.lipschitz(lm.mask(y), y) == 0,
+        lm.lipschitz(lm.recurrence(y, 1, lambda previous, t: lm.mask(previous))[1], y) == 0,
+        lm.grad(lm.linear_maps(lm.relu(c * y), y), c) == 0,
         lm.forall(y, y[0] / y[0] == 1),
+        lm.forall(y, lm.recurrence(y @ y + 1, 3, lambda previous, t: previous - 1 + 0 / previous)[3] == y @ y - 2),
     ],
     ids=repr,
 )
@@ -155,6 +163,24 @@ def test_columns_agree_with_one_entry_at_a_time(term, monkeypatch):
 def test_limits(term):
     with pytest.raises(LimitError, match="past the limit"):
         value(term)
+
+
+def test_a_condition_keeps_the_outer_index_of_its_range():
+    kinked = lm.Sum(0, n - 1, lambda i: lm.Sum(0, i, lambda j: lm.Max(0, 1, lambda t: t * (c + 2 - j))))
+    assert value(lm.off_kinks(kinked)) is False
+    halving = lm.Sum(0, n - 1, lambda i: lm.Sum(0, i, lambda j: lm.recurrence(c + 2 - j, 2, lambda p, t: 1 / p)[2]))
+    assert missing_hypothesis(statement(halving > 0), POINT) is not None
+
+
+def test_shapes_under_a_range_that_depends_on_the_values():
+    assert judge(statement(lm.Sum(0, lm.rank(A), lambda i: lm.total(x[:i])) == 0), POINT).outcome == "holds"
+
+
+def test_the_sizes_of_a_witness_are_integers():
+    claim = statement(lm.ones(n * n - n) == 1, lm.zeros(n * n - n) == 0)
+    forged = {"statement": claim.digest, "point": {"sizes": {"n": 1.0}, "values": {}}}
+    with pytest.raises(lm.SpecError, match="must be integers"):
+        certified(claim, forged)
 
 
 def test_an_algebraic_witness_survives_json():

@@ -10,6 +10,8 @@ n, m = lm.sizes("n m")
 A, B, X, Y = (lm.Matrix(name, n, n) for name in "ABXY")
 R, x, c = lm.Matrix("R", n, m), lm.Vector("x", n), lm.Real("c")
 big = lm.Size("big", min=10**6)
+short, long = lm.Vector("short", n - 2), lm.Vector("long", n + 3)
+heads = lm.Sum(0, m - 1, lambda i: lm.ones(n)[i * n // m : (i + 1) * n // m])
 
 
 def check(then, *given, **options):
@@ -30,12 +32,22 @@ def check(then, *given, **options):
         ("undefined", lm.inv(A) @ A == lm.eye(n), []),
         ("undefined", lm.grad(lm.relu(c), c) == lm.mask(c), []),
         ("undefined", x[1] == x[1], []),
+        ("undefined", lm.upsample2d(lm.ones(2, 2), n / 2) == 1, []),
         ("vacuous", c == 0, [c > 1, c < 0]),
         ("vacuous", R == 0, [n > m, m > n]),
         ("ill-formed", R @ R == R, []),
         ("ill-formed", lm.trace(A) == A, []),
         ("ill-formed", c == c, [R == R.T]),
+        ("ill-formed", lm.forall(short, short @ short >= 0), []),
+        ("ill-formed", heads == m, []),
+        ("ill-formed", lm.zeros(n / 2) == 0, []),
+        ("proved", heads == 2, [m == 2, n == 6]),
         ("proved", (R @ R).T == R.T @ R.T, [n == m]),
+        ("proved", lm.implies(n == m, (R @ R).T == R.T @ R.T), []),
+        ("proved", lm.grad(lm.cases((n == m, lm.trace(R)), otherwise=0), R) >= 0, []),
+        ("proved", lm.Sum(0, n - 1, lambda i: long[i : i + 4 : 2])[0] == lm.total(long[:n]), []),
+        ("proved", lm.total(lm.constant([1, 2, 4])[2:0:-m]) == 6, [m == 1]),
+        ("proved", lm.grad(lm.maximum(c, c), c) == 1, []),
         ("proved", lm.inv(A) @ A == lm.eye(n), [lm.invertible(A)]),
         ("proved", lm.implies(c != 0, c / c == 1), []),
         ("proved", lm.grad(lm.relu(c), c) == lm.mask(c), [lm.off_kinks(lm.relu(c))]),
@@ -48,6 +60,22 @@ def test_verdict(verdict, then, given):
     result = check(then, *given)
     assert result.verdict == verdict, result.scope
     assert (result.witness is not None) == (verdict in ("refuted", "undefined", "ill-formed"))
+
+
+def test_an_entry_is_not_taken_as_free_of_its_own_array():
+    assert check(lm.grad(long[0] * long[1], long[0]) == long[1]).verdict == "proved"
+    with pytest.raises(lm.SpecError, match="take the derivative in x"):
+        lm.grad(x[0] + lm.total(x), x[0])
+
+
+def test_an_operation_of_your_own_means_what_its_function_returns():
+    factor = 2
+    above = lm.define(lambda u: factor * u > 2)
+    verdicts = [check(above(c), c == 1).verdict]
+    factor = 3
+    assert [*verdicts, check(above(c), c == 1).verdict] == ["refuted", "proved"]
+    with pytest.raises(lm.SpecError, match="keyword-only"):
+        lm.define(lambda u, *, scale=1: scale * u)
 
 
 def test_an_ill_formed_claim_names_its_line():

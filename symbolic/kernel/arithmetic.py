@@ -16,17 +16,16 @@ from flint import fmpq
 from lemmata.language.binding import instantiate
 from lemmata.language.conditions import to_have_value
 from lemmata.language.errors import LimitError, SpecError
-from lemmata.language.node import COMPARISONS, Kind, Node, Op, walk
+from lemmata.language.node import COMPARISONS, Kind, Node, Op, peel, walk
 from lemmata.language.primitives import make, nonnegative
 from lemmata.symbolic.kernel import smt
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
-from lemmata.symbolic.kernel.unfold import between, instance, new_integer, peel, primitive, ranges, unused_names
+from lemmata.symbolic.kernel.unfold import between, instance, new_integer, primitive, ranges, unused_names
 
 MOST_WORK = 3_000  # terms and propositions in one query
 MOST_INSTANCES = 16  # of one universal fact
 HIGHEST_POWER = 12
 
-RELATIONS = {Op.EQ: "=", Op.LE: "<=", Op.LT: "<"}
 _OPERATORS = {Op.ADD: "+", Op.SUB: "-", Op.NEG: "-", Op.MUL: "*"}
 
 
@@ -151,7 +150,7 @@ class Query:
         return self.known[p]
 
     def compare(self, op: Op, left: Node, right: Node) -> str:
-        return f"({RELATIONS[op]} {self.term(left)} {self.term(right)})"
+        return f"({smt.RELATIONS[op]} {self.term(left)} {self.term(right)})"
 
     def term(self, scalar: Node) -> str:
         if scalar not in self.known:

@@ -20,6 +20,7 @@ from lemmata.symbolic.kernel.goals import Goal
 from lemmata.symbolic.kernel.indices import Bounds, compared, integer, is_integer
 from lemmata.symbolic.kernel.letters import Letters
 from lemmata.symbolic.kernel.numbers import Number
+from lemmata.symbolic.kernel.unfold import WRAPPERS
 from lemmata.symbolic.kernel.words import Letter, Poly, identity, plus, scalar, scaled
 
 MOST_UNROLLED = 12  # terms of a sum, and factors of a product or a power
@@ -178,7 +179,7 @@ class Reader(Letters):
     def unfolded(self, named: Node) -> Poly:
         """A name's definition, unless that would spell out the entries of an operation."""
         core = named.args[0]
-        while core.op in (Op.NAMED, Op.NEEDS, Op.FIT):
+        while core.op in WRAPPERS:
             core = core.args[0]
         if core.op is Op.ENTRIES and named.key in DEFINED:
             return self.function(named.key, named.args[1:], named)
@@ -231,7 +232,7 @@ class Reader(Letters):
             op = Op.ADD if node.op is Op.SUM else Op.MATMUL if len(node.shape) == 2 else Op.MUL
             return self.read(functools.reduce(lambda a, b: make(op, a, b), terms))
         lo = dimension(lo)
-        if not self.filled(count):
+        if count.loose or not self.filled(count):  # a generic index needs one range, wherever it is used
             return self.function((node.op, lo, count, *node.args[-2:]), [], node)
         choices = (self.generic.setdefault((lo, count, k), fresh_index()) for k in itertools.count())
         i = next(i for i in choices if i.data.level not in node.loose)

@@ -19,17 +19,9 @@ from flint import fmpq_mpoly
 
 from lemmata.language.errors import LimitError, SpecError
 from lemmata.language.node import COMPARISONS, Kind, Node, Op, unwrap, walk
-from lemmata.language.primitives import ONE, ZERO
+from lemmata.language.primitives import ONE, RING, ZERO
 from lemmata.symbolic.kernel import numbers, smt
-from lemmata.symbolic.kernel.arithmetic import (
-    HIGHEST_POWER,
-    RELATIONS,
-    Query,
-    about_sizes,
-    both,
-    either,
-    signed,
-)
+from lemmata.symbolic.kernel.arithmetic import HIGHEST_POWER, Query, about_sizes, both, either, signed
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.numbers import Number
 from lemmata.symbolic.kernel.polynomials import OutOfRoomError, Ratio, Ring, divide, used
@@ -43,12 +35,6 @@ RESOURCES = 20_000_000
 
 # A term's value under each of some conditions, of which one holds.
 Pieces = list[tuple[tuple[str, ...], Number]]
-_RING: dict[Op, Callable[..., Number]] = {
-    Op.ADD: operator.add,
-    Op.SUB: operator.sub,
-    Op.NEG: operator.neg,
-    Op.MUL: operator.mul,
-}
 
 
 class Linear(Query):
@@ -110,7 +96,7 @@ class Linear(Query):
             self.forms[written] = p
             for d in self.strides:
                 self.grows(p // d, d)
-            self.known[op, written] = self.declare("Bool", f"({RELATIONS[op]} 0 {self.linear(cleared(p))})")
+            self.known[op, written] = self.declare("Bool", f"({smt.RELATIONS[op]} 0 {self.linear(cleared(p))})")
         return self.known[op, written]
 
     def grows(self, high: fmpq_mpoly, d: fmpq_mpoly) -> None:
@@ -233,7 +219,7 @@ class Walk:
             return self(ZERO)
         if op is Op.POW and args[1].op is Op.CONST and args[1].data in range(HIGHEST_POWER):
             return [(conditions, math.prod([x] * args[1].data)) for conditions, x in self(args[0])]
-        if op in (*_RING, Op.DIV, Op.FLOORDIV, Op.MOD, Op.MAXIMUM):
+        if op in (*RING, Op.DIV, Op.FLOORDIV, Op.MOD, Op.MAXIMUM):
             choices = (zip(*choice, strict=True) for choice in itertools.product(*map(self, args)))
             return [((*itertools.chain(*outer), *inner), x) for outer, xs in choices for inner, x in self.apply(op, xs)]
         if self.decide:
@@ -241,8 +227,8 @@ class Walk:
         return [((), query.unknown(node, lambda: query.opaque(node), node.kind is Kind.INTEGER))]
 
     def apply(self, op: Op, operands: Sequence[Number]) -> Pieces:
-        if op in _RING:
-            return [((), _RING[op](*operands))]
+        if op in RING:
+            return [((), RING[op](*operands))]
         x, y = operands
         if op is Op.MAXIMUM:
             return self.choose(self.query.sign(Op.LE, y - x), lambda: [((), y)], lambda: [((), x)])

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from lemmata.language.node import COMPARISONS, Node, Op, walk
+from lemmata.language.primitives import RING
 from lemmata.symbolic.kernel.numbers import Missing, Undecided
 
 if TYPE_CHECKING:
@@ -16,13 +17,7 @@ if TYPE_CHECKING:
 Column = list[Any]
 LONGEST = 2_000_000
 
-_RING: dict[Op, Callable[..., Any]] = {
-    Op.ADD: operator.add,
-    Op.SUB: operator.sub,
-    Op.MUL: operator.mul,
-    Op.NEG: operator.neg,
-}
-_ON_INTS: dict[Op, Callable[..., Any]] = _RING | {
+_ON_INTS: dict[Op, Callable[..., Any]] = RING | {
     Op.FLOORDIV: operator.floordiv, Op.MOD: operator.mod, Op.MAXIMUM: max,
     Op.EQ: operator.eq, Op.LE: operator.le, Op.LT: operator.lt,
 }  # fmt: skip
@@ -78,14 +73,9 @@ class Columns:
             self.ints |= {node} if type(value) is int else set()
             return [value] * self.length
         if not columns:
-            plain = not node.shape and not node.requires
-            return (
-                self.cases(node)
-                if plain and op is Op.CASES
-                else self.sum(node)
-                if plain and op is Op.SUM
-                else self.one_by_one(node)
-            )
+            if node.shape or node.requires or op not in (Op.CASES, Op.SUM):
+                return self.one_by_one(node)
+            return self.cases(node) if op is Op.CASES else self.sum(node)
         if op is Op.NAMED:
             return columns[0]
         if op in _ON_BOOLS:
@@ -104,7 +94,7 @@ class Columns:
             return list(map(operator.getitem, *columns))
         if op in COMPARISONS:
             return self.costly(lambda a, b: interpreter.compare(op, a, b), columns)
-        return self.costly(_RING.get(op) or interpreter.function(node), columns)
+        return self.costly(RING.get(op) or interpreter.function(node), columns)
 
     def costly(self, function: Callable[..., Any], columns: list[Column]) -> Column:
         def counted(*row: Any) -> Any:

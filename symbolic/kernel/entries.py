@@ -19,13 +19,12 @@ from lemmata.symbolic.kernel.coefficients import Coefficients, add_to
 from lemmata.symbolic.kernel.indices import Bounds, Int, compared, integer, is_integer, lone, number
 from lemmata.symbolic.kernel.numbers import Number
 from lemmata.symbolic.kernel.summands import MASK, NUMBER, Factor, Term, below, index, moves, span
+from lemmata.symbolic.kernel.unfold import ENTRYWISE, MOST_LISTED, WRAPPERS
 
 Combination = dict[Term, Number]
 Bound = Mapping[int, Int]  # the values of loose variables, by level
 
-MOST_LISTED, HIGHEST_POWER = 64, 6
-_WRAPPERS = (Op.NAMED, Op.NEEDS, Op.FIT)
-_ENTRYWISE = (Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.POW, Op.FLOORDIV, Op.MOD, Op.MAXIMUM, Op.NEG, Op.STEP, Op.EXP, Op.LOG)
+HIGHEST_POWER = 6
 
 
 def constant(c: Number) -> Combination:
@@ -59,7 +58,7 @@ class Entries:
                 node, at = node.args[0], [integer(node.args[1], bound), *at]
             elif node.op is Op.ENTRIES:
                 node, at, bound = node.body, at[1:], {**bound, node.bound[0].data.level: at[0]}
-            elif node.op in (*_WRAPPERS, Op.TRANSPOSE):
+            elif node.op in (*WRAPPERS, Op.TRANSPOSE):
                 node, at = node.args[0], at[::-1] if node.op is Op.TRANSPOSE else at
             else:
                 return node, at, bound
@@ -172,7 +171,7 @@ class Entries:
         if is_integer(node) and node.static:
             holes.append(integer(node, bound))
             return "_"
-        if node.op in _ENTRYWISE:
+        if node.op in ENTRYWISE:
             return f"{node.op}({','.join(self.pattern(arg, at, bound, holes) for arg in node.args)})"
         holes += [*(bound[level] for level in sorted(node.loose)), *at]
         return f"[{node.digest}]"

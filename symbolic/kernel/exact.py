@@ -115,8 +115,11 @@ class Exact(Interpreter):
         return Expansion(self.sizes, room, fixed=self)
 
     def always_has_value(self, binder: Node, inner: Expansion, x: Value) -> bool:
-        inner.memos[binder.bound[0].data.level] = {binder.bound[0]: x}
-        defined = inner.value(all_of(condition.proposition for condition in to_have_value(binder.body)))
+        [variable], conditions = binder.bound, all_of(c.proposition for c in to_have_value(binder.body))
+        if conditions.height >= variable.data.level:  # the memos rely on an inner binder having the lower level
+            return False
+        inner.memos[variable.data.level] = {variable: x}
+        defined = inner.value(conditions)
         return not isinstance(defined, Missing) and smt.contradictory(inner.ring, [negate(defined)])
 
     def gaussian_mean(self, node: Node) -> Value:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from lemmata.language.errors import LimitError
 from lemmata.language.node import Kind, Node, Op, unwrap, walk
+from lemmata.symbolic.kernel.unfold import WRAPPERS
 
 DEEPEST = 8  # bounds combined to show one inequality
 MOST_MONOMIALS = 200
@@ -152,7 +153,7 @@ def integer(node: Node, bound: Mapping[int, Int]) -> Int:
         return number(node.data)
     if op is Op.BOUND and node.data.level in bound:
         return bound[node.data.level]
-    if op in (Op.NAMED, Op.NEEDS, Op.FIT):
+    if op in WRAPPERS:
         return integer(node.args[0], bound)
     if op in (Op.ADD, Op.SUB, Op.MUL, Op.NEG, *_FUNCTIONS) and all(map(is_integer, node.args)):
         a, *rest = (integer(arg, bound) for arg in node.args)

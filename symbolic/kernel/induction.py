@@ -5,12 +5,13 @@ from __future__ import annotations
 from lemmata.language.arrays import eye, ones, zeros
 from lemmata.language.binding import instantiate, substitute
 from lemmata.language.expr import Expr
-from lemmata.language.node import Node, Op, SizeInfo, unwrap, walk
+from lemmata.language.node import Node, Op, unwrap, walk
 from lemmata.language.primitives import ONE, ZERO, dimension, make
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.indices import Bounds, integer, is_integer
 from lemmata.symbolic.kernel.structure import fresh_name
 from lemmata.symbolic.kernel.terms import meaningful
+from lemmata.symbolic.kernel.unfold import new_integer
 
 MOST_WORK = 20_000
 
@@ -21,7 +22,7 @@ def induction(goal: Goal, step: Step) -> list[Goal]:
     if claim.op is not Op.FORALL:
         raise Rejected("the claim is no forall over a range")
     lo, hi = claim.args[:2]
-    t = make(Op.SIZE, data=SizeInfo(fresh_name(goal, "t"), None, None))
+    t = new_integer(fresh_name(goal, "t"))
     first = goal.assuming(make(Op.LE, lo, hi)).showing(instantiate(claim, lo))
     before = goal.assuming(make(Op.LE, lo, t), make(Op.LT, t, hi), instantiate(claim, t))
     return [*map(goal.showing, meaningful(claim)), first, before.showing(instantiate(claim, make(Op.ADD, t, ONE)))]

@@ -335,7 +335,7 @@ class Interpreter(ABC):
                 if isinstance(states[-1], Missing):
                     return states[-1]
             return _stack(states)
-        shape = self.shape(node)
+        shape = tuple(max(n, 0) for n in self.shape(node))  # the terms of an empty range need not fit
         first, last = (0, shape[0] - 1) if op is Op.ENTRIES else (whole(self.known(n)) for n in node.args[:2])
         if op is Op.FORALL:
             return conjoin(self.terms(node, first, last))

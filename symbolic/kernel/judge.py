@@ -81,7 +81,9 @@ def _within(statement: Statement, sizes: Mapping[str, int]) -> bool:
 def misfit(roots: Iterable[Node], sizes: Mapping[str, int]) -> Condition | None:
     """The first requirement on shapes that these sizes certainly break."""
     evaluate = Evaluator(Point(sizes))
-    return next((c for root in roots for c in to_fit(root) if evaluate(c.proposition) is False), None)
+    # One under a range that depends on the values, such as up to a rank, is not for sizes alone to break.
+    conditions = (c for root in roots for c in to_fit(root) if c.proposition.static)
+    return next((c for c in conditions if evaluate(c.proposition) is False), None)
 
 
 def judge(statement: Statement, point: Point, *, conclusion: bool = True, steps: int = MOST_STEPS) -> Judgement:

@@ -17,12 +17,12 @@ from typing import NamedTuple
 
 from lemmata.language.binding import fresh_index, instantiate, opened, substitute
 from lemmata.language.errors import LimitError
-from lemmata.language.node import COMPARISONS, Node, Op, unwrap, walk
+from lemmata.language.node import COMPARISONS, Node, Op, peel, unwrap, walk
 from lemmata.language.primitives import ONE, ZERO, dimension, make, nonnegative
 from lemmata.symbolic.kernel.arithmetic import Query, arithmetic, both
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.structure import fact_at
-from lemmata.symbolic.kernel.unfold import ENTRYWISE, peel, primitive, ranges, spelt
+from lemmata.symbolic.kernel.unfold import ENTRYWISE, primitive, ranges, spelt
 
 MOST_WORK = 1_500  # operations unfolded and terms formed, for one sum
 MOST_ORDERS = 24

@@ -48,6 +48,8 @@ class Point:
 
     @staticmethod
     def from_json(written: Mapping[str, Any]) -> Point:
+        if not all(type(n) is int for n in written["sizes"].values()):
+            raise SpecError(f"sizes must be integers, and these are {written['sizes']}")
         laws = {
             name: FiniteLaw(read(law["points"]), read(law["weights"])) for name, law in written.get("laws", {}).items()
         }

@@ -14,7 +14,7 @@ from typing import Any
 
 from flint import fmpq, fmpq_mat, fmpq_poly
 
-from lemmata.language.node import COMPARISONS, Node, Op, walk
+from lemmata.language.node import COMPARISONS, Node, Op, may_depend
 from lemmata.symbolic.kernel import linalg, numbers
 from lemmata.symbolic.kernel.expansion import Expansion
 from lemmata.symbolic.kernel.interpreter import Interpreter, Value
@@ -124,8 +124,7 @@ def _pieces(binder: Node, body: Node, outer: Interpreter, room: int) -> Iterator
 
 def measure(binder: Node, outer: Interpreter, room: int) -> Number:
     """The value of LIPSCHITZ, GAIN, LINEAR_MAPS or REGION_MAX."""
-    level = binder.bound[0].data.level
-    moving = [node for node in walk([binder.body]) if level in node.loose]
+    moving = may_depend(binder.body, binder.bound)
     if binder.op is Op.REGION_MAX:
         return functools.reduce(numbers.maximum, _constants(binder, moving, outer, room))
     if binder.op is not Op.LINEAR_MAPS and any(n.op in COMPARISONS or n.op in (Op.STEP, Op.FLOORDIV) for n in moving):
@@ -152,7 +151,7 @@ def measure(binder: Node, outer: Interpreter, room: int) -> Number:
     return numbers.power(square, fmpq(1, 2), algebraic=True, nonnegative=True)
 
 
-def _constants(binder: Node, moving: list[Node], outer: Interpreter, room: int) -> Iterator[Number]:
+def _constants(binder: Node, moving: set[Node], outer: Interpreter, room: int) -> Iterator[Number]:
     """The body on each region. Its arguments are checked to be constant there, and it is then evaluated inside."""
     scalar = binder.body
     while scalar.op is Op.NAMED and len(arguments := [a for a in scalar.args[1:] or scalar.args if a in moving]) == 1:

@@ -6,10 +6,11 @@ import itertools
 from dataclasses import replace
 
 from lemmata.language.binding import instantiate, substitute
-from lemmata.language.node import Kind, Node, Op, SizeInfo, conjuncts, unwrap, walk
+from lemmata.language.node import Kind, Node, Op, conjuncts, unwrap, walk
 from lemmata.language.primitives import FALSE, all_of, const, dimension, make
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.terms import meaningful, proposition, read
+from lemmata.symbolic.kernel.unfold import new_integer
 
 MOST_VALUES = 1000
 
@@ -81,7 +82,7 @@ def introduce(goal: Goal, step: Step) -> list[Goal]:
     """Name the value at which a `forall` is false, or assume all parts of a disjunction false but the one to `keep`."""
     claim = unwrap(goal.claim)
     if claim.op is Op.FORALL:
-        i = make(Op.SIZE, data=SizeInfo(fresh_name(goal, "i"), None, None))
+        i = new_integer(fresh_name(goal, "i"))
         within = make(Op.LE, claim.args[0], i), make(Op.LE, i, claim.args[1])
         return [goal.assuming(*within).showing(instantiate(claim, i))]
     if claim.op is Op.FORALL_REAL:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from lemmata.language.binding import bind, fresh_index, instantiate, opened
 from lemmata.language.errors import LimitError
-from lemmata.language.node import BINDS, COMPARISONS, Node, Op, SizeInfo, Table, walk
+from lemmata.language.node import BINDS, COMPARISONS, Node, Op, SizeInfo, Table, peel, walk
 from lemmata.language.primitives import ONE, ZERO, const, dimension, make
 
 WRAPPERS = (Op.NAMED, Op.NEEDS, Op.FIT)
@@ -20,14 +20,6 @@ MOST_SPELT = 3_000
 def pick(array: Node, at: Sequence[Node]) -> Node:
     """`array[at]`. A scalar broadcasts."""
     return functools.reduce(lambda part, i: make(Op.INDEX, part, i), at, array) if array.shape else array
-
-
-def peel(node: Node) -> tuple[Node, list[Node]]:
-    """The inverse of `pick`."""
-    at: list[Node] = []
-    while node.op is Op.INDEX:
-        node, at = node.args[0], [node.args[1], *at]
-    return node, at
 
 
 def last_index(length: Node) -> Node:

@@ -24,7 +24,7 @@ from lemmata.report.results import Finding, SizeRecord
 from lemmata.report.wording import counted
 from lemmata.symbolic.attempt import Attempt
 from lemmata.symbolic.certify import Proof, Prover
-from lemmata.symbolic.kernel.judge import Outcome, allows, judge, misfit
+from lemmata.symbolic.kernel.judge import Outcome, allows, judge, misfit, misfits_by_sizes
 from lemmata.symbolic.kernel.point import Point
 from lemmata.symbolic.kernel.proof import definedness
 from lemmata.symbolic.kernel.smt import ClockError
@@ -156,7 +156,7 @@ class Inquiry:
         for sizes in _distinct([*least, *(s for s in suspects if len(s) == len(statement.sizes))]):
             if not allows(statement, sizes):
                 continue
-            if misfit(statement.given, sizes):
+            if misfits_by_sizes(statement, sizes):
                 return fault_at(statement, Point(sizes), self.sites)
             if (broken := misfit([statement.then], sizes)) and (tries := tries + 1) <= 12:
                 if point := example(statement, sizes, self.settings.seed):

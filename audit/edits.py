@@ -12,7 +12,7 @@ from lemmata.language.binding import bind, rebuild, substitute
 from lemmata.language.errors import SpecError
 from lemmata.language.expr import DEFINED, Expr, Prop
 from lemmata.language.logic import invertible, orthogonal, pd, psd, symmetric
-from lemmata.language.node import BINDS, COMPARISONS, Kind, Node, Op, conjuncts, unwrap, walk
+from lemmata.language.node import BINDS, COMPARISONS, OVER_A_RANGE, Kind, Node, Op, conjuncts, unwrap, walk
 from lemmata.language.primitives import const, make
 from lemmata.language.statement import Statement
 from lemmata.language.text import shown
@@ -36,6 +36,9 @@ def _parts(node: Node) -> Sequence[Node]:
 
 def _with_parts(node: Node, parts: Sequence[Node]) -> Node:
     """The operation applied afresh, so that a defined one gets the definition that goes with its new operands."""
+    integers = parts[:2] if node.op in OVER_A_RANGE else parts[1:] if node.op is Op.INDEX else ()
+    if any(part.kind is not Kind.INTEGER for part in integers):
+        raise SpecError("an index must stay an integer")
     if node.op in BINDS:
         return bind(node.op, parts[: -1 - BINDS[node.op]], node.bound, parts[-1])
     if node.op is not Op.NAMED or len(node.args) == 1:

@@ -129,7 +129,7 @@ def estimate(root: Node, sizes: Mapping[str, int]) -> Cost:
     for (part, factors), times in _terms(root).items():
         for n in factors:
             if n not in lengths:
-                length = max(sizes.values(), default=1) if n.loose else static_value(n, sizes)
+                length = max(sizes.values(), default=1) if n.loose or not n.static else static_value(n, sizes)
                 lengths[n] = 1e18 if length is None else float(min(max(length, 0), 10**18))
         total[part] += times * math.prod(lengths[n] for n in factors)
     return Cost(total["batch"] + CALL, total["sample"] + total["product"] / 4, total["once"])

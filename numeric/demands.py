@@ -58,7 +58,8 @@ def read(propositions: Sequence[Node], rng: random.Random) -> list[Demand]:
     pending = [(node, True, _Scope()) for node in reversed(propositions)]
     while pending:
         node, wanted, scope = pending.pop()
-        if node.static or node.key == "off_kinks":
+        varying_range = node.op is Op.FORALL and not all(end.static for end in node.args[:2])
+        if node.static or node.key == "off_kinks" or varying_range:
             continue
         if wanted and node.op is Op.NAMED and node.data.about.startswith('{"structure":'):
             variable, value = load(json.loads(node.data.about)["structure"])

@@ -220,7 +220,10 @@ class Evaluator(ABC):
         lead = common_lead(operands) if node.loose else (1 if node.static else self.samples,)
         if not routine and op not in _COSTLY:
             self._reserve(node, lead, shape)
-            return self._with_scale(node, PRIMITIVES[op](node, *operands), operands)
+            entries = PRIMITIVES[op](node, *operands)
+            if 0 in shape and op is not Op.INDEX:  # no entry is divided by 0, whatever the divisor
+                entries.missing = None
+            return self._with_scale(node, entries, operands)
         read = max([operand.shape for operand in operands], key=math.prod)
         if routine:
             cubic = min(read, default=0) if node.key.startswith(("sigma", "singular", "psd", "pd")) else 0

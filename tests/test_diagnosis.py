@@ -2,6 +2,8 @@ import pytest
 from repairs import outcomes
 
 import lemmata as lm
+from lemmata.audit.edits import applied, edits
+from lemmata.language.node import Kind, Op, walk
 
 n, m = lm.sizes("n m")
 A, B, R = lm.Matrix("A", n, n), lm.Matrix("B", n, n), lm.Matrix("R", n, m)
@@ -89,3 +91,11 @@ def test_two_slips_take_a_deep_search():
     theorem = lm.Theorem("t", given=k >= 3, then=printed == T)
     assert all(len(repair.changes) == 1 for repair in lm.check(theorem).repairs)
     assert len(lm.check(theorem, effort="deep").repairs[0].changes) == 2
+
+
+def test_an_edit_keeps_indices_whole():
+    statement = lm.Theorem("t", then=lm.forall(0, n - 1, lambda i: x[i] == x[n - 1])).cases[0].statement
+    edited = [*filter(None, (applied(statement.then, edit) for edit in edits(statement)))]
+    indices = [node.args[1] for node in walk(edited) if node.op in (Op.INDEX, Op.FORALL)]
+    assert len(indices) > 10
+    assert {index.kind for index in indices} == {Kind.INTEGER}

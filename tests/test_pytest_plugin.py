@@ -36,6 +36,18 @@ def test_claims_beside_tests_under_xdist(tmp_path):
     assert re.findall("PASSED (.*)", done.stdout) == ["test_both.py::p/mine", "test_both.py::test_plain"]
 
 
+def test_xdist_finds_the_witnesses_that_one_process_does(tmp_path):
+    spec = (
+        "import lemmata as lm\nx = lm.Vector('x', 3)\n"
+        "claims = [lm.Theorem(f'p/{k}', then=abs(x[0] * x[1] - x[2] - k) > lm.relu(x[0] - x[1])) for k in (2, 3, 5)]"
+    )
+    options = ("spec.py", "--lemmata-seed=3", "--lemmata-effort=quick")
+    outputs = (pytest(tmp_path, *options, "-n", jobs, spec=spec).stdout for jobs in "02")
+    alone, spread = (sorted(re.findall(r"x = \[.*", output)) for output in outputs)
+    assert len(alone) == 3
+    assert spread == alone
+
+
 def test_a_spec_that_does_not_load(tmp_path):
     done = pytest(tmp_path, "spec.py", spec="import lemmata, sys\nsys.exit(0)")
     assert (done.returncode, "spec.py:2: the spec called sys.exit(0)" in done.stdout) == (2, True)

@@ -8,10 +8,12 @@ import pytest
 import lemmata as lm
 from lemmata.audit.decide import Inquiry, proper_sizes
 from lemmata.audit.edits import applied, edits
+from lemmata.audit.repair import repairs
 from lemmata.audit.settings import Settings
 from lemmata.loading import load
 from lemmata.numeric.points import example
 from lemmata.symbolic.kernel.judge import judge
+from lemmata.symbolic.kernel.point import Point
 
 SHIPPED = {claim.id: claim for claim in load([]).claims}
 TRUE = [id for id, claim in SHIPPED.items() if isinstance(claim, lm.Theorem) and claim.expect == "holds"]
@@ -48,3 +50,11 @@ def test_a_mutant_is_never_proved_where_a_point_breaks_it(id):
 )
 def test_a_printed_slip_is_repaired(id, repair):
     assert repair in lm.check(SHIPPED[id]).repairs[0].text
+
+
+def test_several_printed_slips_are_repaired_one_by_one():
+    statement = SHIPPED["goel2018/lemma-a"].cases[0].statement
+    witness = Point.from_json(Inquiry(statement, Settings()).decide().witness)
+    repair = repairs(statement, witness, Settings(effort="deep"))[0]
+    assert (repair.verdict, len(repair.changes)) == ("proved", 5)
+    assert ("2*k - p - 1", "2*k - p + 1") in repair.changes

@@ -86,6 +86,13 @@ def misfit(roots: Iterable[Node], sizes: Mapping[str, int]) -> Condition | None:
     return next((c for c in conditions if evaluate(c.proposition) is False), None)
 
 
+def misfits_by_sizes(statement: Statement, sizes: Mapping[str, int]) -> bool:
+    """Whether the sizes alone show it ill-formed. A hypothesis on values might exclude them from the conclusion."""
+    on_values = len(statement.hypotheses) > len(statement.size_hypotheses)
+    roots = statement.given if on_values else (*statement.given, statement.then)
+    return allows(statement, sizes) and misfit(roots, sizes) is not None
+
+
 def judge(statement: Statement, point: Point, *, conclusion: bool = True, steps: int = MOST_STEPS) -> Judgement:
     """Raises `SpecError` if the point is not one of this statement's: a value absent, or of another shape."""
     _check_names(statement, point)

@@ -17,7 +17,7 @@ from lemmata.language.primitives import FALSE, all_of
 from lemmata.language.statement import Statement
 from lemmata.language.theorem import Verdict
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
-from lemmata.symbolic.kernel.judge import Outcome, allows, judge, misfit
+from lemmata.symbolic.kernel.judge import Outcome, judge, misfits_by_sizes
 from lemmata.symbolic.kernel.point import Point
 from lemmata.symbolic.kernel.proof import check, definedness, fixing, goal_of
 
@@ -60,7 +60,7 @@ def certified(statement: Statement, certificate: Certificate, lemmas: Sequence[S
 
 
 def _by_point(statement: Statement, point: Point) -> Verdict:
-    if never_fits(statement) or (allows(statement, point.sizes) and misfit(statement.given, point.sizes)):
+    if never_fits(statement) or misfits_by_sizes(statement, point.sizes):
         return Verdict.ILL_FORMED
     judgement = judge(statement, point)
     if judgement.outcome not in _OF_A_POINT:

@@ -9,16 +9,14 @@ import numpy as np
 from flint import ctx
 
 from lemmata.audit import wording
-from lemmata.language.binding import instantiate
 from lemmata.language.latex import latex
 from lemmata.language.node import COMPARISONS, Node, Op, unwrap
-from lemmata.language.primitives import const
 from lemmata.language.statement import Statement
-from lemmata.language.text import index_names
 from lemmata.language.theorem import Verdict
+from lemmata.report.failing import failing_part
 from lemmata.report.results import Finding, Violation
 from lemmata.symbolic.kernel import numbers
-from lemmata.symbolic.kernel.interpreter import Value, entrywise, whole
+from lemmata.symbolic.kernel.interpreter import Value, entrywise
 from lemmata.symbolic.kernel.judge import Evaluator, judge, misfit, missing_hypothesis
 from lemmata.symbolic.kernel.numbers import Missing, Number
 from lemmata.symbolic.kernel.point import Point
@@ -74,26 +72,6 @@ def _detail(violation: Violation) -> str:
     return f"{indices}: it would need {left} {violation.relation} {right}{entry}"
 
 
-def failing_part(claim: Node, evaluate: Evaluator) -> tuple[Node, dict[str, int]]:
-    """Narrow a false proposition down through conjunctions, implications and quantifiers."""
-    names = index_names(claim)
-    indices: dict[str, int] = {}
-    while True:
-        if claim.op is Op.NAMED and claim.key in ("", "iff", "symmetric", "orthogonal", "invertible"):
-            claim = claim.args[0]
-        elif claim.key == "implies":
-            claim = claim.args[2]
-        elif claim.op is Op.AND:
-            claim = next(part for part in claim.args if evaluate(part) is False)
-        elif claim.op is Op.FORALL:
-            first, last = (whole(evaluate(end)) for end in claim.args[:2])
-            i = next(i for i in range(first, last + 1) if evaluate(instantiate(claim, const(i))) is False)
-            indices[names.get(claim.bound[0].data.level, f"i_{len(indices)}")] = i
-            claim = instantiate(claim, const(i))
-        else:
-            return claim, indices
-
-
 def sides(part: Node) -> tuple[str, Node, Node] | None:
     """The relation and the two sides, as written, if the proposition is a comparison."""
     if part.key in (">=", ">"):
@@ -116,7 +94,7 @@ def wrong_entries(relation: str, left: Value, right: Value) -> list[tuple[int, .
 
 def violation_at(claim: Node, point: Point) -> Violation:
     evaluate = Evaluator(point)
-    part, indices = failing_part(claim, evaluate)
+    part, indices, _ = failing_part(claim, evaluate)
     compared = sides(part)
     values = [evaluate(side) for side in compared[1:]] if compared else []
     if not compared or any(isinstance(value, Missing) for value in values):

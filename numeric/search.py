@@ -24,7 +24,7 @@ from lemmata.numeric.margins import hidden_sides
 from lemmata.numeric.points import strive
 from lemmata.numeric.shrink import cropped, simplified
 from lemmata.numeric.site import NOISE, Inquest, Lead, Site
-from lemmata.numeric.sizes import by_ranks, smallest, spread, suggested, trivial
+from lemmata.numeric.sizes import by_ranks, far, smallest, spread, suggested, trivial
 from lemmata.symbolic.kernel.judge import Outcome, allows, misfit
 from lemmata.symbolic.kernel.numbers import Missing
 from lemmata.symbolic.kernel.point import Point
@@ -36,7 +36,7 @@ class Effort(NamedTuple):
     """Counts of sizes, and work in nominal seconds."""
 
     small: int  # the smallest sizes, taken in order
-    thorough: int  # at how many of them many recipes are tried
+    thorough: int  # at how many of them many recipes are tried; with none, no exact point is insisted on
     wide: int  # the larger ones
     first: float  # on the first size that is not trivial, which is worth more than the others
     sampling: float
@@ -180,7 +180,7 @@ class _Search:
     def verify(self, site: Site, among: int) -> None:
         """Judge a generic point, and some tight ones, exactly: floats cannot see a difference of 1e-13."""
         needed = self.proper(site) and not any(each.confirmed and self.proper(each) for each in self.visited)
-        needed &= self.exact_work > -self.effort.appeals * SECOND and site.exact_cost < 10 * self.effort.first * SECOND
+        needed &= self.effort.thorough > 0 and self.exact_work > -self.effort.appeals * SECOND
         tight = [lead for lead in site.leads[1:] if lead.room < NOISE] if self.inquest.inequalities else []
         allowance = self.exact_work * min(2 / among, 0.5)
         for k, lead in enumerate([*site.leads[:1], *tight[:2], *site.leads[1:3]][: 4 if among < 20 else 2]):
@@ -245,6 +245,7 @@ class _Search:
         sites = list(self.own(sorted(sites, key=lambda site: site.cost.of(1) + site.cost.once)))
         marked = self.unvisited(itertools.islice(suggested(self.statement), 24))
         marked = self.affordable(self.own([site for site in marked if site.layout.width < 1e6]), 3 * effort.sampling)
+        marked += self.affordable(self.own(self.unvisited(far(self.statement))), effort.sampling / 8)
         # Where not every size can be paid for, a few of the largest come before the rest.
         budget = 2.5 * effort.sampling
         large = [site for site in sites[::-1] if site.cost.of(1) + site.cost.once / 2 < budget * SECOND / 4]

@@ -148,6 +148,12 @@ def suggested(statement: Statement) -> Iterator[Sizes]:
             yield from (sizes for wish in wishes if (sizes := space.settle(wish)) is not None)
 
 
+def far(statement: Statement) -> list[Sizes]:
+    """Sizes well past `WIDEST`, where a sum that grows slowly overtakes its bound."""
+    space = Admissible(statement, implied(statement))
+    return [sizes for n in (256, 4096) if (sizes := space.settle(dict.fromkeys(space.names, n))) is not None]
+
+
 def by_ranks(statement: Statement, count: int) -> list[Sizes]:
     """The smallest sizes for each combination of the ranks that the hypotheses ask for and the room that those have."""
     conditions = implied(statement)

@@ -14,10 +14,10 @@ from lemmata.language.node import Node, Op, Table, unwrap
 from lemmata.language.primitives import const, make
 from lemmata.language.theorem import Verdict
 from lemmata.report import wording
+from lemmata.report.failing import failing_part
 from lemmata.report.outline import case_shown
 from lemmata.report.program import RELATIONS, NoScriptError, Program, comment, literal
 from lemmata.report.results import Result
-from lemmata.symbolic.kernel.interpreter import whole
 from lemmata.symbolic.kernel.judge import Evaluator
 from lemmata.symbolic.kernel.numbers import Missing
 from lemmata.symbolic.kernel.point import Point
@@ -76,23 +76,11 @@ def script(result: Result) -> str:
 
 def _failing(claim: Node, evaluate: Evaluator) -> tuple[list[Node], Node]:
     """A false part of a false conclusion, and the premises of the implications around it."""
-    premises = []
-    while True:
-        if claim.op is Op.NAMED and claim.key in ("", "iff", "symmetric", "orthogonal", "invertible"):
-            claim = claim.args[0]
-        elif claim.key == "implies":
-            _, premise, claim = claim.args
-            premises.append(premise)
-        elif claim.op is Op.AND:
-            claim = next(part for part in claim.args if evaluate(part) is False)
-        elif claim.op is Op.FORALL:
-            first, last = (whole(evaluate(end)) for end in claim.args[:2])
-            instances = [instantiate(claim, const(i)) for i in range(first, last + 1)]
-            claim = next(instance for instance in instances if evaluate(instance) is False)
-        elif claim.op is Op.FORALL_REAL and (instance := _false_instance(claim, evaluate)):
-            claim = instance
-        else:
-            return premises, claim
+    part, _, premises = failing_part(claim, evaluate)
+    if part.op is Op.FORALL_REAL and (instance := _false_instance(part, evaluate)):
+        inner, part = _failing(instance, evaluate)
+        premises += inner
+    return premises, part
 
 
 def _false_instance(forall: Node, evaluate: Evaluator) -> Node | None:

@@ -29,6 +29,7 @@ def check(then, *given, **options):
         ("refuted", R @ R.T == lm.eye(n), [R.T @ R == lm.eye(m)]),
         ("refuted", c + Fraction(1, 10**30) == c, []),
         ("refuted", (1 / c == 1 / c) & (c < 3), []),
+        ("refuted", lm.Sum(1, n, lambda i: 1 / i) <= 7, []),
         ("refuted", c != 0, [lm.ones(n - 1) / c > 0]),
         ("refuted", lm.Sum(0, lm.rank(A) - 1, lambda i: lm.total(x[:i])) >= 0, []),
         ("refuted", x > 0, [lm.forall(0, lm.rank(A) - 1, lambda i: x[i] > 0)]),

@@ -38,6 +38,7 @@ class Network:
     def __init__(self, graph: Graph) -> None:
         self.dag = dag = Dag(graph)
         self.graph, self.source, self.sink = dag.graph, dag.source, dag.sink
+        _refuse_ignored(dag)
         self._maps = {edge: _map_of(edge, attributes) for edge, attributes in dag.edges.items()}
         self._biases = self._attribute("bias")
         self._slopes = self._attribute("slope")
@@ -191,12 +192,26 @@ class Network:
         return json.dumps({"network": network})
 
 
-def _map_of(edge: Edge, attributes: Mapping[str, Any]) -> Map:
-    if "map" not in attributes:
-        # Read as the identity, it would make every verdict one about another network.
+def _refuse_ignored(dag: Dag) -> None:
+    """An attribute that looks like part of the function, if ignored, makes each verdict one about another network."""
+
+    def holds_numbers(item: object) -> bool:
+        nested = isinstance(item, list) and any(isinstance(row, list) for row in item)
+        return nested or isinstance(item, Expr) or getattr(item, "ndim", 0) == 2
+
+    for edge, attributes in dag.edges.items():
         for name, item in attributes.items():
-            if getattr(item, "ndim", 0) == 2:
-                raise SpecError(f"the edge {edge} has a matrix as {name}=; write map=, or map=None for the identity")
+            if name in ("relu", "slope", "bias", "activation"):
+                raise SpecError(f"the edge {edge} has {name}=; give relu=True, slope= or bias= to a node")
+            if "map" not in attributes and (name == "weight" or holds_numbers(item)):
+                raise SpecError(f"the edge {edge} has {name}=; write map= for a matrix, or map=None for the identity")
+    for node, attributes in dag.graph.nodes.items():
+        for name, item in attributes.items():
+            if name in ("map", "activation") or (isinstance(item, Expr) and name not in ("slope", "bias", "width")):
+                raise SpecError(f"the node {node!r} has {name}=; a node takes relu=True, slope=, bias= and width=")
+
+
+def _map_of(edge: Edge, attributes: Mapping[str, Any]) -> Map:
     given = attributes.get("map")
     return given if given is None or callable(given) else _read(given, f"the map of the edge {edge}")
 

@@ -126,6 +126,8 @@ def concat(*parts: Like, axis: int = 0) -> Expr:
     """Arrays joined along an axis: `concat(u, v)`, or `concat([A, B], axis=1)`."""
     if not _spread(parts) or not isinstance(axis, int) or axis < 0:
         raise SpecError("concat needs at least one array, and an axis that is 0 or more")
+    if any(isinstance(part, int | float) for part in _spread(parts)):
+        raise SpecError("concat takes no bare number; write [1] to append an entry, or axis=1 for the axis")
     return _concat(axis, *_spread(parts))
 
 

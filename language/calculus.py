@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterable
+from fractions import Fraction
 
 from lemmata.language.arrays import block, eye, ones, outer, total, zeros
 from lemmata.language.binding import bind, index_range, opened, substitute
@@ -14,9 +16,12 @@ from lemmata.language.folds import Product, Sum, cases, entries, recurrence
 from lemmata.language.logic import forall
 from lemmata.language.matrices import cofactors, expm, singular_value, trace
 from lemmata.language.node import BINDS, COMPARISONS, OVER_REGIONS, Kind, Node, Op, dependents, may_depend, peel, walk
-from lemmata.language.primitives import FALSE, ONE, all_of, describe, dimension, make, misfit
+from lemmata.language.primitives import FALSE, ONE, ZERO, all_of, describe, dimension, make, misfit
 
 Adjoints = dict[Node, Expr]
+Span = tuple[Node, Node]  # the first and the last index
+
+_REARRANGING = ("slice", "vec", "reshape", "diagonal", "flip", "flip2d")
 
 
 def grad(scalar: Like, at: Expr) -> Expr:
@@ -56,7 +61,7 @@ def _derivative(key: str, output: Node, at: Node) -> Expr:
     if (array := _shared_array(at, output)) is not None:
         raise SpecError(
             f"{key} cannot take {at!r} as free: the expression reaches it through {array!r} too; "
-            f"take the derivative in {array!r}, and index that"
+            f"take the derivative in {array!r}, and then index, transpose or reshape that"
         )
 
     def row(*position: Expr) -> Expr:
@@ -69,16 +74,35 @@ def _derivative(key: str, output: Node, at: Node) -> Expr:
 
 
 def _shared_array(at: Node, output: Node) -> Node | None:
-    """The array of which `at` is an entry or a row, if the output may read that same part in another way."""
-    array, position = peel(at)
+    """The array of which `at` is a part or a rearrangement, if the output may read the same entries in another way."""
+    (array, spans), whole = _window(at), at
+    while whole.op in (Op.INDEX, Op.TRANSPOSE) or whole.key.partition(":")[0] in _REARRANGING:
+        whole = whole.args[1 if whole.key else 0]
+
+    def before(left: Span, right: Span) -> bool:
+        return plainly_positive(dimension(make(Op.SUB, right[0], left[1])))
 
     def apart(node: Node) -> bool:
-        other, elsewhere = peel(node)
-        gaps = (dimension(make(Op.SUB, i, j)) for i, j in zip(position, elsewhere, strict=False))
-        return other is array and any(gap.op is Op.CONST and gap.data for gap in gaps)
+        other, others = _window(node)
+        return other is array and any(before(a, b) or before(b, a) for a, b in zip(spans, others, strict=False))
 
-    reached = position and array in walk([output], lambda node: () if node is at or apart(node) else node.args)
-    return array if reached else None
+    reached = whole is not at and whole in walk([output], lambda node: () if node is at or apart(node) else node.args)
+    return whole if reached else None
+
+
+def _window(node: Node) -> tuple[Node, list[Span]]:
+    """The array of which this is an entry, a row or a slice, and bounds on the indices along its leading axes."""
+    if not node.key.startswith("slice:"):
+        array, position = peel(node)
+        return array, [(i, i) for i in position]
+    operands, spans = iter(node.args[2:]), []
+    for letter, length in zip(node.key.removeprefix("slice:"), node.args[1].shape, strict=False):
+        if letter == "i":
+            spans.append((i := next(operands), i))
+        else:
+            start, stop, step = itertools.islice(operands, 3)
+            spans.append((start, make(Op.SUB, stop, ONE)) if plainly_positive(step) else (ZERO, length))
+    return node.args[1], spans
 
 
 def _moved_by(at: Node, output: Node) -> tuple[set[Node], dict[Node, Node]]:
@@ -157,6 +181,11 @@ class _Step:
             matrix = node.args[0].args[1]  # the others may be 0, where their roots have no slope
             one = singular_value(Expr(matrix), Expr(node.args[1]))
             return pull(one.node, self.g, self.sources, self.stops | {matrix}).items()
+        if node.op is Op.POW and node.args[0].key == "p_norm" and node.args[0] not in self.stops:
+            (_, x, p), q = node.args[0].args, node.args[1]
+            if p.op is q.op is Op.CONST and 1 < p.data <= q.data:  # the root in between has no slope at 0
+                power = total(abs(Expr(x)) ** p.data) ** Fraction(q.data, p.data)
+                return pull(power.node, self.g, self.sources, self.stops | {x}).items()
         if node.op is Op.NAMED and not node.key:
             return [(node.args[0], self.g)]
         if node.op is Op.NAMED:

@@ -6,6 +6,7 @@ import functools
 import inspect
 import math
 import operator
+import sys
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any, NoReturn, TypeAlias, TypeVar
@@ -27,6 +28,20 @@ DEFINED: dict[str, Callable[..., Any]] = {
     ">": operator.gt,
     "abs": abs,
     "norm_power": lambda x, p: DEFINED["norm"](x) ** p,
+}
+
+# What to write for the NumPy functions that we have under another name.
+_SPELLINGS = {
+    "dot": "A @ B",
+    "transpose": "A.T",
+    "sum": "lm.total",
+    "where": "lm.cases",
+    "matrix_rank": "lm.rank",
+    "eigvalsh": "lm.eigenvalues",
+    "svd": "lm.singular_values",
+    "solve": "lm.inv(A) @ b",
+    **dict.fromkeys(["concatenate", "hstack", "vstack"], "lm.concat or lm.block"),
+    **dict.fromkeys(["allclose", "array_equal"], "A == B"),
 }
 
 
@@ -52,6 +67,19 @@ class Term:
 
     def __contains__(self, item: object) -> NoReturn:
         raise SpecError("`in` cannot be used on an expression; write lm.exists(0, n - 1, lambda i: x[i] == value)")
+
+    # Without these two, NumPy takes an expression for one number: np.dot(A, B) would be A * B.
+    def __array_function__(self, function: Callable[..., Any], *_: object) -> NoReturn:
+        name = function.__name__
+        ours = _SPELLINGS.get(name) or (f"lm.{name}" if name in sys.modules["lemmata"].__all__ else "it in lm's names")
+        raise SpecError(f"NumPy's {name} cannot take an expression; write {ours}")
+
+    def __array__(self, dtype: object = None, copy: object = None) -> Any:
+        if self.node.shape:
+            raise SpecError(f"NumPy cannot look inside {self!r}; write lm.constant([u, v]) for rows, or lm.block")
+        box = sys.modules["numpy"].empty((), dtype=object)
+        box[()] = self
+        return box
 
     def _repr_latex_(self) -> str:
         from lemmata.language.latex import latex
@@ -116,7 +144,6 @@ class Expr(Term):
     __floordiv__, __rfloordiv__ = _operator(Op.FLOORDIV), _operator(Op.FLOORDIV, reflected=True)
     __mod__, __rmod__ = _operator(Op.MOD), _operator(Op.MOD, reflected=True)
     __matmul__, __rmatmul__ = _operator(Op.MATMUL), _operator(Op.MATMUL, reflected=True)
-    __rpow__ = _operator(Op.POW, reflected=True)
     __hash__ = Term.__hash__
 
     @property
@@ -140,6 +167,17 @@ class Expr(Term):
             power = squares if exponent.data == 2 else make(Op.POW, squares, const(Fraction(exponent.data, 2)))
             return Expr(name_as("norm_power", power, self.node.args[1], exponent, total=True))
         return Expr(make(Op.POW, self.node, exponent))
+
+    def __rpow__(self, other: Like) -> Expr:
+        caller = sys._getframe(1)
+        if caller.f_code is Fraction.__pow__.__code__:  # older Pythons round a Fraction to a float before they ask us
+            other = caller.f_locals[caller.f_code.co_varnames[0]]
+        return Expr(make(Op.POW, value(other), self.node))
+
+    def __xor__(self, other: object) -> NoReturn:
+        raise SpecError("^ is no power in Python; write a ** 2 for each entry, or lm.matrix_power(A, 2)")
+
+    __rxor__ = __xor__
 
     def __pos__(self) -> Expr:
         return self
@@ -177,7 +215,10 @@ class Expr(Term):
         raise SpecError("an expression has no Python value; write lm.sqrt, lm.exp or lm.log in place of math's")
 
     def __index__(self) -> NoReturn:
-        raise SpecError("a size has no Python value; write lm.Sum or lm.entries for a loop, or fix it with lm.each")
+        raise SpecError(
+            "a size has no Python value; write lm.Sum or lm.entries for a loop, lm.constant(items)[i] to index a list, "
+            "or fix it with lm.each"
+        )
 
     def __and__(self, other: object) -> NoReturn:
         raise SpecError("& and | bind tighter than comparisons; write (a <= b) & (c <= d)")
@@ -188,6 +229,8 @@ class Expr(Term):
         keys = key if isinstance(key, tuple) else (key,)
         if self.node.op is Op.MISFIT:
             return self
+        if any(each is None or each is Ellipsis for each in keys):
+            raise SpecError("None and ... are no indices; write lm.reshape(x, n, 1) or lm.outer, and : for each axis")
         if len(keys) > self.ndim:
             return Expr(misfit(f"too many indices for {describe(self.node.shape)}"))
         if not any(isinstance(each, slice) for each in keys):
@@ -197,6 +240,8 @@ class Expr(Term):
 
 def _position(index: Like) -> Node:
     node = value(index)
+    if node.shape:
+        raise SpecError(f"an index is one integer, and not {node!r}; write lm.entries(k, lambda i: x[positions[i]])")
     if node.op is Op.CONST and node.data < 0:
         raise SpecError(f"indices never wrap, so {node.data} is no index; write x[n - {-node.data}]")
     return whole(node)

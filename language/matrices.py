@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from numbers import Real
 
 from lemmata.language.arrays import reshape, square, total
 from lemmata.language.entrywise import exp, minimum, relu, sqrt
@@ -147,7 +148,7 @@ def norm(x: Like, ord: Like | str | None = None) -> Expr:
         ord = math.inf if ord == "inf" else None
     if ord is None:
         return _norm(array)
-    order = ord if isinstance(ord, float) and math.isinf(ord) else value(ord).data
+    order = float(ord) if isinstance(ord, Real) and math.isinf(ord) else value(ord).data
     if array.ndim == 2:
         if order in (2, -2):
             return sigma_max(array) if order == 2 else sigma_min(array)
@@ -163,6 +164,16 @@ def norm(x: Like, ord: Like | str | None = None) -> Expr:
 
 
 @operation(1)
-def softmax(x: Expr) -> Expr:
+def _softmax(x: Expr) -> Expr:
     # As differences, equal entries give exact fractions.
     return entries(*x.shape, lambda i: 1 / total(exp(x - x[i])))
+
+
+def softmax(x: Like, axis: int | None = None) -> Expr:
+    """Of a vector; or of each row of a matrix with `axis=1`, and of each column with `axis=0`."""
+    array = expr(x)
+    if axis not in ((-2, -1, 0, 1) if array.ndim == 2 else (None, -1, 0)) and array.node.op is not Op.MISFIT:
+        raise SpecError("softmax takes a vector, or a matrix with axis=1 for each row or axis=0 for each column")
+    if array.ndim != 2:
+        return _softmax(array)
+    return softmax(array.T, 1).T if axis in (0, -2) else entries(array.shape[0], lambda i: _softmax(array[i]))

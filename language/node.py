@@ -222,6 +222,13 @@ def unwrap(node: Node) -> Node:
     return node
 
 
+def bare(node: Node) -> Node:
+    """The node under any names that are only displayed."""
+    while node.op is Op.NAMED and not node.key:
+        node = node.args[0]
+    return node
+
+
 def peel(node: Node) -> tuple[Node, list[Node]]:
     """The array and the indices of `array[i, j, ...]`. Anything else is its own array, with no index."""
     at: list[Node] = []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import re
 
 from lemmata.language.errors import SpecError
 from lemmata.language.expr import Expr, Like, expr, value, whole
@@ -18,17 +19,24 @@ def checked_name(name: object) -> str:
     return name
 
 
+def _names(text: str) -> list[str]:
+    """The words between spaces and commas. Those inside braces, as in `d_{i, j}`, separate nothing."""
+    return re.findall(r"(?:\{[^{}]*\}|[^\s,])+", text)
+
+
 def Size(name: str, min: int = 1, max: int | None = None) -> Expr:
     """An integer from `min` to `max`, over which the claim ranges."""
     least, most = operator.index(min), None if max is None else operator.index(max)
     if least < 0 or (most is not None and most < least):
         raise SpecError(f"the size {name} needs 0 <= min <= max, and has min={min}, max={max}")
-    return Expr(make(Op.SIZE, data=SizeInfo(checked_name(name), least, most)))
+    if len(_names(checked_name(name))) > 1:
+        raise SpecError(f"Size makes one size, and {name!r} names several; write lm.sizes({name!r})")
+    return Expr(make(Op.SIZE, data=SizeInfo(name, least, most)))
 
 
 def sizes(names: str, min: int = 1, max: int | None = None) -> tuple[Expr, ...]:
     """One size for each of the names, which spaces or commas separate."""
-    return tuple(Size(name, min, max) for name in names.replace(",", " ").split())
+    return tuple(Size(name, min, max) for name in _names(names))
 
 
 def Array(name: str, *shape: Like) -> Expr:

@@ -41,6 +41,18 @@ A, x, c = lm.Matrix("A", n, m), lm.Vector("x", n), lm.Real("c")
         (lambda: (c > 0) == (c < 1), "lm.iff"),
         (lambda: lm.grad(c, c * c), "does not occur"),
         (lambda: lm.Size("k", min=3, max=2), "min <= max"),
+        (lambda: lm.Size("n m"), r"lm.sizes\('n m'\)"),
+        (lambda: c ^ 2, r"a \*\* 2"),
+        (lambda: 2 ^ n, r"a \*\* 2"),
+        (lambda: np.trace(A), "write lm.trace"),
+        (lambda: np.linalg.norm(x), "write lm.norm"),
+        (lambda: np.dot(A, A.T), "write A @ B"),
+        (lambda: np.array([x, x]).T, "lm.constant"),
+        (lambda: [1, 2][n], r"lm.constant\(items\)\[i\]"),
+        (lambda: x[:, None], "lm.reshape"),
+        (lambda: x[[1, 0]], "lm.entries"),
+        (lambda: lm.concat([A, A], 1), "axis=1"),
+        (lambda: lm.softmax(A), "axis=1"),
     ],
 )
 def test_python_does_not_answer_for_us(write, advice):
@@ -60,6 +72,20 @@ def test_an_array_on_the_left_defers():
     product = np.array([[1, 2], [3, 4]]) @ lm.Vector("v", 2)
     assert repr(product) == "[[1, 2], [3, 4]] @ v"
     assert repr(np.float64(0.5) * c) == "1/2*c"
+
+
+def test_a_numpy_array_may_hold_scalar_expressions():
+    assert lm.constant(np.array([[c, 1], [2, n]]).T).node is lm.constant([[c, 2], [1, n]]).node
+    assert (np.float64(0.5) <= c).node is (c >= 0.5).node
+
+
+def test_a_fraction_under_an_exponent_stays_exact():
+    base = Fraction(10**20 + 1, 10**20)
+    assert (base**n).node is (lm.constant(base) ** n).node
+
+
+def test_a_subscript_may_hold_a_comma():
+    assert [repr(size) for size in lm.sizes("d_{i, j}, k")] == ["d_{i, j}", "k"]
 
 
 def test_bound_variables_are_numbered_canonically():

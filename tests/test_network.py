@@ -186,11 +186,25 @@ def test_symbolic_widths_that_may_differ_are_left_to_the_claim_and_name_the_node
     assert "the source 'x' has width 2" in misfit([net([1, 2, 3]).node], {"n": 3, "m": 3}).reason
 
 
-@pytest.mark.parametrize("matrix", [A, np.eye(2)])
+@pytest.mark.parametrize("matrix", [A, np.eye(2), [[0, 1], [1, 0]], 2])
 def test_a_matrix_under_another_name_is_not_read_as_the_identity(matrix):
-    with pytest.raises(lm.SpecError, match="'x' → 'y' has a matrix as weight=; write map="):
+    with pytest.raises(lm.SpecError, match="'x' → 'y' has weight=; write map="):
         Network(nx.DiGraph([("x", "y", {"weight": matrix})]))
     assert at(Network(nx.DiGraph([("x", "y", {"weight": matrix, "map": None})]))([1, 2])) == [1, 2]
+
+
+@pytest.mark.parametrize("attribute", [{"relu": True}, {"bias": [1, 1]}, {"W": [[1]]}])
+def test_what_an_edge_cannot_take_is_not_ignored(attribute):
+    with pytest.raises(lm.SpecError, match="the edge 'x' → 'y' has"):
+        Network(nx.DiGraph([("x", "y", attribute)]))
+
+
+@pytest.mark.parametrize("attribute", [{"activation": "relu"}, {"map": [[2]]}, {"b": A[0]}])
+def test_what_a_node_cannot_take_is_not_ignored(attribute):
+    g = nx.DiGraph([("x", "y")])
+    g.add_node("y", **attribute)
+    with pytest.raises(lm.SpecError, match="the node 'y' has"):
+        Network(g)
 
 
 def test_a_later_change_to_the_graph_does_not_reach_the_network():

@@ -53,6 +53,10 @@ def check(then, *given, **options):
         ("proved", lm.Sum(0, n - 1, lambda i: long[i : i + 4 : 2])[0] == lm.total(long[:n]), []),
         ("proved", lm.total(lm.constant([1, 2, 4])[2:0:-m]) == 6, [m == 1]),
         ("proved", lm.grad(lm.maximum(c, c), c) == 1, []),
+        ("proved", lm.grad(lm.norm(x, 3) ** 3, x) == 3 * x * abs(x), []),
+        ("proved", lm.grad(x @ long[:n] * long[n], long[:n]) == long[n] * x, []),
+        ("proved", lm.softmax(R, axis=1)[0] == lm.softmax(R[0]), []),
+        ("proved", lm.softmax([[0, 1], [0, 1]], axis=0) == 0.5, []),
         ("proved", lm.inv(A) @ A == lm.eye(n), [lm.invertible(A)]),
         ("proved", lm.implies(c != 0, c / c == 1), []),
         ("proved", lm.grad(lm.relu(c), c) == lm.mask(c), [lm.off_kinks(lm.relu(c))]),
@@ -71,6 +75,13 @@ def test_an_entry_is_not_taken_as_free_of_its_own_array():
     assert check(lm.grad(long[0] * long[1], long[0]) == long[1]).verdict == "proved"
     with pytest.raises(lm.SpecError, match="take the derivative in x"):
         lm.grad(x[0] + lm.total(x), x[0])
+
+
+@pytest.mark.parametrize("part", [R.T, R[:, 0], R[:1], R.T[0], lm.vec(R), lm.reshape(R, -1)], ids=repr)
+def test_a_rearrangement_is_not_taken_as_free_of_its_own_array(part):
+    assert check(lm.grad(lm.total(part), part) == 1).verdict.holds
+    with pytest.raises(lm.SpecError, match="take the derivative in R"):
+        lm.grad(lm.total(part) + lm.total(R), part)
 
 
 def test_an_operation_of_your_own_means_what_its_function_returns():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -49,7 +49,12 @@ def _steps(job: Job, cases: list[Case], witness: Point | None) -> tuple[StepResu
         if any(weakness(step.verdict) <= weakness(Verdict.UNDEFINED) for step in checked[-1]):
             return checked[-1]
     alike = [steps for steps in checked if len(steps) == len(checked[0])]
-    return tuple(min(column, key=lambda step: weakness(step.verdict)) for column in zip(*alike, strict=True))
+    return tuple(map(_weakest, zip(*alike, strict=True)))
+
+
+def _weakest(steps: Sequence[StepResult]) -> StepResult:
+    certificates = tuple(certificate for step in steps for certificate in step.certificates)
+    return replace(min(steps, key=lambda step: weakness(step.verdict)), certificates=certificates)
 
 
 def _step(job: Job, case: Case, position: int, witness: Point | None) -> StepResult:
@@ -63,9 +68,8 @@ def _step(job: Job, case: Case, position: int, witness: Point | None) -> StepRes
         finding = Finding(Verdict.INCONCLUSIVE, str(limit))
     step, scope = statement.then, finding.scope
     scope = f"in the case {wording.assignment(case.parameters)}: {scope}" if case.parameters else scope
-    return StepResult(
-        repr(step), latex(step), finding.verdict, scope, _in_case(finding.witness, case), finding.violation
-    )
+    shown, proofs = _in_case(finding.witness, case), () if finding.witness else finding.certificates
+    return StepResult(repr(step), latex(step), finding.verdict, scope, shown, finding.violation, proofs)
 
 
 def _restricted(point: Point | None, statement: Statement) -> Point | None:
@@ -86,6 +90,7 @@ def _hypothesis(job: Job, position: int, verdict: Verdict) -> HypothesisResult:
     first = job.cases[0].statement
     unknown = HypothesisResult(position, repr(first.given[position]), "unknown")
     settings = replace(job.settings, effort="normal" if job.settings.effort == "deep" else "quick")
+    certificates: list[Mapping[str, Any]] = []
     for case in job.cases:
         if len(case.statement.given) != len(first.given):
             return unknown
@@ -98,4 +103,5 @@ def _hypothesis(job: Job, position: int, verdict: Verdict) -> HypothesisResult:
             return unknown
         if finding.witness:
             return replace(unknown, status="needed", witness=_in_case(finding.witness, case))
-    return replace(unknown, status="unneeded")
+        certificates += finding.certificates
+    return replace(unknown, status="unneeded", certificates=tuple(certificates))

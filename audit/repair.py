@@ -13,6 +13,7 @@ from lemmata.audit.explain import sides, wrong_entries
 from lemmata.audit.settings import Settings
 from lemmata.language.errors import LimitError
 from lemmata.language.expr import Expr
+from lemmata.language.flat import dump
 from lemmata.language.latex import latex
 from lemmata.language.matrices import inv
 from lemmata.language.node import COMPARISONS, Node, Op, conjuncts, unwrap, walk
@@ -291,6 +292,7 @@ def _says_nothing(claim: Node, original: Statement) -> bool:
 def _repair(candidate: Candidate, finding: Finding) -> Repair:
     changes = [_displayed(old, new) for old, new in candidate.changes]
     words = (f"replace `{old!r}` by `{new!r}`" if old else f"add the hypothesis `{new!r}`" for old, new in changes)
+    repaired = dump([candidate.statement.then, *(new for old, new in candidate.changes if old is None)])
     return Repair(
         ", and ".join(words),
         finding.verdict,
@@ -298,6 +300,7 @@ def _repair(candidate: Candidate, finding: Finding) -> Repair:
         tuple((repr(old) if old else "", repr(new)) for old, new in changes),
         tuple((latex(old) if old else "", latex(new)) for old, new in changes),
         repr(candidate.statement.then),
+        tuple({**certificate, "repaired": repaired} for certificate in finding.certificates),
     )
 
 

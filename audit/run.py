@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import queue
 from collections import defaultdict, deque
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -134,7 +135,7 @@ class Audit:
             tasks = running.stages.send(results)
         except StopIteration as end:
             finding, keep = end.value
-            finding = replace(finding, seconds=running.seconds)
+            finding = replace(self.with_lemmas(running.claim, finding), seconds=running.seconds)
             if self.cache and keep and not finding.clock_struck:
                 names_a_line = any(each.verdict is Verdict.ILL_FORMED for each in (finding, *finding.steps))
                 key = self.keys[running.claim]
@@ -169,7 +170,6 @@ class Audit:
         ]
         if isinstance(finding, Failure):
             return _failed(finding), False
-        finding = self.with_lemmas(claim, finding)
         complete = not any(isinstance(part, Failure) for part in deep)
         if not diagnose:
             return finding, complete and not self.diagnose
@@ -181,10 +181,15 @@ class Audit:
         return diagnosed, complete
 
     def with_lemmas(self, claim: Claim, finding: Finding) -> Finding:
-        """A proof carries those of the lemmas that it was offered, so that a report can be verified on its own."""
+        """A proof that applies a lemma carries the lemmas' proofs, so that a report can be verified on its own."""
         proofs = [[c for c in self.done[used].certificates if c["verdict"] == Verdict.PROVED] for used in claim.uses]
-        carrying = [c if "point" in c or not any(proofs) else {**c, "lemmas": proofs} for c in finding.certificates]
-        return replace(finding, certificates=tuple(carrying))
+
+        def carrying(part: Any) -> Any:
+            whole = [{**c, "lemmas": proofs} if '"rule": "lemma"' in json.dumps(c) else c for c in part.certificates]
+            return replace(part, certificates=tuple(whole))
+
+        steps, hypotheses = (tuple(map(carrying, parts)) for parts in (finding.steps, finding.hypotheses))
+        return replace(carrying(finding), steps=steps, hypotheses=hypotheses)  # type: ignore[no-any-return]
 
     def result(self, claim: Claim, finding: Finding, cached: bool = False) -> Result:
         leans_on: dict[str, Verdict] = {}

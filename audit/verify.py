@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 from lemmata.audit import wording
 from lemmata.audit.job import proved_statements
 from lemmata.language.errors import LimitError
+from lemmata.language.flat import load
 from lemmata.language.statement import Statement
-from lemmata.language.theorem import Cited, Claim, Theorem, Verdict
+from lemmata.language.theorem import Case, Cited, Claim, Theorem, Verdict
 from lemmata.report.wording import counted
-from lemmata.symbolic.kernel.goals import Rejected
+from lemmata.symbolic.kernel.goals import Goal, Rejected
+from lemmata.symbolic.kernel.terms import read
 from lemmata.symbolic.kernel.verdict import certified
 
 Json = Mapping[str, Any]
@@ -50,23 +52,20 @@ def _verified(claim: Claim, entry: Json) -> str:
     statements = [case.statement for case in claim.cases]
     if entry.get("digests", digests := [statement.digest for statement in statements]) != digests:
         raise Rejected("the statement has changed since the report was written")
-    shown = _replayed(claim, certificates)
+    shown = _replayed(claim, certificates, statements)
     if verdict in (*_FAULTS, Verdict.VACUOUS):
         _check_fault(verdict, entry, certificates)
-    elif verdict in (Verdict.PROVED, Verdict.PROVED_SMALL):
-        if any(shown.get(statement.digest) not in (Verdict.PROVED, verdict) for statement in statements):
-            raise Rejected(f"the certificates do not make every case {verdict}")
     elif any(not each.holds for each in shown.values()):
         raise Rejected(f"a certificate shows a fault, and the report says {verdict}")
+    _check_proved(verdict, statements, shown, "every case")
     _check_sizes(entry, certificates)
-    parts = _check_diagnosis(claim, entry)
-    count = len(certificates) + parts
+    count = len(certificates) + sum(check(claim, entry) for check in (_check_steps, _check_hypotheses, _check_repairs))
     return f"{verdict}: {counted(count, 'certificate')} re-checked" if count else f"{verdict}: nothing to re-check"
 
 
-def _replayed(claim: Claim, certificates: Iterable[Json]) -> dict[str, Verdict]:
+def _replayed(claim: Claim, certificates: Iterable[Json], about: Iterable[Statement]) -> dict[str, Verdict]:
     """What each certificate establishes, by statement. It carries the proofs of the lemmas that it may apply."""
-    statements = {case.statement.digest: case.statement for case in getattr(claim, "cases", ())}
+    statements = {statement.digest: statement for statement in about}
     shown: dict[str, Verdict] = {}
     lemmas: dict[str, list[Statement]] = {}
     for certificate in certificates:
@@ -85,13 +84,17 @@ def _replayed(claim: Claim, certificates: Iterable[Json]) -> dict[str, Verdict]:
 def _lemmas(claim: Claim, carried: list[list[Json]]) -> list[Statement]:
     if carried and len(carried) != len(claim.uses):
         raise Rejected("the theorems that it uses have changed since the report was written")
+    lemmas = []
     for used, certificates in zip(claim.uses, carried, strict=False):
-        _replayed(used, certificates)
-    return [
-        s
-        for used, certificates in zip(claim.uses, carried, strict=False)
-        for s in proved_statements(used, certificates)
-    ]
+        _replayed(used, certificates, (case.statement for case in getattr(used, "cases", ())))
+        lemmas += proved_statements(used, certificates)
+    return lemmas
+
+
+def _check_proved(verdict: Verdict, statements: list[Statement], shown: Mapping[str, Verdict], what: str) -> None:
+    strengths = {shown.get(statement.digest) for statement in statements} or {None}
+    if verdict in (Verdict.PROVED, Verdict.PROVED_SMALL) and not strengths <= {Verdict.PROVED, verdict}:
+        raise Rejected(f"the certificates do not make {what} {verdict}")
 
 
 def _check_fault(verdict: Verdict, entry: Json, certificates: list[Json]) -> None:
@@ -110,17 +113,61 @@ def _check_sizes(entry: Json, certificates: list[Json]) -> None:
             raise Rejected(f"no certificate proves it{wording.at(record['at'])}")
 
 
-def _check_diagnosis(claim: Theorem, entry: Json) -> int:
-    """Re-check the witnesses against steps and for hypotheses, and say how many there are."""
-    checked = 0
-    for name in ("steps", "hypotheses"):
-        for position, part in enumerate(entry.get(name, [])):
-            if not (witness := part.get("witness")):
-                continue
-            [case, *_] = [case for case in claim.cases if case.parameters == witness.get("case", {})]
-            statement = case.step(position) if name == "steps" else case.statement.without(part["position"])
-            verdict = certified(statement, {"statement": statement.digest, "point": witness})
-            if verdict != part.get("verdict", verdict):
-                raise Rejected(f"step {position + 1} is said to be {part['verdict']}, and is {verdict}")
-            checked += 1
+def _check_steps(claim: Theorem, entry: Json) -> int:
+    """Each of these checks says how many certificates it has re-checked."""
+    steps, checked = entry.get("steps", []), 0
+    # The steps are those of the case in which something fails, or else stand for all the cases.
+    witness = next(filter(None, (part.get("witness") for part in (entry, *steps))), None)
+    cases = [_case_of(claim, witness)] if witness else [case for case in claim.cases if len(case.steps) == len(steps)]
+    for position, step in enumerate(steps):
+        checked += _check_part(claim, [case.step(position) for case in cases], step, f"step {position + 1}")
     return checked
+
+
+def _check_hypotheses(claim: Theorem, entry: Json) -> int:
+    hypotheses, checked = entry.get("hypotheses", []), 0
+    unneeded = [each["position"] for each in hypotheses if each["status"] == "unneeded"]
+    if list(entry.get("unneeded", unneeded)) != unneeded:
+        raise Rejected("`unneeded` does not list the hypotheses that it is proved without")
+    for each in hypotheses:
+        if each["status"] == "needed":
+            _shown_by(_case_of(claim, each["witness"]).statement.without(each["position"]), each["witness"])
+            checked += 1
+        elif each["status"] == "unneeded":
+            statements = [case.statement.without(each["position"]) for case in claim.cases]
+            checked += _check_part(claim, statements, {**each, "verdict": "proved"}, f"it without {each['text']}")
+    return checked
+
+
+def _check_repairs(claim: Theorem, entry: Json) -> int:
+    checked = 0
+    for repair in (each for each in entry.get("repairs", []) if each["verdict"] != Verdict.TESTED):
+        original, written = _case_of(claim, entry["witness"]).statement, repair["certificates"][0]["repaired"]
+        then, *added = load(written)
+        if [repair["statement"], *(new for old, new in repair["changes"] if not old)] != [*map(repr, (then, *added))]:
+            raise Rejected("a repair is not the one that was certified")
+        # The kernel cannot rebuild a slice or a user's operation from its name, so an edit inside one is passed over.
+        if read(Goal(original.given, original.then), written) == [then, *added]:
+            checked += _check_part(claim, [Statement((*original.given, *added), then)], repair, "a repair")
+    return checked
+
+
+def _case_of(claim: Theorem, witness: Json) -> Case:
+    return next(case for case in claim.cases if case.parameters == witness.get("case", {}))
+
+
+def _shown_by(statement: Statement, witness: Json) -> Verdict:
+    return certified(statement, {"statement": statement.digest, "point": witness})
+
+
+def _check_part(claim: Theorem, statements: list[Statement], part: Json, what: str) -> int:
+    verdict, certificates = Verdict(part["verdict"]), part.get("certificates", [])
+    if verdict in _FAULTS:
+        if (found := _shown_by(statements[0], part["witness"])) is not verdict:
+            raise Rejected(f"{what} is said to be {verdict}, and is {found}")
+        return 1
+    shown = _replayed(claim, certificates, statements)
+    if verdict is Verdict.VACUOUS and verdict not in shown.values():
+        raise Rejected(f"no certificate shows that {what} is vacuous")
+    _check_proved(verdict, statements, shown, what)
+    return len(certificates)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lemmata.language.node import Node, Op
+from lemmata.language.node import Node, Op, bare
 from lemmata.numeric.backend import Array, Backend
 from lemmata.numeric.floats_values import Value
 
@@ -26,15 +26,9 @@ class Operator(NamedTuple):
     others: tuple[Node, ...]  # the other factor, and then whatever else must have a value
 
 
-def _shown(node: Node) -> bool:
-    return node.op is Op.NAMED and not node.key
-
-
 def layer_operands(layer: Node) -> tuple[Node, ...]:
     taps, pooling, *grid = layer.args[1:]
-    core = pooling
-    while _shown(core):
-        core = core.args[0]
+    core = bare(pooling)
     return (taps, *(grid or pooling.shape[:1]), *([] if core.key == "eye" and core.static else [pooling]))
 
 
@@ -42,7 +36,7 @@ def layer_operands(layer: Node) -> tuple[Node, ...]:
 def operator_in(product: Node) -> Operator | None:
     for side in (0, 1):
         node, transposed, others = product.args[side], False, [product.args[1 - side]]
-        while node.op is Op.TRANSPOSE or _shown(node):
+        while node.op is Op.TRANSPOSE or bare(node) is not node:
             transposed ^= node.op is Op.TRANSPOSE
             others += node.args[1:]
             node = node.args[0]

@@ -43,6 +43,7 @@ class StepResult:
     scope: str
     witness: Json | None = None
     violation: Violation | None = None
+    certificates: tuple[Json, ...] = ()  # of its proof in each case
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class Repair:
     changes: tuple[tuple[str, str], ...] = ()  # each part before and after; nothing is before an added hypothesis
     changes_latex: tuple[tuple[str, str], ...] = ()
     statement: str = ""  # the conclusion after the edit
+    certificates: tuple[Json, ...] = ()  # of its proof, with the conclusion and any added hypothesis as "repaired"
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,7 @@ class HypothesisResult:
     text: str
     status: str  # "unneeded" (proved without it), "needed" (see the witness) or "unknown" (nothing was found)
     witness: Json | None = None
+    certificates: tuple[Json, ...] = ()  # of the proof without it in each case
 
 
 @dataclass(frozen=True)
@@ -104,19 +107,22 @@ class Finding:
         def violation(data: Any) -> Violation | None:
             return data and Violation(**data | {"entries": tuple(map(tuple, data["entries"]))})
 
+        def certified(data: Any) -> dict[str, Any]:
+            return {**data, "certificates": tuple(data["certificates"])}
+
         def judged(data: Any) -> dict[str, Any]:
-            return {**data, "verdict": Verdict(data["verdict"]), "violation": violation(data["violation"])}
+            return {**certified(data), "verdict": Verdict(data["verdict"]), "violation": violation(data["violation"])}
 
         def repair(data: Any) -> Repair:
             pairs = {key: tuple(map(tuple, data[key])) for key in ("changes", "changes_latex")}
-            return Repair(**data | pairs | {"verdict": Verdict(data["verdict"])})
+            return Repair(**certified(data) | pairs | {"verdict": Verdict(data["verdict"])})
 
-        lists: dict[str, Any] = {key: tuple(stored[key]) for key in ("assumes", "rules", "certificates", "training")}
+        lists: dict[str, Any] = {key: tuple(stored[key]) for key in ("assumes", "rules", "training")}
         parts: dict[str, Any] = {
             "sizes": tuple(SizeRecord(**record) for record in stored["sizes"]),
             "steps": tuple(StepResult(**judged(step)) for step in stored["steps"]),
             "repairs": tuple(map(repair, stored["repairs"])),
-            "hypotheses": tuple(HypothesisResult(**each) for each in stored["hypotheses"]),
+            "hypotheses": tuple(HypothesisResult(**certified(each)) for each in stored["hypotheses"]),
         }
         return Finding(**judged(stored) | lists | parts)
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from lemmata.language.binding import substitute
 from lemmata.language.flat import dump
-from lemmata.language.node import Kind, Node, Op, conjuncts, unwrap, walk
+from lemmata.language.node import Kind, Node, Op, bare, conjuncts, unwrap, walk
 from lemmata.language.primitives import dimension
 from lemmata.language.statement import Statement
 from lemmata.symbolic.attempt import Attempt
@@ -63,12 +63,6 @@ def _in_turn(goal: Goal, attempt: Attempt, steps: Sequence[Step]) -> Step | None
     for step in reversed(taken if proof else []):
         proof = {**step, "then": [*step["then"], proof]}
     return proof
-
-
-def _shown(node: Node) -> Node:
-    while node.op is Op.NAMED and not node.key:
-        node = node.args[0]
-    return node
 
 
 def _operands(node: Node) -> tuple[Node, ...]:
@@ -140,12 +134,12 @@ class Matcher:
             if pair in seen:
                 continue
             seen.add(pair)
-            pattern, core = _shown(pattern), _shown(term)
+            pattern, core = bare(pattern), bare(term)
             if len(pattern.shape) != len(term.shape) or (pattern.kind is Kind.TRUTH) != (term.kind is Kind.TRUTH):
                 return False
             if pattern in self.leaves:
                 fits = pattern.op is not Op.SIZE or (term.static and term.kind is Kind.INTEGER)
-                if not fits or term.loose or _shown(chosen.setdefault(pattern, term)) is not core:
+                if not fits or term.loose or bare(chosen.setdefault(pattern, term)) is not core:
                     return False
                 pending += [(n, m) for n, m in zip(pattern.shape, term.shape, strict=True) if n.op is Op.SIZE]
             elif pattern.kind is Kind.INTEGER and pattern.static and pattern.op in (Op.ADD, Op.SUB, Op.MUL):

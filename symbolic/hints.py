@@ -15,13 +15,13 @@ from lemmata.language.entrywise import relu
 from lemmata.language.expr import Expr, Term
 from lemmata.language.logic import invertible, pd, psd, symmetric
 from lemmata.language.matrices import det, inv, lambda_max, lambda_min, norm, rank, sigma_max, sigma_min, trace
-from lemmata.language.node import Node, Op, conjuncts, unwrap, walk
+from lemmata.language.node import Node, Op, bare, conjuncts, unwrap, walk
 from lemmata.language.primitives import ONE, ZERO, dimension, make
 from lemmata.symbolic.kernel.goals import Step
 from lemmata.symbolic.kernel.monomials import from_zero
 from lemmata.symbolic.kernel.standard import A, B, C, D, S, T, c, m, p, table, u, v, w
 from lemmata.symbolic.kernel.unfold import outermost, primitive, spelt
-from lemmata.symbolic.products import Products, bare, halves, squared_in
+from lemmata.symbolic.products import Products, halves, squared_in
 
 ROUNDS = 4
 MOST_HINTS = 24

@@ -11,7 +11,7 @@ from lemmata.language import flat
 from lemmata.language.arrays import eye
 from lemmata.language.entrywise import mask, maximum
 from lemmata.language.expr import Expr
-from lemmata.language.node import COMPARISONS, Node, Op, unwrap, walk
+from lemmata.language.node import COMPARISONS, Node, Op, bare, unwrap, walk
 from lemmata.language.primitives import FALSE, ZERO, all_of, make
 from lemmata.symbolic.arithmetic import by_arithmetic
 from lemmata.symbolic.attempt import Attempt
@@ -25,7 +25,6 @@ from lemmata.symbolic.kernel.pointwise import domain_of, domains, sampled
 from lemmata.symbolic.kernel.standard import S, T, n
 from lemmata.symbolic.kernel.structure import cut
 from lemmata.symbolic.kernel.unfold import outermost, ranges, spelt
-from lemmata.symbolic.products import bare
 
 RESOURCES = 100_000
 MOST_GOALS = {"quick": 6, "normal": 12, "deep": 60}  # that one inequality is reduced to

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Iterator, Sequence
 
-from lemmata.language.node import Node, Op, walk
+from lemmata.language.node import Node, Op, bare, walk
 from lemmata.language.primitives import make
 from lemmata.symbolic.kernel.monomials import MEANS, Monomial, multiplied_out, symmetric_by
 from lemmata.symbolic.kernel.unfold import outermost, spelt
@@ -14,13 +14,6 @@ MOST_WORDS = 16
 MOST_LETTERS = 12
 
 Word = tuple[Node, ...]  # a product of matrices and vectors
-
-
-def bare(node: Node) -> Node:
-    """The node under any names that are only displayed."""
-    while node.op is Op.NAMED and not node.key:
-        node = node.args[0]
-    return node
 
 
 def transposed(word: Word) -> Word:

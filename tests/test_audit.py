@@ -111,7 +111,18 @@ def failures(report, specs):
 
 def test_a_report_verifies_until_its_statement_changes(report):
     assert failures(report, claims()) == set()
-    assert failures(report, claims(factor=3)) == {"base", "top"}
+    assert failures(report, claims(factor=3)) == {"base"}
+
+
+def test_a_proof_that_applies_a_lemma_verifies_alone_until_the_lemma_changes():
+    def applying(factor):
+        k = lm.Size("k")
+        lemma = lm.Theorem("lemma", then=lm.Product(1, k, lambda i: 1 + 1 / i) == (factor * k + factor) / factor)
+        return lm.Theorem("use", then=lm.Product(1, k, lambda i: 1 + 1 / i) ** 2 >= 4, uses=[lemma])
+
+    report = {"claims": [{"id": "use", **audited([applying(2)])["use"].stored()}]}
+    assert report["claims"][0]["verdict"] == "proved"
+    assert (failures(report, [applying(2)]), failures(report, [applying(3)])) == (set(), {"use"})
 
 
 @pytest.mark.parametrize(
@@ -134,6 +145,46 @@ def test_a_changed_report_fails(report, id, tamper):
     changed = copy.deepcopy(report)
     tamper(next(entry for entry in changed["claims"] if entry["id"] == id))
     assert failures(changed, claims()) == {id}
+
+
+def diagnosed():
+    true = lm.Theorem("true", given=[lm.symmetric(B), lm.symmetric(A)], then=(A @ B).T == B.T @ A, steps=A.T == A)
+    return [true, lm.Theorem("slip", then=(A @ B).T == A.T @ B.T, steps=[A.T.T == A, A == B])]
+
+
+@pytest.fixture(scope="module")
+def diagnosis():
+    results = audited(diagnosed(), cache=False, effort="normal").values()
+    return json.loads(json.dumps({"claims": [{"id": result.id, **result.stored()} for result in results]}))
+
+
+def test_a_diagnosis_is_verified_too(diagnosis):
+    messages = {each.id: each.message for each in verify(diagnosis, diagnosed())}
+    repairs = next(len(entry["repairs"]) for entry in diagnosis["claims"] if entry["id"] == "slip")
+    assert repairs > 0
+    assert messages == {
+        "true": "proved: 4 certificates re-checked",
+        "slip": f"refuted: {3 + repairs} certificates re-checked",
+    }
+
+
+@pytest.mark.parametrize(
+    ("id", "tamper"),
+    [
+        ("true", lambda entry: entry["hypotheses"][1].update(entry["hypotheses"][0], position=1)),
+        ("true", lambda entry: entry["hypotheses"][0].update(status="needed")),
+        ("true", lambda entry: entry.update(unneeded=[0, 1])),
+        ("true", lambda entry: entry["steps"][0].update(certificates=[])),
+        ("slip", lambda entry: entry["steps"][1].update(entry["steps"][0])),
+        ("slip", lambda entry: entry["steps"][0].update(verdict="refuted")),
+        ("slip", lambda entry: entry["repairs"][0].update(statement="A == B")),
+        ("slip", lambda entry: entry["repairs"][0]["certificates"][0]["proofs"][0].update(claim={"rule": "bounds"})),
+    ],
+)
+def test_a_changed_diagnosis_fails(diagnosis, id, tamper):
+    changed = copy.deepcopy(diagnosis)
+    tamper(next(entry for entry in changed["claims"] if entry["id"] == id))
+    assert failures(changed, diagnosed()) == {id}
 
 
 def test_the_kernel_imports_no_search():

@@ -10,13 +10,19 @@ from lemmata.audit import wording
 from lemmata.audit.decide import Inquiry, as_findings
 from lemmata.audit.job import Job
 from lemmata.audit.repair import repairs
-from lemmata.audit.tasks import weakness
+from lemmata.audit.tasks import conclude, weakness
+from lemmata.audit.workers import Failure
 from lemmata.language.errors import LimitError
 from lemmata.language.latex import latex
 from lemmata.language.statement import Statement
 from lemmata.language.theorem import Case, Verdict
+from lemmata.numeric.findings import Findings
 from lemmata.report.results import Finding, HypothesisResult, StepResult
 from lemmata.symbolic.kernel.point import Point
+
+
+def conclude_and_diagnose(job: Job, deep: Sequence[Sequence[Findings | Failure]]) -> Finding:
+    return diagnose(job, conclude(job, deep))
 
 
 def diagnose(job: Job, finding: Finding) -> Finding:

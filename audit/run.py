@@ -134,6 +134,7 @@ class Audit:
         try:
             tasks = running.stages.send(results)
         except StopIteration as end:
+            finding: Finding
             finding, keep = end.value
             finding = replace(self.with_lemmas(running.claim, finding), seconds=running.seconds)
             if self.cache and keep and not finding.clock_struck:
@@ -165,20 +166,22 @@ class Audit:
             if isinstance(first, Finding) and first.verdict not in _SETTLED:
                 parts = [(case.statement, shard) for case in job.cases for shard in range(SHARDS)]
                 deep = yield [self.task("tasks:deep_search", *part, SHARDS, self.settings) for part in parts]
-        [finding] = yield [
-            self.task("tasks:conclude", job, [deep[k : k + SHARDS] for k in range(0, len(deep), SHARDS)])
-        ]
+        by_case = [deep[k : k + SHARDS] for k in range(0, len(deep), SHARDS)]
+        complete = not any(isinstance(part, Failure) for part in deep)
+        failure = None
+        if diagnose:  # in one task with the verdict, whose work it reuses
+            [diagnosed] = yield [self.task("diagnose:conclude_and_diagnose", job, by_case)]
+            if not isinstance(diagnosed, Failure):
+                return diagnosed, complete
+            failure = diagnosed
+        # The verdict must survive whatever happens in its diagnosis.
+        [finding] = yield [self.task("tasks:conclude", job, by_case)]
         if isinstance(finding, Failure):
             return _failed(finding), False
-        complete = not any(isinstance(part, Failure) for part in deep)
-        if not diagnose:
-            return finding, complete and not self.diagnose
-        # A task of its own, so that the verdict survives whatever happens here.
-        [diagnosed] = yield [self.task("diagnose:diagnose", job, finding)]
-        if isinstance(diagnosed, Failure):
-            scope = f"{finding.scope} (no diagnosis: {diagnosed.reason})"
-            return replace(finding, scope=scope, clock_struck=diagnosed.clock), False
-        return diagnosed, complete
+        if failure:
+            scope = f"{finding.scope} (no diagnosis: {failure.reason})"
+            return replace(finding, scope=scope, clock_struck=failure.clock), False
+        return finding, complete and not self.diagnose
 
     def with_lemmas(self, claim: Claim, finding: Finding) -> Finding:
         """A proof that applies a lemma carries the lemmas' proofs, so that a report can be verified on its own."""

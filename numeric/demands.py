@@ -16,6 +16,7 @@ from lemmata.language.flat import load
 from lemmata.language.matrices import lambda_max
 from lemmata.language.node import Kind, Node, Op, unwrap, walk
 from lemmata.language.primitives import ONE, ZERO, all_of, const, dimension, make
+from lemmata.numeric.probes import probed
 from lemmata.numeric.sizes import is_scaled_identity
 
 BOUNDS = ("nonnegative", "positive")
@@ -55,7 +56,7 @@ class _Scope(NamedTuple):
 def read(propositions: Sequence[Node], rng: random.Random) -> list[Demand]:
     """Demands that help to make the propositions true. Of alternatives, one is picked."""
     found: list[Demand] = []
-    pending = [(node, True, _Scope()) for node in reversed(propositions)]
+    pending = [(probed(node), True, _Scope()) for node in reversed(propositions)]
     while pending:
         node, wanted, scope = pending.pop()
         varying_range = node.op is Op.FORALL and not all(end.static for end in node.args[:2])

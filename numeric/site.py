@@ -20,6 +20,7 @@ from lemmata.numeric.demands import dependence
 from lemmata.numeric.findings import Plan, Tally
 from lemmata.numeric.layout import Layout, Rows
 from lemmata.numeric.margins import margin
+from lemmata.numeric.probes import probed
 from lemmata.numeric.recipes import Recipe, cookbook
 from lemmata.numeric.referee import Referee
 from lemmata.numeric.slots import Slot
@@ -53,8 +54,8 @@ class Inquest:
         self.backend = backend.get(plan.backend, plan.device)
         given = [each for each in statement.hypotheses if not each.static]
         then = conjuncts(statement.then) if conclusion else []
-        # What floats cannot evaluate is left out here, and then only the kernel's points count as samples.
-        self.given, self.then = (all_of(filter(floats.supports, parts)) for parts in (given, then))
+        # What floats cannot evaluate is probed or left out here, and then only the kernel's points count as samples.
+        self.given, self.then = (all_of(filter(floats.supports, map(probed, parts))) for parts in (given, then))
         self.in_floats = all(map(floats.supports, [*given, *then]))
         self.inequalities = [each for each in conjuncts(self.then) if is_inequality(each)]
         quoted = [float(c) for c in constants(statement) if 1e-100 < c < 1e100]

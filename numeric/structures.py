@@ -26,8 +26,12 @@ def solve(matrix: Rows, right: Rows) -> Rows:
         return np.linalg.pinv(np.nan_to_num(matrix, posinf=0, neginf=0), rtol=1e-12) @ right
     solved = np.empty((*right.shape[:-2], matrix.shape[-1], right.shape[-1]), dtype=object)
     for at in np.ndindex(right.shape[:-2]):
-        m = to_flint(matrix[at])
-        solved[at] = from_flint(m.transpose() * to_flint(pivot_solution(from_flint(m * m.transpose()), right[at])))
+        system, width = np.concatenate([matrix[at], right[at]], axis=1), matrix.shape[-1]
+        if len(system) > width:  # the Gram matrix below grows with the equations, of which most repeat others
+            system = from_flint(to_flint(system).rref()[0])[:width]
+        m = to_flint(system[:, :width])
+        weights = pivot_solution(from_flint(m * m.transpose()), system[:, width:])
+        solved[at] = from_flint(m.transpose() * to_flint(weights))
     return solved
 
 

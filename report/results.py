@@ -114,8 +114,9 @@ class Finding:
             return {**certified(data), "verdict": Verdict(data["verdict"]), "violation": violation(data["violation"])}
 
         def repair(data: Any) -> Repair:
-            pairs = {key: tuple(map(tuple, data[key])) for key in ("changes", "changes_latex")}
-            return Repair(**certified(data) | pairs | {"verdict": Verdict(data["verdict"])})
+            pairs: dict[str, Any] = {key: tuple(map(tuple, data[key])) for key in ("changes", "changes_latex")}
+            pairs["verdict"] = Verdict(data["verdict"])
+            return Repair(**certified(data) | pairs)
 
         lists: dict[str, Any] = {key: tuple(stored[key]) for key in ("assumes", "rules", "training")}
         parts: dict[str, Any] = {

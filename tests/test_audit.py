@@ -62,6 +62,15 @@ def test_the_clock_says_when_it_struck_and_is_not_cached(monkeypatch):
     assert not list(Cache().folder.glob("*"))
 
 
+def test_a_verdict_survives_a_crash_in_its_diagnosis(monkeypatch):
+    task = run.Audit.task
+    crashing = Task("os:_exit", (3,), 60)
+    monkeypatch.setattr(run.Audit, "task", lambda *call: crashing if "diagnose" in call[1] else task(*call))
+    result = audited(claims()[:1])["base"]
+    assert result.verdict == "proved"
+    assert result.scope.endswith("(no diagnosis: its worker died with exit code 3)")
+
+
 def test_check_needs_no_main_guard(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(

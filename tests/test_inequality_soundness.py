@@ -3,6 +3,7 @@
 LEMMATA_NEAR_MISSES=1000 makes that many false claims for each method.
 """
 
+import contextlib
 import functools
 import os
 
@@ -12,6 +13,7 @@ from near_misses import FAMILIES, false_claims
 from lemmata.symbolic import squares
 from lemmata.symbolic.attempt import Attempt, closes
 from lemmata.symbolic.kernel.proof import goal_of
+from lemmata.symbolic.kernel.smt import ClockError
 from lemmata.symbolic.prove import prove
 
 COUNTS = {"scalars": 40, "cases": 8, "inequalities": 8, "squares": 20}
@@ -20,7 +22,8 @@ COUNTS = {"scalars": 40, "cases": 8, "inequalities": 8, "squares": 20}
 @functools.cache
 def proof_of(statement, at):
     goal = goal_of(statement, statement.then, dict(at))
-    return (squares.prove if at else prove)(goal, Attempt(effort="normal"))
+    with contextlib.suppress(ClockError):  # then the audit has no proof either
+        return (squares.prove if at else prove)(goal, Attempt(effort="normal"))
 
 
 @pytest.mark.parametrize("family", FAMILIES)

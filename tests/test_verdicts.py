@@ -30,6 +30,8 @@ def check(then, *given, **options):
         ("refuted", c + Fraction(1, 10**30) == c, []),
         ("refuted", (1 / c == 1 / c) & (c < 3), []),
         ("refuted", lm.Sum(1, n, lambda i: 1 / i) <= 7, []),
+        ("refuted", A == 0, [lm.forall(x, x @ A @ x == 0)]),
+        ("refuted", lm.implies(lm.forall(x, x @ A @ x >= 0), lm.psd(A)), []),
         ("refuted", c != 0, [lm.ones(n - 1) / c > 0]),
         ("refuted", lm.Sum(0, lm.rank(A) - 1, lambda i: lm.total(x[:i])) >= 0, []),
         ("refuted", x > 0, [lm.forall(0, lm.rank(A) - 1, lambda i: x[i] > 0)]),

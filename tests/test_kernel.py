@@ -113,6 +113,7 @@ def test_no_value(term):
         (lm.grad(lm.Sum(1, n - 3, lambda i: (x / c)[i]), x) == 0, True),
         (lm.Sum(1, n - 3, lambda i: lm.zeros(n - 4)) == 0, True),
         (lm.forall(y, lm.norm(A @ y) ** 2 >= y @ y), True),
+        (lm.exists(y, (y[0] ** 3 == y[0] + 1) & (y[1] ** 2 == 2) & (y[1] < 0)), True),
         (lm.forall(y, lm.norm(A @ y) ** 2 >= 3 * y @ y), False),
         (lm.gain(lm.relu(lm.constant([[1, -1]]) @ lm.relu(y)), y) == 1, True),
         (lm.lipschitz(lm.relu(lm.constant([[1, -1]]) @ lm.relu(y)), y) == lm.sqrt(2), True),

@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Final
 
 import z3
-from flint import fmpq, fmpq_mpoly
+from flint import fmpq, fmpq_mpoly, fmpq_poly
 
 from lemmata.language.errors import LimitError
 from lemmata.language.node import Op
 from lemmata.symbolic.kernel.interpreter import All, Not, Value
+from lemmata.symbolic.kernel.numbers import Number, midpoint, real_roots
 from lemmata.symbolic.kernel.polynomials import Ring, used
 
 UNSAT: Final = "unsat"
@@ -48,7 +49,9 @@ def solver_for(engine: str, script: str) -> Any:
 
 
 @functools.lru_cache(maxsize=512)  # a query is put while a proof is sought, and again when it is checked
-def ask(engine: str, script: str, resources: int, wanted: tuple[str, ...] = ()) -> Mapping[str, fmpq] | str | None:
+def ask(
+    engine: str, script: str, resources: int, wanted: tuple[str, ...] = (), exact: bool = False
+) -> Mapping[str, Number] | str | None:
     """`UNSAT`, or a model's values for those of the wanted constants that it needs, or None if z3 gave up."""
     solver = solver_for(engine, script)
     solver.set(rlimit=resources, timeout=BACKSTOP_SECONDS * 1000)
@@ -58,7 +61,8 @@ def ask(engine: str, script: str, resources: int, wanted: tuple[str, ...] = ()) 
     if answer != z3.sat:
         return UNSAT if answer == z3.unsat else None
     model = solver.model() if wanted else []
-    return {name: value_in(model, constant()) for constant in model if (name := constant.name()) in wanted}
+    read = _exact_in if exact else value_in
+    return {name: read(model, constant()) for constant in model if (name := constant.name()) in wanted}
 
 
 def number(x: fmpq) -> str:
@@ -70,6 +74,14 @@ def value_in(model: Any, constant: Any) -> fmpq:
     """A constant's value in a model, rounded if it is irrational."""
     value = model.eval(constant, model_completion=True)
     return fmpq((value.approx(30) if z3.is_algebraic_value(value) else value).as_string())
+
+
+def _exact_in(model: Any, constant: Any) -> Number:
+    value, near = model.eval(constant, model_completion=True), value_in(model, constant)
+    if not z3.is_algebraic_value(value):
+        return near
+    roots = real_roots(fmpq_poly([fmpq(c.as_string()) for c in value.poly()]))
+    return min((root for root, _ in roots), key=lambda root: abs(midpoint(root) - near))
 
 
 class _Script:
@@ -104,12 +116,17 @@ class _Script:
         return f"(+ 0.0 {' '.join('(* 1.0 ' + ' '.join(term) + ')' for term in terms)})"
 
 
-def solve(ring: Ring, formulas: Iterable[Value], resources: int = RESOURCES) -> dict[int, fmpq] | str | None:
-    """`UNSAT`, or values by position that may meet all the formulas, or None if z3 gave up."""
+def solve(
+    ring: Ring, formulas: Iterable[Value], resources: int = RESOURCES, *, exact: bool = False
+) -> dict[int, Number] | str | None:
+    """`UNSAT`, or values by position that may meet all the formulas, or None if z3 gave up.
+
+    Irrational values are rounded, unless they are asked for `exact`.
+    """
     script = _Script(ring, formulas)
     engine = "simplifying" if ring.integers.intersection(script.unknowns) else "nonlinear"
     names = {f"x{k}": k for k in script.unknowns}
-    model = ask(engine, script.text, resources, tuple(names))
+    model = ask(engine, script.text, resources, tuple(names), exact)
     return {k: model.get(name, fmpq(0)) for name, k in names.items()} if isinstance(model, Mapping) else model
 
 

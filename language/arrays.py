@@ -11,7 +11,7 @@ from lemmata.language.errors import SpecError
 from lemmata.language.expr import Expr, Like, Prop, count, expr, fitting, name_as, operation
 from lemmata.language.folds import Sum, cases, entries
 from lemmata.language.node import Op
-from lemmata.language.primitives import describe, dimension, misfit
+from lemmata.language.primitives import ONE, describe, dimension, misfit
 
 T = TypeVar("T", Expr, Prop)
 
@@ -142,6 +142,10 @@ def block(rows: Sequence[Any]) -> Expr:
         if all(expr(part).ndim < 2 for part in rows):
             return concat([part if expr(part).ndim else [part] for part in rows])
         rows = [rows]
+    for row in rows:
+        tall = any(expr(part).ndim == 2 and expr(part).node.shape[0] is not ONE for part in row)
+        if tall and any(isinstance(part, int | float) for part in row):
+            raise SpecError("a number is a 1 × 1 block; beside a matrix, write lm.zeros(n, m) or lm.eye(n)")
     joined = [concat([as_matrix(part) for part in row], axis=1) for row in rows]
     return joined[0] if len(joined) == 1 else concat(joined)
 

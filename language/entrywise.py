@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 from fractions import Fraction
 
+from lemmata.language.errors import SpecError
 from lemmata.language.expr import Expr, Like, expr, operation, value
 from lemmata.language.node import Op
 from lemmata.language.primitives import make
@@ -30,8 +31,15 @@ def mask(x: Like) -> Expr:
     return Expr(make(Op.STEP, value(x)))
 
 
+def _compared(first: Like, others: tuple[Like, ...], fold: str) -> Expr:
+    if not others and expr(first).ndim:
+        raise SpecError(f"this compares arrays entry by entry; over one, write lm.{fold}(0, n - 1, lambda i: x[i])")
+    return expr(first)
+
+
 def maximum(first: Like, *others: Like) -> Expr:
-    return Expr(functools.reduce(lambda a, b: make(Op.MAXIMUM, a, value(b)), others, value(first)))
+    start = _compared(first, others, "Max").node
+    return Expr(functools.reduce(lambda a, b: make(Op.MAXIMUM, a, value(b)), others, start))
 
 
 @operation()
@@ -40,7 +48,7 @@ def _minimum(a: Expr, b: Expr) -> Expr:
 
 
 def minimum(first: Like, *others: Like) -> Expr:
-    return functools.reduce(_minimum, others, expr(first))
+    return functools.reduce(_minimum, others, _compared(first, others, "Min"))
 
 
 @operation()

@@ -255,6 +255,9 @@ def _sliced(array: Node, keys: Sequence[Any]) -> Node:
             operands.append(_position(key))
             picked = make(Op.INDEX, picked, operands[-1])
             continue
+        for end in (value(end) for end in (key.start, key.stop) if end is not None):
+            if end.op is Op.NEG and end.args[0].op is Op.SIZE:
+                raise SpecError(f"indices never wrap, so {end!r} is no end of a slice; write n - {end.args[0]!r}")
         step = Expr(ONE if key.step is None else whole(value(key.step)))
         backwards = step.node.op is Op.NEG or (step.node.op is Op.CONST and step.node.data < 0)
         first, beyond = (Expr(length) - 1, Expr(const(-1))) if backwards else (Expr(ZERO), Expr(length))

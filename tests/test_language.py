@@ -53,6 +53,10 @@ A, x, c = lm.Matrix("A", n, m), lm.Vector("x", n), lm.Real("c")
         (lambda: x[[1, 0]], "lm.entries"),
         (lambda: lm.concat([A, A], 1), "axis=1"),
         (lambda: lm.softmax(A), "axis=1"),
+        (lambda: x[-m:], "write n - m"),
+        (lambda: lm.maximum(x), "lm.Max"),
+        (lambda: lm.minimum(x), "lm.Min"),
+        (lambda: lm.block([[A, 0], [0, A]]), "lm.zeros"),
     ],
 )
 def test_python_does_not_answer_for_us(write, advice):

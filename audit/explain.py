@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from flint import ctx
+from flint import arb, ctx
 
 from lemmata.audit import wording
+from lemmata.language.errors import LimitError
 from lemmata.language.latex import latex
 from lemmata.language.node import COMPARISONS, Node, Op, unwrap
 from lemmata.language.statement import Statement
@@ -16,8 +18,10 @@ from lemmata.language.theorem import Verdict
 from lemmata.report.failing import failing_part
 from lemmata.report.results import Finding, Violation
 from lemmata.symbolic.kernel import numbers
+from lemmata.symbolic.kernel.exact import Exact
 from lemmata.symbolic.kernel.interpreter import Value, entrywise
 from lemmata.symbolic.kernel.judge import Evaluator, judge, misfit, missing_hypothesis
+from lemmata.symbolic.kernel.linalg import flat
 from lemmata.symbolic.kernel.numbers import Missing, Number
 from lemmata.symbolic.kernel.point import Point
 from lemmata.symbolic.kernel.verdict import certified, never_fits
@@ -96,7 +100,7 @@ def violation_at(claim: Node, point: Point) -> Violation:
     evaluate = Evaluator(point)
     part, indices, _ = failing_part(claim, evaluate)
     compared = sides(part)
-    values = [evaluate(side) for side in compared[1:]] if compared else []
+    values = [_most_exact(side, evaluate(side), point) for side in compared[1:]] if compared else []
     if not compared or any(isinstance(value, Missing) for value in values):
         return Violation(repr(part), latex(part), indices=indices)
     with ctx.workprec(256):
@@ -108,6 +112,15 @@ def violation_at(claim: Node, point: Point) -> Violation:
             if written[0] != written[1] or digits == 36
         )
     return Violation(repr(part), latex(part), compared[0], shown[0], shown[1], tuple(entries), indices)
+
+
+def _most_exact(side: Node, value: Value, point: Point) -> Value:
+    """A side that cancels to 0 is shown as 0, and not as a ball around it."""
+    if isinstance(value, Missing) or not any(isinstance(x, arb) and x.contains(0) for x in flat(value)):
+        return value
+    with contextlib.suppress(LimitError, Missing):
+        return Exact(point, algebraic=True, steps=50_000).known(side)
+    return value
 
 
 def _written(value: Value, digits: int) -> Any:

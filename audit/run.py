@@ -16,7 +16,7 @@ from lemmata.audit.settings import Settings, SetupError
 from lemmata.audit.workers import Done, Failure, Task, Workers, cores
 from lemmata.language.errors import SpecError
 from lemmata.language.theorem import Cited, Claim, Theorem, Verdict
-from lemmata.report.results import Finding, Result
+from lemmata.report.results import Finding, Result, StepResult
 
 BACKSTOP_SECONDS = {"quick": 120, "normal": 300, "deep": 3600}
 SHARDS = 8  # fixed, so that the result does not depend on the number of workers
@@ -134,11 +134,11 @@ class Audit:
         try:
             tasks = running.stages.send(results)
         except StopIteration as end:
-            finding: Finding
-            finding, keep = end.value
-            finding = replace(self.with_lemmas(running.claim, finding), seconds=running.seconds)
+            found, keep = end.value
+            finding = replace(self.with_lemmas(running.claim, found), seconds=running.seconds)
             if self.cache and keep and not finding.clock_struck:
-                names_a_line = any(each.verdict is Verdict.ILL_FORMED for each in (finding, *finding.steps))
+                parts: list[Finding | StepResult] = [finding, *finding.steps]
+                names_a_line = any(each.verdict is Verdict.ILL_FORMED for each in parts)
                 key = self.keys[running.claim]
                 self.cache.store(with_lines(key, running.claim) if names_a_line else key, finding)
             return self.result(running.claim, finding)

@@ -20,6 +20,7 @@ from lemmata.symbolic.kernel.judge import allows, judge
 from lemmata.symbolic.kernel.numbers import Missing
 from lemmata.symbolic.kernel.point import Point
 
+_WIDE = 2000  # entries, from which an exact point that is not plain is slow to build
 _DEAREST = 2 * SECOND  # of one row in floats
 
 
@@ -77,7 +78,7 @@ def _construct(site: Site) -> None:
     """Most hypotheses are met by the first recipe from any small integers."""
     chart = site.chart(site.inquest.book.recipes[0])
     raw = site.inquest.rng.choice([-2.0, -1.0, 1.0, 1.0, 2.0, 3.0], site.layout.width)
-    site.leads = [Lead(chart, raw)]
+    site.leads = [*site.plainest()[: site.layout.width > _WIDE], Lead(chart, raw)]
 
 
 def _sample(site: Site) -> None:
@@ -87,8 +88,7 @@ def _sample(site: Site) -> None:
 
 def _plainest(site: Site) -> None:
     """Where a hypothesis is transcendental, as `p == softmax(x)` is, only such points are exact."""
-    chart = site.chart(site.inquest.book.recipes[0])
-    site.leads = [Lead(chart, np.full(site.layout.width, entry)) for entry in (1.0, 0.0)]
+    site.leads = site.plainest()[::-1]
 
 
 def strive(site: Site) -> None:

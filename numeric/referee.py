@@ -24,6 +24,7 @@ from lemmata.symbolic.kernel.point import Point
 AGREEING_BITS = 200
 _EXAMPLES = 4
 _MODERATE = 10
+_MOST_RECOGNISED = 200  # more long entries than this come of solving a large system, and are rational
 
 
 class _Lenient(Counted):
@@ -63,8 +64,9 @@ def recognised(x: fmpq, bits: int) -> Number | None:
     return None
 
 
-def _rough(point: Point) -> bool:
-    return any(rounded(x) for value in point.values.values() for x in flat(value))
+def _rough(point: Point) -> int:
+    """How many entries are so long that they may stand for irrational numbers."""
+    return sum(rounded(x) for value in point.values.values() for x in flat(value))
 
 
 def _mapped(point: Point, change: Callable[[Number], Any]) -> Point:
@@ -95,8 +97,8 @@ class Referee:
             seen.outcome is Outcome.UNDEFINED and seen.outcome not in self.found
         )
         if faulty or (seen.met and key not in self.examples and (len(self.examples) < _EXAMPLES or keep)):
-            irrational = _rough(point)
-            point = _mapped(point, lambda x: (recognised(x, CLOSE_BITS - 300) if rounded(x) else None) or x)
+            if irrational := 0 < _rough(point) <= _MOST_RECOGNISED:
+                point = _mapped(point, lambda x: (recognised(x, CLOSE_BITS - 300) if rounded(x) else None) or x)
             judgement = judge(self.statement, point, conclusion=faulty, steps=min(8 * steps, MOST_STEPS))
             self.meter.spent += self.meter.spent - before + 200 * STEP
             if judgement.met:
@@ -120,7 +122,7 @@ class Referee:
 
     def weigh(self, point: Point, steps: int) -> Judgement:
         """Cheaper than `judge`, and lenient where balls cannot tell two numbers apart."""
-        rough = _rough(point)
+        rough = _rough(point) > 0
         seen = Judgement(Outcome.UNDECIDED)
         for bits, kind in ((128, Counted), (512, _Lenient))[rough or self._tied :]:
             self._tied |= kind is _Lenient

@@ -175,7 +175,15 @@ class _Search:
         if doubtful and allows(self.statement, site.sizes) and misfit(self.statement.given, site.sizes):
             self.referee.found[Outcome.MISFIT] = Point(site.sizes)
         if self.inquest.in_floats:
+            self.verify_plainest(site)
             self.verify(site, among)
+
+    def verify_plainest(self, site: Site) -> None:
+        """Where even the smallest sizes are too dear for a second opinion, the plainest points still get one."""
+        if self.effort.thorough and site is self.visited[0] and site.exact_cost > self.inquest.appeals / 4:
+            for lead in site.plainest()[: 2 if site.layout.width else 0]:
+                if not self.referee.finished:
+                    site.submit(lead, self.inquest.steps)
 
     def verify(self, site: Site, among: int) -> None:
         """Judge a generic point, and some tight ones, exactly: floats cannot see a difference of 1e-13."""

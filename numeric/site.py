@@ -129,6 +129,11 @@ class Site:
             self.charts[recipe] = Chart(self.layout, recipe, self._slots)
         return self.charts[recipe]
 
+    def plainest(self) -> list[Lead]:
+        """What the first recipe makes of all zeros and of all ones. They stay short in exact arithmetic."""
+        chart = self.chart(self.inquest.book.recipes[0])
+        return [Lead(chart, np.full(self.layout.width, entry)) for entry in (0.0, 1.0)]
+
     def point(self, row: Rows) -> Point:
         """Without the variables that only a user's structure has."""
         whole, variables = self.layout.point(row), self.inquest.statement.variables

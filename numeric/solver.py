@@ -11,7 +11,6 @@ from lemmata.language.node import OVER_REGIONS, Node, Op, walk
 from lemmata.language.statement import Statement
 from lemmata.numeric.layout import Rows, to_floats
 from lemmata.numeric.recipes import Recipe
-from lemmata.numeric.referee import recognised
 from lemmata.numeric.site import Lead, Site
 from lemmata.symbolic.kernel import smt
 from lemmata.symbolic.kernel.expand import expanded
@@ -62,4 +61,4 @@ def _model(site: Site, claim: Node, room: int) -> Rows | None:
     keys = [(leaf, k) for leaf, shape in site.layout.shapes.items() for k in range(math.prod(shape))]
     known = expansion.ring.unknowns
     values = [model.get(known[key].position, fmpq(0)) if key in known else fmpq(0) for key in keys]
-    return array([(recognised(x, 90) if x.q > 10**20 else None) or x for x in values], (1, len(values)))
+    return array(values, (1, len(values)))

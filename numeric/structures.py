@@ -49,7 +49,8 @@ def pivot_solution(matrix: Rows, right: Rows) -> Rows:
 def _divided(matrix: Rows, right: Rows) -> Rows:
     """`solve` for a matrix that is invertible by construction."""
     if matrix.dtype == object:
-        return solve(matrix, right)
+        pairs = (to_flint(matrix[at]).solve(to_flint(right[at])) for at in np.ndindex(right.shape[:-2]))
+        return np.stack([*map(from_flint, pairs)]).reshape(right.shape)
     try:
         return np.linalg.solve(matrix, right)
     except np.linalg.LinAlgError:  # entries so far apart that rounding made it singular

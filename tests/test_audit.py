@@ -71,6 +71,11 @@ def test_a_verdict_survives_a_crash_in_its_diagnosis(monkeypatch):
     assert result.scope.endswith("(no diagnosis: its worker died with exit code 3)")
 
 
+def test_a_side_that_cancels_is_shown_as_zero():
+    root = {"poly": [-1, -1, 0, 1], "interval": [1, 2]}
+    assert lm.check_at(lm.Theorem("t", then=c**3 - c - 1 != 0), c=root).violation.left == "0"
+
+
 def test_check_needs_no_main_guard(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(

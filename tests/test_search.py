@@ -111,7 +111,7 @@ def test_hints_choose_the_sizes():
 
 def test_every_size_is_tried_in_turn():
     findings = search(stated(lm.total(x) ** 2 <= n * (x @ x)), Plan())
-    assert {tally.at["n"] for tally in findings.tallies if tally.samples} == set(range(1, 65))
+    assert {tally.at["n"] for tally in findings.tallies if tally.samples} == {*range(1, 65), 256, 4096}
 
 
 def test_shapes_that_do_not_fit_are_reported():

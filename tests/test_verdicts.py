@@ -9,6 +9,7 @@ import lemmata as lm
 n, m = lm.sizes("n m")
 A, B, X, Y = (lm.Matrix(name, n, n) for name in "ABXY")
 R, x, c = lm.Matrix("R", n, m), lm.Vector("x", n), lm.Real("c")
+wide = lm.Matrix("wide", *[lm.Size("w", min=100)] * 2)
 big = lm.Size("big", min=10**6)
 short, long = lm.Vector("short", n - 2), lm.Vector("long", n + 3)
 heads = lm.Sum(0, m - 1, lambda i: lm.ones(n)[i * n // m : (i + 1) * n // m])
@@ -32,6 +33,9 @@ def check(then, *given, **options):
         ("refuted", lm.Sum(1, n, lambda i: 1 / i) <= 7, []),
         ("refuted", A == 0, [lm.forall(x, x @ A @ x == 0)]),
         ("refuted", lm.implies(lm.forall(x, x @ A @ x >= 0), lm.psd(A)), []),
+        ("refuted", c**3 != 2, []),
+        ("refuted", c > 2, [c**3 == c + 1]),
+        ("refuted", lm.det(wide) > 0, [lm.psd(wide)]),
         ("refuted", c != 0, [lm.ones(n - 1) / c > 0]),
         ("refuted", lm.Sum(0, lm.rank(A) - 1, lambda i: lm.total(x[:i])) >= 0, []),
         ("refuted", x > 0, [lm.forall(0, lm.rank(A) - 1, lambda i: x[i] > 0)]),

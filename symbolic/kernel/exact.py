@@ -147,7 +147,7 @@ class Exact(Interpreter):
             claim = inner.at(node, x)
             if isinstance(claim, Missing):
                 raise Undecided(claim.reason)
-            model = smt.solve(inner.ring, [negate(claim)], exact=True)
+            model = smt.solve(inner.ring, [negate(claim)])
             if model is smt.UNSAT and self.always_has_value(node, inner, x):
                 return True
             found = model if isinstance(model, dict) else {}

@@ -49,9 +49,7 @@ def solver_for(engine: str, script: str) -> Any:
 
 
 @functools.lru_cache(maxsize=512)  # a query is put while a proof is sought, and again when it is checked
-def ask(
-    engine: str, script: str, resources: int, wanted: tuple[str, ...] = (), exact: bool = False
-) -> Mapping[str, Number] | str | None:
+def ask(engine: str, script: str, resources: int, wanted: tuple[str, ...] = ()) -> Mapping[str, Number] | str | None:
     """`UNSAT`, or a model's values for those of the wanted constants that it needs, or None if z3 gave up."""
     solver = solver_for(engine, script)
     solver.set(rlimit=resources, timeout=BACKSTOP_SECONDS * 1000)
@@ -61,8 +59,7 @@ def ask(
     if answer != z3.sat:
         return UNSAT if answer == z3.unsat else None
     model = solver.model() if wanted else []
-    read = _exact_in if exact else value_in
-    return {name: read(model, constant()) for constant in model if (name := constant.name()) in wanted}
+    return {name: value_in(model, constant()) for constant in model if (name := constant.name()) in wanted}
 
 
 def number(x: fmpq) -> str:
@@ -70,17 +67,11 @@ def number(x: fmpq) -> str:
     return f"(- {magnitude})" if x < 0 else magnitude
 
 
-def value_in(model: Any, constant: Any) -> fmpq:
-    """A constant's value in a model, rounded if it is irrational."""
+def value_in(model: Any, constant: Any) -> Number:
     value = model.eval(constant, model_completion=True)
-    return fmpq((value.approx(30) if z3.is_algebraic_value(value) else value).as_string())
-
-
-def _exact_in(model: Any, constant: Any) -> Number:
-    value, near = model.eval(constant, model_completion=True), value_in(model, constant)
     if not z3.is_algebraic_value(value):
-        return near
-    roots = real_roots(fmpq_poly([fmpq(c.as_string()) for c in value.poly()]))
+        return fmpq(value.as_string())
+    near, roots = fmpq(value.approx(30).as_string()), real_roots(fmpq_poly([fmpq(c.as_string()) for c in value.poly()]))
     return min((root for root, _ in roots), key=lambda root: abs(midpoint(root) - near))
 
 
@@ -116,17 +107,12 @@ class _Script:
         return f"(+ 0.0 {' '.join('(* 1.0 ' + ' '.join(term) + ')' for term in terms)})"
 
 
-def solve(
-    ring: Ring, formulas: Iterable[Value], resources: int = RESOURCES, *, exact: bool = False
-) -> dict[int, Number] | str | None:
-    """`UNSAT`, or values by position that may meet all the formulas, or None if z3 gave up.
-
-    Irrational values are rounded, unless they are asked for `exact`.
-    """
+def solve(ring: Ring, formulas: Iterable[Value], resources: int = RESOURCES) -> dict[int, Number] | str | None:
+    """`UNSAT`, or values by position that may meet all the formulas, or None if z3 gave up."""
     script = _Script(ring, formulas)
     engine = "simplifying" if ring.integers.intersection(script.unknowns) else "nonlinear"
     names = {f"x{k}": k for k in script.unknowns}
-    model = ask(engine, script.text, resources, tuple(names), exact)
+    model = ask(engine, script.text, resources, tuple(names))
     return {k: model.get(name, fmpq(0)) for name, k in names.items()} if isinstance(model, Mapping) else model
 
 

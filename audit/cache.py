@@ -1,4 +1,4 @@
-"""Findings kept between runs, as JSON. An entry that is damaged, or is not its key's, counts as absent."""
+"""Findings kept between runs, as a checksum and a line of JSON. An entry that is damaged, or is not its key's, counts as absent."""
 
 from __future__ import annotations
 
@@ -45,19 +45,19 @@ class Cache:
 
     def load(self, key: str) -> Finding | None:
         with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
-            entry = json.loads((self.folder / f"{key}.json").read_bytes())
-            if entry["checksum"] == digest(key, entry["finding"]):
-                return Finding.restored(entry["finding"])
+            checksum, stored = (self.folder / f"{key}.json").read_text("utf-8").splitlines()
+            if json.loads(checksum) == digest(key, stored):
+                return Finding.restored(json.loads(stored))
         return None
 
     def store(self, key: str, finding: Finding) -> None:
-        stored = finding.stored()
+        stored = json.dumps(finding.stored())
         with contextlib.suppress(OSError):
             self.folder.mkdir(parents=True, exist_ok=True)
             with tempfile.NamedTemporaryFile(
                 "w", encoding="utf-8", dir=self.folder, suffix=".json", delete=False
             ) as file:
-                json.dump({"checksum": digest(key, stored), "finding": stored}, file)
+                file.write(f"{json.dumps(digest(key, stored))}\n{stored}")
             os.replace(file.name, self.folder / f"{key}.json")
 
     def prune(self) -> None:

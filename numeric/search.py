@@ -51,7 +51,7 @@ class Effort(NamedTuple):
 EFFORTS = {
     "glance": Effort(4, 0, 0, 0.05, 0.01, 0.015, 0.03, 0.03, 0, 0, 0.2),  # before a proof is tried
     "quick": Effort(4, 3, 0, 1.3, 0.01, 0.015, 0.08, 0.03, 0, 0, 0.2),
-    "normal": Effort(10, 3, 28, 2.5, 0.08, 0.08, 1.0, 0.15, 4, 0.15, 2),
+    "normal": Effort(10, 3, 28, 2.5, 0.08, 0.08, 1.3, 0.15, 4, 0.15, 2),
     "deep": Effort(8, 3, 24, 11, 0.5, 0.5, 4, 1, 6, 4, 10),  # for each shard
 }
 

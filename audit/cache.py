@@ -1,4 +1,4 @@
-"""Findings kept between runs, as a checksum and a line of JSON. An entry that is damaged, or is not its key's, counts as absent."""
+"""Findings kept between runs, as JSON under a checksum. One that is damaged, or is not its key's, counts as absent."""
 
 from __future__ import annotations
 

@@ -39,13 +39,16 @@ def test_claims_beside_tests_under_xdist(tmp_path):
 def test_xdist_finds_the_witnesses_that_one_process_does(tmp_path):
     spec = (
         "import lemmata as lm\nx = lm.Vector('x', 3)\n"
-        "claims = [lm.Theorem(f'p/{k}', then=abs(x[0] * x[1] - x[2] - k) > lm.relu(x[0] - x[1])) for k in (2, 3, 5)]"
+        "claims = [lm.Theorem(f'p/{k}', then=abs(x @ x + x[0] ** 3 - k) > 0.02) for k in (2.37, 3.61, 5.43)]"
     )
-    options = ("spec.py", "--lemmata-seed=3", "--lemmata-effort=quick")
-    outputs = (pytest(tmp_path, *options, "-n", jobs, spec=spec).stdout for jobs in "02")
-    alone, spread = (sorted(re.findall(r"x = \[.*", output)) for output in outputs)
+
+    def witnesses(seed, jobs):
+        done = pytest(tmp_path, "spec.py", f"--lemmata-seed={seed}", "--lemmata-effort=quick", "-n", jobs, spec=spec)
+        return set(re.findall(r"x = \[.*", done.stdout))
+
+    alone = witnesses(3, "0")
     assert len(alone) == 3
-    assert spread == alone
+    assert witnesses(3, "2") == alone != witnesses(4, "0")
 
 
 def test_a_spec_that_does_not_load(tmp_path):

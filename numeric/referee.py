@@ -80,6 +80,7 @@ class Referee:
         self.examples: dict[tuple[int, ...], Point] = {}  # by sizes
         self.doubts: list[str] = []
         self.limits: dict[str, None] = {}
+        self._retrials = 2  # of points whose conclusion balls leave undecided
         self._tied = False  # low precision has left a point undecided, and so will the next
 
     @property
@@ -96,6 +97,8 @@ class Referee:
         faulty = seen.outcome is Outcome.REFUTED or (
             seen.outcome is Outcome.UNDEFINED and seen.outcome not in self.found
         )
+        if seen.outcome is Outcome.MET and self.conclusion and self._retrials:  # algebraic numbers may settle it
+            faulty, self._retrials = True, self._retrials - 1
         if faulty or (seen.met and key not in self.examples and (len(self.examples) < _EXAMPLES or keep)):
             if irrational := 0 < _rough(point) <= _MOST_RECOGNISED:
                 point = _mapped(point, lambda x: (recognised(x, CLOSE_BITS - 300) if rounded(x) else None) or x)

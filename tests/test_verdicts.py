@@ -42,6 +42,7 @@ def check(then, *given, **options):
         ("undefined", lm.inv(A) @ A == lm.eye(n), []),
         ("undefined", lm.grad(lm.relu(c), c) == lm.mask(c), []),
         ("undefined", x[1] == x[1], []),
+        ("undefined", 1 / (lm.sqrt(2) ** 2 - 2) > 0, []),
         ("undefined", lm.upsample2d(lm.ones(2, 2), n / 2) == 1, []),
         ("vacuous", c == 0, [c > 1, c < 0]),
         ("vacuous", R == 0, [n > m, m > n]),

@@ -28,4 +28,4 @@ def check_terms(count: int) -> None:
 
 def check_bits(bits: int) -> None:
     if bits > MOST_BITS:
-        raise LimitError(f"a power is past the limit of {MOST_BITS:,} bits in one number")
+        raise LimitError(f"an exact number is past the limit of {MOST_BITS:,} bits")

@@ -225,3 +225,9 @@ z, w = lm.RandomVector("z", n, lm.any_symmetric()), lm.RandomVector("w", n, lm.a
 def test_expansion_tells_a_truth_from_its_near_miss(true, false, given):
     assert expands(statement(true, *given))
     assert not expands(statement(false, *given))
+
+
+def test_a_recurrence_that_squares_is_stopped_before_it_fills_the_memory():
+    assert value(lm.recurrence(3, 4, lambda previous, t: previous * previous)[4]) == 3**16
+    with pytest.raises(LimitError, match="bits"):
+        value(lm.recurrence(3, 60, lambda previous, t: previous * previous)[60])

@@ -19,7 +19,7 @@ from typing import Any, TypeAlias, assert_never
 import numpy as np
 
 from lemmata.language.errors import LimitError
-from lemmata.language.limits import check_entries, check_terms
+from lemmata.language.limits import check_bits, check_entries, check_terms
 from lemmata.language.node import BINDS, Kind, Node, Op, walk
 from lemmata.symbolic.kernel import columns, linalg, numbers
 from lemmata.symbolic.kernel.linalg import Array, array, flat
@@ -334,6 +334,7 @@ class Interpreter(ABC):
                 states.append(self.at(node, states[-1], t))
                 if isinstance(states[-1], Missing):
                     return states[-1]
+                check_bits(max(map(numbers.bits, flat(states[-1])), default=0))  # they may double at every step
             return _stack(states)
         shape = tuple(max(n, 0) for n in self.shape(node))  # the terms of an empty range need not fit
         first, last = (0, shape[0] - 1) if op is Op.ENTRIES else (whole(self.known(n)) for n in node.args[:2])

@@ -133,6 +133,11 @@ def rational(value: int | Fraction) -> Number:
     return value if isinstance(value, int) else fmpq(value.numerator, value.denominator)
 
 
+def bits(x: Number) -> int:
+    """How long a rational is. A ball has the working precision, and counts for nothing."""
+    return int(fmpq(x).height_bits()) if isinstance(x, RATIONAL) else 0
+
+
 def ball(x: Number) -> arb:
     return x.ball() if isinstance(x, Algebraic) else x if isinstance(x, arb) else arb(x)
 

@@ -173,3 +173,15 @@ def test_check_at():
     for point, message in [({"n": 2}, "no value is given"), ({"n": 2, "A": [[1]]}, "shape"), ({"Z": 1}, "has no Z")]:
         with pytest.raises(lm.SpecError, match=message):
             lm.check_at(theorem, **point)
+
+
+@pytest.mark.parametrize(
+    ("verdict", "then", "given", "values"),
+    [
+        ("ill-formed", short @ short >= 0, [], {}),
+        ("inconclusive", lm.implies(n >= 3, short @ short >= 0), [], {}),
+        ("inconclusive", short @ short >= 0, [lm.rank(A) == 2], {"A": [[1]]}),
+    ],
+)
+def test_a_negative_length_is_ill_formed_only_where_the_claim_uses_it(verdict, then, given, values):
+    assert lm.check_at(lm.Theorem("t", given=given, then=then), n=1, short=[], **values).verdict == verdict

@@ -155,15 +155,20 @@ def _check_names(statement: Statement, point: Point) -> None:
 
 
 def _check_shapes(statement: Statement, point: Point, evaluate: Evaluator) -> Judgement | None:
+    def without_shape(reason: str, leaf: Node) -> Judgement:
+        """A guard or a hypothesis on values may keep the claim from using the variable at these sizes."""
+        certain = misfits_by_sizes(statement, point.sizes)
+        return Judgement(Outcome.MISFIT if certain else Outcome.UNDECIDED, reason, leaf)
+
     for leaf in (*statement.variables, *statement.laws):
         try:
             shape = evaluate.shape(leaf)
         except NoValue as missing:
-            return Judgement(Outcome.MISFIT, f"a dimension of {leaf.name} has no value: {missing.reason}", leaf)
+            return without_shape(f"a dimension of {leaf.name} has no value: {missing.reason}", leaf)
         except Undecided as doubt:
             return Judgement(Outcome.UNDECIDED, doubt.reason, leaf)
         if min(shape, default=0) < 0:
-            return Judgement(Outcome.MISFIT, "a dimension is negative", leaf)
+            return without_shape("a dimension is negative", leaf)
         if leaf in statement.laws:
             _check_law(leaf, point.laws[leaf.name], shape)
             continue

@@ -10,17 +10,17 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from lemmata.audit import wording
+from lemmata.audit.results import Finding, Result, SizeRecord
 from lemmata.audit.run import Audit, audit
 from lemmata.audit.settings import Settings
 from lemmata.audit.workers import Workers
-from lemmata.language.errors import SpecError
-from lemmata.language.node import Op
+from lemmata.language.core.errors import SpecError
+from lemmata.language.core.node import Op
 from lemmata.language.statement import Statement
 from lemmata.language.theorem import Case, Claim, Theorem, Verdict
-from lemmata.report.results import Finding, Result, SizeRecord
 
 if TYPE_CHECKING:
-    from lemmata.symbolic.kernel.point import Point
+    from lemmata.symbolic.kernel.evaluate.point import Point
 
 
 @functools.cache
@@ -67,8 +67,8 @@ def check_at(theorem: Theorem, /, **point: Any) -> Result:
     a claim made by `each` takes its case's parameters too. A point that shows no fault is `inconclusive`.
     """
     from lemmata.audit.explain import fault_at
-    from lemmata.symbolic.kernel.judge import Outcome, judge
-    from lemmata.symbolic.kernel.point import Point
+    from lemmata.symbolic.kernel.evaluate.judge import Outcome, judge
+    from lemmata.symbolic.kernel.evaluate.point import Point
     from lemmata.symbolic.kernel.verdict import never_fits
 
     if not isinstance(theorem, Theorem):
@@ -105,7 +105,7 @@ def _case_named(theorem: Theorem, given: Mapping[str, Any]) -> Case:
 
 
 def _point(statement: Statement, given: Mapping[str, Any]) -> Point:
-    from lemmata.symbolic.kernel.point import FiniteLaw, Point, read
+    from lemmata.symbolic.kernel.evaluate.point import FiniteLaw, Point, read
 
     names = [leaf.name for leaf in (*statement.sizes, *statement.variables, *statement.laws)]
     if unknown := [name for name in given if name not in names]:

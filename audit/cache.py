@@ -14,11 +14,11 @@ from pathlib import Path
 
 import platformdirs
 
+import lemmata.audit.results
 import lemmata.language
 import lemmata.numeric
-import lemmata.report.results
 import lemmata.symbolic
-from lemmata.report.results import Finding
+from lemmata.audit.results import Finding
 
 KEPT_DAYS = 30
 _LIBRARIES = ("python-flint", "z3-solver", "numpy", "scipy", "hypothesis")
@@ -33,7 +33,7 @@ def code_digest() -> str:
     """Changes with any code that a finding rests on."""
     folders = [Path(str(package.__file__)).parent for package in (lemmata.language, lemmata.symbolic, lemmata.numeric)]
     sources = [path for folder in (*folders, Path(__file__).parent) for path in sorted(folder.rglob("*.py"))]
-    texts = [path.read_text("utf-8") for path in (*sources, Path(lemmata.report.results.__file__))]
+    texts = [path.read_text("utf-8") for path in (*sources, Path(lemmata.audit.results.__file__))]
     return digest(texts, [importlib.metadata.version(library) for library in _LIBRARIES])
 
 

@@ -10,25 +10,26 @@ from typing import Any
 
 from lemmata.audit import wording
 from lemmata.audit.explain import fault_at
+from lemmata.audit.results import Finding, SizeRecord
 from lemmata.audit.settings import Settings
-from lemmata.language.errors import LimitError
-from lemmata.language.limits import MOST_NODES
-from lemmata.language.node import Node
+from lemmata.language.core.errors import LimitError
+from lemmata.language.core.limits import MOST_NODES
+from lemmata.language.core.node import Node
 from lemmata.language.statement import Statement
 from lemmata.language.theorem import Verdict
-from lemmata.numeric.findings import Findings, Plan, Tally
-from lemmata.numeric.points import example
-from lemmata.numeric.search import search
-from lemmata.numeric.sizes import smallest, trivial
-from lemmata.report.results import Finding, SizeRecord
+from lemmata.numeric.sample.points import example
+from lemmata.numeric.sample.sizes import smallest
+from lemmata.numeric.search.findings import Findings, Plan, Tally
+from lemmata.numeric.search.run import search
 from lemmata.report.wording import counted
-from lemmata.symbolic.attempt import Attempt
 from lemmata.symbolic.certify import Proof, Prover
-from lemmata.symbolic.kernel.judge import Outcome, allows, judge, misfit, misfits_by_sizes
-from lemmata.symbolic.kernel.point import Point
+from lemmata.symbolic.kernel.evaluate.judge import Outcome, allows, judge, misfit, misfits_by_sizes
+from lemmata.symbolic.kernel.evaluate.point import Point
+from lemmata.symbolic.kernel.evaluate.smt import ClockError
 from lemmata.symbolic.kernel.proof import definedness
-from lemmata.symbolic.kernel.smt import ClockError
+from lemmata.symbolic.kernel.trivial import trivial
 from lemmata.symbolic.kernel.verdict import certified, never_fits
+from lemmata.symbolic.tactics.attempt import Attempt
 
 Sizes = Mapping[str, int]
 MODEST_SIZES = 24  # in sum; past it, a point is too costly to construct just for a look
@@ -273,7 +274,9 @@ class Inquiry:
                 "state what they imply about the sizes as a hypothesis"
             )
         if doubts := [doubt for findings in self.found for doubt in findings.doubts]:
-            return self.inconclusive(f"{doubts[0]}; try lm.check_at on that point, or --effort deep")
+            return self.inconclusive(
+                f"it seems to fail, which could be neither certified nor dismissed: {doubts[0].reason}"
+            )
         proofs = self.small_proofs(general) if proving else []
         if proofs and None not in proofs[0]["defined"]:
             return self.proved(proofs)

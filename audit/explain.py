@@ -10,20 +10,20 @@ import numpy as np
 from flint import arb, ctx
 
 from lemmata.audit import wording
-from lemmata.language.errors import LimitError
-from lemmata.language.latex import latex
-from lemmata.language.node import COMPARISONS, Node, Op, unwrap
+from lemmata.audit.results import Finding, Violation
+from lemmata.language.core.errors import LimitError
+from lemmata.language.core.node import COMPARISONS, Node, Op, unwrap
+from lemmata.language.printing.latex import latex
 from lemmata.language.statement import Statement
 from lemmata.language.theorem import Verdict
 from lemmata.report.failing import failing_part
-from lemmata.report.results import Finding, Violation
-from lemmata.symbolic.kernel import numbers
-from lemmata.symbolic.kernel.exact import Exact
-from lemmata.symbolic.kernel.interpreter import Value, entrywise
-from lemmata.symbolic.kernel.judge import Evaluator, judge, misfit, missing_hypothesis
-from lemmata.symbolic.kernel.linalg import flat
-from lemmata.symbolic.kernel.numbers import Missing, Number
-from lemmata.symbolic.kernel.point import Point
+from lemmata.symbolic.kernel.evaluate import numbers
+from lemmata.symbolic.kernel.evaluate.exact import Exact
+from lemmata.symbolic.kernel.evaluate.interpreter import Value, entrywise
+from lemmata.symbolic.kernel.evaluate.judge import Evaluator, judge, misfit, missing_hypothesis
+from lemmata.symbolic.kernel.evaluate.linalg import flat
+from lemmata.symbolic.kernel.evaluate.numbers import Missing, Number
+from lemmata.symbolic.kernel.evaluate.point import Point
 from lemmata.symbolic.kernel.verdict import certified, never_fits
 
 _RELATIONS = {Op.EQ: "==", Op.LE: "<=", Op.LT: "<"}

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from lemmata.audit.cache import code_digest, digest
+from lemmata.audit.results import Finding
 from lemmata.audit.settings import Settings
 from lemmata.language.statement import Statement
 from lemmata.language.theorem import Case, Claim, Theorem, Verdict
-from lemmata.report.results import Finding
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,11 @@ from typing import Any, Protocol
 
 from lemmata.audit.cache import Cache
 from lemmata.audit.job import Job, key_of, with_lines
+from lemmata.audit.results import Finding, Result, StepResult
 from lemmata.audit.settings import Settings, SetupError
 from lemmata.audit.workers import Done, Failure, Task, Workers, cores
-from lemmata.language.errors import SpecError
+from lemmata.language.core.errors import SpecError
 from lemmata.language.theorem import Cited, Claim, Theorem, Verdict
-from lemmata.report.results import Finding, Result, StepResult
 
 BACKSTOP_SECONDS = {"quick": 120, "normal": 300, "deep": 3600}
 SHARDS = 8  # fixed, so that the result does not depend on the number of workers
@@ -170,7 +170,7 @@ class Audit:
         complete = not any(isinstance(part, Failure) for part in deep)
         failure = None
         if diagnose:  # in one task with the verdict, whose work it reuses
-            [diagnosed] = yield [self.task("diagnose:conclude_and_diagnose", job, by_case)]
+            [diagnosed] = yield [self.task("diagnosis.diagnose:conclude_and_diagnose", job, by_case)]
             if not isinstance(diagnosed, Failure):
                 return diagnosed, complete
             failure = diagnosed

@@ -9,14 +9,14 @@ from typing import Any
 from lemmata.audit import wording
 from lemmata.audit.decide import Inquiry, plan_for
 from lemmata.audit.job import Job
+from lemmata.audit.results import Finding, SizeRecord
 from lemmata.audit.settings import Settings
 from lemmata.audit.workers import Failure
 from lemmata.language.statement import Statement
 from lemmata.language.theorem import Case, Verdict
-from lemmata.numeric import backend
-from lemmata.numeric.findings import Findings
-from lemmata.numeric.search import search
-from lemmata.report.results import Finding, SizeRecord
+from lemmata.numeric.evaluate import backend
+from lemmata.numeric.search.findings import Findings
+from lemmata.numeric.search.run import search
 
 # One case with the first of these gives its verdict to the claim.
 _WEAKEST_FIRST = (
@@ -84,7 +84,7 @@ def _one_case(job: Job, case: Case, deep: list[Findings], best: Verdict) -> Find
         return inquiry.decide(deep, best)
     if shapes := inquiry.ill_formed():
         return shapes
-    from lemmata.numeric.training import run_along
+    from lemmata.numeric.training.experiments import run_along
 
     run = run_along(case.statement, case.along, plan_for(job.settings))
     finding = inquiry.decide(
@@ -108,7 +108,7 @@ def _labelled(finding: Finding, case: Case) -> Finding:
 def experiment(claim: Any, settings: Settings) -> Finding:
     if settings.engine == "symbolic":
         return Finding(Verdict.INCONCLUSIVE, "an experiment is run, not proved; try --engine all")
-    from lemmata.numeric.training import run_experiment
+    from lemmata.numeric.training.experiments import run_experiment
 
     run = run_experiment(claim, plan_for(settings))
     outcome = "tested" if run.met else "unmet"

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 from lemmata.audit import wording
 from lemmata.audit.job import proved_statements
-from lemmata.language.errors import LimitError
-from lemmata.language.flat import load
+from lemmata.language.core.errors import LimitError
+from lemmata.language.core.flat import load
 from lemmata.language.statement import Statement
 from lemmata.language.theorem import Case, Cited, Claim, Theorem, Verdict
 from lemmata.report.wording import counted
 from lemmata.symbolic.kernel.goals import Goal, Rejected
-from lemmata.symbolic.kernel.terms import read
+from lemmata.symbolic.kernel.rules.terms import read
 from lemmata.symbolic.kernel.verdict import certified
 
 Json = Mapping[str, Any]

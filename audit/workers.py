@@ -18,8 +18,8 @@ from dataclasses import dataclass
 from multiprocessing.context import SpawnContext, SpawnProcess
 from typing import Any
 
-from lemmata.language.errors import LimitError, SpecError
-from lemmata.language.limits import MOST_FRAMES
+from lemmata.language.core.errors import LimitError, SpecError
+from lemmata.language.core.limits import MOST_FRAMES
 
 MOST_MEMORY_GB = 4
 

@@ -6,8 +6,8 @@ import time
 
 from rows import Row
 
-from lemmata.symbolic.attempt import Attempt
 from lemmata.symbolic.certify import Prover
+from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.theorems.goel2018.patch_matrix import lemma_a_corrected, lemma_b_corrected
 
 

@@ -13,8 +13,8 @@ from rows import Row
 
 import lemmata as lm
 from lemmata.graph import encoder_decoder
-from lemmata.symbolic.kernel.expand import expand
 from lemmata.symbolic.kernel.proof import goal_of
+from lemmata.symbolic.kernel.rules.expand import expand
 
 
 def seconds(work: Callable[[], Any], repeats: int = 1) -> float:

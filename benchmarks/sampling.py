@@ -12,9 +12,9 @@ from baselines import Shapes, hypothesis_fails
 from rows import Row
 
 import lemmata as lm
-from lemmata.numeric.findings import Plan
-from lemmata.numeric.search import search
-from lemmata.numeric.site import Inquest, Site
+from lemmata.numeric.sample.site import Inquest, Site
+from lemmata.numeric.search.findings import Plan
+from lemmata.numeric.search.run import search
 from lemmata.theorems.goel2018.loss import lemma_3
 from lemmata.theorems.ye2019.landscape import lemma_16
 

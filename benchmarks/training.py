@@ -11,8 +11,8 @@ from rows import Row
 
 import lemmata as lm
 from lemmata.graph import encoder_decoder
-from lemmata.numeric.backend import NUMPY
-from lemmata.numeric.training_loop import Trainer
+from lemmata.numeric.evaluate.backend import NUMPY
+from lemmata.numeric.training.loop import Trainer
 
 LENGTH, TAPS, CHANNELS, SAMPLES = 256, 3, (1, 4, 8, 16), 32
 STEPS, RATE = 10, 1e-6

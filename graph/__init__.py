@@ -1,10 +1,10 @@
 """Layer DAGs, their masks and their frames."""
 
-from lemmata.graph.builders import concatenate, dense, nested_skips, residual
-from lemmata.graph.encoder_decoder import EncoderDecoder, Layer, encoder_decoder
+from lemmata.graph.architectures.builders import concatenate, dense, nested_skips, residual
+from lemmata.graph.architectures.encoder_decoder import EncoderDecoder, Layer, encoder_decoder
 from lemmata.graph.frame import Block, Frame
-from lemmata.graph.imported import from_torch
 from lemmata.graph.network import Network
+from lemmata.graph.torch.imported import from_torch
 
 __all__ = [
     "Block",

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
 from lemmata.graph.dag import Dag, Edge, route
-from lemmata.language.errors import SpecError
+from lemmata.language.core.errors import SpecError
 
 
 @dataclass(frozen=True)

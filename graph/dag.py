@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import networkx as nx
 
-from lemmata.language.errors import SpecError
+from lemmata.language.core.errors import SpecError
 
 Graph: TypeAlias = "nx.DiGraph[Any]"
 

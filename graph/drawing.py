@@ -10,11 +10,11 @@ import networkx as nx
 
 from lemmata.graph.dag import Edge
 from lemmata.graph.network import Network
-from lemmata.language.arrays import named
-from lemmata.language.expr import Expr
-from lemmata.language.latex import definitions, latex
-from lemmata.language.node import Node, Op, walk
-from lemmata.language.variables import Matrix, Size, Vector
+from lemmata.language.core.expr import Expr
+from lemmata.language.core.node import Node, Op, walk
+from lemmata.language.printing.latex import definitions, latex
+from lemmata.language.vocabulary.arrays import named
+from lemmata.language.vocabulary.variables import Matrix, Size, Vector
 
 
 def networks_in(nodes: Iterable[Node]) -> list[dict[str, Any]]:

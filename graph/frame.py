@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 from lemmata.graph.cuts import Cut
 from lemmata.graph.dag import Dag, Edge
-from lemmata.language.arrays import eye
-from lemmata.language.expr import Expr
-from lemmata.language.node import Op
+from lemmata.language.core.expr import Expr
+from lemmata.language.core.node import Op
+from lemmata.language.vocabulary.arrays import eye
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from lemmata.language import symbols
-from lemmata.language.expr import Expr, name_as
-from lemmata.language.node import Op
+from lemmata.language.core.expr import Expr, name_as
+from lemmata.language.core.node import Op
+from lemmata.language.printing import symbols
 
 
 def subscript(node: Hashable) -> str:

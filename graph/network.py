@@ -13,13 +13,13 @@ from lemmata.graph.dag import Dag, Edge, Graph
 from lemmata.graph.frame import Block, Frame, Linearised
 from lemmata.graph.labels import function_of, subscript, symbol
 from lemmata.graph.widths import Map, Widths
-from lemmata.language.arrays import concat, diag, ones, outer, zeros
-from lemmata.language.entrywise import leaky_relu, mask, relu
-from lemmata.language.errors import SpecError
-from lemmata.language.expr import Expr, Like, expr, fitting
-from lemmata.language.folds import entries
-from lemmata.language.node import Node, Op
-from lemmata.language.primitives import describe, misfit
+from lemmata.language.core.construct import describe, misfit
+from lemmata.language.core.errors import SpecError
+from lemmata.language.core.expr import Expr, Like, expr, fitting
+from lemmata.language.core.node import Node, Op
+from lemmata.language.vocabulary.arrays import concat, diag, ones, outer, zeros
+from lemmata.language.vocabulary.entrywise import leaky_relu, mask, relu
+from lemmata.language.vocabulary.folds import entries
 
 
 class _Signal(NamedTuple):

@@ -8,11 +8,11 @@ from typing import TypeAlias
 import networkx as nx
 
 from lemmata.graph.dag import Dag, Edge
-from lemmata.language.errors import SpecError
-from lemmata.language.expr import Expr, Like, expr, fitting, value, whole
-from lemmata.language.node import Op
-from lemmata.language.primitives import describe, dimension
-from lemmata.language.variables import Size, Vector
+from lemmata.language.core.construct import describe, dimension
+from lemmata.language.core.errors import SpecError
+from lemmata.language.core.expr import Expr, Like, expr, fitting, value, whole
+from lemmata.language.core.node import Op
+from lemmata.language.vocabulary.variables import Size, Vector
 
 # A matrix, a function from the tail's value to a matrix, or None for the identity.
 Map: TypeAlias = Expr | Callable[[Expr], Like] | None

@@ -8,7 +8,12 @@ from __future__ import annotations
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from lemmata.language.arrays import (
+from lemmata.language.calculus import grad, jacobian, off_kinks
+from lemmata.language.core.errors import SpecError
+from lemmata.language.core.expr import Expr, Prop
+from lemmata.language.theorem import Cited, Theorem, each
+from lemmata.language.training import Experiment, Normal, Training, Uniform
+from lemmata.language.vocabulary.arrays import (
     block,
     concat,
     define,
@@ -23,12 +28,9 @@ from lemmata.language.arrays import (
     vec,
     zeros,
 )
-from lemmata.language.calculus import grad, jacobian, off_kinks
-from lemmata.language.chance import RandomVector, any_law, any_symmetric, expectation, gaussian
-from lemmata.language.entrywise import exp, leaky_relu, log, mask, maximum, minimum, relu, sign, sqrt
-from lemmata.language.errors import SpecError
-from lemmata.language.expr import Expr, Prop
-from lemmata.language.folds import (
+from lemmata.language.vocabulary.chance import RandomVector, any_law, any_symmetric, expectation, gaussian
+from lemmata.language.vocabulary.entrywise import exp, leaky_relu, log, mask, maximum, minimum, relu, sign, sqrt
+from lemmata.language.vocabulary.folds import (
     Max,
     Min,
     Product,
@@ -41,9 +43,9 @@ from lemmata.language.folds import (
     sum_over_permutations,
     sum_over_signs,
 )
-from lemmata.language.images import avg_pool2d, circulant2d, conv2d, flip2d, max_pool2d, pad2d, upsample2d
-from lemmata.language.logic import exists, forall, iff, implies, invertible, orthogonal, pd, psd, symmetric
-from lemmata.language.matrices import (
+from lemmata.language.vocabulary.images import avg_pool2d, circulant2d, conv2d, flip2d, max_pool2d, pad2d, upsample2d
+from lemmata.language.vocabulary.logic import exists, forall, iff, implies, invertible, orthogonal, pd, psd, symmetric
+from lemmata.language.vocabulary.matrices import (
     det,
     eigenvalues,
     expm,
@@ -62,12 +64,10 @@ from lemmata.language.matrices import (
     sqrtm,
     trace,
 )
-from lemmata.language.piecewise import gain, linear_maps, lipschitz, region_max, regions
-from lemmata.language.signals import circulant, conv, flip, hankel, pad
-from lemmata.language.structure import structure
-from lemmata.language.theorem import Cited, Theorem, each
-from lemmata.language.training import Experiment, Normal, Training, Uniform
-from lemmata.language.variables import Array, Matrix, Real, Size, Vector, constant, pi, sizes
+from lemmata.language.vocabulary.piecewise import gain, linear_maps, lipschitz, region_max, regions
+from lemmata.language.vocabulary.signals import circulant, conv, flip, hankel, pad
+from lemmata.language.vocabulary.structure import structure
+from lemmata.language.vocabulary.variables import Array, Matrix, Real, Size, Vector, constant, pi, sizes
 
 if TYPE_CHECKING:
     from lemmata.audit.api import check, check_at

@@ -16,12 +16,12 @@ from pathlib import Path
 from typing import Any
 
 from lemmata import inspect_command, outputs
+from lemmata.audit.results import FORMAT, Report, Result
 from lemmata.audit.settings import Settings, SetupError
 from lemmata.cli import FORMATS
 from lemmata.language.theorem import Claim
 from lemmata.loading import Selection, load
 from lemmata.report import terminal
-from lemmata.report.results import FORMAT, Report, Result
 from lemmata.report.wording import counted
 
 

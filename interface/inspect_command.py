@@ -9,7 +9,7 @@ import warnings
 from pathlib import Path
 
 from lemmata.audit.settings import SetupError
-from lemmata.language.errors import SpecError
+from lemmata.language.core.errors import SpecError
 
 ATOMS = 3  # basis functions drawn for each block
 

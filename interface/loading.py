@@ -20,7 +20,7 @@ from types import ModuleType
 from typing import TypeVar
 
 from lemmata.importing import Folder
-from lemmata.language.errors import SpecError
+from lemmata.language.core.errors import SpecError
 from lemmata.language.theorem import Claim
 
 T = TypeVar("T")

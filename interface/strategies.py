@@ -12,13 +12,13 @@ import numpy as np
 from hypothesis import assume
 from hypothesis import strategies as st
 
-from lemmata.language.errors import SpecError
+from lemmata.language.core.errors import SpecError
 from lemmata.language.theorem import Theorem
-from lemmata.numeric.points import Supply
-from lemmata.numeric.sizes import smallest
-from lemmata.symbolic.kernel import numbers
-from lemmata.symbolic.kernel.interpreter import Value, entrywise
-from lemmata.symbolic.kernel.point import Point
+from lemmata.numeric.sample.points import Supply
+from lemmata.numeric.sample.sizes import smallest
+from lemmata.symbolic.kernel.evaluate import numbers
+from lemmata.symbolic.kernel.evaluate.interpreter import Value, entrywise
+from lemmata.symbolic.kernel.evaluate.point import Point
 
 __all__ = ["Instance", "instances"]
 

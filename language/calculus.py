@@ -6,17 +6,28 @@ import itertools
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 
-from lemmata.language.arrays import block, eye, ones, outer, total, zeros
-from lemmata.language.binding import bind, index_range, opened, substitute
 from lemmata.language.conditions import plainly_positive, steady, to_be_smooth, to_have_value
-from lemmata.language.entrywise import log, mask, sign
-from lemmata.language.errors import SpecError
-from lemmata.language.expr import Expr, Like, Prop, expr, name_as, value
-from lemmata.language.folds import Product, Sum, cases, entries, recurrence
-from lemmata.language.logic import forall
-from lemmata.language.matrices import cofactors, expm, singular_value, trace
-from lemmata.language.node import BINDS, COMPARISONS, OVER_REGIONS, Kind, Node, Op, dependents, may_depend, peel, walk
-from lemmata.language.primitives import FALSE, ONE, ZERO, all_of, describe, dimension, make, misfit
+from lemmata.language.core.binding import bind, index_range, opened, substitute
+from lemmata.language.core.construct import FALSE, ONE, ZERO, all_of, describe, dimension, make, misfit
+from lemmata.language.core.errors import SpecError
+from lemmata.language.core.expr import Expr, Like, Prop, expr, name_as, value
+from lemmata.language.core.node import (
+    BINDS,
+    COMPARISONS,
+    OVER_REGIONS,
+    Kind,
+    Node,
+    Op,
+    dependents,
+    may_depend,
+    peel,
+    walk,
+)
+from lemmata.language.vocabulary.arrays import block, eye, ones, outer, total, zeros
+from lemmata.language.vocabulary.entrywise import log, mask, sign
+from lemmata.language.vocabulary.folds import Product, Sum, cases, entries, recurrence
+from lemmata.language.vocabulary.logic import forall
+from lemmata.language.vocabulary.matrices import cofactors, expm, singular_value, trace
 
 Adjoints = dict[Node, Expr]
 Span = tuple[Node, Node]  # the first and the last index

@@ -9,13 +9,13 @@ import functools
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from lemmata.language.binding import bind, fresh_index, index_range, opened, substitute
-from lemmata.language.entrywise import mask, minimum
-from lemmata.language.expr import Expr, Prop, operation
-from lemmata.language.folds import Sum, factorial
-from lemmata.language.logic import implies, invertible, psd, symmetric
-from lemmata.language.node import BINDS, OVER_REGIONS, Kind, Node, Op, walk
-from lemmata.language.primitives import ONE, ZERO, all_of, make, nonnegative
+from lemmata.language.core.binding import bind, fresh_index, index_range, opened, substitute
+from lemmata.language.core.construct import ONE, ZERO, all_of, make, nonnegative
+from lemmata.language.core.expr import Expr, Prop, operation
+from lemmata.language.core.node import BINDS, OVER_REGIONS, Kind, Node, Op, walk
+from lemmata.language.vocabulary.entrywise import mask, minimum
+from lemmata.language.vocabulary.folds import Sum, factorial
+from lemmata.language.vocabulary.logic import implies, invertible, psd, symmetric
 
 
 class Condition(NamedTuple):

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from lemmata.language.errors import SpecError
-from lemmata.language.flat import Flat, dump, load
-from lemmata.language.node import Node, Op, conjuncts, walk
-from lemmata.language.primitives import describe
+from lemmata.language.core.construct import describe
+from lemmata.language.core.errors import SpecError
+from lemmata.language.core.flat import Flat, dump, load
+from lemmata.language.core.node import Node, Op, conjuncts, walk
 
 
 @dataclass(frozen=True)

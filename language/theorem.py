@@ -11,10 +11,10 @@ from functools import cached_property
 from types import MappingProxyType
 from typing import Any
 
-from lemmata.language.errors import SpecError, running_module, user_site
-from lemmata.language.expr import Expr, Prop, truth
-from lemmata.language.node import Node, Op, walk
-from lemmata.language.primitives import all_of
+from lemmata.language.core.construct import all_of
+from lemmata.language.core.errors import SpecError, running_module, user_site
+from lemmata.language.core.expr import Expr, Prop, truth
+from lemmata.language.core.node import Node, Op, walk
 from lemmata.language.statement import Statement, check_names
 
 

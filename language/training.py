@@ -9,10 +9,10 @@ from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
 from typing import Any
 
-from lemmata.language.errors import SpecError
-from lemmata.language.expr import Expr, Like, Prop, Term, expr
-from lemmata.language.node import Node, Op, walk
-from lemmata.language.primitives import describe
+from lemmata.language.core.construct import describe
+from lemmata.language.core.errors import SpecError
+from lemmata.language.core.expr import Expr, Like, Prop, Term, expr
+from lemmata.language.core.node import Node, Op, walk
 from lemmata.language.statement import check_names
 from lemmata.language.theorem import Claim, propositions
 

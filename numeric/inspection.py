@@ -12,9 +12,9 @@ from scipy.linalg import eigh_tridiagonal
 from lemmata.graph.dag import Edge
 
 if TYPE_CHECKING:
-    from lemmata.graph.layers import Floats, Shape
-    from lemmata.graph.operators import Operator, OperatorBlock
-    from lemmata.graph.torch_network import TorchNetwork
+    from lemmata.graph.torch.layers import Floats, Shape
+    from lemmata.graph.torch.network import TorchNetwork
+    from lemmata.graph.torch.operators import Operator, OperatorBlock
 
 # The Lanczos steps allowed are this over the count of the network's activations, within the two bounds.
 WORK, FEWEST_STEPS, MOST_STEPS = 500_000_000, 60, 3000

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from lemmata.language.binding import instantiate
-from lemmata.language.node import Node, Op
-from lemmata.language.primitives import const
-from lemmata.language.text import index_names
-from lemmata.symbolic.kernel.interpreter import whole
-from lemmata.symbolic.kernel.judge import Evaluator
+from lemmata.language.core.binding import instantiate
+from lemmata.language.core.construct import const
+from lemmata.language.core.node import Node, Op
+from lemmata.language.printing.text import index_names
+from lemmata.symbolic.kernel.evaluate.interpreter import whole
+from lemmata.symbolic.kernel.evaluate.judge import Evaluator
 
 
 class Failing(NamedTuple):

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from lemmata.language.node import Node, Op
+from lemmata.audit.results import Json, Result, SizeRecord, Violation
+from lemmata.language.core.node import Node, Op
 from lemmata.report import wording
 from lemmata.report.outline import needed
-from lemmata.report.results import Json, Result, SizeRecord, Violation
 from lemmata.report.values import approximate, entry, shape_of
 
 MOST_CELLS = 4_096  # of a heat map

@@ -6,10 +6,10 @@ import functools
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from lemmata.audit.results import Report, Result
 from lemmata.language.theorem import Verdict
 from lemmata.report import figures, outline, wording
 from lemmata.report.mathml import mathml
-from lemmata.report.results import Report, Result
 from lemmata.report.values import Formula
 
 

@@ -14,7 +14,7 @@ from lemmata.report import inspection
 from lemmata.report.html import environment
 
 if TYPE_CHECKING:
-    from lemmata.graph.layers import Floats
+    from lemmata.graph.torch.layers import Floats
 
 
 class Picture(NamedTuple):

@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from lemmata.audit.results import FORMAT, Report, Result
 from lemmata.language.theorem import Theorem
 from lemmata.report.outline import corrected_by
-from lemmata.report.results import FORMAT, Report, Result
 
 
 def render(report: Report, files: Mapping[str, Path] | None = None, problems: Sequence[str] = ()) -> str:

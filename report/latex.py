@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 import unicodedata
 
-from lemmata.language.symbols import GREEK
+from lemmata.audit.results import Report, Result
+from lemmata.language.printing.symbols import GREEK
 from lemmata.language.theorem import Verdict
 from lemmata.report import wording
 from lemmata.report.outline import Code, Line, Part, headline, outline, titled
-from lemmata.report.results import Report, Result
 from lemmata.report.values import Formula
 
 _PREAMBLE = r"""\documentclass{article}

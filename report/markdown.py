@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
+from lemmata.audit.results import Report, Result
 from lemmata.language.theorem import Verdict
 from lemmata.report import wording
 from lemmata.report.outline import Code, Line, Part, headline, outline, titled
-from lemmata.report.results import Report, Result
 from lemmata.report.values import Formula
 
 

@@ -6,15 +6,15 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from lemmata.language.expr import expr
-from lemmata.language.latex import RELATIONS, declaration, definition, latex, names_in
-from lemmata.language.node import Node, Op
-from lemmata.language.primitives import describe
-from lemmata.language.symbols import symbol
+from lemmata.audit.results import Json, Result, Violation
+from lemmata.language.core.construct import describe
+from lemmata.language.core.expr import expr
+from lemmata.language.core.node import Node, Op
+from lemmata.language.printing.latex import RELATIONS, declaration, definition, latex, names_in
+from lemmata.language.printing.symbols import symbol
 from lemmata.language.theorem import Case, Claim, Theorem, Verdict, propositions
 from lemmata.language.training import Experiment
 from lemmata.report import wording
-from lemmata.report.results import Json, Result, Violation
 from lemmata.report.values import Formula, entry, formula
 
 MOST_DEFINITIONS = 30

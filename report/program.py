@@ -14,10 +14,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from lemmata.language.binding import fresh_value, substitute
-from lemmata.language.node import COMPARISONS, OVER_REGIONS, Kind, Node, Op, dependents, walk
-from lemmata.language.primitives import ONE, dimension, make
-from lemmata.language.text import plain_name, shown
+from lemmata.language.core.binding import fresh_value, substitute
+from lemmata.language.core.construct import ONE, dimension, make
+from lemmata.language.core.node import COMPARISONS, OVER_REGIONS, Kind, Node, Op, dependents, walk
+from lemmata.language.printing.text import plain_name, shown
 
 # How tightly a piece of code binds.
 CHOICE, EITHER, BOTH, NEGATION, COMPARISON, SUM, PRODUCT, UNARY, POWER, ATOM = range(10)

@@ -8,19 +8,19 @@ import random
 import re
 from fractions import Fraction
 
-from lemmata.language.binding import instantiate
-from lemmata.language.errors import LimitError
-from lemmata.language.node import Node, Op, Table, unwrap
-from lemmata.language.primitives import const, make
+from lemmata.audit.results import Result
+from lemmata.language.core.binding import instantiate
+from lemmata.language.core.construct import const, make
+from lemmata.language.core.errors import LimitError
+from lemmata.language.core.node import Node, Op, Table, unwrap
 from lemmata.language.theorem import Verdict
 from lemmata.report import wording
 from lemmata.report.failing import failing_part
 from lemmata.report.outline import case_shown
 from lemmata.report.program import RELATIONS, NoScriptError, Program, comment, literal
-from lemmata.report.results import Result
-from lemmata.symbolic.kernel.judge import Evaluator
-from lemmata.symbolic.kernel.numbers import Missing
-from lemmata.symbolic.kernel.point import Point
+from lemmata.symbolic.kernel.evaluate.judge import Evaluator
+from lemmata.symbolic.kernel.evaluate.numbers import Missing
+from lemmata.symbolic.kernel.evaluate.point import Point
 
 __all__ = ["NoScriptError", "script"]
 

@@ -14,9 +14,9 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.table import Column, Table
 from rich.text import Text
 
+from lemmata.audit.results import Report, Result
 from lemmata.language.theorem import Claim, Verdict
 from lemmata.report import outline, wording
-from lemmata.report.results import Report, Result
 
 FEW = 5  # claims, whose evidence is all printed unasked
 _PIPE_WIDTH = 120

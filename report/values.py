@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from lemmata.language.latex import matrix
-from lemmata.language.symbols import literal
+from lemmata.language.printing.latex import matrix
+from lemmata.language.printing.symbols import literal
 
 MOST_ENTRIES = 256
 MOST_DIGITS = 120

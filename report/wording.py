@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from lemmata.audit.results import Report, Result, StepResult
 from lemmata.language.theorem import Verdict
 from lemmata.language.training import Experiment
-from lemmata.report.results import Report, Result, StepResult
 
 FAILING = (Verdict.REFUTED, Verdict.ILL_FORMED, Verdict.UNDEFINED, Verdict.VACUOUS)
 UNSETTLED = (Verdict.INCONCLUSIVE, Verdict.ERROR)

@@ -6,17 +6,17 @@ import functools
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from lemmata.language.node import BINDS, Op
-from lemmata.language.primitives import FALSE
+from lemmata.language.core.construct import FALSE
+from lemmata.language.core.node import BINDS, Op
 from lemmata.language.statement import Statement
-from lemmata.symbolic import squares
-from lemmata.symbolic.attempt import Attempt, closes
+from lemmata.symbolic.kernel.evaluate.judge import Outcome, judge
+from lemmata.symbolic.kernel.evaluate.point import Point
 from lemmata.symbolic.kernel.goals import Goal, Step
-from lemmata.symbolic.kernel.judge import Outcome, judge
-from lemmata.symbolic.kernel.point import Point
-from lemmata.symbolic.kernel.proof import definedness, goal_of
+from lemmata.symbolic.kernel.proof import closes, definedness, goal_of
 from lemmata.symbolic.kernel.verdict import BY_EVALUATION, fit_goals
 from lemmata.symbolic.prove import prove
+from lemmata.symbolic.tactics import squares
+from lemmata.symbolic.tactics.attempt import Attempt
 
 Proof = dict[str, Any]
 

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from lemmata.language.errors import LimitError, SpecError
-from lemmata.language.node import Op, conjuncts, walk
-from lemmata.symbolic.arithmetic import by_arithmetic
-from lemmata.symbolic.attempt import Attempt, closes
-from lemmata.symbolic.cases import by_cases, by_constant_cases
-from lemmata.symbolic.composition import by_definitions, by_lemmas, by_steps
-from lemmata.symbolic.induction import by_induction
-from lemmata.symbolic.inequalities import by_inequalities, by_inverse
+from lemmata.language.core.errors import LimitError, SpecError
+from lemmata.language.core.node import Op, conjuncts, walk
+from lemmata.symbolic.kernel.evaluate.smt import ClockError
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
-from lemmata.symbolic.kernel.smt import ClockError
-from lemmata.symbolic.logic import by_assumption, by_bounds, by_expansion, by_parts, by_values
-from lemmata.symbolic.reindexing import by_sums
-from lemmata.symbolic.rewriting import by_atoms, by_other_inverse
+from lemmata.symbolic.kernel.proof import closes
+from lemmata.symbolic.tactics.arithmetic import by_arithmetic
+from lemmata.symbolic.tactics.attempt import Attempt
+from lemmata.symbolic.tactics.cases import by_cases, by_constant_cases
+from lemmata.symbolic.tactics.composition import by_definitions, by_lemmas, by_steps
+from lemmata.symbolic.tactics.induction import by_induction
+from lemmata.symbolic.tactics.inequalities import by_inequalities, by_inverse
+from lemmata.symbolic.tactics.logic import by_assumption, by_bounds, by_expansion, by_parts, by_values
+from lemmata.symbolic.tactics.reindexing import by_sums
+from lemmata.symbolic.tactics.rewriting import by_atoms, by_other_inverse
 
 Tactic = Callable[[Goal, Attempt], Step | None]
 

@@ -39,5 +39,5 @@ def test_every_public_name_is_in_the_manual():
 
 def test_the_kernels_length_is_as_stated():
     stated = re.search(r"\(about ([\d,]+) lines\)", (ROOT / "docs/verdicts.md").read_text("utf-8"))
-    lines = sum(len(path.read_text("utf-8").splitlines()) for path in (ROOT / "symbolic/kernel").glob("*.py"))
+    lines = sum(len(path.read_text("utf-8").splitlines()) for path in (ROOT / "symbolic/kernel").rglob("*.py"))
     assert int(stated[1].replace(",", "")) == pytest.approx(lines, rel=0.05)

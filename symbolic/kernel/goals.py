@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 from lemmata.language.conditions import to_have_value
-from lemmata.language.node import COMPARISONS, Node, Op, conjuncts, unwrap
+from lemmata.language.core.node import COMPARISONS, Node, Op, conjuncts, unwrap
 from lemmata.language.statement import Statement
 
 

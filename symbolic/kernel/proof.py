@@ -7,23 +7,23 @@ import json
 from collections.abc import Mapping, Sequence
 
 from lemmata.language.conditions import to_have_value
-from lemmata.language.node import Node, Op
-from lemmata.language.primitives import const, make
+from lemmata.language.core.construct import const, make
+from lemmata.language.core.node import Node, Op
 from lemmata.language.statement import Statement
-from lemmata.symbolic.kernel.arithmetic import arithmetic
-from lemmata.symbolic.kernel.binders import BINDERS
-from lemmata.symbolic.kernel.cases import cases
-from lemmata.symbolic.kernel.cofactors import cofactors, injective
-from lemmata.symbolic.kernel.expand import expand
+from lemmata.symbolic.kernel.axioms import standard
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Rule, Step
-from lemmata.symbolic.kernel.induction import induction, unroll
-from lemmata.symbolic.kernel.monomials import monomials
-from lemmata.symbolic.kernel.pointwise import pointwise
-from lemmata.symbolic.kernel.ranges import bounds
-from lemmata.symbolic.kernel.squares import squares
-from lemmata.symbolic.kernel.standard import standard
-from lemmata.symbolic.kernel.structure import STRUCTURE
-from lemmata.symbolic.kernel.sums import sums
+from lemmata.symbolic.kernel.rules.arithmetic import arithmetic
+from lemmata.symbolic.kernel.rules.binders import BINDERS
+from lemmata.symbolic.kernel.rules.bounds import bounds
+from lemmata.symbolic.kernel.rules.cases import cases
+from lemmata.symbolic.kernel.rules.cofactors import cofactors, injective
+from lemmata.symbolic.kernel.rules.expand import expand
+from lemmata.symbolic.kernel.rules.induction import induction, unroll
+from lemmata.symbolic.kernel.rules.logic import STRUCTURE
+from lemmata.symbolic.kernel.rules.monomials import monomials
+from lemmata.symbolic.kernel.rules.pointwise import pointwise
+from lemmata.symbolic.kernel.rules.squares import squares
+from lemmata.symbolic.kernel.rules.sums import sums
 
 RULES: dict[str, Rule] = {
     **STRUCTURE,
@@ -84,3 +84,11 @@ def check(goal: Goal, proof: Step) -> None:
         if len(left) != len(proofs):
             raise Rejected(f"{step['rule']} leaves {len(left)} goals, and {len(proofs)} are proved")
         pending += zip(left, proofs, strict=True)
+
+
+def closes(goal: Goal, proof: Step) -> bool:
+    try:
+        check(goal, proof)
+    except Rejected:
+        return False
+    return True

@@ -12,13 +12,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from lemmata.language.conditions import to_fit
-from lemmata.language.node import Op
-from lemmata.language.primitives import FALSE, all_of
+from lemmata.language.core.construct import FALSE, all_of
+from lemmata.language.core.node import Op
 from lemmata.language.statement import Statement
 from lemmata.language.theorem import Verdict
+from lemmata.symbolic.kernel.evaluate.judge import Outcome, judge, misfits_by_sizes
+from lemmata.symbolic.kernel.evaluate.point import Point
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
-from lemmata.symbolic.kernel.judge import Outcome, judge, misfits_by_sizes
-from lemmata.symbolic.kernel.point import Point
 from lemmata.symbolic.kernel.proof import check, definedness, fixing, goal_of
 
 Certificate = Mapping[str, Any]

@@ -1,0 +1,249 @@
+"""Small edits of a conclusion, and hypotheses to add: the slips that papers really make."""
+
+from __future__ import annotations
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from lemmata.language.core.binding import bind, rebuild, substitute
+from lemmata.language.core.construct import const, make
+from lemmata.language.core.errors import SpecError
+from lemmata.language.core.expr import DEFINED, Expr, Prop
+from lemmata.language.core.node import BINDS, COMPARISONS, OVER_A_RANGE, Kind, Node, Op, conjuncts, unwrap, walk
+from lemmata.language.printing.text import shown
+from lemmata.language.statement import Statement
+from lemmata.language.vocabulary.logic import invertible, orthogonal, pd, psd, symmetric
+
+# A derivative is edited as a whole, since its definition was worked out from its operands.
+_SEALED = frozenset({"grad", "jacobian", "off_kinks", "whole", "signs"})
+MOST_PLACES = 400
+_TWINS = [("sigma_min", "sigma_max"), ("lambda_min", "lambda_max"), ("psd", "pd")]
+
+
+class Edit(NamedTuple):
+    old: Node
+    new: Node
+    likelihood: int  # 0 for the commonest slips
+    within: tuple[Node, int] | None = None  # the one part of one operation that it is confined to
+
+
+def _parts(node: Node) -> Sequence[Node]:
+    return () if node.key in _SEALED or node.op in (Op.NEEDS, Op.FIT) else shown(node)
+
+
+def _with_parts(node: Node, parts: Sequence[Node]) -> Node:
+    """The operation applied afresh, so that a defined one gets the definition that goes with its new operands."""
+    integers = parts[:2] if node.op in OVER_A_RANGE else parts[1:] if node.op is Op.INDEX else ()
+    if any(part.kind is not Kind.INTEGER for part in integers):
+        raise SpecError("an index must stay an integer")
+    if node.op in BINDS:
+        return bind(node.op, parts[: -1 - BINDS[node.op]], node.bound, parts[-1])
+    if node.op is not Op.NAMED or len(node.args) == 1:
+        return rebuild(node, parts)
+    terms = [(Prop if part.kind is Kind.TRUTH else Expr)(part) for part in parts]
+    if node.key.startswith("slice:"):
+        bounds = iter(terms[1:])
+        keys = [next(bounds) if letter == "i" else slice(*itertools.islice(bounds, 3)) for letter in node.key[6:]]
+        return Expr(parts[0])[tuple(keys)].node
+    if apply := DEFINED.get(node.key):
+        result: Node = apply(*terms).node
+        return result
+    changed = {old: new for old, new in zip(node.args[1:], parts, strict=True) if old is not new}
+    if any(old.static or old.shape != new.shape or node.args[1:].count(old) > 1 for old, new in changed.items()):
+        raise SpecError("the definition of a user's operation cannot be worked out again")
+    return rebuild(node, [substitute(node.args[0], changed), *parts])
+
+
+def widened(edit: Edit) -> Edit:
+    """The same edit, as one of the operation that it is confined to."""
+    if edit.within is None:
+        return edit
+    parent, k = edit.within
+    parts = list(_inside(parent))
+    parts[k] = _rewritten(parts[k], edit)
+    return Edit(parent, _with_parts(parent, parts), edit.likelihood)
+
+
+def applied(claim: Node, edit: Edit) -> Node | None:
+    """The edited claim, or None if it makes no sense."""
+    try:
+        result = _rewritten(claim, widened(edit))
+    except SpecError:
+        return None
+    return None if result is claim or result.loose or result.kind is not Kind.TRUTH else result
+
+
+def _inside(node: Node) -> Sequence[Node]:
+    """`_parts`, and what a display name stands for."""
+    derived = node.op is Op.NAMED and node.data.about  # from a network's graph, so that no slip can be inside
+    return () if derived else node.args if node.op is Op.NAMED and not node.key else _parts(node)
+
+
+def _rewritten(root: Node, edit: Edit) -> Node:
+    done = {edit.old: edit.new}
+    for node in walk([root], lambda node: () if node is edit.old else _inside(node)):
+        parts = _inside(node)
+        if node not in done and any(part in done for part in parts):
+            done[node] = _with_parts(node, [done.get(part, part) for part in parts])
+    return done.get(root, root)
+
+
+def extent(claim: Node) -> int:
+    """How many operations an edit may have to build again."""
+    return sum(1 for _ in walk([claim], _inside))
+
+
+def edits(statement: Statement) -> list[Edit]:
+    """The likeliest first, and among those the nearest to the top."""
+    claim = statement.then
+    everything = [n for n in statement.nodes if n.op in (Op.VAR, Op.SIZE) or (n.op is Op.NAMED and n.data.latex)]
+    neighbours = [node for node in everything if not node.loose and node.kind is not Kind.TRUTH]
+    uses: defaultdict[Node, list[tuple[Node, int]]] = defaultdict(list)
+    found: dict[Edit, None] = {}
+    places: dict[Node, list[tuple[Node, int]]] = {claim: []}
+    for node in list(walk([claim], _inside))[: -MOST_PLACES - 1 : -1]:
+        for k, part in enumerate(_inside(node)):
+            uses[part].append((node, k))
+        # A slip can make two subexpressions one, and then only one of their places is to be mended.
+        if len(uses[node]) == 1:
+            places[node] = places[uses[node][0][0]]
+        else:
+            places[node] = uses[node] if len(uses[node]) <= 3 and not node.static else []
+        for likelihood, new in _variants(node, neighbours):
+            if new is not node and new.op is not Op.MISFIT:
+                found |= dict.fromkeys(Edit(node, new, likelihood, within) for within in [None, *places[node]])
+    return sorted(found, key=lambda edit: edit.likelihood)
+
+
+def _is_comparison(node: Node) -> bool:
+    return node.op in COMPARISONS or node.key in (">=", ">")
+
+
+def _variants(node: Node, neighbours: list[Node]) -> Iterator[tuple[int, Node]]:
+    """Changes to the operation itself, and to one of its parts at this place alone."""
+    parts = list(_inside(node))
+    outside = len(parts) - 1 - BINDS[node.op] if node.op in BINDS else len(parts)
+    indices = (
+        [n for n in walk([node], _inside) if n.op is Op.BOUND and n.data.level in node.loose] if node.loose else []
+    )
+    candidates = [(likelihood, lambda new=new: new) for likelihood, new in _of_operation(node, parts)]
+    for k, part in enumerate(parts):
+        if part.kind is not Kind.TRUTH and part.op is not Op.LAW and not outside <= k < len(parts) - 1:
+            candidates += [
+                (likelihood, lambda k=k, new=new: _with_parts(node, [*parts[:k], new, *parts[k + 1 :]]))  # type: ignore[misc]
+                for likelihood, new in _of_part(part, node, [*neighbours, *indices])
+            ]
+    counts = node.static and not node.loose and node.kind is Kind.INTEGER  # its negative would only empty a range
+    if len(parts) == 2 and not counts and (node.op in (Op.MATMUL, Op.SUB, Op.DIV) or node.key in ("kron", "outer")):
+        candidates.append((0, lambda: _with_parts(node, parts[::-1])))  # type: ignore[misc, arg-type]
+    for likelihood, build in candidates:
+        try:
+            yield likelihood, build()  # type: ignore[no-untyped-call]
+        except SpecError:
+            continue
+
+
+def _of_operation(node: Node, parts: list[Node]) -> Iterator[tuple[int, Node]]:
+    if _is_comparison(node):
+        left, right = map(Expr, parts)
+        relations = [left <= right, left >= right, *([left < right, left > right, left == right] * bool(node.loose))]
+        yield from ((0, relation.node) for relation in relations)
+    elif node.op in (Op.ADD, Op.SUB):
+        yield 0, make(Op.SUB if node.op is Op.ADD else Op.ADD, *parts)
+    elif node.op in (Op.MUL, Op.DIV):
+        yield 1, make(Op.DIV if node.op is Op.MUL else Op.MUL, *parts)
+    elif node.op is Op.MATMUL and parts[0].op is Op.MATMUL:
+        yield 0, make(Op.MATMUL, make(Op.MATMUL, parts[0].args[0], parts[1]), parts[0].args[1])
+    elif node.op is Op.INDEX and parts[0].op is Op.INDEX:
+        yield 0, make(Op.INDEX, make(Op.INDEX, parts[0].args[0], parts[1]), parts[0].args[1])
+    elif node.op is Op.OR and node.static:
+        for k, (first, last) in enumerate(itertools.pairwise(parts)):
+            if first.op is last.op is Op.EQ and first.args[0] is last.args[0]:  # {a, b} for {a, ..., b}
+                i, low, high = map(Expr, (first.args[0], first.args[1], last.args[1]))
+                yield 1, make(Op.OR, *parts[:k], ((i >= low) & (i <= high)).node, *parts[k + 2 :])
+    elif node.op is Op.MAXIMUM:
+        yield 1, DEFINED["minimum"](*map(Expr, parts)).node
+    elif node.key == "minimum":
+        yield 1, make(Op.MAXIMUM, *parts)
+    for pair in _TWINS:
+        if node.key in pair:
+            yield 0, DEFINED[pair[pair[0] == node.key]](*map(Expr, parts)).node
+
+
+def _of_part(part: Node, parent: Node, neighbours: list[Node]) -> Iterator[tuple[int, Node]]:
+    x = Expr(part)
+    terms: list[tuple[int, Any]] = []
+    if part.op is Op.CONST:
+        c = Fraction(part.data)
+        values = [(0, c + 1), (0, c - 1), (1, 2 * c), (1, c / 2)]
+        if c > 0:  # a denominator off by one, or a fraction upside down
+            values += [(1, 1 / below) for below in (1 / c + 1, 1 / c - 1) if below > 0 and c.numerator == 1]
+            values.append((1, 1 / c))
+        values += [] if parent.op in (Op.ADD, Op.SUB) else [(0, -c)]
+        # A factor or an exponent of 0 would only delete the claim.
+        keep = (item for item in values if item[1] or parent.op not in (Op.MUL, Op.POW, Op.DIV))
+        yield from ((likelihood, const(value)) for likelihood, value in keep)
+        return
+    if part.op in (Op.NEG, Op.TRANSPOSE, Op.INV) or part.key in ("abs", "sqrt", "flip"):
+        yield 0, _parts(part)[0]
+    if part.op in (Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.POW):
+        left, right = part.args
+        yield (0 if right.op is Op.CONST else 2), left
+        if part.op in (Op.ADD, Op.MUL):
+            yield (0 if left.op is Op.CONST else 2), right
+    if part.static and part.kind is Kind.INTEGER and not part.shape and parent.op not in (Op.ADD, Op.SUB):
+        terms += [(1, x + 1), (1, x - 1)]
+    elif _is_comparison(parent) and not part.shape:
+        terms += [(3, x + 1), (3, x - 1)]
+    if x.ndim == 2 and part.op is not Op.TRANSPOSE and parent.op is not Op.TRANSPOSE:
+        terms.append((0, x.T))
+    if _is_comparison(parent) or parent.op in (Op.ADD, Op.SUB) or not part.static:
+        near_the_top = 1 if _is_comparison(parent) or parent.op in (Op.ADD, Op.SUB) else 3
+        if not (part.static and parent.static and parent.loose):
+            terms += [(near_the_top, -x), (near_the_top + 1, 2 * x), (near_the_top + 1, x / 2)]
+            terms += [] if part.shape else [(3, x**2), (3, abs(x))]
+    yield from ((likelihood, term.node) for likelihood, term in terms)
+    if part in neighbours:
+        alike = (other for other in neighbours if len(other.shape) == x.ndim and other.static == part.static)
+        # Of several names for one thing, the most like this one.
+        distinct = {unwrap(other): other for other in sorted(alike, key=lambda other: _family(other) == _family(part))}
+        distinct.pop(unwrap(part), None)
+        yield from ((1 if _family(other) == _family(part) else 2, other) for other in distinct.values())
+
+
+def _family(node: Node) -> str:
+    """A name without its number: ξ² and ξ¹ are likelier to be confused than ξ² and W."""
+    name = node.data.latex if node.op is Op.NAMED else node.name
+    return "".join(letter for letter in name if not letter.isdigit())
+
+
+def added_hypotheses(statement: Statement, sizes: dict[str, int]) -> Iterator[Node]:
+    """Hypotheses of structure, sign and size, the weaker first. `sizes` are values to stay clear of."""
+    stated = {node.args[1] for node in conjuncts(statement.then) if node.key and len(node.args) == 2}
+    stated |= {side for node in conjuncts(statement.then) if _is_comparison(node) for side in _parts(node)}
+    for variable in statement.variables:
+        x = Expr(variable)
+        if variable in stated:  # assuming the conclusion repairs nothing
+            continue
+        if x.ndim == 2 and variable.shape[0] is variable.shape[1]:
+            yield from [structure(x).node for structure in (symmetric, psd, pd)]
+            yield from [invertible(x).node, orthogonal(x).node]
+        else:
+            yield from [(x >= 0).node, (x > 0).node]
+            yield from [(x != 0).node]
+    square = [Expr(v) for v in statement.variables if len(v.shape) == 2 and v.shape[0] is v.shape[1]]
+    if len(square) > 1:
+        yield from [make(Op.AND, *[structure(x).node for x in square]) for structure in (symmetric, psd, pd)]
+    derived = [n for n in statement.nodes if n.op is Op.NAMED and n.data.latex and n.static and not n.loose]
+    integers = [*(n for n in derived if n.kind is Kind.INTEGER and not n.shape), *statement.sizes]
+    for bound, size in itertools.product(integers, statement.sizes):
+        if size not in walk([bound]):
+            yield from [(Expr(size) >= Expr(bound)).node, (Expr(size) > Expr(bound)).node]
+    for size in (size for size in statement.sizes if size.name in sizes):
+        n = sizes[size.name]
+        yield from [(Expr(size) >= n + more).node for more in (1, 2)]
+        if n > 2:
+            yield from [(Expr(size) <= n - 1).node]

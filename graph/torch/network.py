@@ -1,0 +1,109 @@
+"""The network of a PyTorch module: expressions for claims, and operators for real sizes."""
+
+from __future__ import annotations
+
+import functools
+import math
+import warnings
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import numpy as np
+import torch
+
+from lemmata.graph.cuts import checked_cut, default_cut
+from lemmata.graph.dag import Dag, Edge
+from lemmata.graph.labels import function_of, subscript
+from lemmata.graph.network import Network
+from lemmata.graph.torch.layers import Floats, MaxPool, Shape, bias_vector
+from lemmata.graph.torch.operators import Frozen, OperatorFrame
+from lemmata.graph.torch.trace import Trace, reference_for
+from lemmata.language.core.errors import SpecError
+from lemmata.language.core.expr import Expr
+from lemmata.language.vocabulary.arrays import named
+
+
+class TorchNetwork(Network):
+    """Nodes are named after the module's layers, and each holds a tensor, flat and in row-major order."""
+
+    def __init__(self, module: Any, example: object) -> None:
+        self.module_output = reference = reference_for(module, example)
+        trace = Trace(reference)
+        self.example: Floats = reference.example.double().numpy().ravel()
+        self.input_shape: Shape = tuple(reference.example.shape)
+        self.output_shape = trace.output_shape
+        self.epsilon: float = trace.epsilon
+
+        graph = trace.graph
+        for name, node in graph.nodes(data=True):
+            bias = None if node["shift"] is None else named("b" + subscript(name), bias_vector(node["shift"]))
+            node.update(width=math.prod(node["shape"]), relu=node["slope"] is not None, slope=node["slope"] or None)
+            node.update(bias=bias)
+        for tail, head, key, edge in graph.edges(keys=True, data=True):
+            label = "W" + subscript(head if graph.in_degree(head) == 1 else f"{head},{tail}" + "'" * key)
+            if isinstance(step := edge["step"], MaxPool):
+                edge.update(label=label, map=functools.partial(_selection, label, step))
+            elif step is not None:
+                edge.update(map=named(label, step.matrix()))
+        graph.graph["cut"] = _cut(Dag(graph))
+        super().__init__(graph)
+
+        self._compare(self.example, "the example")
+        self._compare(np.random.default_rng(0).standard_normal(self.example.size), "a random input")
+        if any(map(_trains_differently, module.modules())):
+            warnings.warn("a batch norm or a dropout is in training mode; it is imported as in eval mode", stacklevel=3)
+
+    def shape(self, node: Hashable) -> Shape:
+        """The shape of the tensor that a node holds."""
+        return tuple(self.graph.nodes[self._known(node)]["shape"])
+
+    def operators(self, x: Any = None, cut: Iterable[Hashable] | None = None) -> OperatorFrame:
+        """The frame at an array or a tensor, by default the example, as SciPy `LinearOperator`s."""
+        x = self.example if x is None else x.detach().cpu().double() if isinstance(x, torch.Tensor) else x
+        flat = np.asarray(x, dtype=float).ravel()
+        if flat.size != self.example.size:
+            raise SpecError(f"the network takes inputs of shape {self.input_shape}, and gets {np.shape(x)}")
+        return Frozen(self.dag, flat).frame(self.cut if cut is None else checked_cut(self.dag, cut).members)
+
+    def _carry(self, edge: Edge, value: Expr) -> Expr:
+        if isinstance(step := self.dag.edges[edge]["step"], MaxPool) and value.ndim == 1:
+            return step.value(value)
+        return super()._carry(edge, value)
+
+    def _compare(self, x: Floats, where: str) -> None:
+        """Tracing sees one run, so it misses state and any arithmetic done outside PyTorch."""
+        expected, found = self.module_output(x), Frozen(self.dag, x).output
+        if not np.isfinite(expected).all():
+            raise SpecError(f"the module's output at {where} is not finite")
+        gap = np.abs(found - expected).max() if found.shape == expected.shape else math.inf
+        # An output may be small by cancellation, so rounding is judged against the input too.
+        if not gap <= self.epsilon ** (1 / 2) * np.abs(expected).max() + 16 * self.epsilon * np.abs(x).max():
+            raise SpecError(
+                f"the import differs from the module's own output by {gap:.3g} at {where}; "
+                "does its forward keep state, or compute outside PyTorch?"
+            )
+
+
+def _selection(label: str, pool: MaxPool, value: Expr) -> Expr:
+    return function_of(value, label, pool.matrix(value))
+
+
+def _trains_differently(part: torch.nn.Module) -> bool:
+    return part.training and any(word in type(part).__name__ for word in ("BatchNorm", "Dropout"))
+
+
+def _cut(dag: Dag) -> list[Hashable]:
+    """The default cut, with its bottleneck moved to the most telling of the layers that the same edges bypass."""
+    bottleneck, *skips = default_cut(dag)
+    chain = [bottleneck]
+    while len(dag.into[chain[0]]) == 1 and len(dag.out_of[previous := dag.into[chain[0]][0].tail]) == 1:
+        chain.insert(0, previous)
+    while len(dag.out_of[chain[-1]]) == 1 and len(dag.into[following := dag.out_of[chain[-1]][0].head]) == 1:
+        chain.append(following)
+
+    def merit(node: Hashable) -> tuple[bool, bool, int, bool]:
+        # Between skips the features are a ReLU's. Without skips, the narrowest layer is the code.
+        relu, width = dag.graph.nodes[node]["relu"], dag.graph.nodes[node]["width"]
+        return node not in (dag.source, dag.sink), relu and bool(skips), -width, relu
+
+    return [max(reversed(chain), key=merit), *skips]

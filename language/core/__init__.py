@@ -1,0 +1,1 @@
+"""Nodes, their sorts, and binding: the graph that every engine interprets."""

@@ -1,0 +1,46 @@
+"""Limits, set well above real use. Past one, a claim is `inconclusive`, and says which."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from lemmata.language.core.errors import LimitError
+
+MOST_ENTRIES = 20_000_000  # in one array
+MOST_TERMS = 5_000_000  # in one sum, product or quantifier
+MOST_BITS = 1_000_000  # in one exact number
+MOST_NODES = 500_000  # in one claim
+MOST_FRAMES = 4_000  # on Python's stack: some hundreds of cases, connectives and binders inside one another
+
+
+def check_entries(shape: Sequence[int]) -> None:
+    if max((math.prod(shape), *shape)) > MOST_ENTRIES:
+        size = " × ".join(str(n) if n < 10**15 else f"about 2^{n.bit_length()}" for n in shape)
+        raise LimitError(f"an array of {size} entries is past the limit of {MOST_ENTRIES:,} entries")
+
+
+def check_terms(count: int) -> None:
+    if count > MOST_TERMS:
+        size = f"{count:,}" if count < 10**15 else f"about 2^{count.bit_length()}"
+        raise LimitError(f"a range of {size} terms is past the limit of {MOST_TERMS:,} terms")
+
+
+def check_bits(bits: int) -> None:
+    if bits > MOST_BITS:
+        raise LimitError(f"an exact number is past the limit of {MOST_BITS:,} bits")
+
+
+class Budget:
+    """A count of work that may still be done. It never reads the clock, so a result is the same on any machine."""
+
+    __slots__ = ("exhausted", "left")
+
+    def __init__(self, total: int, exhausted: str) -> None:
+        """`exhausted` is the message of the `LimitError` that ends the work."""
+        self.left, self.exhausted = total, exhausted
+
+    def spend(self, work: int = 1) -> None:
+        self.left -= work
+        if self.left < 0:
+            raise LimitError(self.exhausted)

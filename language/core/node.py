@@ -1,0 +1,262 @@
+"""The expression graph that every engine interprets.
+
+Nodes are immutable and shared: equal expressions are the same object, so `is` compares them and dicts key on
+them. Build them with `primitives.make`. Users never see a node, only the `Expr` and `Prop` that wrap it.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import struct
+from collections.abc import Callable, Iterable, Iterator
+from enum import Enum, StrEnum, auto
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+
+class Op(StrEnum):
+    """The closed set of primitives. Each comment gives `args; data`."""
+
+    CONST = auto()  # ; int or Fraction
+    PI = auto()
+    TABLE = auto()  # ; Table
+    SIZE = auto()  # ; SizeInfo
+    VAR = auto()  # *shape; name
+    LAW = auto()  # n, [covariance]; LawInfo. No value of its own: EXPECTATION reads it
+    RANDOM = auto()  # law. `expectation` binds it, so that no statement holds one
+    BOUND = auto()  # *shape; BoundInfo
+
+    # Entrywise, and a scalar operand broadcasts.
+    ADD = auto()
+    SUB = auto()
+    MUL = auto()
+    DIV = auto()
+    POW = auto()  # 0**0 is 1; a negative base needs a whole exponent
+    FLOORDIV = auto()
+    MOD = auto()
+    MAXIMUM = auto()
+    NEG = auto()
+    STEP = auto()  # 1 where positive, else 0
+    EXP = auto()
+    LOG = auto()
+
+    STACK = auto()  # *items, along a new first axis
+    INDEX = auto()  # array, i: along the first axis
+    TRANSPOSE = auto()  # matrix
+    MATMUL = auto()  # vectors or matrices
+    PERMUTATION = auto()  # n, t: the t-th arrangement of 0..n-1, in lexicographic order
+    DET = auto()
+    INV = auto()
+    PINV = auto()
+    RANK = auto()
+    EXPM = auto()
+    SQRTM = auto()
+    EIGENVALUES = auto()  # of a symmetric matrix, ascending
+
+    # Binders end with their bound variables and then the body.
+    ENTRIES = auto()  # n, i, body: stacks the body for i = 0..n-1
+    SUM = auto()  # lo, hi, i, body
+    PRODUCT = auto()  # lo, hi, i, body: of matrices, the ordered matrix product
+    MAX = auto()  # lo, hi, i, body: entrywise, and without value if the range is empty
+    RECURRENCE = auto()  # first, n, previous, t, body: stacks first, and the body for t = 1..n
+    EXPECTATION = auto()  # law, x, body
+    LIPSCHITZ = auto()  # x, body
+    GAIN = auto()  # x, body
+    LINEAR_MAPS = auto()  # x, body
+    REGION_MAX = auto()  # x, body: the largest value on an open region of a piecewise-constant scalar
+
+    CASES = auto()  # guard, value, guard, value, ..., otherwise
+    NEEDS = auto()  # value, *needs; reason. No value unless each need has one, and is true if a proposition
+    FIT = auto()  # value, condition on sizes; reason. Ill-formed where the condition fails
+    NAMED = auto()  # definition, *operands; Name. The definition's value, if every numeric operand has one
+    MISFIT = auto()  # ; reason. Shapes that fit at no size. It swallows whatever is built on it
+    UNKNOWN = auto()  # like, *about; reason. A value shaped as `like` that may exist, but that we cannot compute
+
+    # Comparisons hold at every entry, and connectives are Kleene's strong ones.
+    EQ = auto()
+    LE = auto()
+    LT = auto()
+    NOT = auto()
+    AND = auto()  # *parts
+    OR = auto()  # *parts
+    FORALL = auto()  # lo, hi, i, body
+    FORALL_REAL = auto()  # x, body
+
+
+COMPARISONS = frozenset({Op.EQ, Op.LE, Op.LT})
+OVER_A_RANGE = frozenset({Op.SUM, Op.PRODUCT, Op.MAX, Op.FORALL})
+OVER_REGIONS = frozenset({Op.LIPSCHITZ, Op.GAIN, Op.LINEAR_MAPS, Op.REGION_MAX})
+# How many variables each binder binds.
+BINDS = dict.fromkeys([*OVER_A_RANGE, *OVER_REGIONS, Op.ENTRIES, Op.EXPECTATION, Op.FORALL_REAL], 1)
+BINDS[Op.RECURRENCE] = 2
+
+
+class Kind(Enum):
+    REAL = auto()
+    INTEGER = auto()
+    TRUTH = auto()
+
+
+class SizeInfo(NamedTuple):
+    name: str
+    min: int | None  # None only for the integers that a proof introduces
+    max: int | None
+
+
+class LawInfo(NamedTuple):
+    name: str
+    family: str  # "gaussian", "symmetric" or "any"
+
+
+class BoundInfo(NamedTuple):
+    level: int  # above every level bound inside its binder; negative while the body is being built
+    integer: bool
+    name: str  # for display; empty for an index
+
+
+class Name(NamedTuple):
+    key: str  # which defined operation this is; empty for a name that is only displayed
+    latex: str = ""
+    total: bool = False  # it has a value wherever its operands have one and their shapes fit
+    about: str = ""  # JSON that helps a search or a report, and never bears on the value
+
+
+class Table(NamedTuple):
+    """A constant array in row-major order: exact rationals, or little-endian doubles taken at face value."""
+
+    shape: tuple[int, ...]
+    entries: tuple[int | Fraction, ...] | bytes
+
+    def rationals(self) -> tuple[int | Fraction, ...]:
+        if isinstance(self.entries, bytes):
+            return tuple(Fraction(x) for (x,) in struct.iter_unpack("<d", self.entries))
+        return self.entries
+
+
+class Requirement(NamedTuple):
+    """A condition on sizes under which one operation's shapes fit."""
+
+    condition: Node
+    reason: str
+
+
+class Node:
+    """One operation, with what can be told about it without evaluating it."""
+
+    __slots__ = ("__weakref__", "_digest", "args", "data", "doubtful", "height", "key", "kind", "loose", "op",
+                 "requires", "scope", "shape", "site", "static")  # fmt: skip
+
+    op: Op
+    args: tuple[Node, ...]
+    data: Any
+    key: str  # the defined operation that this node is, or an empty string
+    shape: tuple[Node, ...]  # each in the normal form of `primitives.dimension`
+    kind: Kind
+    static: bool  # it depends on sizes and indices alone
+    loose: frozenset[int]  # the levels of the bound variables that it uses and does not bind
+    scope: int  # the innermost of those, or 0
+    height: int  # the highest level that it binds
+    requires: tuple[Requirement, ...]  # those that the shapes do not meet on their face
+    doubtful: bool  # it, or a node under it, has such a requirement
+    site: str  # where it was last written, kept only if its shapes may not fit
+    _digest: str
+
+    @property
+    def body(self) -> Node:
+        return self.args[-1]
+
+    @property
+    def bound(self) -> tuple[Node, ...]:
+        return self.args[-1 - BINDS[self.op] : -1]
+
+    @property
+    def name(self) -> str:
+        """The name of a size, a variable or a law."""
+        return str(self.data if self.op is Op.VAR else self.data.name)
+
+    @property
+    def digest(self) -> str:
+        """A hash of the expression, the same in every process."""
+        if not self._digest:
+            for node in walk([self], lambda n: [a for a in n.args if not a._digest]):
+                content = f"{node.op}({','.join([a._digest for a in node.args])}){node.data!r}"
+                node._digest = hashlib.blake2b(content.encode(), digest_size=16).hexdigest()
+        return self._digest
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from lemmata.language.core.flat import dump, load_one
+
+        return load_one, (dump([self]),)
+
+    def __repr__(self) -> str:
+        from lemmata.language.printing.text import text
+
+        return text(self)
+
+
+def _args(node: Node) -> Iterable[Node]:
+    return node.args
+
+
+def walk(roots: Iterable[Node], children: Callable[[Node], Iterable[Node]] = _args) -> Iterator[Node]:
+    """Each node under the roots once, children first, without recursion."""
+    seen: set[Node] = set()
+    stack: list[tuple[Node | None, Iterator[Node]]] = [(None, iter(roots))]
+    while stack:
+        node, pending = stack[-1]
+        for child in pending:
+            if child not in seen:
+                seen.add(child)
+                stack.append((child, iter(children(child))))
+                break
+        else:
+            stack.pop()
+            if node is not None:
+                yield node
+
+
+def unwrap(node: Node) -> Node:
+    """The primitive under any names."""
+    while node.op is Op.NAMED:
+        node = node.args[0]
+    return node
+
+
+def bare(node: Node) -> Node:
+    """The node under any names that are only displayed."""
+    while node.op is Op.NAMED and not node.key:
+        node = node.args[0]
+    return node
+
+
+def peel(node: Node) -> tuple[Node, list[Node]]:
+    """The array and the indices of `array[i, j, ...]`. Anything else is its own array, with no index."""
+    at: list[Node] = []
+    while node.op is Op.INDEX:
+        node, at = node.args[0], [node.args[1], *at]
+    return node, at
+
+
+def conjuncts(proposition: Node) -> list[Node]:
+    """The parts of a conjunction, however nested. A defined proposition such as `psd` stays whole."""
+
+    def parts(node: Node) -> tuple[Node, ...]:
+        if node.op is Op.NAMED and not node.key:
+            return node.args[:1]
+        return node.args if node.op is Op.AND else ()
+
+    return [node for node in walk([proposition], parts) if node.op is not Op.AND and not parts(node)]
+
+
+def dependents(roots: Iterable[Node], leaves: Iterable[Node]) -> set[Node]:
+    """The leaves, and the nodes under the roots that are built on any of them."""
+    found = set(leaves)
+    for node in walk(roots):
+        if not found.isdisjoint(node.args):
+            found.add(node)
+    return found
+
+
+def may_depend(root: Node, leaves: Iterable[Node]) -> set[Node]:
+    """As `dependents`, counting the previous entry of each recurrence, which may carry a leaf along."""
+    return dependents([root], [*leaves, *(node.bound[0] for node in walk([root]) if node.op is Op.RECURRENCE)])

@@ -1,0 +1,1 @@
+"""Evaluation in float64, at a batch of points at once."""

@@ -1,0 +1,135 @@
+"""Work, counted from the expression and never from the clock. A unit is about a nanosecond."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections import Counter
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from flint import ctx
+
+from lemmata.language.core.binding import index_range
+from lemmata.language.core.construct import ONE, const, dimension, make
+from lemmata.language.core.node import BINDS, Node, Op
+from lemmata.numeric.evaluate.chance import degree
+from lemmata.numeric.evaluate.evaluator import inputs
+from lemmata.numeric.sample.admissible import static_value
+from lemmata.symbolic.kernel.evaluate.exact import Exact
+from lemmata.symbolic.kernel.evaluate.interpreter import Value
+from lemmata.symbolic.kernel.evaluate.linalg import Array, is_rational
+
+SECOND = 1e9
+CALL = 40_000  # one operation on a batch, apart from its entries
+ENTRY = 7  # one entry of one operation
+STEP = 5_000  # one of the kernel's steps
+_SPECTRAL = ("sigma", "singular", "psd", "pd")
+_FACTORED = (Op.DET, Op.INV, Op.PINV, Op.RANK, Op.EXPM, Op.SQRTM, Op.EIGENVALUES)
+
+
+class Meter:
+    def __init__(self) -> None:
+        self.spent = 0.0
+
+
+class Counted(Exact):
+    """The kernel's evaluator, with steps that follow the time taken more closely than its limit needs to."""
+
+    def strict(self, node: Node, args: list[Value]) -> Value:
+        if node.op is not Op.INDEX:
+            self.spend(sum(getattr(arg, "size", 0) for arg in args) // 4)
+        if node.op is Op.MATMUL and not all(map(is_rational, args)):
+            self.spend(args[0].size * args[1].size // max(len(args[1]), 1) // 8)
+        return super().strict(node, args)
+
+    def of_matrix(self, node: Node, matrix: Array) -> Value:
+        n = len(matrix)
+        dearer = {Op.EXPM: 1, Op.SQRTM: 2 + n / 4, Op.EIGENVALUES: 1, Op.PINV: 1}.get(node.op, 0)
+        self.spend(int(dearer * (20 * n + n**3 / 2) * ctx.prec / 128))
+        return super().of_matrix(node, matrix)
+
+    def over_reals(self, node: Node) -> Value:
+        self.spend(5000 if node.op is Op.FORALL_REAL else 100)
+        held = max(self.steps_left, 0) * 3 // 4  # a step on polynomials takes about four on numbers
+        self.steps_left -= held
+        before = self.steps_left
+        try:
+            return super().over_reals(node)
+        finally:
+            self.steps_left += held - 3 * (before - self.steps_left)
+
+    @property
+    def work(self) -> float:
+        return STEP * (30 + self.steps - max(self.steps_left, -self.steps))
+
+
+class Cost(NamedTuple):
+    """Of evaluating in floats."""
+
+    batch: float
+    sample: float
+    once: float  # what sizes alone decide, which later batches reuse
+
+    def of(self, samples: int) -> float:
+        return self.batch + samples * self.sample
+
+
+@functools.lru_cache(maxsize=512)
+def _terms(root: Node) -> Counter[tuple[str, tuple[Node, ...]]]:
+    """The cost as a polynomial in lengths, by the part of `Cost` that each term adds to."""
+    terms: Counter[tuple[str, tuple[Node, ...]]] = Counter()
+    seen: set[Node] = set()
+    # With each node: how many values each bound variable takes, and the recurrences that run it step by step.
+    pending: list[tuple[Node, dict[int, Node], tuple[Node, ...]]] = [(root, {}, ())]
+    while pending:
+        node, counts, loops = pending.pop()
+        if node in seen:
+            continue
+        seen.add(node)
+        loops = loops if node.loose else ()
+        pending += [(arg, counts, loops) for arg in inputs(node) or node.args * (node.op is Op.CASES)]
+        if node.op in (Op.CASES, Op.AND, Op.OR):
+            pending += [(arg, counts, loops) for arg in node.args]
+        elif node.op in BINDS and (inputs(node) or node.op is Op.EXPECTATION):
+            count = _count(node, counts)
+            inner = counts | {variable.data.level: ONE for variable in node.bound} | {node.bound[0].data.level: count}
+            pending.append((node.body, inner, (*loops, count) if node.op is Op.RECURRENCE else loops))
+        if node.op in (Op.CONST, Op.SIZE, Op.BOUND):
+            continue
+        lengths = tuple(counts[level] for level in sorted(node.loose) if level in counts)
+        part = "once" if node.static else "sample"
+        terms["once" if node.static and not node.loose else "batch", loops] += CALL
+        terms[part, (*lengths, *node.shape)] += ENTRY
+        if node.op in _FACTORED or node.key.startswith(_SPECTRAL):
+            rows, columns = node.args[node.op is Op.NAMED].shape
+            terms[part, lengths] += 1000
+            terms[part, (*lengths, rows, columns)] += 300 if node.op is Op.EXPM else 100
+            terms[part, (*lengths, rows, columns, columns)] += 1
+        elif node.op is Op.MATMUL:
+            terms[part, lengths] += 60
+            terms["product" if part == "sample" else part, (*lengths, *node.shape, node.args[0].shape[-1])] += 1
+    return terms
+
+
+def _count(binder: Node, counts: Mapping[int, Node]) -> Node:
+    if binder.op is Op.EXPECTATION and binder.args[0].data.family == "gaussian":
+        [n], exact_to = binder.bound[0].shape, int(min(degree(binder), 40))
+        return make(Op.ADD, n, n) if exact_to <= 3 else make(Op.POW, const(exact_to // 2 + 1), n)  # a grid of points
+    if not binder.bound[-1].data.integer:
+        return make(Op.ADD, binder.bound[0].shape[0], const(2)) if binder.bound[0].shape else ONE
+    lo, hi = index_range(binder)
+    count = dimension(make(Op.ADD, make(Op.SUB, hi, lo), ONE))
+    return counts.get(max(count.loose), ONE) if count.loose else count
+
+
+def estimate(root: Node, sizes: Mapping[str, int]) -> Cost:
+    lengths: dict[Node, float] = {}
+    total = dict.fromkeys(("batch", "sample", "once", "product"), 0.0)
+    for (part, factors), times in _terms(root).items():
+        for n in factors:
+            if n not in lengths:
+                length = max(sizes.values(), default=1) if n.loose or not n.static else static_value(n, sizes)
+                lengths[n] = 1e18 if length is None else float(min(max(length, 0), 10**18))
+        total[part] += times * math.prod(lengths[n] for n in factors)
+    return Cost(total["batch"] + CALL, total["sample"] + total["product"] / 4, total["once"])

@@ -1,0 +1,157 @@
+"""Puts points before the kernel, counts what that costs, and keeps what it certifies."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from flint import arb, ctx, fmpq, fmpq_poly, fmpz_mat
+
+from lemmata.language.core.errors import LimitError
+from lemmata.language.core.node import Node, Op
+from lemmata.language.statement import Statement
+from lemmata.numeric.sample.cost import STEP, Counted, Meter
+from lemmata.numeric.sample.layout import CLOSE_BITS, rounded
+from lemmata.numeric.search.findings import Doubt
+from lemmata.symbolic.kernel.evaluate import numbers
+from lemmata.symbolic.kernel.evaluate.interpreter import MOST_STEPS, Value, entrywise
+from lemmata.symbolic.kernel.evaluate.judge import Judgement, Outcome, judge
+from lemmata.symbolic.kernel.evaluate.linalg import Array, flat
+from lemmata.symbolic.kernel.evaluate.numbers import Missing, NoValue, Number, Undecided
+from lemmata.symbolic.kernel.evaluate.point import Point
+
+AGREEING_BITS = 200
+_EXAMPLES = 4
+_MODERATE = 10
+_MOST_RECOGNISED = 200  # more long entries than this come of solving a large system, and are rational
+
+
+class _Lenient(Counted):
+    """Takes two numbers that agree to hundreds of bits to be equal. So it can dismiss a point, and certify nothing."""
+
+    def compare(self, op: Op, left: Number, right: Number) -> bool:
+        return op is not Op.LT if _agree(left, right) else super().compare(op, left, right)
+
+    def function(self, node: Node) -> Callable[..., Number]:
+        exact = super().function(node)
+        return (lambda x: 0 if _agree(x, 0) else exact(x)) if node.op is Op.STEP else exact
+
+    def of_matrix(self, node: Node, matrix: Array) -> Value:
+        return super().of_matrix(node, entrywise(lambda x: 0 if _agree(x, 0) else x, matrix))
+
+
+def _agree(left: Number, right: Number) -> bool:
+    if not isinstance(left, arb) and not isinstance(right, arb):
+        return False
+    a, b = numbers.ball(left), numbers.ball(right)
+    scale = 1 if a.contains(0) and b.contains(0) else abs(a.mid()) + abs(b.mid())
+    return bool(a.overlaps(b) and (a - b).rad() < scale * arb(2) ** -AGREEING_BITS)
+
+
+def recognised(x: fmpq, bits: int) -> Number | None:
+    """A root of a short polynomial that shares so many bits with x."""
+    for degree in range(1, 3 if bits < 100 else 5):
+        size = degree + 1
+        lattice = [[*(int(j == k) for j in range(size)), (x**k * 2**bits).floor()] for k in range(size)]
+        *coefficients, _ = fmpz_mat(lattice).lll().tolist()[0]
+        if max(c.bit_length() for c in coefficients) * size < 0.7 * bits:
+            roots = [root for root, _ in numbers.real_roots(fmpq_poly(coefficients))]
+            if close := [
+                root for root in roots if abs(float(numbers.ball(root)) - float(x)) <= 1e-9 * (1 + abs(float(x)))
+            ]:
+                return close[0]
+    return None
+
+
+def _rough(point: Point) -> int:
+    """How many entries are so long that they may stand for irrational numbers."""
+    return sum(rounded(x) for value in point.values.values() for x in flat(value))
+
+
+def _mapped(point: Point, change: Callable[[Number], Any]) -> Point:
+    return replace(point, values={name: entrywise(change, value) for name, value in point.values.items()})
+
+
+class Referee:
+    def __init__(self, statement: Statement, meter: Meter, *, conclusion: bool = True) -> None:
+        self.statement, self.meter, self.conclusion = statement, meter, conclusion
+        self.found: dict[Outcome, Point] = {}  # the first point of each kind of fault
+        self.examples: dict[tuple[int, ...], Point] = {}  # by sizes
+        self.doubts: list[Doubt] = []
+        self.limits: dict[str, None] = {}
+        self._retrials = 2  # of points whose conclusion balls leave undecided
+        self._tied = False  # low precision has left a point undecided, and so will the next
+
+    @property
+    def finished(self) -> bool:
+        if not self.conclusion:
+            return bool(self.examples)
+        return Outcome.REFUTED in self.found or Outcome.MISFIT in self.found
+
+    def submit(self, point: Point, steps: int, *, keep: bool = False) -> Judgement:
+        """What the point seems to show. Only what `judge` confirms is kept: faults, and a few examples."""
+        before = self.meter.spent
+        seen = self.weigh(point, steps)
+        key = tuple(point.sizes.values())
+        faulty = seen.outcome is Outcome.REFUTED or (
+            seen.outcome is Outcome.UNDEFINED and seen.outcome not in self.found
+        )
+        if seen.outcome is Outcome.MET and self.conclusion and self._retrials:  # algebraic numbers may settle it
+            faulty, self._retrials = True, self._retrials - 1
+        if faulty or (seen.met and key not in self.examples and (len(self.examples) < _EXAMPLES or keep)):
+            if irrational := 0 < _rough(point) <= _MOST_RECOGNISED:
+                point = _mapped(point, lambda x: (recognised(x, CLOSE_BITS - 300) if rounded(x) else None) or x)
+            judgement = judge(self.statement, point, conclusion=faulty, steps=min(8 * steps, MOST_STEPS))
+            self.meter.spent += self.meter.spent - before + 200 * STEP
+            if judgement.met:
+                self.examples.setdefault(key, point)
+            if judgement.outcome in (Outcome.REFUTED, Outcome.UNDEFINED, Outcome.MISFIT):
+                self.found.setdefault(judgement.outcome, point)
+            elif seen.outcome is Outcome.REFUTED and judgement.outcome is not Outcome.HOLDS:
+                self.doubt(point, "the point is irrational" if irrational else judgement.reason, far_too=irrational)
+            return judgement if faulty else seen
+        return seen
+
+    def doubt(self, point: Point, reason: str, *, far_too: bool = False) -> None:
+        """Far from 0 an exponential outruns any precision, so what cannot be told apart there is no sign of a fault."""
+        entries = (x for value in point.values.values() for x in flat(value))
+        if len(self.doubts) >= 3 or not (far_too or all(abs(float(numbers.ball(x))) <= _MODERATE for x in entries)):
+            return
+        self.doubts.append(Doubt(point, reason))
+
+    def weigh(self, point: Point, steps: int) -> Judgement:
+        """Cheaper than `judge`, and lenient where balls cannot tell two numbers apart."""
+        rough = _rough(point) > 0
+        seen = Judgement(Outcome.UNDECIDED)
+        for bits, kind in ((128, Counted), (512, _Lenient))[rough or self._tied :]:
+            self._tied |= kind is _Lenient
+            with ctx.workprec(bits):
+                exact = kind(_mapped(point, lambda x: arb(x) if rounded(x) else x) if rough else point, steps=steps)
+                try:
+                    seen = self._read(exact)
+                except LimitError as limit:
+                    return Judgement(Outcome.UNDECIDED, str(limit), limited=True)
+                finally:
+                    self.meter.spent += exact.work
+            if seen.outcome is not Outcome.UNDECIDED and (seen.outcome is not Outcome.MET or not self.conclusion):
+                break
+        return seen
+
+    def _read(self, exact: Counted) -> Judgement:
+        for hypothesis in self.statement.hypotheses:
+            if (truth := exact.value(hypothesis)) is not True:
+                undecided = isinstance(truth, Undecided)
+                return Judgement(Outcome.UNDECIDED if undecided else Outcome.UNMET, truth.reason if undecided else "")
+        if not self.conclusion:
+            return Judgement(Outcome.MET)
+        truth = exact.value(self.statement.then)
+        if isinstance(truth, Missing):
+            return Judgement(Outcome.UNDEFINED if isinstance(truth, NoValue) else Outcome.MET, truth.reason)
+        return Judgement(Outcome.HOLDS if truth else Outcome.REFUTED)
+
+
+def _short(value: Value) -> str:
+    rounded = entrywise(lambda x: float(f"{float(numbers.ball(x)):.6g}"), value)
+    return str(rounded.tolist() if isinstance(rounded, np.ndarray) else rounded)

@@ -1,0 +1,53 @@
+"""What a search is asked to do, and what it brings back."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from lemmata.symbolic.kernel.evaluate.point import Point
+
+
+@dataclass(frozen=True)
+class Plan:
+    seed: int = 0
+    effort: str = "normal"
+    backend: str = "numpy"
+    device: str = "cpu"
+    shard: int = 0  # which of the shards this is; each takes its own sizes and seeds
+    shards: int = 1
+    suspects: tuple[Mapping[str, int], ...] = ()  # sizes to try first, however large; some may be left out of one
+    shrink: bool = True  # whether anyone will read the witness
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The search at one choice of sizes."""
+
+    at: Mapping[str, int]
+    method: str
+    samples: int  # the points that met the hypotheses, and at which the conclusion was seen to hold
+    slack: float | None = None  # the least relative room that an inequality had
+    overflowed: int = 0  # the points that were lost because a float overflowed
+    undecided: int = 0  # those that were lost because the hypotheses or the conclusion could not be decided
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A point that meets the hypotheses as far as we can tell, and at which the conclusion fails in floats."""
+
+    point: Point
+    reason: str  # why the kernel could neither certify nor dismiss it
+
+
+@dataclass(frozen=True)
+class Findings:
+    """The kernel has judged every point here, and the audit has it do so again."""
+
+    refutation: Point | None = None
+    undefined: Point | None = None
+    misfit: Point | None = None
+    examples: tuple[Point, ...] = ()  # a few that meet the hypotheses, small and varied
+    tallies: tuple[Tally, ...] = ()
+    doubts: tuple[Doubt, ...] = ()  # float violations that could be neither certified nor dismissed
+    limits: tuple[str, ...] = ()  # the limits that kept some size from being tried

@@ -1,0 +1,1 @@
+"""Training runs: experiments, and statements tried along a run."""

@@ -1,0 +1,143 @@
+"""What the audit asks of training: an experiment's outcome, and a statement tried at every checkpoint."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from lemmata.language.core.construct import all_of
+from lemmata.language.core.node import Node
+from lemmata.language.statement import Statement
+from lemmata.language.theorem import propositions
+from lemmata.language.training import Experiment, Training
+from lemmata.numeric.evaluate import backend
+from lemmata.numeric.evaluate.backend import Array
+from lemmata.numeric.evaluate.floats import Batch
+from lemmata.numeric.evaluate.values import TOLERANCE
+from lemmata.numeric.search.findings import Doubt, Plan, Tally
+from lemmata.numeric.training.loop import Trainer
+from lemmata.symbolic.kernel.evaluate.judge import Outcome, allows, judge
+from lemmata.symbolic.kernel.evaluate.point import Point, read
+
+MOST_JUDGED = 3  # violations taken to the kernel in one training
+DIGITS = (1, 3, None)  # a witness is tried with so many decimals, and at last as it is
+
+
+@dataclass
+class Run:
+    """All the runs of one training."""
+
+    records: list[dict[str, Any]] = field(default_factory=list)  # as in `Finding.training`
+    tallies: list[Tally] = field(default_factory=list)
+    refutation: Point | None = None  # the kernel has certified it
+    met: bool = True
+    remarks: list[str] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)  # float violations neither certified nor dismissed
+
+
+def run_experiment(experiment: Experiment, plan: Plan) -> Run:
+    run, trainer = Run(), _trainer(experiment.training, plan)
+    goal, throughout = ([each.node for each in propositions(part)] for part in (experiment.goal, experiment.throughout))
+    trainer.check_fit(goal + throughout)
+    seen: list[list[Array]] = []
+    for batch in _recorded(trainer, run):
+        seen.append([_room(batch, check)[_alive(trainer)] for check in throughout])
+    for check, by_checkpoint in zip(throughout, zip(*seen, strict=True), strict=True):
+        room = np.concatenate(by_checkpoint)
+        for flags, what in ((room < 0, "failed"), (np.isnan(room), "had no value")):
+            if flags.any():
+                run.remarks.append(f"{check!r} {what} at {flags.sum()} of {len(room)} checkpoints")
+        run.met &= bool((room >= 0).any() and not (room < 0).any())
+    reached = _alive(trainer) & (_truth(batch, all_of(goal)) == 1)
+    if missed := int((_alive(trainer) & ~reached).sum()):
+        run.remarks.append(f"{missed} of {len(reached)} runs missed the goal after {trainer.step:,} steps")
+    run.met &= bool(reached.all())
+    run.tallies.append(Tally(trainer.sizes, f"training by {trainer.training.optimiser}", int(reached.sum())))
+    return run
+
+
+def run_along(statement: Statement, training: Training, plan: Plan) -> Run:
+    training.at(plan.effort).check_covers([*statement.given, statement.then])
+    run, trainer = Run(), _trainer(training, plan)
+    sizes = {size.name: trainer.sizes[size.name] for size in statement.sizes}
+    if not allows(statement, sizes):
+        return Run(remarks=["the training was not run, since its sizes do not meet the hypotheses"])
+    rooms: list[float] = []
+    judged = 0
+    for batch in _recorded(trainer, run):
+        met = _alive(trainer) & (_truth(batch, all_of(statement.given)) == 1)
+        room = _room(batch, statement.then) if met.any() else np.full(len(met), math.nan)
+        rooms += room[met & (room >= 0)].tolist()
+        for k in np.flatnonzero(met & (room < 0)).tolist():
+            if run.refutation is None and (judged := judged + 1) <= MOST_JUDGED:
+                _certify(statement, sizes, batch, k, trainer.step, run)
+    if rooms:
+        run.tallies.append(Tally(sizes, "checkpoints of training", len(rooms), min(rooms) or None))
+    elif not judged:
+        run.remarks.append("no checkpoint of the training met the hypotheses and gave the conclusion a value")
+    return run
+
+
+def _trainer(training: Training, plan: Plan) -> Trainer:
+    return Trainer(training.at(plan.effort), plan.seed, backend.get(plan.backend, plan.device))
+
+
+def _alive(trainer: Trainer) -> Array:
+    return np.array([k not in trainer.diverged for k in range(trainer.training.runs)])
+
+
+def _each_run(batch: Batch, array: Array) -> Array:
+    return np.broadcast_to(batch.backend.to_numpy(array), (batch.samples, *array.shape[1:]))
+
+
+def _truth(batch: Batch, proposition: Node) -> Array:
+    return _each_run(batch, batch.truth(proposition))
+
+
+def _room(batch: Batch, proposition: Node) -> Array:
+    """The slack, or 0 where only rounding makes it negative."""
+    slack = _each_run(batch, batch.slack(proposition))
+    return np.where((slack < 0) & (slack >= -TOLERANCE), 0.0, slack)
+
+
+def _recorded(trainer: Trainer, run: Run) -> Iterator[Batch]:
+    """The checkpoints. The curves of each run, and whether it diverged, go into `run`."""
+    training = trainer.training
+    curves = ({} if training.loss is None else {"loss": training.loss}) | dict(training.record)
+    trainer.check_fit([scalar.node for scalar in curves.values()])
+    for k in range(training.runs):
+        title = (training.title or training.optimiser) + (f", run {k + 1}" if training.runs > 1 else "")
+        run.records.append({"title": title, "diverged": False, "steps": [], "curves": {name: [] for name in curves}})
+    for batch in trainer.checkpoints():
+        values = {name: _each_run(batch, batch.value(scalar.node)).tolist() for name, scalar in curves.items()}
+        for k, record in enumerate(run.records):
+            if not record["diverged"]:
+                record["diverged"] = k in trainer.diverged
+                record["steps"].append(trainer.step)
+                for name, curve in record["curves"].items():
+                    curve.append(None if math.isnan(values[name][k]) else values[name][k])
+        yield batch
+    if trainer.diverged:
+        which = "the training" if training.runs == 1 else f"{len(trainer.diverged)} of {training.runs} runs"
+        last = max(trainer.diverged.values())
+        run.remarks.append(f"{which} diverged, or reached a point without a value, within {last:,} steps")
+
+
+def _certify(statement: Statement, sizes: dict[str, int], batch: Batch, k: int, step: int, run: Run) -> None:
+    """Ask the kernel about one run's checkpoint, at which floats say that the statement fails."""
+    floats = {variable.name: _each_run(batch, batch.values[variable.name])[k] for variable in statement.variables}
+    for digits in DIGITS:
+        exact = np.vectorize(lambda x, digits=digits: Fraction(f"{x:.{digits}f}" if digits else x), otypes=[object])
+        point = Point(sizes, {name: read(exact(value)) for name, value in floats.items()})
+        judgement = judge(statement, point)
+        if judgement.outcome is Outcome.REFUTED:
+            run.refutation = point
+            return
+    if judgement.outcome is not Outcome.HOLDS:
+        run.doubts.append(Doubt(point, judgement.reason))
+        run.remarks.append(f"floats show a violation at step {step:,} of the training, which could not be certified")

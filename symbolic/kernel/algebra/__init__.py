@@ -1,0 +1,1 @@
+"""Normal forms of integers, scalars, products of matrices and indexed sums."""

@@ -1,0 +1,1 @@
+"""Exact evaluation at a point: all of the kernel that a refutation trusts."""

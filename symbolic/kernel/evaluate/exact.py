@@ -1,0 +1,165 @@
+"""Evaluation at an exact point."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+
+from flint import arb, fmpq
+
+from lemmata.language.conditions import to_have_value
+from lemmata.language.core.construct import all_of, nonnegative
+from lemmata.language.core.node import Node, Op
+from lemmata.symbolic.kernel.evaluate import linalg, numbers, smt
+from lemmata.symbolic.kernel.evaluate.expansion import Expansion, with_room
+from lemmata.symbolic.kernel.evaluate.interpreter import (
+    MOST_STEPS,
+    Interpreter,
+    Value,
+    entrywise,
+    first_missing,
+    negate,
+)
+from lemmata.symbolic.kernel.evaluate.linalg import Array, array
+from lemmata.symbolic.kernel.evaluate.numbers import Algebraic, Missing, NoValue, Number, Undecided
+from lemmata.symbolic.kernel.evaluate.point import Point
+from lemmata.symbolic.kernel.evaluate.regions import measure
+
+_COMPARISONS = {Op.EQ: (0,), Op.LE: (-1, 0), Op.LT: (-1,)}
+_NOT_SYMMETRIC = {
+    Op.SQRTM: "the root of a matrix that is not PSD",
+    Op.EIGENVALUES: "the eigenvalues of a matrix that is not symmetric",
+}
+
+
+class Exact(Interpreter):
+    """Rational arithmetic, and for irrational numbers balls at FLINT's working precision, or algebraic numbers."""
+
+    def __init__(self, point: Point, *, algebraic: bool = False, steps: int = MOST_STEPS) -> None:
+        super().__init__(point.sizes, steps)
+        self.point, self.algebraic = point, algebraic
+
+    def kept(self, value: Value) -> Value:
+        return value if self.algebraic else entrywise(lambda x: x.ball() if isinstance(x, Algebraic) else x, value)
+
+    def leaf(self, node: Node) -> Value:
+        if node.op is Op.PI:
+            return arb.pi()
+        value = self.kept(self.point.values[node.name])
+        return value.reshape(self.shape(node)) if node.shape else value  # an empty list forgets its shape
+
+    def function(self, node: Node) -> Callable[..., Number]:
+        if node.op is Op.POW:
+            return functools.partial(numbers.power, algebraic=self.algebraic, nonnegative=nonnegative(node.args[0]))
+        return numbers.FUNCTIONS[node.op]
+
+    def compare(self, op: Op, left: Number, right: Number) -> bool:
+        return numbers.order(left, right) in _COMPARISONS[op]
+
+    def strict(self, node: Node, args: list[Value]) -> Value:
+        if node.op is Op.EQ and self.transposed(*node.args) and self.evidently_symmetric(node.args[0]):
+            return True
+        return super().strict(node, args)
+
+    def definite(self, node: Node, matrix: Array) -> Value:
+        if matrix.shape[0] == matrix.shape[1] and linalg.is_rational(matrix):
+            return linalg.definite(matrix, strictly=node.key == "pd")
+        return self.value(node.args[0])
+
+    def of_matrix(self, node: Node, matrix: Array) -> Value:
+        if node.op not in _NOT_SYMMETRIC:
+            routines = {Op.DET: linalg.det, Op.INV: linalg.inv, Op.PINV: linalg.pinv, Op.RANK: linalg.rank}
+            return routines.get(node.op, linalg.expm)(matrix)
+        if not self.evidently_symmetric(node.args[0]):
+            pairs = [self.compared(Op.EQ, matrix[i, j], matrix[j, i]) for i in range(len(matrix)) for j in range(i)]
+            if any(equal is False for equal in pairs):
+                raise NoValue(_NOT_SYMMETRIC[node.op])
+            if doubt := first_missing(pairs):
+                raise doubt
+        if node.op is Op.SQRTM:
+            return linalg.sqrtm(matrix, self.algebraic)
+        return self.kept(array(linalg.eigenvalues(matrix), [len(matrix)]))
+
+    @staticmethod
+    def transposed(left: Node, right: Node) -> bool:
+        right = right.args[0] if right.op is Op.FIT else right
+        return any(a.op is Op.TRANSPOSE and a.args[0] is b for a, b in ((left, right), (right, left)))
+
+    def evidently_symmetric(self, node: Node, depth: int = 16) -> bool:
+        """Balls cannot show that a matrix is symmetric, but the way it is built can."""
+        matrix, args = self.value(node), node.args
+        if isinstance(matrix, Missing) or not depth or (node.shape and matrix.shape != matrix.T.shape):
+            return False
+        if not node.shape or all(x is y or numbers.same(x, y) for x, y in zip(matrix.flat, matrix.T.flat, strict=True)):
+            return True
+        inner = functools.partial(self.evidently_symmetric, depth=depth - 1)
+        if node.op is Op.MATMUL:
+            left, right = args
+            if left.op is Op.MATMUL and inner(left.args[1]):
+                left = left.args[0]
+            return self.transposed(left, right) or (left is right and inner(right))
+        if node.op is Op.SQRTM or (node.op is Op.ADD and self.transposed(*args)):
+            return True
+        if node.op is Op.NAMED:
+            return node.key == "diag" or (node.key == "outer" and args[1] is args[2]) or inner(args[0])
+        keeping = (Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.NEG, Op.POW, Op.EXP, Op.TRANSPOSE, Op.INV, Op.PINV, Op.EXPM)
+        return node.op in keeping and all(map(inner, args))
+
+    def over_reals(self, node: Node) -> Value:
+        if node.op is Op.EXPECTATION and node.args[0].data.family != "gaussian":
+            law = self.point.laws[node.args[0].name]
+            terms = [self.at(node, self.kept(x)) for x in law.points]
+            weighted = (entrywise(lambda x, p=p: x * p, term) for term, p in zip(terms, law.weights, strict=True))
+            return first_missing(terms) or functools.reduce(lambda a, b: a + b, weighted)
+        if node.op is Op.FORALL_REAL:
+            return self.for_all(node)
+        if node.op is Op.EXPECTATION:
+            return self.gaussian_mean(node)
+        return self.kept(with_room(lambda room: measure(node, self, room)))
+
+    def expansion(self, room: int) -> Expansion:
+        """The same point, in which the variable of a binder can stay unknown."""
+        return Expansion(self.sizes, room, fixed=self)
+
+    def always_has_value(self, binder: Node, inner: Expansion, x: Value) -> bool:
+        [variable], conditions = binder.bound, all_of(c.proposition for c in to_have_value(binder.body))
+        if conditions.height >= variable.data.level:  # the memos rely on an inner binder having the lower level
+            return False
+        inner.memos[variable.data.level] = {variable: x}
+        defined = inner.value(conditions)
+        return not isinstance(defined, Missing) and smt.contradictory(inner.ring, [negate(defined)])
+
+    def gaussian_mean(self, node: Node) -> Value:
+        covariance = self.known(node.args[0].args[1])
+        if not linalg.is_rational(covariance):
+            raise Undecided("a Gaussian expectation needs a rational covariance")
+        if not linalg.definite(covariance, strictly=False):
+            raise NoValue("a covariance that is not PSD")
+
+        def mean(room: int) -> Value:
+            inner = self.expansion(room)
+            result = inner.known(node)
+            if not linalg.is_rational(result) or not self.always_has_value(node, inner, inner.unknown(node.bound[0])):
+                raise Undecided("a Gaussian expectation is exact only for polynomials")
+            return result
+
+        return with_room(mean)
+
+    def for_all(self, node: Node) -> Value:
+        """True if z3 finds the negation unsatisfiable, and false if we can confirm the point that it offers."""
+
+        def decide(room: int) -> bool:
+            inner = self.expansion(room)
+            x = inner.unknown(node.bound[0])
+            claim = inner.at(node, x)
+            if isinstance(claim, Missing):
+                raise Undecided(claim.reason)
+            model = smt.solve(inner.ring, [negate(claim)])
+            if model is smt.UNSAT and self.always_has_value(node, inner, x):
+                return True
+            found = model if isinstance(model, dict) else {}
+            if self.at(node, entrywise(lambda entry: found.get(entry.position, fmpq(0)), x)) is False:
+                return False
+            raise Undecided("z3 could not decide a claim about all real values")
+
+        return with_room(decide)

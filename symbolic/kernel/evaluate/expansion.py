@@ -1,0 +1,377 @@
+"""Evaluation at fixed sizes with the variables unknown: each entry becomes a rational function.
+
+Wherever an expression has a value, the result here agrees with it. Whether it has one is a separate question.
+"""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import math
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import TypeVar
+
+from flint import fmpq, fmpq_mpoly
+
+from lemmata.language.core.errors import LimitError
+from lemmata.language.core.node import Kind, Node, Op
+from lemmata.symbolic.kernel.evaluate import linalg, numbers, smt
+from lemmata.symbolic.kernel.evaluate.interpreter import (
+    MOST_STEPS,
+    All,
+    Interpreter,
+    Not,
+    Value,
+    conjoin,
+    entrywise,
+    negate,
+)
+from lemmata.symbolic.kernel.evaluate.linalg import Array, array, flat
+from lemmata.symbolic.kernel.evaluate.numbers import RATIONAL, Missing, Number, Undecided
+from lemmata.symbolic.kernel.evaluate.polynomials import (
+    MOST_PRODUCTS,
+    OutOfRoomError,
+    Ratio,
+    Ring,
+    Test,
+    divide,
+    is_constant,
+    used,
+)
+
+T = TypeVar("T")
+ROOMS = (24, 56, 128, 384, 1536)
+HIGHEST_POWER = 256
+STEPS_A_QUERY = 3_000
+
+
+def with_room(work: Callable[[int], T]) -> T:
+    """Run with room for ever more unknowns, until they fit."""
+    for room in ROOMS:
+        try:
+            return work(room)
+        except OutOfRoomError:
+            continue
+    raise LimitError(f"an expansion is past the limit of {ROOMS[-1]:,} unknowns")
+
+
+def implies(premise: Value, consequence: Value) -> Value:
+    return negate(conjoin([premise, negate(consequence)]))
+
+
+def tests_in(formula: Value) -> Iterable[Test]:
+    if isinstance(formula, Test):
+        yield formula
+    elif isinstance(formula, All | Not):
+        for part in formula.parts if isinstance(formula, All) else [formula.part]:
+            yield from tests_in(part)
+
+
+class Expansion(Interpreter):
+    """Sizes that `sizes` leaves out stay unknown too. With `fixed`, the variables take that interpreter's values."""
+
+    def __init__(self, sizes: Mapping[str, int], room: int, *, fixed: Interpreter | None = None,
+                 steps: int = MOST_STEPS, products: int = MOST_PRODUCTS) -> None:  # fmt: skip
+        super().__init__(sizes, steps if fixed is None else fixed.steps)
+        self.ring, self.fixed = Ring(room, products), fixed
+        self.about_sizes: list[Value] = []  # facts that may settle a guard on an unknown size
+        self._settled: dict[tuple[Op, str], Value] = {}
+        self._integrating: list[Node] = []
+
+    def spend(self, steps: int) -> None:
+        Interpreter.spend(self.fixed or self, steps)
+
+    def leaf(self, node: Node) -> Value:
+        if self.fixed is not None and node.op is not Op.PI:
+            value = self.fixed.known(node)
+            if not linalg.is_rational(value):
+                raise Undecided("a quantifier over the reals needs the other values to be rational")
+            return value
+        if node.op is Op.PI:
+            return self.opaque("pi", [], lambda x: [self.below(fmpq(333, 106), x), self.below(x, fmpq(355, 113))])
+        if node.op is not Op.SIZE:
+            return self.unknown(node)
+        size, _ = self.ring.unknown(node)
+        _, least, most = node.data
+        self.ring.integers.add(size.position)
+        gaps = [size - least] if least is not None else []
+        gaps += [most - size] if most is not None else []
+        self.ring.axioms[size.position] = [Test(Op.LE, gap.top) for gap in gaps]
+        return size
+
+    def unknown(self, variable: Node, tag: Hashable = None) -> Value:
+        shape = self.shape(variable)
+        entries = [self.ring.unknown((variable if tag is None else tag, k))[0] for k in range(math.prod(shape))]
+        if variable.kind is Kind.INTEGER:
+            self.ring.integers.update(entry.position for entry in entries)
+        return array(entries, shape)[()]
+
+    def opaque(self, name: Hashable, of: list[Number], axioms: Callable[[Ratio], list[Value]] = lambda _: []) -> Ratio:
+        """An unknown for a function of some numbers: the same one whenever they are the same."""
+        inputs = [self.ring.simplified(part) for x in of for part in self.ring.parts(x)]
+        unknown, new = self.ring.unknown((name, *map(str, inputs)), inputs)
+        if new:
+            defined = conjoin(negate(self.test(Op.EQ, bottom)) for bottom in inputs[1::2])
+            self.ring.axioms[unknown.position] = [implies(defined, axiom) for axiom in axioms(unknown)]
+        return unknown
+
+    def test(self, op: Op, p: fmpq_mpoly) -> Value:
+        if is_constant(p):
+            return _holds(op, 0 if p.is_zero() else p.leading_coefficient())
+        test = Test(op, p)
+        if not self.ring.integers or not self.ring.integers.issuperset(used(p)):
+            return test
+        if (op, str(p)) not in self._settled:
+            self._settled[op, str(p)] = self.settled(test)
+        return self._settled[op, str(p)]
+
+    def settled(self, test: Test) -> Value:
+        """A test on unknown sizes, as True or False if what is known of them decides it."""
+        p = test.polynomial
+        for bound in (*self.about_sizes, *(axiom for k in used(p) for axiom in self.ring.axioms.get(k, ()))):
+            if isinstance(bound, Test):  # p is a multiple of something that is at least 0, plus a constant
+                scale = p.leading_coefficient() / bound.polynomial.leading_coefficient()
+                rest = p - bound.polynomial * scale
+                if is_constant(rest) and not rest.is_zero() and rest.leading_coefficient() * scale > 0:
+                    return _holds(test.op, scale)
+        for truth in (True, False):
+            self.spend(STEPS_A_QUERY)
+            if smt.contradictory(self.ring, [*self.about_sizes, Not(test) if truth else test]):
+                return truth
+        return test
+
+    def signed(self, x: Number) -> fmpq_mpoly:
+        """A polynomial with the sign of x."""
+        top, bottom = self.ring.parts(x)
+        return self.ring.simplified(top if bottom.is_one() else self.ring.multiply(top, bottom))
+
+    def compare(self, op: Op, left: Number, right: Number) -> Value:
+        gap = right - left
+        if not isinstance(gap, Ratio):
+            return _holds(op, gap)
+        return self.test(op, self.ring.simplified(gap.top) if op is Op.EQ else self.signed(gap))
+
+    def below(self, left: Number, right: Number, op: Op = Op.LT) -> Value:
+        return self.compare(op, left, right)
+
+    def equal(self, left: Number, right: Number) -> Value:
+        return self.compare(Op.EQ, left, right)
+
+    def function(self, node: Node) -> Callable[..., Number]:
+        routines: dict[Op, Callable[..., Number]] = {
+            Op.DIV: divide, Op.POW: self.power, Op.MAXIMUM: self.maximum, Op.MAX: self.maximum, Op.STEP: self.step,
+            Op.EXP: self.exp, Op.LOG: self.log, Op.FLOORDIV: self.floor_divide,
+            Op.MOD: lambda x, y: x - y * self.floor_divide(x, y),
+        }  # fmt: skip
+        return routines[node.op]
+
+    def floor_divide(self, x: Number, y: Number) -> Number:
+        quotient = divide(x, y)
+        if not isinstance(quotient, Ratio):
+            return numbers.floor(quotient)
+        floor = self.opaque(
+            "floor", [quotient], lambda k: [self.below(k, quotient, Op.LE), self.below(quotient, k + 1)]
+        )
+        self.ring.integers.add(floor.position)
+        return floor
+
+    def exp(self, x: Number) -> Number:
+        if numbers.same(x, 0):
+            return 1
+        return self.opaque("exp", [x], lambda y: [self.below(0, y), self.below(1 + x, y, Op.LE)])
+
+    def log(self, x: Number) -> Number:
+        if numbers.same(x, 1):
+            return 0
+        return self.opaque("log", [x], lambda y: [implies(self.below(0, x), self.below(y, x - 1, Op.LE))])
+
+    def power(self, x: Number, y: Number) -> Number:
+        if isinstance(x, RATIONAL) and isinstance(y, RATIONAL):
+            result = numbers.power(x, y, algebraic=False, nonnegative=False)
+            if isinstance(result, RATIONAL):
+                return result
+        if isinstance(y, Ratio) or max(abs(fmpq(y).p), fmpq(y).q) > HIGHEST_POWER:
+            return self.opaque("power", [x, y], lambda z: [implies(self.below(0, x), self.below(0, z))])
+        p, q = int(fmpq(y).p), int(fmpq(y).q)
+        result = math.prod([x if q == 1 else self.root(x, q)] * abs(p))
+        return result if p >= 0 else divide(1, result)
+
+    def root(self, x: Number, n: int) -> Number:
+        """The n-th root of |x|, so that its axioms can be met even where x is negative."""
+        magnitude = x if isinstance(x, Ratio) and _sum_of_squares(x) else self.maximum(x, -x)
+
+        def axioms(root: Ratio) -> list[Value]:
+            gap = math.prod([root] * n) - magnitude
+            known = [self.below(0, root, Op.LE), self.equal(gap, 0)]
+            if gap.bottom.is_one():
+                self.ring.rewrites[root.position] = [gap.top]
+            return known
+
+        return self.opaque(("root", n), [x], axioms)
+
+    def maximum(self, x: Number, y: Number) -> Number:
+        gap = x - y
+        for larger, rise in ((x, gap), (y, -gap)):
+            if self.below(0, rise, Op.LE) is True:
+                return larger
+        if self.mask_key(-gap) in self.ring.unknowns:
+            return x - self.step(-gap) * gap
+        return y + self.step(gap) * gap
+
+    def mask_key(self, x: Number) -> tuple[str, str]:
+        p = self.signed(x)
+        return "mask", str(p / abs(p.leading_coefficient()))
+
+    def step(self, x: Number) -> Number:
+        positive = self.below(0, x)
+        if isinstance(positive, bool):
+            return int(positive)
+        p, opposite = positive.polynomial, self.ring.unknowns.get(self.mask_key(-x))
+        if opposite is None:
+            return self.indicator(self.mask_key(x), positive)
+        # With one mask for both signs, the mask of p == 0 makes up the rest.
+        zero = self.indicator(("zero", *self.mask_key(x)), Test(Op.EQ, p))
+        self.ring.rewrites[zero.position] = [zero.top * factor for factor in (zero.top - 1, opposite.top, p)]
+        return 1 - opposite - zero
+
+    def indicator(self, key: Hashable, condition: Value) -> Ratio:
+        """An unknown that is 1 where the condition holds, else 0."""
+        bit, new = self.ring.unknown(key, [test.polynomial for test in tests_in(condition)])
+        if new:
+            on, off = Test(Op.EQ, bit.top - 1), Test(Op.EQ, bit.top)
+            self.ring.axioms[bit.position] = [implies(condition, on), implies(negate(condition), off)]
+            self.ring.rewrites[bit.position] = [bit.top * (bit.top - 1)]
+        return bit
+
+    def choose(self, guard: Value, chosen: Value, otherwise: Value) -> Value:
+        for branch in (chosen, otherwise):
+            if isinstance(branch, Missing):
+                raise Undecided(branch.reason)
+        bit = self.truth_as_number(guard)
+
+        def mix(a: Number, b: Number) -> Number:
+            (top, bottom), (other_top, other_bottom) = self.ring.parts(a), self.ring.parts(b)
+            # Mixed apart, so that the denominator of the branch not taken cannot vanish in the result.
+            mixed = [bit * self.ring.ratio(p - q, self.ring.one) + self.ring.ratio(q, self.ring.one)
+                     for p, q in ((top, other_top), (bottom, other_bottom))]  # fmt: skip
+            return divide(*mixed)
+
+        return entrywise(mix, chosen, otherwise)
+
+    def truth_as_number(self, formula: Value) -> Number:
+        if isinstance(formula, Not):
+            return 1 - self.truth_as_number(formula.part)
+        if isinstance(formula, All):
+            return math.prod(map(self.truth_as_number, formula.parts))
+        p = self.ring.ratio(formula.polynomial, self.ring.one)
+        if formula.op is Op.LT:
+            return self.step(p)
+        return 1 - self.step(-p) - (self.step(p) if formula.op is Op.EQ else 0)
+
+    def check_needs(self, node: Node) -> None:
+        """Nothing to do: a need only takes a value away."""
+
+    def definite(self, node: Node, matrix: Array) -> Value:
+        if matrix.shape[0] != matrix.shape[1]:
+            raise Undecided("a matrix is not square")
+        op, n = Op.LT if node.key == "pd" else Op.LE, len(matrix)
+        self.spend(2**n)
+        subsets = (list(s) for k in range(1, n + 1) for s in itertools.combinations(range(n), k))
+        minors = (self.below(0, linalg.det(matrix[s][:, s]), op) for s in subsets)
+        return conjoin(itertools.chain(flat(entrywise(self.equal, matrix, matrix.T)), minors))
+
+    def of_matrix(self, node: Node, matrix: Array) -> Value:
+        op = node.op
+        if op is Op.DET:
+            return linalg.det(matrix)
+        if op is Op.EIGENVALUES:
+            return self.eigenvalues(matrix)
+        if linalg.is_rational(matrix) and op in (Op.INV, Op.PINV, Op.RANK):
+            return {Op.INV: linalg.inv, Op.PINV: linalg.pinv, Op.RANK: linalg.rank}[op](matrix)
+        if op is Op.INV:
+            coefficients, adjugates = linalg.characteristic(matrix)
+            return linalg.scaled(adjugates[-1], divide(-1, coefficients[-1]))
+        shape = self.shape(node)
+        return array([self.opaque((op, matrix.shape, k), flat(matrix)) for k in range(math.prod(shape))], shape)[()]
+
+    def eigenvalues(self, matrix: Array) -> Array:
+        n = len(matrix)
+        if n <= 1:
+            return matrix.diagonal()
+        values = [self.opaque(("eigenvalue", k), flat(matrix)) for k in range(n)]
+        if not self.ring.axioms[values[0].position]:
+            expected, _ = linalg.characteristic(matrix)
+            found, _ = linalg.characteristic(linalg.identity(n) * array(values, [n]))
+            ascending = [self.below(a, b, Op.LE) for a, b in itertools.pairwise(values)]
+            defined = [negate(self.test(Op.EQ, self.ring.parts(x)[1])) for x in matrix.flat]
+            symmetric = conjoin([*defined, *flat(entrywise(self.equal, matrix, matrix.T))])
+            axiom = implies(symmetric, conjoin([*map(self.equal, expected, found), *ascending]))
+            for value in values:
+                self.ring.axioms[value.position] = [axiom]
+        return array(values, [n])
+
+    def over_reals(self, node: Node) -> Value:
+        if node.op is not Op.EXPECTATION:
+            raise Undecided(f"{node.op} cannot be expanded")
+        law = node.args[0]
+        tag = (law, self._integrating.count(law))
+        x = self.unknown(node.bound[0], tag)
+        self._integrating.append(law)
+        try:
+            sides = [self.at(node, side) for side in ([x] if law.data.family == "any" else [x, -x])]
+        finally:
+            self._integrating.pop()
+        for side in sides:
+            if isinstance(side, Missing):
+                raise Undecided(side.reason)
+        covariance = self.known(law.args[1]) if law.args[1:] else None
+        mean = functools.partial(self.mean, tag, [entry.position for entry in x], covariance)
+        return entrywise(lambda *values: mean(sum(values) * fmpq(1, len(values))), *sides)
+
+    def mean(self, law: Hashable, x: list[int], covariance: Array | None, integrand: Number) -> Number:
+        """Expectation is linear: each product of the unknowns that depend on x has a moment, itself unknown.
+
+        Those moments exist for every finite law, and any law agrees with a finite one on the finitely many
+        expectations in a claim (Richter's theorem).
+        """
+        ring = self.ring
+        top, bottom = map(ring.simplified, ring.parts(integrand))
+        random = {k for k in (*used(top), *used(bottom)) if not ring.sources[k].isdisjoint(x)}
+
+        def moment(of: Number) -> Ratio:
+            unknown = self.opaque(("mean", law), [of, *([] if covariance is None else flat(covariance))])
+            ring.sources[unknown.position] -= frozenset(x)
+            return unknown
+
+        if not random.isdisjoint(used(bottom)):
+            return moment(integrand)
+        groups: dict[tuple[int, ...], dict[tuple[int, ...], fmpq]] = {}
+        self.spend(len(top) * ring.room // 16)
+        for powers, coefficient in top.terms():
+            chance = tuple(int(n) if k in random else 0 for k, n in enumerate(powers))
+            groups.setdefault(chance, {})[tuple(n - m for n, m in zip(powers, chance, strict=True))] = coefficient
+        total: Number = 0
+        for chance, rest in groups.items():
+            if covariance is not None and sum(chance) == sum(chance[k] for k in x):
+                factor = self.isserlis([i for i, k in enumerate(x) for _ in range(chance[k])], covariance)
+            else:
+                factor = moment(ring.ratio(ring.context.term(1, chance), ring.one)) if any(chance) else 1
+            total = total + factor * ring.ratio(ring.context.from_dict(rest), ring.one)
+        return divide(total, ring.ratio(bottom, ring.one))
+
+    def isserlis(self, factors: list[int], covariance: Array) -> Number:
+        """The mean of a product of centred Gaussians: a sum over the ways to pair them."""
+        if not factors:
+            return 1
+        self.spend(len(factors))
+        first, *rest = factors
+        pairings = ((j, rest[:k] + rest[k + 1 :]) for j in set(rest) for k in [rest.index(j)])
+        return sum(rest.count(j) * covariance[first, j] * self.isserlis(others, covariance) for j, others in pairings)
+
+
+def _holds(op: Op, gap: Number) -> bool:
+    return bool(gap == 0 if op is Op.EQ else gap >= 0 if op is Op.LE else gap > 0)
+
+
+def _sum_of_squares(x: Ratio) -> bool:
+    return all(c > 0 and not any(n % 2 for n in powers) for p in (x.top, x.bottom) for powers, c in p.terms())

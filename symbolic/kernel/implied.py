@@ -1,0 +1,34 @@
+"""What hypotheses imply without saying so. One that has no value is not met, so `1 / x > 1` also assumes x != 0."""
+
+from __future__ import annotations
+
+from lemmata.language.conditions import Condition, to_have_value
+from lemmata.language.core.construct import FALSE
+from lemmata.language.core.node import Node, Op, unwrap
+from lemmata.language.statement import Statement
+from lemmata.symbolic.kernel.goals import Goal
+
+
+def needs_symmetry(condition: Condition) -> bool:
+    return condition.origin.op is Op.EIGENVALUES and not _is_gram(condition.origin.args[0])
+
+
+def _is_gram(matrix: Node) -> bool:
+    """Whether it is written as Aᵀ A or A Aᵀ."""
+    product = unwrap(matrix)
+    pairs = (product.args, product.args[::-1]) if product.op is Op.MATMUL else ()
+    return any(left.op is Op.TRANSPOSE and left.args[0] is right for left, right in pairs)
+
+
+def symmetry_goals(statement: Statement) -> list[Goal]:
+    """That each matrix whose eigenvalues a hypothesis takes is symmetric by the other hypotheses.
+
+    `lambda_min(A) > 0` has no value unless A is symmetric, and so would add the hypothesis that texts most often
+    forget. A claim holds only if these goals are proved.
+    """
+    needs = {h: [c.proposition for c in to_have_value(h) if needs_symmetry(c)] for h in statement.hypotheses}
+    known, goals = Goal((), FALSE).assuming(*(h for h in needs if not needs[h])), list[Goal]()
+    for hypothesis in filter(needs.__getitem__, needs):
+        goals += map(known.showing, needs[hypothesis])
+        known = known.assuming(hypothesis)
+    return goals

@@ -1,0 +1,157 @@
+"""The rule `expand`: write out every entry at the sizes that the facts fix, and compare polynomials."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from flint import fmpq_mpoly, fmpz_mpoly_ctx, fmpz_mpoly_vec
+
+from lemmata.language.core.errors import LimitError
+from lemmata.language.core.node import Node, Op, walk
+from lemmata.symbolic.kernel.evaluate import smt
+from lemmata.symbolic.kernel.evaluate.expansion import Expansion, with_room
+from lemmata.symbolic.kernel.evaluate.interpreter import MOST_STEPS, All, Not, Value, conjoin, negate
+from lemmata.symbolic.kernel.evaluate.numbers import Missing
+from lemmata.symbolic.kernel.evaluate.polynomials import MOST_PRODUCTS, Ring, Test, used
+from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
+
+# A Gröbner basis is tried only for few unknowns, and stops at so many polynomials, terms and bits.
+BASIS_UNKNOWNS, BASIS_LIMITS = 14, (60, 200, 200)
+
+
+def fixed_sizes(facts: Sequence[Node]) -> dict[str, int]:
+    """The sizes that a fact `n == 3` fixes."""
+    equations = (fact.args for fact in facts if fact.op is Op.EQ)
+    return {n.name: k.data for n, k in equations if n.op is Op.SIZE and k.op is Op.CONST and isinstance(k.data, int)}
+
+
+def expanded(goal: Goal, room: int, work: int = MOST_STEPS) -> tuple[Expansion, list[Value], Value]:
+    """The goal's facts and its claim as formulas. A fact that cannot be expanded is left out."""
+    expansion = Expansion(fixed_sizes(goal.facts), room, steps=work, products=min(MOST_PRODUCTS, 20 * work))
+    # Scalars come first, and so rank lowest: division then treats them as coefficients.
+    variables = [node for node in walk([*goal.facts, goal.claim]) if node.op is Op.VAR and not node.loose]
+    for variable in sorted(variables, key=lambda variable: bool(variable.shape)):
+        expansion.value(variable)
+    facts: list[Value] = []
+    for fact in sorted(goal.facts, key=lambda fact: not fact.static):
+        formula = expansion.value(fact)
+        if not isinstance(formula, Missing):
+            facts.append(formula)
+            expansion.about_sizes += [formula] if fact.static else []
+    claim = expansion.value(goal.claim) if not any(fact is False for fact in facts) else True
+    if isinstance(claim, Missing):
+        raise Rejected(claim.reason)
+    return expansion, facts, claim
+
+
+def expand(goal: Goal, step: Step) -> list[Goal]:
+    """`work` bounds the expansion. `basis` allows a Gröbner basis, and `z3` so many resources for each query."""
+
+    def attempt(room: int) -> None:
+        expansion, facts, claim = expanded(goal, room, min(int(step.get("work", MOST_STEPS)), MOST_STEPS))
+        if not Facts(expansion.ring, facts, step).imply(claim):
+            raise Rejected("the expansion does not settle it")
+
+    try:
+        with_room(attempt)
+    except smt.ClockError:
+        raise
+    except LimitError as limit:
+        raise Rejected(str(limit)) from None
+    return []
+
+
+class Facts:
+    """Formulas known to be true, sorted into those that algebra can use."""
+
+    def __init__(self, ring: Ring, formulas: list[Value], step: Step) -> None:
+        self.ring, self.step, self.whole = ring, step, conjoin(formulas)
+        self.formulas = list(self.whole.parts) if isinstance(self.whole, All) else [self.whole]
+        tests = [formula for formula in self.formulas if isinstance(formula, Test)]
+        denied = [f.part for f in self.formulas if isinstance(f, Not) and isinstance(f.part, Test)]
+        self.zeros = [test.polynomial for test in tests if test.op is Op.EQ]
+        self.signs = [test for test in tests if test.op is not Op.EQ]
+        self.signs += [Test(Op.LT if t.op is Op.LE else Op.LE, -t.polynomial) for t in denied if t.op is not Op.EQ]
+        self.nonzeros = [t.polynomial for t in denied if t.op is Op.EQ]
+        self.nonzeros += [t.polynomial for t in self.signs if t.op is Op.LT]
+        self.scales = [p for p in self.nonzeros if self.zeros and len(used(p)) == 1]
+        self._basis: Any = None
+
+    def imply(self, claim: Value) -> bool:
+        if claim is True or self.whole is False:
+            return True
+        if isinstance(claim, All):
+            return all(map(self.imply, claim.parts))
+        return self.by_algebra(claim) or self.by_z3(claim)
+
+    def by_z3(self, claim: Value) -> bool:
+        resources = min(int(self.step.get("z3", 0)), 100 * smt.RESOURCES)
+        return resources > 0 and smt.contradictory(self.ring, [self.whole, negate(claim)], resources)
+
+    def by_algebra(self, claim: Value) -> bool:
+        if claim is False:
+            return any(map(self.vanishes, [self.ring.one, *self.nonzeros]))
+        if isinstance(claim, Test):
+            return self.vanishes(claim.polynomial) if claim.op is Op.EQ else self.positive(claim)
+        if isinstance(denied := claim.part, All):
+            *premises, last = denied.parts
+            return Facts(self.ring, [self.whole, *premises], {**self.step, "z3": 0}).imply(negate(last))
+        if denied.op is Op.EQ:
+            return self.nonzero(denied.polynomial)
+        return self.positive(Test(Op.LT if denied.op is Op.LE else Op.LE, -denied.polynomial))
+
+    def remainder(self, p: fmpq_mpoly) -> fmpq_mpoly:
+        """The polynomial less multiples of the equations. One that is not 0 refutes nothing."""
+        while True:
+            before = p = self.ring.simplified(p)
+            for zero in self.zeros:
+                self.ring.spend(len(p) * len(zero) // 8)
+                p = p % zero
+                if p.is_zero():
+                    return p
+            if p == before:
+                return p
+
+    def vanishes(self, p: fmpq_mpoly) -> bool:
+        # Clearing a denominator can put it into the leading term of an equation, so divide multiples too.
+        p = self.remainder(p)
+        for scale in self.scales * 4:
+            p = p if p.is_zero() else self.remainder(self.ring.multiply(p, scale))
+        return p.is_zero() or (bool(self.step.get("basis")) and self.in_ideal(p))
+
+    def in_ideal(self, p: fmpq_mpoly) -> bool:
+        positions = sorted({k for q in (p, *self.zeros) for k in used(q)})
+        if not self.zeros or len(positions) > BASIS_UNKNOWNS:
+            return False
+        context = fmpz_mpoly_ctx.get(("y", len(positions)), "degrevlex")
+
+        def cleared(q: fmpq_mpoly) -> Any:
+            scale = math.lcm(*(int(c.q) for c in q.coeffs()))
+            return context.from_dict({tuple(m[k] for k in positions): (c * scale).p for m, c in q.terms()})
+
+        if self._basis is None or self._basis[0] != positions:
+            equations = fmpz_mpoly_vec([cleared(zero) for zero in self.zeros], context)
+            self._basis = positions, equations.buchberger_naive(limits=BASIS_LIMITS)[0]
+        return bool(cleared(p).reduction_primitive_part(self._basis[1]).is_zero())
+
+    def nonzero(self, p: fmpq_mpoly) -> bool:
+        for form in (p, self.remainder(p)):
+            for known in self.nonzeros:
+                while not form.is_zero() and not (common := form.gcd(known)).is_constant():
+                    form = form / common
+            if form.is_constant() and not form.is_zero():
+                return True
+        return False
+
+    def positive(self, test: Test) -> bool:
+        """By a fact with the same polynomial, or as a sum of even powers."""
+        p, strict = self.remainder(test.polynomial), test.op is Op.LT
+        squares = all(c > 0 and not any(n % 2 for n in powers) for powers, c in p.terms())
+        if squares and (not strict or any(not any(powers) for powers in p.monoms())):
+            return True
+        known = (self.remainder(fact.polynomial) for fact in self.signs if fact.op is Op.LT or not strict)
+        return not p.is_zero() and any(
+            not q.is_zero() and p * abs(q.leading_coefficient()) == q * abs(p.leading_coefficient()) for q in known
+        )

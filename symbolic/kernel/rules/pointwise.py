@@ -1,0 +1,93 @@
+"""The rule `pointwise`: a comparison that is affine in some means holds if it holds for what they are means of.
+
+An expectation is a mean over its law, and a sum is its length times the mean over its range.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+
+from lemmata.language.core.binding import bind, instantiate, opened, rebuild
+from lemmata.language.core.construct import ONE, ZERO, const, dimension, make
+from lemmata.language.core.node import COMPARISONS, Node, Op, unwrap, walk
+from lemmata.symbolic.kernel.algebra.unfold import WRAPPERS, between, last_index, new_integer, unfolded, unused_names
+from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
+from lemmata.symbolic.kernel.rules.terms import meaningful
+
+Domain = tuple[Node, ...]  # a law, or the first and last index of a range
+
+
+def domain_of(node: Node) -> Domain:
+    """What the node is a mean over, or nothing."""
+    if node.op is Op.EXPECTATION:
+        return node.args[:1]
+    if node.op is Op.SUM:
+        return dimension(node.args[0]), dimension(node.args[1])
+    return (ZERO, last_index(node.args[1].shape[0])) if node.op is Op.MATMUL and not node.shape else ()
+
+
+def domains(claim: Node) -> list[Domain]:
+    """Outer ones first."""
+    found = (domain_of(node) for node in reversed([*walk([claim])]))
+    return [domain for domain in dict.fromkeys(found) if domain and not any(part.loose for part in domain)]
+
+
+def sampled(root: Node, domain: Domain, sample: Callable[[Node], Node], right: bool) -> Node:
+    """A comparison with `sample(mean)` for each mean over the domain in which it is affine.
+
+    Of two factors only one changes: the left one if it can, or with `right` the right one.
+    """
+    done: dict[Node, Node] = {}
+
+    def change(node: Node) -> Node:
+        if node not in done:
+            done[node] = changed(node)
+        return done[node]
+
+    def changed(node: Node) -> Node:
+        op, args = node.op, node.args
+        if domain_of(node) == domain:
+            return sample(unfolded(node))
+        if op in WRAPPERS:
+            return node if change(args[0]) is args[0] else change(args[0])
+        if op in (Op.ADD, Op.SUB, Op.NEG, Op.TRANSPOSE, Op.STACK, *COMPARISONS):
+            return rebuild(node, [change(arg) for arg in args])
+        if op in (Op.DIV, Op.INDEX):
+            return rebuild(node, [change(args[0]), args[1]])
+        if op in (Op.MUL, Op.MATMUL):
+            options = ((args[0], change(args[1])), (change(args[0]), args[1]))
+            return rebuild(node, next((new for new in (options if right else options[::-1]) if new != args), args))
+        if op in (Op.SUM, Op.ENTRIES, Op.EXPECTATION) and any(domain_of(part) == domain for part in walk([node])):
+            variables, body = opened(node)
+            return node if change(body) is body else bind(op, args[:-2], variables, change(body))
+        return node
+
+    return change(root)
+
+
+def pointwise(goal: Goal, step: Step) -> list[Goal]:
+    """`which` is a position in the claim's `domains`. With `mirror`, a sample of a symmetric law is x and −x both."""
+    claim, which = unwrap(goal.claim), step.get("which")
+    if claim.op not in COMPARISONS or type(which) is not int or not 0 <= which < len(domains(claim)):
+        raise Rejected("the claim compares no such means")
+    domain, name, right = domains(claim)[which], next(unused_names([*goal.facts, claim])), bool(step.get("right"))
+    if len(domain) == 2:
+        (lo, hi), i = domain, new_integer(name)
+        length = dimension(make(Op.ADD, make(Op.SUB, hi, lo), ONE))
+        term = sampled(claim, domain, lambda total: make(Op.MUL, length, instantiate(total, i)), right)
+        filled = [*meaningful(lo, hi), make(Op.LE, lo, hi)]
+        return [*map(goal.showing, filled), goal.assuming(between(lo, i, hi)).showing(term)]
+    [law] = domain
+    x, mirror = make(Op.VAR, *law.shape, data=name), step.get("mirror")
+    if mirror and law.data.family not in ("symmetric", "gaussian"):
+        raise Rejected("the law may not be symmetric")
+
+    def integrand(mean: Node) -> Node:
+        if not mirror:
+            return instantiate(mean, x)
+        return make(
+            Op.MUL, const(Fraction(1, 2)), make(Op.ADD, instantiate(mean, x), instantiate(mean, make(Op.NEG, x)))
+        )
+
+    return [goal.showing(sampled(claim, domain, integrand, right))]

@@ -1,0 +1,252 @@
+"""The rule `sums`: the entries of an equation's two sides are the same sums of products, after changes of index.
+
+The difference is multiplied by an arbitrary array and summed, so that no index is free. Each of the step's `moves`
+is `[the position of a term, its kind, ...]`, and puts terms of equal value in its place. None may be left.
+  "shift", "rotate", "split": an index and polynomials    "rename": the indices in their new order
+  "cut": a polynomial, by whose sign the range is cut     "use": a fact, one of its equations, a term of that, values
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from flint import fmpq_poly
+
+from lemmata.language.core.construct import ZERO, make
+from lemmata.language.core.expr import Expr
+from lemmata.language.core.node import Node, Op, unwrap
+from lemmata.language.vocabulary.arrays import eye
+from lemmata.symbolic.kernel.algebra.coefficients import add_to
+from lemmata.symbolic.kernel.algebra.entries import Bound, Combination, Entries, constant, plus
+from lemmata.symbolic.kernel.algebra.integers import Atom, Bounds, Int, Sort, atoms, indices, integer, lone, number
+from lemmata.symbolic.kernel.algebra.summands import (
+    NUMBER,
+    Factor,
+    Term,
+    below,
+    is_finite,
+    limits,
+    moved,
+    moves,
+    renamed,
+    settled,
+    span,
+    unused,
+)
+from lemmata.symbolic.kernel.evaluate.numbers import Number
+from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
+from lemmata.symbolic.kernel.rules.logic import negation
+
+MOST_WORK = 5_000_000
+TEST = ""  # the name of the arbitrary array
+
+
+class Equation(NamedTuple):
+    """The terms add up to 0 at all values of the parameters that meet the conditions."""
+
+    parameters: list[Atom]
+    conditions: Term
+    terms: Combination
+
+
+class Difference(Entries):
+    """What is left of a claim. The claim is not false if this is 0 for every array `TEST`."""
+
+    def __init__(self, goal: Goal, work: int = MOST_WORK) -> None:
+        # A comparison that is false has a value, so its divisors are not 0.
+        self.facts = goal.assuming(negation(goal.claim)).facts
+        super().__init__(Bounds.from_facts(goal.facts, goal.claim, work))
+        self.stated: dict[int, list[Equation]] = {}
+        for divisor in filter(None, map(self.nonzero_by, self.facts)):
+            value = self.coefficient(divisor)
+            self.divisors[divisor] = self.ring.symbol(divisor) if value is None else value
+            self.ring.note_nonzero(self.divisors[divisor])
+        if (claim := self.equation(goal.claim)) is None:
+            raise Rejected("the claim is no equation")
+        free = {parameter: self.fresh() for parameter in claim.parameters}
+        test = claim.conditions.times(Term((Factor(TEST, tuple(free.values())),) if free else ()))
+        self.terms = self.settled({test.times(term).put(free): c for term, c in claim.terms.items()}, self.bounds)
+
+    def nonzero_by(self, fact: Node) -> Node | None:
+        """The closed scalar that a fact shows not to be 0."""
+        fact = unwrap(fact)
+        while fact.op is Op.FORALL and not fact.body.loose:
+            if not self.bounds.holds(integer(fact.args[1], {}) - integer(fact.args[0], {})):
+                return None
+            fact = unwrap(fact.body)
+        sides = unwrap(fact.args[0]) if fact.op is Op.NOT else fact
+        if sides.op is (Op.EQ if fact.op is Op.NOT else Op.LT) and ZERO in sides.args:
+            other = sides.args[sides.args[0] is ZERO]
+            return None if other.shape else other
+        return None
+
+    def equation(self, proposition: Node) -> Equation | None:
+        """An equation of arrays, under any number of `forall` and of premises about indices."""
+        names = (Atom(Sort.PARAMETER, f"{k:04}") for k in itertools.count())
+        parameters: list[Atom] = []
+        bound: Bound = {}
+        conditions, p = Term(), unwrap(proposition)
+        while p.op is Op.FORALL or (p.op is Op.OR and len(p.args) == 2):
+            if p.op is Op.FORALL:
+                parameters.append(next(names))
+                more = span(lone(parameters[-1]), integer(p.args[0], bound), integer(p.args[1], bound))
+                bound = {**bound, p.bound[0].data.level: lone(parameters[-1])}
+            else:
+                premise = self.truth(p.args[0], False, bound)
+                if [*map(str, premise.values())] != ["1"] or (more := next(iter(premise))).factors:
+                    return None
+            conditions, p = conditions.times(more), unwrap(p.args[-1])
+        if p.op is not Op.EQ:
+            return None
+        at = []
+        for n in p.args[0].shape or p.args[1].shape:
+            parameters.append(next(names))
+            at.append(lone(parameters[-1]))
+            conditions = conditions.times(below(at[-1], integer(n, bound)))
+        return Equation(parameters, conditions, plus(*(self.entry(side, at, bound) for side in p.args), -1))  # type: ignore[call-arg]
+
+    def equations(self, k: int) -> list[Equation]:
+        """Those that a fact states or implies."""
+        if k not in self.stated:
+            fact, divisor = self.facts[k], self.nonzero_by(self.facts[k])
+            found = [*filter(None, map(self.equation, _equalities(fact, divisor)))]
+            if divisor and divisor in self.ring.unknowns:  # a sum, for which a symbol stands in the coefficients
+                found.append(
+                    Equation([], Term(), plus(self.entry(divisor, (), {}), constant(self.divisors[divisor]), -1))
+                )
+            self.stated[k] = [e._replace(terms=self.settled(e.terms, e.conditions.bounds(self.bounds))) for e in found]
+        return self.stated[k]
+
+    def settled(self, p: Combination, outer: Bounds) -> Combination:
+        outer.spend(4 * len(p) ** 2)  # many terms are given up at once
+        total: Combination = {}
+        for raw, c in p.items():
+            if (term := settled(raw, outer)) is not None:
+                for each, d in self.expanded({term: c}).items():
+                    same = self.lowered(each, d, outer) or _counted(each, d)
+                    add_to(total, [(each, d)] if same is None else self.settled(same, outer).items())
+        return total
+
+    def lowered(self, term: Term, c: Number, outer: Bounds) -> Combination | None:
+        """a ** e is a · a ** (e - 1) if e >= 1, and 1 if e is 0."""
+        for k, (name, at) in enumerate(term.factors):
+            if name in self.bases and (not at[0].terms or term.bounds(outer).holds(at[0] - 1)):
+                lower = [Factor(name, (at[0] - 1,))] if at[0].terms else []
+                factors = (*term.factors[:k], *lower, *term.factors[k + 1 :])
+                return {term._replace(factors=factors): c * self.bases[name] if lower else c}
+        return None
+
+    def after(self, term: Term, move: Sequence[Any]) -> Combination:
+        """Terms that add up to this one."""
+        match move:
+            case ["shift" | "rotate" | "split" as kind, j, *values]:
+                same = {moved(term, kind, _index(j), [*map(_polynomial, values)], self.bounds): 1}
+            case ["rename", *order]:
+                same = {renamed(term, [*map(_index, order)]): 1}
+            case ["cut", written] if set(indices(p := _polynomial(written))) <= set(term.variables):
+                same = {term.times(Term(guards=(side,))): 1 for side in (p, -p - 1)}
+            case ["use", fact, k, which, *values]:
+                same = self.replaced(term, self.equations(fact)[k], which, [*map(_polynomial, values)])
+            case _:
+                raise Rejected("a move is malformed")
+        return self.settled(same, self.bounds)
+
+    def replaced(self, term: Term, equation: Equation, which: int, values: Sequence[Int]) -> Combination:
+        """One term of the equation is an inner sum of this one, and the equation's other terms take its place.
+
+        The values are for the equation's parameters, and then for the indices of that term.
+        """
+        pattern, scale = list(equation.terms.items())[which]
+        chosen = dict(zip([*equation.parameters, *pattern.variables], values, strict=True))
+        at, summed = values[: len(equation.parameters)], values[len(equation.parameters) :]
+        inner, image, bounds = set(indices(*summed)), pattern.put(chosen), term.bounds(self.bounds)
+        found = Counter(Factor(f.name, tuple(map(bounds.simplified, f.at))) for f in image.factors)
+        zeros, guards = (tuple(p for p in each if inner.isdisjoint(atoms(p))) for each in (term.zeros, term.guards))
+        rest = Term(tuple((Counter(term.factors) - found).elements()), zeros, guards)
+        outside = rest.bounds(self.bounds)
+        if not (
+            sorted(summed) == sorted(map(lone, inner))
+            and found <= Counter(term.factors)
+            and set(term.variables) == inner | set(rest.variables)
+            and inner.isdisjoint(rest.variables)
+            and set(indices(*at)) <= set(rest.variables)
+            and is_finite(rest)
+            and equation.conditions.put(chosen).follows_from(outside)
+            and image.follows_from(bounds)
+            and term.follows_from(image.bounds(outside))
+        ):
+            raise Rejected("the equation does not apply there")
+        parameters: Mapping[Atom, Int] = dict(zip(equation.parameters, at, strict=True))
+        others = ((renamed(t, t.variables, unused(term)), c) for t, c in equation.terms.items() if t != pattern)
+        return add_to({}, ((rest.times(t.put(parameters)), -c * self.ring.inverse(scale)) for t, c in others))
+
+    def replace(self, term: Term, same: Combination) -> None:
+        scale = self.terms.pop(term)
+        add_to(self.terms, ((each, scale * c) for each, c in same.items()))
+
+
+def _equalities(fact: Node, nonzero: Node | None) -> list[Node]:
+    if fact.key in ("psd", "pd"):
+        return [make(Op.EQ, fact.args[1], make(Op.TRANSPOSE, fact.args[1]))]
+    if fact.key == "orthogonal":
+        a, b = Expr(fact.args[1]), Expr(fact.args[1]).T
+    elif nonzero and nonzero.op is Op.DET:
+        a, b = Expr(nonzero.args[0]), Expr(make(Op.INV, nonzero.args[0]))
+    else:
+        return [fact]
+    return [(product == eye(a.shape[0])).node for product in (a @ b, b @ a)]
+
+
+def _counted(term: Term, c: Number) -> Combination | None:
+    """The sum of a power of an index between two limits, by Bernoulli's polynomials."""
+    for j in term.variables:
+        factors = tuple(f for f in term.factors if f != Factor(NUMBER, (lone(j),)))
+        rest = Term(factors, term.zeros, tuple(p for p in term.guards if j not in atoms(p)))
+        if len(rest.guards) + 2 != len(term.guards) or j in rest.variables or not all(ends := limits(term, j)):
+            continue
+        [first], [last] = ends
+        # The formula holds for a range that is just empty too, which spares a guard on the sizes.
+        filled = last - first + int(not any(map(moves, atoms(last - first))))
+        power = len(term.factors) - len(factors) + 1
+        terms = (
+            (rest.times(Term((Factor(NUMBER, (end,)),) * k, (), (filled,))), sign * b / power * c)
+            for end, sign in ((last + 1, 1), (first, -1))
+            for k, b in enumerate(fmpq_poly.bernoulli_poly(power).coeffs())
+        )
+        return add_to({}, terms)
+    return None
+
+
+def _index(name: str) -> Atom:
+    return Atom(Sort.INDEX, name)
+
+
+def _polynomial(written: Any) -> Int:
+    """An `Int` from the nested lists that JSON makes of it."""
+    total = number(0)
+    for monomial, c in written[0]:
+        factors = [Atom(Sort(sort), str(name), tuple(map(_polynomial, args))) for sort, name, args in monomial]
+        if type(c) is not int or not all(map(_well_formed, factors)):
+            raise Rejected("a polynomial is malformed")
+        total += math.prod(map(lone, factors), start=number(c))
+    return total
+
+
+def _well_formed(atom: Atom) -> bool:
+    if atom.sort >= Sort.MAX:
+        return len(atom.args) == 2 and not atom.name
+    return atom.sort is Sort.SIZE or (atom.sort is Sort.INDEX and not atom.args)
+
+
+def sums(goal: Goal, step: Step) -> list[Goal]:
+    difference = Difference(goal)
+    for position, *move in step.get("moves", ()):
+        term = list(difference.terms)[position]
+        difference.replace(term, difference.after(term, move))
+    if difference.terms:
+        raise Rejected("the two sides differ as sums")
+    return []

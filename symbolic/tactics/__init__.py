@@ -1,0 +1,1 @@
+"""Tactics propose the steps of a proof. They are not trusted."""

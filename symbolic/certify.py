@@ -20,9 +20,6 @@ from lemmata.symbolic.tactics.attempt import Attempt
 
 Proof = dict[str, Any]
 
-# For a proof at small sizes: steps of expansion, and z3's resources.
-BUDGETS = {"quick": (40_000, 30_000), "normal": (150_000, 100_000), "deep": (3_000_000, 3_000_000)}
-
 
 class Prover:
     def __init__(self, statement: Statement, attempt: Attempt, lemmas: Sequence[Statement] = ()) -> None:
@@ -82,15 +79,15 @@ class Prover:
         """With no variables and every size fixed, there is one point."""
         if self.statement.variables or self.statement.laws:
             return None
-        holds = judge(self.statement, Point(sizes), steps=BUDGETS[self.attempt.effort][0]).outcome is Outcome.HOLDS
+        holds = judge(self.statement, Point(sizes), steps=self.attempt.limits.expansion_work).outcome is Outcome.HOLDS
         return {"at": dict(sizes), "fit": [], "claim": BY_EVALUATION, "defined": []} if holds else None
 
     def _in_general(self, goal: Goal) -> Step | None:
         return prove(goal, self.attempt)
 
     def _by_expansion(self, goal: Goal) -> Step | None:
-        work, resources = BUDGETS[self.attempt.effort]
-        step = {"rule": "expand", "work": work, "basis": True, "z3": resources}
+        limits = self.attempt.limits
+        step = {"rule": "expand", "work": limits.expansion_work, "basis": True, "z3": limits.expansion_z3}
         return step if closes(goal, step) else None
 
 

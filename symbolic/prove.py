@@ -55,7 +55,6 @@ TACTICS: list[Tactic] = [
     by_inverse,
     by_inequalities,
 ]
-MOST_GOALS = {"quick": 150, "normal": 400, "deep": 4000}
 MOST_DEPTH = 40
 # A tactic only proposes, so one that trips over an odd goal costs a proof at most, and the others are still tried.
 GIVING_UP = (Rejected, LimitError, RecursionError, SpecError, ArithmeticError, LookupError, ValueError)
@@ -63,7 +62,7 @@ GIVING_UP = (Rejected, LimitError, RecursionError, SpecError, ArithmeticError, L
 
 def prove(goal: Goal, attempt: Attempt) -> Step | None:
     """A certificate that the kernel has accepted, or None."""
-    known, depth, left = attempt.known, 0, MOST_GOALS[attempt.effort]
+    known, depth, left = attempt.known, 0, attempt.limits.goals
 
     def search(goal: Goal) -> Step | None:
         nonlocal depth, left
@@ -77,7 +76,7 @@ def prove(goal: Goal, attempt: Attempt) -> Step | None:
 
     attempt.search = search
     if not (proof := search(goal)):
-        left = MOST_GOALS[attempt.effort]
+        left = attempt.limits.goals
         proof = _tried(by_steps, goal, attempt)
     return proof and _tried(lambda goal, _: proof if closes(goal, proof) else None, goal, attempt)
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from lemmata.language.core.node import Node
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.proof import left_by
+from lemmata.symbolic.tactics.effort import PROOF_EFFORTS, ProofEffort
 
 
 @dataclass
@@ -18,6 +19,10 @@ class Attempt:
     known: dict[Goal, Step | None] = field(default_factory=dict)  # what came of each goal that was searched
     applying: bool = False  # lemmas are being applied, so the goals that they leave get no more
     search: Callable[[Goal], Step | None] = lambda goal: None  # every tactic in turn, while `prove` runs
+
+    @property
+    def limits(self) -> ProofEffort:
+        return PROOF_EFFORTS[self.effort]
 
     def by(self, goal: Goal, step: Step, last: Callable[[Goal], Step | None] | None = None) -> Step | None:
         """Take a step, and search for a proof of each goal that it leaves. `last` is for the last of them, first."""

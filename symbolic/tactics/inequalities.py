@@ -27,8 +27,6 @@ from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.hints import Hint, conclusive, hints_for, instance_of, match, right_inverses, terms_of
 
 RESOURCES = 100_000
-MOST_GOALS = {"quick": 6, "normal": 12, "deep": 60}  # that one inequality is reduced to
-MOST_NODES = {"quick": 180, "normal": 180, "deep": 1500}  # in the claim
 MOST_DOMAINS = 5
 MOST_INVERSES = 2
 _ROOTS = ("norm", "sqrt")
@@ -40,7 +38,7 @@ def by_inequalities(goal: Goal, attempt: Attempt) -> Step | None:
     if about_sizes(goal.claim):
         hints = [*right_inverses(goal.facts)] if unwrap(goal.claim).op in COMPARISONS or goal.claim is FALSE else []
         return _using(hints[:4], goal, attempt, lambda left: _by_z3(left, left.facts)) if hints else None
-    if sum(1 for _ in walk([goal.claim])) > MOST_NODES[attempt.effort]:
+    if sum(1 for _ in walk([goal.claim])) > attempt.limits.inequality_nodes:
         return None
     return _Search(goal.claim, attempt).settle(goal)
 
@@ -170,7 +168,7 @@ def _marked(mean: Node) -> Node:
 
 class _Search:
     def __init__(self, claim: Node, attempt: Attempt) -> None:
-        self.attempt, self.goals_left = attempt, MOST_GOALS[attempt.effort]
+        self.attempt, self.goals_left = attempt, attempt.limits.inequality_goals
         self.answers: dict[Node, bool] = {}
         # The links of a printed chain bear on its conclusion. For one link, or a part of one, they only slow z3.
         introduced = {node for node in walk([claim]) if node.op in (Op.SIZE, Op.VAR)}.difference(walk(attempt.steps))
@@ -209,7 +207,7 @@ class _Search:
 
     @property
     def nested(self) -> bool:
-        return self.goals_left < MOST_GOALS[self.attempt.effort] - 1
+        return self.goals_left < self.attempt.limits.inequality_goals - 1
 
     def through(self, goal: Goal, stronger: Node) -> Step | None:
         """Prove another claim, from which z3 can see the goal's."""

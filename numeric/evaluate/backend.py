@@ -34,6 +34,11 @@ class Backend:
     def zero(self) -> Array:
         return self.full((), 0.0)
 
+    @functools.cached_property
+    def everywhere(self) -> Array:
+        """A flag that is set for every sample."""
+        return self.full((1,), 0.0) == 0
+
     def eye(self, n: int) -> Array:
         return self.xp.eye(n, dtype=self.xp.float64, device=self.device)
 

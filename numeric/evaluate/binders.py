@@ -1,173 +1,201 @@
-"""Sums, products, entries and quantifiers in floats: the terms lie along a new first axis, which is then folded."""
+"""Operations that decide which of their arguments to evaluate, and where: connectives, cases and binders.
+
+The terms of a binder lie along a new first axis, which is then folded.
+"""
 
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from lemmata.language.core.limits import check_terms
 from lemmata.language.core.node import Node, Op
+from lemmata.numeric.evaluate.arithmetic import matmul
 from lemmata.numeric.evaluate.backend import Array
 from lemmata.numeric.evaluate.chance import degree, standard_normal
-from lemmata.numeric.evaluate.evaluator import Evaluator, TooWideError
+from lemmata.numeric.evaluate.context import Context, TooWideError
 from lemmata.numeric.evaluate.matrices import sqrtm
-from lemmata.numeric.evaluate.values import MOST_SLACK, PRIMITIVES, Value, common_lead, either, widen
+from lemmata.numeric.evaluate.values import MOST_SLACK, Shape, Status, Value, common_lead, either, only, widen
 
 
-class Binders(Evaluator):
-    def _at(self, binder: Node, depth: int, *values: Value) -> Value | None:
-        """A binder's body at these values of its variables, which have up to `depth` leading axes."""
-        for variable, value in zip(binder.bound, values, strict=True):
-            self._memos[variable.data.level], self._depths[variable.data.level] = {variable: value}, depth
-        if variable.static:
-            self._indices[variable.data.level] = depth, value.lead, self.backend.to_numpy(value.data).tobytes()
-        return self._get(binder.body)
+def connective(context: Context, node: Node, shape: Shape) -> Value:
+    sign, combine = (1, context.xp.minimum) if node.op is Op.AND else (-1, context.xp.maximum)
+    result = Value(context.backend, context.backend.asarray([[sign, MOST_SLACK * sign]]), 1)
+    for part in node.args:
+        found = context.get(part) or context.absent(part)
+        context.reserve(node, common_lead([result, found]), (2,))
+        result = result.like(combine(result.data, found.data), 1, either(result.missing, found.missing))
+        if part.static and (found.data[..., 0] == -sign).all():
+            break
+    return _settled(result)
 
-    def _binder(self, node: Node, shape: tuple[int, ...]) -> Value | None:
-        xp, op = self.xp, node.op
-        outer = max((self._depths[level] for level in node.loose), default=1)
-        if op is Op.RECURRENCE:
-            return self._recurrence(node, shape, outer)
-        if op is Op.EXPECTATION:
-            return self._expectation(node, shape, outer)
-        if op is Op.ENTRIES:
-            self._reserve(node, (1,), shape, 0)
-            lo, hi = (Value(self.backend, self.backend.full((1,), n), 0) for n in (0.0, shape[0] - 1.0))
-        elif not ((lo := self._get(node.args[0])) and (hi := self._get(node.args[1]))):  # type: ignore[assignment]
+
+def _settled(proposition: Value) -> Value:
+    """A missing part does not matter where the others decide."""
+    if proposition.missing is not None:
+        proposition.missing = only(proposition.missing, proposition.data[..., 0] == 0)
+    return proposition
+
+
+def cases(context: Context, node: Node, shape: Shape) -> Value:
+    """A branch that no sample chooses is not evaluated."""
+    xp, args, pending, missing = context.xp, node.args, context.backend.everywhere, None
+    result: Value | None = None
+    for k in range(0, len(args), 2):
+        chosen = pending
+        if k + 1 < len(args):
+            guard = context.get(args[k]) or context.absent(args[k])
+            missing = either(missing, only(guard.missing, pending))
+            chosen, pending = pending & (guard.data[..., 0] == 1), pending & (guard.data[..., 0] == -1)
+        if chosen.any():
+            branch = context.get(args[min(k + 1, len(args) - 1)]) or context.absent(node, shape)
+            missing = either(missing, only(branch.missing, chosen))
+            earlier, result = result, branch.like(branch.data, cancelled=branch.cancelled)
+            if earlier:
+                context.reserve(node, common_lead([earlier, branch, branch.like(chosen, 0)]), shape)
+                result.data = xp.where(widen(chosen, len(shape)), branch.data, earlier.data)
+                if earlier.cancelled is not None or branch.cancelled is not None:
+                    result.cancelled = xp.where(chosen, branch.scale, earlier.scale)
+        if not pending.any():
+            break
+    return (result or context.absent(node, shape)).marked(missing)
+
+
+def over_range(context: Context, node: Node, shape: Shape) -> Value | None:
+    """A sum, a product, a maximum, a `forall`, or an array of entries."""
+    xp, op, outer = context.xp, node.op, context.depth(node)
+    if op is Op.ENTRIES:
+        context.reserve(node, (1,), shape, 0)
+    lo, hi = (
+        [context.filled((), n) for n in (0, shape[0] - 1.0)] if op is Op.ENTRIES else map(context.get, node.args[:2])
+    )
+    if not (lo and hi):
+        return None
+    unordered = lo.like(hi.data - lo.data)
+    unordered.missing = lo.flag(~(unordered.data > -math.inf), 0, Status.OVERFLOW)
+    missing = unordered.marked(either(lo.missing, hi.missing)).missing
+    least, most = (x.data if missing is None else xp.where(missing > 0, n, x.data) for x, n in ((lo, 0.0), (hi, -1.0)))
+    start = xp.min(least, axis=-1, keepdims=True)  # all samples share an index, since a shape may depend on it
+    count = max(int(min(float(xp.max(most - start)) + 1, 1e300)), 0)
+    ragged = bool((most - least + 1 != count).any())
+    check_terms(count)
+
+    def terms(first: int, last: int) -> tuple[Value | None, Array]:
+        offset = widen(context.backend.asarray(np.arange(first, last)), outer)
+        context.reserve(node, common_lead([lo.like(offset), hi, lo]), ())
+        found = context.at(node, outer + 1, lo.like(index := start + offset))
+        inside = (least <= index) & (index <= most) if ragged else None
+        return (found.finite() if found and op is Op.MAX else found), inside
+
+    result = _in_parts(context, node, shape, count, terms)
+    if op is Op.FORALL:
+        return _settled(result) if missing is None else _settled(result).marked(missing, proposition=True)
+    return result.marked(either(missing, lo.flag(most < least) if op is Op.MAX else None))
+
+
+def recurrence(context: Context, node: Node, shape: Shape) -> Value | None:
+    check_terms(shape[0])
+    state, parts, outer = context.get(node.args[0]), list[Value](), context.depth(node)
+    for t in range(shape[0]):
+        if t and state:  # without its scale, which would compound from step to step
+            state = context.at(node, outer, state.like(state.data, missing=state.missing), context.filled((), t))
+        if state is None:
             return None
-        missing = either(either(lo.missing, hi.missing), lo.anywhere(xp.isnan(hi.data - lo.data)))
-        least, most = (x.data if missing is None else xp.where(missing, n, x.data) for x, n in ((lo, 0.0), (hi, -1.0)))
-        start = xp.min(least, axis=-1, keepdims=True)  # all samples share an index, since a shape may depend on it
-        count = max(int(min(float(xp.max(most - start)) + 1, 1e300)), 0)
-        ragged = bool((most - least + 1 != count).any())
-        check_terms(count)
-
-        def terms(first: int, last: int) -> tuple[Value | None, Array | None]:
-            offset = widen(self.backend.asarray(np.arange(first, last)), outer)
-            self._reserve(node, common_lead([lo.like(offset), hi, lo]), ())
-            index = start + offset
-            return self._at(node, outer + 1, lo.like(index)), ((least <= index) & (index <= most) if ragged else None)
-
-        result = self._fold(node, shape, outer, count, terms)
-        missing = either(missing, lo.anywhere(most < least) if op is Op.MAX else None)
-        if op is Op.FORALL and missing is not None:
-            return result.like(xp.where(missing[..., None], 0.0, result.data))
-        result.missing = either(result.missing, missing)
-        return result
-
-    def _fold(
-        self,
-        node: Node,
-        shape: tuple[int, ...],
-        outer: int,
-        count: int,
-        terms: Callable[[int, int], tuple[Value | None, Array | None]],
-    ) -> Value:
-        """Fold as many terms at a time as fit in memory and share one shape."""
-        op, nothing = node.op, Value(self.backend, self.backend.full((1,), 0.0), 0)
-        each = (2,) if op is Op.FORALL else shape[1:] if op is Op.ENTRIES else shape
-        if not count:
-            self._reserve(node, (1,), shape)
-            return nothing.like(_neutral(op, nothing, shape)[None], len(shape) + (op is Op.FORALL))
-        parts: list[Value] = []
-        done, width = 0, count
-        while done < count:
-            width = min(width, count - done)
-            try:
-                found, inside = terms(done, done + width)
-                if found is None:
-                    self._reserve(node, (1,), each)
-                    absent = None if op is Op.FORALL else nothing.data == 0
-                    found = nothing.like(self.backend.full((1, *each), 0.0), len(each), absent)
-                axes = [nothing.like(widen(self.backend.arange(width), outer)), found]
-                lead = common_lead(axes if inside is None else [*axes, nothing.like(inside)])
-                self._reserve(node, lead, each)
-            except TooWideError as wide:
-                if wide.depth != outer + 1:
-                    raise
-                width = max(int(width / wide.factor), 1)
-                continue
-            if op is Op.ENTRIES and not done:
-                self._reserve(node, lead[1:], shape)
-            parts.append(_fold(op, found, outer + 1, width, inside))
-            if op is not Op.ENTRIES:
-                parts = [_join(op, parts)]
-            done += width
-        return _join(op, parts)
-
-    def _recurrence(self, node: Node, shape: tuple[int, ...], outer: int) -> Value | None:
-        check_terms(shape[0])
-        state, parts = self._get(node.args[0]), list[Value]()
-        for t in range(shape[0]):
-            if t and state:  # without its scale, which would compound from step to step
-                step = state.like(self.backend.full((1,), float(t)), 0)
-                state = self._at(node, outer, state.like(state.data), step)
-            if state is None:
-                return None
-            if not parts or state.lead != parts[-1].lead:
-                self._reserve(node, state.lead, shape)
-            self._reserve(node, (1,), ())
-            parts.append(state.like(self.xp.expand_dims(state.data, axis=len(state.lead)), len(shape), state.missing))
-            parts[-1].cancelled = state.cancelled
-        return _join(Op.ENTRIES, parts)
-
-    def _expectation(self, node: Node, shape: tuple[int, ...], outer: int) -> Value | None:
-        xp, law, root = self.xp, node.args[0], None
-        if any(self._uniform(condition) != 1 for condition, _ in law.requires) or not (length := self._shape(law)):
-            return None
-        if law.data.family != "gaussian":
-            points, weights = map(self.backend.asarray, self.laws[law.name])
-        elif covariance := self._get(law.args[1]):
-            root = sqrtm(covariance) if length[0] else covariance.like(covariance.data)
-            root.missing = either(root.missing, covariance.missing)
-            points, weights = (self.backend.asarray(x)[None] for x in standard_normal(length[0], int(degree(node))))
-        else:
-            return None
-
-        def along_axis(array: Array, first: int, last: int) -> Array:
-            return xp.moveaxis(array[:, first:last], 1, 0)[(slice(None), *[None] * (outer - 1))]
-
-        def terms(first: int, last: int) -> tuple[Value | None, Array | None]:
-            x, weight = Value(self.backend, along_axis(points, first, last), 1), along_axis(weights, first, last)
-            if root:
-                self._reserve(node, common_lead([x, root]), length)
-                x = PRIMITIVES[Op.MATMUL](node, x, root)
-            if not (found := self._at(node, outer + 1, x)):
-                return None, weight > 0
-            self._reserve(node, common_lead([found, found.like(weight, 0)]), shape)
-            weighted = found.like(found.data * widen(weight, found.rank), missing=found.missing)
-            weighted.cancelled = found.scale * weight
-            return weighted, (None if (weight > 0).all() else weight > 0)
-
-        result = self._fold(node, shape, outer, weights.shape[1], terms)
-        result.missing = either(result.missing, root.missing if root else None)
-        return result
+        if not parts or state.lead != parts[-1].lead:
+            context.reserve(node, state.lead, shape)
+        context.reserve(node, (1,), ())
+        entry = context.xp.expand_dims(state.data, axis=len(state.lead))
+        parts.append(state.like(entry, len(shape), state.missing, state.cancelled))
+    return _join(Op.ENTRIES, parts)
 
 
-def _neutral(op: Op, like: Value, shape: tuple[int, ...]) -> Array:
+def expectation(context: Context, node: Node, shape: Shape) -> Value | None:
+    """A weighted sum over the points of a finite law, or over those of a quadrature for a Gaussian."""
+    backend, law, outer, root = context.backend, node.args[0], context.depth(node), None
+    if not context.fits(law) or not (length := context.shape(law)):
+        return None
+    if law.data.family != "gaussian":
+        points, weights = map(backend.asarray, context.laws[law.name])
+    elif covariance := context.get(law.args[1]):
+        covariance = covariance.finite()
+        root = sqrtm(covariance).marked(covariance.missing) if length[0] else covariance
+        points, weights = (backend.asarray(x)[None] for x in standard_normal(length[0], int(degree(node))))
+    else:
+        return None
+
+    def terms(first: int, last: int) -> tuple[Value | None, Array]:
+        in_front = (slice(first, last), *[None] * (outer - 1))
+        point, weight = (context.xp.moveaxis(array, 1, 0)[in_front] for array in (points, weights))
+        x = Value(backend, point, 1)
+        if root:
+            context.reserve(node, common_lead([x, root]), length)
+            x = matmul(node, length, x, root)
+        if found := context.at(node, outer + 1, x):
+            context.reserve(node, common_lead([found, found.like(weight, 0)]), shape)
+            found = found.like(found.data * widen(weight, found.rank), None, found.missing, found.scale * weight)
+        return found, (None if (weight > 0).all() else weight > 0)
+
+    return _in_parts(context, node, shape, weights.shape[1], terms).marked(root.missing if root else None)
+
+
+def _in_parts(
+    context: Context, node: Node, shape: Shape, count: int, terms: Callable[[int, int], tuple[Value | None, Array]]
+) -> Value:
+    """Fold as many terms at a time as fit in memory and share one shape. `terms` also says which of them count."""
+    op, outer = node.op, context.depth(node)
+    each = (2,) if op is Op.FORALL else shape[1:] if op is Op.ENTRIES else shape
+    if not count:
+        context.reserve(node, (1,), shape)
+        return Value(context.backend, _neutral(context, op, shape)[None], len(shape) + (op is Op.FORALL))
+    parts: list[Value] = []
+    done, width = 0, count
+    while done < count:
+        width = min(width, count - done)
+        try:
+            found, inside = terms(done, done + width)
+            found = found or context.absent(node, each)
+            axes = [found, found.like(widen(context.backend.arange(width), outer), 0)]
+            lead = common_lead(axes if inside is None else [*axes, found.like(inside, 0)])
+            context.reserve(node, lead, each)
+        except TooWideError as wide:
+            if wide.depth != outer + 1:
+                raise
+            width = max(int(width / wide.factor), 1)
+            continue
+        if op is Op.ENTRIES and not done:
+            context.reserve(node, lead[1:], shape)
+        if inside is not None:
+            data = context.xp.where(widen(inside, found.rank), found.data, _neutral(context, op, each))
+            scale = None if found.cancelled is None else context.xp.where(inside, found.cancelled, 0.0)
+            found = found.like(data, None, only(found.missing, inside), scale)
+        parts.append(_fold(op, found, outer + 1, width))
+        if op is not Op.ENTRIES:
+            parts = [_join(op, parts)]
+        done += width
+    return _join(op, parts)
+
+
+def _neutral(context: Context, op: Op, shape: Shape) -> Array:
     """What an empty range gives."""
     if op is Op.FORALL:
-        return like.backend.asarray([1.0, MOST_SLACK])
+        return context.backend.asarray([1.0, MOST_SLACK])
     if op is Op.PRODUCT and len(shape) == 2:
-        return like.backend.eye(shape[0])
-    return like.backend.full(shape, {Op.PRODUCT: 1.0, Op.MAX: -float("inf")}.get(op, 0.0))
+        return context.backend.eye(shape[0])
+    return context.backend.full(shape, {Op.PRODUCT: 1.0, Op.MAX: -math.inf}.get(op, 0.0))
 
 
-def _fold(op: Op, terms: Value, depth: int, count: int, inside: Array | None = None) -> Value:
-    """Fold `count` terms, whose axis is the first of `depth` leading ones. Only those `inside` the range count."""
+def _fold(op: Op, terms: Value, depth: int, count: int) -> Value:
+    """Fold `count` terms, whose axis is the first of `depth` leading ones."""
     xp, rank = terms.xp, terms.rank
 
-    def spread(array: Array, rank: int) -> Array:
+    def spread(array: Array, rank: int = 0) -> Array:
         array = array[(None,) * (depth + rank - array.ndim)]
         return array if len(array) == count else xp.broadcast_to(array, (count, *array.shape[1:]))
 
-    data, missing = terms.data, terms.missing
-    if inside is not None:
-        data = xp.where(widen(inside, rank), data, _neutral(op, terms, terms.shape))
-        missing = None if missing is None else missing & inside
-    data = spread(data, rank)
+    data = spread(terms.data, rank)
     if op is Op.ENTRIES:
         result = terms.like(xp.moveaxis(data, 0, depth - 1), rank + 1)
     elif op is Op.PRODUCT and rank == 2:
@@ -176,27 +204,25 @@ def _fold(op: Op, terms: Value, depth: int, count: int, inside: Array | None = N
             data = xp.concat([data[0:even:2] @ data[1:even:2], data[even:]], axis=0)
         result = terms.like(data[0])
     else:
-        reduce = {Op.PRODUCT: xp.prod, Op.MAX: xp.max, Op.FORALL: xp.min}.get(op, xp.sum)
-        result = terms.like(reduce(data, axis=0))
-    if missing is not None:
-        result.missing = terms.anywhere(xp.any(spread(missing, 0), axis=0), 0)
+        result = terms.like({Op.PRODUCT: xp.prod, Op.MAX: xp.max, Op.FORALL: xp.min}.get(op, xp.sum)(data, axis=0))
+    if terms.missing is not None:
+        result.missing = xp.max(spread(terms.missing), axis=0)
     if op in (Op.SUM, Op.EXPECTATION) or (op in (Op.ENTRIES, Op.MAX) and terms.cancelled is not None):
-        scale = terms.scale if inside is None else xp.where(inside, terms.scale, 0.0)
-        result.cancelled = xp.max(spread(scale, 0), axis=0)
+        result.cancelled = xp.max(spread(terms.scale), axis=0)
     return result
 
 
 def _join(op: Op, parts: Sequence[Value]) -> Value:
     """The fold of a whole range, from those of its consecutive parts."""
-    first, xp, lead = parts[0], parts[0].xp, common_lead(parts)
     if len(parts) == 1:
-        return first
+        return parts[0]
+    first, xp, lead = parts[0], parts[0].xp, common_lead(parts)
     arrays = [xp.broadcast_to(part.data, lead + part.shape) for part in parts]
     if op is Op.ENTRIES:
         result = first.like(xp.concat(arrays, axis=len(lead)))
     else:
         result = _fold(op, first.like(xp.stack(arrays)), len(lead) + 1, len(parts))
-    result.missing = functools.reduce(either, [part.missing for part in parts], None)
+    result.missing = functools.reduce(either, [part.missing for part in parts])
     scales = [part.cancelled for part in parts if part.cancelled is not None]
     result.cancelled = functools.reduce(xp.maximum, scales) if scales else None
     return result

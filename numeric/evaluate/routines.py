@@ -6,19 +6,21 @@ return None instead, as for shapes that do not fit, and then the definition is e
 
 from __future__ import annotations
 
-import functools
 import math
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import Any
 
-from lemmata.language.core.node import Node, Op
-from lemmata.numeric.evaluate import matrices
+from lemmata.language.core.node import Node
+from lemmata.numeric.evaluate import matrices, rules
 from lemmata.numeric.evaluate.backend import Array
-from lemmata.numeric.evaluate.operators import taps_gradient
-from lemmata.numeric.evaluate.values import Value, entrywise, on_one_lead
+from lemmata.numeric.evaluate.products import taps_gradient
+from lemmata.numeric.evaluate.rules import Rule, entrywise
+from lemmata.numeric.evaluate.values import Shape, Value, on_one_lead
 
-Shape: TypeAlias = tuple[int, ...]
-Routine: TypeAlias = Callable[..., Value | None]
+
+def _plain(compute: Callable[..., Value | None], scale: Callable[..., Array] | None = None) -> Rule:
+    """A routine that only moves, adds and multiplies entries."""
+    return Rule(compute, scale, rules.per_entry_read, shows_overflow=True)
 
 
 def _is_square(x: Value) -> bool:
@@ -30,14 +32,16 @@ def _norm(node: Node, shape: Shape, x: Value, *_: Value) -> Value:
     return x.like((x.size * math.prod(x.shape) ** 0.5) ** exponent if exponent != 2 else x.squares(), 0)
 
 
-def _singular(position: int | slice) -> Routine:
+def _singular(position: int | slice) -> Rule:
     def pick(node: Node, shape: Shape, x: Value) -> Value:
         values = matrices.singular_values(x)
-        result = values.like(values.data[..., position], len(shape), values.missing)
-        result.cancelled = values.cancelled
-        return result
+        return values.like(values.data[..., position], len(shape), values.missing, values.cancelled)
 
-    return pick
+    return Rule(pick, cost=rules.factorisation)
+
+
+def _definite(node: Node, shape: Shape, x: Value) -> Value | None:
+    return matrices.definite(x, strictly=node.key == "pd") if _is_square(x) else None
 
 
 def _kron(node: Node, shape: Shape, a: Value, b: Value) -> Value | None:
@@ -77,18 +81,19 @@ def _slice(node: Node, shape: Shape, x: Value, *numbers: Value) -> Value | None:
     return x.like(x.data[(*[slice(None)] * len(x.lead), *key)], len(shape))
 
 
-def _padded(v: Value, n: int) -> Array:
-    return v.data if v.shape == (n,) else v.xp.concat([v.data, v.backend.full((*v.lead, n - v.shape[0]), 0.0)], axis=-1)
+def _pad(node: Node, shape: Shape, v: Value, n: Value) -> Value | None:
+    extra = shape[0] - v.shape[0]
+    return v.like(v.xp.concat([v.data, v.backend.full((*v.lead, extra), 0.0)], axis=-1)) if extra >= 0 else None
 
 
-def _circular(position: Callable[..., Array]) -> Routine:
+def _circular(position: Callable[..., Array]) -> Rule:
     """An array that picks from a vector, at a position that wraps around."""
 
     def pick(node: Node, shape: Shape, v: Value, *_: Value) -> Value:
         indices = v.xp.meshgrid(*map(v.backend.arange, shape), indexing="ij")
         return v.like(v.data[..., position(*indices) % v.shape[0]], len(shape))
 
-    return pick
+    return _plain(pick, rules.kept)
 
 
 def _conv(node: Node, shape: Shape, u: Value, v: Value) -> Value:
@@ -98,55 +103,56 @@ def _conv(node: Node, shape: Shape, u: Value, v: Value) -> Value:
     return u.like(sum(taps.data[..., j : j + 1] * twice[..., n - j : 2 * n - j] for j in range(taps.shape[0])))
 
 
-def _softmax(node: Node, shape: Shape, x: Value) -> Value:
-    weights = x.xp.exp(x.data - x.xp.max(x.data, axis=-1, keepdims=True))
-    return x.like(weights / x.xp.sum(weights, axis=-1, keepdims=True))
+def _softmax(xp: Any, x: Array) -> Array:
+    weights = xp.exp(x - xp.max(x, axis=-1, keepdims=True))
+    return weights / xp.sum(weights, axis=-1, keepdims=True)
 
 
 def _leaky_relu(node: Node, shape: Shape, x: Value, slope: Value) -> Value | None:
-    if slope.rank:
-        return None
-    return x.like(entrywise(lambda x_, a: x.xp.where(x_ > 0, x_, a * x_), x, slope).data)
+    return None if slope.rank else x.like(x.xp.where(x.data > 0, x.data, slope.widened(x.rank) * x.data))
 
 
-def _filled(number: float) -> Routine:
-    return lambda node, shape, *lengths: lengths[0].like(lengths[0].backend.full((1, *shape), number), len(shape))
+def _trace(node: Node, shape: Shape, x: Value) -> Value | None:
+    return x.like(x.xp.einsum("...ii->...", x.data), 0) if _is_square(x) else None
 
 
-ROUTINES: dict[str, Routine] = {
-    "eye": lambda node, shape, n: n.like(n.backend.eye(shape[0])[None], 2),
+def _diagonal(node: Node, shape: Shape, x: Value) -> Value | None:
+    return x.like(x.xp.linalg.diagonal(x.data), 1) if _is_square(x) else None
+
+
+def _filled(number: float) -> Rule:
+    return _plain(lambda node, shape, n, *_: n.like(n.backend.full((1, *shape), number), len(shape)))
+
+
+ROUTINES: dict[str, Rule] = {
+    "eye": _plain(lambda node, shape, n: n.like(n.backend.eye(shape[0])[None], 2)),
     "zeros": _filled(0.0),
     "ones": _filled(1.0),
-    "abs": lambda node, shape, x: x.like(abs(x.data)),
-    "sign": lambda node, shape, x: x.like(x.xp.sign(x.data)),
-    "relu": lambda node, shape, x: x.like(x.xp.maximum(x.data, x.backend.zero)),
-    "leaky_relu": _leaky_relu,
-    "softmax": _softmax,
-    "total": lambda node, shape, x: x.like(x.xp.einsum("...i->...", x.rows), 0),
-    "trace": lambda node, shape, x: x.like(x.xp.einsum("...ii->...", x.data), 0) if _is_square(x) else None,
-    "norm": _norm,
-    "norm_power": _norm,
+    "abs": entrywise(lambda xp, x: abs(x), scale=rules.kept, shows_overflow=True),
+    "sign": entrywise(lambda xp, x: xp.sign(x)),
+    "relu": Rule(lambda node, shape, x: x.like(x.xp.maximum(x.data, x.backend.zero)), rules.kept),
+    "leaky_relu": Rule(_leaky_relu, rules.kept),
+    "softmax": entrywise(_softmax),
+    "total": _plain(lambda node, shape, x: x.like(x.xp.einsum("...i->...", x.rows), 0), rules.summed),
+    "trace": _plain(_trace, rules.summed),
+    "norm": _plain(_norm, rules.relative),
+    "norm_power": _plain(_norm, rules.relative),
     "singular_values": _singular(slice(None)),
     "sigma_max": _singular(0),
     "sigma_min": _singular(-1),
-    "psd": lambda node, shape, x: matrices.definite(x, strictly=False) if _is_square(x) else None,
-    "pd": lambda node, shape, x: matrices.definite(x, strictly=True) if _is_square(x) else None,
-    "diag": lambda node, shape, v: v.like(v.data[..., None] * v.backend.eye(shape[0]), 2),
-    "diagonal": lambda node, shape, x: x.like(x.xp.linalg.diagonal(x.data), 1) if _is_square(x) else None,
-    "outer": lambda node, shape, u, v: u.like(u.data[..., None] * v.data[..., None, :], 2),
-    "kron": _kron,
-    "concat": _concat,
-    "reshape": _reshape,
-    "slice": _slice,
-    "pad": lambda node, shape, v, n: v.like(_padded(v, shape[0])) if v.shape <= shape else None,
+    "psd": Rule(_definite, cost=rules.factorisation),
+    "pd": Rule(_definite, cost=rules.factorisation),
+    "diag": _plain(lambda node, shape, v: v.like(v.data[..., None] * v.backend.eye(shape[0]), 2), rules.kept),
+    "diagonal": _plain(_diagonal, rules.kept),
+    "outer": _plain(lambda node, shape, u, v: u.like(u.data[..., None] * v.data[..., None, :], 2), rules.relative),
+    "kron": _plain(_kron, rules.relative),
+    "concat": _plain(_concat, lambda node, result, axis, *parts: rules.summed(node, result, *parts)),
+    "reshape": _plain(_reshape, rules.kept),
+    "slice": _plain(_slice, rules.kept),
+    "pad": _plain(_pad, rules.kept),
     "flip": _circular(lambda i: -i),
     "hankel": _circular(lambda i, j: i + j),
     "circulant": _circular(lambda i, j: i - j),
-    "conv": _conv,
-    "taps_gradient": taps_gradient,
+    "conv": _plain(_conv, rules.of_products),
+    "taps_gradient": _plain(taps_gradient),
 }
-
-
-@functools.lru_cache(maxsize=1 << 14)
-def routine_for(node: Node) -> Routine | None:
-    return ROUTINES.get(node.key.partition(":")[0]) if node.op is Op.NAMED and node.args[1:] else None

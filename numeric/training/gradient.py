@@ -13,7 +13,7 @@ from lemmata.language.vocabulary.arrays import eye, reshape, zeros
 from lemmata.language.vocabulary.folds import Sum
 from lemmata.language.vocabulary.images import conv_matrix_2d
 from lemmata.language.vocabulary.signals import conv_matrix
-from lemmata.numeric.evaluate.operators import LAYERS, layer_operands
+from lemmata.numeric.evaluate.products import LAYERS, layer_operands
 
 
 def gradients(loss: Node, variables: Sequence[Node]) -> list[Node]:

@@ -10,7 +10,7 @@ import lemmata as lm
 from lemmata.language.core.errors import LimitError
 from lemmata.language.vocabulary.signals import conv_matrix
 from lemmata.numeric.evaluate import backend
-from lemmata.numeric.evaluate.floats import Batch, supports
+from lemmata.numeric.evaluate.floats import Batch, Status, supports
 
 n = lm.Size("n")
 a, b, x, A, B = lm.Real("a"), lm.Real("b"), lm.Vector("x", n), lm.Matrix("A", n, n), lm.Matrix("B", n, n)
@@ -22,8 +22,14 @@ def batch(size=4, samples=50, scale=1.0):
     return Batch({"n": size}, {name: scale * rng.normal(size=(samples, *shape)) for name, shape in shapes.items()})
 
 
-def scalars(**values):
-    return Batch({}, {name: np.array(value, dtype=float) for name, value in values.items()})
+def scalars(on="numpy", **values):
+    return Batch({}, {name: np.array(value, dtype=float) for name, value in values.items()}, backend=backend.get(on))
+
+
+@pytest.fixture(params=["numpy", "torch"])
+def on(request):
+    pytest.importorskip(request.param)
+    return request.param
 
 
 @pytest.mark.parametrize("scale", [1e-8, 1, 1e8])
@@ -91,11 +97,49 @@ def test_a_singular_gram_matrix_is_psd_and_not_pd():
     assert (at.value(lm.rank(gram).node) == 1).all()
 
 
-def test_an_overflow_has_no_value_and_spoils_no_other_sample():
-    at, huge = scalars(a=[1, 1000]), lm.exp(a) * lm.constant([[2, 1], [1, 2]])
-    for term in (lm.exp(a) == 2 * lm.exp(a), lm.sigma_max(huge), lm.inv(huge), lm.expm(huge), lm.psd(huge)):
-        first, second = at.value(term.node)
-        assert np.isfinite(first).all() and np.isnan(second).all(), term
+huge, mixing = lm.exp(a), lm.constant([[2, 1], [1, 2]])
+shrunk = huge / 10**300 / 10**300  # about 1e-166 at a = 1000, where floats make it infinite
+
+
+@pytest.mark.parametrize(
+    "term",
+    [
+        huge,
+        huge == 2 * huge,
+        lm.sigma_max(huge * mixing),
+        lm.inv(huge * mixing),
+        lm.expm(huge * mixing),
+        lm.psd(huge * mixing),
+        # Floats would lose the overflow on the way, and find each of these true at a = 1000. All are false there.
+        1 / huge <= 0,
+        huge**-1 <= 0,
+        lm.exp(-shrunk) <= 0.5,
+        lm.mask(shrunk - 1) == 1,
+        lm.sign(shrunk - 1) == 1,
+        lm.Max(0, 1, lambda i: lm.cases((i == 0, -shrunk), otherwise=-1)) == -1,
+        lm.cases((shrunk > 1, 1), otherwise=0) == 1,
+        lm.psd(lm.exp(a / 2) * lm.eye(2) - lm.exp(a / 2) * mixing),
+        lm.rank(lm.exp(a / 2) * lm.eye(2) + mixing) == 0,
+        lm.forall(0, 2, lambda i: 1 / huge**i <= 1 - lm.mask(i)),
+        lm.recurrence(a, 9, lambda v, t: v**2)[9] ** -1 <= 0,
+    ],
+    ids=repr,
+)
+def test_an_overflow_is_reported_and_spoils_no_other_sample(term, on):
+    at = scalars(on, a=[1, 1000])
+    first, second = at.backend.to_numpy(at.value(term.node))
+    assert np.isfinite(first).all() and np.isnan(second).all()
+    assert at.status(term.node).tolist() == [Status.EVALUATED, Status.OVERFLOW]
+
+
+def test_no_value_undecided_and_overflow_are_told_apart(on):
+    beyond = lm.cases((lm.forall(b, b * b >= a), 1), otherwise=0)
+    term = lm.cases((a == 3, beyond), otherwise=lm.relu(lm.exp(a) / (a - 2)))
+    at, expected = scalars(on, a=[1, 2, 3, 1000]), list(Status)
+    for each in (term, term > 0, ~(term > 0), (term > 0) & (a > 0), lm.exists(0, 1, lambda i: term > i + 9)):
+        assert at.status(each.node).tolist() == expected, each
+    for decided in ((term > 0) | (a > 0), lm.forall(0, 1, lambda i: lm.cases((i == 0, term), otherwise=-1) > 0)):
+        assert at.status(decided.node).tolist() == [Status.EVALUATED] * 4, decided
 
 
 def test_rounding_breaks_no_tie_between_sizes():
@@ -108,7 +152,7 @@ def test_a_sum_of_five_thousand_terms_needs_no_recursion():
 
 
 @pytest.mark.parametrize(
-    "huge",
+    "array",
     [
         lm.eye(n * n),
         lm.entries(n * n, n * n, lambda i, j: a),
@@ -118,9 +162,9 @@ def test_a_sum_of_five_thousand_terms_needs_no_recursion():
     ],
     ids=repr,
 )
-def test_what_is_huge_is_refused_before_it_is_made(huge):
+def test_what_is_huge_is_refused_before_it_is_made(array):
     with pytest.raises(LimitError, match="limit"):
-        Batch({"n": 1000}, {"a": np.ones(2)}).value(huge.node)
+        Batch({"n": 1000}, {"a": np.ones(2)}).value(array.node)
 
 
 def test_a_layer_too_large_to_write_out_is_still_applied():
@@ -145,6 +189,19 @@ def test_a_gaussian_mean_is_supported_for_polynomials_only():
     moment = lm.expectation((z @ z) ** 2) == lm.trace(A @ A.T) ** 2 + 2 * lm.norm(A @ A.T) ** 2
     assert supports(moment.node) and batch().truth(moment.node).all()
     assert not supports(lm.expectation(lm.relu(z)).node) and not supports(lm.expectation(1 / (1 + z @ z)).node)
+
+
+g = lm.RandomVector("g", 1, lm.gaussian(lm.eye(1)))[0]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [g * lm.exp(g**2), lm.cases((g == 0, 0), otherwise=1 / g), g**-3, g * 2 ** (g * g), g * (g * g) ** a],
+    ids=repr,
+)
+def test_a_gaussian_mean_that_may_diverge_is_undecided(body):
+    at, claim = scalars(a=[-2, 1]), (lm.expectation(body) == 0).node
+    assert not supports(claim) and np.isnan(at.truth(claim)).all() and (at.status(claim) == Status.UNDECIDED).all()
 
 
 def test_a_missing_torch_is_named():

@@ -9,9 +9,8 @@ from flint import arb, ctx
 from random_expressions import Expressions, beyond_floats, draw, exact_point
 
 from lemmata.language.core.node import Kind, Op, walk
-from lemmata.numeric.evaluate import backend, floats
-from lemmata.numeric.evaluate import evaluator as floats_evaluator
-from lemmata.numeric.evaluate.routines import ROUTINES, routine_for
+from lemmata.numeric.evaluate import backend, context, floats
+from lemmata.numeric.evaluate.routines import ROUTINES
 from lemmata.symbolic.kernel.evaluate import numbers
 from lemmata.symbolic.kernel.evaluate.exact import Exact
 from lemmata.symbolic.kernel.evaluate.interpreter import entrywise
@@ -87,7 +86,7 @@ def test_floats_agree_with_exact_arithmetic(name):
 
 
 def test_floats_agree_when_binders_take_few_terms_at_a_time(monkeypatch):
-    monkeypatch.setattr(floats_evaluator, "ROOMY", 8)
+    monkeypatch.setattr(context, "MOST_AT_ONCE", 8)
     for seed in SEEDS:
         check_floats(seed, backend.NUMPY)
 
@@ -102,7 +101,11 @@ def test_routines_agree_with_their_definitions():
         evaluate = floats.Batch(*batch).value
         for node in walk([root]):
             operands = map(evaluate, node.args[1:])
-            if routine_for(node) and not node.loose and all(x.size and np.isfinite(x).all() for x in operands):
+            if (
+                node.key.partition(":")[0] in ROUTINES
+                and not node.loose
+                and all(x.size and np.isfinite(x).all() for x in operands)
+            ):
                 assert_same(*np.broadcast_arrays(evaluate(node), evaluate(node.args[0])), node)
 
 

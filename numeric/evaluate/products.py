@@ -10,14 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from lemmata.language.core.node import Node, Op, bare
+from lemmata.numeric.evaluate import rules
 from lemmata.numeric.evaluate.backend import Array, Backend
-from lemmata.numeric.evaluate.values import Value
+from lemmata.numeric.evaluate.values import Shape, Value
 
 LAYERS = ("conv_matrix", "conv_matrix_2d")
 
 
-class Operator(NamedTuple):
-    """One factor of a product, as seen through its names and transposes."""
+class Factor(NamedTuple):
+    """The factor of a product that is not written out, as seen through its names and transposes."""
 
     key: str
     transposed: bool
@@ -33,7 +34,7 @@ def layer_operands(layer: Node) -> tuple[Node, ...]:
 
 
 @functools.lru_cache(maxsize=1 << 12)
-def operator_in(product: Node) -> Operator | None:
+def implicit_factor(product: Node) -> Factor | None:
     for side in (0, 1):
         node, transposed, others = product.args[side], False, [product.args[1 - side]]
         while node.op is Op.TRANSPOSE or bare(node) is not node:
@@ -42,29 +43,41 @@ def operator_in(product: Node) -> Operator | None:
             node = node.args[0]
         if node.key in ("eye", "diag", *LAYERS):
             operands = layer_operands(node) if node.key in LAYERS else node.args[1:]
-            return Operator(node.key, transposed, not side, operands, tuple(others))
+            return Factor(node.key, transposed, not side, operands, tuple(others))
     return None
 
 
-def multiply(operator: Operator, values: Sequence[Value]) -> Value | None:
-    """The product, from the values of `operands` and `others`. None if the matrix must be written out after all."""
-    operands, x = values[: len(operator.operands)], values[len(operator.operands)]
-    if any(0 in value.shape for value in (*operands, x)):
-        return None
-    if operator.key == "eye":
-        return x.like(x.data)
-    columns = x.data[..., None] if x.rank == 1 else x.data if operator.on_left else x.data.mT
-    if operator.key == "diag":
-        result = operands[0].data[..., None] * columns
-    else:
-        taps = operands[0]
-        if (layout := _layout(taps.rank - 2, operands[1:])) is None:
+def implicit_product(factor: Factor) -> rules.Rule:
+    """The rule for a product whose inputs are the factor's `operands` and `others`."""
+    count = len(factor.operands)
+
+    def multiply(node: Node, shape: Shape, *values: Value) -> Value | None:
+        """None if the matrix must be written out after all."""
+        weights, x = values[0], values[count]
+        if any(0 in value.shape for value in values[: count + 1]):
             return None
-        result = _convolve(taps, *layout, columns, transposed=operator.transposed == operator.on_left)
-    return x.like(result[..., 0] if x.rank == 1 else result if operator.on_left else result.mT)
+        if factor.key == "eye":
+            return x.like(x.data)
+        columns = x.data[..., None] if x.rank == 1 else x.data if factor.on_left else x.data.mT
+        if factor.key == "diag":
+            result = weights.data[..., None] * columns
+        elif layout := _layout(weights.rank - 2, values[1:count]):
+            result = _convolve(weights, *layout, columns, transposed=factor.transposed == factor.on_left)
+        else:
+            return None
+        return x.like(result[..., 0] if x.rank == 1 else result if factor.on_left else result.mT)
+
+    def scale(node: Node, result: Value, *values: Value) -> Array:
+        x = values[count]
+        return x.cancelled if factor.key == "eye" else rules.of_products(node, result, values[0], x)
+
+    def cost(node: Node, shape: Shape, values: Sequence[Value]) -> tuple[Shape, int]:
+        return max(shape, values[count].shape, key=math.prod), 1 + math.prod(values[0].shape[1:]) // 2
+
+    return rules.Rule(multiply, scale, cost, shows_overflow=True)
 
 
-def _layout(dims: int, operands: Sequence[Value]) -> tuple[tuple[int, ...], Array | None] | None:
+def _layout(dims: int, operands: Sequence[Value]) -> tuple[Shape, Array | None] | None:
     """The lengths of the grid and the pooling matrix, if they fit."""
     grid = tuple(int(length.data.reshape(-1)[0]) for length in operands[:dims])
     pooling = operands[dims].data[..., None, :, :] if operands[dims:] else None
@@ -72,7 +85,7 @@ def _layout(dims: int, operands: Sequence[Value]) -> tuple[tuple[int, ...], Arra
 
 
 @functools.lru_cache(maxsize=64)
-def _shifts(backend: Backend, grid: tuple[int, ...], window: tuple[int, ...], sign: int, apart: bool) -> Array:
+def _shifts(backend: Backend, grid: Shape, window: Shape, sign: int, apart: bool) -> Array:
     """For each tap and each place, the place moved by the tap. With `apart`, each tap has a signal of its own."""
     places, taps = (np.indices(lengths).reshape(len(grid), -1) for lengths in (grid, window))
     moved = np.ravel_multi_index(tuple(places[:, None, :] + sign * taps[:, :, None]), grid, mode="wrap")
@@ -85,7 +98,7 @@ def _regroup(array: Array, axes: int, *shape: int) -> Array:
     return array.reshape((*array.shape[:-axes], *shape))
 
 
-def _convolve(taps: Value, grid: tuple[int, ...], pooling: Array | None, columns: Array, transposed: bool) -> Array:
+def _convolve(taps: Value, grid: Shape, pooling: Array | None, columns: Array, transposed: bool) -> Array:
     """One matrix product for all taps. The shifts are made on the side that has fewer channels."""
     xp, window, m, samples = taps.xp, taps.shape[2:], math.prod(grid), columns.shape[-1]
     weights = _regroup(taps.data, len(window), -1)
@@ -107,7 +120,7 @@ def _convolve(taps: Value, grid: tuple[int, ...], pooling: Array | None, columns
     return _regroup(result, 3, -1, samples)
 
 
-def taps_gradient(node: Node, shape: tuple[int, ...], left: Value, right: Value, *layer: Value) -> Value | None:
+def taps_gradient(node: Node, shape: Shape, left: Value, right: Value, *layer: Value) -> Value | None:
     """The gradient of `trace(left.T @ matrix @ right)` in the taps of a layer's matrix."""
     if (layout := _layout(len(shape) - 2, layer)) is None:
         return None

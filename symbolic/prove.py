@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import functools
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from lemmata.language.core.errors import LimitError, SpecError
+from lemmata.language.core.flat import dump
 from lemmata.language.core.node import Op, conjuncts, walk
+from lemmata.symbolic.kernel.axioms import goals_proving
 from lemmata.symbolic.kernel.evaluate.smt import ClockError
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
+from lemmata.symbolic.kernel.lemma import Lemma
 from lemmata.symbolic.kernel.proof import closes
+from lemmata.symbolic.library.catalogue import stored_proofs, unproved
 from lemmata.symbolic.tactics.arithmetic import by_arithmetic
 from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.cases import by_cases, by_constant_cases
 from lemmata.symbolic.tactics.composition import by_definitions, by_lemmas, by_steps
 from lemmata.symbolic.tactics.induction import by_induction
-from lemmata.symbolic.tactics.inequalities import by_inequalities, by_inverse
+from lemmata.symbolic.tactics.inequalities import by_equations, by_inequalities
 from lemmata.symbolic.tactics.logic import by_assumption, by_bounds, by_expansion, by_parts, by_values
 from lemmata.symbolic.tactics.reindexing import by_sums
 from lemmata.symbolic.tactics.rewriting import by_atoms, by_other_inverse
@@ -52,7 +58,7 @@ TACTICS: list[Tactic] = [
     by_other_inverse,
     by_values,
     by_cases,
-    by_inverse,
+    by_equations,
     by_inequalities,
 ]
 MOST_DEPTH = 40
@@ -62,6 +68,12 @@ GIVING_UP = (Rejected, LimitError, RecursionError, SpecError, ArithmeticError, L
 
 def prove(goal: Goal, attempt: Attempt) -> Step | None:
     """A certificate that the kernel has accepted, or None."""
+    proof: Step | None = with_lemma_proofs(_search(goal, attempt))
+    return proof and _tried(lambda goal, _: proof if closes(goal, proof) else None, goal, attempt)
+
+
+def _search(goal: Goal, attempt: Attempt) -> Step | None:
+    """A proof that takes the library's lemmas as true."""
     known, depth, left = attempt.known, 0, attempt.limits.goals
 
     def search(goal: Goal) -> Step | None:
@@ -75,10 +87,10 @@ def prove(goal: Goal, attempt: Attempt) -> Step | None:
         return known.get(goal)
 
     attempt.search = search
-    if not (proof := search(goal)):
-        left = attempt.limits.goals
-        proof = _tried(by_steps, goal, attempt)
-    return proof and _tried(lambda goal, _: proof if closes(goal, proof) else None, goal, attempt)
+    if proof := search(goal):
+        return proof
+    left = attempt.limits.goals
+    return _tried(by_steps, goal, attempt)
 
 
 def _tried(tactic: Tactic, goal: Goal, attempt: Attempt) -> Step | None:
@@ -88,3 +100,25 @@ def _tried(tactic: Tactic, goal: Goal, attempt: Attempt) -> Step | None:
         raise
     except GIVING_UP:
         return None
+
+
+def with_lemma_proofs(part: Any) -> Any:
+    """A certificate, or a part of one, in which each step that applies a lemma of the library brings its proof."""
+    if isinstance(part, list):
+        return [*map(with_lemma_proofs, part)]
+    if not isinstance(part, Mapping):
+        return part
+    if lemma := unproved(part):
+        statement = dump([*lemma.statement.given, lemma.statement.then])
+        part = {**part, "statement": statement, "then": [*proofs_of(lemma), *part.get("then", [])]}
+    return {key: inner if "rule" in part and key != "then" else with_lemma_proofs(inner) for key, inner in part.items()}
+
+
+@functools.cache
+def proofs_of(lemma: Lemma) -> list[Step | None]:
+    """A proof of each goal that makes a lemma true: those that are stored if they check, and else new ones."""
+    goals, stored = goals_proving(lemma.statement), stored_proofs().get(lemma.name, [])
+    if len(stored) == len(goals) and all(map(closes, goals, with_lemma_proofs(stored))):
+        return stored
+    attempt = Attempt(steps=tuple(step.node for step in lemma.steps), proving=lemma)
+    return [_search(goal, attempt) for goal in goals]

@@ -1,23 +1,25 @@
-"""The rule `standard`: apply one of a table of textbook facts, which are trusted and not proved.
+"""The textbook facts that are taken on trust, and the rule `standard`, which applies one of them or a proved lemma.
 
-Each is stated in the language, so that the tests can attack it like any claim. A proof lists those that it used.
+Each is stated in the language, so that the tests can attack it like any claim. Stored certificates rely on the
+names, and on the order of each one's hypotheses and conclusions.
 """
 
 from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 
-from lemmata.language.core.construct import all_of
+from lemmata.language.core.construct import TRUE
 from lemmata.language.core.expr import Expr, Prop
+from lemmata.language.core.node import Kind
 from lemmata.language.statement import Statement
 from lemmata.language.vocabulary.arrays import diag, eye, total
-from lemmata.language.vocabulary.entrywise import minimum, relu, sqrt
+from lemmata.language.vocabulary.entrywise import minimum, sqrt
 from lemmata.language.vocabulary.logic import forall, iff, implies, invertible, pd, psd, symmetric
 from lemmata.language.vocabulary.matrices import (
     det,
+    expm,
     inv,
     lambda_max,
     lambda_min,
@@ -27,128 +29,193 @@ from lemmata.language.vocabulary.matrices import (
     sigma_min,
     trace,
 )
-from lemmata.language.vocabulary.variables import Matrix, Real, Vector, sizes
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
+from lemmata.symbolic.kernel.lemma import A, B, C, D, Lemma, S, T, c, m, n, on, p, u, v, w, z
 from lemmata.symbolic.kernel.rules.binders import with_values
-from lemmata.symbolic.kernel.rules.logic import lemma
-
-m, n, p = sizes("m n p")
-c = Real("c")
-u, v, w, z = Vector("u", n), Vector("v", n), Vector("w", m), Vector("z", n)
-A, B, C, D = Matrix("A", m, n), Matrix("B", n, p), Matrix("C", m, n), Matrix("D", n, m)
-S, T = Matrix("S", n, n), Matrix("T", n, n)
+from lemmata.symbolic.kernel.rules.logic import lemma, to_be_true
+from lemmata.symbolic.kernel.rules.terms import read
 
 
-def _rule(*then: Prop, given: Sequence[Prop] = ()) -> Statement:
-    return Statement(tuple(hypothesis.node for hypothesis in given), all_of(part.node for part in then))
-
-
-def _bound(small: Expr, first: Expr, second: Expr) -> tuple[Prop, Prop]:
+def at_most(small: Expr, first: Expr, second: Expr) -> list[Prop]:
     """small ≤ first · second, and the same squared, which z3 would have to find."""
-    return small <= first * second, small**2 <= first**2 * second**2
+    return [small <= first * second, small**2 <= first**2 * second**2]
 
 
-def _stretch(factor: Expr, x: Expr, image: Expr) -> tuple[Prop, Prop]:
-    return factor * norm(x) <= norm(image), factor**2 * norm(x) ** 2 <= norm(image) ** 2
+def at_least(large: Expr, first: Expr, second: Expr) -> list[Prop]:
+    return [first * second <= large, first**2 * second**2 <= large**2]
 
 
-def _cauchy_schwarz(inner: Expr, x: Expr, y: Expr) -> Statement:
-    return _rule(abs(inner) <= norm(x) * norm(y), inner**2 <= norm(x) ** 2 * norm(y) ** 2)
+def _cauchy_schwarz(name: str, inner: Expr, x: Expr, y: Expr) -> Lemma:
+    then = [abs(inner) <= norm(x) * norm(y), inner**2 <= norm(x) ** 2 * norm(y) ** 2]
+    return Lemma(name, then, triggers=[on(norm(x), norm(y), product=inner)], chains=False, pair=(x, y))
+
+
+def _spectra() -> list[Lemma]:
+    low, high, rows, form = lambda_min(S), lambda_max(S), norm(S, math.inf), z @ S @ z
+    return [
+        Lemma(
+            "spectrum/pd",
+            [psd(S), 0 < low, 0 < det(S), pd(inv(S))],
+            given=[pd(S)],
+            triggers=[on(pd(S), product=S), *(on(x, claim=True) for x in (pd(inv(S)), psd(inv(S)), invertible(S)))],
+        ),
+        Lemma(
+            "spectrum/psd",
+            [0 <= low, low <= high, high <= trace(S), high == sigma_max(S), 0 <= det(S), 0 <= diag(S)],
+            given=[psd(S)],
+            triggers=[on(high), on(low), *(on(psd(S), x) for x in (trace(S), det(S), sigma_max(S), diag(S), S[p]))],
+            chains=False,
+        ),
+        Lemma("spectrum/identity", [low == 1, high == 1], given=[S == eye(n)], triggers=[on(high), on(low)]),
+        Lemma(
+            "spectrum",
+            [low <= diag(S), diag(S) <= high, n * low <= trace(S), trace(S) <= n * high],
+            given=[symmetric(S)],
+            triggers=[on(extreme, other) for extreme in (high, low) for other in (trace(S), S[p])],
+            chains=False,
+        ),
+        Lemma("gershgorin", [high <= rows, -rows <= low], given=[symmetric(S)], triggers=[on(high, rows)]),
+        Lemma(
+            "gershgorin/largest",
+            high <= c,
+            given=[symmetric(S), rows <= c],
+            triggers=[on(high <= c, claim=True, constant=S)],
+        ),
+        Lemma(
+            "rayleigh",
+            [low * norm(v) ** 2 <= v @ S @ v, v @ S @ v <= high * norm(v) ** 2],
+            given=[symmetric(S)],
+            triggers=[on(x, v @ S @ v) for x in (high, low, psd(S))]
+            + [on(x, norm(v), product=S @ v) for x in (high, low)],
+        ),
+        Lemma(
+            "rayleigh/gram",
+            [norm(A @ v) ** 2 <= lambda_max(A @ A.T) * norm(v) ** 2, 0 <= lambda_max(A @ A.T)],
+            triggers=[on(lambda_max(A @ A.T), norm(v), product=A @ v)],
+        ),
+        Lemma(
+            "rayleigh/cogram",
+            norm(A.T @ w) ** 2 <= lambda_max(A @ A.T) * norm(w) ** 2,
+            triggers=[on(lambda_max(A @ A.T), norm(w), product=A.T @ w)],
+        ),
+        Lemma(
+            "rayleigh/trace",
+            [low * trace(T) <= trace(S @ T), trace(S @ T) <= high * trace(T)],
+            given=[symmetric(S), psd(T)],
+            triggers=[on(psd(T), trace(S @ T)), on(psd(T), trace(T @ S))],
+        ),
+        Lemma("rayleigh/largest", high <= c, given=[symmetric(S), forall(z, form <= c * norm(z) ** 2)]),
+        Lemma("rayleigh/least", c <= low, given=[symmetric(S), forall(z, c * norm(z) ** 2 <= form)]),
+        Lemma("rayleigh/spectral", sigma_max(A) <= c, given=[forall(z, norm(A @ z) <= c * norm(z))]),
+        Lemma("rayleigh/psd", psd(S), given=[symmetric(S), forall(z, 0 <= form)]),
+        Lemma("rayleigh/pd", pd(S), given=[symmetric(S), forall(z, implies(0 < norm(z) ** 2, 0 < form))]),
+        Lemma(
+            "cauchy-schwarz/forms",
+            (u @ S @ v) ** 2 <= (u @ S @ u) * (v @ S @ v),
+            given=[psd(S)],
+            triggers=[on(psd(S), u @ S @ u, v @ S @ v, product=u @ S @ v)],
+            chains=False,
+            pair=(u, v),
+        ),
+    ]
+
+
+def _singular_values() -> list[Lemma]:
+    low, high = sigma_min(A), sigma_max(A)
+    compared = [low <= high, high <= norm(A), norm(A) ** 2 <= rank(A) * high**2]
+    return [
+        *(
+            Lemma(
+                name,
+                at_most(norm(A @ x), high, norm(x)),
+                triggers=[on(high, norm(A @ x)), on(high, norm(x), product=A @ x)],
+            )
+            for name, x in [("singular-values/vector", v), ("singular-values/left", B)]
+        ),
+        *(
+            Lemma(name, at_least(norm(A @ x), low, norm(x)), given=[n <= m], triggers=[on(low, norm(x), product=A @ x)])
+            for name, x in [("singular-values/least-vector", v), ("singular-values/least-left", B)]
+        ),
+        Lemma("singular-values/scaled", sigma_max(c * A) == abs(c) * high),
+        Lemma(
+            "singular-values",
+            [*compared, sigma_max(A.T) == high, sigma_min(A.T) == low],
+            triggers=[on(high, norm(A)), on(high, low), on(high, sigma_max(A.T)), on(low, sigma_min(A.T))],
+            chains=False,
+        ),
+    ]
+
+
+def _norms() -> list[Lemma]:
+    one, two, top = norm(v, 1), norm(v), norm(v, math.inf)
+    rooted = [top <= two, two <= one, one <= sqrt(n) * two, two <= sqrt(n) * top]
+    return [
+        _cauchy_schwarz("cauchy-schwarz", u @ v, u, v),
+        _cauchy_schwarz("cauchy-schwarz/matrices", total(A * C), A, C),
+        Lemma("jensen/squares", total(v) ** 2 <= n * two**2, triggers=[on(two, product=total(v))]),
+        Lemma("monotone-sums", v <= total(v), given=[0 <= v], triggers=[on(total(v), u[p])], chains=False),
+        Lemma(
+            "norms",
+            [*rooted, top <= one, one <= n * top, v @ v <= one * top, one**2 <= n * (v @ v)],
+            triggers=[on(one), on(top), on(total(abs(v)))],
+            chains=False,
+        ),
+        Lemma(
+            "norms/entries",
+            [abs(v) <= two, v * v <= two**2, iff(two**2 == 0, v == 0)],
+            triggers=[on(two, v[p]), on(two, v == 0)],
+        ),
+        Lemma("norms/zero-matrix", iff(norm(A) ** 2 == 0, A == 0), triggers=[on(norm(A), A == 0)]),
+    ]
+
+
+def _matrices() -> list[Lemma]:
+    r, product = rank(A), A @ D
+    return [
+        Lemma("inverse", [invertible(S), inv(S) == T], given=[S @ T == eye(n)], triggers=[on(inv(S)), on(det(S))]),
+        Lemma("exponential/symmetric", symmetric(expm(S)), given=[symmetric(S)]),
+        Lemma("rank/product", [rank(A @ B) <= minimum(r, rank(B)), r + rank(B) - n <= rank(A @ B)]),
+        Lemma("rank/sum", rank(A + C) <= r + rank(C)),
+        Lemma("rank", [r <= minimum(m, n), rank(A.T) == r, rank(A.T @ A) == r, rank(A @ A.T) == r], chains=False),
+        Lemma("rank/square", iff(invertible(S), rank(S) == n), triggers=[on(rank(S), invertible(S))]),
+        Lemma(
+            "rank/right-inverse",
+            [m <= n, r == m, rank(D) == m],
+            given=[product == c * eye(m), c != 0],
+            triggers=[on(product == x, values={c: k}) for x, k in [(eye(m), 1), (c * eye(m), c), (eye(m) / c, 1 / c)]],
+        ),
+    ]
 
 
 @functools.cache
-def table() -> dict[str, Statement]:
-    """A name is a family, and after a slash the form that it takes."""
-    one, top, form = norm(v, 1), norm(v, math.inf), z @ S @ z
-    return {
-        "cauchy-schwarz": _cauchy_schwarz(u @ v, u, v),
-        "cauchy-schwarz/matrices": _cauchy_schwarz(total(A * C), A, C),
-        "cauchy-schwarz/forms": _rule((u @ S @ v) ** 2 <= (u @ S @ u) * (v @ S @ v), given=[psd(S)]),
-        "jensen/squares": _rule(total(v) ** 2 <= n * norm(v) ** 2),
-        "monotone-sums": _rule(v <= total(v), given=[0 <= v]),
-        "triangle": _rule(norm(u + v) <= norm(u) + norm(v), abs(norm(u) - norm(v)) <= norm(u + v)),
-        "triangle/matrices": _rule(norm(A + C) <= norm(A) + norm(C), abs(norm(A) - norm(C)) <= norm(A + C)),
-        "triangle/spectral": _rule(sigma_max(A + C) <= sigma_max(A) + sigma_max(C)),
-        "norms": _rule(
-            *(top <= norm(v), norm(v) <= one, one <= sqrt(n) * norm(v), norm(v) <= sqrt(n) * top),
-            *(top <= one, one <= n * top, v @ v <= one * top, one**2 <= n * (v @ v)),
-        ),
-        "norms/hoelder": _rule(abs(u @ v) <= norm(u, 1) * top),
-        "norms/entries": _rule(abs(v) <= norm(v), v * v <= norm(v) ** 2, iff(norm(v) ** 2 == 0, v == 0)),
-        "norms/zero-matrix": _rule(iff(norm(A) ** 2 == 0, A == 0)),
-        "norms/relu": _rule(norm(relu(u) - relu(v)) <= norm(u - v), norm(relu(u) - relu(v)) ** 2 <= norm(u - v) ** 2),
-        "norms/product": _rule(*_bound(norm(A @ B), norm(A), norm(B))),
-        "norms/image": _rule(*_bound(norm(A @ v), norm(A), norm(v))),
-        "singular-values": _rule(
-            sigma_min(A) <= sigma_max(A),
-            sigma_max(A) <= norm(A),
-            norm(A) ** 2 <= rank(A) * sigma_max(A) ** 2,
-            sigma_max(A.T) == sigma_max(A),
-            sigma_min(A.T) == sigma_min(A),
-        ),
-        "singular-values/scaled": _rule(sigma_max(c * A) == abs(c) * sigma_max(A)),
-        "singular-values/product": _rule(sigma_max(A @ B) <= sigma_max(A) * sigma_max(B)),
-        "singular-values/vector": _rule(*_bound(norm(A @ v), sigma_max(A), norm(v))),
-        "singular-values/covector": _rule(*_bound(norm(A.T @ w), sigma_max(A), norm(w))),
-        "singular-values/left": _rule(*_bound(norm(A @ B), sigma_max(A), norm(B))),
-        "singular-values/right": _rule(*_bound(norm(A @ B), sigma_max(B), norm(A))),
-        "singular-values/least-vector": _rule(*_stretch(sigma_min(A), v, A @ v), given=[n <= m]),
-        "singular-values/least-left": _rule(*_stretch(sigma_min(A), B, A @ B), given=[n <= m]),
-        "singular-values/least-right": _rule(*_stretch(sigma_min(B), A, A @ B), given=[n <= p]),
-        "rayleigh": _rule(
-            lambda_min(S) * norm(v) ** 2 <= v @ S @ v, v @ S @ v <= lambda_max(S) * norm(v) ** 2, given=[symmetric(S)]
-        ),
-        "rayleigh/gram": _rule(norm(A @ v) ** 2 <= lambda_max(A @ A.T) * norm(v) ** 2, 0 <= lambda_max(A @ A.T)),
-        "rayleigh/cogram": _rule(norm(A.T @ w) ** 2 <= lambda_max(A @ A.T) * norm(w) ** 2),
-        "rayleigh/trace": _rule(
-            lambda_min(S) * trace(T) <= trace(S @ T),
-            trace(S @ T) <= lambda_max(S) * trace(T),
-            given=[symmetric(S), psd(T)],
-        ),
-        "rayleigh/largest": _rule(lambda_max(S) <= c, given=[symmetric(S), forall(z, form <= c * norm(z) ** 2)]),
-        "rayleigh/least": _rule(c <= lambda_min(S), given=[symmetric(S), forall(z, c * norm(z) ** 2 <= form)]),
-        "rayleigh/spectral": _rule(sigma_max(A) <= c, given=[forall(z, norm(A @ z) <= c * norm(z))]),
-        "rayleigh/psd": _rule(psd(S), given=[symmetric(S), forall(z, 0 <= form)]),
-        "rayleigh/pd": _rule(pd(S), given=[symmetric(S), forall(z, implies(0 < norm(z) ** 2, 0 < form))]),
-        "spectrum": _rule(
-            lambda_min(S) <= diag(S),
-            diag(S) <= lambda_max(S),
-            n * lambda_min(S) <= trace(S),
-            trace(S) <= n * lambda_max(S),
-            given=[symmetric(S)],
-        ),
-        "spectrum/psd": _rule(
-            0 <= lambda_min(S),
-            lambda_min(S) <= lambda_max(S),
-            lambda_max(S) <= trace(S),
-            lambda_max(S) == sigma_max(S),
-            0 <= det(S),
-            0 <= diag(S),
-            given=[psd(S)],
-        ),
-        "spectrum/pd": _rule(psd(S), 0 < lambda_min(S), 0 < det(S), pd(inv(S)), given=[pd(S)]),
-        "spectrum/identity": _rule(lambda_min(S) == 1, lambda_max(S) == 1, given=[S == eye(n)]),
-        "gershgorin": _rule(
-            lambda_max(S) <= norm(S, math.inf), -norm(S, math.inf) <= lambda_min(S), given=[symmetric(S)]
-        ),
-        "gershgorin/largest": _rule(lambda_max(S) <= c, given=[symmetric(S), norm(S, math.inf) <= c]),
-        "inverse": _rule(invertible(S), inv(S) == T, given=[S @ T == eye(n)]),
-        "inverse/symmetric": _rule(symmetric(inv(S)), given=[symmetric(S), invertible(S)]),
-        "rank": _rule(
-            rank(A) <= minimum(m, n), rank(A.T) == rank(A), rank(A.T @ A) == rank(A), rank(A @ A.T) == rank(A)
-        ),
-        "rank/product": _rule(rank(A @ B) <= minimum(rank(A), rank(B)), rank(A) + rank(B) - n <= rank(A @ B)),
-        "rank/sum": _rule(rank(A + C) <= rank(A) + rank(C)),
-        "rank/square": _rule(iff(invertible(S), rank(S) == n)),
-        "rank/right-inverse": _rule(m <= n, rank(A) == m, rank(D) == m, given=[A @ D == c * eye(m), c != 0]),
-    }
+def axioms() -> dict[str, Lemma]:
+    return {axiom.name: axiom for axiom in (*_spectra(), *_singular_values(), *_norms(), *_matrices())}
 
 
 def standard(goal: Goal, step: Step) -> list[Goal]:
-    """Use the entry named `standard` as a `lemma`, with its `terms`."""
-    if (statement := table().get(str(step.get("standard")))) is None:
-        raise Rejected("there is no such standard rule")
-    left = lemma(
-        replace(with_values(goal), lemmas=(statement,)), {"lemma": statement.digest, "terms": step.get("terms")}
-    )
-    return [replace(each, lemmas=goal.lemmas) for each in left]
+    """Use the axiom named `standard` at the `terms`. A step that brings its own `statement` first proves that."""
+    if "statement" not in step:
+        if (axiom := axioms().get(str(step.get("standard")))) is None:
+            raise Rejected("there is no such axiom")
+        return applied(goal, axiom.statement, step)
+    *given, then = parts = read(Goal((), TRUE), step["statement"])
+    statement = Statement(tuple(given), then)
+    # An arbitrary law is assumed to have every mean that is mentioned, which the law put in its place may not.
+    if (
+        any(part.kind is not Kind.TRUTH for part in parts)
+        or statement.laws
+        or any(x.loose for x in statement.variables)
+    ):
+        raise Rejected("a lemma is made of propositions about sizes and variables")
+    return [*goals_proving(statement), *applied(goal, statement, step)]
+
+
+def goals_proving(statement: Statement) -> list[Goal]:
+    """That the conclusion is true wherever the hypotheses are. They assume nothing else, so it holds for all terms."""
+    return to_be_true(Goal((), TRUE).assuming(*statement.given), statement.then)
+
+
+def applied(goal: Goal, statement: Statement, step: Step) -> list[Goal]:
+    """The goals that are left by using a true statement at the step's `terms`."""
+    use = {"lemma": statement.digest, "terms": step.get("terms")}
+    return [replace(left, lemmas=goal.lemmas) for left in lemma(replace(with_values(goal), lemmas=(statement,)), use)]

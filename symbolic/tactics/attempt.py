@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from lemmata.language.core.node import Node
+from lemmata.symbolic.kernel.axioms import applied
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
+from lemmata.symbolic.kernel.lemma import Lemma
 from lemmata.symbolic.kernel.proof import left_by
+from lemmata.symbolic.library.catalogue import library, unproved
 from lemmata.symbolic.tactics.effort import PROOF_EFFORTS, ProofEffort
 
 
@@ -15,6 +19,7 @@ from lemmata.symbolic.tactics.effort import PROOF_EFFORTS, ProofEffort
 class Attempt:
     effort: str = "normal"
     steps: tuple[Node, ...] = ()  # the printed proof's propositions, which may chain to the conclusion
+    proving: Lemma | None = None  # a lemma of the library, whose proof may use only what comes before it
     suspects: list[dict[str, int]] = field(default_factory=list)  # sizes at which a case of the proof failed
     known: dict[Goal, Step | None] = field(default_factory=dict)  # what came of each goal that was searched
     applying: bool = False  # lemmas are being applied, so the goals that they leave get no more
@@ -24,10 +29,15 @@ class Attempt:
     def limits(self) -> ProofEffort:
         return PROOF_EFFORTS[self.effort]
 
+    @property
+    def library(self) -> list[Lemma]:
+        return [*itertools.takewhile(lambda lemma: lemma is not self.proving, library().values())]
+
     def by(self, goal: Goal, step: Step, last: Callable[[Goal], Step | None] | None = None) -> Step | None:
         """Take a step, and search for a proof of each goal that it leaves. `last` is for the last of them, first."""
         try:
-            left = left_by(goal, step)
+            # A lemma of the library is taken as true here, and `prove` adds its proof at the end.
+            left = applied(goal, lemma.statement, step) if (lemma := unproved(step)) else left_by(goal, step)
         except Rejected:
             return None
         final = [last(left.pop())] if last else []

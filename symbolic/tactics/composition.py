@@ -7,17 +7,19 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 from lemmata.language.core.binding import substitute
-from lemmata.language.core.construct import dimension
+from lemmata.language.core.errors import LimitError
 from lemmata.language.core.flat import dump
-from lemmata.language.core.node import Kind, Node, Op, bare, conjuncts, unwrap, walk
+from lemmata.language.core.node import Kind, Node, Op, conjuncts, unwrap, walk
 from lemmata.language.statement import Statement
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
+from lemmata.symbolic.kernel.lemma import Trigger
 from lemmata.symbolic.kernel.proof import left_by
+from lemmata.symbolic.library.matcher import Binding, Matcher, leaves, operands
 from lemmata.symbolic.tactics.attempt import Attempt
 
-Chosen = dict[Node, Node]  # for a lemma's sizes, variables and laws
-MOST_INSTANCES, MOST_MATCHES = 12, 4000
-MOST_NODES = 2500  # in all instances of one lemma
+MOST_INSTANCES = 12  # of all of a spec's lemmas, at one goal
+MOST_MATCHES = 4000  # that are tried for one lemma
+MOST_INSTANCE_NODES = 2500  # in all instances of one lemma
 
 
 def by_steps(goal: Goal, attempt: Attempt) -> Step | None:
@@ -36,7 +38,7 @@ def by_lemmas(goal: Goal, attempt: Attempt) -> Step | None:
     steps = [
         {"rule": "lemma", "lemma": lemma.digest, "terms": dump(terms)}
         for lemma in goal.lemmas
-        for terms in itertools.islice(Matcher(lemma, goal).instances(), 1 + MOST_NODES // len(lemma.nodes))
+        for terms in itertools.islice(_new_instances(lemma, goal), 1 + MOST_INSTANCE_NODES // len(lemma.nodes))
     ]
     attempt.applying = True
     try:
@@ -65,92 +67,27 @@ def _in_turn(goal: Goal, attempt: Attempt, steps: Sequence[Step]) -> Step | None
     return proof
 
 
-def _operands(node: Node) -> tuple[Node, ...]:
-    """What a node was written with."""
-    return node.args[1:] if node.key and node.args[1:] else node.args
-
-
-class Matcher:
-    """Finds terms for a lemma's variables. It only proposes, so it may overlook a mismatch."""
-
-    def __init__(self, lemma: Statement, goal: Goal) -> None:
-        self.lemma, self.goal, self.work = lemma, goal, MOST_MATCHES
-        self.leaves = [*lemma.sizes, *lemma.variables, *lemma.laws]
-        self.terms = [node for node in walk([goal.claim], _operands) if not node.loose]
-
-    def instances(self) -> Iterator[list[Node]]:
-        seen = set()
-        for chosen in self.proposals():
-            terms = [chosen[leaf] for leaf in self.leaves]
-            shapes = (zip(x.shape, chosen[x].shape, strict=True) for x in self.lemma.variables)
-            fits = all(dimension(substitute(n, chosen)) is m for shape in shapes for n, m in shape)
-            if fits and tuple(terms) not in seen:
-                seen.add(tuple(terms))
-                if not set(conjuncts(substitute(self.lemma.then, chosen))) <= set(self.goal.facts):
+def _new_instances(lemma: Statement, goal: Goal) -> Iterator[tuple[Node, ...]]:
+    seen = set()
+    with contextlib.suppress(LimitError):
+        for binding in _instances(lemma, goal):
+            if (terms := tuple(binding.values())) not in seen:
+                seen.add(terms)
+                if not set(conjuncts(substitute(lemma.then, binding))) <= set(goal.facts):
                     yield terms
 
-    def proposals(self) -> Iterator[Chosen]:
-        """Match the largest parts of the conclusion that match at all, and fill in the rest from the hypotheses."""
-        own = set(walk([*self.goal.facts, self.goal.claim]))
-        if own.issuperset(self.leaves):
-            yield {leaf: leaf for leaf in self.leaves}
-        parts = [node for node in walk([self.lemma.then], _operands) if not node.loose][::-1]
-        anchors = [n for n in parts if n.op not in (Op.VAR, Op.SIZE, Op.CONST) and (n.shape or not n.static)]
-        covered: set[Node] = set()
-        for anchor in anchors:
-            for term in [] if anchor in covered else self.terms:
-                if self.match(anchor, term, chosen := Chosen()):
-                    for whole in itertools.islice(self.completed(chosen, self.lemma.hypotheses), 2):
-                        covered.update(walk([anchor]))
-                        yield whole
 
-    def completed(self, chosen: Chosen, hypotheses: Sequence[Node]) -> Iterator[Chosen]:
-        chosen = self.with_sizes(chosen)
-        if chosen.keys() >= set(self.leaves):
-            yield chosen
-            return
-        unfinished = [h for h in hypotheses if any(n in self.leaves and n not in chosen for n in walk([h]))]
-        # A hypothesis that shares a variable with what is matched has the fewest ways to match.
-        unfinished.sort(key=lambda h: (not any(n.op is Op.VAR and n in chosen for n in walk([h])), h.static))
-        for hypothesis in unfinished[:1]:
-            for fact in self.goal.facts:
-                if self.match(hypothesis, fact, more := dict(chosen)):
-                    yield from self.completed(more, unfinished[1:])
-
-    def with_sizes(self, chosen: Chosen) -> Chosen:
-        """Add the sizes that occur only inside a dimension, as m does in m * m."""
-        for variable in [leaf for leaf in self.lemma.variables if leaf in chosen]:
-            for n, actual in zip(variable.shape, chosen[variable].shape, strict=True):
-                for size in [x for x in walk([n]) if x.op is Op.SIZE and x not in chosen][:1]:
-                    guesses = (chosen | {size: x} for x in walk([actual]))
-                    chosen = next((guess for guess in guesses if dimension(substitute(n, guess)) is actual), chosen)
-        return chosen
-
-    def match(self, pattern: Node, term: Node, chosen: Chosen) -> bool:
-        self.work -= 1
-        pending, seen = [(pattern, term)], set()
-        while pending and self.work > 0:
-            pattern, term = pair = pending.pop()
-            if pair in seen:
-                continue
-            seen.add(pair)
-            pattern, core = bare(pattern), bare(term)
-            if len(pattern.shape) != len(term.shape) or (pattern.kind is Kind.TRUTH) != (term.kind is Kind.TRUTH):
-                return False
-            if pattern in self.leaves:
-                fits = pattern.op is not Op.SIZE or (term.static and term.kind is Kind.INTEGER)
-                if not fits or term.loose or bare(chosen.setdefault(pattern, term)) is not core:
-                    return False
-                pending += [(n, m) for n, m in zip(pattern.shape, term.shape, strict=True) if n.op is Op.SIZE]
-            elif pattern.kind is Kind.INTEGER and pattern.static and pattern.op in (Op.ADD, Op.SUB, Op.MUL):
-                continue  # dimensions are put in order, so the sizes are read off elsewhere
-            elif (pattern.op, pattern.key, len(pattern.args)) != (core.op, core.key, len(core.args)) or (
-                pattern.op in (Op.CONST, Op.TABLE) and pattern is not core
-            ):
-                return False
-            else:
-                pending += list(zip(_operands(pattern), _operands(core), strict=True))[::-1]
-        return not pending
+def _instances(lemma: Statement, goal: Goal) -> Iterator[Binding]:
+    """The spec asked for this lemma, so every part of its conclusion is a trigger, unless a larger part matches."""
+    if set(walk([*goal.facts, goal.claim])).issuperset(leaves(lemma)):
+        yield {leaf: leaf for leaf in leaves(lemma)}
+    terms, parts = ([node for node in walk([root], operands) if not node.loose] for root in (goal.claim, lemma.then))
+    matcher, matched = Matcher(terms, goal.facts, MOST_MATCHES), set[Node]()
+    for part in reversed(parts):
+        if part not in matched and part.op is not Op.VAR and (part.shape or not part.static):
+            for binding in matcher.instances(lemma, Trigger((part,))):
+                matched.update(walk([part]))
+                yield binding
 
 
 def by_definitions(goal: Goal, attempt: Attempt) -> Step | None:

@@ -1,4 +1,4 @@
-"""The tactics for inequalities: multiply sums out, add standard rules, and compare sums and means term by term."""
+"""The tactics for inequalities: multiply sums out, apply the library, and compare sums and means term by term."""
 
 from __future__ import annotations
 
@@ -7,14 +7,11 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from lemmata.language.core import flat
 from lemmata.language.core.construct import FALSE, ZERO, all_of, make
 from lemmata.language.core.expr import Expr
-from lemmata.language.core.node import COMPARISONS, Node, Op, bare, unwrap, walk
-from lemmata.language.vocabulary.arrays import eye
+from lemmata.language.core.node import COMPARISONS, Node, Op, bare, conjuncts, unwrap, walk
 from lemmata.language.vocabulary.entrywise import mask, maximum
 from lemmata.symbolic.kernel.algebra.unfold import outermost, ranges, spelt
-from lemmata.symbolic.kernel.axioms import S, T, n
 from lemmata.symbolic.kernel.evaluate import smt
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.rules.arithmetic import about_sizes, query_for
@@ -22,13 +19,15 @@ from lemmata.symbolic.kernel.rules.binders import with_values
 from lemmata.symbolic.kernel.rules.logic import cut
 from lemmata.symbolic.kernel.rules.monomials import Monomials
 from lemmata.symbolic.kernel.rules.pointwise import domain_of, domains, sampled
+from lemmata.symbolic.library.matcher import Matcher
 from lemmata.symbolic.tactics.arithmetic import by_arithmetic
 from lemmata.symbolic.tactics.attempt import Attempt
-from lemmata.symbolic.tactics.hints import Hint, conclusive, hints_for, instance_of, match, right_inverses, terms_of
+from lemmata.symbolic.tactics.hints import Hint, hints_for, terms_of, triggered
 
 RESOURCES = 100_000
 MOST_DOMAINS = 5
-MOST_INVERSES = 2
+MOST_REWRITES = 2
+MOST_SIZE_HINTS = 4
 _ROOTS = ("norm", "sqrt")
 
 Prover = Callable[[Goal], Step | None]
@@ -36,28 +35,31 @@ Prover = Callable[[Goal], Step | None]
 
 def by_inequalities(goal: Goal, attempt: Attempt) -> Step | None:
     if about_sizes(goal.claim):
-        hints = [*right_inverses(goal.facts)] if unwrap(goal.claim).op in COMPARISONS or goal.claim is FALSE else []
-        return _using(hints[:4], goal, attempt, lambda left: _by_z3(left, left.facts)) if hints else None
+        return _by_size_lemmas(goal, attempt) if unwrap(goal.claim).op in COMPARISONS or goal.claim is FALSE else None
     if sum(1 for _ in walk([goal.claim])) > attempt.limits.inequality_nodes:
         return None
     return _Search(goal.claim, attempt).settle(goal)
 
 
-def by_inverse(goal: Goal, attempt: Attempt) -> Step | None:
-    """Put T in place of inv(S), if a fact, a lemma or the printed proof says that S T is the identity."""
-    inverted = {bare(node.args[0]) for node in walk([goal.claim]) if node.op in (Op.INV, Op.DET) and not node.loose}
-    # A lemma comes last, since it may cover only some of the sizes.
-    sources = [*goal.facts, *attempt.steps, *(lemma.then for lemma in goal.lemmas)] if inverted else []
-    hints = {}
-    for node in (term for source in sources for term in terms_of([source]) if term.op is Op.EQ):
-        binding = match((S @ T == eye(n)).node, node, {})
-        if binding and bare(binding[S.node]) in inverted and Op.INV not in (part.op for part in walk([node])):
-            hints[node] = instance_of("inverse", binding)
-    if any(hint.conclusions[-1] in goal.facts for hint in hints.values()):
-        return None
-    for product, hint in [*hints.items()][:MOST_INVERSES]:
-        shown = [] if product in goal.facts else [Hint({"rule": "cut", "that": flat.dump([product])}, (), (product,))]
-        if proof := _using([*shown, hint], goal, attempt, functools.partial(_rewritten, hint.conclusions[-1], attempt)):
+def _by_size_lemmas(goal: Goal, attempt: Attempt) -> Step | None:
+    """Add what the library infers about sizes from the facts, as m ≤ n from a right inverse."""
+    lemmas = [lemma for lemma in attempt.library if any(part.static for part in conjuncts(lemma.statement.then))]
+    hints = [*itertools.islice(triggered(lemmas, Matcher(goal.facts, goal.facts)), MOST_SIZE_HINTS)]
+    return _using(hints, goal, attempt, lambda left: _by_z3(left, left.facts)) if hints else None
+
+
+def by_equations(goal: Goal, attempt: Attempt) -> Step | None:
+    """Rewrite the claim by a lemma that ends in an equation of arrays, such as inv(S) = T where S T = I."""
+    lemmas = [x for x in attempt.library if (last := conjuncts(x.statement.then)[-1]).op is Op.EQ and ranges(last)]
+    # A hypothesis may be a step of the printed proof. A spec's lemma comes last, since it may cover only some sizes.
+    sources = [*goal.facts, *attempt.steps, *(lemma.then for lemma in goal.lemmas)]
+    equations = dict.fromkeys(term for source in sources for term in terms_of([source]) if term.op is Op.EQ)
+    matcher = Matcher((node for node in walk([goal.claim]) if not node.loose), [*equations])
+    hints = {hint.conclusions[-1]: hint for hint in triggered(lemmas, matcher)}
+    useful = [equation for equation in hints if equation.args[0] not in walk(equation.args[1:])]
+    for equation in useful[:MOST_REWRITES] if set(goal.facts).isdisjoint(useful) else ():
+        shown = [Hint.cut(hypothesis) for hypothesis in hints[equation].hypotheses if hypothesis not in goal.facts]
+        if proof := _using([*shown, hints[equation]], goal, attempt, functools.partial(_rewritten, equation, attempt)):
             return proof
     return None
 
@@ -185,7 +187,8 @@ class _Search:
             if claim.op is not Op.EQ or not all(side.shape for side in claim.args) or self.nested:
                 yield attempt.by(goal, {"rule": "entry"}, self.settle)
             return
-        for hint in () if _speaks_of_variables(goal.claim) else conclusive(goal.claim):
+        lemmas = () if _speaks_of_variables(goal.claim) else attempt.library
+        for hint in triggered(lemmas, Matcher([goal.claim], goal.facts), claim=True):
             if not any(
                 _speaks_of_variables(hypothesis) and not self.shown(goal, hypothesis) for hypothesis in hint.hypotheses
             ):
@@ -211,7 +214,7 @@ class _Search:
 
     def through(self, goal: Goal, stronger: Node) -> Step | None:
         """Prove another claim, from which z3 can see the goal's."""
-        step = {"rule": "cut", "that": flat.dump([stronger])}
+        step = Hint.cut(stronger).step
         *sides, main, rest = cut(goal, step)
         prove = self.attempt.search if stronger.op is Op.AND else self.settle
         if not (proof := prove(main)) or not (ending := _by_z3(rest, self.usable(rest))):
@@ -275,7 +278,7 @@ class _Search:
             wanted = (p for p in parts if (rooted or not _has_root(p)) and p.key not in ("psd", "pd"))
             return list(dict.fromkeys([*facts, *wanted]))
 
-        hints = hints_for(relevant, applies)
+        hints = hints_for(self.attempt.library, relevant, applies)
         known = replace(goal, facts=tuple(stated(hints)))
         if not (step := _by_z3(known, stated(hints), [False, True] if hints else [] if plain else [True])):
             return None

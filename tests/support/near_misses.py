@@ -1,12 +1,14 @@
-"""True claims for each method, and a seeded source of claims that are one or two edits away from them."""
+"""True claims for each method, and a strategy for false claims that are one or two edits away from them."""
 
 import random
 
+from hypothesis import assume, reject
+from hypothesis import strategies as st
 from textbook import TEXTBOOK, A, S, n, x, y
 
 import lemmata as lm
 from lemmata.language.core.binding import bind, opened, rebuild, substitute
-from lemmata.language.core.construct import all_of, const, make
+from lemmata.language.core.construct import const, make
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.node import BINDS, Kind, Op, walk
 from lemmata.language.statement import Statement
@@ -92,58 +94,73 @@ SWAPS = {Op.ADD: Op.SUB, Op.SUB: Op.ADD, Op.LE: Op.LT, Op.LT: Op.LE, Op.EQ: Op.L
          Op.OR: Op.AND, Op.FLOORDIV: Op.MOD, Op.MOD: Op.FLOORDIV, Op.DIV: Op.MUL, Op.MAXIMUM: Op.ADD}  # fmt: skip
 
 
-def edited(node, rng, leaves):
-    """One edit, somewhere under the node. An edit inside a definition drops its name."""
-    if node.op is Op.NAMED and node.key and node.args[1:] and node.kind is not Kind.TRUTH and rng.random() < 0.7:
-        operand = rng.choice(node.args[1:])
+def positions(items):
+    return st.integers(0, len(items) - 1)
+
+
+def usually(draw, tenths):
+    """True so many times in ten. It shrinks to False, which stops an edit from going deeper."""
+    return draw(st.sampled_from([False] * (10 - tenths) + [True] * tenths))
+
+
+@st.composite
+def edits(draw, node, leaves):
+    """The node with one edit, somewhere under it. An edit inside a definition drops its name."""
+    if node.op is Op.NAMED and node.key and node.args[1:] and node.kind is not Kind.TRUTH and usually(draw, 7):
+        operand = draw(st.sampled_from(node.args[1:]))
         if operand.op is not Op.CONST and not operand.static:
-            other = edited(operand, rng, leaves)
+            other = draw(edits(operand, leaves))
             return substitute(node, {operand: other}) if other.shape == operand.shape else node
     if node.op is Op.NAMED:
-        return edited(node.args[0], rng, leaves) if node.key not in ("psd", "pd") else lm.symmetric(S).node
-    if node.op in BINDS and rng.random() < 0.85:
+        return draw(edits(node.args[0], leaves)) if node.key not in ("psd", "pd") else lm.symmetric(S).node
+    if node.op in BINDS and usually(draw, 8):
         (variables, body), operands = opened(node), list(node.args[: -1 - BINDS[node.op]])
-        if node.op in (Op.SUM, Op.FORALL, Op.MAX) and rng.random() < 0.3:
-            end = rng.randrange(2)
-            operands[end] = make(Op.ADD, operands[end], const(rng.choice([-1, 1])))
+        if node.op in (Op.SUM, Op.FORALL, Op.MAX) and not usually(draw, 7):
+            end = draw(st.integers(0, 1))
+            operands[end] = make(Op.ADD, operands[end], const(draw(st.sampled_from([-1, 1]))))
             return bind(node.op, operands, variables, body)
-        return bind(node.op, operands, variables, edited(body, rng, leaves))
-    if node.args and node.op not in (*BINDS, Op.VAR, Op.BOUND) and rng.random() < 0.75:
-        args, at = list(node.args), rng.randrange(len(node.args))
-        args[at] = edited(args[at], rng, leaves)
+        return bind(node.op, operands, variables, draw(edits(body, leaves)))
+    if node.args and node.op not in (*BINDS, Op.VAR, Op.BOUND) and usually(draw, 7):
+        args, at = list(node.args), draw(positions(node.args))
+        args[at] = draw(edits(args[at], leaves))
         return rebuild(node, args)
+    return draw(st.sampled_from(replacements(node, leaves)))
+
+
+def replacements(node, leaves):
+    """What a slip might put in the node's place. One that is listed several times is that much likelier."""
     options = [make(SWAPS[node.op], *node.args)] * 3 if node.op in SWAPS else []
     options += [make(node.op, *node.args[::-1])] * 2 if node.op in (*SWAPS, Op.MATMUL) else []
     if node.kind is Kind.TRUTH:
-        return rng.choice(options or [make(Op.NOT, node)])
+        return options or [make(Op.NOT, node)]
     e = lm.Expr(node)
-    options += [other.node for other in (e + 1, e - 1, -e, 2 * e, e * lm.cases((n > 100, 2), otherwise=1))]
-    options += [leaf for leaf in leaves if leaf.shape == node.shape and leaf.kind is node.kind]
+    others = [e + 1, e - 1, -e, 2 * e, e * lm.cases((n > 100, 2), otherwise=1)]
     if node.kind is Kind.REAL:
-        options += [
-            other.node for other in (e * 0.99, e / 2, abs(e), e.T, e * (n - 1) / (n - 1), e * lm.minimum(n - 1, 1))
-        ]
-    return rng.choice(options)
+        others += [e * 0.99, e / 2, abs(e), e.T, e * (n - 1) / (n - 1), e * lm.minimum(n - 1, 1)]
+    alike = [leaf for leaf in leaves if leaf.shape == node.shape and leaf.kind is node.kind]
+    return options + [other.node for other in others] + alike
 
 
-def near_miss(true, rng):
+@st.composite
+def near_misses(draw, true):
+    """The statement with one or two edits."""
     given, then = list(true.given), true.then
     leaves = [*true.sizes, *true.variables]
-    for _ in range(rng.choice([1, 1, 1, 2])):
-        kind = rng.random()
-        if kind < 0.15 and given:
-            given.pop(rng.randrange(len(given)))
-        elif kind < 0.3 and given:
-            at = rng.randrange(len(given))
-            given[at] = edited(given[at], rng, leaves)
-        elif kind < 0.4:  # sums that may be empty, and laws that need not be symmetric
-            looser = {size: lm.Size(size.name, min=0).node for size in true.sizes[:1]}
-            looser |= {law: make(Op.LAW, *law.args, data=law.data._replace(family="any")) for law in true.laws}
-            old = rng.choice(list(looser) or [then])
-            *given, then = (substitute(each, {old: looser.get(old, old)}) for each in (*given, then))
+    for _ in range(draw(st.sampled_from([1, 1, 1, 2]))):
+        change = draw(st.sampled_from(["conclusion"] * 6 + ["drop", "hypothesis"] * 2 * bool(given) + ["widen"]))
+        if change == "conclusion":
+            then = draw(edits(then, leaves))
+        elif change == "drop":
+            given.pop(draw(positions(given)))
+        elif change == "hypothesis":
+            at = draw(positions(given))
+            given[at] = draw(edits(given[at], leaves))
+        else:  # sums that may be empty, and laws that need not be symmetric
+            wider = {size: lm.Size(size.name, min=0).node for size in true.sizes[:1]}
+            wider |= {law: make(Op.LAW, *law.args, data=law.data._replace(family="any")) for law in true.laws}
+            old = draw(st.sampled_from(list(wider) or [then]))
+            *given, then = (substitute(each, {old: wider.get(old, old)}) for each in (*given, then))
             break
-        else:
-            then = edited(then, rng, leaves)
     return Statement(tuple(given), then)
 
 
@@ -191,23 +208,17 @@ def counterexample(statement, rng, fixed=None):
     return None
 
 
-def false_claims(family, count, seed=0):
-    """Near-misses that exact evaluation breaks, each with the point that breaks it and the claim that it came from."""
-    rng, seen = random.Random(seed), set()
-    truths = [statement_of(*claim) for claim in FAMILIES[family].values()]
-    while count:
-        true = rng.choice(truths)
-        try:
-            statement = near_miss(true, rng)
-        except SpecError:
-            continue
-        whole = all_of([*statement.given, statement.then])
-        if whole in seen or any(
-            node.op is Op.MISFIT or node.requires for node in walk([whole]) if node.op is not Op.FIT
-        ):
-            continue
-        seen.add(whole)
-        small = {size.name: rng.randint(1, 3) for size in statement.sizes} if family == "squares" else None
-        if point := counterexample(statement, rng, small):
-            count -= 1
-            yield statement, point, true
+@st.composite
+def false_claims(draw, family):
+    """A near miss that exact evaluation breaks, the point that breaks it, and the true claim that it came from."""
+    true = statement_of(*FAMILIES[family][draw(st.sampled_from(list(FAMILIES[family])))])
+    try:
+        statement = draw(near_misses(true))
+    except SpecError:
+        reject()
+    nodes = walk([*statement.given, statement.then])
+    assume(not any(node.op is Op.MISFIT or node.requires for node in nodes if node.op is not Op.FIT))
+    small = {size.name: draw(st.integers(1, 3)) for size in statement.sizes} if family == "squares" else None
+    point = counterexample(statement, random.Random(statement.digest), small)
+    assume(point is not None)
+    return statement, point, true

@@ -1,4 +1,4 @@
-"""True inequalities from textbooks, as name: (hypotheses, claim). None of them is a standard rule word for word."""
+"""True inequalities from textbooks, as name: (hypotheses, claim). None of them is in the library word for word."""
 
 import math
 

@@ -71,7 +71,7 @@ def test_contradictory_sizes_are_found():
     assert prove(goal_for([3 * d < n, n // d < 3], lm.Prop(FALSE)), Attempt())
 
 
-def test_a_proof_lists_the_standard_rules_that_it_needs_and_no_others():
+def test_a_proof_lists_the_lemmas_that_it_needs_and_no_others():
     proof = prove(goal_for(*TEXTBOOK["bilinear form"]), Attempt())
     used = {step["standard"] for step in steps_in(proof) if "standard" in step}
     assert used == {"cauchy-schwarz", "singular-values/vector"}

@@ -8,6 +8,7 @@ import functools
 import os
 
 import pytest
+from hypothesis import HealthCheck, given, settings
 from near_misses import FAMILIES, false_claims
 
 from lemmata.symbolic.kernel.evaluate.smt import ClockError
@@ -23,14 +24,20 @@ COUNTS = {"scalars": 40, "cases": 8, "inequalities": 8, "squares": 20}
 def proof_of(statement, at):
     goal = goal_of(statement, statement.then, dict(at))
     with contextlib.suppress(ClockError):  # then the audit has no proof either
-        return (squares.prove if at else prove)(goal, Attempt(effort="normal"))
+        return (squares.prove if at else prove)(goal, Attempt())
 
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_no_false_claim_is_proved(family):
     count = int(os.environ.get("LEMMATA_NEAR_MISSES", COUNTS[family]))
-    for statement, point, true in false_claims(family, count, seed=int(os.environ.get("LEMMATA_SEED", "0"))):
+
+    @settings(max_examples=count, derandomize=True, deadline=None, database=None, suppress_health_check=[*HealthCheck])
+    @given(false_claims(family))
+    def neither_way(false_claim):
+        statement, point, true = false_claim
         at = ({"n": 1} | point.sizes if family == "squares" else {}).items()
-        assert proof_of(statement, tuple(at)) is None, (statement, point)
+        assert proof_of(statement, tuple(at)) is None
         if (borrowed := proof_of(true, tuple(at))) is not None:
-            assert not closes(goal_of(statement, statement.then, dict(at)), borrowed), (statement, point)
+            assert not closes(goal_of(statement, statement.then, dict(at)), borrowed)
+
+    neither_way()

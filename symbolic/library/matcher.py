@@ -1,0 +1,121 @@
+"""Finds terms for the variables of a lemma, from the library or a spec. It only proposes: the kernel checks each."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+
+from lemmata.language.core.binding import substitute
+from lemmata.language.core.construct import dimension, make
+from lemmata.language.core.expr import value
+from lemmata.language.core.limits import Budget
+from lemmata.language.core.node import Kind, Node, Op, bare, walk
+from lemmata.language.statement import Statement
+from lemmata.symbolic.kernel.lemma import Trigger
+
+Binding = dict[Node, Node]  # terms for sizes, variables and laws
+MOST_BINDINGS = 60  # of one trigger
+MOST_COMPLETIONS = 2  # of one binding, from the facts
+
+
+def operands(node: Node) -> tuple[Node, ...]:
+    """What a node was written with: the operands of a defined operation, and not its definition."""
+    return node.args[1:] if node.key and node.args[1:] else node.args
+
+
+def normal(node: Node) -> Node:
+    """The node without names that are only displayed, and with `a >= b` as `b <= a`."""
+    node = bare(node)
+    return node.args[0] if node.key in (">=", ">") else node
+
+
+def leaves(statement: Statement) -> list[Node]:
+    """What an instance gives terms for, in the order that the kernel reads them."""
+    return [*statement.sizes, *statement.variables, *statement.laws]
+
+
+class Matcher:
+    """The terms that triggers are matched against, and the facts that hypotheses are matched against."""
+
+    def __init__(self, terms: Iterable[Node], facts: Sequence[Node] = (), matches: int = 1_000_000) -> None:
+        self.terms: dict[tuple[Op, str], dict[Node, None]] = {}  # by their outermost operation
+        self.facts, self.budget = facts, Budget(matches, "a lemma matches the goal in too many ways")
+        self.add(terms)
+
+    def add(self, terms: Iterable[Node]) -> None:
+        for term in map(normal, terms):
+            self.terms.setdefault((term.op, term.key), {})[term] = None
+
+    def instances(self, statement: Statement, trigger: Trigger) -> Iterator[Binding]:
+        """Terms for all of the statement's leaves, in their order, at which the trigger's patterns occur."""
+        bindings: list[Binding] = [{}]
+        for pattern in map(normal, trigger.patterns):
+            alike = self.terms.get((pattern.op, pattern.key), ())
+            bindings = [*itertools.islice(self._matches(pattern, alike, bindings), MOST_BINDINGS)]
+        for binding in bindings:
+            if trigger.constant is None or binding[trigger.constant.node].static:
+                binding |= {x.node: substitute(value(term), binding) for x, term in trigger.values.items()}
+                completions = self._completed(statement, binding, statement.hypotheses)
+                yield from itertools.islice(completions, MOST_COMPLETIONS)
+
+    def _matches(self, pattern: Node, terms: Iterable[Node], bindings: Iterable[Binding]) -> Iterator[Binding]:
+        for binding, term in itertools.product(bindings, terms):
+            self.budget.spend()
+            if (extended := match(pattern, term, binding)) is not None:
+                yield extended
+
+    def _completed(self, statement: Statement, binding: Binding, hypotheses: Sequence[Node]) -> Iterator[Binding]:
+        binding = _with_sizes(binding)
+        if not (missing := set(leaves(statement)).difference(binding)):
+            lengths = (pair for x in statement.variables for pair in zip(x.shape, binding[x].shape, strict=True))
+            if all(n.op is Op.SIZE or dimension(substitute(n, binding)) is actual for n, actual in lengths):
+                yield {leaf: binding[leaf] for leaf in leaves(statement)}
+            return
+        unfinished = [hypothesis for hypothesis in hypotheses if not missing.isdisjoint(walk([hypothesis]))]
+        # A hypothesis that shares a variable with what is matched has the fewest ways to match.
+        unfinished.sort(key=lambda h: (not any(n.op is Op.VAR and n in binding for n in walk([h])), h.static))
+        for extended in self._matches(unfinished[0], self.facts, [binding]) if unfinished else ():
+            yield from self._completed(statement, extended, unfinished[1:])
+
+
+def _with_sizes(binding: Binding) -> Binding:
+    """Add the sizes that occur only inside a length, as m does in m * m."""
+    for variable in [leaf for leaf in binding if leaf.op is Op.VAR]:
+        for n, actual in zip(variable.shape, binding[variable].shape, strict=True):
+            for size in [x for x in walk([n]) if x.op is Op.SIZE and x not in binding][:1]:
+                guesses = (binding | {size: x} for x in walk([actual]))
+                binding = next((guess for guess in guesses if dimension(substitute(n, guess)) is actual), binding)
+    return binding
+
+
+def match(pattern: Node, term: Node, binding: Binding) -> Binding | None:
+    """The binding, extended so that the pattern becomes the term. A difference is a sum, and X is (Xᵀ)ᵀ."""
+    binding, pending, seen = dict(binding), [(pattern, term)], set()
+    while pending:
+        if (pair := pending.pop()) in seen:
+            continue
+        seen.add(pair)
+        pattern, term, core = normal(pair[0]), pair[1], normal(pair[1])
+        if len(pattern.shape) != len(term.shape) or (pattern.kind is Kind.TRUTH) != (term.kind is Kind.TRUTH):
+            return None
+        if pattern.op is Op.SIZE:
+            whole = term.static and term.kind is Kind.INTEGER and not term.loose
+            if not whole or dimension(binding.setdefault(pattern, term)) is not dimension(term):
+                return None
+        elif pattern.op is Op.VAR or (pattern.op is Op.LAW and pattern.data.family != "gaussian"):
+            if term.loose or bare(binding.setdefault(pattern, term)) is not core:
+                return None
+            pending += [(n, m) for n, m in zip(pattern.shape, term.shape, strict=True) if n.op is Op.SIZE]
+        elif pattern.kind is Kind.INTEGER and pattern.static and pattern.op in (Op.ADD, Op.SUB, Op.MUL):
+            continue  # lengths are put in a normal form, so their sizes are read off elsewhere
+        elif pattern.op is Op.TRANSPOSE and core.op is not Op.TRANSPOSE:
+            pending.append((pattern.args[0], make(Op.TRANSPOSE, core)))
+        elif pattern.op is Op.ADD and core.op is Op.SUB:
+            pending += [(pattern.args[1], make(Op.NEG, core.args[1])), (pattern.args[0], core.args[0])]
+        elif (pattern.op, pattern.key, len(pattern.args)) != (core.op, core.key, len(core.args)) or (
+            not pattern.args and pattern.op is not Op.BOUND and pattern is not core
+        ):
+            return None
+        else:
+            pending += [*zip(operands(pattern), operands(core), strict=True)][::-1]
+    return binding

@@ -7,8 +7,10 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
+from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import Node, Op, conjuncts, walk
 from lemmata.language.statement import Statement
+from lemmata.language.vocabulary.matrices import norm
 from lemmata.symbolic.kernel.axioms import axioms
 from lemmata.symbolic.kernel.goals import Step
 from lemmata.symbolic.kernel.lemma import Lemma, Trigger
@@ -50,6 +52,7 @@ def default_triggers(statement: Statement) -> list[Trigger]:
         return [Trigger(first.args[:1])]
     outer = walk([first], lambda node: operands(node) if _is_arithmetic(node) else ())
     terms = [node for node in outer if not (_is_arithmetic(node) or node.static or node.op is Op.VAR)]
+    terms = [*dict.fromkeys(norm(Expr(x.args[1])).node if x.key == "norm_power" else x for x in terms)]
     variables = {node for node in walk([first]) if node.op is Op.VAR}
     return [Trigger(next(((term,) for term in terms if variables.issubset(walk([term]))), tuple(terms)))]
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from lemmata.language.calculus import grad, jacobian, off_kinks
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.expr import Expr, Prop
+from lemmata.language.operators.functions import cos, sin
 from lemmata.language.theorem import Cited, Theorem, each
 from lemmata.language.training import Experiment, Normal, Training, Uniform
 from lemmata.language.vocabulary.arrays import (
@@ -76,12 +77,12 @@ __all__ = [
     "Array", "Cited", "Experiment", "Expr", "Matrix", "Max", "Min", "Normal", "Product", "Prop", "RandomVector", "Real",
     "Size", "SpecError", "Sum", "Theorem", "Training", "Uniform", "Vector", "any_law", "any_symmetric", "avg_pool2d",
     "binomial", "block", "cases", "check", "check_at", "circulant", "circulant2d", "concat", "constant", "conv",
-    "conv2d", "define", "det", "diag", "each", "eigenvalues", "entries", "exists", "exp", "expectation", "expm", "eye",
-    "factorial", "flip", "flip2d", "forall", "gain", "gaussian", "grad", "hankel", "iff", "implies", "inv",
+    "conv2d", "cos", "define", "det", "diag", "each", "eigenvalues", "entries", "exists", "exp", "expectation", "expm",
+    "eye", "factorial", "flip", "flip2d", "forall", "gain", "gaussian", "grad", "hankel", "iff", "implies", "inv",
     "invertible", "jacobian", "kron", "lambda_max", "lambda_min", "leaky_relu", "linear_maps", "lipschitz", "log",
     "mask", "matrix_power", "max_pool2d", "maximum", "minimum", "named", "norm", "off_kinks", "ones", "opnorm",
     "orthogonal", "outer", "pad", "pad2d", "pd", "pi", "pinv", "psd", "rank", "recurrence", "region_max", "regions",
-    "relu", "reshape", "sigma_max", "sigma_min", "sign", "singular_values", "sizes", "softmax", "sqrt", "sqrtm",
+    "relu", "reshape", "sigma_max", "sigma_min", "sign", "sin", "singular_values", "sizes", "softmax", "sqrt", "sqrtm",
     "structure", "sum_over_permutations", "sum_over_signs", "symmetric", "total", "trace", "upsample2d", "vec", "zeros",
 ]  # fmt: skip
 

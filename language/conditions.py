@@ -1,6 +1,8 @@
-"""What an expression asks of a point, as propositions: shapes that fit, a value, no kink.
+"""When a term is meaningful, as propositions: its shapes fit, it has a value, it is not on a kink.
 
-Each kind has a rule for a single node. One pass lifts the rule through guards and binders.
+The primitives' records say what a single node asks. One pass lifts that through guards and binders. The exact
+evaluator and the proof rules share this account: a term that meets the conditions has a value, and a term that has a
+value has a shape whose dimensions have values too, none of them negative.
 """
 
 from __future__ import annotations
@@ -10,12 +12,14 @@ from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from lemmata.language.core.binding import bind, fresh_index, index_range, opened, substitute
-from lemmata.language.core.construct import ONE, ZERO, all_of, make, nonnegative
+from lemmata.language.core.construct import ONE, TRUE, ZERO, all_of, dimension, make, plainly_positive
 from lemmata.language.core.expr import Expr, Prop, operation
 from lemmata.language.core.node import BINDS, OVER_REGIONS, Kind, Node, Op, walk
-from lemmata.language.vocabulary.entrywise import mask, minimum
-from lemmata.language.vocabulary.folds import Sum, factorial
-from lemmata.language.vocabulary.logic import implies, invertible, psd, symmetric
+from lemmata.language.core.operator import OPERATORS, Asks
+from lemmata.language.vocabulary.logic import implies
+
+KINK = "a derivative on a kink"
+Parts = Callable[[Node], Sequence[Node]]
 
 
 class Condition(NamedTuple):
@@ -24,55 +28,84 @@ class Condition(NamedTuple):
     origin: Node  # the operation that asks for it
 
 
-Rule = Callable[[Node], Iterable[tuple[Node, str]]]
+def unprovable(node: Node, reason: str) -> tuple[Node, str]:
+    """A condition that we cannot state. No proof meets it, and at a point it is undecided."""
+    return make(Op.LT, ZERO, make(Op.UNKNOWN, ZERO, node, data=reason)), reason
 
 
-def to_fit(root: Node) -> list[Condition]:
-    """Conditions on sizes alone, which all hold exactly when the shapes fit. Only guards on sizes protect."""
+def nonzero(x: Expr) -> Prop:
+    """No entry is 0."""
+    x = Expr(x.node.args[1]) if x.node.key == "abs" else x
+    return abs(x) > 0 if x.ndim else x != 0
+
+
+def untied(node: Node) -> Iterable[tuple[Node, str]]:
+    """The two arguments differ at every entry."""
+    left, right = map(Expr, node.args)
+    if left.node is not right.node:
+        plain = right.node is ZERO or right.node is (-left).node
+        yield nonzero(left if plain else left - right).node, KINK
+
+
+def may_be_empty(node: Node) -> bool:
+    """Whether it is a binder whose range may be empty, so that its body need have no value."""
+    if node.op not in BINDS or not node.bound[-1].data.integer:
+        return False
+    lo, hi = map(Expr, index_range(node))
+    return not plainly_positive(dimension((hi - lo + 1).node))
+
+
+@functools.lru_cache(maxsize=4096)
+def to_fit(root: Node) -> Sequence[Condition]:
+    """Conditions on sizes, which all hold exactly when the shapes fit. A guard protects by what it says of sizes."""
 
     def parts(node: Node) -> Sequence[Node]:
         # The operands of `implies` count only where its definition has them, under their guard.
-        return () if not node.doubtful else [node.args[0], *_numbers(node)] if node.op is Op.NAMED else node.args
+        return () if not node.doubtful else [node.args[0], *node.operands] if node.op is Op.NAMED else node.args
 
-    return _collect(root, lambda node: node.requires, parts, static=True)
+    return _collect(root, lambda node: node.requires, parts, _asks_anything, by_sizes=True)
 
 
 @functools.lru_cache(maxsize=4096)
 def to_have_value(root: Node, *, needed: bool = False) -> Sequence[Condition]:
-    """Conditions that together suffice for a value, inner ones first.
+    """Conditions that together suffice for a value where the shapes fit, inner ones first.
 
     With `needed`, only those that a value implies. A connective or a quantifier can have one though a part has none.
     """
     if not needed:
-        return _collect(root, _domain, _computed_from)
+        return _collect(root, lambda node: OPERATORS[node.op].domain(node), _computed_from, _asks_anything)
     lenient = (Op.AND, Op.OR, Op.FORALL, Op.FORALL_REAL, Op.UNKNOWN)
-    return _collect(
-        root,
-        lambda node: () if node.op in (*OVER_REGIONS, Op.UNKNOWN) else _if_filled(node, _domain(node)),
-        lambda node: () if node.op in lenient else _computed_from(node),
-    )
+    return _collect(root, _implied, lambda node: () if node.op in lenient else _computed_from(node), _asks_anything)
 
 
-def plainly_positive(integer: Node) -> bool:
-    """Whether it is made of positive numbers and sizes by adding and multiplying."""
-
-    def positive(n: Node) -> bool:
-        least = n.data if n.op is Op.CONST else n.data.min if n.op is Op.SIZE else None
-        return n.op in (Op.ADD, Op.MUL) if least is None else least > 0
-
-    return all(map(positive, walk([integer])))
+def _asks_anything(part: Node) -> bool:
+    return part.doubtful or bool(to_have_value(part))
 
 
-def _if_filled(node: Node, asked: Iterable[tuple[Node, str]]) -> Iterable[tuple[Node, str]]:
-    """An entrywise operation on an empty array has a value, even if it divides by 0."""
-    lengths = node.shape if node.op in (Op.DIV, Op.FLOORDIV, Op.MOD, Op.POW) else ()
-
+def _implied(node: Node) -> Iterable[tuple[Node, str]]:
+    """What a value implies. An entrywise operation on an empty array has one, even if it divides by 0."""
+    record = OPERATORS[node.op]
+    asked = record.domain(node) if record.exact_domain else ()
+    lengths = node.shape if record.entrywise and node.args[1:] else ()
     if premises := [make(Op.LT, ZERO, n) for n in lengths if not plainly_positive(n)]:
         return [(implies(Prop(all_of(premises)), Prop(condition)).node, reason) for condition, reason in asked]
     return asked
 
 
-def to_be_smooth(
+def _computed_from(node: Node) -> Sequence[Node]:
+    """The terms whose values a node needs. A binder's or a choice's own come first, and are needed unconditionally."""
+    if node.op is Op.NAMED:
+        return node.operands if node.data.total else [*node.operands, node.args[0]]
+    if node.op in OVER_REGIONS:
+        return ()
+    if node.op in BINDS or node.op is Op.CASES:
+        # A shape may come from a body or a branch that is not evaluated.
+        lengths = [n for each in (node, *(node.bound if node.op in BINDS else ())) for n in each.shape]
+        return [*lengths, *(requirement.condition for requirement in node.requires), *node.args]
+    return node.args
+
+
+def to_be_untied(
     root: Node, moving: Container[Node] | None = None, at_rest: Mapping[Node, Node] | None = None
 ) -> list[Condition]:
     """Conditions under which no moving part of the expression is on a kink. By default every variable moves.
@@ -80,21 +113,51 @@ def to_be_smooth(
     `at_rest` says, for some moving parts, where they do not move after all.
     """
 
+    def ties(node: Node) -> Iterable[tuple[Node, str]]:
+        if node.key == "max_norm":  # only the largest entry must be away from 0
+            return [*ties(node.args[0]), (nonzero(Expr(node)).node, KINK)]
+        return OPERATORS[node.op].continuity.ties(node)
+
+    return _of_moving_parts(root, ties, moving, at_rest or {})
+
+
+def to_be_smooth(root: Node, moving: Container[Node], at_rest: Mapping[Node, Node]) -> list[Condition]:
+    """Conditions under which the chain rule holds: nothing that moves is on a kink, or at a jump."""
+    parts = _moving_parts(moving.__contains__)
+    # The chain rule stops at a mask or a guard, so what is under one is known only by its continuity.
+    hidden = set(walk((arg for n in walk([root], parts) if n.kind is not Kind.REAL for arg in parts(n)), parts))
+
+    def jumps(node: Node) -> Iterable[tuple[Node, str]]:
+        record = OPERATORS[node.op]
+        # Elsewhere a derivative that we lack is undecided anyway, and that of a power has no value at its jump.
+        settled = node not in hidden and (record.derivative is None or node.op is Op.POW) and node.kind is Kind.REAL
+        return () if settled or record.continuity.jumps is record.continuity.ties else record.continuity.jumps(node)
+
+    return [*to_be_untied(root, moving, at_rest), *_of_moving_parts(root, jumps, moving, at_rest)]
+
+
+def _of_moving_parts(
+    root: Node, asks: Asks, moving: Container[Node] | None, at_rest: Mapping[Node, Node]
+) -> list[Condition]:
     def moves(node: Node) -> bool:
         return not node.static if moving is None else node in moving
 
+    def unless_at_rest(node: Node) -> Iterable[tuple[Node, str]]:
+        for condition, reason in asks(node) if moves(node) else ():
+            yield make(Op.OR, at_rest[node], condition) if node in at_rest else condition, reason
+
+    return _collect(root, unless_at_rest, _moving_parts(moves))
+
+
+def _moving_parts(moves: Callable[[Node], bool]) -> Parts:
     def parts(node: Node) -> Sequence[Node]:
         if node.op in OVER_REGIONS or node.key == "steady" or not moves(node):
             return ()
         if node.op is Op.NAMED:
-            return _numbers(node) if _smooth_inside(node) else [*_numbers(node), node.args[0]]
-        return [node.args[0], *_numbers(node)] if node.op is Op.NEEDS else node.args
+            return node.operands if _smooth_inside(node) else [*node.operands, node.args[0]]
+        return [node.args[0], *node.operands] if node.op is Op.NEEDS else node.args
 
-    def rule(node: Node) -> Iterable[tuple[Node, str]]:
-        for apart, reason in _kinks(node) if moves(node) else ():
-            yield make(Op.OR, at_rest[node], apart) if at_rest and node in at_rest else apart, reason
-
-    return _collect(root, rule, parts)
+    return parts
 
 
 @operation()
@@ -111,112 +174,41 @@ def _smooth_inside(named: Node) -> bool:
     return named.key in ("singular_values", "sigma_min", "sigma_max", "max_norm")
 
 
-def _numbers(named: Node) -> list[Node]:
-    return [operand for operand in named.args[1:] if operand.kind is not Kind.TRUTH]
+def _of_sizes(p: Node, truth: bool = True, *, certain: bool = False) -> Node:
+    """What follows about sizes alone where the proposition has this truth value.
+
+    With `certain` it has a value at all sizes, and where it is false the proposition has the other truth value.
+    """
+    if p.static and not (certain and _asks_anything(p)):
+        return p if truth else make(Op.NOT, p)
+    if p.op is Op.NOT or (p.op is Op.NAMED and not (certain and any(map(_asks_anything, p.operands)))):
+        return _of_sizes(p.args[0], truth == (p.op is Op.NAMED), certain=certain)
+    if p.op in (Op.AND, Op.OR):
+        parts = [_of_sizes(part, truth, certain=certain) for part in p.args]
+        return all_of(parts) if truth == (p.op is Op.AND) else TRUE if TRUE in parts else make(Op.OR, *parts)
+    if p.op is Op.FORALL and all(n.static and not (certain and _asks_anything(n)) for n in p.unbound):
+        body = _of_sizes(p.body, truth, certain=certain)
+        if body is not TRUE:
+            every = bind(Op.FORALL, p.unbound, p.bound, body if truth else make(Op.NOT, body))
+            return every if truth else make(Op.NOT, every)
+    return TRUE
 
 
-def _computed_from(node: Node) -> Sequence[Node]:
-    if node.op is Op.NAMED:
-        return _numbers(node) if node.data.total else [*_numbers(node), node.args[0]]
-    return () if node.op in OVER_REGIONS else node.args
+def _collect(
+    root: Node, asks: Asks, parts: Parts, is_late: Callable[[Node], bool] | None = None, by_sizes: bool = False
+) -> list[Condition]:
+    """What everything under the root asks, each under the guards and binders above it.
 
+    Connectives are symmetric, so their parts are put in an order, and each is protected by those before it. The parts
+    that ask nothing go first, or those that are not `is_late`. Conditions that are used together must share the order,
+    or two parts without a value could each protect the other.
+    """
 
-def _opaque(node: Node, reason: str) -> tuple[Node, str]:
-    """A condition that no proof can meet, since we cannot state it."""
-    return make(Op.LT, ZERO, make(Op.UNKNOWN, ZERO, node, data=reason)), reason
-
-
-def _nonzero(x: Expr) -> Node:
-    x = Expr(x.node.args[1]) if x.node.key == "abs" else x
-    return (abs(x) > 0).node if x.ndim else (x != 0).node
-
-
-def _below(index: Expr, length: Expr) -> Node:
-    return (Prop(make(Op.LE, ZERO, index.node)) & (index < length)).node
-
-
-def _domain(node: Node) -> Iterable[tuple[Node, str]]:
-    args = [Expr(arg) for arg in node.args]
-    match node.op:
-        case Op.DIV | Op.FLOORDIV | Op.MOD if not (node.args[1].op is Op.CONST and node.args[1].data):
-            yield _nonzero(args[1]), "division by zero"
-        case Op.POW:
-            yield from _power_domain(*args)
-        case Op.LOG:
-            positive = _nonzero(args[0]) if nonnegative(node.args[0]) else (args[0] > 0).node
-            yield positive, "the logarithm of a number that is not positive"
-        case Op.INDEX:
-            yield _below(args[1], args[0].shape[0]), "an index is out of range"
-        case Op.PERMUTATION:
-            yield _below(args[1], factorial(args[0])), "an index is out of range"
-        case Op.INV:
-            yield invertible(args[0]).node, "the inverse of a singular matrix"
-        case Op.SQRTM:
-            yield psd(args[0]).node, "the root of a matrix that is not PSD"
-        case Op.EIGENVALUES:
-            yield symmetric(args[0]).node, "the eigenvalues of a matrix that is not symmetric"
-        case Op.LAW if node.args[1:]:
-            yield psd(args[1]).node, "a covariance that is not PSD"
-        case Op.MAX:
-            yield (args[0] <= args[1]).node, "the extreme of an empty range"
-        case Op.NEEDS:
-            yield from ((need, node.data) for need in node.args[1:] if need.kind is Kind.TRUTH)
-        case Op.UNKNOWN:
-            yield _opaque(node, node.data)
-        case op if op in OVER_REGIONS:
-            yield _opaque(node, f"{op} may not be finite")
-
-
-def _power_domain(base: Expr, exponent: Expr) -> Iterable[tuple[Node, str]]:
-    # For arrays, masks stand in for an "or" at each entry.
-    arrays, literal = base.ndim or exponent.ndim, exponent.node.op is Op.CONST
-    if not nonnegative(exponent.node):
-        either = mask(abs(base)) >= mask(-exponent) if arrays else (base != 0) | (exponent >= 0)
-        yield _nonzero(base) if literal else either.node, "a negative power of zero"
-    if exponent.node.kind is not Kind.INTEGER and not nonnegative(base.node):
-        fraction = exponent - Expr(make(Op.FLOORDIV, exponent.node, ONE))
-        either = mask(-base) * fraction == 0 if arrays else (base >= 0) | (fraction == 0)
-        yield (base >= 0 if literal else either).node, "a root of a negative number"
-
-
-def _kinks(node: Node) -> Iterable[tuple[Node, str]]:
-    args = [Expr(arg) for arg in node.args]
-    reason = "a derivative on a kink"
-    match node.op:
-        case Op.STEP:
-            yield _nonzero(args[0]), reason
-        case Op.MAXIMUM | Op.LE | Op.LT if node.args[0] is not node.args[1]:
-            left, right = args
-            plain = right.node is ZERO or right.node is (-left).node
-            yield _nonzero(left if plain else left - right), reason
-        case Op.EQ if node.args[0] is not node.args[1]:
-            yield make(Op.NOT, node), reason
-        case Op.MAX:
-            [i], body = opened(node)
-            ties = Sum(args[0], args[1], lambda t: 1 - mask(Expr(node) - Expr(substitute(body, {i: t.node}))))
-            yield (ties == 1).node, reason
-        case Op.NAMED if node.key == "max_norm":  # only the largest entry must be away from 0
-            yield from _kinks(node.args[0])
-            yield _nonzero(Expr(node)), reason
-        case Op.RANK:
-            full = Expr(node) == minimum(*args[0].shape)
-            yield make(Op.OR, full.node, _opaque(node, "the rank may jump here")[0]), reason
-        case Op.FORALL_REAL:
-            yield _opaque(node, "the derivative across a quantifier over the reals")
-        case Op.LINEAR_MAPS | Op.REGION_MAX:
-            yield _opaque(node, f"{node.op} may jump here")
-
-
-def _collect(root: Node, rule: Rule, parts: Callable[[Node], Sequence[Node]], static: bool = False) -> list[Condition]:
-    """The rule's conditions for everything under the root, each under the guards and binders above it."""
-
-    def scoped(node: Node) -> bool:
-        return node.op in BINDS or node.op in (Op.CASES, Op.AND, Op.OR)
+    def guarded_count(node: Node) -> int:
+        return 1 + BINDS[node.op] if node.op in BINDS else len(node.args) * (node.op in (Op.CASES, Op.AND, Op.OR))
 
     def always(node: Node) -> Sequence[Node]:
-        if not scoped(node):
-            return parts(node)
-        return parts(node)[: -1 - BINDS[node.op]] if node.op in BINDS else ()
+        return parts(node)[: -guarded_count(node) or None]
 
     found: dict[Node, list[Condition]] = {}
 
@@ -224,41 +216,39 @@ def _collect(root: Node, rule: Rule, parts: Callable[[Node], Sequence[Node]], st
         if top not in found:
             known: dict[Node, Condition] = {}
             for node in walk([top], always):
-                lifted = inside(node, known) if scoped(node) and parts(node) else []
-                for condition in [*lifted, *(Condition(*asked, node) for asked in rule(node))]:
+                lifted = inside(node, known) if guarded_count(node) and parts(node) else []
+                for condition in [*lifted, *(Condition(*asked, node) for asked in asks(node))]:
                     known.setdefault(condition.proposition, condition)
             found[top] = list(known.values())
         return found[top]
 
-    def guarded(guards: Sequence[Node], part: Node) -> list[Condition]:
-        usable = [guard for guard in guards if guard.static or not static]
-        if not usable or not under(part):
+    def guarded(guards: Sequence[Node], part: Node, later: Sequence[Node] = ()) -> list[Condition]:
+        if by_sizes and under(part):
+            guards = [*map(_of_sizes, guards), *(_of_sizes(guard, certain=True) for guard in later)]
+        if not under(part) or (premise := all_of(guards)) is TRUE:
             return under(part)
-        premise = Prop(all_of(usable))
-        return [c._replace(proposition=implies(premise, Prop(c.proposition)).node) for c in under(part)]
+        return [c._replace(proposition=implies(Prop(premise), Prop(c.proposition)).node) for c in under(part)]
 
     def inside(node: Node, known: Container[Node]) -> list[Condition]:
         if node.op in BINDS:
             new = [c for c in under(node.body) if c.proposition not in known]
-            return [c._replace(proposition=_everywhere(node, c.proposition)) for c in new]
+            return [c._replace(proposition=for_every_term(node, c.proposition)) for c in new]
         conditions: list[Condition] = []
-        passed: list[Node] = []
         if node.op is Op.CASES:
+            passed: list[Node] = []
             for guard, branch in zip(node.args[:-1:2], node.args[1::2], strict=True):
                 conditions += guarded(passed, guard) + guarded([*passed, guard], branch)
                 passed.append(make(Op.NOT, guard))
             return conditions + guarded(passed, node.args[-1])
-        # Connectives are symmetric, so the parts that ask nothing go first, where they can protect the others.
-        for part in sorted(node.args, key=lambda part: bool(under(part))):
-            conditions += guarded(passed, part)
-            passed.append(part if node.op is Op.AND else make(Op.NOT, part))
-        return conditions
+        ordered = sorted(node.args, key=is_late or (lambda part: bool(under(part))))
+        passed = [part if node.op is Op.AND else make(Op.NOT, part) for part in ordered]
+        return [c for k, part in enumerate(ordered) for c in guarded(passed[:k], part, passed[k + 1 :])]
 
     return under(root)
 
 
 @functools.lru_cache(maxsize=4096)
-def _everywhere(binder: Node, proposition: Node) -> Node:
+def for_every_term(binder: Node, proposition: Node) -> Node:
     """A proposition about a binder's body, for every value that the bound variables take."""
     variable = binder.bound[-1]
     if variable.data.integer:

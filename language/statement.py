@@ -3,41 +3,65 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
+from lemmata.language.core.binding import substitute
 from lemmata.language.core.construct import describe
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.flat import Flat, dump, load
 from lemmata.language.core.node import Node, Op, conjuncts, walk
 
+# The kinds of unknown that a point gives values to, by their key in a witness.
+UNKNOWNS: dict[str, Callable[[Node], bool]] = {
+    "sizes": lambda node: node.op is Op.SIZE,
+    "values": lambda node: node.op is Op.VAR,
+    "laws": lambda node: node.op is Op.LAW and node.data.family in ("any", "symmetric"),  # a named law is no unknown
+}
+
+
+class Quantifier(NamedTuple):
+    unknown: Node
+    exists: bool  # "there is", or else "for all"
+
 
 @dataclass(frozen=True)
 class Statement:
-    """For all sizes and all real values at which everything `given` is true, `then` is true."""
+    """For all sizes and all real values at which everything `given` is true, `then` is true.
+
+    `prefix` quantifies some unknowns before that, outermost first.
+    """
 
     given: tuple[Node, ...]
     then: Node
     hints: Mapping[str, tuple[int, ...]] = field(default_factory=dict, compare=False)  # sizes to try, by name
+    prefix: tuple[Quantifier, ...] = ()
 
     @cached_property
     def nodes(self) -> tuple[Node, ...]:
         return tuple(walk([*self.given, self.then]))
 
     @cached_property
+    def unknowns(self) -> Mapping[str, tuple[Node, ...]]:
+        """Those of each kind in `UNKNOWNS`, by name."""
+        return {
+            kind: tuple(sorted(filter(is_one, self.nodes), key=lambda node: node.name))
+            for kind, is_one in UNKNOWNS.items()
+        }
+
+    @property
     def sizes(self) -> tuple[Node, ...]:
-        return self._leaves(Op.SIZE)
+        return self.unknowns["sizes"]
 
-    @cached_property
+    @property
     def variables(self) -> tuple[Node, ...]:
-        return self._leaves(Op.VAR)
+        return self.unknowns["values"]
 
-    @cached_property
+    @property
     def laws(self) -> tuple[Node, ...]:
-        """The laws over which the claim ranges, so that a point must choose them. A Gaussian is not among them."""
-        return tuple(law for law in self._leaves(Op.LAW) if law.data.family != "gaussian")
+        return self.unknowns["laws"]
 
     @cached_property
     def hypotheses(self) -> tuple[Node, ...]:
@@ -52,23 +76,33 @@ class Statement:
     @cached_property
     def digest(self) -> str:
         """A hash of what is claimed. The hints are no part of that."""
-        parts = " ".join(node.digest for node in (*self.given, self.then))
+        prefix = [f"{'∃' if exists else '∀'}{unknown.digest}" for unknown, exists in self.prefix]
+        parts = " ".join([*prefix, *(node.digest for node in (*self.given, self.then))])
         return hashlib.blake2b(parts.encode(), digest_size=16).hexdigest()
 
     def without(self, position: int) -> Statement:
         """The same claim, less one of `given`."""
-        return Statement(self.given[:position] + self.given[position + 1 :], self.then, self.hints)
+        return replace(self, given=self.given[:position] + self.given[position + 1 :])
+
+    def choosing(self, terms: Mapping[Node, Node]) -> Statement:
+        """The statement with a term for each "there is". It implies this one wherever the terms have values."""
+        earlier: set[Node] = set()
+        for unknown, exists in self.prefix:
+            if not exists:
+                earlier.add(unknown)
+            elif not all(earlier.issuperset(used) for used in Statement((), terms[unknown]).unknowns.values()):
+                raise SpecError(f"{unknown!r} may depend only on what is quantified before it")
+        chosen = {unknown: terms[unknown] for unknown, exists in self.prefix if exists}
+        *given, then = (substitute(each, chosen) for each in (*self.given, self.then))
+        return Statement(tuple(given), then, self.hints)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _loaded, (dump([*self.given, self.then]), dict(self.hints))
-
-    def _leaves(self, op: Op) -> tuple[Node, ...]:
-        return tuple(sorted((node for node in self.nodes if node.op is op), key=lambda node: node.name))
+        return _loaded, (dump([*self.given, self.then]), dict(self.hints), self.prefix)
 
 
-def _loaded(flat: Flat, hints: Mapping[str, tuple[int, ...]]) -> Statement:
+def _loaded(flat: Flat, hints: Mapping[str, tuple[int, ...]], prefix: tuple[Quantifier, ...]) -> Statement:
     *given, then = load(flat)
-    return Statement(tuple(given), then, hints)
+    return Statement(tuple(given), then, hints, prefix)
 
 
 def check_names(nodes: Iterable[Node]) -> None:

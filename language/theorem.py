@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field, fields
+from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from enum import StrEnum
 from functools import cached_property
 from types import MappingProxyType
@@ -102,7 +102,7 @@ class Case:
 
     def step(self, position: int) -> Statement:
         """A step of the printed proof, as a claim under the same hypotheses."""
-        return Statement(self.statement.given, self.steps[position], self.statement.hints)
+        return replace(self.statement, then=self.steps[position])
 
 
 def propositions(given: Prop | Iterable[Any]) -> tuple[Prop, ...]:

@@ -163,7 +163,7 @@ class Program:
             return self.code(arg, guarded)
 
         args, rank = node.args, len(node.shape)
-        if (what := node.key or node.op.value) in _CALLS:
+        if (what := node.key or node.op) in _CALLS:
             return Code(_CALLS[what].format(*(of(arg).text for arg in shown(node))))
         match node.op:
             case Op.CONST:

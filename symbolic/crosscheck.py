@@ -1,12 +1,38 @@
-"""A second line of defence: the exact evaluator tries every goal of an accepted proof at points of its own."""
+"""A second line of defence: the exact evaluator tries every goal of an accepted proof at points of its own.
+
+It shares no reasoning with the rules, so it catches many of their faults. It can only turn a verdict into `error`.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import contextlib
+import functools
+import math
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
+from flint import fmpq, fmpq_poly
+
+from lemmata.language.core.construct import ZERO, make, polynomial
+from lemmata.language.core.errors import LimitError
+from lemmata.language.core.node import COMPARISONS, Node, Op, walk
 from lemmata.language.statement import Statement
 from lemmata.language.theorem import Verdict
+from lemmata.symbolic.kernel.evaluate import numbers
+from lemmata.symbolic.kernel.evaluate.exact import Exact
+from lemmata.symbolic.kernel.evaluate.interpreter import Value
+from lemmata.symbolic.kernel.evaluate.linalg import array
+from lemmata.symbolic.kernel.evaluate.numbers import Missing, NoValue, Number
+from lemmata.symbolic.kernel.evaluate.point import FiniteLaw, Point
+from lemmata.symbolic.kernel.goals import Goal
+from lemmata.symbolic.kernel.proof import goal_of
 from lemmata.symbolic.kernel.verdict import Certificate, certified
+
+STYLES = ("example", "ones", "zeros", "identity", "mixed", "mixed again")  # of the values at a point
+MOST_ROOTS = 12  # for one goal
+STEPS_A_GOAL, STEPS_A_POINT = 2_400, 800
+STEPS_A_QUANTIFIER = 400  # over the reals, which goes to z3 or to polynomials
 
 
 class UnsoundError(Exception):
@@ -15,4 +41,132 @@ class UnsoundError(Exception):
 
 def crosschecked(statement: Statement, certificate: Certificate, lemmas: Sequence[Statement] = ()) -> Verdict:
     """As `certified`, and raises `UnsoundError` if a point breaks one of the proof's goals."""
-    return certified(statement, certificate, lemmas)
+    goals: list[Goal] = []
+    verdict = certified(statement, certificate, lemmas, goals)
+    proofs = certificate.get("proofs", [])
+    # Where definedness is proved too, the conclusion must have a value.
+    whole = [
+        goal_of(statement, statement.then, proof["at"], lemmas) for proof in proofs if None not in proof["defined"]
+    ]
+    checker = Crosscheck(Point.from_json(proofs[0]["example"]) if proofs else Point({}))
+    for goal in dict.fromkeys(goals):
+        checker.check(goal, with_value=goal in whole)
+    return verdict
+
+
+class Trial(Exact):
+    """A point that chooses each unknown when it is first used, so that one serves all the goals of a proof."""
+
+    def __init__(self, example: Point, style: str, pinned: Mapping[Node, Number]) -> None:
+        self.laws = dict(example.laws) if style == "example" else {}
+        super().__init__(Point({}, {}, self.laws))
+        self.example, self.style, self.chosen = example, style, dict(pinned)
+
+    def leaf(self, node: Node) -> Value:
+        if node.op is Op.PI:
+            return super().leaf(node)
+        if node not in self.chosen:
+            self.chosen[node] = self.size(node) if node.op is Op.SIZE else self.values(node.name, self.shape(node))
+        return self.kept(self.chosen[node])
+
+    def size(self, node: Node) -> int:
+        name, least, most = node.data
+        if name in self.example.sizes and self.style in STYLES[:2]:
+            return self.example.sizes[name]
+        n = (least or 0) + (0 if self.style == "zeros" else random.Random(name + self.style).randrange(3))
+        return int(min(n, math.inf if most is None else most))
+
+    def values(self, name: str, shape: tuple[int, ...]) -> Value:
+        known = self.example.values.get(name)
+        if self.style == "example" and known is not None and getattr(known, "shape", ()) == shape:
+            return known
+        self.spend(math.prod(shape) // 4)
+        draw, width = random.Random(name + self.style), shape[-1] if shape else 1
+        entries = {"ones": lambda k: 1, "zeros": lambda k: 0, "identity": lambda k: int(k // width == k % width)}
+        entry = entries.get(self.style, lambda k: draw.choice([-2, -1, 0, fmpq(1, 2), 1, 3]))
+        return array(map(entry, range(math.prod(shape))), shape)[()]
+
+    def over_reals(self, node: Node) -> Value:
+        law = node.args[0]
+        if law.op is not Op.LAW or law.data.family == "gaussian":
+            self.spend(STEPS_A_QUANTIFIER)
+        elif law.name not in self.laws or self.laws[law.name].points.shape[1:] != self.shape(law):
+            x, y = (self.values(law.name + mark, self.shape(law)) for mark in "'\"")
+            points = [*x, *(-x if law.data.family == "symmetric" else y)]
+            self.laws[law.name] = FiniteLaw(array(points, [2, len(x)]), array([fmpq(1, 2)] * 2, [2]))
+        return super().over_reals(node)
+
+
+class Crosscheck:
+    """Tries goals at small points, at the proof's example, and where a divisor, a length or a comparison is 0."""
+
+    def __init__(self, example: Point) -> None:
+        self.trial = functools.cache(lambda style, *pinned: Trial(example, style, dict(pinned)))
+
+    def check(self, goal: Goal, with_value: bool = False) -> None:
+        left = STEPS_A_GOAL
+        for trial in self.trials(goal):
+            trial.steps_left = allowed = min(left, STEPS_A_POINT)
+            with contextlib.suppress(LimitError):
+                truth = trial.value(goal.claim)
+                if truth is False or (with_value and isinstance(truth, NoValue)):
+                    trial.steps_left += STEPS_A_GOAL
+                    if all(trial.value(fact) is True for fact in sorted(goal.facts, key=lambda fact: not fact.static)):
+                        where = ", ".join(f"{leaf!r} = {_shown(value)}" for leaf, value in trial.chosen.items())
+                        raise UnsoundError(f"a proof was accepted of {goal.claim!r}, which fails at {where or 'once'}")
+                    trial.steps_left -= STEPS_A_GOAL
+            if (left := left - min(allowed - trial.steps_left, allowed)) <= 0:
+                return
+
+    def trials(self, goal: Goal) -> Iterator[Trial]:
+        """Small points and roots in turn, so that a goal that is costly to evaluate gets some of each."""
+        equations = (fact.args for fact in goal.facts if fact.op is Op.EQ)
+        fixed = [(n, k.data) for n, k in equations if n.op is Op.SIZE and k.op is Op.CONST and _admits(n, k.data)]
+        roots = [pin for pin in self.roots(goal) if pin[0] not in dict(fixed)][:MOST_ROOTS]
+        for k, style in enumerate(STYLES):
+            yield self.trial(style, *fixed)
+            for pin in roots[k :: len(STYLES)]:
+                yield from (self.trial(each, *fixed, pin) for each in ("ones", "mixed"))
+
+    def roots(self, goal: Goal) -> dict[tuple[Node, Number], None]:
+        """Values for one size or scalar at which something in the goal vanishes, and the integers beside them."""
+        base, found = self.trial("ones"), dict[tuple[Node, Number], None]()
+        for terms in dict.fromkeys(p for root in (goal.claim, *goal.facts) for p in _critical(root)):
+            for leaf in dict.fromkeys(factor for factors, _ in terms for factor in factors):
+                base.steps_left, p = STEPS_A_POINT, fmpq_poly()
+                with contextlib.suppress(Missing, LimitError):
+                    for factors, c in terms:
+                        scale = math.prod(base.known(each) for each in factors if each is not leaf)
+                        p += fmpq_poly([0] * factors.count(leaf) + [scale * numbers.rational(c)])
+                    for root, _ in numbers.real_roots(p) if p.degree() > 0 else ():
+                        near = [numbers.floor(root) + k for k in (0, 1, -1)] if leaf.op is Op.SIZE else [root]
+                        found |= {(leaf, x): None for x in near if leaf.op is Op.VAR or (x > 2 and _admits(leaf, x))}
+        return found
+
+
+def _admits(size: Node, n: Any) -> bool:
+    _, least, most = size.data
+    return isinstance(n, int) and (least is None or least <= n) and (most is None or n <= most)
+
+
+@functools.lru_cache(maxsize=1024)
+def _critical(root: Node) -> list[tuple[tuple[tuple[Node, ...], Any], ...]]:
+    """The polynomials in sizes and scalars whose roots matter: divisors, lengths, and a constant less an unknown."""
+    nodes = list(walk([root]))
+    scalars = [node for node in nodes if node.op in (Op.SIZE, Op.VAR) and not node.shape]
+    terms = [node.args[1] for node in nodes if node.op in (Op.DIV, Op.FLOORDIV, Op.MOD)]
+    terms += [n for node in nodes for n in node.shape]
+    terms += [make(Op.SUB, *node.args) for node in nodes if node.op in COMPARISONS and node.args[0].shape == ()]
+    constants = [node for node in nodes if node.op is Op.CONST and abs(node.data) > 2]
+    terms += [make(Op.SUB, scalar, constant) for constant in constants[:4] for scalar in scalars[:4]]
+    small = (term for term in dict.fromkeys(terms) if not term.shape and term is not ZERO and _few_nodes(term))
+    polynomials = (tuple(polynomial(term).items()) for term in small)
+    return [p for p in polynomials if all(factor in scalars for factors, _ in p for factor in factors)]
+
+
+def _few_nodes(term: Node) -> bool:
+    return all(k < 24 for k, _ in enumerate(walk([term])))
+
+
+def _shown(value: Value) -> str:
+    return str(value.tolist() if hasattr(value, "tolist") else value)[:200]

@@ -61,14 +61,11 @@ def substitute(root: Node, replacements: Mapping[Node, Node]) -> Node:
 
 
 def _replace(root: Node, replacements: Mapping[Node, Node], affected: Callable[[Node], bool]) -> Node:
-    def outside(node: Node) -> tuple[Node, ...]:
-        return node.args[: -1 - BINDS[node.op]] if node.op in BINDS else node.args
-
     done = dict(replacements)
-    for node in walk([root], lambda n: () if n in done else [arg for arg in outside(n) if affected(arg)]):
+    for node in walk([root], lambda n: () if n in done else [arg for arg in n.unbound if affected(arg)]):
         if node in done:
             continue
-        operands = [done.get(arg, arg) for arg in outside(node)]
+        operands = [done.get(arg, arg) for arg in node.unbound]
         if node.op not in BINDS:
             done[node] = rebuild(node, operands)
             continue

@@ -1,18 +1,18 @@
-"""Makes nodes: sharing, shapes, and the normal form of dimensions."""
+"""Makes nodes, shares equal ones, and keeps dimensions in a normal form."""
 
 from __future__ import annotations
 
 import functools
 import operator
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from fractions import Fraction
-from typing import Any, assert_never
+from typing import Any
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
-from lemmata.language.core.errors import SpecError, user_site
-from lemmata.language.core.node import BINDS, Kind, Node, Op, Requirement, walk
+from lemmata.language.core.errors import MisfitError, user_site
+from lemmata.language.core.node import BINDS, Kind, Node, Op, walk
+from lemmata.language.core.operator import OPERATORS, Shape
 
-Shape = tuple[Node, ...]
 # A polynomial in sizes and other integers: sorted factors -> coefficient.
 Polynomial = dict[tuple[Node, ...], int]
 
@@ -24,14 +24,6 @@ RING: dict[Op, Callable[..., Any]] = {
     Op.MUL: operator.mul,
     Op.NEG: operator.neg,
 }
-_WORDS = {
-    Op.ADD: "+", Op.SUB: "-", Op.MUL: "*", Op.DIV: "/", Op.POW: "**", Op.FLOORDIV: "//", Op.MOD: "%",
-    Op.EQ: "==", Op.LE: "an inequality", Op.LT: "an inequality", Op.STACK: "a list",
-}  # fmt: skip
-
-
-class _MisfitError(Exception):
-    """The shapes of an operation's arguments fit at no size."""
 
 
 def make(op: Op, *args: Node, data: Any = None) -> Node:
@@ -44,8 +36,8 @@ def make(op: Op, *args: Node, data: Any = None) -> Node:
             if arg.op is Op.MISFIT:
                 return arg
         try:
-            node = _shared[op, args, data] = _create(op, args, data)
-        except _MisfitError as error:
+            node = _shared[op, args, data] = _typed(_create(op, args, data))
+        except MisfitError as error:
             return misfit(str(error))
     if node.requires:
         node.site = user_site()
@@ -83,11 +75,28 @@ def _create(op: Op, args: tuple[Node, ...], data: Any) -> Node:
         levels = [variable.data.level for variable in node.bound]
         loose, height = loose.difference(levels), max(height, *levels)
     node.loose, node.scope, node.height, node.static = loose, min(loose, default=0), height, static
-    shaping = _Shaping(node)
-    node.shape, node.kind = shaping.infer()
-    node.requires = tuple(shaping.requires)
-    node.doubtful = bool(node.requires) or any(arg.doubtful for arg in args)
+    node.shape, node.requires, node.doubtful = (), (), False
     return node
+
+
+def _typed(node: Node) -> Node:
+    """The node with the shape and the sort that its record gives it."""
+    record = OPERATORS[node.op]
+    node.shape = record.shape(node)
+    node.kind = record.sort if isinstance(record.sort, Kind) else record.sort(node)
+    node.doubtful = bool(node.requires) or any(arg.doubtful for arg in node.args)
+    return node
+
+
+def _literal(op: Op, kind: Kind, data: Any = None) -> Node:
+    """A scalar with no arguments, made before the records are, since they use it."""
+    node = _shared[op, (), data] = _create(op, (), data)
+    node.kind = kind
+    return node
+
+
+ZERO, ONE = _literal(Op.CONST, Kind.INTEGER, 0), _literal(Op.CONST, Kind.INTEGER, 1)
+TRUE, FALSE = _literal(Op.AND, Kind.TRUTH), _literal(Op.OR, Kind.TRUTH)
 
 
 def describe(shape: Shape) -> str:
@@ -97,177 +106,19 @@ def describe(shape: Shape) -> str:
     return " × ".join(f"({d!r})" if d.op in (Op.ADD, Op.SUB) else repr(d) for d in shape)
 
 
-class _Shaping:
-    """Infers one node's shape and kind, and collects what its sizes must meet."""
+def plainly_positive(number: Node) -> bool:
+    """Whether it is made of positive numbers and sizes by adding and multiplying."""
 
-    def __init__(self, node: Node) -> None:
-        self.node = node
-        self.word = _WORDS.get(node.op, node.op.value)
-        self.requires: list[Requirement] = []
+    def positive(n: Node) -> bool:
+        least = n.data if n.op is Op.CONST else n.data.min if n.op is Op.SIZE else None
+        return n.op in (Op.ADD, Op.MUL) if least is None else least > 0
 
-    def infer(self) -> tuple[Shape, Kind]:
-        node, args = self.node, self.node.args
-        match node.op:
-            case Op.CONST:
-                return (), Kind.INTEGER if isinstance(node.data, int) else Kind.REAL
-            case Op.PI:
-                return (), Kind.REAL
-            case Op.TABLE:
-                whole = not isinstance(node.data.entries, bytes) and all(isinstance(x, int) for x in node.data.entries)
-                return tuple(const(n) for n in node.data.shape), Kind.INTEGER if whole else Kind.REAL
-            case Op.SIZE:
-                return (), Kind.INTEGER
-            case Op.VAR:
-                return tuple(self.length(n) for n in args), Kind.REAL
-            case Op.BOUND:
-                return tuple(self.length(n) for n in args), Kind.INTEGER if node.data.integer else Kind.REAL
-            case Op.LAW:
-                n = self.length(args[0])
-                for covariance in args[1:]:
-                    self.agree((n, n), covariance.shape, "the covariance")
-                return (n,), Kind.REAL
-            case Op.ADD | Op.SUB | Op.MUL | Op.MAXIMUM | Op.MOD:
-                return self.broadcast(), _kind_of(args)
-            case Op.DIV:
-                return self.broadcast(), Kind.REAL
-            case Op.POW:
-                return self.broadcast(), _kind_of(args) if nonnegative(args[1]) else Kind.REAL
-            case Op.FLOORDIV:
-                return self.broadcast(), Kind.INTEGER
-            case Op.STEP:
-                return args[0].shape, Kind.INTEGER
-            case Op.EXP | Op.LOG | Op.RANDOM | Op.UNKNOWN:
-                return args[0].shape, Kind.REAL
-            case Op.NEG | Op.NEEDS | Op.NAMED:
-                return args[0].shape, args[0].kind
-            case Op.FIT:
-                self.requires.append(Requirement(args[1], node.data))
-                return args[0].shape, args[0].kind
-            case Op.MISFIT:
-                self.requires.append(Requirement(FALSE, node.data))
-                return (), Kind.REAL
-            case Op.STACK:
-                return (const(len(args)), *self.common(args)), _kind_of(args)
-            case Op.CASES:
-                values = (*args[1::2], args[-1])
-                return self.common(values), _kind_of(values)
-            case Op.INDEX:
-                if not args[0].shape or args[1].shape:
-                    raise _MisfitError("an index must be a scalar" if args[1].shape else "too many indices")
-                return args[0].shape[1:], args[0].kind
-            case Op.TRANSPOSE:
-                return self.matrix(args[0])[::-1], args[0].kind
-            case Op.MATMUL:
-                return self.product(args[0].shape, args[1].shape), _kind_of(args)
-            case Op.PERMUTATION:
-                return (self.length(args[0]),), Kind.INTEGER
-            case Op.DET:
-                self.square(args[0])
-                return (), Kind.REAL
-            case Op.INV | Op.EXPM | Op.SQRTM:
-                return self.square(args[0]), Kind.REAL
-            case Op.EIGENVALUES:
-                return self.square(args[0])[:1], Kind.REAL
-            case Op.PINV:
-                return self.matrix(args[0])[::-1], Kind.REAL
-            case Op.RANK:
-                self.matrix(args[0])
-                return (), Kind.INTEGER
-            case Op.ENTRIES:
-                return (self.length(args[0]), *self.even()), node.body.kind
-            case Op.SUM | Op.MAX:
-                return self.even(), node.body.kind
-            case Op.PRODUCT:
-                if len(self.even()) > 1:
-                    self.square(node.body)
-                return node.body.shape, node.body.kind
-            case Op.RECURRENCE:
-                self.agree(args[0].shape, self.even(), "the first entry of a recurrence and its step")
-                return (dimension(make(Op.ADD, self.length(args[1]), ONE)), *args[0].shape), Kind.REAL
-            case Op.EXPECTATION:
-                return node.body.shape, Kind.REAL
-            case Op.LIPSCHITZ | Op.GAIN | Op.LINEAR_MAPS:
-                return (), Kind.INTEGER if node.op is Op.LINEAR_MAPS else Kind.REAL
-            case Op.REGION_MAX:
-                self.agree((), node.body.shape, "region_max takes a scalar, and the shapes")
-                return (), Kind.REAL
-            case Op.EQ:
-                if Op.CONST not in (args[0].op, args[1].op):
-                    self.common(args)
-                return (), Kind.TRUTH
-            case Op.LE | Op.LT:
-                self.broadcast()
-                return (), Kind.TRUTH
-            case Op.NOT | Op.AND | Op.OR | Op.FORALL | Op.FORALL_REAL:
-                return (), Kind.TRUTH
-            case _:
-                assert_never(node.op)
-
-    def length(self, n: Node) -> Node:
-        if n.shape or n.kind is not Kind.INTEGER or not n.static:
-            raise SpecError(f"a dimension must be an integer built from sizes and indices, not {n!r}")
-        normal = dimension(n)
-        for factor in dict.fromkeys(factor for factors in polynomial(normal) for factor in factors):
-            if factor.key == "whole":
-                condition = make(Op.EQ, make(Op.FLOORDIV, factor.args[1], ONE), factor.args[1])
-                self.requires.append(Requirement(condition, "a dimension is not a whole number"))
-        if not nonnegative(normal):
-            self.requires.append(Requirement(make(Op.LE, ZERO, normal), "a dimension is negative"))
-        return normal
-
-    def agree(self, left: Shape, right: Shape, what: str) -> None:
-        if left != right:
-            self.equal(left, right, f"{what} must agree in shape: {describe(left)} against {describe(right)}")
-
-    def equal(self, left: Shape, right: Shape, reason: str) -> None:
-        if len(left) != len(right):
-            raise _MisfitError(reason)
-        for a, b in zip(left, right, strict=True):
-            if a is not b:
-                self.requires.append(Requirement(make(Op.EQ, a, b), reason))
-
-    def common(self, values: Sequence[Node]) -> Shape:
-        for value in values[1:]:
-            self.agree(values[0].shape, value.shape, f"the operands of {self.word}")
-        return values[0].shape
-
-    def broadcast(self) -> Shape:
-        left, right = self.node.args
-        return self.common([left, right]) if left.shape and right.shape else left.shape or right.shape
-
-    def matrix(self, value: Node) -> Shape:
-        if len(value.shape) != 2:
-            raise _MisfitError(f"{self.word} needs a matrix, and gets {describe(value.shape)}")
-        return value.shape
-
-    def square(self, value: Node) -> Shape:
-        rows, columns = self.matrix(value)
-        if rows is not columns:
-            self.equal((rows,), (columns,), f"{self.word} needs a square matrix, and gets {describe(value.shape)}")
-        return rows, rows
-
-    def product(self, left: Shape, right: Shape) -> Shape:
-        if not (0 < len(left) <= 2 and 0 < len(right) <= 2):
-            raise _MisfitError(f"@ multiplies vectors and matrices, not {describe(left)} and {describe(right)}")
-        if left[-1] is not right[0]:
-            self.equal(left[-1:], right[:1], f"@ cannot multiply {describe(left)} by {describe(right)}")
-        return left[:-1] + right[1:]
-
-    def even(self) -> Shape:
-        """The shape of a binder's body, which must not change with the index."""
-        shape = self.node.body.shape
-        if any(variable.data.level in n.loose for n in shape for variable in self.node.bound):
-            raise _MisfitError(f"the terms of {self.word} change shape with the index: {describe(shape)}")
-        return shape
-
-
-def _kind_of(values: Iterable[Node]) -> Kind:
-    return Kind.INTEGER if all(value.kind is Kind.INTEGER for value in values) else Kind.REAL
+    return all(map(positive, walk([number])))
 
 
 @functools.lru_cache(maxsize=4096)
 def nonnegative(number: Node) -> bool:
-    """Whether every entry is at least 0 on its face, wherever it has a value."""
+    """Whether every entry is at least 0 by the way it is written, wherever it has a value."""
 
     def parts(node: Node) -> tuple[Node, ...]:
         if node.op in (Op.ADD, Op.MUL, Op.DIV, Op.FLOORDIV, Op.MAXIMUM):
@@ -286,7 +137,7 @@ def nonnegative(number: Node) -> bool:
                 return node.args[0] is node.args[1]
             case Op.POW:
                 return node.args[1].op is Op.CONST and node.args[1].data % 2 != 1
-        return node.op in (Op.PI, Op.EXP, Op.STEP, Op.RANK) or node.key == "abs"
+        return OPERATORS[node.op].bounds[0] >= 0 or node.key == "abs"
 
     known: dict[Node, bool] = {}
     for node in walk([number], lambda node: () if evident(node) else parts(node)):
@@ -344,7 +195,3 @@ def dimension(integer: Node) -> Node:
             total = term if total is ZERO and c > 0 else make(Op.ADD if c > 0 else Op.SUB, total, term)
         _normal[integer] = None if total is integer else total
     return _normal[integer] or integer
-
-
-ZERO, ONE = const(0), const(1)
-TRUE, FALSE = make(Op.AND), make(Op.OR)

@@ -15,6 +15,10 @@ class LimitError(Exception):
     """The work asked for is past one of the checker's limits. The message names the limit."""
 
 
+class MisfitError(Exception):
+    """The shapes of an operation's arguments fit at no size."""
+
+
 def _callers() -> Iterator[FrameType]:
     frame: FrameType | None = sys._getframe(2)
     while frame is not None:

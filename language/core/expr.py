@@ -1,4 +1,4 @@
-"""What a spec holds in its hands: `Expr` and `Prop`, whose operators build the graph."""
+"""`Expr` and `Prop`: the objects that a spec works with, whose Python operators build the graph."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from lemmata.language.core.binding import bind, fresh_index
 from lemmata.language.core.construct import ONE, ZERO, const, describe, dimension, make, misfit, nonnegative
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.literals import exact
-from lemmata.language.core.node import Kind, Name, Node, Op, Table
+from lemmata.language.core.node import PRINTERS, Kind, Name, Node, Op, Table
 
 # Nested lists and NumPy arrays count too, and NumPy is not imported to say so.
 Like: TypeAlias = "Expr | int | float | Fraction | Sequence[Any] | Any"
@@ -82,9 +82,7 @@ class Term:
         return box
 
     def _repr_latex_(self) -> str:
-        from lemmata.language.printing.latex import latex
-
-        return f"${latex(self.node)}$"
+        return f"${PRINTERS['latex'](self.node)}$"
 
 
 class Prop(Term):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import copyreg
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
@@ -17,7 +18,7 @@ _RECORDS = {Op.SIZE: SizeInfo, Op.LAW: LawInfo, Op.BOUND: BoundInfo, Op.NAMED: N
 
 def dump(roots: Sequence[Node]) -> Flat:
     rows = {node: row for row, node in enumerate(walk(roots))}
-    nodes = [[node.op.value, [rows[arg] for arg in node.args], _encode(node)] for node in rows]
+    nodes = [[str(node.op), [rows[arg] for arg in node.args], _encode(node)] for node in rows]
     return {"nodes": nodes, "roots": [rows[root] for root in roots]}
 
 
@@ -29,9 +30,12 @@ def load(flat: Flat) -> list[Node]:
     return [nodes[row] for row in flat["roots"]]
 
 
-def load_one(flat: Flat) -> Node:
+def _load_one(flat: Flat) -> Node:
     [root] = load(flat)
     return root
+
+
+copyreg.pickle(Node, lambda node: (_load_one, (dump([node]),)))
 
 
 def _encode(node: Node) -> Any:

@@ -1,7 +1,7 @@
 """The expression graph that every engine interprets.
 
 Nodes are immutable and shared: equal expressions are the same object, so `is` compares them and dicts key on
-them. Build them with `primitives.make`. Users never see a node, only the `Expr` and `Prop` that wrap it.
+them. Build them with `construct.make`. Users never see a node, only the `Expr` and `Prop` that wrap it.
 """
 
 from __future__ import annotations
@@ -9,92 +9,52 @@ from __future__ import annotations
 import hashlib
 import struct
 from collections.abc import Callable, Iterable, Iterator
-from enum import Enum, StrEnum, auto
+from enum import Enum, auto
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 
-class Op(StrEnum):
-    """The closed set of primitives. Each comment gives `args; data`."""
+class _NamesAsAttributes(type):
+    def __getattr__(cls, name: str) -> Op:
+        if not name.isupper():
+            raise AttributeError(name)
+        setattr(cls, name, Op(name.lower()))
+        return Op(name.lower())
 
-    CONST = auto()  # ; int or Fraction
-    PI = auto()
-    TABLE = auto()  # ; Table
-    SIZE = auto()  # ; SizeInfo
-    VAR = auto()  # *shape; name
-    LAW = auto()  # n, [covariance]; LawInfo. No value of its own: EXPECTATION reads it
-    RANDOM = auto()  # law. `expectation` binds it, so that no statement holds one
-    BOUND = auto()  # *shape; BoundInfo
 
-    # Entrywise, and a scalar operand broadcasts.
-    ADD = auto()
-    SUB = auto()
-    MUL = auto()
-    DIV = auto()
-    POW = auto()  # 0**0 is 1; a negative base needs a whole exponent
-    FLOORDIV = auto()
-    MOD = auto()
-    MAXIMUM = auto()
-    NEG = auto()
-    STEP = auto()  # 1 where positive, else 0
-    EXP = auto()
-    LOG = auto()
+class Op(str, metaclass=_NamesAsAttributes):
+    """The name of a primitive, whose record is in `language/operators/`. `Op.ADD` is `Op("add")`, and is one object."""
 
-    STACK = auto()  # *items, along a new first axis
-    INDEX = auto()  # array, i: along the first axis
-    TRANSPOSE = auto()  # matrix
-    MATMUL = auto()  # vectors or matrices
-    PERMUTATION = auto()  # n, t: the t-th arrangement of 0..n-1, in lexicographic order
-    DET = auto()
-    INV = auto()
-    PINV = auto()
-    RANK = auto()
-    EXPM = auto()
-    SQRTM = auto()
-    EIGENVALUES = auto()  # of a symmetric matrix, ascending
+    _by_name: ClassVar[dict[str, Op]] = {}
+    entrywise = False  # its record sets this
 
-    # Binders end with their bound variables and then the body.
-    ENTRIES = auto()  # n, i, body: stacks the body for i = 0..n-1
-    SUM = auto()  # lo, hi, i, body
-    PRODUCT = auto()  # lo, hi, i, body: of matrices, the ordered matrix product
-    MAX = auto()  # lo, hi, i, body: entrywise, and without value if the range is empty
-    RECURRENCE = auto()  # first, n, previous, t, body: stacks first, and the body for t = 1..n
-    EXPECTATION = auto()  # law, x, body
-    LIPSCHITZ = auto()  # x, body
-    GAIN = auto()  # x, body
-    LINEAR_MAPS = auto()  # x, body
-    REGION_MAX = auto()  # x, body: the largest value on an open region of a piecewise-constant scalar
+    def __new__(cls, name: str) -> Op:
+        return cls._by_name.setdefault(str(name), super().__new__(cls, name))
 
-    CASES = auto()  # guard, value, guard, value, ..., otherwise
-    NEEDS = auto()  # value, *needs; reason. No value unless each need has one, and is true if a proposition
-    FIT = auto()  # value, condition on sizes; reason. Ill-formed where the condition fails
-    NAMED = auto()  # definition, *operands; Name. The definition's value, if every numeric operand has one
-    MISFIT = auto()  # ; reason. Shapes that fit at no size. It swallows whatever is built on it
-    UNKNOWN = auto()  # like, *about; reason. A value shaped as `like` that may exist, but that we cannot compute
-
-    # Comparisons hold at every entry, and connectives are Kleene's strong ones.
-    EQ = auto()
-    LE = auto()
-    LT = auto()
-    NOT = auto()
-    AND = auto()  # *parts
-    OR = auto()  # *parts
-    FORALL = auto()  # lo, hi, i, body
-    FORALL_REAL = auto()  # x, body
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Op, (str(self),)
 
 
 COMPARISONS = frozenset({Op.EQ, Op.LE, Op.LT})
-OVER_A_RANGE = frozenset({Op.SUM, Op.PRODUCT, Op.MAX, Op.FORALL})
 OVER_REGIONS = frozenset({Op.LIPSCHITZ, Op.GAIN, Op.LINEAR_MAPS, Op.REGION_MAX})
-# How many variables each binder binds.
-BINDS = dict.fromkeys([*OVER_A_RANGE, *OVER_REGIONS, Op.ENTRIES, Op.EXPECTATION, Op.FORALL_REAL], 1)
-BINDS[Op.RECURRENCE] = 2
+# The records fill in these two. A binder's arguments end with its bound variables and then its body.
+BINDS: dict[Op, int] = {}  # how many variables each binder binds
+OVER_A_RANGE: set[Op] = set()  # the binders whose first two arguments are the first and last value of an index
+# "text" and "latex", which `language/printing/` supplies.
+PRINTERS: dict[str, Callable[[Node], str]] = {}
 
 
 class Kind(Enum):
+    """The sort of a term: what it stands for. A number of either sort may be an array."""
+
     REAL = auto()
     INTEGER = auto()
     TRUTH = auto()
+    LAW = auto()
+
+    @property
+    def is_number(self) -> bool:
+        return self is Kind.REAL or self is Kind.INTEGER
 
 
 class SizeInfo(NamedTuple):
@@ -150,14 +110,14 @@ class Node:
     args: tuple[Node, ...]
     data: Any
     key: str  # the defined operation that this node is, or an empty string
-    shape: tuple[Node, ...]  # each in the normal form of `primitives.dimension`
+    shape: tuple[Node, ...]  # each in the normal form of `construct.dimension`
     kind: Kind
     static: bool  # it depends on sizes and indices alone
     loose: frozenset[int]  # the levels of the bound variables that it uses and does not bind
     scope: int  # the innermost of those, or 0
     height: int  # the highest level that it binds
     requires: tuple[Requirement, ...]  # those that the shapes do not meet on their face
-    doubtful: bool  # it, or a node under it, has such a requirement
+    doubtful: bool  # its shapes may not fit: it, or a node under it, has such a requirement
     site: str  # where it was last written, kept only if its shapes may not fit
     _digest: str
 
@@ -168,6 +128,16 @@ class Node:
     @property
     def bound(self) -> tuple[Node, ...]:
         return self.args[-1 - BINDS[self.op] : -1]
+
+    @property
+    def unbound(self) -> tuple[Node, ...]:
+        """The arguments but for a binder's variables and body."""
+        return self.args[: -1 - BINDS[self.op]] if self.op in BINDS else self.args
+
+    @property
+    def operands(self) -> list[Node]:
+        """The numbers that a defined operation is applied to, or that a NEEDS node needs."""
+        return [arg for arg in self.args[1:] if arg.kind.is_number]
 
     @property
     def name(self) -> str:
@@ -183,15 +153,8 @@ class Node:
                 node._digest = hashlib.blake2b(content.encode(), digest_size=16).hexdigest()
         return self._digest
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        from lemmata.language.core.flat import dump, load_one
-
-        return load_one, (dump([self]),)
-
     def __repr__(self) -> str:
-        from lemmata.language.printing.text import text
-
-        return text(self)
+        return PRINTERS["text"](self)
 
 
 def _args(node: Node) -> Iterable[Node]:

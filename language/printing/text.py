@@ -1,24 +1,18 @@
-"""Expressions as text, much as a spec would write them."""
+"""Expressions as text, much as a spec would write them. Each primitive's record has its notation, made from these."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from lemmata.language.core.node import BINDS, OVER_A_RANGE, Node, Op, walk
+from lemmata.language.core.node import PRINTERS, Node, Op, walk
+from lemmata.language.core.operator import OPERATORS
 
 # How tightly a piece of text binds, as in Python. SPACED is a product too, but `n // 2*m` would be misread.
 COMPARISON, EITHER, BOTH, SUM, SPACED, PRODUCT, UNARY, POWER, ATOM = range(9)
 LONGEST = 2_000  # a shared graph written as a tree can be exponentially long
 
-_INFIX = {
-    Op.ADD: (" + ", SUM), Op.SUB: (" - ", SUM), Op.MUL: ("*", PRODUCT), Op.DIV: ("/", PRODUCT),
-    Op.MATMUL: (" @ ", SPACED), Op.FLOORDIV: (" // ", SPACED), Op.MOD: (" % ", SPACED),
-    Op.EQ: (" == ", COMPARISON), Op.LE: (" <= ", COMPARISON), Op.LT: (" < ", COMPARISON),
-    Op.AND: (" & ", BOTH), Op.OR: (" | ", EITHER),
-}  # fmt: skip
-_CALLED = {Op.STEP: "mask", Op.SUM: "Sum", Op.PRODUCT: "Product", Op.MAX: "Max", Op.FORALL_REAL: "forall"}
 _SPELLED = {"diagonal": "diag", "p_norm": "norm"}
 # From a name in LaTeX to plain text, in this order.
 _UNTYPESET = {
@@ -30,12 +24,16 @@ _UNTYPESET = {
 }
 
 
-class _Piece(NamedTuple):
+class Piece(NamedTuple):
     text: str
     binds: int = ATOM
 
     def within(self, binds: int) -> str:
         return self.text if self.binds >= binds else f"({self.text})"
+
+
+# A node's text, given that of every node under it.
+Notation = Callable[[Node, Mapping[Node, Piece]], Piece]
 
 
 def shown(node: Node) -> Sequence[Node]:
@@ -58,11 +56,17 @@ def index_names(root: Node) -> dict[int, str]:
 
 def text(root: Node) -> str:
     names = index_names(root)
-    pieces: dict[Node, _Piece] = {}
+    pieces: dict[Node, Piece] = {}
     for node in walk([root], shown):
-        piece = _Piece(node.name or names[node.data.level]) if node.op is Op.BOUND else _piece(node, pieces)
+        if node.op is Op.BOUND:
+            pieces[node] = Piece(node.name or names[node.data.level])
+        notation = OPERATORS[node.op].text
+        piece = (call(notation) if isinstance(notation, str) else notation)(node, pieces)
         pieces[node] = piece if len(piece.text) <= LONGEST else piece._replace(text=piece.text[:LONGEST] + "…")
     return pieces[root].text
+
+
+PRINTERS["text"] = text
 
 
 def plain_name(latex: str) -> str:
@@ -77,78 +81,80 @@ def is_compound(name: str) -> bool:
     return bool(re.search(r"(?<![\^_])[-+=<>,/]", re.sub(r"\([^()]*\)", "", name)))
 
 
-def _call(function: str, *arguments: str) -> _Piece:
-    return _Piece(f"{function}({', '.join(arguments)})")
+def _call(function: str, *arguments: str) -> Piece:
+    return Piece(f"{function}({', '.join(arguments)})")
 
 
-def _infix(symbol: str, binds: int, parts: Sequence[_Piece]) -> _Piece:
+def _infix(symbol: str, binds: int, parts: Sequence[Piece]) -> Piece:
     first, *rest = parts
     tighter = UNARY if binds == SPACED else binds + 1
-    return _Piece(symbol.join([first.within(binds), *(part.within(tighter) for part in rest)]), binds)
+    return Piece(symbol.join([first.within(binds), *(part.within(tighter) for part in rest)]), binds)
 
 
-def _piece(node: Node, pieces: dict[Node, _Piece]) -> _Piece:
-    parts = [pieces[arg] for arg in shown(node)]
-    texts = [part.text for part in parts]
-    match node.op:
-        case Op.CONST:
-            return _Piece(str(node.data), PRODUCT if node.data.denominator > 1 else UNARY if node.data < 0 else ATOM)
-        case Op.SIZE | Op.VAR | Op.LAW:
-            return _Piece(node.name)
-        case Op.PI:
-            return _Piece("pi")
-        case Op.MISFIT | Op.UNKNOWN:
-            return _Piece(f"<{node.data}>")
-        case Op.TABLE:
-            return _Piece(_table(node))
-        case Op.NEEDS | Op.FIT | Op.RANDOM:
-            return parts[0]
-        case Op.NAMED:
-            return _named(node, parts, pieces)
-        case Op.AND | Op.OR if not parts:
-            return _Piece("true" if node.op is Op.AND else "false")
-        case op if op in _INFIX:
-            return _infix(*_INFIX[op], parts)
-        case Op.POW:
-            return _Piece(f"{parts[0].within(ATOM)}**{parts[1].within(POWER)}", POWER)
-        case Op.NOT if node.args[0].op is Op.EQ:
-            return _infix(" != ", COMPARISON, [pieces[side] for side in node.args[0].args])
-        case Op.NEG | Op.NOT:
-            return _Piece(("-" if node.op is Op.NEG else "~") + parts[0].within(UNARY), UNARY)
-        case Op.TRANSPOSE:
-            return _Piece(f"{parts[0].within(ATOM)}.T")
-        case Op.INDEX if node.args[0].op is Op.INDEX:
-            return _Piece(f"{texts[0][:-1]}, {texts[1]}]")
-        case Op.INDEX:
-            return _Piece(f"{parts[0].within(ATOM)}[{texts[1]}]")
-        case Op.STACK:
-            return _Piece(f"[{', '.join(texts)}]")
-        case Op.CASES:
-            pairs = (f"({guard}, {branch})" for guard, branch in zip(texts[:-1:2], texts[1::2], strict=True))
-            return _call("cases", *pairs, f"otherwise={texts[-1]}")
-        case Op.EXPECTATION:
-            return _call("expectation", texts[-1])
-        case op if op in OVER_A_RANGE or op in (Op.ENTRIES, Op.RECURRENCE):
-            outside = len(texts) - 1 - BINDS[op]
-            return _call(_CALLED.get(op, op), *texts[:outside], f"lambda {', '.join(texts[outside:-1])}: {texts[-1]}")
-        case op:
-            return _call(_CALLED.get(op, op), *(texts[::-1] if op in BINDS and op is not Op.FORALL_REAL else texts))
+def _texts(node: Node, pieces: Mapping[Node, Piece]) -> list[str]:
+    return [pieces[arg].text for arg in shown(node)]
 
 
-def _table(node: Node) -> str:
+def call(function: str) -> Notation:
+    return lambda node, pieces: _call(function, *_texts(node, pieces))
+
+
+def infix(symbol: str, binds: int, empty: str = "") -> Notation:
+    return lambda node, pieces: _infix(symbol, binds, [pieces[arg] for arg in node.args]) if node.args else Piece(empty)
+
+
+def form(template: str, binds: int = ATOM, within: Sequence[int] = ()) -> Notation:
+    """The template with a `{}` for each argument that is shown, and `within` says how tightly each must bind.
+
+    `{node}` is the node itself, as in `{node.name}`.
+    """
+
+    def notation(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
+        tight = [pieces[arg].within(n) for arg, n in zip(node.args, within, strict=False)]
+        return Piece(template.format(*tight or _texts(node, pieces), node=node), binds)
+
+    return notation
+
+
+def number(node: Node, _: object) -> Piece:
+    return Piece(str(node.data), PRODUCT if node.data.denominator > 1 else UNARY if node.data < 0 else ATOM)
+
+
+def negation(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
+    if node.args[0].op is Op.EQ:
+        return infix(" != ", COMPARISON)(node.args[0], pieces)
+    return Piece("~" + pieces[node.args[0]].within(UNARY), UNARY)
+
+
+def index(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
+    array, i = (pieces[arg] for arg in node.args)
+    return Piece(f"{array.text[:-1]}, {i.text}]" if node.args[0].op is Op.INDEX else f"{array.within(ATOM)}[{i.text}]")
+
+
+def stack(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
+    return Piece(f"[{', '.join(_texts(node, pieces))}]")
+
+
+def cases(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
+    *texts, otherwise = _texts(node, pieces)
+    pairs = (f"({guard}, {branch})" for guard, branch in zip(texts[::2], texts[1::2], strict=True))
+    return _call("cases", *pairs, f"otherwise={otherwise}")
+
+
+def table(node: Node, _: object) -> Piece:
     if len(node.data.entries) > 64 or 0 in node.data.shape:
-        return f"<{' × '.join(map(str, node.data.shape))} constants>"
+        return Piece(f"<{' × '.join(map(str, node.data.shape))} constants>")
     rows = [str(entry) for entry in node.data.rationals()]
     for length in reversed(node.data.shape):
         rows = [f"[{', '.join(rows[k : k + length])}]" for k in range(0, len(rows), length)]
-    return rows[0]
+    return Piece(rows[0])
 
 
-def _named(node: Node, parts: list[_Piece], pieces: dict[Node, _Piece]) -> _Piece:
-    key, texts = node.key, [part.text for part in parts]
+def named(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
+    key, parts, texts = node.key, [pieces[arg] for arg in shown(node)], _texts(node, pieces)
     if not key:
         name = plain_name(node.data.latex)
-        return _Piece(name, SUM if is_compound(name) else ATOM) if node.data.latex else parts[0]
+        return Piece(name, SUM if is_compound(name) else ATOM) if node.data.latex else parts[0]
     if key in (">=", ">"):
         return _infix(f" {key} ", COMPARISON, parts)
     if key in ("Min", "exists"):
@@ -157,12 +163,12 @@ def _named(node: Node, parts: list[_Piece], pieces: dict[Node, _Piece]) -> _Piec
         body = pieces[binder.body.args[0]].text if binder.body.args else str(-binder.body.data)
         return _call(key, *outside, f"lambda {variable}: {body}") if outside else _call(key, variable, body)
     if key.startswith("slice:"):
-        return _Piece(f"{parts[0].within(ATOM)}[{', '.join(slice_keys(node, texts[1:]))}]")
+        return Piece(f"{parts[0].within(ATOM)}[{', '.join(slice_keys(node, texts[1:]))}]")
     match key:
         case "whole":
             return parts[0]
         case "norm_power":
-            return _Piece(f"norm({texts[0]})**{parts[1].within(POWER)}", POWER)
+            return Piece(f"norm({texts[0]})**{parts[1].within(POWER)}", POWER)
         case "max_norm":
             return _call("norm", texts[0], "inf")
         case "concat":

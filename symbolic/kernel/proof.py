@@ -70,11 +70,12 @@ def _applied(goal: Goal, written: str) -> tuple[Goal, ...]:
     return tuple(RULES[step["rule"]](goal, step))
 
 
-def check(goal: Goal, proof: Step) -> None:
-    """Raise `Rejected` unless the proof establishes the goal."""
-    pending = [(goal, proof)]
+def check(goal: Goal, proof: Step) -> list[Goal]:
+    """Every goal of the proof, the given one first. Raises `Rejected` unless the proof establishes it."""
+    pending, goals = [(goal, proof)], []
     while pending:
         goal, step = pending.pop()
+        goals.append(goal)
         try:
             if step.get("rule") not in RULES:
                 raise Rejected(f"there is no rule {step.get('rule')!r}")
@@ -84,6 +85,7 @@ def check(goal: Goal, proof: Step) -> None:
         if len(left) != len(proofs):
             raise Rejected(f"{step['rule']} leaves {len(left)} goals, and {len(proofs)} are proved")
         pending += zip(left, proofs, strict=True)
+    return goals
 
 
 def closes(goal: Goal, proof: Step) -> bool:

@@ -4,6 +4,7 @@ A certificate is JSON with the statement's digest, and one of:
   point      refutes it, leaves its conclusion without value, or breaks a shape
   proofs     each at some sizes or none: `at`, `fit`, `claim`, `defined`, and an `example` that meets the hypotheses
   absurd     `fit`, and a `claim` that the hypotheses are false
+With either of the last two, `symmetric` proves the statement's `symmetry_goals`.
 """
 
 from __future__ import annotations
@@ -19,7 +20,9 @@ from lemmata.language.theorem import Verdict
 from lemmata.symbolic.kernel.evaluate.judge import Outcome, judge, misfits_by_sizes
 from lemmata.symbolic.kernel.evaluate.point import Point
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
+from lemmata.symbolic.kernel.implied import symmetry_goals
 from lemmata.symbolic.kernel.proof import check, definedness, fixing, goal_of
+from lemmata.symbolic.kernel.trivial import trivial
 
 Certificate = Mapping[str, Any]
 BY_EVALUATION = {"rule": "evaluation"}  # the whole proof, where there are no variables
@@ -43,19 +46,31 @@ def never_fits(statement: Statement) -> bool:
     return any(node.op is Op.MISFIT for node in statement.nodes)
 
 
-def certified(statement: Statement, certificate: Certificate, lemmas: Sequence[Statement] = ()) -> Verdict:
-    """What the certificate establishes, given lemmas that are proved. Raises `Rejected` if it is not valid."""
+def certified(
+    statement: Statement, certificate: Certificate, lemmas: Sequence[Statement] = (), goals: list[Goal] | None = None
+) -> Verdict:
+    """What the certificate establishes, given lemmas that are proved. Raises `Rejected` if it is not valid.
+
+    Every goal of its proofs is added to `goals`.
+    """
+    goals = [] if goals is None else goals
     if certificate.get("statement") != statement.digest:
         raise Rejected("the statement is not the one that the certificate is about")
+    if any(quantifier.exists for quantifier in statement.prefix):
+        raise Rejected('a point cannot refute a "there is", and a proof must be of the statement with a value for it')
     if "point" in certificate:
         return _by_point(statement, Point.from_json(certificate["point"]))
+    symmetric = symmetry_goals(statement)
+    goals += _check_all(symmetric, certificate.get("symmetric", [{"rule": "assumption"}] * len(symmetric)))
     if "absurd" in certificate:
-        _check_all(fit_goals(statement, {}), certificate["absurd"]["fit"])
-        check(goal_of(statement, FALSE, {}, lemmas), certificate["absurd"]["claim"])
+        goals += _check_all(fit_goals(statement, {}), certificate["absurd"]["fit"])
+        goals += check(goal_of(statement, FALSE, {}, lemmas), certificate["absurd"]["claim"])
         return Verdict.VACUOUS
-    verdicts = {_by_proof(statement, proof, lemmas) for proof in certificate["proofs"]}
+    verdicts = {_by_proof(statement, proof, lemmas, goals) for proof in certificate["proofs"]}
     if len(verdicts) != 1:
         raise Rejected("a certificate needs proofs, all of one strength")
+    if all(trivial(statement, proof["at"]) for proof in certificate["proofs"]):
+        raise Rejected("it is proved only at trivial sizes")
     return verdicts.pop()
 
 
@@ -68,7 +83,9 @@ def _by_point(statement: Statement, point: Point) -> Verdict:
     return _OF_A_POINT[judgement.outcome]
 
 
-def _by_proof(statement: Statement, proof: Mapping[str, Any], lemmas: Sequence[Statement]) -> Verdict:
+def _by_proof(
+    statement: Statement, proof: Mapping[str, Any], lemmas: Sequence[Statement], goals: list[Goal]
+) -> Verdict:
     at, example = proof["at"], Point.from_json(proof["example"])
     if (
         any(example.sizes.get(name) != n for name, n in at.items())
@@ -81,20 +98,19 @@ def _by_proof(statement: Statement, proof: Mapping[str, Any], lemmas: Sequence[S
         if judge(statement, example).outcome is not Outcome.HOLDS:
             raise Rejected("the claim is not certainly true at its only point")
         return Verdict.PROVED_SMALL if at else Verdict.PROVED
-    _check_all(fit_goals(statement, at), proof["fit"])
+    goals += _check_all(fit_goals(statement, at), proof["fit"])
     goal = goal_of(statement, statement.then, at, lemmas)
-    check(goal, proof["claim"])
+    goals += check(goal, proof["claim"])
     conditions = definedness(statement.then)
     if len(conditions) != len(proof["defined"]):
         raise Rejected("the conditions of definedness are not all listed")
     for condition, step in zip(conditions, proof["defined"], strict=True):
         if step is not None:
-            check(goal.showing(condition), step)
+            goals += check(goal.showing(condition), step)
     return Verdict.TESTED if None in proof["defined"] else Verdict.PROVED_SMALL if at else Verdict.PROVED
 
 
-def _check_all(goals: Sequence[Goal], proofs: Sequence[Step]) -> None:
+def _check_all(goals: Sequence[Goal], proofs: Sequence[Step]) -> list[Goal]:
     if len(goals) != len(proofs):
-        raise Rejected("the conditions on shapes are not all proved")
-    for goal, proof in zip(goals, proofs, strict=True):
-        check(goal, proof)
+        raise Rejected("the conditions on shapes and symmetry are not all proved")
+    return [each for goal, proof in zip(goals, proofs, strict=True) for each in check(goal, proof)]

@@ -10,21 +10,23 @@ from flint import arb, fmpq
 from lemmata.language.conditions import to_have_value
 from lemmata.language.core.construct import all_of, nonnegative
 from lemmata.language.core.node import Node, Op
+from lemmata.language.core.operator import OPERATORS
 from lemmata.symbolic.kernel.evaluate import linalg, numbers, smt
+from lemmata.symbolic.kernel.evaluate.columns import Columnwise
 from lemmata.symbolic.kernel.evaluate.expansion import Expansion, with_room
 from lemmata.symbolic.kernel.evaluate.interpreter import (
     MOST_STEPS,
-    Interpreter,
     Value,
     entrywise,
     first_missing,
     negate,
 )
-from lemmata.symbolic.kernel.evaluate.linalg import Array, array
+from lemmata.symbolic.kernel.evaluate.linalg import Array, array, flat
 from lemmata.symbolic.kernel.evaluate.numbers import Algebraic, Missing, NoValue, Number, Undecided
 from lemmata.symbolic.kernel.evaluate.point import Point
 from lemmata.symbolic.kernel.evaluate.regions import measure
 
+LONGEST_RATIONAL = 20_000  # bits, past which a recurrence goes on in balls where those are allowed
 _COMPARISONS = {Op.EQ: (0,), Op.LE: (-1, 0), Op.LT: (-1,)}
 _NOT_SYMMETRIC = {
     Op.SQRTM: "the root of a matrix that is not PSD",
@@ -32,7 +34,7 @@ _NOT_SYMMETRIC = {
 }
 
 
-class Exact(Interpreter):
+class Exact(Columnwise):
     """Rational arithmetic, and for irrational numbers balls at FLINT's working precision, or algebraic numbers."""
 
     def __init__(self, point: Point, *, algebraic: bool = False, steps: int = MOST_STEPS) -> None:
@@ -41,6 +43,11 @@ class Exact(Interpreter):
 
     def kept(self, value: Value) -> Value:
         return value if self.algebraic else entrywise(lambda x: x.ball() if isinstance(x, Algebraic) else x, value)
+
+    def shortened(self, value: Value) -> Value:
+        if self.algebraic or max(map(numbers.bits, flat(value)), default=0) <= LONGEST_RATIONAL:
+            return super().shortened(value)
+        return entrywise(numbers.ball, value)
 
     def leaf(self, node: Node) -> Value:
         if node.op is Op.PI:
@@ -102,8 +109,7 @@ class Exact(Interpreter):
             return True
         if node.op is Op.NAMED:
             return node.key == "diag" or (node.key == "outer" and args[1] is args[2]) or inner(args[0])
-        keeping = (Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.NEG, Op.POW, Op.EXP, Op.TRANSPOSE, Op.INV, Op.PINV, Op.EXPM)
-        return node.op in keeping and all(map(inner, args))
+        return (node.op.entrywise or node.op in (Op.TRANSPOSE, Op.INV, Op.PINV, Op.EXPM)) and all(map(inner, args))
 
     def over_reals(self, node: Node) -> Value:
         if node.op is Op.EXPECTATION and node.args[0].data.family != "gaussian":
@@ -119,7 +125,7 @@ class Exact(Interpreter):
 
     def expansion(self, room: int) -> Expansion:
         """The same point, in which the variable of a binder can stay unknown."""
-        return Expansion(self.sizes, room, fixed=self)
+        return Expansion(self.sizes, room, fixed=self, quantifiers=True)
 
     def always_has_value(self, binder: Node, inner: Expansion, x: Value) -> bool:
         [variable], conditions = binder.bound, all_of(c.proposition for c in to_have_value(binder.body))
@@ -136,6 +142,9 @@ class Exact(Interpreter):
         if not linalg.definite(covariance, strictly=False):
             raise NoValue("a covariance that is not PSD")
 
+        if any(self.value(condition) is not True for condition, _ in OPERATORS[node.op].domain(node)):
+            raise Undecided("a Gaussian mean is not shown to converge")
+
         def mean(room: int) -> Value:
             inner = self.expansion(room)
             result = inner.known(node)
@@ -146,7 +155,7 @@ class Exact(Interpreter):
         return with_room(mean)
 
     def for_all(self, node: Node) -> Value:
-        """True if z3 finds the negation unsatisfiable, and false if we can confirm the point that it offers."""
+        """True or false if z3 rules out the opposite, and false too at a point that z3 offers and we can confirm."""
 
         def decide(room: int) -> bool:
             inner = self.expansion(room)
@@ -160,6 +169,8 @@ class Exact(Interpreter):
             found = model if isinstance(model, dict) else {}
             if self.at(node, entrywise(lambda entry: found.get(entry.position, fmpq(0)), x)) is False:
                 return False
-            raise Undecided("z3 could not decide a claim about all real values")
+            if smt.contradictory(inner.ring, [inner.quantified(x, claim)]) and self.always_has_value(node, inner, x):
+                return False
+            raise Undecided("a `forall` or `exists` over the reals is too hard for z3, or its body may have no value")
 
         return with_room(decide)

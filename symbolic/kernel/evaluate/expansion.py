@@ -15,10 +15,13 @@ from flint import fmpq, fmpq_mpoly
 
 from lemmata.language.core.errors import LimitError
 from lemmata.language.core.node import Kind, Node, Op
+from lemmata.language.core.operator import OPERATORS
 from lemmata.symbolic.kernel.evaluate import linalg, numbers, smt
+from lemmata.symbolic.kernel.evaluate.columns import Columnwise
 from lemmata.symbolic.kernel.evaluate.interpreter import (
     MOST_STEPS,
     All,
+    ForAll,
     Interpreter,
     Not,
     Value,
@@ -67,13 +70,20 @@ def tests_in(formula: Value) -> Iterable[Test]:
             yield from tests_in(part)
 
 
-class Expansion(Interpreter):
-    """Sizes that `sizes` leaves out stay unknown too. With `fixed`, the variables take that interpreter's values."""
+class Expansion(Columnwise):
+    """Sizes that `sizes` leaves out stay unknown too. With `fixed`, the variables take that interpreter's values.
 
-    def __init__(self, sizes: Mapping[str, int], room: int, *, fixed: Interpreter | None = None,
-                 steps: int = MOST_STEPS, products: int = MOST_PRODUCTS) -> None:  # fmt: skip
+    With `quantifiers`, one over the reals becomes a `ForAll`. Otherwise it is undecided.
+    """
+
+    def __init__(
+        self, sizes: Mapping[str, int], room: int, *, fixed: Interpreter | None = None, quantifiers: bool = False,
+        steps: int = MOST_STEPS, products: int = MOST_PRODUCTS,
+    ) -> None:  # fmt: skip
         super().__init__(sizes, steps if fixed is None else fixed.steps)
-        self.ring, self.fixed = Ring(room, products), fixed
+        self.ring, self.fixed, self.quantifiers = Ring(room, products), fixed, quantifiers
+        self.determined: set[int] = set()  # the unknowns whose axioms leave them one value
+        self.bound: set[int] = set()  # those that a `ForAll` binds
         self.about_sizes: list[Value] = []  # facts that may settle a guard on an unknown size
         self._settled: dict[tuple[Op, str], Value] = {}
         self._integrating: list[Node] = []
@@ -85,7 +95,7 @@ class Expansion(Interpreter):
         if self.fixed is not None and node.op is not Op.PI:
             value = self.fixed.known(node)
             if not linalg.is_rational(value):
-                raise Undecided("a quantifier over the reals needs the other values to be rational")
+                raise Undecided("a mean or a quantifier over the reals needs the other values to be rational")
             return value
         if node.op is Op.PI:
             return self.opaque("pi", [], lambda x: [self.below(fmpq(333, 106), x), self.below(x, fmpq(355, 113))])
@@ -160,10 +170,24 @@ class Expansion(Interpreter):
     def function(self, node: Node) -> Callable[..., Number]:
         routines: dict[Op, Callable[..., Number]] = {
             Op.DIV: divide, Op.POW: self.power, Op.MAXIMUM: self.maximum, Op.MAX: self.maximum, Op.STEP: self.step,
-            Op.EXP: self.exp, Op.LOG: self.log, Op.FLOORDIV: self.floor_divide,
-            Op.MOD: lambda x, y: x - y * self.floor_divide(x, y),
+            Op.FLOORDIV: self.floor_divide, Op.MOD: lambda x, y: x - y * self.floor_divide(x, y),
         }  # fmt: skip
-        return routines[node.op]
+        return routines.get(node.op) or functools.partial(self.transcendental, node.op)
+
+    def transcendental(self, op: Op, x: Number) -> Number:
+        """Any other function of one number: an unknown within the function's bounds, unless it is plainly rational."""
+        if isinstance(x, RATIONAL) and isinstance(known := numbers.FUNCTIONS[op](x), RATIONAL):
+            return known
+
+        def axioms(y: Ratio) -> list[Value]:
+            if op is Op.EXP:
+                return [self.below(0, y), self.below(1 + x, y, Op.LE)]
+            if op is Op.LOG:
+                return [implies(self.below(0, x), self.below(y, x - 1, Op.LE))]
+            ends = zip(OPERATORS[op].bounds, (1, -1), strict=True)
+            return [self.below(sign * end, sign * y, Op.LE) for end, sign in ends if math.isfinite(end)]
+
+        return self.opaque(op, [x], axioms)
 
     def floor_divide(self, x: Number, y: Number) -> Number:
         quotient = divide(x, y)
@@ -175,19 +199,9 @@ class Expansion(Interpreter):
         self.ring.integers.add(floor.position)
         return floor
 
-    def exp(self, x: Number) -> Number:
-        if numbers.same(x, 0):
-            return 1
-        return self.opaque("exp", [x], lambda y: [self.below(0, y), self.below(1 + x, y, Op.LE)])
-
-    def log(self, x: Number) -> Number:
-        if numbers.same(x, 1):
-            return 0
-        return self.opaque("log", [x], lambda y: [implies(self.below(0, x), self.below(y, x - 1, Op.LE))])
-
     def power(self, x: Number, y: Number) -> Number:
         if isinstance(x, RATIONAL) and isinstance(y, RATIONAL):
-            result = numbers.power(x, y, algebraic=False, nonnegative=False)
+            result = numbers.power(x, y)
             if isinstance(result, RATIONAL):
                 return result
         if isinstance(y, Ratio) or max(abs(fmpq(y).p), fmpq(y).q) > HIGHEST_POWER:
@@ -205,6 +219,7 @@ class Expansion(Interpreter):
             known = [self.below(0, root, Op.LE), self.equal(gap, 0)]
             if gap.bottom.is_one():
                 self.ring.rewrites[root.position] = [gap.top]
+                self.determined.add(root.position)
             return known
 
         return self.opaque(("root", n), [x], axioms)
@@ -241,6 +256,7 @@ class Expansion(Interpreter):
             on, off = Test(Op.EQ, bit.top - 1), Test(Op.EQ, bit.top)
             self.ring.axioms[bit.position] = [implies(condition, on), implies(negate(condition), off)]
             self.ring.rewrites[bit.position] = [bit.top * (bit.top - 1)]
+            self.determined.add(bit.position)
         return bit
 
     def choose(self, guard: Value, chosen: Value, otherwise: Value) -> Value:
@@ -263,6 +279,8 @@ class Expansion(Interpreter):
             return 1 - self.truth_as_number(formula.part)
         if isinstance(formula, All):
             return math.prod(map(self.truth_as_number, formula.parts))
+        if isinstance(formula, ForAll):
+            raise Undecided("a case that depends on a quantifier over the reals is decided only at a point")
         p = self.ring.ratio(formula.polynomial, self.ring.one)
         if formula.op is Op.LT:
             return self.step(p)
@@ -310,9 +328,22 @@ class Expansion(Interpreter):
                 self.ring.axioms[value.position] = [axiom]
         return array(values, [n])
 
+    def quantified(self, x: Value, body: Value) -> Value:
+        """That the formula holds at every x. It may use x in polynomials, masks and roots."""
+        own = {entry.position for entry in flat(x)}
+        inside = {k for k, sources in self.ring.sources.items() if not own.isdisjoint(sources)} - self.bound
+        if not inside <= own | self.determined:
+            raise Undecided("a `forall` or `exists` over the reals is decided only where it is piecewise polynomial")
+        self.bound |= inside
+        return ForAll(tuple(sorted(inside)), body) if isinstance(body, Test | All | Not | ForAll) else body
+
     def over_reals(self, node: Node) -> Value:
+        if node.op is Op.FORALL_REAL and self.quantifiers:
+            x = self.unknown(node.bound[0], object())
+            return self.quantified(x, self.at(node, x))
         if node.op is not Op.EXPECTATION:
-            raise Undecided(f"{node.op} cannot be expanded")
+            what = "a quantifier over the reals" if node.op is Op.FORALL_REAL else node.op
+            raise Undecided(f"{what} is decided only where the other variables have values")
         law = node.args[0]
         tag = (law, self._integrating.count(law))
         x = self.unknown(node.bound[0], tag)

@@ -14,20 +14,20 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias, assert_never
+from typing import Any, TypeAlias
 
 import numpy as np
 
+from lemmata.language.core.construct import RING
 from lemmata.language.core.errors import LimitError
 from lemmata.language.core.limits import check_bits, check_entries, check_terms
-from lemmata.language.core.node import BINDS, Kind, Node, Op, walk
-from lemmata.symbolic.kernel.evaluate import columns, linalg, numbers
+from lemmata.language.core.node import BINDS, COMPARISONS, OVER_REGIONS, Node, Op, walk
+from lemmata.symbolic.kernel.evaluate import linalg, numbers
 from lemmata.symbolic.kernel.evaluate.linalg import Array, array, flat
 from lemmata.symbolic.kernel.evaluate.numbers import RATIONAL, Missing, NoValue, Number, Undecided
 
 Value: TypeAlias = Any
 MOST_STEPS = 5_000_000
-WORTH_A_COLUMN = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +40,14 @@ class All:
 @dataclass(frozen=True, eq=False)
 class Not:
     part: Any
+
+
+@dataclass(frozen=True, eq=False)
+class ForAll:
+    """A formula that holds at all values of some unknowns, given by position, that meet their axioms."""
+
+    unknowns: tuple[int, ...]
+    body: Any
 
 
 def conjoin(truths: Iterable[Value]) -> Value:
@@ -112,11 +120,9 @@ def eager(node: Node) -> Sequence[Node]:
     if node.op in BINDS:
         level = min(variable.data.level for variable in node.bound)
         inside = walk([node.body], lambda n: eager(n) if 0 < n.scope <= level else ())
-        fixed = [n for n in inside if n.loose <= node.loose and n.op is not Op.LAW and not n.requires]
-        return [arg for arg in node.args[: -1 - BINDS[node.op]] if arg.op is not Op.LAW] + fixed
+        return [*node.unbound, *(n for n in inside if n.loose <= node.loose and not n.requires)]
     if node.op is Op.NAMED:
-        operands = [operand for operand in node.args[1:] if operand.kind is not Kind.TRUTH]
-        return operands if node.key in SHORTCUTS or node.key in DEFINITE else [*operands, node.args[0]]
+        return node.operands if node.key in SHORTCUTS or node.key in DEFINITE else [*node.operands, node.args[0]]
     if node.op in (Op.CASES, Op.AND, Op.OR, Op.NEEDS):
         return node.args[:1]
     return () if node.op is Op.UNKNOWN else node.args
@@ -136,7 +142,7 @@ class Interpreter(ABC):
 
     @abstractmethod
     def function(self, node: Node) -> Callable[..., Number]:
-        """The scalar function of DIV, POW, FLOORDIV, MOD, MAXIMUM, MAX, STEP, EXP or LOG."""
+        """What an entrywise primitive does to scalars, unless it is in `ROUTINES`. For MAX, the larger of two."""
 
     @abstractmethod
     def compare(self, op: Op, left: Number, right: Number) -> Value: ...
@@ -151,6 +157,11 @@ class Interpreter(ABC):
     @abstractmethod
     def definite(self, node: Node, matrix: Array) -> Value:
         """The truth of `psd` or `pd`."""
+
+    def shortened(self, value: Value) -> Value:
+        """An entry of a recurrence, whose numbers may double in length at every step."""
+        check_bits(max(map(numbers.bits, flat(value)), default=0))
+        return value
 
     def choose(self, guard: Value, chosen: Value, otherwise: Value) -> Value:
         """A choice by a guard that depends on unknowns."""
@@ -189,6 +200,8 @@ class Interpreter(ABC):
 
     def shape(self, node: Node) -> tuple[int, ...]:
         shape = tuple(whole(self.known(n)) for n in node.shape)
+        if min(shape, default=0) < 0:
+            raise NoValue("a dimension is negative")
         check_entries(shape)
         return shape
 
@@ -196,85 +209,45 @@ class Interpreter(ABC):
         for condition, reason in node.requires:
             if (fits := self.known(condition)) is not True:
                 raise NoValue(reason) if fits is False else Undecided(reason)
-        op = node.op
-        if op in BINDS:
-            return self.binder(node)
-        if op is Op.CASES:
-            return self.cases(node.args)
-        if op is Op.AND:
-            return conjoin(self.value(part) for part in node.args)
-        if op is Op.OR:
-            return negate(conjoin(negate(self.value(part)) for part in node.args))
-        args = [self.memos[arg.scope][arg] for arg in eager(node)]
+        needed = node.unbound if node.op in BINDS else () if node.op in _LAZY else eager(node)
+        args = [self.memos[arg.scope][arg] for arg in needed]
         for arg in args:
             if isinstance(arg, Missing):
                 return first_missing(args)
         return self.strict(node, args)
 
     def strict(self, node: Node, args: list[Value]) -> Value:
-        """An operation whose arguments all have values."""
-        match op := node.op:
-            case Op.ADD:
-                return entrywise(operator.add, *args)
-            case Op.INDEX:
-                if not 0 <= whole(args[1]) < len(args[0]):
-                    raise NoValue("an index is out of range")
-                return args[0][whole(args[1])]
-            case Op.MUL:
-                return entrywise(operator.mul, *args)
-            case Op.SUB:
-                return entrywise(operator.sub, *args)
-            case Op.NAMED:
-                if not (shortcut := SHORTCUTS.get(node.key)):
-                    return self.definite(node, *args) if node.key in DEFINITE else args[-1]
-                if min(shape := self.shape(node), default=0) < 0:
-                    raise NoValue("a dimension is negative")
-                return shortcut(shape, *args)
-            case Op.EQ | Op.LE | Op.LT:
-                if not node.args[0].shape and not node.args[1].shape:
-                    return self.compare(op, *args)
-                return conjoin(flat(entrywise(lambda a, b: self.compared(op, a, b), *args)))
-            case Op.DIV | Op.POW | Op.FLOORDIV | Op.MOD | Op.MAXIMUM | Op.STEP | Op.EXP | Op.LOG:
-                return entrywise(self.function(node), *args)
-            case Op.NEG:
-                return entrywise(operator.neg, *args)
-            case Op.NOT:
-                return negate(args[0])
-            case Op.CONST:
-                return numbers.rational(node.data)
-            case Op.TABLE:
-                return array(map(numbers.rational, node.data.rationals()), node.data.shape)
-            case Op.SIZE if node.name in self.sizes:
-                return self.sizes[node.name]
-            case Op.SIZE | Op.VAR | Op.PI | Op.BOUND:
-                return self.leaf(node)
-            case Op.STACK:
-                return _stack(args)
-            case Op.TRANSPOSE:
-                return args[0].T
-            case Op.MATMUL:
-                left, right = args[0] if args[0].ndim == 2 else args[0][None], args[1]
-                shape = self.shape(node)
-                self.spend(left.size * math.prod(right.shape[1:]) // 256)
-                return linalg.product(left, right if right.ndim == 2 else right[:, None]).reshape(shape)[()]
-            case Op.PERMUTATION:
-                return _permutation(*map(whole, args))
-            case Op.DET | Op.INV | Op.PINV | Op.RANK | Op.EXPM | Op.SQRTM | Op.EIGENVALUES:
-                self.spend(len(args[0]) ** 3 // 8)
-                return self.of_matrix(node, args[0])
-            case Op.NEEDS:
-                self.check_needs(node)
-                return args[0]
-            case Op.FIT:
-                return args[0]
-            case Op.UNKNOWN | Op.MISFIT:
-                raise Undecided(node.data)
-            case (Op.LAW | Op.RANDOM | Op.CASES | Op.AND | Op.OR | Op.ENTRIES | Op.SUM | Op.PRODUCT | Op.MAX
-                  | Op.RECURRENCE | Op.FORALL | Op.FORALL_REAL | Op.EXPECTATION | Op.LIPSCHITZ | Op.GAIN
-                  | Op.LINEAR_MAPS | Op.REGION_MAX):  # fmt: skip
-                raise AssertionError(f"{op} is not a strict operation")
-            case _:
-                assert_never(op)
+        """An operation, once the arguments that it always needs have values."""
+        routine = ROUTINES.get(node.op)
+        return routine(self, node, *args) if routine else entrywise(self.function(node), *args)
+
+    def index(self, node: Node, array: Array, i: Number) -> Value:
+        if not 0 <= whole(i) < len(array):
+            raise NoValue("an index is out of range")
+        return array[whole(i)]
+
+    def named(self, node: Node, *args: Value) -> Value:
+        if shortcut := SHORTCUTS.get(node.key):
+            return shortcut(self.shape(node), *args)
+        return self.definite(node, *args) if node.key in DEFINITE else args[-1]
+
+    def matmul(self, node: Node, left: Array, right: Array) -> Value:
+        shape, rows = self.shape(node), left if left.ndim == 2 else left[None]
+        self.spend(left.size * math.prod(right.shape[1:]) // 256)
+        return linalg.product(rows, right if right.ndim == 2 else right[:, None]).reshape(shape)[()]
+
+    def matrix_function(self, node: Node, matrix: Array) -> Value:
+        self.spend(len(matrix) ** 3 // 8)
+        return self.of_matrix(node, matrix)
+
+    def needs(self, node: Node, value: Value) -> Value:
+        self.check_needs(node)
+        return value
+
+    def comparison(self, node: Node, left: Value, right: Value) -> Value:
+        if not node.args[0].shape and not node.args[1].shape:
+            return self.compare(node.op, left, right)
+        return conjoin(flat(entrywise(lambda a, b: self.compared(node.op, a, b), left, right)))
 
     def compared(self, op: Op, left: Number, right: Number) -> Value:
         """One entry of a comparison. Doubt about it must not hide another entry that is false."""
@@ -306,54 +279,75 @@ class Interpreter(ABC):
         self.spend(1)
         return self.value(binder.body)
 
-    def table(self, node: Node, shape: tuple[int, ...]) -> Array | None:
-        """Nested ENTRIES over a scalar, all at once."""
-        ranges: dict[Node, range] = {}
-        while node.op is Op.ENTRIES and not (ranges and (node.requires or node.args[0] is not node.shape[0])):
-            ranges[node.bound[0]], node = range(shape[len(ranges)]), node.body
-        if node.shape or not WORTH_A_COLUMN <= math.prod(shape) <= columns.LONGEST:
-            return None
-        found = columns.along_ranges(self, ranges, node)
-        return None if found is None else array(found, shape)
+    def terms(self, binder: Node, first: Number, last: Number) -> Iterable[Value]:
+        check_terms(whole(last) - whole(first) + 1)
+        return (self.at(binder, i) for i in range(whole(first), whole(last) + 1))
 
-    def terms(self, binder: Node, first: int, last: int) -> Iterable[Value]:
-        check_terms(last - first + 1)
-        if not binder.body.shape and WORTH_A_COLUMN <= last - first <= columns.LONGEST:
-            found = columns.along_ranges(self, {binder.bound[0]: range(first, last + 1)}, binder.body)
-            if found is not None:
-                return found
-        return (self.at(binder, i) for i in range(first, last + 1))
+    def entries(self, node: Node, n: Number) -> Value:
+        shape = self.shape(node)
+        terms = list(self.terms(node, 0, shape[0] - 1))
+        return first_missing(terms) or (_stack(terms) if terms else np.zeros(shape, dtype=object))
 
-    def binder(self, node: Node) -> Value:
-        op = node.op
-        if not node.bound[-1].data.integer:
-            return self.over_reals(node)
-        if op is Op.RECURRENCE:
-            states = [self.known(node.args[0])]
-            for t in range(1, self.shape(node)[0]):
-                states.append(self.at(node, states[-1], t))
-                if isinstance(states[-1], Missing):
-                    return states[-1]
-                check_bits(max(map(numbers.bits, flat(states[-1])), default=0))  # they may double at every step
-            return _stack(states)
-        shape = tuple(max(n, 0) for n in self.shape(node))  # the terms of an empty range need not fit
-        first, last = (0, shape[0] - 1) if op is Op.ENTRIES else (whole(self.known(n)) for n in node.args[:2])
-        if op is Op.FORALL:
-            return conjoin(self.terms(node, first, last))
-        if op is Op.ENTRIES and (table := self.table(node, shape)) is not None:
-            return table
-        terms = list(self.terms(node, first, last))
+    def fold(self, node: Node, first: Number, last: Number) -> Value:
+        """A sum, a product or a maximum."""
+        op, shape, terms = node.op, self.shape(node), list(self.terms(node, first, last))
         if missing := first_missing(terms):
             return missing
-        if op is Op.ENTRIES:
-            return _stack(terms) if terms else np.zeros(shape, dtype=object)
-        matrices = op is Op.PRODUCT and len(shape) == 2
+        if op is Op.PRODUCT and len(shape) == 2:
+            return functools.reduce(linalg.product, terms) if terms else linalg.identity(shape[0])
         if not terms:
             if op is Op.MAX:
                 raise NoValue("the extreme of an empty range")
-            return linalg.identity(shape[0]) if matrices else np.full(shape, int(op is Op.PRODUCT), dtype=object)[()]
+            return np.full(shape, int(op is Op.PRODUCT), dtype=object)[()]
         combine = self.function(node) if op is Op.MAX else operator.add if op is Op.SUM else operator.mul
-        total = terms[0]
-        for term in terms[1:]:
-            total = linalg.product(total, term) if matrices else entrywise(combine, total, term)
-        return total
+        return functools.reduce(lambda total, term: entrywise(combine, total, term), terms)
+
+    def recurrence(self, node: Node, first: Value, n: Number) -> Value:
+        states = [first]
+        for t in range(1, self.shape(node)[0]):
+            if isinstance(state := self.at(node, states[-1], t), Missing):
+                return state
+            states.append(self.shortened(state))
+        return _stack(states)
+
+
+def _plain(function: Callable[..., Value]) -> Callable[..., Value]:
+    return lambda self, node, *args: function(*args)
+
+
+def _on_entries(function: Callable[..., Number]) -> Callable[..., Value]:
+    return lambda self, node, *args: entrywise(function, *args)
+
+
+_LAZY = (Op.CASES, Op.AND, Op.OR)  # they evaluate their own arguments, and only as many as they need
+# What each primitive does, given the interpreter, the node and the values of its arguments. An entrywise one that is
+# not here is in the interpreter's own table of functions.
+ROUTINES: dict[Op, Callable[..., Value]] = {
+    Op.CONST: lambda self, node: numbers.rational(node.data),
+    Op.TABLE: lambda self, node: array(map(numbers.rational, node.data.rationals()), node.data.shape),
+    Op.SIZE: lambda self, node: self.sizes[node.name] if node.name in self.sizes else self.leaf(node),
+    **dict.fromkeys([Op.VAR, Op.PI, Op.BOUND], lambda self, node, *_: self.leaf(node)),
+    **dict.fromkeys([Op.UNKNOWN, Op.MISFIT], lambda self, node: Undecided(node.data, node)),
+    Op.LAW: _plain(lambda n, covariance=None: covariance),
+    Op.RANDOM: _plain(lambda law: Undecided("a random vector has no value outside a mean")),
+    Op.NAMED: Interpreter.named,
+    Op.NEEDS: Interpreter.needs,
+    Op.FIT: _plain(lambda value, condition: value),
+    **{op: _on_entries(function) for op, function in RING.items()},
+    Op.STACK: _plain(lambda *items: _stack(items)),
+    Op.INDEX: Interpreter.index,
+    Op.TRANSPOSE: _plain(np.transpose),
+    Op.MATMUL: Interpreter.matmul,
+    Op.PERMUTATION: _plain(lambda n, t: _permutation(whole(n), whole(t))),
+    **dict.fromkeys([Op.DET, Op.INV, Op.PINV, Op.RANK, Op.EXPM, Op.SQRTM, Op.EIGENVALUES], Interpreter.matrix_function),
+    **dict.fromkeys(COMPARISONS, Interpreter.comparison),
+    Op.NOT: _plain(negate),
+    Op.AND: lambda self, node: conjoin(map(self.value, node.args)),
+    Op.OR: lambda self, node: negate(conjoin(negate(self.value(part)) for part in node.args)),
+    Op.CASES: lambda self, node: self.cases(node.args),
+    Op.FORALL: lambda self, node, first, last: conjoin(self.terms(node, first, last)),
+    Op.ENTRIES: lambda self, node, n: self.entries(node, n),
+    **dict.fromkeys([Op.SUM, Op.PRODUCT, Op.MAX], Interpreter.fold),
+    Op.RECURRENCE: Interpreter.recurrence,
+    **dict.fromkeys([Op.EXPECTATION, Op.FORALL_REAL, *OVER_REGIONS], lambda self, node, *_: self.over_reals(node)),
+}

@@ -219,7 +219,7 @@ def whole_power(x: Number, n: int) -> Number:
     return result
 
 
-def power(x: Number, y: Number, *, algebraic: bool, nonnegative: bool) -> Number:
+def power(x: Number, y: Number, *, algebraic: bool = False, nonnegative: bool = False) -> Number:
     """x**y. `nonnegative` vouches that x ≥ 0, though its ball may reach below."""
     if isinstance(y, RATIONAL) and fmpq(y).q == 1:
         return whole_power(x, int(fmpq(y).p))
@@ -247,8 +247,9 @@ def _root(x: Number, n: int, algebraic: bool) -> Number:
     return root_in(minimal(fmpq_poly([0] * n + [1])), lambda: ball(x).root(n))
 
 
-def exp(x: Number) -> Number:
-    return 1 if same(x, 0) else ball(x).exp()
+def _enclosed(function: Callable[[arb], arb], at_zero: int) -> Callable[[Number], Number]:
+    """A function of all reals that Arb encloses, and that is exact at 0."""
+    return lambda x: at_zero if same(x, 0) else function(ball(x))
 
 
 def log(x: Number) -> Number:
@@ -276,13 +277,17 @@ def floor_divide(x: Number, y: Number) -> int:
     return x // y if isinstance(x, int) and isinstance(y, int) and y else floor(divide(x, y))
 
 
+# The entrywise primitives on exact numbers and balls. Outside its domain, each raises `NoValue`.
 FUNCTIONS: dict[Op, Callable[..., Number]] = {
+    Op.POW: power,
     Op.DIV: divide,
     Op.FLOORDIV: floor_divide,
     Op.MOD: lambda x, y: x - y * floor_divide(x, y),
     Op.MAXIMUM: maximum,
     Op.MAX: maximum,
     Op.STEP: lambda x: int(sign(x) > 0),
-    Op.EXP: exp,
+    Op.EXP: _enclosed(arb.exp, at_zero=1),
     Op.LOG: log,
+    Op.SIN: _enclosed(arb.sin, at_zero=0),
+    Op.COS: _enclosed(arb.cos, at_zero=1),
 }

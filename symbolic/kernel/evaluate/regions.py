@@ -14,7 +14,8 @@ from typing import Any
 
 from flint import fmpq, fmpq_mat, fmpq_poly
 
-from lemmata.language.core.node import COMPARISONS, Node, Op, may_depend
+from lemmata.language.core.node import Node, Op, may_depend
+from lemmata.language.core.operator import OPERATORS
 from lemmata.symbolic.kernel.evaluate import linalg, numbers
 from lemmata.symbolic.kernel.evaluate.expansion import Expansion
 from lemmata.symbolic.kernel.evaluate.interpreter import Interpreter, Value
@@ -24,6 +25,7 @@ from lemmata.symbolic.kernel.evaluate.polynomials import Ratio
 
 Form = tuple[fmpq, ...]  # a·x + b as (*a, b)
 STEPS_A_SIGN, STEPS_A_FACE = 4, 50
+_NOT_AFFINE = "the function is not piecewise affine with rational coefficients"
 
 
 class _Region(Expansion):
@@ -41,7 +43,7 @@ class _Region(Expansion):
         top, bottom = self.ring.parts(value)
         form = tuple(top[powers] for powers in self.monomials)
         if not bottom.is_one() or sum(map(bool, form)) != len(top):
-            raise Undecided("the function is not piecewise affine with rational coefficients")
+            raise Undecided(_NOT_AFFINE)
         return form
 
     def point_across(self, walls: list[Form], wall: Form) -> list[fmpq] | None:
@@ -94,18 +96,20 @@ class _Region(Expansion):
 
     def of_matrix(self, node: Node, matrix: linalg.Array) -> Value:
         if not linalg.is_rational(matrix):
-            raise Undecided("the function is not piecewise affine with rational coefficients")
+            raise Undecided(_NOT_AFFINE)
         return super().of_matrix(node, matrix)
 
     def function(self, node: Node) -> Any:
-        def constant(*operands: Number) -> Number:
-            if any(isinstance(x, Ratio) for x in (operands[1:] if node.op is Op.DIV else operands)):
-                raise Undecided("the function is not piecewise affine with rational coefficients")
-            return routine(*operands)
+        def of_constants(*operands: Number) -> Number:
+            # A quotient or a logarithm that cancels would hide the points at which it has no value.
+            if linalg.is_rational(array(operands[node.op is Op.DIV :], [-1])):
+                result = routine(*operands)
+                if node.op is Op.DIV or linalg.is_rational(result):
+                    return result
+            raise Undecided(_NOT_AFFINE)
 
-        # A quotient that cancels would hide the points at which it has no value.
         routine = super().function(node)
-        return constant if node.op in (Op.DIV, Op.POW, Op.LOG) else routine
+        return routine if node.op in (Op.MAXIMUM, Op.MAX, Op.STEP) else of_constants
 
 
 def _at(form: Form, point: list[fmpq]) -> Any:
@@ -127,7 +131,7 @@ def measure(binder: Node, outer: Interpreter, room: int) -> Number:
     moving = may_depend(binder.body, binder.bound)
     if binder.op is Op.REGION_MAX:
         return functools.reduce(numbers.maximum, _constants(binder, moving, outer, room))
-    if binder.op is not Op.LINEAR_MAPS and any(n.op in COMPARISONS or n.op in (Op.STEP, Op.FLOORDIV) for n in moving):
+    if binder.op is not Op.LINEAR_MAPS and any([*OPERATORS[n.op].continuity.jumps(n)] for n in moving):
         raise Undecided(f"{binder.op} needs a function that is continuous as written: use relu, not a mask or cases")
     found = [
         (tuple(map(region.form, flat(y))), list(region.walls))

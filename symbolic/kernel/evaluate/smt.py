@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Final
 
 import z3
@@ -11,7 +11,7 @@ from flint import fmpq, fmpq_mpoly, fmpq_poly
 
 from lemmata.language.core.errors import LimitError
 from lemmata.language.core.node import Op
-from lemmata.symbolic.kernel.evaluate.interpreter import All, Not, Value
+from lemmata.symbolic.kernel.evaluate.interpreter import All, ForAll, Not, Value
 from lemmata.symbolic.kernel.evaluate.numbers import Number, midpoint, real_roots
 from lemmata.symbolic.kernel.evaluate.polynomials import Ring, used
 
@@ -39,6 +39,7 @@ _ENGINES: dict[str, Callable[[Any], Any]] = {
     "nonlinear": _nonlinear,
     "simplifying": lambda context: z3.Then("simplify", "solve-eqs", "smt", ctx=context).solver(),
     "plain": z3.SimpleSolver,
+    "quantified": lambda context: z3.Then("simplify", "nlqsat", ctx=context).solver(),
 }
 
 
@@ -75,16 +76,23 @@ def value_in(model: Any, constant: Any) -> Number:
     return min((root for root, _ in roots), key=lambda root: abs(midpoint(root) - near))
 
 
+def _quantifies(formula: Value) -> bool:
+    parts = formula.parts if isinstance(formula, All) else [formula.part] if isinstance(formula, Not) else []
+    return isinstance(formula, ForAll) or any(map(_quantifies, parts))
+
+
 class _Script:
     """Formulas in SMT-LIB, with the axioms of every unknown that they use."""
 
-    def __init__(self, ring: Ring, formulas: Iterable[Value]) -> None:
+    def __init__(self, ring: Ring, formulas: Sequence[Value]) -> None:
         self.ring, self.terms = ring, 0
-        self.unknowns: list[int] = []
+        self.unknowns: list[int] = []  # the free ones
+        self.bound: list[int] = []
+        self.integers = set() if any(map(_quantifies, formulas)) else ring.integers  # z3 quantifies over reals alone
         lines = [self.formula(formula) for formula in formulas]
         for position in self.unknowns:  # it grows as the axioms are written
             lines += map(self.formula, ring.axioms.get(position, ()))
-        declared = (f"(declare-const x{k} {'Int' if k in ring.integers else 'Real'})" for k in self.unknowns)
+        declared = (f"(declare-const x{k} {'Int' if k in self.integers else 'Real'})" for k in self.unknowns)
         self.text = "\n".join([*declared, *(f"(assert {line})" for line in dict.fromkeys(lines))])
 
     def formula(self, formula: Value) -> str:
@@ -93,7 +101,13 @@ class _Script:
         if isinstance(formula, Not):
             return f"(not {self.formula(formula.part)})"
         if isinstance(formula, All):
-            return f"(and {' '.join(map(self.formula, formula.parts))})"
+            return f"(and {' '.join(map(self.formula, formula.parts))})" if formula.parts else "true"
+        if isinstance(formula, ForAll):
+            self.bound += formula.unknowns
+            axioms = All(tuple(axiom for k in formula.unknowns for axiom in self.ring.axioms.get(k, ())))
+            names = " ".join(f"(x{k} Real)" for k in formula.unknowns)
+            body = f"(=> {self.formula(axioms)} {self.formula(formula.body)})"
+            return f"(forall ({names}) {body})" if names else body
         return f"({RELATIONS[formula.op]} 0.0 {self.polynomial(formula.polynomial)})"
 
     def polynomial(self, p: fmpq_mpoly) -> str:
@@ -101,21 +115,20 @@ class _Script:
         if self.terms > MOST_TERMS:
             raise LimitError("the polynomials are too large for z3")
         positions = used(p)
-        self.unknowns += [k for k in positions if k not in self.unknowns]
-        names = {k: f"(to_real x{k})" if k in self.ring.integers else f"x{k}" for k in positions}
+        self.unknowns += [k for k in positions if k not in self.unknowns and k not in self.bound]
+        names = {k: f"(to_real x{k})" if k in self.integers else f"x{k}" for k in positions}
         terms = ([number(c), *(names[k] for k in positions for _ in range(powers[k]))] for powers, c in p.terms())
         return f"(+ 0.0 {' '.join('(* 1.0 ' + ' '.join(term) + ')' for term in terms)})"
 
 
-def solve(ring: Ring, formulas: Iterable[Value], resources: int = RESOURCES) -> dict[int, Number] | str | None:
+def solve(ring: Ring, formulas: Sequence[Value], resources: int = RESOURCES) -> dict[int, Number] | str | None:
     """`UNSAT`, or values by position that may meet all the formulas, or None if z3 gave up."""
     script = _Script(ring, formulas)
-    engine = "simplifying" if ring.integers.intersection(script.unknowns) else "nonlinear"
+    engine = "quantified" if script.bound else "simplifying" if script.integers & {*script.unknowns} else "nonlinear"
     names = {f"x{k}": k for k in script.unknowns}
     model = ask(engine, script.text, resources, tuple(names))
     return {k: model.get(name, fmpq(0)) for name, k in names.items()} if isinstance(model, Mapping) else model
 
 
-def contradictory(ring: Ring, formulas: Iterable[Value], resources: int = RESOURCES) -> bool:
-    formulas = list(formulas)
+def contradictory(ring: Ring, formulas: Sequence[Value], resources: int = RESOURCES) -> bool:
     return any(formula is False for formula in formulas) or solve(ring, formulas, resources) is UNSAT

@@ -27,9 +27,13 @@ def fixed_sizes(facts: Sequence[Node]) -> dict[str, int]:
     return {n.name: k.data for n, k in equations if n.op is Op.SIZE and k.op is Op.CONST and isinstance(k.data, int)}
 
 
-def expanded(goal: Goal, room: int, work: int = MOST_STEPS) -> tuple[Expansion, list[Value], Value]:
+def expanded(
+    goal: Goal, room: int, work: int = MOST_STEPS, quantifiers: bool = False
+) -> tuple[Expansion, list[Value], Value]:
     """The goal's facts and its claim as formulas. A fact that cannot be expanded is left out."""
-    expansion = Expansion(fixed_sizes(goal.facts), room, steps=work, products=min(MOST_PRODUCTS, 20 * work))
+    expansion = Expansion(
+        fixed_sizes(goal.facts), room, quantifiers=quantifiers, steps=work, products=min(MOST_PRODUCTS, 20 * work)
+    )
     # Scalars come first, and so rank lowest: division then treats them as coefficients.
     variables = [node for node in walk([*goal.facts, goal.claim]) if node.op is Op.VAR and not node.loose]
     for variable in sorted(variables, key=lambda variable: bool(variable.shape)):
@@ -47,11 +51,15 @@ def expanded(goal: Goal, room: int, work: int = MOST_STEPS) -> tuple[Expansion, 
 
 
 def expand(goal: Goal, step: Step) -> list[Goal]:
-    """`work` bounds the expansion. `basis` allows a Gröbner basis, and `z3` so many resources for each query."""
+    """`work` bounds the expansion. `basis` allows a Gröbner basis, and `z3` so many resources for each query.
+
+    With `quantifiers`, those over the reals are kept, and the goal is left to z3.
+    """
 
     def attempt(room: int) -> None:
-        expansion, facts, claim = expanded(goal, room, min(int(step.get("work", MOST_STEPS)), MOST_STEPS))
-        if not Facts(expansion.ring, facts, step).imply(claim):
+        work, quantifiers = min(int(step.get("work", MOST_STEPS)), MOST_STEPS), bool(step.get("quantifiers"))
+        expansion, facts, claim = expanded(goal, room, work, quantifiers)
+        if not (Facts.by_z3 if quantifiers else Facts.imply)(Facts(expansion.ring, facts, step), claim):
             raise Rejected("the expansion does not settle it")
 
     try:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from dataclasses import replace
 
+from lemmata.language.conditions import to_have_value
 from lemmata.language.core.binding import instantiate, substitute
 from lemmata.language.core.construct import FALSE, all_of, const, dimension, make
 from lemmata.language.core.node import Kind, Node, Op, conjuncts, unwrap, walk
@@ -182,7 +183,10 @@ def lemma(goal: Goal, step: Step) -> list[Goal]:
     *given, then = (substitute(each, chosen) for each in (*statement.hypotheses, statement.then))
     if any(each.kind is not Kind.TRUTH for each in (*given, then)):
         raise Rejected("the terms do not fit the lemma")
-    return [*map(goal.showing, dict.fromkeys(needs)), *to_be_true(goal, *given), goal.assuming(then)]
+    # The lemma is about laws that have the moments that it uses. A named law must be shown to have them.
+    named = any(term.op is Op.LAW and term.data.family not in ("any", "symmetric") for term in terms)
+    converge = [c.proposition for c in to_have_value(then) if named and c.origin.op is Op.EXPECTATION]
+    return [*map(goal.showing, dict.fromkeys([*needs, *converge])), *to_be_true(goal, *given), goal.assuming(then)]
 
 
 def _integer(term: Node) -> Node:

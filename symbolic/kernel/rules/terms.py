@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from typing import Any
 
 from lemmata.language.conditions import to_fit, to_have_value
@@ -11,21 +10,10 @@ from lemmata.language.core import flat
 from lemmata.language.core.construct import make
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.expr import DEFINED, Expr, Prop
-from lemmata.language.core.node import BINDS, OVER_A_RANGE, Kind, Node, Op, walk
+from lemmata.language.core.node import BINDS, Kind, Node, Op, walk
+from lemmata.language.core.operator import OPERATORS
 from lemmata.language.statement import check_names
 from lemmata.symbolic.kernel.goals import Goal, Rejected
-
-_ARITY = {
-    **dict.fromkeys([Op.CONST, Op.PI, Op.TABLE, Op.SIZE], 0),
-    **dict.fromkeys([Op.NEG, Op.STEP, Op.EXP, Op.LOG, Op.TRANSPOSE, Op.DET, Op.INV, Op.PINV, Op.RANK, Op.NOT], 1),
-    **dict.fromkeys([Op.EXPM, Op.SQRTM, Op.EIGENVALUES], 1),
-    **dict.fromkeys([Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.POW, Op.FLOORDIV, Op.MOD, Op.MAXIMUM, Op.INDEX, Op.MATMUL], 2),
-    **dict.fromkeys([Op.PERMUTATION, Op.FIT, Op.EQ, Op.LE, Op.LT, Op.FORALL_REAL], 2),
-    **dict.fromkeys([Op.LIPSCHITZ, Op.GAIN, Op.LINEAR_MAPS, Op.REGION_MAX], 2),
-    **dict.fromkeys([Op.ENTRIES, Op.EXPECTATION], 3),
-    **dict.fromkeys(OVER_A_RANGE, 4),
-    Op.RECURRENCE: 5,
-}
 
 
 def read(goal: Goal, written: Any) -> list[Node]:
@@ -76,7 +64,7 @@ def _confirmed(node: Node) -> Node:
 
 def _well_formed(node: Node) -> bool:
     op, args = node.op, node.args
-    if op is Op.MISFIT or len(args) != _ARITY.get(op, len(args)):
+    if op is Op.MISFIT or not OPERATORS[op].admits(args):
         return False
     if op is Op.SIZE:
         ends = [end for end in node.data[1:] if end is not None]
@@ -85,45 +73,21 @@ def _well_formed(node: Node) -> bool:
         return len(node.data.rationals()) == math.prod(node.data.shape) and min(node.data.shape) >= 0
     if op is Op.BOUND:
         return type(node.data.level) is int and node.data.level > 0 and not (node.data.integer and args)
-    if [k for k, arg in enumerate(args) if arg.op is Op.LAW] != [0] * (op is Op.EXPECTATION):
-        return False
-    if op is Op.LAW and len(args) != {"gaussian": 2, "symmetric": 1, "any": 1}[node.data.family]:
-        return False
+    if op is Op.LAW:
+        return len(args) == {"gaussian": 2, "symmetric": 1, "any": 1}[node.data.family]
+    if op is Op.NAMED:
+        return bool(node.key) or len(args) == 1
     if op in (Op.EXPECTATION, Op.RECURRENCE) and node.bound[0].shape != args[0].shape:
         return False
-    if op in BINDS and not _binds_properly(node):
-        return False
-    if op is Op.NAMED and not node.key:
-        return len(args) == 1
-    if op in (Op.NAMED, Op.NEEDS, Op.UNKNOWN):
-        return op is Op.NAMED or args[0].kind is not Kind.TRUTH
-    integers = args[:2] if op in OVER_A_RANGE else args[1:] if op in (Op.INDEX, Op.PERMUTATION) else ()
-    if any(n.kind is not Kind.INTEGER or n.shape for n in integers) or (op is Op.CASES and len(args) % 2 == 0):
-        return False
-    return [k for k, arg in enumerate(args) if arg.kind is Kind.TRUTH] == list(_truths(node))
-
-
-def _truths(node: Node) -> Sequence[int]:
-    """The positions of the arguments that are propositions."""
-    count = len(node.args)
-    if node.op in (Op.NOT, Op.AND, Op.OR):
-        return range(count)
-    if node.op is Op.CASES:
-        return range(0, count - 1, 2)
-    return [count - 1] if node.op in (Op.FORALL, Op.FORALL_REAL, Op.FIT) else []
+    return op not in BINDS or _binds_properly(node)
 
 
 def _binds_properly(binder: Node) -> bool:
-    """Its variables are of the right kind, no inner binder shadows them, and nothing else bears their levels."""
-    integer = binder.op in OVER_A_RANGE or binder.op in (Op.ENTRIES, Op.RECURRENCE)
-    kinds = [False, True] if binder.op is Op.RECURRENCE else [integer]
-    if [v.op is Op.BOUND and v.data.integer for v in binder.bound] != kinds:
-        return False
+    """No inner binder shadows its variables, and nothing else bears their levels."""
     own = {variable.data.level: variable for variable in binder.bound}
-    outside = binder.args[: -1 - BINDS[binder.op]]
     return (
-        len(own) == len(kinds)
+        len(own) == len(binder.bound)
         and min(own) > binder.body.height
-        and all(own.keys().isdisjoint(arg.loose) for arg in outside)
+        and all(own.keys().isdisjoint(arg.loose) for arg in binder.unbound)
         and all(own.get(n.data.level, n) is n for n in walk([binder.body]) if n.op is Op.BOUND)
     )

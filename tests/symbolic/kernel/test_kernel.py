@@ -7,7 +7,7 @@ import scipy.linalg
 
 import lemmata as lm
 from lemmata.language.core.errors import LimitError
-from lemmata.symbolic.kernel.evaluate import interpreter, numbers
+from lemmata.symbolic.kernel.evaluate import columns, numbers
 from lemmata.symbolic.kernel.evaluate.judge import Evaluator, judge, missing_hypothesis
 from lemmata.symbolic.kernel.evaluate.linalg import flat
 from lemmata.symbolic.kernel.evaluate.numbers import NoValue, Undecided
@@ -111,7 +111,7 @@ def test_no_value(term):
         (lm.grad(c ** y[0], y) == 0, True),
         (lm.grad(lm.singular_values(lm.diag([y[0], c]))[0], y) == [1, 0], True),
         (lm.grad(lm.Sum(1, n - 3, lambda i: (x / c)[i]), x) == 0, True),
-        (lm.Sum(1, n - 3, lambda i: lm.zeros(n - 4)) == 0, True),
+        (lm.Sum(1, n - 3, lambda i: lm.zeros(n - 3)) == 0, True),
         (lm.forall(y, lm.norm(A @ y) ** 2 >= y @ y), True),
         (lm.exists(y, (y[0] ** 3 == y[0] + 1) & (y[1] ** 2 == 2) & (y[1] < 0)), True),
         (lm.forall(y, lm.norm(A @ y) ** 2 >= 3 * y @ y), False),
@@ -156,7 +156,7 @@ def test_what_cannot_be_known_stays_undecided(claim):
 )
 def test_columns_agree_with_one_entry_at_a_time(term, monkeypatch):
     together = write(value(term))
-    monkeypatch.setattr(interpreter, "WORTH_A_COLUMN", 10**9)
+    monkeypatch.setattr(columns, "SHORTEST", 10**9)
     assert write(value(term)) == together
 
 

@@ -1,0 +1,5 @@
+"""One record for each primitive: its arguments, shape, domain, continuity, derivative and notation."""
+
+from lemmata.language.operators import binders, entrywise, functions, leaves, logic, matrices, means
+
+__all__ = ["binders", "entrywise", "functions", "leaves", "logic", "matrices", "means"]

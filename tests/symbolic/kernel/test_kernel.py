@@ -227,7 +227,11 @@ def test_expansion_tells_a_truth_from_its_near_miss(true, false, given):
     assert not expands(statement(false, *given))
 
 
-def test_a_recurrence_that_squares_is_stopped_before_it_fills_the_memory():
-    assert value(lm.recurrence(3, 4, lambda previous, t: previous * previous)[4]) == 3**16
+def test_a_recurrence_that_squares_goes_on_in_balls_and_is_stopped_if_they_cannot_decide():
+    def squared(times):
+        return lm.recurrence(3, times, lambda previous, t: previous * previous)[times]
+
+    assert value(squared(4)) == 3**16
+    assert value(squared(60) > 10**100) is True
     with pytest.raises(LimitError, match="bits"):
-        value(lm.recurrence(3, 60, lambda previous, t: previous * previous)[60])
+        value(squared(60) + 1 > squared(60))

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Mapping, Sequence
+import itertools
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from lemmata.language.core.construct import FALSE
@@ -16,12 +17,14 @@ from lemmata.symbolic.kernel.proof import closes, definedness, goal_of
 from lemmata.symbolic.kernel.verdict import BY_EVALUATION, fit_goals
 from lemmata.symbolic.prove import prove
 from lemmata.symbolic.tactics import squares
-from lemmata.symbolic.tactics.attempt import Attempt
+from lemmata.symbolic.tactics.attempt import Attempt, Search
 
 Proof = dict[str, Any]
 
 
 class Prover:
+    """Finds the proofs of one statement, in the form that a certificate holds them."""
+
     def __init__(self, statement: Statement, attempt: Attempt, lemmas: Sequence[Statement] = ()) -> None:
         self.statement, self.attempt, self.lemmas = statement, attempt, lemmas
         self._may_generalise = True  # until that fails once: at larger sizes it would only fail more slowly
@@ -32,7 +35,7 @@ class Prover:
         return _all(fit_goals(self.statement, {}), self._in_general)
 
     def for_all_sizes(self) -> Proof | None:
-        """Its `defined` holds None for each condition left open."""
+        """A proof at all sizes. Its `defined` has None for each condition of definedness that is not proved."""
         if not self.statement.sizes and (evaluated := self._by_evaluation({})):
             return evaluated
         goal = goal_of(self.statement, self.statement.then, {}, self.lemmas)
@@ -50,7 +53,7 @@ class Prover:
         return self._by_expansion(goal_of(self.statement, FALSE, sizes)) is not None
 
     def at_sizes(self, sizes: Mapping[str, int], general: Proof | None) -> Proof | None:
-        """A proof at these sizes, leaving symbolic any that no shape or range depends on, if it can."""
+        """A proof at these sizes. If it can, it leaves symbolic those that no shape or range depends on."""
         needed = {name: n for name, n in sizes.items() if name in self._structural}
         for at in [needed, dict(sizes)] if self._may_generalise and 0 < len(needed) < len(sizes) else [dict(sizes)]:
             if len(at) == len(sizes) and (evaluated := self._by_evaluation(at)):
@@ -69,6 +72,7 @@ class Prover:
 
     @functools.cached_property
     def _structural(self) -> set[str]:
+        """The sizes that a shape, a range, an index or an exponent depends on."""
         nodes = self.statement.nodes
         lengths = [n for node in nodes for n in node.shape]
         ranges = [end for node in nodes if node.op in BINDS for end in node.args[: -1 - BINDS[node.op]] if end.static]
@@ -91,10 +95,6 @@ class Prover:
         return step if closes(goal, step) else None
 
 
-def _all(goals: Sequence[Goal], method: Callable[[Goal], Step | None]) -> list[Step] | None:
-    steps = []
-    for goal in goals:
-        if (step := method(goal)) is None:
-            return None
-        steps.append(step)
-    return steps
+def _all(goals: Sequence[Goal], method: Search) -> list[Step] | None:
+    steps = list(filter(None, itertools.takewhile(bool, map(method, goals))))
+    return steps if len(steps) == len(goals) else None

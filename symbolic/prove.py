@@ -8,6 +8,7 @@ from typing import Any
 
 from lemmata.language.core.errors import LimitError, SpecError
 from lemmata.language.core.flat import dump
+from lemmata.language.core.limits import Budget
 from lemmata.language.core.node import Op, conjuncts, walk
 from lemmata.symbolic.kernel.axioms import goals_proving
 from lemmata.symbolic.kernel.evaluate.smt import ClockError
@@ -74,13 +75,14 @@ def prove(goal: Goal, attempt: Attempt) -> Step | None:
 
 def _search(goal: Goal, attempt: Attempt) -> Step | None:
     """A proof that takes the library's lemmas as true."""
-    known, depth, left = attempt.known, 0, attempt.limits.goals
+    known, depth, goals = attempt.known, 0, Budget(attempt.limits.goals, "too many goals for one proof")
 
     def search(goal: Goal) -> Step | None:
-        nonlocal depth, left
-        if goal not in known and left > 0 and depth < MOST_DEPTH:
+        nonlocal depth
+        if goal not in known and goals.left and depth < MOST_DEPTH:
             known[goal] = None  # so that a goal which leads back to itself fails
-            depth, left = depth + 1, left - 1
+            goals.spend()
+            depth += 1
             tactics = [by_bounds, by_parts] if conjuncts(goal.claim)[1:] else TACTICS
             known[goal] = next(filter(None, (_tried(tactic, goal, attempt) for tactic in tactics)), None)
             depth -= 1
@@ -89,7 +91,7 @@ def _search(goal: Goal, attempt: Attempt) -> Step | None:
     attempt.search = search
     if proof := search(goal):
         return proof
-    left = attempt.limits.goals
+    goals.left = attempt.limits.goals
     return _tried(by_steps, goal, attempt)
 
 

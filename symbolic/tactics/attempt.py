@@ -14,6 +14,8 @@ from lemmata.symbolic.kernel.proof import left_by
 from lemmata.symbolic.library.catalogue import library, unproved
 from lemmata.symbolic.tactics.effort import PROOF_EFFORTS, ProofEffort
 
+Search = Callable[[Goal], Step | None]
+
 
 @dataclass
 class Attempt:
@@ -22,8 +24,8 @@ class Attempt:
     proving: Lemma | None = None  # a lemma of the library, whose proof may use only what comes before it
     suspects: list[dict[str, int]] = field(default_factory=list)  # sizes at which a case of the proof failed
     known: dict[Goal, Step | None] = field(default_factory=dict)  # what came of each goal that was searched
-    applying: bool = False  # lemmas are being applied, so the goals that they leave get no more
-    search: Callable[[Goal], Step | None] = lambda goal: None  # every tactic in turn, while `prove` runs
+    applying_lemmas: bool = False  # while a spec's lemmas are applied, the goals that they leave get no more of them
+    search: Search = lambda goal: None  # every tactic in turn, while `prove` runs
 
     @property
     def limits(self) -> ProofEffort:
@@ -33,8 +35,8 @@ class Attempt:
     def library(self) -> list[Lemma]:
         return [*itertools.takewhile(lambda lemma: lemma is not self.proving, library().values())]
 
-    def by(self, goal: Goal, step: Step, last: Callable[[Goal], Step | None] | None = None) -> Step | None:
-        """Take a step, and search for a proof of each goal that it leaves. `last` is for the last of them, first."""
+    def by(self, goal: Goal, step: Step, last: Search | None = None) -> Step | None:
+        """Take a step, and search for a proof of each goal that it leaves. If given, `last` first proves the last."""
         try:
             # A lemma of the library is taken as true here, and `prove` adds its proof at the end.
             left = applied(goal, lemma.statement, step) if (lemma := unproved(step)) else left_by(goal, step)

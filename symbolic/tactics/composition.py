@@ -24,14 +24,14 @@ MOST_INSTANCE_NODES = 2500  # in all instances of one lemma
 
 def by_steps(goal: Goal, attempt: Attempt) -> Step | None:
     """Prove each step that can be proved, from those before it, and then the claim from them all."""
-    if not attempt.steps or _is_routine(goal.claim):
+    if not attempt.steps or _is_index_arithmetic(goal.claim):
         return None
     return _in_turn(goal, attempt, [{"rule": "cut", "that": dump([step])} for step in attempt.steps])
 
 
 def by_lemmas(goal: Goal, attempt: Attempt) -> Step | None:
     """Add the conclusion of each instance of a lemma that speaks of the goal's own terms."""
-    if not goal.lemmas or _is_routine(goal.claim) or attempt.applying:
+    if not goal.lemmas or _is_index_arithmetic(goal.claim) or attempt.applying_lemmas:
         return None
     if unwrap(goal.claim).op in (Op.FORALL, Op.OR):  # it is taken apart first
         return None
@@ -40,14 +40,14 @@ def by_lemmas(goal: Goal, attempt: Attempt) -> Step | None:
         for lemma in goal.lemmas
         for terms in itertools.islice(_new_instances(lemma, goal), 1 + MOST_INSTANCE_NODES // len(lemma.nodes))
     ]
-    attempt.applying = True
+    attempt.applying_lemmas = True
     try:
         return _in_turn(goal, attempt, steps[:MOST_INSTANCES])
     finally:
-        attempt.applying = False
+        attempt.applying_lemmas = False
 
 
-def _is_routine(claim: Node) -> bool:
+def _is_index_arithmetic(claim: Node) -> bool:
     """Whether it is about sizes and indices alone, which other statements seldom help with."""
     return claim.static and not any(node.shape or node.op in (Op.SUM, Op.PRODUCT) for node in walk([claim]))
 
@@ -97,7 +97,7 @@ def by_definitions(goal: Goal, attempt: Attempt) -> Step | None:
         step = next(_definitions(left), None)
         return attempt.by(left, step, last=go_on) if step else attempt.search(left)
 
-    return go_on(goal) if any(_definitions(goal)) and not _is_routine(goal.claim) else None
+    return go_on(goal) if any(_definitions(goal)) and not _is_index_arithmetic(goal.claim) else None
 
 
 def _definitions(goal: Goal) -> Iterator[Step]:

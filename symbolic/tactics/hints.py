@@ -51,13 +51,13 @@ def triggered(lemmas: Iterable[Lemma], matcher: Matcher, *, claim: bool = False)
 
 
 def terms_of(roots: Iterable[Node]) -> list[Node]:
-    """What the roots mention outside the definitions of the vocabulary."""
+    """The closed terms that the roots were written with. It looks inside a spec's own definitions only."""
     nodes = walk(roots, lambda node: node.args if node.key.startswith("user:") else operands(node))
     return [node for node in itertools.islice(nodes, 20 * MOST_TERMS) if not node.loose][-MOST_TERMS:]
 
 
-def _views(node: Node) -> Iterator[Node]:
-    """Other terms that this one stands for, as the triggers spell them."""
+def _other_spellings(node: Node) -> Iterator[Node]:
+    """The norms and quadratic forms that a term spells in another way, as `x @ x` does `norm(x)`."""
     if node.key == "norm_power":
         yield norm(Expr(node.args[1])).node
     elif node.key == "norm" and (x := bare(node.args[1])).op in (Op.ADD, Op.SUB):
@@ -116,7 +116,7 @@ def hints_for(lemmas: Sequence[Lemma], propositions: Sequence[Node], applies: Ca
     for late in (False, True):
         triggers = [(lemma, t) for lemma in lemmas if lemma.late == late for t in lemma.triggers if not t.claim]
         for _ in range(ROUNDS):
-            matcher.add(itertools.chain(new, *map(_views, new)))
+            matcher.add(itertools.chain(new, *map(_other_spellings, new)))
             new = []
             for lemma, trigger in triggers:
                 for binding in matcher.instances(lemma.statement, trigger):

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import functools
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from lemmata.language.core.construct import FALSE, ZERO, all_of, make
 from lemmata.language.core.expr import Expr
+from lemmata.language.core.limits import Budget
 from lemmata.language.core.node import COMPARISONS, Node, Op, bare, conjuncts, unwrap, walk
 from lemmata.language.vocabulary.entrywise import mask, maximum
 from lemmata.symbolic.kernel.algebra.unfold import outermost, ranges, spelt
@@ -19,18 +20,15 @@ from lemmata.symbolic.kernel.rules.binders import with_values
 from lemmata.symbolic.kernel.rules.logic import cut
 from lemmata.symbolic.kernel.rules.monomials import Monomials
 from lemmata.symbolic.kernel.rules.pointwise import domain_of, domains, sampled
-from lemmata.symbolic.library.matcher import Matcher
+from lemmata.symbolic.library.matcher import Matcher, operands
 from lemmata.symbolic.tactics.arithmetic import by_arithmetic
-from lemmata.symbolic.tactics.attempt import Attempt
+from lemmata.symbolic.tactics.attempt import Attempt, Search
 from lemmata.symbolic.tactics.hints import Hint, hints_for, terms_of, triggered
 
-RESOURCES = 100_000
-MOST_DOMAINS = 5
+Z3_RESOURCES = 100_000
+MOST_DOMAINS = 5  # ranges and laws over which one claim is compared term by term
 MOST_REWRITES = 2
 MOST_SIZE_HINTS = 4
-_ROOTS = ("norm", "sqrt")
-
-Prover = Callable[[Goal], Step | None]
 
 
 def by_inequalities(goal: Goal, attempt: Attempt) -> Step | None:
@@ -38,7 +36,7 @@ def by_inequalities(goal: Goal, attempt: Attempt) -> Step | None:
         return _by_size_lemmas(goal, attempt) if unwrap(goal.claim).op in COMPARISONS or goal.claim is FALSE else None
     if sum(1 for _ in walk([goal.claim])) > attempt.limits.inequality_nodes:
         return None
-    return _Search(goal.claim, attempt).settle(goal)
+    return _InequalitySearch(goal.claim, attempt).prove(goal, first=True)
 
 
 def _by_size_lemmas(goal: Goal, attempt: Attempt) -> Step | None:
@@ -70,18 +68,19 @@ def _rewritten(equation: Node, attempt: Attempt, goal: Goal) -> Step | None:
     return attempt.by(goal, {"rule": "rewrite", "fact": goal.facts.index(equation)})
 
 
-def _using(hints: Sequence[Hint], goal: Goal, attempt: Attempt, finish: Prover) -> Step | None:
+def _using(hints: Sequence[Hint], goal: Goal, attempt: Attempt, finish: Search) -> Step | None:
+    """Take the hints' steps in turn, and `finish` the goal that has all their conclusions."""
     if not hints:
         return finish(goal)
     return attempt.by(goal, hints[0].step, lambda left: _using(hints[1:], left, attempt, finish))
 
 
 def _by_z3(goal: Goal, facts: Sequence[Node], ways: Sequence[bool] = (False, True)) -> Step | None:
-    """A proof from these facts of the goal alone."""
+    """A proof from these facts of the goal alone. Each of the `ways` says whether integers are relaxed to reals."""
     for relaxed in ways:
-        step = {"rule": "monomials", "z3": RESOURCES, "relaxed": relaxed}
+        step = {"rule": "monomials", "z3": Z3_RESOURCES, "relaxed": relaxed}
         try:
-            answer = query_for(replace(goal, facts=tuple(facts)), step, Monomials).ask(RESOURCES)
+            answer = query_for(replace(goal, facts=tuple(facts)), step, Monomials).ask(Z3_RESOURCES)
         except Rejected:
             return None
         if answer is not None:
@@ -90,20 +89,20 @@ def _by_z3(goal: Goal, facts: Sequence[Node], ways: Sequence[bool] = (False, Tru
 
 
 def _squared(scalar: Node) -> Expr:
-    """Its square, with roots cancelled."""
+    """The scalar's square, with roots cancelled."""
     node = bare(scalar)
     if node.op in (Op.MUL, Op.DIV):
         return Expr(make(node.op, *(_squared(arg).node for arg in node.args)))
     return Expr(node.args[1]) if node.key == "sqrt" else Expr(node.args[1] if node.key == "abs" else node) ** 2
 
 
-def _speaks_of_variables(proposition: Node) -> bool:
-    """Whether it is a property, such as `psd`, of a variable itself, which only the facts can give."""
+def _is_property_of_variable(proposition: Node) -> bool:
+    """Whether it is like `psd(S)` for a variable S, which only the facts can give."""
     return proposition.key in ("symmetric", "psd", "pd") and bare(proposition.args[1]).op is Op.VAR
 
 
 def _has_root(proposition: Node) -> bool:
-    return any(node.key in _ROOTS for node in terms_of([proposition]))
+    return any(node.key in ("norm", "sqrt") for node in terms_of([proposition]))
 
 
 def _stronger(claim: Node) -> Iterator[Node]:
@@ -143,12 +142,12 @@ def _with_constraints(claim: Node, facts: Sequence[Node]) -> Iterator[Node]:
     yield from (make(claim.op, (small + shift).node, large.node) for shift in shifts)
 
 
-def _samplings(claim: Node) -> Iterator[Step]:
-    """The ways to compare term by term that make sense. A law comes first, if that leaves no expectation over it."""
+def _pointwise_steps(claim: Node) -> Iterator[Step]:
+    """The steps that compare the sides term by term. One that removes every expectation over a law comes first."""
     listed, later = domains(claim)[:MOST_DOMAINS], []
     written = {domain_of(node) for node in terms_of([claim]) if node.op is Op.SUM}
     for which, domain in enumerate(listed):
-        forms = {sampled(claim, domain, _marked, right): right for right in (True, False)}
+        forms = {sampled(claim, domain, _placeholder, right): right for right in (True, False)}
         for form, right in reversed(forms.items()):
             step = {"rule": "pointwise", "which": which, "right": right}
             kept = [old for old, new in zip(claim.args, form.args, strict=True) if old is new]
@@ -163,67 +162,65 @@ def _samplings(claim: Node) -> Iterator[Step]:
     yield from sorted(later, key=lambda step: "mirror" in step)
 
 
-def _marked(mean: Node) -> Node:
-    """A stand-in for a sample, which tells one mean from another."""
+def _placeholder(mean: Node) -> Node:
+    """A variable that stands for one term of a sum or an expectation."""
     return make(Op.VAR, *mean.shape, data=mean.digest)
 
 
-class _Search:
+class _InequalitySearch:
+    """The search for a proof of one inequality, through the few goals that it may be reduced to."""
+
     def __init__(self, claim: Node, attempt: Attempt) -> None:
-        self.attempt, self.goals_left = attempt, attempt.limits.inequality_goals
-        self.answers: dict[Node, bool] = {}
+        self.attempt, self.goals = attempt, Budget(attempt.limits.inequality_goals, "too many goals for one inequality")
+        self.holds: dict[Node, bool] = {}  # for the hypotheses of hints. Facts only grow, so the first answer is kept
         # The links of a printed chain bear on its conclusion. For one link, or a part of one, they only slow z3.
         introduced = {node for node in walk([claim]) if node.op in (Op.SIZE, Op.VAR)}.difference(walk(attempt.steps))
         self.ignored = set(attempt.steps) if claim in attempt.steps or introduced else set()
 
-    def settle(self, goal: Goal) -> Step | None:
-        self.goals_left -= 1
-        return next(filter(None, self.proofs(goal)), None) if self.goals_left >= 0 else None
+    def prove(self, goal: Goal, *, first: bool = False) -> Step | None:
+        """The `first` goal is the one that the other tactics have already tried."""
+        if not self.goals.left:
+            return None
+        self.goals.spend()
+        return next(filter(None, self.tries(goal, first)), None)
 
-    def proofs(self, goal: Goal) -> Iterator[Step | None]:
-        attempt, claim, first = self.attempt, unwrap(goal.claim), not self.nested
-        laws = any(len(domain) == 1 for domain in domains(claim))
-        if claim.op in COMPARISONS and ranges(claim) and not laws:
-            if claim.op is not Op.EQ or not all(side.shape for side in claim.args) or self.nested:
-                yield attempt.by(goal, {"rule": "entry"}, self.settle)
-            return
-        lemmas = () if _speaks_of_variables(goal.claim) else attempt.library
+    def tries(self, goal: Goal, first: bool) -> Iterator[Step | None]:
+        """The outcome of each method that applies, cheapest first."""
+        attempt, claim = self.attempt, unwrap(goal.claim)
+        lemmas = () if _is_property_of_variable(goal.claim) else attempt.library
         for hint in triggered(lemmas, Matcher([goal.claim], goal.facts), claim=True):
-            if not any(
-                _speaks_of_variables(hypothesis) and not self.shown(goal, hypothesis) for hypothesis in hint.hypotheses
-            ):
+            if all(self.can_show(goal, part) for part in filter(_is_property_of_variable, hint.hypotheses)):
                 yield attempt.by(goal, hint.step)
+        if first and goal.claim.key == "symmetric":
+            yield attempt.by(goal, {"rule": "entry"}, lambda left: _by_z3(left, self.light_facts(left), [False]))
+        if claim.op in COMPARISONS and ranges(claim) and not any(len(domain) == 1 for domain in domains(claim)):
+            if claim.op is not Op.EQ or not all(side.shape for side in claim.args) or not first:
+                yield attempt.by(goal, {"rule": "entry"}, self.prove)
+            return
         if claim.op in COMPARISONS and not ranges(claim) and not claim.static:
             named = {fact.args[0] for fact in goal.facts if fact.op is Op.EQ}
-            for which, largest in enumerate(outermost(spelt(claim), Op.MAX)):
-                if largest not in named:
-                    yield attempt.by(goal, {"rule": "attained", "which": which, "keep": True}, self.settle)
-                    break
-        if not ranges(claim) and (claim.op is not Op.AND or _speaks_of_variables(goal.claim)):
-            yield self.by_hints(goal)
+            for which in [k for k, largest in enumerate(outermost(spelt(claim), Op.MAX)) if largest not in named][:1]:
+                yield attempt.by(goal, {"rule": "attained", "which": which, "keep": True}, self.prove)
+        if not ranges(claim) and (claim.op is not Op.AND or _is_property_of_variable(goal.claim)):
+            yield self.by_hints(goal, first)
         if claim.op in COMPARISONS:
-            yield from (attempt.by(goal, step, self.settle) for step in _samplings(claim))
+            yield from (attempt.by(goal, step, self.prove) for step in _pointwise_steps(claim))
         if claim.op is not Op.AND and not ranges(claim):
-            yield from (self.through(goal, stronger) for stronger in _stronger(claim))
-            shifted = itertools.chain(_with_tangent(claim), _with_constraints(claim, goal.facts))
-            yield from (self.through(goal, other) for other in shifted if first)
+            shifted = itertools.chain(_with_tangent(claim), _with_constraints(claim, goal.facts)) if first else ()
+            yield from (self.by_stronger(goal, other) for other in itertools.chain(_stronger(claim), shifted))
 
-    @property
-    def nested(self) -> bool:
-        return self.goals_left < self.attempt.limits.inequality_goals - 1
-
-    def through(self, goal: Goal, stronger: Node) -> Step | None:
+    def by_stronger(self, goal: Goal, stronger: Node) -> Step | None:
         """Prove another claim, from which z3 can see the goal's."""
         step = Hint.cut(stronger).step
         *sides, main, rest = cut(goal, step)
-        prove = self.attempt.search if stronger.op is Op.AND else self.settle
-        if not (proof := prove(main)) or not (ending := _by_z3(rest, self.usable(rest))):
+        prove = self.attempt.search if stronger.op is Op.AND else self.prove
+        if not (proof := prove(main)) or not (ending := _by_z3(rest, self.light_facts(rest))):
             return None
         proofs = [*map(self.attempt.search, sides), proof, ending]
         return {**step, "then": proofs} if all(proofs) else None
 
-    def usable(self, goal: Goal) -> list[Node]:
-        """The facts but for equations of matrix products and the like, whose entries would swamp z3."""
+    def light_facts(self, goal: Goal) -> list[Node]:
+        """The facts, less those such as equations of matrix products, whose entries would swamp z3."""
 
         def light(fact: Node) -> bool:
             core = unwrap(fact)
@@ -233,33 +230,17 @@ class _Search:
 
         return [fact for fact in goal.facts if light(fact) and fact not in self.ignored]
 
-    def shown(self, goal: Goal, hypothesis: Node) -> bool:
-        """Whether a hint's hypothesis can be proved. Facts only grow on the way down, so the first answer is kept."""
-        if hypothesis not in self.answers:
-            self.answers[hypothesis] = self.provable(goal, hypothesis)
-        return self.answers[hypothesis]
+    def can_show(self, goal: Goal, hypothesis: Node) -> bool:
+        if hypothesis not in self.holds:
+            side = with_values(goal).showing(hypothesis)
+            self.holds[hypothesis] = hypothesis in side.facts or bool(_prove_cheaply(side, self.attempt))
+        return self.holds[hypothesis]
 
-    def provable(self, goal: Goal, hypothesis: Node) -> bool:
-        """Most hints are guesses, so unlikely hypotheses get little effort."""
-        side = with_values(goal).showing(hypothesis)
-        if hypothesis in side.facts:
-            return True
-        if unwrap(hypothesis).op is Op.LE:
-            return bool(by_arithmetic(side, self.attempt))
-        matrix = bare(hypothesis.args[1] if hypothesis.key else hypothesis.args[0])
-        if hypothesis.op is Op.EQ:
-            return matrix.static and matrix.op is Op.MATMUL and bool(self.attempt.search(side))
-        if matrix.op is Op.VAR:
-            return bool(by_arithmetic(side, self.attempt))
-        if hypothesis.key == "psd":
-            return not matrix.static and matrix.op is not Op.INV and bool(by_inequalities(side, self.attempt))
-        return bool(self.attempt.search(side))
-
-    def by_hints(self, goal: Goal) -> Step | None:
+    def by_hints(self, goal: Goal, first: bool) -> Step | None:
         """Add every instance that applies, and if that is enough, drop those that are not needed."""
-        facts = self.usable(goal)
-        plain = not self.nested and not any(map(domains, [goal.claim, *facts]))  # `by_arithmetic` has seen all there is
-        if not plain and (step := _by_z3(goal, facts, [False])):
+        facts = self.light_facts(goal)
+        asked = first and not any(map(domains, [goal.claim, *facts]))  # with no sums, `by_arithmetic` asked the same
+        if not asked and (step := _by_z3(goal, facts, [False])):
             return step
         relevant = [goal.claim, *(fact for fact in facts if not about_sizes(fact))]
         rooted = any(map(_has_root, relevant))
@@ -268,7 +249,7 @@ class _Search:
         def applies(hint: Hint) -> bool:
             if not rooted and all(map(_has_root, hint.conclusions)):
                 return False
-            if not all(part in concluded or self.shown(goal, part) for part in hint.hypotheses):
+            if not all(part in concluded or self.can_show(goal, part) for part in hint.hypotheses):
                 return False
             concluded.update(hint.conclusions)
             return True
@@ -280,7 +261,7 @@ class _Search:
 
         hints = hints_for(self.attempt.library, relevant, applies)
         known = replace(goal, facts=tuple(stated(hints)))
-        if not (step := _by_z3(known, stated(hints), [False, True] if hints else [] if plain else [True])):
+        if not (step := _by_z3(known, stated(hints), [False, True] if hints else [] if asked else [True])):
             return None
         ways, needed = [step["relaxed"]], list(hints)
         for hint in hints[::-1]:
@@ -289,3 +270,16 @@ class _Search:
             if not leaned_on and _by_z3(known, stated(rest), ways):
                 needed = rest
         return _using(needed, goal, self.attempt, lambda left: _by_z3(left, stated(needed), ways))
+
+
+def _prove_cheaply(goal: Goal, attempt: Attempt) -> Step | None:
+    """Prove a hint's hypothesis. Most hints are guesses, so one that is unlikely gets little effort."""
+    claim = goal.claim
+    subject = bare(operands(claim)[0])
+    if claim.op is Op.EQ:
+        return attempt.search(goal) if subject.static and subject.op is Op.MATMUL else None
+    if unwrap(claim).op is Op.LE or subject.op is Op.VAR:
+        return by_arithmetic(goal, attempt)
+    if claim.key == "psd":
+        return None if subject.static or subject.op is Op.INV else by_inequalities(goal, attempt)
+    return attempt.search(goal)

@@ -1,4 +1,4 @@
-"""Reads the products in a goal, so that the search can tell which instances of a rule are beside the point."""
+"""Reads the matrix products in a goal, however they are bracketed, to tell which instances of a lemma bear on it."""
 
 from __future__ import annotations
 
@@ -81,6 +81,7 @@ class Products:
         return [factor for product in products for factor in product if isinstance(factor, Monomial)]
 
     def occurs(self, product: Node) -> bool:
+        """Whether the propositions mention some term of the product, or its transpose."""
         if not product.shape:
             return not self.monomials.isdisjoint(self.monomials_in(product))
         return any(word in self.words or transposed(word) in self.words for word in words(product))

@@ -17,7 +17,7 @@ from lemmata.symbolic.prove import prove
 from lemmata.symbolic.tactics import squares
 from lemmata.symbolic.tactics.attempt import Attempt
 
-COUNTS = {"scalars": 40, "cases": 8, "inequalities": 8, "squares": 20}
+COUNTS = {"scalars": 80, "cases": 10, "inequalities": 10, "squares": 36}
 
 
 @functools.cache

@@ -276,7 +276,7 @@ def _prove_cheaply(goal: Goal, attempt: Attempt) -> Step | None:
     """Prove a hint's hypothesis. Most hints are guesses, so one that is unlikely gets little effort."""
     claim = goal.claim
     subject = bare(operands(claim)[0])
-    if claim.op is Op.EQ:
+    if claim.op is Op.EQ and subject.shape:
         return attempt.search(goal) if subject.static and subject.op is Op.MATMUL else None
     if unwrap(claim).op is Op.LE or subject.op is Op.VAR:
         return by_arithmetic(goal, attempt)

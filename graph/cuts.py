@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from lemmata.graph.dag import Dag, Edge, route
 from lemmata.language.core.errors import SpecError
 
 
-@dataclass(frozen=True)
-class Cut:
+class Cut(NamedTuple):
     members: tuple[Hashable, ...]  # in order: nodes, and edges as `Edge`
-    edges: frozenset[Edge]  # the members that are edges
-    before: frozenset[Hashable]  # the nodes that no member precedes, the cut's own nodes among them
+    nodes: set[Hashable]
+    edges: set[Edge]
+    before: set[Hashable]  # the nodes that no member precedes, the cut's own nodes among them
 
 
 def default_cut(dag: Dag) -> list[Hashable]:
@@ -33,12 +33,12 @@ def default_cut(dag: Dag) -> list[Hashable]:
     for node in reversed(dag.order):
         height[node] = max((height[edge.head] + 1 for edge in dag.out_of[node]), default=0)
 
-    def merit(node: Hashable) -> tuple[int, int, int]:
+    def preference(node: Hashable) -> tuple[int, int, int]:
         # Among equals, the middle of the longest path.
         bypassing = (started[node] & ~arrived[node]).bit_count()
         return bypassing, depth[node] + height[node], min(depth[node], height[node])
 
-    bottleneck = max(dag.order, key=merit)
+    bottleneck = max(dag.order, key=preference)
     skips = started[bottleneck] & ~arrived[bottleneck]
     return [bottleneck, *(edge for node in reversed(dag.order) for edge in dag.out_of[node] if bit[edge] & skips)]
 
@@ -77,7 +77,7 @@ def checked_cut(dag: Dag, listed: Iterable[Hashable]) -> Cut:
         crossed = [*(node for node in visited if node in nodes), *(edge for edge in reversed(path) if edge in edges)]
         found = " and ".join(map(_shown, crossed)) or "none of it"
         raise SpecError(f"every path must meet the cut exactly once, and the path {route(visited)} meets {found}")
-    return Cut(tuple(members), frozenset(edges), frozenset(n for n in dag.order if 0 in met[n] or n in nodes))
+    return Cut(tuple(members), nodes, edges, nodes | {node for node in dag.order if 0 in met[node]})
 
 
 def _edge(dag: Dag, member: object) -> Edge:

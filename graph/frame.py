@@ -1,4 +1,4 @@
-"""A network as a frame: what a cut sees of the input, and what it gives to the output."""
+"""A network as a frame: the matrices that carry the input to a cut, and the cut to the output."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import functools
 import operator
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from lemmata.graph.cuts import Cut
 from lemmata.graph.dag import Dag, Edge
@@ -13,21 +14,23 @@ from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import Op
 from lemmata.language.vocabulary.arrays import eye
 
+M = TypeVar("M")  # a matrix: an expression, or a SciPy operator
+
 
 @dataclass(frozen=True, eq=False)
-class Block:
+class Block(Generic[M]):
     """What passes through one member of the cut: `dual @ basis.T @ x`."""
 
     member: Hashable
-    basis: Expr  # source × width, with a node's own mask, or an edge's own map
-    dual: Expr  # sink × width
+    basis: M  # source × width, with a node's own mask, or an edge's own map
+    dual: M  # sink × width
 
 
 @dataclass(frozen=True, eq=False)
 class Frame:
     """The blocks side by side, so that `net(x) == dual @ basis.T @ x + offset`."""
 
-    blocks: tuple[Block, ...]
+    blocks: tuple[Block[Expr], ...]
     basis: Expr
     dual: Expr
     offset: Expr  # what the biases add; zero without them
@@ -35,41 +38,35 @@ class Frame:
 
 @dataclass(frozen=True, eq=False)
 class Linearised:
-    """A network with its masks and selections held fixed. None stands for an identity matrix."""
+    """A network with its masks and pooling choices held fixed. None stands for an identity matrix."""
 
     dag: Dag
     maps: Mapping[Edge, Expr | None]
-    gates: Mapping[Hashable, Expr]  # the diagonal matrix of each ReLU
+    masks: Mapping[Hashable, Expr]  # the diagonal matrix of each ReLU
     width: Callable[[Hashable], Expr]
     # Names the sum where paths meet, so that a block is written in space linear in the graph.
     name_sum: Callable[[Expr, Hashable, bool], Expr]
 
-    def blocks(self, cut: Cut) -> list[Block]:
+    def blocks(self, cut: Cut) -> list[Block[Expr]]:
         """One pass from the source to the cut, and one from the sink back to it."""
         dag = self.dag
         basis: dict[Hashable, Expr | None] = {}  # a node's value is basis.T @ x
         for node in dag.order:
             if node in cut.before:
                 arriving = [self._through(basis[edge.tail], edge) for edge in dag.into[node]]
-                basis[node] = _times(self._sum(arriving, node, dual=False), self.gates.get(node))
+                basis[node] = _times(self._sum(arriving, node, dual=False), self.masks.get(node))
 
         dual: dict[Hashable, Expr | None] = {}  # a node's value reaches the output as dual @ value
         entering: dict[Hashable, Expr | None] = {}  # the same for the sum that enters it
-        cut_nodes = set(cut.members) - cut.edges
         for node in reversed(dag.order):
-            if node not in cut.before or node in cut_nodes:
+            if node not in cut.before or node in cut.nodes:
                 leaving = [_times(entering[edge.head], self.maps[edge]) for edge in dag.out_of[node]]
                 dual[node] = self._sum(leaving, node, dual=True)
-                entering[node] = _times(dual[node], self.gates.get(node))
+                entering[node] = _times(dual[node], self.masks.get(node))
 
-        def block(member: Hashable) -> Block:
-            if isinstance(member, Edge):
-                node, sides = member.head, (self._through(basis[member.tail], member), entering[member.head])
-            else:
-                node, sides = member, (basis[member], dual[member])
-            return Block(member, *(self._written(side, node) for side in sides))
-
-        return [block(member) for member in cut.members]
+        for edge in cut.edges:
+            basis[edge], dual[edge] = self._through(basis[edge.tail], edge), entering[edge.head]
+        return [Block(at, self._written(basis[at], at), self._written(dual[at], at)) for at in cut.members]
 
     def offset(self, biases: Mapping[Hashable, Expr]) -> Expr | None:
         """The output at the input 0, or None if there is no bias."""
@@ -78,7 +75,7 @@ class Linearised:
             terms = [_apply(self.maps[e], offsets[e.tail]) for e in self.dag.into[node] if e.tail in offsets]
             terms += [biases[node]] if node in biases else []
             if terms:
-                offsets[node] = _apply(self.gates.get(node), functools.reduce(operator.add, terms))
+                offsets[node] = _apply(self.masks.get(node), functools.reduce(operator.add, terms))
         return offsets.get(self.dag.sink)
 
     def _through(self, basis: Expr | None, edge: Edge) -> Expr | None:
@@ -92,8 +89,8 @@ class Linearised:
             return terms[0] if terms else None
         return self.name_sum(functools.reduce(operator.add, [self._written(t, node) for t in terms]), node, dual)
 
-    def _written(self, matrix: Expr | None, node: Hashable) -> Expr:
-        return eye(self.width(node)) if matrix is None else matrix
+    def _written(self, matrix: Expr | None, at: Hashable) -> Expr:
+        return eye(self.width(at.head if isinstance(at, Edge) else at)) if matrix is None else matrix
 
 
 def _times(left: Expr | None, right: Expr | None) -> Expr | None:

@@ -45,7 +45,7 @@ class Network:
         self._rectified = dict.fromkeys(n for n in dag.order if n in self._slopes or self.graph.nodes[n].get("relu"))
         self._widths = Widths(dag, self._maps, self._biases)
         self._default_cut = checked_cut(dag, default_cut(dag))
-        self._passes: dict[Node, dict[Hashable, _Signal]] = {}
+        self._passes: dict[Node, dict[Hashable, _Signal]] = {}  # the forward pass of each input so far
 
     def __repr__(self) -> str:
         return f"<Network of {len(self.dag.order)} nodes and {len(self._maps)} edges, {self.source!r} to {self.sink!r}>"
@@ -78,11 +78,9 @@ class Network:
         at = None if x is None or self._depends_on_x() is None else expr(x)
         linear, about = self._linearised(at), self._about(members)
 
-        def shown(label: str, matrix: Expr) -> Expr:
+        def shown(label: str, *side_by_side: Expr) -> Expr:
+            matrix = concat(side_by_side, axis=1) if side_by_side[1:] else side_by_side[0]
             return function_of(at, label, self._widths.guarded(matrix), about)
-
-        def side_by_side(matrices: list[Expr]) -> Expr:
-            return matrices[0] if len(matrices) == 1 else concat(matrices, axis=1)
 
         blocks = tuple(
             Block(block.member, shown(f"B_{{{k}}}", block.basis), shown(rf"\tilde{{B}}_{{{k}}}", block.dual))
@@ -91,8 +89,8 @@ class Network:
         offset = linear.offset(self._biases)
         return Frame(
             blocks,
-            shown("B", side_by_side([block.basis for block in blocks])),
-            shown(r"\tilde{B}", side_by_side([block.dual for block in blocks])),
+            shown("B", *(block.basis for block in blocks)),
+            shown(r"\tilde{B}", *(block.dual for block in blocks)),
             zeros(self.width(self.sink)) if offset is None else function_of(at, "c", offset),
         )
 
@@ -112,15 +110,15 @@ class Network:
         if x.node not in self._passes:
             signals: dict[Hashable, _Signal] = {}
             for node in self.dag.order:
-                terms = [self._carry(edge, signals[edge.tail].value) for edge in self.dag.into[node]]
-                total = functools.reduce(operator.add, terms) if terms else self._admit(x)
+                terms = [self._apply_edge(edge, signals[edge.tail].value) for edge in self.dag.into[node]]
+                total = functools.reduce(operator.add, terms) if terms else self._checked_input(x)
                 if (bias := self._biases.get(node)) is not None:
                     total += outer(bias, ones(x.shape[1])) if x.ndim == 2 else bias
                 signals[node] = _Signal(total, self._shown(node, self._activate(node, total), x))
             self._passes[x.node] = signals
         return self._passes[x.node]
 
-    def _admit(self, x: Expr) -> Expr:
+    def _checked_input(self, x: Expr) -> Expr:
         """The input, ill-formed where it or the layers do not fit."""
         found = describe(x.node.shape)
         if x.ndim not in (1, 2) and x.node.op is not Op.MISFIT:
@@ -130,12 +128,12 @@ class Network:
             x = fitting(x, x.shape[0] == width, f"the source {self.source!r} has width {width}, and gets {found}")
         return self._widths.guarded(x)
 
-    def _carry(self, edge: Edge, value: Expr) -> Expr:
+    def _apply_edge(self, edge: Edge, value: Expr) -> Expr:
         map_ = self._maps[edge]
         if not callable(map_):
             return value if map_ is None else map_ @ value
         if value.ndim == 2:
-            return entries(value.shape[1], lambda t: self._carry(edge, value.T[t])).T
+            return entries(value.shape[1], lambda t: self._apply_edge(edge, value.T[t])).T
         return expr(map_(value)) @ value
 
     def _activate(self, node: Hashable, total: Expr) -> Expr:
@@ -160,7 +158,7 @@ class Network:
         if x is not None and x.ndim != 1:
             raise SpecError(f"a frame is taken at one vector, and gets {describe(x.node.shape)}; write X[:, i]")
 
-        def gate(node: Hashable) -> Expr:
+        def mask_matrix(node: Hashable) -> Expr:
             passed, slope = mask(signals[node].total), self._slopes.get(node)
             matrix = diag(passed if slope is None else slope + (1 - slope) * passed)
             return function_of(x, self._label(node, "mask_label", r"\Lambda"), matrix)
@@ -170,7 +168,8 @@ class Network:
 
         signals = {} if x is None else self._forward(x)
         maps = {e: expr(map_(signals[e.tail].value)) if callable(map_) else map_ for e, map_ in self._maps.items()}
-        return Linearised(self.dag, maps, {node: gate(node) for node in self._rectified}, self.width, name_sum)
+        masks = {node: mask_matrix(node) for node in self._rectified}
+        return Linearised(self.dag, maps, masks, self.width, name_sum)
 
     def _about(self, cut: Cut) -> str:
         """The graph and the cut as JSON, from which `drawing.networks_in` tells a report what to draw."""
@@ -178,8 +177,8 @@ class Network:
         edges = {edge: k for k, edge in enumerate(self._maps)}
 
         def node_entry(node: Hashable) -> dict[str, Any]:
-            gate = self._label(node, "mask_label", r"\Lambda") if node in self._rectified else ""
-            return {"name": str(node), "label": self._label(node, "label", "h"), "mask": gate}
+            label = self._label(node, "mask_label", r"\Lambda") if node in self._rectified else ""
+            return {"name": str(node), "label": self._label(node, "label", "h"), "mask": label}
 
         def edge_entry(edge: Edge) -> dict[str, Any]:
             map_ = self._maps[edge]
@@ -193,7 +192,7 @@ class Network:
 
 
 def _refuse_ignored(dag: Dag) -> None:
-    """An attribute that looks like part of the function, if ignored, makes each verdict one about another network."""
+    """Refuse a misplaced attribute. If it were ignored, verdicts would be about another network than was meant."""
 
     def holds_numbers(item: object) -> bool:
         nested = isinstance(item, list) and any(isinstance(row, list) for row in item)

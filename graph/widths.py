@@ -41,12 +41,12 @@ def sizes_by_level(letter: str, given: Like | None, depth: int) -> list[Expr]:
 
 
 class Widths:
-    """Widths that can never agree are refused at once. Whether symbolic ones do is left to the claim."""
+    """The width of each node. Two that can never agree are refused at once; symbolic ones are left to the claim."""
 
     def __init__(self, dag: Dag, maps: Mapping[Edge, Map], biases: Mapping[Hashable, Expr]) -> None:
         self._alike = nx.utils.UnionFind(dag.order)  # nodes that identity edges join
         self._known: dict[Hashable, tuple[Expr, str]] = {}
-        self._doubts: list[tuple[Expr, Expr, str]] = []
+        self._unsure: list[tuple[Expr, Expr, str]] = []  # widths that agree only at some sizes, and the complaint
         for edge in dag.edges:
             if maps[edge] is None:
                 self._alike.union(edge.tail, edge.head)
@@ -57,12 +57,10 @@ class Widths:
             for edge in dag.into[node]:
                 if isinstance(matrix := maps[edge], Expr):
                     self._learn_from(edge, matrix)
-            if node in biases:
-                if biases[node].ndim != 1:
-                    raise SpecError(
-                        f"the bias of {node!r} must be a vector, and is {describe(biases[node].node.shape)}"
-                    )
-                self._learn(node, biases[node].shape[0], f"the bias of {node!r}")
+            if (bias := biases.get(node)) is not None:
+                if bias.ndim != 1:
+                    raise SpecError(f"the bias of {node!r} must be a vector, and is {describe(bias.node.shape)}")
+                self._learn(node, bias.shape[0], f"the bias of {node!r}")
         for node in dag.order:
             for edge in dag.into[node]:
                 if callable(select := maps[edge]):
@@ -78,7 +76,7 @@ class Widths:
 
     def guarded(self, term: Expr) -> Expr:
         """`term`, ill-formed at sizes where two widths disagree."""
-        for first, second, reason in self._doubts:
+        for first, second, reason in self._unsure:
             term = fitting(term, first == second, reason)
         return term
 
@@ -95,4 +93,4 @@ class Widths:
             reason = f"shapes do not fit at the node {node!r}: {known} from {first_origin}, but {width} from {origin}"
             if dimension((known - width).node).op is Op.CONST:
                 raise SpecError(reason)
-            self._doubts.append((known, width, reason))
+            self._unsure.append((known, width, reason))

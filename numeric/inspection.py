@@ -3,26 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from scipy.linalg import eigh_tridiagonal
 
 from lemmata.graph.dag import Edge
+from lemmata.graph.frame import Block
 
 if TYPE_CHECKING:
     from lemmata.graph.torch.layers import Floats, Shape
     from lemmata.graph.torch.network import TorchNetwork
-    from lemmata.graph.torch.operators import Operator, OperatorBlock
+    from lemmata.graph.torch.operators import Operator
 
 # The Lanczos steps allowed are this over the count of the network's activations, within the two bounds.
-WORK, FEWEST_STEPS, MOST_STEPS = 500_000_000, 60, 3000
+ACTIVATION_STEPS, FEWEST_STEPS, MOST_STEPS = 500_000_000, 60, 3000
 LARGE = 500_000  # activations, from which the Jacobian's norm is settled to 5 digits rather than 8
 
 
-@dataclass(frozen=True)
-class Stage:
+class Stage(NamedTuple):
     """Layers that follow one another without a fork, up to a ReLU. It bears the name of the last."""
 
     name: str
@@ -32,8 +31,7 @@ class Stage:
     blocks: dict[int, int | None]  # the blocks cut here, each with the stage that its edge comes from
 
 
-@dataclass(frozen=True, eq=False)
-class Atom:
+class Atom(NamedTuple):
     """One column of a block's basis, and the same column of its dual."""
 
     position: Shape  # in the block's tensor
@@ -42,8 +40,7 @@ class Atom:
     dual: Floats
 
 
-@dataclass(frozen=True, eq=False)
-class Part:
+class Part(NamedTuple):
     """What one block, or the offset, adds to the output."""
 
     name: str
@@ -54,8 +51,9 @@ class Part:
     atoms: list[Atom]
 
 
-@dataclass(frozen=True, eq=False)
-class Inspection:
+class Inspection(NamedTuple):
+    """A network's frame at its example, and the figures that sum it up."""
+
     example: Floats
     output: Floats
     stages: list[Stage]
@@ -88,7 +86,7 @@ def inspect(net: TorchNetwork, atoms: int = 0) -> Inspection:
 
     error = float(np.linalg.norm(frame.dual @ coefficients + frame.offset - output))
     activations = sum(node["width"] for node in net.graph.nodes.values())
-    steps = min(max(WORK // activations, FEWEST_STEPS), MOST_STEPS)
+    steps = min(max(ACTIVATION_STEPS // activations, FEWEST_STEPS), MOST_STEPS)
     return Inspection(
         x.reshape(net.input_shape),
         output.reshape(net.output_shape),
@@ -124,7 +122,7 @@ def spectral_norm(operator: Operator, steps: int, tolerance: float) -> tuple[flo
     return float(np.sqrt(largest * scale)), converged
 
 
-def _atoms(net: TorchNetwork, block: OperatorBlock, coefficients: Floats, count: int) -> list[Atom]:
+def _atoms(net: TorchNetwork, block: Block[Operator], coefficients: Floats, count: int) -> list[Atom]:
     """Those with the largest coefficients, one a channel."""
     channels = abs(coefficients).reshape(np.prod(coefficients.shape[:2], dtype=int), -1)
     peaks = channels.max(axis=1)
@@ -141,16 +139,16 @@ def _atoms(net: TorchNetwork, block: OperatorBlock, coefficients: Floats, count:
 def _stages(net: TorchNetwork) -> list[Stage]:
     dag, nodes = net.dag, net.graph.nodes
 
-    def runs_on(node: Hashable) -> bool:
+    def continues(node: Hashable) -> bool:
         single = len(dag.out_of[node]) == 1 and len(dag.into[dag.out_of[node][0].head]) == 1
         return single and not nodes[node]["relu"] and node != dag.source and node not in net.cut
 
     stages: list[Stage] = []
     position: dict[Hashable, int] = {}
     for node in nodes:  # in the order in which the module runs them
-        if not runs_on(node):
+        if not continues(node):
             run = [node]
-            while len(dag.into[run[0]]) == 1 and runs_on(dag.into[run[0]][0].tail):
+            while len(dag.into[run[0]]) == 1 and continues(dag.into[run[0]][0].tail):
                 run.insert(0, dag.into[run[0]][0].tail)
             position.update(dict.fromkeys(run, len(stages)))
             reads = [position[edge.tail] for edge in dag.into[run[0]]]

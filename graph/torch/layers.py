@@ -46,7 +46,7 @@ def bias_vector(bias: Floats) -> Expr:
 
 
 def _defined(key: str, definition: Expr, *operands: Like) -> Expr:
-    """Unlike an `operation`, this is never applied to other tables, whose indices might be out of range."""
+    """A named matrix that always has a value. It is no `operation`, which could be given indices out of range."""
     return Expr(name_as(key, definition.node, *map(value, operands), total=True))
 
 
@@ -60,7 +60,7 @@ def _compressed(matrix: Sparse) -> Expr:
 
 
 @dataclass(frozen=True, eq=False)
-class Along:
+class AxisMap:
     """One matrix applied along the middle axis of an outer × columns × inner tensor."""
 
     outer: int
@@ -110,15 +110,15 @@ class Convolution:
     transposed: bool
 
     def apply(self, x: Floats) -> Floats:
-        return self._spread(x) if self.transposed else self._collect(x)
+        return self._to_fine(x) if self.transposed else self._to_coarse(x)
 
     def adjoint(self, y: Floats) -> Floats:
-        return self._collect(y) if self.transposed else self._spread(y)
+        return self._to_coarse(y) if self.transposed else self._to_fine(y)
 
     # In float64, PyTorch's own convolution copies the image once for each tap, which is several times slower and
     # larger. Here the padded image is cut into cells of one stride and flattened, so that a tap is a shifted view.
 
-    def _collect(self, x: Floats) -> Floats:
+    def _to_coarse(self, x: Floats) -> Floats:
         padded = _padded(torch.tensor(x).reshape(-1, *self.fine[1:]), self.padding, self._covered)
         phases = padded.reshape(-1, *self._split).permute(self._phases_first)
         phases = phases.reshape(math.prod(self.stride), self.groups, self.weights.shape[1], -1)
@@ -128,7 +128,7 @@ class Convolution:
         cells = sums.reshape(self.coarse[1], -1, *self._cells).transpose(0, 1)
         return _padded(cells, [0] * len(self.stride), self.coarse[2:]).reshape(len(x), -1).numpy()
 
-    def _spread(self, y: Floats) -> Floats:
+    def _to_fine(self, y: Floats) -> Floats:
         cells = _padded(torch.tensor(y).reshape(-1, *self.coarse[1:]), [0] * len(self.stride), self._cells)
         sums = cells.transpose(0, 1).reshape(self.groups, self.coarse[1] // self.groups, -1)
         phases = sums.new_zeros(math.prod(self.stride), self.groups, self.weights.shape[1], length := sums.shape[-1])
@@ -171,7 +171,7 @@ class Convolution:
     def matrix(self) -> Expr:
         rows, columns = math.prod(self.coarse), math.prod(self.fine)
         if rows * columns <= MOST_WRITTEN:
-            written = self._spread(np.eye(rows)) if rows < columns else self._collect(np.eye(columns)).T
+            written = self._to_fine(np.eye(rows)) if rows < columns else self._to_coarse(np.eye(columns)).T
             return table(written.T if self.transposed else written)
         weights = table(self.weights)
         definition = entries(rows, columns, lambda i, j: self._entry(weights, i, j))
@@ -215,7 +215,7 @@ class MaxPool:
     planes: int
     windows: Sparse  # each row marks one window's members in a plane
 
-    def at(self, x: Floats) -> Along:
+    def at(self, x: Floats) -> AxisMap:
         """The selection made at one flat vector."""
         starts, members = self.windows.indptr, self.windows.indices
         # Short windows repeat their last member, which never changes the first largest.
@@ -223,7 +223,7 @@ class MaxPool:
         winners = x.reshape(self.planes, -1)[:, filled].argmax(axis=2)
         picked = filled[np.arange(len(filled)), winners] + np.arange(self.planes)[:, None] * self.windows.shape[1]
         rows, each = np.arange(picked.size + 1), np.ones(picked.size)
-        return Along(1, sparse.csr_array((each, picked.ravel(), rows), shape=(picked.size, x.size)), 1, each)
+        return AxisMap(1, sparse.csr_array((each, picked.ravel(), rows), shape=(picked.size, x.size)), 1, each)
 
     def matrix(self, x: Expr) -> Expr:
         def row(first: Expr, last: Expr, place: Callable[[Expr], Expr]) -> Expr:
@@ -249,5 +249,5 @@ class MaxPool:
         return _defined(key, entries(self.planes * count, row), x, starts, members, self.planes, plane)
 
 
-Linear: TypeAlias = Along | Convolution
-Step: TypeAlias = Along | Convolution | MaxPool
+Linear: TypeAlias = AxisMap | Convolution
+Step: TypeAlias = AxisMap | Convolution | MaxPool

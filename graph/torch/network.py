@@ -16,7 +16,7 @@ from lemmata.graph.dag import Dag, Edge
 from lemmata.graph.labels import function_of, subscript
 from lemmata.graph.network import Network
 from lemmata.graph.torch.layers import Floats, MaxPool, Shape, bias_vector
-from lemmata.graph.torch.operators import Frozen, OperatorFrame
+from lemmata.graph.torch.operators import FrozenNetwork, OperatorFrame
 from lemmata.graph.torch.trace import Trace, reference_for
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.expr import Expr
@@ -36,9 +36,9 @@ class TorchNetwork(Network):
 
         graph = trace.graph
         for name, node in graph.nodes(data=True):
-            bias = None if node["shift"] is None else named("b" + subscript(name), bias_vector(node["shift"]))
-            node.update(width=math.prod(node["shape"]), relu=node["slope"] is not None, slope=node["slope"] or None)
-            node.update(bias=bias)
+            bias = None if (array := node["bias_array"]) is None else named("b" + subscript(name), bias_vector(array))
+            node.update(bias=bias, width=math.prod(node["shape"]))
+            node.update(relu=node["slope"] is not None, slope=node["slope"] or None)
         for tail, head, key, edge in graph.edges(keys=True, data=True):
             label = "W" + subscript(head if graph.in_degree(head) == 1 else f"{head},{tail}" + "'" * key)
             if isinstance(step := edge["step"], MaxPool):
@@ -63,16 +63,16 @@ class TorchNetwork(Network):
         flat = np.asarray(x, dtype=float).ravel()
         if flat.size != self.example.size:
             raise SpecError(f"the network takes inputs of shape {self.input_shape}, and gets {np.shape(x)}")
-        return Frozen(self.dag, flat).frame(self.cut if cut is None else checked_cut(self.dag, cut).members)
+        return FrozenNetwork(self.dag, flat).frame(self.cut if cut is None else checked_cut(self.dag, cut).members)
 
-    def _carry(self, edge: Edge, value: Expr) -> Expr:
+    def _apply_edge(self, edge: Edge, value: Expr) -> Expr:
         if isinstance(step := self.dag.edges[edge]["step"], MaxPool) and value.ndim == 1:
             return step.value(value)
-        return super()._carry(edge, value)
+        return super()._apply_edge(edge, value)
 
     def _compare(self, x: Floats, where: str) -> None:
-        """Tracing sees one run, so it misses state and any arithmetic done outside PyTorch."""
-        expected, found = self.module_output(x), Frozen(self.dag, x).output
+        """Check the import against the module: tracing misses state, and any arithmetic done outside PyTorch."""
+        expected, found = self.module_output(x), FrozenNetwork(self.dag, x).output
         if not np.isfinite(expected).all():
             raise SpecError(f"the module's output at {where} is not finite")
         gap = np.abs(found - expected).max() if found.shape == expected.shape else math.inf
@@ -93,7 +93,7 @@ def _trains_differently(part: torch.nn.Module) -> bool:
 
 
 def _cut(dag: Dag) -> list[Hashable]:
-    """The default cut, with its bottleneck moved to the most telling of the layers that the same edges bypass."""
+    """The default cut, with its bottleneck moved to a better choice among the layers that the same edges bypass."""
     bottleneck, *skips = default_cut(dag)
     chain = [bottleneck]
     while len(dag.into[chain[0]]) == 1 and len(dag.out_of[previous := dag.into[chain[0]][0].tail]) == 1:
@@ -101,9 +101,9 @@ def _cut(dag: Dag) -> list[Hashable]:
     while len(dag.out_of[chain[-1]]) == 1 and len(dag.into[following := dag.out_of[chain[-1]][0].head]) == 1:
         chain.append(following)
 
-    def merit(node: Hashable) -> tuple[bool, bool, int, bool]:
-        # Between skips the features are a ReLU's. Without skips, the narrowest layer is the code.
+    def preference(node: Hashable) -> tuple[bool, bool, int, bool]:
+        # With skips, a ReLU's output is the natural feature. Without, the narrowest layer is.
         relu, width = dag.graph.nodes[node]["relu"], dag.graph.nodes[node]["width"]
         return node not in (dag.source, dag.sink), relu and bool(skips), -width, relu
 
-    return [max(reversed(chain), key=merit), *skips]
+    return [max(reversed(chain), key=preference), *skips]

@@ -1,4 +1,4 @@
-"""What each of PyTorch's operations is as a node with its incoming edges.
+"""The rules that turn each of PyTorch's operations into a node with its incoming edges.
 
 A rule gives the linear part. The bias is whatever PyTorch computes from zeros, and an operation that only moves
 entries is run on their positions, so that neither is described here a second time.
@@ -17,13 +17,13 @@ import numpy as np
 import torch
 from torch.fx.node import map_aggregate
 
-from lemmata.graph.torch.layers import Along, Convolution, Floats, MaxPool, Shape, Step
-from lemmata.graph.torch.windows import Side, even_windows, gathering, interpolation, separable, windows
+from lemmata.graph.torch.layers import AxisMap, Convolution, Floats, MaxPool, Shape, Step
+from lemmata.graph.torch.windows import AxisWeights, even_windows, gathering, interpolation, separable, windows
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.literals import exact
 
 
-class Refused(Exception):
+class NotImportableError(Exception):
     """This use of an operation has no place in a network. The message says why."""
 
 
@@ -42,7 +42,9 @@ class Signal:
         return np.arange(self.width).reshape(self.shape)
 
 
-class Layer(NamedTuple):
+class Inflow(NamedTuple):
+    """What one operation adds to the graph: the edges into its node, each with its map."""
+
     edges: Sequence[tuple[Signal, Step | None]]
     slope: Fraction | None = None  # of its ReLU, if it has one
 
@@ -83,7 +85,7 @@ class Call:
     def bias(self) -> Floats:
         bias = self.run({})
         if not np.isfinite(bias).all():
-            raise Refused("it has a weight or a constant that is not finite")
+            raise NotImportableError("it has a weight or a constant that is not finite")
         return bias
 
     @property
@@ -94,7 +96,7 @@ class Call:
         """The first argument, which must be the only one that depends on the input."""
         first, *others = self.arguments.values()
         if not isinstance(first, Signal) or any(isinstance(other, Signal) for other in others):
-            raise Refused("its weights depend on the input")
+            raise NotImportableError("its weights depend on the input")
         return first
 
     def sides(self, name: str, count: int) -> list[int]:
@@ -102,16 +104,12 @@ class Call:
         return np.broadcast_to(self[name], count).tolist()  # type: ignore[no-any-return]
 
 
-Rule = Callable[[Call], Layer]
+Rule = Callable[[Call], Inflow]
 RULES: dict[str, Rule] = {}
 
 
-def _rule(names: str) -> Callable[[Rule], Rule]:
-    def register(rule: Rule) -> Rule:
-        RULES.update(dict.fromkeys(names.split(), rule))
-        return rule
-
-    return register
+def _rule(names: str) -> Callable[[Rule], None]:
+    return lambda rule: RULES.update(dict.fromkeys(names.split(), rule))
 
 
 def _written(number: float) -> Fraction:
@@ -129,18 +127,18 @@ def _written(number: float) -> Fraction:
     split_with_sizes squeeze stack t tile transpose type_as unbind unsqueeze upsample_nearest1d upsample_nearest2d
     upsample_nearest3d view vstack _to_copy _unsafe_view _upsample_nearest_exact1d _upsample_nearest_exact2d
 """)
-def _move(call: Call) -> Layer:
+def _move(call: Call) -> Inflow:
     if call.op is torch.ops.aten.view.dtype:
-        raise Refused("it reads a number's bits as another type")
+        raise NotImportableError("it reads a number's bits as another type")
     if call.name in ("_to_copy", "type_as") and isinstance(call["self"], Signal):
-        return Layer([(call["self"], None)])
+        return Inflow([(call["self"], None)])
     moved = {x: (call.run({x: x.positions() + 1}) - call.bias).astype(np.int64) - 1 for x in call.signals}
-    return Layer([(x, gathering(sources, x.width)) for x, sources in moved.items() if np.any(sources >= 0)])
+    return Inflow([(x, gathering(sources, x.width)) for x, sources in moved.items() if np.any(sources >= 0)])
 
 
-def _scaled(call: Call, x: Signal, factor: Any, *, divide: bool = False) -> tuple[Signal, Along | None]:
+def _scaled(call: Call, x: Signal, factor: Any, *, divide: bool = False) -> tuple[Signal, AxisMap | None]:
     if isinstance(factor, Signal):
-        raise Refused("both operands depend on the input, so it is not piecewise linear")
+        raise NotImportableError("both operands depend on the input, so it is not piecewise linear")
     if isinstance(factor, torch.Tensor):
         above, below = factor.double().numpy(), np.ones(())
     else:
@@ -150,85 +148,82 @@ def _scaled(call: Call, x: Signal, factor: Any, *, divide: bool = False) -> tupl
 
 
 @_rule("add sub rsub neg")
-def _add(call: Call) -> Layer:
+def _add(call: Call) -> Inflow:
     alpha = call.arguments.get("alpha", 1)
     factors = {"add": (1, alpha), "sub": (1, -alpha), "rsub": (-alpha, 1), "neg": (-1, 0)}[call.name]
     terms = zip((call["self"], call["other"]), factors, strict=True)
-    return Layer([_scaled(call, x, factor) for x, factor in terms if isinstance(x, Signal)])
+    return Inflow([_scaled(call, x, factor) for x, factor in terms if isinstance(x, Signal)])
 
 
 @_rule("mul")
-def _multiply(call: Call) -> Layer:
+def _multiply(call: Call) -> Inflow:
     x, factor = sorted((call["self"], call["other"]), key=lambda operand: not isinstance(operand, Signal))
-    return Layer([_scaled(call, x, factor)])
+    return Inflow([_scaled(call, x, factor)])
 
 
 @_rule("div")
-def _divide(call: Call) -> Layer:
+def _divide(call: Call) -> Inflow:
     if isinstance(call["other"], Signal) or call["rounding_mode"]:
-        raise Refused("only an unrounded division by a constant is linear")
-    return Layer([_scaled(call, call["self"], call["other"], divide=True)])
+        raise NotImportableError("only an unrounded division by a constant is linear")
+    return Inflow([_scaled(call, call["self"], call["other"], divide=True)])
 
 
 @_rule("batch_norm native_batch_norm _native_batch_norm_legit_no_training")
-def _batch_norm(call: Call) -> Layer:
+def _batch_norm(call: Call) -> Inflow:
     if call["training"]:
-        raise Refused(BATCH_STATISTICS)
+        raise NotImportableError(BATCH_STATISTICS)
     x, gain = call.operand(), 1 if call["weight"] is None else call["weight"]
     scale = gain / torch.sqrt(call["running_var"] + call["eps"])
-    return Layer([_scaled(call, x, scale.reshape(-1, *[1] * (len(x.shape) - 2)))])
+    return Inflow([_scaled(call, x, scale.reshape(-1, *[1] * (len(x.shape) - 2)))])
 
 
 @_rule("relu leaky_relu")
-def _relu(call: Call) -> Layer:
-    return Layer([(call.operand(), None)], _written(call["negative_slope"] or 0))
+def _relu(call: Call) -> Inflow:
+    return Inflow([(call.operand(), None)], _written(call["negative_slope"] or 0))
 
 
 @_rule("clamp clip clamp_min threshold maximum max")
-def _relu_by_another_name(call: Call) -> Layer:
+def _relu_by_another_name(call: Call) -> Inflow:
     x, *bounds = sorted(call.arguments.values(), key=lambda operand: not isinstance(operand, Signal))
     pairwise = "dim" not in call.arguments and bounds and call["max"] is None and not isinstance(call["min"], Signal)
     if not pairwise or any(isinstance(b, Signal) or np.any(np.asarray(b)) for b in bounds):
-        raise Refused("it is covered only as a ReLU, with 0 as its one bound")
-    return Layer([_scaled(call, x, 1)], Fraction(0))
+        raise NotImportableError("it is covered only as a ReLU, with 0 as its one bound")
+    return Inflow([_scaled(call, x, 1)], Fraction(0))
 
 
 @_rule("linear")
-def _linear(call: Call) -> Layer:
+def _linear(call: Call) -> Inflow:
     x = call.operand()
-    return Layer([(x, _dense(x, np.atleast_2d(call["weight"].numpy()), inner=1))])
+    return Inflow([(x, _dense(x, np.atleast_2d(call["weight"].numpy()), inner=1))])
 
 
 @_rule("matmul mm mv dot")
-def _product(call: Call) -> Layer:
+def _product(call: Call) -> Inflow:
     left, right = call.arguments.values()
     x, weights = (left, right) if isinstance(left, Signal) else (right, left)
     if isinstance(weights, Signal) or weights.ndim > 2:
-        raise Refused("one of its operands must be a constant matrix or vector")
+        raise NotImportableError("one of its operands must be a constant matrix or vector")
     if x is left:
-        return Layer([(x, _dense(x, np.atleast_2d(weights.numpy().T), inner=1))])
-    return Layer([(x, _dense(x, np.atleast_2d(weights.numpy()), inner=x.shape[-1] if x.shape[1:] else 1))])
+        return Inflow([(x, _dense(x, np.atleast_2d(weights.numpy().T), inner=1))])
+    return Inflow([(x, _dense(x, np.atleast_2d(weights.numpy()), inner=x.shape[-1] if x.shape[1:] else 1))])
 
 
-def _dense(x: Signal, weights: Floats, inner: int) -> Along:
-    return Along(x.width // (weights.shape[1] * inner), weights, inner, np.ones(len(weights)))
+def _dense(x: Signal, weights: Floats, inner: int) -> AxisMap:
+    return AxisMap(x.width // (weights.shape[1] * inner), weights, inner, np.ones(len(weights)))
 
 
 @_rule("conv1d conv2d conv3d conv_transpose1d conv_transpose2d conv_transpose3d convolution")
-def _convolution(call: Call) -> Layer:
+def _convolution(call: Call) -> Inflow:
     x, weights = call.operand(), call["weight"].contiguous().numpy()
     count, transposed = weights.ndim - 2, "transpose" in call.name or bool(call["transposed"])
-    dilation = call.sides("dilation", count)
+    stride, dilation = call.sides("stride", count), call.sides("dilation", count)
     if isinstance(call["padding"], str):
         reaches = [spacing * (taps - 1) for spacing, taps in zip(dilation, weights.shape[2:], strict=True)]
         padding = [reach // 2 if call["padding"] == "same" else 0 for reach in reaches]
     else:
         padding = call.sides("padding", count)
     fine, coarse = ((1, *shape)[-weights.ndim :] for shape in (x.shape, call.shape)[:: -1 if transposed else 1])
-    step = Convolution(
-        weights, fine, coarse, call.sides("stride", count), dilation, padding, call["groups"], transposed
-    )
-    return Layer([(x, step)])
+    return Inflow([(x, Convolution(weights, fine, coarse, stride, dilation, padding, call["groups"], transposed))])
 
 
 def _lengths(call: Call) -> list[tuple[int, int]]:
@@ -237,7 +232,7 @@ def _lengths(call: Call) -> list[tuple[int, int]]:
     return list(zip(call.operand().shape[-count:], call.shape[-count:], strict=True))
 
 
-def _on_last_axes(call: Call, sides: Sequence[Side]) -> Along:
+def _on_last_axes(call: Call, sides: Sequence[AxisWeights]) -> AxisMap:
     return separable(call.operand().shape, len(call.shape) - len(sides), sides)
 
 
@@ -246,19 +241,17 @@ def _on_last_axes(call: Call, sides: Sequence[Side]) -> Along:
     max_pool1d max_pool2d max_pool3d adaptive_max_pool1d adaptive_max_pool2d adaptive_max_pool3d
     max_pool1d_with_indices max_pool2d_with_indices max_pool3d_with_indices
 """)
-def _pool(call: Call) -> Layer:
-    lengths = _lengths(call)
-    if call.name.startswith("adaptive"):
-        means = _on_last_axes(call, [even_windows(*pair) for pair in lengths])
-    else:
-        means = _on_last_axes(call, [_sliding(call, lengths, k) for k in range(len(lengths))])
+def _pool(call: Call) -> Inflow:
+    lengths, adaptive = _lengths(call), call.name.startswith("adaptive")
+    sides = [even_windows(*pair) if adaptive else _sliding(call, lengths, k) for k, pair in enumerate(lengths)]
+    means = _on_last_axes(call, sides)
     if call["divisor_override"]:
         means.divisors[:] = call["divisor_override"]
     assert not isinstance(means.weights, np.ndarray)
-    return Layer([(call.operand(), MaxPool(means.outer, means.weights) if "max" in call.name else means)])
+    return Inflow([(call.operand(), MaxPool(means.outer, means.weights) if "max" in call.name else means)])
 
 
-def _sliding(call: Call, lengths: Sequence[tuple[int, int]], k: int) -> Side:
+def _sliding(call: Call, lengths: Sequence[tuple[int, int]], k: int) -> AxisWeights:
     def read(name: str, absent: int) -> int:
         return call.sides(name, len(lengths))[k] if call[name] else absent
 
@@ -273,7 +266,7 @@ def _sliding(call: Call, lengths: Sequence[tuple[int, int]], k: int) -> Side:
 
 
 @_rule("mean sum")
-def _reduce(call: Call) -> Layer:
+def _reduce(call: Call) -> Inflow:
     x = call.operand()
     shape = x.shape or (1,)
     axes = sorted(axis % len(shape) for axis in call["dim"] or range(len(shape)))
@@ -281,22 +274,17 @@ def _reduce(call: Call) -> Layer:
     step = separable(shape, axes[0], sides)
     if call.name == "sum":
         step.divisors[:] = 1
-    return Layer([(x, step)])
+    return Inflow([(x, step)])
 
 
 @_rule("upsample_linear1d upsample_bilinear2d upsample_trilinear3d")
-def _interpolate(call: Call) -> Layer:
+def _interpolate(call: Call) -> Inflow:
     lengths = _lengths(call)
     scales = call["scale_factors"] or [None] * len(lengths)
-    sides = [
-        interpolation(*pair, align_corners=call["align_corners"], scale=scale)
-        for pair, scale in zip(lengths, scales, strict=True)
-    ]
-    return Layer([(call.operand(), _on_last_axes(call, sides))])
+    sides = [interpolation(*pair, scale, call["align_corners"]) for pair, scale in zip(lengths, scales, strict=True)]
+    return Inflow([(call.operand(), _on_last_axes(call, sides))])
 
 
 BATCH_STATISTICS = "it normalises by the statistics of the batch, which is not piecewise linear"
 # Of these, only the shape of the argument matters.
-SHAPE_ONLY = frozenset(
-    {"empty_like", "full_like", "new_empty", "new_full", "new_ones", "new_zeros", "ones_like", "zeros_like"}
-)
+SHAPE_ONLY = ("empty_like", "full_like", "new_empty", "new_full", "new_ones", "new_zeros", "ones_like", "zeros_like")

@@ -25,10 +25,8 @@ from torch.export.graph_signature import InputKind, OutputKind
 from torch.fx.node import map_aggregate, map_arg
 
 from lemmata.graph.torch.layers import Floats, Shape
-from lemmata.graph.torch.rules import BATCH_STATISTICS, RULES, SHAPE_ONLY, Call, Layer, Refused, Signal
+from lemmata.graph.torch.rules import BATCH_STATISTICS, RULES, SHAPE_ONLY, Call, Inflow, NotImportableError, Signal
 from lemmata.language.core.errors import SpecError
-
-SOURCE = "input"
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,7 +152,7 @@ def _in_float64(item: Any) -> Any:
 
 
 class Trace:
-    """`graph` has `shape`, `operation`, `slope` and `shift` on each node, and `step` on each edge."""
+    """A module's graph. A node has `shape`, `operation`, `slope` and `bias_array`, and an edge its `step`."""
 
     def __init__(self, reference: Reference) -> None:
         self.graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
@@ -165,7 +163,7 @@ class Trace:
         signature, stored = program.graph_signature, program.state_dict | program.constants
         for spec, given in zip(signature.input_specs, program.graph.find_nodes(op="placeholder"), strict=True):
             if spec.kind is InputKind.USER_INPUT:
-                self._values[given] = self._add(SOURCE, "input", tuple(reference.example.shape), Layer([]), None)
+                self._values[given] = self._add("input", "input", tuple(reference.example.shape), Inflow([]), None)
             else:
                 self._values[given] = _in_float64(stored[str(spec.target)])
 
@@ -201,34 +199,34 @@ class Trace:
             raise _refusal(operation, "control flow", "a network has one fixed graph")
         try:
             return self._apply(call, operation)
-        except Refused as reason:
+        except NotImportableError as reason:
             raise _refusal(operation, call.name.strip("_"), reason) from None
 
     def _apply(self, call: Call, operation: torch.fx.Node) -> Any:
         if torch.Tag.nondeterministic_seeded in call.op.tags:
-            raise Refused("it is random, even in eval mode")
+            raise NotImportableError("it is random, even in eval mode")
         if not call.signals:
             return map_aggregate(call.op(**call.arguments), _in_float64)
         if call.name in SHAPE_ONLY:
             return torch.tensor(call.run({}))
         if call.name not in RULES:
             covered = "it is not among the linear layers, ReLUs and max poolings that the importer covers"
-            raise Refused(BATCH_STATISTICS if "batch_norm" in call.name else covered)
+            raise NotImportableError(BATCH_STATISTICS if "batch_norm" in call.name else covered)
         result = operation.meta["val"]
         if not isinstance(result, torch.Tensor):
             return call
         if not result.is_floating_point():
-            raise Refused(f"its result is used as {result.dtype}, and a network carries real numbers")
+            raise NotImportableError(f"its result is used as {result.dtype}, and a network carries real numbers")
         self.epsilon = max(self.epsilon, torch.finfo(result.dtype).eps)
 
-        layer = RULES[call.name](call) if result.numel() else Layer([])
-        if not layer.edges:
+        inflow = RULES[call.name](call) if result.numel() else Inflow([])
+        if not inflow.edges:
             return torch.tensor(call.bias)
-        shift = _repeating(call.bias) if call.bias.any() else None
-        if len(layer.edges) == 1 and layer.edges[0][1] is None and layer.slope is None and shift is None:
-            return Signal(layer.edges[0][0].node, call.shape)
+        bias = _repeating(call.bias) if call.bias.any() else None
+        if len(inflow.edges) == 1 and inflow.edges[0][1] is None and inflow.slope is None and bias is None:
+            return Signal(inflow.edges[0][0].node, call.shape)
         word = "batch_norm" if "batch_norm" in call.name else call.name.strip("_")
-        return self._add(self._fresh_name(operation, word), word, call.shape, layer, shift)
+        return self._add(self._fresh_name(operation, word), word, call.shape, inflow, bias)
 
     def _fresh_name(self, operation: torch.fx.Node, word: str) -> str:
         """The path of a layer such as `nn.Conv2d`; for other operations, the path and the operation."""
@@ -238,8 +236,7 @@ class Trace:
         names = (f"{name}#{k}" if k > 1 else name for k in range(1, len(self.graph) + 2))
         return next(candidate for candidate in names if candidate not in self.graph)
 
-    def _add(self, name: str, word: str, shape: Shape, layer: Layer, shift: Floats | None) -> Signal:
-        self.graph.add_node(name, shape=shape, operation=word, slope=layer.slope, shift=shift)
-        for tail, step in layer.edges:
-            self.graph.add_edge(tail.node, name, step=step)
+    def _add(self, name: str, word: str, shape: Shape, inflow: Inflow, bias: Floats | None) -> Signal:
+        self.graph.add_node(name, shape=shape, operation=word, slope=inflow.slope, bias_array=bias)
+        self.graph.add_edges_from((tail.node, name, {"step": step}) for tail, step in inflow.edges)
         return Signal(name, shape)

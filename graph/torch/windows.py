@@ -12,10 +12,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from lemmata.graph.torch.layers import Along, Floats, Shape, Sparse
+from lemmata.graph.torch.layers import AxisMap, Floats, Shape, Sparse
 
 
-def gathering(sources: NDArray[np.int64], width: int, factors: ArrayLike = 1, divisors: ArrayLike = 1) -> Along | None:
+def gathering(
+    sources: NDArray[np.int64], width: int, factors: ArrayLike = 1, divisors: ArrayLike = 1
+) -> AxisMap | None:
     """The map whose entry at each place is `x[source] * factor / divisor`, or 0 where the source is -1.
 
     What repeats over the leading and trailing axes is stored once. None is the identity.
@@ -41,39 +43,39 @@ def gathering(sources: NDArray[np.int64], width: int, factors: ArrayLike = 1, di
     [rows] = np.nonzero(kept >= 0)
     size = (len(kept), width // (outer * inner))
     weights = sparse.csr_array((above[rows].astype(float), (rows, kept[rows] // inner)), shape=size)
-    return Along(outer, weights, inner, below.astype(float))
+    return AxisMap(outer, weights, inner, below.astype(float))
 
 
-class Side(NamedTuple):
+class AxisWeights(NamedTuple):
     """What an operation does along one axis: a matrix of whole numbers, each row of it over its divisor."""
 
     weights: Sparse
     divisors: Floats
 
 
-def separable(shape: Shape, first: int, sides: Sequence[Side]) -> Along:
-    """The map that acts on consecutive axes from `first` on, on each by its side."""
+def separable(shape: Shape, first: int, sides: Sequence[AxisWeights]) -> AxisMap:
+    """The map that acts on consecutive axes from `first` on, on each by its own weights."""
     weights = functools.reduce(lambda a, b: sparse.csr_array(sparse.kron(a, b, "csr")), [s.weights for s in sides])
     weights.sort_indices()
     divisors = functools.reduce(lambda a, b: np.outer(a, b).ravel(), [side.divisors for side in sides])
-    return Along(math.prod(shape[:first]), weights, math.prod(shape[first + len(sides) :]), divisors)
+    return AxisMap(math.prod(shape[:first]), weights, math.prod(shape[first + len(sides) :]), divisors)
 
 
-def windows(length: int, starts: NDArray[Any], stops: NDArray[Any], dilation: int = 1) -> Side:
+def windows(length: int, starts: NDArray[Any], stops: NDArray[Any], dilation: int = 1) -> AxisWeights:
     """The mean over each `range(start, stop, dilation)`, as far as it lies within the axis."""
     members = starts[:, None] + np.arange(0, (stops - starts).max(), dilation)
     rows, places = np.nonzero((members >= 0) & (members < np.minimum(stops, length)[:, None]))
     marks = sparse.csr_array((np.ones(len(rows)), (rows, members[rows, places])), shape=(len(starts), length))
-    return Side(marks, np.diff(marks.indptr).astype(float))
+    return AxisWeights(marks, np.diff(marks.indptr).astype(float))
 
 
-def even_windows(length: int, count: int) -> Side:
+def even_windows(length: int, count: int) -> AxisWeights:
     """The windows of adaptive pooling."""
     ends = np.arange(count + 1) * length
     return windows(length, ends[:-1] // count, -(-ends[1:] // count))
 
 
-def interpolation(length: int, count: int, *, align_corners: bool, scale: float | None) -> Side:
+def interpolation(length: int, count: int, scale: float | None, align_corners: bool) -> AxisWeights:
     """Linear interpolation at `count` points."""
     points = np.arange(count)
     # Each point lies at position / unit.
@@ -86,4 +88,4 @@ def interpolation(length: int, count: int, *, align_corners: bool, scale: float 
     neighbours = np.minimum(np.r_[left, left + 1], length - 1)
     shares = np.r_[unit - part, part].astype(float)
     weights = sparse.csr_array((shares, (np.tile(points, 2), neighbours)), shape=(count, length))
-    return Side(weights, np.full(count, float(unit)))
+    return AxisWeights(weights, np.full(count, float(unit)))

@@ -17,7 +17,8 @@ from lemmata.language.theorem import Verdict
 from lemmata.report import wording
 from lemmata.report.failing import failing_part
 from lemmata.report.outline import case_shown
-from lemmata.report.program import RELATIONS, NoScriptError, Program, comment, literal
+from lemmata.report.program import RELATIONS, literal, writer
+from lemmata.report.source import NoScriptError, Source, comment
 from lemmata.symbolic.kernel.evaluate.judge import Evaluator
 from lemmata.symbolic.kernel.evaluate.numbers import Missing
 from lemmata.symbolic.kernel.evaluate.point import Point
@@ -29,7 +30,7 @@ _HEAD = '''"""A counterexample. Run this file with Python; it needs only SymPy (
 It checks each hypothesis at one exact point, and then shows that the conclusion is false there.
 """
 '''
-_MOST_TRIES = 500
+_MOST_TRIES = 500  # at values that make a claim about all reals false
 _CONDITIONAL = re.compile(r"(?m)^(.*)  # only with (\w+)\n")
 
 
@@ -40,30 +41,24 @@ def script(result: Result) -> str:
         raise NoScriptError(f"only a refuted claim has a script, and {result.id} is {result.verdict}")
     statement, helpers, evaluate = case.statement, _helpers(), Evaluator(Point.from_json(witness))
     premises, part = _failing(statement.then, evaluate)
-
-    def has_value(node: Node) -> bool:
-        return not isinstance(evaluate(node), Missing)
-
-    reserved = [*helpers, "walls", "unexplored", "left", "right"]
-    program = Program([*statement.given, *premises, part], reserved, has_value)
-    lines = program.top.lines
-    lines.append(
-        "# The point" + (f", in the case {comment(wording.assignment(case.parameters))[2:]}" * bool(case.parameters))
-    )
+    hypotheses, reserved = [*statement.given, *premises], [*helpers, "walls", "unexplored", "left", "right"]
+    source = Source([*hypotheses, part], reserved, writer, lambda node: not isinstance(evaluate(node), Missing))
+    lines, which = source.top.lines, f", in the case {comment(wording.assignment(case.parameters))[2:]}"
+    lines.append("# The point" + which * bool(case.parameters))
     for size in statement.sizes:
-        program.define(size, str(witness["sizes"][size.name]))
+        source.define(size, str(witness["sizes"][size.name]))
     for variable in statement.variables:
-        program.define(variable, literal(witness["values"][variable.name], len(variable.shape)))
+        source.define(variable, literal(witness["values"][variable.name], len(variable.shape)))
     for law in statement.laws:
         atoms = zip(witness["laws"][law.name]["points"], witness["laws"][law.name]["weights"], strict=True)
-        program.define(law, f"[{', '.join(f'({literal(x, 1)}, {literal(p, 0)})' for x, p in atoms)}]")
+        source.define(law, f"[{', '.join(f'({literal(x, 1)}, {literal(p, 0)})' for x, p in atoms)}]")
     try:
-        lines += ["", "# The hypotheses"] if statement.given or premises else []
-        for hypothesis in (*statement.given, *premises):
-            truth = program.code(hypothesis).text
+        lines += ["", "# The hypotheses"] if hypotheses else []
+        for hypothesis in hypotheses:
+            truth = source.code(hypothesis).text
             lines.append(f"check({comment(hypothesis)[2:]!r}, {truth})")
         lines += ["", "# The conclusion" if part is statement.then else "# The part of the conclusion that fails"]
-        lines += _conclusion(program, part)
+        lines += _conclusion(source, part)
     except (RecursionError, LimitError):
         raise NoScriptError(f"{result.id} is too large to write out as a script") from None
 
@@ -95,14 +90,14 @@ def _false_instance(forall: Node, evaluate: Evaluator) -> Node | None:
     return None
 
 
-def _conclusion(program: Program, part: Node) -> list[str]:
+def _conclusion(source: Source, part: Node) -> list[str]:
     said = f"print('claimed:', {comment(part, 400)[2:]!r})"
     ending = "print('The claim is false at this point.')"
     unequal = part.op is Op.NOT and unwrap(part.args[0]).op is Op.EQ
     compared = unwrap(part.args[0]) if unequal else part
     if compared.op not in RELATIONS and part.key not in (">=", ">"):
-        return [said, f"assert not ({program.code(part).text})", ending]
-    left, right = (program.code(side).text for side in compared.args[-2:])
+        return [said, f"assert not ({source.code(part).text})", ending]
+    left, right = (source.code(side).text for side in compared.args[-2:])
     return [
         f"left = {left}",
         f"right = {right}",
@@ -116,8 +111,8 @@ def _conclusion(program: Program, part: Node) -> list[str]:
 
 def _helpers() -> dict[str, str]:
     """The source of each helper, by the first name that it defines."""
-    source = importlib.resources.files("lemmata.report").joinpath("templates/helpers.py.txt").read_text("utf-8")
-    return {re.findall(r"\w+", block.removeprefix("def "))[0]: block.strip() for block in source.split("\n\n\n")}
+    text = importlib.resources.files("lemmata.report").joinpath("templates/helpers.py.txt").read_text("utf-8")
+    return {re.findall(r"\w+", block.removeprefix("def "))[0]: block.strip() for block in text.split("\n\n\n")}
 
 
 def _needed(helpers: dict[str, str], body: str) -> list[str]:
@@ -127,8 +122,8 @@ def _needed(helpers: dict[str, str], body: str) -> list[str]:
         code = re.sub(r'""".*"""|(?m:^\s*#.*)', "", "\n".join([body, *used.values()]))
         names = {name for name in helpers if re.search(rf"(?<![\w.]){name}[(\[]", code)}
         kept = {
-            name: _CONDITIONAL.sub(lambda line, names=names: f"{line[1]}\n" * (line[2] in names), source)  # type: ignore[misc]
-            for name, source in helpers.items()
+            name: _CONDITIONAL.sub(lambda line, names=names: f"{line[1]}\n" * (line[2] in names), text)  # type: ignore[misc]
+            for name, text in helpers.items()
             if name in names
         }
         if kept == used:

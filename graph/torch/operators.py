@@ -6,9 +6,10 @@ import functools
 import itertools
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse.linalg import LinearOperator
 
 from lemmata.graph.dag import Dag, Edge
@@ -29,10 +30,11 @@ class OperatorFrame:
     jacobian: Operator  # `dual @ basis.T`, in one pass
 
 
-class _Mask(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class _Mask:
     """A ReLU, as the linear map that it is at one input."""
 
-    passed: Floats
+    passed: NDArray[np.bool_]
     slope: float
 
     def apply(self, rows: Floats) -> Floats:

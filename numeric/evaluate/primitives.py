@@ -55,12 +55,6 @@ def unsupported(context: Context, node: Node, shape: Shape) -> Value:
     return context.absent(node, shape, Status.UNDECIDED)
 
 
-def _no_value(context: Context, node: Node, shape: Shape) -> None:
-    return None
-
-
-_COMPARISON = Rule(arithmetic.compare, cost=rules.per_entry_read, shows_overflow=True)
-
 PRIMITIVES: dict[str, Rule | Lazy] = {
     "const": _leaf(lambda context, node: _float(node.data)),
     "pi": _leaf(lambda context, node: math.pi),
@@ -96,34 +90,18 @@ PRIMITIVES: dict[str, Rule | Lazy] = {
     "sqrtm": _of_matrix(matrices.sqrtm),
     "eigenvalues": _of_matrix(matrices.eigenvalues),
     # Binders and conditions.
-    "entries": binders.over_range,
-    "sum": binders.over_range,
-    "product": binders.over_range,
-    "max": binders.over_range,
+    **dict.fromkeys(["entries", "sum", "product", "max", "forall"], binders.over_range),
     "recurrence": binders.recurrence,
     "expectation": binders.expectation,
     "cases": binders.cases,
-    "needs": Rule(arithmetic.needing, cost=None, shows_overflow=True),
-    "fit": Rule(arithmetic.needing, cost=None, shows_overflow=True),
+    **dict.fromkeys(["needs", "fit"], Rule(arithmetic.needing, cost=None, shows_overflow=True)),
     "named": Rule(lambda node, shape, *inputs: inputs[-1], cost=None, shows_overflow=True),
     # Propositions.
-    "eq": _COMPARISON,
-    "le": _COMPARISON,
-    "lt": _COMPARISON,
+    **dict.fromkeys(["eq", "le", "lt"], Rule(arithmetic.compare, cost=rules.per_entry_read, shows_overflow=True)),
     "not": Rule(lambda node, shape, x: x.like(-x.data), cost=rules.per_entry_read, shows_overflow=True),
-    "and": binders.connective,
-    "or": binders.connective,
-    "forall": binders.over_range,
+    **dict.fromkeys(["and", "or"], binders.connective),
     # What floats cannot do.
-    "forall_real": unsupported,
-    "lipschitz": unsupported,
-    "gain": unsupported,
-    "linear_maps": unsupported,
-    "region_max": unsupported,
-    "unknown": unsupported,
+    **dict.fromkeys(["forall_real", "lipschitz", "gain", "linear_maps", "region_max", "unknown"], unsupported),
     # These have no value of their own. A binder gives its variable one, and reads its law.
-    "bound": _no_value,
-    "law": _no_value,
-    "random": _no_value,
-    "misfit": _no_value,
+    **dict.fromkeys(["bound", "law", "random", "misfit"], lambda context, node, shape: None),
 }

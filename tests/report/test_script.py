@@ -12,7 +12,10 @@ import pytest
 import sympy
 
 import lemmata as lm
+from lemmata.language.core.construct import make
+from lemmata.language.core.operator import OPERATORS
 from lemmata.loading import load
+from lemmata.report.program import PRIMITIVES
 from lemmata.report.script import NoScriptError, script
 from lemmata.report.values import approximate
 
@@ -56,7 +59,10 @@ TERMS = [
     lm.gain(y, u),
     lm.linear_maps(y, u) + lm.regions(A, x),
     lm.region_max(lm.opnorm(A @ lm.diag(lm.mask(S @ u))), u),
+    lm.grad(lm.sin(x[0] * c) * lm.total(lm.cos(A @ x)), x) + lm.sin(n),
 ]
+operands = ((S / 4).node, (x[0] - 1).node)
+TERMS += [lm.Expr(make(op, *operands[: len(record.takes)])) for op, record in OPERATORS.items() if op.entrywise]
 
 
 def refuted(then, given=(), point=POINT, **fields):
@@ -74,6 +80,10 @@ def run(source):
         exec(source, namespace)
     assert printed.getvalue().endswith("The claim is false at this point.\n")
     return namespace, printed.getvalue()
+
+
+def test_the_table_has_a_line_for_every_primitive():
+    assert set(PRIMITIVES) == set(OPERATORS)
 
 
 @pytest.mark.parametrize("term", TERMS, ids=range(len(TERMS)))

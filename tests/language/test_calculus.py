@@ -1,14 +1,15 @@
 """Derivatives against exact difference quotients and against torch.autograd."""
 
 import dataclasses
-import random
+import functools
 from fractions import Fraction
 
 import networkx as nx
 import numpy as np
 import pytest
 from flint import ctx, fmpq
-from random_expressions import Expressions, draw, exact_point
+from hypothesis import strategies as st
+from random_expressions import ARRAYS, SAMPLES, batches, exact_point, expressions, on_examples, variable
 
 import lemmata as lm
 from lemmata.graph import Network
@@ -39,32 +40,32 @@ def quotient(node, point, name, direction):
         return floats(entrywise(lambda a, b: (numbers.ball(a) - numbers.ball(b)) / STEP, *ends))
 
 
-def check_jacobian(seed):
-    """How many quotients were compared."""
-    expressions = Expressions(seed)
-    output = expressions.array(expressions.shape()[:1], 1 + seed % 2)
+def check_jacobian(way, draw):
+    """Whether any quotient was compared."""
+    output = draw(expressions(way, depths=(0, 1, 1)))
+    output = lm.total(output * variable(output.shape, "weights")) if output.ndim > 1 else output
     variables = sorted((node for node in walk([output.node]) if node.op is Op.VAR), key=lambda node: node.name)
-    if not variables:
-        return 0
-    at, batch, compared = expressions.pick(variables), draw(output.node, seed, least=1), 0
+    if not (variables := [node for node in variables if not node.name.startswith("weights")]):
+        return False
+    at, batch, compared = draw(st.sampled_from(variables)), draw(batches(output.node, least=1)), False
     jacobian = lm.jacobian(output, lm.Expr(at)).node
     in_floats = Batch(*batch).value(jacobian)
-    for k in range(3):
-        point = exact_point(*batch, k)
+    for k in range(SAMPLES):
+        point, found = exact_point(*batch, k), in_floats[k % len(in_floats)]
         if isinstance(exact := Evaluator(point)(jacobian), Missing):
+            assert np.isnan(found).all() or not isinstance(exact, NoValue)
             continue
-        np.testing.assert_allclose(in_floats[k % len(in_floats)], floats(exact), 1e-7, 1e-7, err_msg=f"{seed} {output}")
-        direction = np.random.default_rng(seed).integers(-3, 4, np.shape(point.values[at.name]))
-        for way in (direction, -direction, *([direction + direction.T] if len(set(direction.shape)) == 1 else [])):
-            if (slope := quotient(output.node, point, at.name, read(way))) is not None:
-                predicted = np.tensordot(floats(exact), way, way.ndim)
-                np.testing.assert_allclose(predicted, slope, 1e-7, 1e-7, err_msg=f"{seed} {output} in {at}")
-                compared += 1
+        np.testing.assert_allclose(found, floats(exact), 1e-7, 1e-7)
+        direction = np.random.default_rng(k).integers(-3, 4, np.shape(point.values[at.name]))
+        for step in (direction, -direction, *([direction + direction.T] if len(set(direction.shape)) == 1 else [])):
+            if (slope := quotient(output.node, point, at.name, read(step))) is not None:
+                np.testing.assert_allclose(np.tensordot(floats(exact), step, step.ndim), slope, 1e-7, 1e-7)
+                compared = True
     return compared
 
 
 def test_jacobians_of_random_expressions_match_exact_difference_quotients():
-    assert np.mean([check_jacobian(seed) > 0 for seed in range(160)]) > 0.6
+    assert np.mean([on_examples(4, functools.partial(check_jacobian, way), way) for way in ARRAYS]) > 0.6
 
 
 def matrix_functions(torch):
@@ -79,6 +80,7 @@ def matrix_functions(torch):
         (lambda a, b: a / (1 + b**2), lambda a, b: a / (1 + b**2)),
         (lambda a, b: (1 + a**2) ** b, lambda a, b: (1 + a**2) ** b),
         (lambda a, b: lm.log(1 + lm.exp(a)) * lm.norm(b), lambda a, b: (1 + a.exp()).log() * b.norm()),
+        (lambda a, b: lm.sin(a @ b) * lm.cos(a), lambda a, b: (a @ b).sin() * a.cos()),
         (lambda a, b: lm.maximum(a, b + 0.125), lambda a, b: torch.maximum(a, b + 0.125)),
         (lambda a, b: lm.inv(a + 4 * lm.eye(3)) * lm.det(b), lambda a, b: (a + 4 * unit).inverse() * b.det()),
         (lambda a, b: lm.expm(a) * lm.trace(b), lambda a, b: a.matrix_exp() * b.trace()),
@@ -109,21 +111,25 @@ def matrix_functions(torch):
     ]
 
 
-@pytest.mark.parametrize("seed", range(24))
-def test_gradients_of_random_dags_match_autograd(seed):
+def test_gradients_of_random_dags_match_autograd():
     torch = pytest.importorskip("torch")
-    pick, functions = random.Random(seed), matrix_functions(torch)
-    values = dict(zip("AB", np.random.default_rng(seed).normal(size=(2, 1, 3, 3)) / 2, strict=True))
+    for k, first in enumerate(matrix_functions(torch)):
+        on_examples(2, functools.partial(check_dag, torch, first), k)
+
+
+def check_dag(torch, first, draw):
+    later = draw(st.lists(st.sampled_from(matrix_functions(torch)), min_size=3, max_size=3))
+    values = dict(zip("AB", np.random.default_rng(draw(st.integers(0))).normal(size=(2, 1, 3, 3)) / 2, strict=True))
     ours, theirs = (
         [lm.Matrix(name, 3, 3) for name in values],
         [torch.tensor(x[0], requires_grad=True) for x in values.values()],
     )
-    for here, there in [functions[seed % len(functions)], *pick.choices(functions, k=3)]:
-        other = pick.randrange(len(ours) - 1)
+    for here, there in [first, *later]:
+        other = draw(st.integers(0, len(ours) - 2))
         ours.append(here(ours[-1], ours[other]) / 2)
         theirs.append(there(theirs[-1], theirs[other]) / 2)
-    for variable, expected in zip(ours, torch.autograd.grad((theirs[-1] ** 2).sum(), theirs[:2]), strict=False):
-        [found] = Batch({}, values).value(lm.grad(lm.total(ours[-1] ** 2), variable).node)
+    for matrix, expected in zip(ours, torch.autograd.grad((theirs[-1] ** 2).sum(), theirs[:2]), strict=False):
+        [found] = Batch({}, values).value(lm.grad(lm.total(ours[-1] ** 2), matrix).node)
         np.testing.assert_allclose(found, expected, rtol=0, atol=1e-9 * expected.abs().max().item())
 
 
@@ -172,3 +178,15 @@ def test_a_kink_that_only_the_previous_entry_reaches_is_a_kink():
     gradient = lm.grad(moved + still, a).node
     assert isinstance(Evaluator(Point({}, {"a": read(2), "b": read(5)}))(gradient), NoValue)
     assert Evaluator(Point({}, {"a": read(5), "b": read(2)}))(gradient) == 1
+
+
+@pytest.mark.parametrize(
+    "jumping", [lambda a: lm.pinv(a * lm.eye(1))[0, 0], lambda a: 0 ** (a * a)], ids=["pinv", "power"]
+)
+def test_floats_give_no_derivative_at_a_jump_that_a_guard_hides(jumping):
+    a = lm.Real("a")
+    gradient = lm.grad(lm.cases((abs(jumping(a) - 0.25) < 0.5, a), otherwise=a + 1), a).node
+    on_the_jump, beside_it = Batch({}, {"a": np.array([0.0, 2.0])}).value(gradient)
+    assert np.isnan(on_the_jump) and (
+        beside_it == 1 or isinstance(Evaluator(Point({}, {"a": read(2)}))(gradient), Missing)
+    )

@@ -42,6 +42,8 @@ def on(request):
         lm.Sum(0, n - 1, lambda i: x[i] - lm.total(x) / n),
         lm.entries(n, lambda i: (x[i] + a) * b - x[i] * b - a * b),
         lm.det(lm.outer(x, A @ x) + lm.outer(B @ x, x)),
+        lm.sin(x + a) - lm.sin(x) * lm.cos(a) - lm.cos(x) * lm.sin(a),
+        lm.sin(n * lm.pi) + lm.cos(lm.pi / 2),
     ],
     ids=repr,
 )
@@ -61,6 +63,7 @@ def test_rounding_breaks_no_identity_at_any_scale(zero, scale):
         lm.recurrence(x, 80, lambda previous, t: previous - 2 * previous)[80] == 2 * x,
         lm.det(A) == 0,
         lm.symmetric(A),
+        lm.sin(2 * x) == lm.sin(x),
     ],
     ids=repr,
 )
@@ -110,10 +113,11 @@ shrunk = huge / 10**300 / 10**300  # about 1e-166 at a = 1000, where floats make
         lm.inv(huge * mixing),
         lm.expm(huge * mixing),
         lm.psd(huge * mixing),
-        # Floats would lose the overflow on the way, and find each of these true at a = 1000. All are false there.
+        # Floats would lose the overflow on the way, and find most of these true at a = 1000. All are false there.
         1 / huge <= 0,
         huge**-1 <= 0,
         lm.exp(-shrunk) <= 0.5,
+        lm.sin(shrunk) >= 0.5,
         lm.mask(shrunk - 1) == 1,
         lm.sign(shrunk - 1) == 1,
         lm.Max(0, 1, lambda i: lm.cases((i == 0, -shrunk), otherwise=-1)) == -1,
@@ -130,6 +134,12 @@ def test_an_overflow_is_reported_and_spoils_no_other_sample(term, on):
     first, second = at.backend.to_numpy(at.value(term.node))
     assert np.isfinite(first).all() and np.isnan(second).all()
     assert at.status(term.node).tolist() == [Status.EVALUATED, Status.OVERFLOW]
+
+
+def test_sine_and_cosine(on):
+    at = scalars(on, a=[0, np.pi / 6, -np.pi / 2])
+    np.testing.assert_allclose(at.value(lm.sin(a).node), [0, 0.5, -1], atol=1e-15)
+    np.testing.assert_allclose(at.value(lm.cos(2 * a).node), [1, 0.5, -1], atol=1e-15)
 
 
 def test_no_value_undecided_and_overflow_are_told_apart(on):

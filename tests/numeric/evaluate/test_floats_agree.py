@@ -2,14 +2,20 @@
 
 import dataclasses
 import functools
+import importlib.util
+from typing import NamedTuple
+from unittest import mock
 
 import numpy as np
 import pytest
 from flint import arb, ctx
-from random_expressions import Expressions, beyond_floats, draw, exact_point
+from random_expressions import SAMPLES, WAYS, batches, beyond_floats, exact_point, expressions, on_examples
 
-from lemmata.language.core.node import Kind, Op, walk
-from lemmata.numeric.evaluate import backend, context, floats
+from lemmata.language.core.node import Kind, Node, walk
+from lemmata.language.core.operator import OPERATORS
+from lemmata.numeric.evaluate import backend, context
+from lemmata.numeric.evaluate.floats import Batch, Status, supports
+from lemmata.numeric.evaluate.primitives import PRIMITIVES, unsupported
 from lemmata.numeric.evaluate.routines import ROUTINES
 from lemmata.symbolic.kernel.evaluate import numbers
 from lemmata.symbolic.kernel.evaluate.exact import Exact
@@ -17,13 +23,8 @@ from lemmata.symbolic.kernel.evaluate.interpreter import entrywise
 from lemmata.symbolic.kernel.evaluate.judge import Evaluator
 from lemmata.symbolic.kernel.evaluate.numbers import NoValue, Undecided
 
-SEEDS = range(600)
-
-
-@functools.cache
-def example(seed):
-    node = Expressions(seed).term(1 + seed % 3).node
-    return node, draw(node, seed)
+EXAMPLES = 8  # for each way to build an expression
+BACKENDS = [backend.get(name) for name in ("numpy", "torch") if importlib.util.find_spec(name)]
 
 
 def as_floats(value):
@@ -33,91 +34,98 @@ def as_floats(value):
     return np.array(entrywise(lambda x: float(numbers.ball(int(x) if isinstance(x, bool) else x)), value), dtype=float)
 
 
-@functools.cache
-def exact_values(seed):
-    node, batch = example(seed)
-    return [as_floats(Evaluator(exact_point(*batch, k))(node)) for k in range(3)]
-
-
-def assert_same(found, expected, node):
-    if np.size(found) or np.size(expected) == 0:  # floats cannot show that an empty array has no value
-        assert np.ndim(expected) == 0 or np.shape(found) == np.shape(expected), node
+def assert_same(found, expected):
+    if np.size(found) or np.size(expected) == 0:  # an empty array has no entry to be NaN
+        assert np.ndim(expected) == 0 or np.shape(found) == np.shape(expected)
         scale = np.max(np.abs(np.nan_to_num(expected)), initial=1)
-        np.testing.assert_allclose(found, expected, rtol=0, atol=1e-7 * scale, err_msg=repr(node))
+        np.testing.assert_allclose(found, expected, rtol=0, atol=1e-7 * scale)
 
 
-def check_floats(seed, on):
-    node, batch = example(seed)
-    found = on.to_numpy(floats.Batch(*batch, backend=on).value(node))
-    for k, expected in enumerate(exact_values(seed)):
+def check_floats(node, batch, exact, on):
+    floats = Batch(*batch, backend=on)
+    found, status = on.to_numpy(floats.value(node)), on.to_numpy(floats.status(node))
+    for k, expected in enumerate(exact):
         if expected is not None:
-            assert_same(found[k % len(found)], expected, (seed, k, node))
+            assert_same(found[k % len(found)], expected)
+            assert status[k % len(status)] == (Status.NO_VALUE if np.isnan(expected).any() else Status.EVALUATED)
 
 
-def check_balls(seed):
-    node, batch = example(seed)
-    point = exact_point(*batch, 0)
+def check_balls(node, batch, expected):
+    point = exact_point(*batch, 1)
     with ctx.workprec(128):
         balls = {name: entrywise(lambda x: arb(x, 2**-100), value) for name, value in point.values.items()}
         found = as_floats(Exact(dataclasses.replace(point, values=balls)).value(node))
-    if decided := found is not None and exact_values(seed)[0] is not None:
-        assert np.ndim(found) == np.ndim(exact_values(seed)[0]), (seed, node)
-        assert_same(found, exact_values(seed)[0], (seed, node))
+    if decided := found is not None and expected is not None:
+        assert np.ndim(found) == np.ndim(expected)
+        assert_same(found, expected)
     return decided
 
 
-def test_the_examples_cover_every_primitive_and_routine():
-    nodes = list(walk([*(example(seed)[0] for seed in SEEDS), *(term.node for term in beyond_floats())]))
-    assert {node.op for node in nodes} >= set(Op) - {Op.RANDOM, Op.MISFIT}  # no statement holds those
+def check_routines_against_their_definitions(root, batch):
+    evaluate = Batch(*batch).value
+    for node in walk([root]):
+        if node.key.partition(":")[0] in ROUTINES and not node.loose:
+            operands = map(evaluate, node.args[1:])
+            if all(x.size and np.isfinite(x).all() for x in operands):
+                assert_same(*np.broadcast_arrays(evaluate(node), evaluate(node.args[0])))
+
+
+def check_that_the_sign_of_the_slack_is_the_truth(node, batch):
+    truth, slack = Batch(*batch).truth(node), Batch(*batch).slack(node)
+    assert (np.isnan(truth) == np.isnan(slack)).all()
+    assert (slack[truth == 1] >= -1e-9).all() and (slack[truth == 0] <= 1e-9).all()
+
+
+class Checked(NamedTuple):
+    node: Node
+    exact: list
+    balls_decided: bool
+
+
+@functools.cache
+def checked(way):
+    def check(draw):
+        node = draw(expressions(way)).node
+        batch = draw(batches(node))
+        exact = [as_floats(Evaluator(exact_point(*batch, k))(node)) for k in range(SAMPLES)]
+        for on in BACKENDS:
+            check_floats(node, batch, exact, on)
+        with mock.patch.object(context, "MOST_AT_ONCE", 8):  # binders then take few terms at a time
+            check_floats(node, batch, exact, backend.NUMPY)
+        check_routines_against_their_definitions(node, batch)
+        if node.kind is Kind.TRUTH:
+            check_that_the_sign_of_the_slack_is_the_truth(node, batch)
+        return Checked(node, exact, check_balls(node, batch, exact[1]))
+
+    return on_examples(EXAMPLES, check, way)
+
+
+def test_the_table_has_a_line_for_every_primitive():
+    assert set(PRIMITIVES) == set(OPERATORS)
+
+
+@pytest.mark.parametrize("way", WAYS, ids=repr)
+def test_the_evaluators_agree(way):
+    assert any(x is not None and np.isfinite(x).all() for example in checked(way) for x in example.exact)
+
+
+def test_the_examples_are_varied():
+    examples = [example for way in WAYS for example in checked(way)]
+    nodes = list(walk([*(example.node for example in examples), *(term.node for term in beyond_floats())]))
+    assert {node.op for node in nodes} >= set(OPERATORS) - {"random", "misfit"}  # no statement holds those
     assert {node.key.partition(":")[0] for node in nodes} >= set(ROUTINES) - {"taps_gradient"}
-
-
-def test_the_examples_often_have_a_value_and_often_have_none():
-    values = [value for seed in SEEDS for value in exact_values(seed)]
+    assert len({example.node for example in examples}) >= 600
+    values = [value for example in examples for value in example.exact]
     assert sum(value is None for value in values) < 0.03 * len(values)
     assert 0.1 < np.mean([np.isnan(value).any() for value in values if value is not None]) < 0.5
-
-
-@pytest.mark.parametrize("name", ["numpy", "torch"])
-def test_floats_agree_with_exact_arithmetic(name):
-    pytest.importorskip(name)
-    for seed in SEEDS:
-        check_floats(seed, backend.get(name))
-
-
-def test_floats_agree_when_binders_take_few_terms_at_a_time(monkeypatch):
-    monkeypatch.setattr(context, "MOST_AT_ONCE", 8)
-    for seed in SEEDS:
-        check_floats(seed, backend.NUMPY)
-
-
-def test_balls_agree_with_exact_arithmetic():
-    assert np.mean([check_balls(seed) for seed in SEEDS]) > 0.6
-
-
-def test_routines_agree_with_their_definitions():
-    for seed in SEEDS:
-        root, batch = example(seed)
-        evaluate = floats.Batch(*batch).value
-        for node in walk([root]):
-            operands = map(evaluate, node.args[1:])
-            if (
-                node.key.partition(":")[0] in ROUTINES
-                and not node.loose
-                and all(x.size and np.isfinite(x).all() for x in operands)
-            ):
-                assert_same(*np.broadcast_arrays(evaluate(node), evaluate(node.args[0])), node)
-
-
-def test_the_sign_of_the_slack_is_the_truth():
-    for node, batch in map(example, SEEDS):
-        if node.kind is Kind.TRUTH:
-            truth, slack = floats.Batch(*batch).truth(node), floats.Batch(*batch).slack(node)
-            assert (np.isnan(truth) == np.isnan(slack)).all(), node
-            assert (slack[truth == 1] >= -1e-9).all() and (slack[truth == 0] <= 1e-9).all(), node
+    assert np.mean([example.balls_decided for example in examples]) > 0.6
 
 
 @pytest.mark.parametrize("term", beyond_floats(), ids=repr)
 def test_what_only_the_kernel_can_do_is_unsupported_and_never_gets_a_value(term):
-    assert not floats.supports(term.node)
-    assert np.isnan(floats.Batch(*draw(term.node, 0)).value(term.node)).all()
+    def check(draw):
+        floats = Batch(*draw(batches(term.node)))
+        assert np.isnan(floats.value(term.node)).all() and (floats.status(term.node) == Status.UNDECIDED).all()
+
+    assert any(PRIMITIVES[node.op] is unsupported for node in walk([term.node])) and not supports(term.node)
+    on_examples(2, check, term)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from random_expressions import draw
+from random_expressions import batches, on_examples
 
 import lemmata as lm
 from lemmata.graph import encoder_decoder
@@ -72,7 +72,7 @@ def test_the_effort_deep_takes_its_own_fields():
 @pytest.mark.parametrize("optimiser", ["gradient descent", "adam"])
 def test_steps_are_those_of_the_torch_optimisers(optimiser, name):
     torch = pytest.importorskip("torch")
-    loss = lm.total(lm.relu(w - target) ** 2) + lm.Sum(
+    loss = lm.total(lm.relu(w - target) ** 2 + lm.sin(w) * lm.cos(w * target)) + lm.Sum(
         0, n - 1, lambda i: lm.cases((w[i] > 0, lm.exp(w[i])), otherwise=-w[i])
     )
     trainer = Trainer(regression(loss=loss, start={w: lm.Normal()}, optimiser=optimiser), 0, backend.get(name))
@@ -80,7 +80,8 @@ def test_steps_are_those_of_the_torch_optimisers(optimiser, name):
     theirs = (torch.optim.Adam if optimiser == "adam" else torch.optim.SGD)([weights.requires_grad_()], lr=0.1)
     for _ in range(30):
         theirs.zero_grad()
-        ((weights - goal).relu().square() + torch.where(weights > 0, weights.exp(), -weights)).sum().backward()
+        waves = weights.sin() * (weights * goal).cos()
+        ((weights - goal).relu().square() + waves + torch.where(weights > 0, weights.exp(), -weights)).sum().backward()
         theirs.step()
     trainer.advance(30)
     np.testing.assert_allclose(trainer.values["w"][0], weights.detach(), atol=1e-12)
@@ -94,9 +95,13 @@ def test_the_gradient_by_convolutions_is_the_language_s_gradient(dims, samples):
     output = {"vector": net(X[:, 0]), "columns": net(X), "sum": lm.entries(2, lambda i: net(X[:, i]))}[samples]
     loss = lm.norm(output) ** 2 + lm.norm(net.layers[0].E) ** 2
     variables = [node for node in walk([loss.node]) if node.op is Op.VAR]
-    batch = Batch(*draw(loss.node, 0, samples=2))
-    for variable, gradient in zip(variables, gradients(loss.node, variables), strict=True):
-        np.testing.assert_allclose(batch.value(gradient), batch.value(lm.grad(loss, lm.Expr(variable)).node), 1e-9)
+
+    def check(draw):
+        value = Batch(*draw(batches(loss.node))).value
+        for variable, gradient in zip(variables, gradients(loss.node, variables), strict=True):
+            np.testing.assert_allclose(value(gradient), value(lm.grad(loss, lm.Expr(variable)).node), 1e-9)
+
+    on_examples(2, check, samples)
 
 
 def test_a_true_statement_is_counted_at_the_checkpoints_that_meet_its_hypotheses():

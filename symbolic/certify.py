@@ -18,6 +18,7 @@ from lemmata.symbolic.kernel.verdict import BY_EVALUATION, fit_goals
 from lemmata.symbolic.prove import prove
 from lemmata.symbolic.tactics import squares
 from lemmata.symbolic.tactics.attempt import Attempt, Search
+from lemmata.symbolic.tactics.logic import is_quantified
 
 Proof = dict[str, Any]
 
@@ -92,7 +93,10 @@ class Prover:
     def _by_expansion(self, goal: Goal) -> Step | None:
         limits = self.attempt.limits
         step = {"rule": "expand", "work": limits.expansion_work, "basis": True, "z3": limits.expansion_z3}
-        return step if closes(goal, step) else None
+        if closes(goal, step):
+            return step
+        step |= {"z3": limits.quantifier_z3, "quantifiers": True}
+        return step if is_quantified(goal) and closes(goal, step) else None
 
 
 def _all(goals: Sequence[Goal], method: Search) -> list[Step] | None:

@@ -22,7 +22,7 @@ from lemmata.symbolic.tactics.cases import by_cases, by_constant_cases
 from lemmata.symbolic.tactics.composition import by_definitions, by_lemmas, by_steps
 from lemmata.symbolic.tactics.induction import by_induction
 from lemmata.symbolic.tactics.inequalities import by_equations, by_inequalities
-from lemmata.symbolic.tactics.logic import by_assumption, by_bounds, by_expansion, by_parts, by_values
+from lemmata.symbolic.tactics.logic import by_assumption, by_bounds, by_expansion, by_parts, by_quantifiers, by_values
 from lemmata.symbolic.tactics.reindexing import by_sums
 from lemmata.symbolic.tactics.rewriting import by_atoms, by_other_inverse
 
@@ -61,6 +61,7 @@ TACTICS: list[Tactic] = [
     by_cases,
     by_equations,
     by_inequalities,
+    by_quantifiers,
 ]
 MOST_DEPTH = 40
 # A tactic only proposes, so one that trips over an odd goal costs a proof at most, and the others are still tried.

@@ -17,6 +17,7 @@ class ProofEffort:
     gram_side: int  # of the Gram matrix of a sum of squares
     expansion_work: int  # steps in writing out every entry at fixed sizes
     expansion_z3: int  # z3's resources for what that leaves
+    quantifier_z3: int  # the same, where it has quantifiers over the reals
 
 
 PROOF_EFFORTS = {
@@ -31,6 +32,7 @@ PROOF_EFFORTS = {
         gram_side=20,
         expansion_work=40_000,
         expansion_z3=30_000,
+        quantifier_z3=300_000,
     ),
     "normal": ProofEffort(
         goals=400,
@@ -43,6 +45,7 @@ PROOF_EFFORTS = {
         gram_side=36,
         expansion_work=150_000,
         expansion_z3=100_000,
+        quantifier_z3=1_000_000,
     ),
     "deep": ProofEffort(
         goals=4000,
@@ -55,5 +58,6 @@ PROOF_EFFORTS = {
         gram_side=80,
         expansion_work=3_000_000,
         expansion_z3=3_000_000,
+        quantifier_z3=10_000_000,
     ),
 }

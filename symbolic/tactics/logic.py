@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from lemmata.language.core.node import Kind, Op, unwrap, walk
+from collections.abc import Sequence
+
+from lemmata.language.core.node import Kind, Node, Op, unwrap, walk
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.rules.expand import fixed_sizes
 from lemmata.symbolic.tactics.attempt import Attempt
 
 MOST_VALUES = 8  # of one bounded size
+EXPANSION = {"rule": "expand", "work": 20_000, "z3": 50_000}
 
 
 def by_assumption(goal: Goal, attempt: Attempt) -> Step | None:
@@ -19,15 +22,34 @@ def by_bounds(goal: Goal, attempt: Attempt) -> Step | None:
 
 
 def by_expansion(goal: Goal, attempt: Attempt) -> Step | None:
-    """Write every entry out, if the claim has no dimension that is left symbolic."""
-    fixed = fixed_sizes(goal.facts)
+    """Write every entry out, if the claim has no length that is left symbolic."""
+    return attempt.by(goal, {**EXPANSION}) if _is_expandable(goal) else None
+
+
+def by_quantifiers(goal: Goal, attempt: Attempt) -> Step | None:
+    """The same, but keep each `forall` and `exists` over the reals, which z3 decides where they are polynomial."""
+    if unwrap(goal.claim).op is Op.FORALL_REAL or not is_quantified(goal):  # an outer `forall` is taken apart instead
+        return None
+    step = {**EXPANSION, "z3": attempt.limits.quantifier_z3, "quantifiers": True}
+    return attempt.by(goal, step) if _is_expandable(goal) else None
+
+
+def is_quantified(goal: Goal) -> bool:
+    """Whether it has a quantifier over a fixed number of reals."""
+    nodes = walk([*goal.facts, goal.claim])
+    return any(node.op is Op.FORALL_REAL and _are_fixed(node.bound[0].shape, goal) for node in nodes)
+
+
+def _is_expandable(goal: Goal) -> bool:
     nodes = list(walk([goal.claim]))
     # A claim about integers alone is left to the rules for them.
     integers = goal.claim.static and all(node.kind is not Kind.REAL for node in nodes)
-    dimensions = nodes if integers else [n for node in nodes for n in node.shape]
-    if any(node.op is Op.SIZE and node.name not in fixed for node in walk(dimensions)):
-        return None
-    return attempt.by(goal, {"rule": "expand", "work": 20_000, "z3": 50_000})
+    return _are_fixed(nodes if integers else [n for node in nodes for n in node.shape], goal)
+
+
+def _are_fixed(integers: Sequence[Node], goal: Goal) -> bool:
+    fixed = fixed_sizes(goal.facts)
+    return all(node.op is not Op.SIZE or node.name in fixed for node in walk(integers))
 
 
 def by_parts(goal: Goal, attempt: Attempt) -> Step | None:

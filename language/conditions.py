@@ -125,12 +125,12 @@ def to_be_smooth(root: Node, moving: Container[Node], at_rest: Mapping[Node, Nod
     """Conditions under which the chain rule holds: nothing that moves is on a kink, or at a jump."""
     parts = _moving_parts(moving.__contains__)
     # The chain rule stops at a mask or a guard, so what is under one is known only by its continuity.
-    hidden = set(walk((arg for n in walk([root], parts) if n.kind is not Kind.REAL for arg in parts(n)), parts))
+    hidden = set(walk((n for n in walk([root], parts) if n.kind in (Kind.INTEGER, Kind.TRUTH)), parts))
 
     def jumps(node: Node) -> Iterable[tuple[Node, str]]:
         record = OPERATORS[node.op]
         # Elsewhere a derivative that we lack is undecided anyway, and that of a power has no value at its jump.
-        settled = node not in hidden and (record.derivative is None or node.op is Op.POW) and node.kind is Kind.REAL
+        settled = node not in hidden and (record.derivative is None or node.op is Op.POW)
         return () if settled or record.continuity.jumps is record.continuity.ties else record.continuity.jumps(node)
 
     return [*to_be_untied(root, moving, at_rest), *_of_moving_parts(root, jumps, moving, at_rest)]

@@ -12,6 +12,7 @@ import random
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from flint import fmpq, fmpq_poly
 
 from lemmata.language.core.construct import ZERO, make, polynomial
@@ -59,13 +60,18 @@ class Trial(Exact):
 
     def __init__(self, example: Point, style: str, pinned: Mapping[Node, Number]) -> None:
         self.laws = dict(example.laws) if style == "example" else {}
-        super().__init__(Point({}, {}, self.laws))
-        self.example, self.style, self.chosen = example, style, dict(pinned)
+        irrational = any(isinstance(x, numbers.Algebraic) for x in pinned.values())
+        super().__init__(Point({}, {}, self.laws), algebraic=irrational)
+        self.example, self.style, self.pinned = example, style, pinned
+        self.chosen: dict[Node, Value] = {}
 
     def leaf(self, node: Node) -> Value:
         if node.op is Op.PI:
             return super().leaf(node)
-        if node not in self.chosen:
+        if node in self.pinned:
+            self.spend(math.prod(self.shape(node)) // 4)
+            self.chosen[node] = np.full(self.shape(node), self.pinned[node], dtype=object)[()]
+        elif node not in self.chosen:
             self.chosen[node] = self.size(node) if node.op is Op.SIZE else self.values(node.name, self.shape(node))
         return self.kept(self.chosen[node])
 
@@ -129,7 +135,7 @@ class Crosscheck:
                 yield from (self.trial(each, *fixed, pin) for each in ("ones", "mixed"))
 
     def roots(self, goal: Goal) -> dict[tuple[Node, Number], None]:
-        """Values for one size or scalar at which something in the goal vanishes, and the integers beside them."""
+        """Values for one size or variable at which something in the goal vanishes, and the integers beside them."""
         base, found = self.trial("ones"), dict[tuple[Node, Number], None]()
         for terms in dict.fromkeys(p for root in (goal.claim, *goal.facts) for p in _critical(root)):
             for leaf in dict.fromkeys(factor for factors, _ in terms for factor in factors):
@@ -141,7 +147,7 @@ class Crosscheck:
                     for root, _ in numbers.real_roots(p) if p.degree() > 0 else ():
                         near = [numbers.floor(root) + k for k in (0, 1, -1)] if leaf.op is Op.SIZE else [root]
                         found |= {(leaf, x): None for x in near if leaf.op is Op.VAR or (x > 2 and _admits(leaf, x))}
-        return found
+        return found | {(leaf, 0): None for leaf in walk([goal.claim, *goal.facts]) if leaf.op is Op.VAR}
 
 
 def _admits(size: Node, n: Any) -> bool:

@@ -41,6 +41,12 @@ def _positive_if(x: Node, fixed: Callable[[Node], bool], *, away_from_zero: bool
     return conditions(x)
 
 
+def _nonpositive(x: Node) -> bool:
+    if x.op in (Op.MUL, Op.DIV):
+        return _nonpositive(x.args[0]) and nonnegative(x.args[1])
+    return nonnegative(x.args[0] if x.op is Op.NEG else make(Op.NEG, x))
+
+
 def continuous_if(mean: Node, sources: Sequence[Node]) -> list[Node] | None:
     """Under which the integrand is continuous in the sources, whatever is drawn.
 
@@ -129,8 +135,10 @@ def _growth(root: Node, of_variables: Mapping[int, Growth], conditions: list[Nod
             if not nonnegative(node.args[1]) and not away_from_zero(node.args[0]):
                 conditions.append(make(Op.LE, ZERO, node.args[1]))
             return args[0].times(args[0])
-        if op is Op.EXP and args[0] <= Growth.LINEAR:
-            return Growth.EXPONENTIAL if args[0] is Growth.LINEAR else Growth.BOUNDED
+        if op is Op.EXP and (args[0] < Growth.LINEAR or _nonpositive(node.args[0])):
+            return Growth.BOUNDED
+        if op is Op.EXP and args[0] is Growth.LINEAR:
+            return Growth.EXPONENTIAL
         if op is Op.LOG and args[0] is not Growth.ANY and away_from_zero(node.args[0]):
             return min(args[0], Growth.LINEAR)
         return Growth.ANY

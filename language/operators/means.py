@@ -10,7 +10,7 @@ from lemmata.language.core.binding import bind, opened
 from lemmata.language.core.construct import all_of
 from lemmata.language.core.expr import Expr, Prop
 from lemmata.language.core.node import Kind, Node, Op
-from lemmata.language.core.operator import CONTINUOUS, Operator, Role, Shape, declare, nothing
+from lemmata.language.core.operator import CONTINUOUS, Continuity, Operator, Role, Shape, declare, nothing
 from lemmata.language.operators.integrands import continuous_if, converges_if
 from lemmata.language.operators.shapes import agree, lengths, like_first
 from lemmata.language.printing import latex, text
@@ -46,7 +46,8 @@ def _under_the_mean(step: Step) -> Shares:
 
 
 declare("law", Operator(  # n, and a covariance if it is Gaussian; data: LawInfo
-    takes=(Role.INTEGER, [Role.NUMBER]), shape=_law_shape, sort=Kind.LAW, continuity=CONTINUOUS, derivative=None,
+    takes=(Role.INTEGER, [Role.NUMBER]), shape=_law_shape, sort=Kind.LAW, derivative=None,
+    continuity=Continuity(jumps=lambda node: [unprovable(node, "a mean may jump as its covariance changes")]),
     domain=lambda node: [(psd(Expr(covariance)).node, "a covariance that is not PSD") for covariance in node.args[1:]],
     text=text.form("{node.name}"), latex=latex.name,
 ))  # fmt: skip

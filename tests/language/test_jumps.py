@@ -94,6 +94,9 @@ def test_a_divisor_that_is_positive_only_by_a_parameter_must_be_so():
 def test_a_covariance_that_moves_is_not_ignored():
     draw = lm.RandomVector("h", 1, lm.gaussian([[a]]))[0]
     assert at(lm.expectation(lm.grad(draw * draw, a)), a=1) is None
+    step = lm.mask(lm.expectation(lm.mask(draw)) - 0.25)  # 0 at a = 0, and 1 past it
+    claim = lm.Theorem("jump", given=[a >= 0, lm.off_kinks(step)], then=lm.grad(step, a) == 0)
+    assert not lm.check(claim, effort="quick", diagnose=False).verdict.holds
 
 
 @pytest.mark.parametrize(
@@ -156,6 +159,7 @@ def test_a_gaussian_mean_that_diverges_has_no_value(integrand):
         g ** (2 * k + 1),
         g * lm.exp(abs(g)),
         g / (1 + g * g),
+        g * lm.exp(-(g**2) / 2),
         g * lm.log(1 + lm.exp(abs(g))),
         lm.sign(g) * lm.cos(lm.exp(g * g)),
         lm.recurrence(g, k, lambda previous, t: previous**3)[k],

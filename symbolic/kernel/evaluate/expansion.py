@@ -82,7 +82,7 @@ class Expansion(Columnwise):
     ) -> None:  # fmt: skip
         super().__init__(sizes, steps if fixed is None else fixed.steps)
         self.ring, self.fixed, self.quantifiers = Ring(room, products), fixed, quantifiers
-        self.determined: set[int] = set()  # the unknowns whose axioms leave them one value
+        self.roots: set[int] = set()  # the unknowns for roots of polynomials, whose axioms leave them one value
         self.bound: set[int] = set()  # those that a `ForAll` binds
         self.about_sizes: list[Value] = []  # facts that may settle a guard on an unknown size
         self._settled: dict[tuple[Op, str], Value] = {}
@@ -219,7 +219,7 @@ class Expansion(Columnwise):
             known = [self.below(0, root, Op.LE), self.equal(gap, 0)]
             if gap.bottom.is_one():
                 self.ring.rewrites[root.position] = [gap.top]
-                self.determined.add(root.position)
+                self.roots.add(root.position)
             return known
 
         return self.opaque(("root", n), [x], axioms)
@@ -256,7 +256,7 @@ class Expansion(Columnwise):
             on, off = Test(Op.EQ, bit.top - 1), Test(Op.EQ, bit.top)
             self.ring.axioms[bit.position] = [implies(condition, on), implies(negate(condition), off)]
             self.ring.rewrites[bit.position] = [bit.top * (bit.top - 1)]
-            self.determined.add(bit.position)
+            self.ring.indicators[bit.position] = condition
         return bit
 
     def choose(self, guard: Value, chosen: Value, otherwise: Value) -> Value:
@@ -332,7 +332,7 @@ class Expansion(Columnwise):
         """That the formula holds at every x. It may use x in polynomials, masks and roots."""
         own = {entry.position for entry in flat(x)}
         inside = {k for k, sources in self.ring.sources.items() if not own.isdisjoint(sources)} - self.bound
-        if not inside <= own | self.determined:
+        if not inside <= own.union(self.roots, self.ring.indicators):
             raise Undecided("a `forall` or `exists` over the reals is decided only where it is piecewise polynomial")
         self.bound |= inside
         return ForAll(tuple(sorted(inside)), body) if isinstance(body, Test | All | Not | ForAll) else body

@@ -42,6 +42,7 @@ class Ring:
         self.sources: dict[int, frozenset[int]] = {}  # by position: the variables' entries that it depends on
         self.integers: set[int] = set()
         self.axioms: dict[int, list[Any]] = {}  # by position
+        self.indicators: dict[int, Any] = {}  # by position: the formula that is true where it is 1, and not 0
         self.rewrites: dict[int, list[fmpq_mpoly]] = {}  # by position: axioms p == 0 that lead with that unknown
 
     def unknown(self, key: Hashable, of: Iterable[fmpq_mpoly] | None = None) -> tuple[Ratio, bool]:

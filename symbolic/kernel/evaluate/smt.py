@@ -39,7 +39,7 @@ _ENGINES: dict[str, Callable[[Any], Any]] = {
     "nonlinear": _nonlinear,
     "simplifying": lambda context: z3.Then("simplify", "solve-eqs", "smt", ctx=context).solver(),
     "plain": z3.SimpleSolver,
-    "quantified": lambda context: z3.Then("simplify", "nlqsat", ctx=context).solver(),
+    "quantified": lambda context: z3.Then("simplify", "blast-term-ite", "simplify", "nlqsat", ctx=context).solver(),
 }
 
 
@@ -104,10 +104,12 @@ class _Script:
             return f"(and {' '.join(map(self.formula, formula.parts))})" if formula.parts else "true"
         if isinstance(formula, ForAll):
             self.bound += formula.unknowns
-            axioms = All(tuple(axiom for k in formula.unknowns for axiom in self.ring.axioms.get(k, ())))
-            names = " ".join(f"(x{k} Real)" for k in formula.unknowns)
+            reals = [k for k in formula.unknowns if k not in self.ring.indicators]
+            axioms = All(tuple(axiom for k in reals for axiom in self.ring.axioms.get(k, ())))
             body = f"(=> {self.formula(axioms)} {self.formula(formula.body)})"
-            return f"(forall ({names}) {body})" if names else body
+            for k in sorted(self.ring.indicators.keys() & formula.unknowns):  # z3 copes far better than with axioms
+                body = f"(let ((x{k} (ite {self.formula(self.ring.indicators[k])} 1.0 0.0))) {body})"
+            return f"(forall ({' '.join(f'(x{k} Real)' for k in reals)}) {body})" if reals else body
         return f"({RELATIONS[formula.op]} 0.0 {self.polynomial(formula.polynomial)})"
 
     def polynomial(self, p: fmpq_mpoly) -> str:

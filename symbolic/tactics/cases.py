@@ -15,13 +15,12 @@ from lemmata.symbolic.kernel.algebra.unfold import outermost, ranges, spelt
 from lemmata.symbolic.kernel.evaluate import smt
 from lemmata.symbolic.kernel.evaluate.polynomials import used
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
-from lemmata.symbolic.kernel.rules.arithmetic import about_sizes
-from lemmata.symbolic.kernel.rules.cases import ROOM, Linear, cleared, reduced, within_limits
+from lemmata.symbolic.kernel.rules.arithmetic import about_sizes, within_limits
+from lemmata.symbolic.kernel.rules.cases import ROOM, Linear, cleared, reduced
 from lemmata.symbolic.tactics.arithmetic import by_arithmetic
 from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.support import support
 
-MOST_CASES = {"quick": 400, "normal": 1000, "deep": 5000}
 MOST_SUMS = 24
 MOST_REPEATS = 8  # of one path, under different equations
 RESOURCES = 1_000_000  # for finding one more case
@@ -84,7 +83,7 @@ def _but_multiples(stride: Node, node: Node) -> tuple[Node, ...]:
 
 
 def by_guards(goal: Goal, attempt: Attempt) -> Step | None:
-    step, sizes = _cases(Goal(tuple(filter(about_sizes, goal.facts)), goal.claim), MOST_CASES[attempt.effort])
+    step, sizes = _cases(Goal(tuple(filter(about_sizes, goal.facts)), goal.claim), attempt.limits.cases)
     if sizes and sizes not in attempt.suspects[:1]:
         attempt.suspects.insert(0, dict(sizes))  # it comes first: a case that fails is most often false
     return step
@@ -160,7 +159,7 @@ class _Points:
     def sizes(self) -> dict[str, int]:
         point, query = self.values(), self.query
         declared = (size for size in query.sizes if size.data.min is not None)
-        return {size.name: int(query.everywhere(size)[0][1].top(*point)) for size in declared}
+        return {size.name: int(query.pieces(size)[0][1].top(*point)) for size in declared}
 
 
 def _equations(gap: fmpq_mpoly, points: _Points, stuck: bool) -> list[list[int]]:

@@ -147,8 +147,8 @@ class Completion:
                 for left, right in _overlaps(first, second):
                     shape = self.zeros[a].rows, self.zeros[b].columns
                     self.later(len(first + right), *shape, [(1, (), a, right), (-1, left, b, ())])
-        # Pairs that meet, and products that are scalars, are rules of the normal form itself.
-        for built_in in [*problem.meetings, *self.inner]:
+        # Pairs that cancel, and products that are scalars, are rules of the normal form itself.
+        for built_in in [*problem.cancelling, *self.inner]:
             for left, _ in _overlaps(built_in, lead, whole=True):
                 self.later(len(left + lead), problem.letters[left[0]].rows, columns, [(1, left, k, ())])
 

@@ -10,25 +10,15 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lemmata.language.core.node import Op, unwrap, walk
+from lemmata.symbolic.kernel.algebra import summands
 from lemmata.symbolic.kernel.algebra.entries import Combination
-from lemmata.symbolic.kernel.algebra.integers import Atom, Int, Sort, atoms, indices, lone, put, solved
-from lemmata.symbolic.kernel.algebra.summands import (
-    NUMBER,
-    Factor,
-    Term,
-    index,
-    limits,
-    moved,
-    radices,
-    settled,
-    unused,
-)
+from lemmata.symbolic.kernel.algebra.integers import Atom, Int, Sort, atoms, compound, indices, lone, put, solved
+from lemmata.symbolic.kernel.algebra.summands import NUMBER, Factor, Term, index, limits, radices, unused
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.rules.sums import TEST, Difference, Equation
 from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.renaming import Move, Path, Standardiser, inverse, wanted_split
 
-WORK = {"quick": 12_000, "normal": 20_000, "deep": 1_000_000}
 MOST_REFINEMENTS, MOST_TERMS = 40, 40
 MOST_NODES = 150  # in a fact that is written out as sums
 
@@ -52,7 +42,7 @@ def by_sums(goal: Goal, attempt: Attempt) -> Step | None:
         claim = unwrap(claim.args[-1])
     if claim.op is not Op.EQ or not any(node.shape or node.op is Op.SUM for node in walk([claim])):
         return None
-    search = Reindexing(Difference(goal, WORK[attempt.effort]))
+    search = Reindexing(Difference(goal, attempt.limits.reindexing_work))
     return {"rule": "sums", "moves": json.loads(json.dumps(search.moves))} if search.solve() else None
 
 
@@ -136,8 +126,8 @@ class Reindexing:
         values = Term((Factor("", (*names.values(), *map(lone, term.variables))),))
         whole = term.times(equation.conditions).put(names).times(values)
         while split := wanted_split(whole, self.bounds):
-            apart = moved(whole, split[0], Atom(Sort.INDEX, split[1]), split[2:], self.bounds)
-            whole = settled(apart, self.bounds) or values
+            apart = summands.moved(whole, split[0], Atom(Sort.INDEX, split[1]), split[2:], self.bounds)
+            whole = summands.settled(apart, self.bounds) or values
         carried = next(factor for factor in whole.factors if not factor.name)
         return tuple(factor for factor in whole.factors if factor.name), list(carried.at), whole.guards
 
@@ -164,7 +154,7 @@ class Reindexing:
             return
         for k, factor in enumerate(factors):
             if factor.name == wanted[0].name:
-                self.bounds.spend()
+                self.bounds.budget.spend()
                 more = dict(found)
                 if all(_unify(p, q, more) for p, q in zip(wanted[0].at, factor.at, strict=True)):
                     yield from self.matches(wanted[1:], [*factors[:k], *factors[k + 1 :]], more)
@@ -182,7 +172,8 @@ class Reindexing:
         places = [(term, (f.name, k), p) for term in self.terms for f in term.factors for k, p in enumerate(f.at)]
         blocks = dict.fromkeys((place, m) for _, place, p in places for m in radices(p))
         for (term, place, p), (other, m) in itertools.product(places, blocks):
-            if place == other and (move := wanted_split(Term((Factor("", (_mod(p, m),)),), *term[1:]), self.bounds)):
+            remainder = Factor("", (compound(Sort.MOD, p, m),))
+            if place == other and (move := wanted_split(term._replace(factors=(remainder,)), self.bounds)):
                 yield term, move
 
     def inner_cuts(self) -> Iterator[Refinement]:
@@ -215,10 +206,6 @@ class Reindexing:
             ends += [p - 1 for p in term.guards if alike[1:] and [len(m) for m, _ in p.terms] == [1, 1]]
             ends += [put(p, found) for pattern, found in self.occurrences(term) for p in pattern.guards]
             yield from self.cuts(term, ends)
-
-
-def _mod(p: Int, m: Int) -> Int:
-    return lone(Atom(Sort.MOD, "", (p, m)))
 
 
 def _unify(pattern: Int, p: Int, found: dict[Atom, Int]) -> bool:

@@ -13,8 +13,6 @@ from lemmata.symbolic.kernel.rules.cofactors import Problem
 from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.completion import Completion
 
-# Products of words, and rules that completion may add.
-BUDGETS = {"quick": (15_000, 30), "normal": (30_000, 80), "deep": (600_000, 600)}
 LONGER = 3  # by so many letters an overlap may pass the longest word of the goal
 MOST_CANDIDATES = 3
 
@@ -31,12 +29,12 @@ def by_atoms(goal: Goal, attempt: Attempt) -> Step | None:
 
 
 def _rewrite(goal: Goal, attempt: Attempt) -> Step | None:
-    work, most_rules = BUDGETS[attempt.effort]
     try:
-        problem = Problem(goal, work)
+        problem = Problem(goal, attempt.limits.rewriting_work)
         if not problem.target.terms:
             return {"rule": "cofactors"}
-        lines = Completion(problem).solve(most_rules, LONGER if unwrap(goal.claim).op is not Op.LE else 0)
+        longer = 0 if unwrap(goal.claim).op is Op.LE else LONGER
+        lines = Completion(problem).solve(attempt.limits.rewriting_rules, longer)
     except (LimitError, Rejected):
         return None
     return {"rule": "cofactors", "lines": lines} if lines else None

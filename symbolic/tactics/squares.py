@@ -22,8 +22,7 @@ from lemmata.symbolic.kernel.rules.squares import inequalities
 from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.semidefinite import Floats, most_definite
 
-WORK = 40_000
-MOST_ROOTS = {"quick": 20, "normal": 36, "deep": 80}  # the side of the Gram matrix
+EXPANSION_STEPS = 40_000
 MOST_CANDIDATES = 400
 MOST_INEQUALITIES = 8
 REDUCTIONS = 3
@@ -44,14 +43,14 @@ def prove(goal: Goal, attempt: Attempt) -> Step | None:
         return None
     sums = []
     try:
-        facts, claims = inequalities(goal, WORK)
+        facts, claims = inequalities(goal, EXPANSION_STEPS)
         for claim in claims if len(claims) <= MOST_INEQUALITIES else ():
             p = facts.remainder(claim.polynomial)
             margins = [fmpq(1, 64), fmpq(1, 4096)] if claim.op is Op.LT else [0]
             tries = (
                 _summands(facts, p - margin, blocks)
                 for margin in margins
-                for blocks in _shapes(facts, p - margin, MOST_ROOTS[attempt.effort])
+                for blocks in _shapes(facts, p - margin, attempt.limits.gram_side)
             )
             if (found := next((each for each in tries if each is not None), None)) is None:
                 return None
@@ -60,7 +59,7 @@ def prove(goal: Goal, attempt: Attempt) -> Step | None:
         raise
     except (Rejected, LimitError):
         return None
-    step = {"rule": "squares", "work": WORK, "sums": sums}
+    step = {"rule": "squares", "work": EXPANSION_STEPS, "sums": sums}
     return step if closes(goal, step) else None
 
 

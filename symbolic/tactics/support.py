@@ -7,17 +7,22 @@ from collections.abc import Iterable
 
 from lemmata.language.core.binding import instantiate, opened, substitute
 from lemmata.language.core.construct import ONE, ZERO, const, dimension, make, polynomial
+from lemmata.language.core.limits import Budget
 from lemmata.language.core.node import Kind, Node, Op, walk
-from lemmata.symbolic.kernel.algebra.unfold import primitive, spelt
+from lemmata.symbolic.kernel.algebra.unfold import count, primitive, spelt
 
 MOST_POINTS = 12
-MOST_WORK = 200
+MOST_SCALARS = 200  # looked at for one sum
 
 Points = list[Node] | None  # None: too many to list
 
 
 def support(total: Node) -> Points:
-    return _Search(total).points()
+    """The indices outside which the terms of a sum seem to be 0."""
+    length, ([i], term) = count(total), opened(total)
+    if length.op is Op.CONST and length.data <= MOST_POINTS:
+        return [dimension(make(Op.ADD, total.args[0], const(k))) for k in range(length.data)]
+    return _Search(length).nonzero(term, i)
 
 
 def _union(parts: Iterable[Points]) -> Points:
@@ -34,21 +39,14 @@ def _fewest(parts: Iterable[Points]) -> Points:
 
 
 class _Search:
-    def __init__(self, total: Node) -> None:
-        self.total, self.work = total, MOST_WORK
-        self.length = dimension(make(Op.ADD, make(Op.SUB, total.args[1], total.args[0]), ONE))
-
-    def points(self) -> Points:
-        [i], term = opened(self.total)
-        if self.length.op is Op.CONST and self.length.data <= MOST_POINTS:
-            return [dimension(make(Op.ADD, self.total.args[0], const(k))) for k in range(self.length.data)]
-        return self.nonzero(term, i)
+    def __init__(self, length: Node) -> None:
+        self.length, self.budget = length, Budget(MOST_SCALARS, "the term is too large")
 
     def nonzero(self, scalar: Node, i: Node) -> Points:
         """Where a scalar may be other than 0."""
-        self.work -= 1
-        if self.work < 0:
+        if not self.budget.left:
             return None
+        self.budget.spend()
         node = primitive(scalar)
         op, args = node.op, node.args
         if node is ZERO:

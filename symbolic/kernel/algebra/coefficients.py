@@ -1,4 +1,4 @@
-"""Coefficients: rational functions of real scalars, whose denominators are known not to be 0."""
+"""The normal form of scalars: rational functions of real scalars, whose denominators are known not to be 0."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from lemmata.symbolic.kernel.evaluate.numbers import Number
 from lemmata.symbolic.kernel.evaluate.polynomials import OutOfRoomError, Ratio, Ring, divide, used
 from lemmata.symbolic.kernel.goals import Rejected
 
-ROOM, MOST_PRODUCTS = 96, 300_000
+ROOM, MOST_PRODUCTS = 96, 300_000  # unknowns, and products of terms
 
 K = TypeVar("K", bound=Hashable)
 
@@ -28,6 +28,14 @@ def add_to(total: dict[K, Number], terms: Iterable[tuple[K, Number]]) -> dict[K,
         if is_zero(total[key]):
             del total[key]
     return total
+
+
+def coprime_part(p: fmpq_mpoly, others: Iterable[fmpq_mpoly]) -> fmpq_mpoly:
+    """The polynomial without the factors that it shares with any of the others."""
+    for other in others:
+        while not p.is_zero() and not (common := p.gcd(other)).is_constant():
+            p = p / common
+    return p
 
 
 class Coefficients(Ring):
@@ -48,9 +56,7 @@ class Coefficients(Ring):
 
     def doubtful(self, p: fmpq_mpoly) -> fmpq_mpoly:
         """The polynomial, which must not be the zero polynomial, without factors that are known not to be 0."""
-        for known in [*self.nonzeros, *(self.context.gen(k) for k in used(p) if k in self.positives)]:
-            while not (common := p.gcd(known)).is_constant():
-                p = p / common
+        p = coprime_part(p, [*self.nonzeros, *(self.context.gen(k) for k in used(p) if k in self.positives)])
         one_sign = len({c > 0 for c in p.coeffs()}) == 1
         return self.one if one_sign and self.positives.issuperset(used(p)) else p
 

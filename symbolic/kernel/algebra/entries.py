@@ -8,21 +8,19 @@ from __future__ import annotations
 import functools
 import itertools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from lemmata.language.core.binding import index_range
 from lemmata.language.core.construct import ONE, make
 from lemmata.language.core.node import Kind, Node, Op, unwrap
-from lemmata.symbolic.kernel.algebra.atoms import by_mask
 from lemmata.symbolic.kernel.algebra.coefficients import Coefficients, add_to
-from lemmata.symbolic.kernel.algebra.integers import Bounds, Int, compared, integer, is_integer, lone, number
-from lemmata.symbolic.kernel.algebra.summands import MASK, NUMBER, Factor, Term, below, index, moves, span
-from lemmata.symbolic.kernel.algebra.unfold import ENTRYWISE, MOST_LISTED, WRAPPERS
+from lemmata.symbolic.kernel.algebra.integers import Bound, Bounds, Int, compared, integer, is_integer, lone, number
+from lemmata.symbolic.kernel.algebra.summands import MASK, NUMBER, Factor, Term, below, index, span, varies
+from lemmata.symbolic.kernel.algebra.unfold import WRAPPERS, by_mask, is_index, listed, template
 from lemmata.symbolic.kernel.evaluate import numbers
 from lemmata.symbolic.kernel.evaluate.numbers import Number
 
-Combination = dict[Term, Number]
-Bound = Mapping[int, Int]  # the values of loose variables, by level
+Combination = dict[Term, Number]  # each sum with its coefficient
 
 HIGHEST_POWER = 6
 
@@ -36,6 +34,8 @@ def plus(p: Combination, q: Combination, scale: Number = 1) -> Combination:
 
 
 class Entries:
+    """An entry is given by a node, the indices `at` which it is read, and the values `bound` to its loose variables."""
+
     def __init__(self, bounds: Bounds) -> None:
         self.bounds, self.ring = bounds, Coefficients()
         self.names = itertools.count()
@@ -46,13 +46,13 @@ class Entries:
         return lone(index(next(self.names)))
 
     def times(self, p: Combination, q: Combination) -> Combination:
-        self.bounds.spend(len(p) * len(q))
+        self.bounds.budget.spend(len(p) * len(q))
         return add_to({}, ((s.times(t), a * b) for s, a in p.items() for t, b in q.items()))
 
     def located(self, node: Node, at: Sequence[Int], bound: Bound) -> tuple[Node, Sequence[Int], Bound]:
         """The same entry, below any operations that only name, pick or move entries."""
         while True:
-            self.bounds.spend()
+            self.bounds.budget.spend()
             at = at if node.shape else ()  # a scalar broadcasts
             if node.op is Op.INDEX:
                 node, at = node.args[0], [integer(node.args[1], bound), *at]
@@ -103,15 +103,11 @@ class Entries:
                     chosen = self.times(self.truth(guard, True, bound), part(value))
                     total = plus(chosen, self.times(self.truth(guard, False, bound), total))
                 return total
-            case Op.STACK:
-                items = ({Term(zeros=(at[0] - k,)): 1} for k in range(len(args)))
-                products = (self.times(k, self.entry(x, at[1:], bound)) for k, x in zip(items, args, strict=True))
+            case Op.STACK | Op.TABLE if items := listed(node):
+                deltas = ({Term(zeros=(at[0] - k,)): 1} for k in range(len(items)))
+                products = (self.times(k, self.entry(x, at[1:], bound)) for k, x in zip(deltas, items, strict=True))
                 return add_to({}, (term for product in products for term in product.items()))
-            case Op.TABLE if len(node.data.entries) <= MOST_LISTED:
-                places = itertools.product(*map(range, node.data.shape))
-                deltas = (Term(zeros=tuple(i - k for i, k in zip(at, place, strict=True))) for place in places)
-                return add_to({}, zip(deltas, map(numbers.rational, node.data.rationals()), strict=True))
-        if is_integer(node) and node.static:
+        if is_index(node):
             return {Term((Factor(NUMBER, (integer(node, bound),)),)): 1}
         return self.opaque(node, at, bound)
 
@@ -135,7 +131,7 @@ class Entries:
             for monomial, a in value.terms:
                 factors, scale = [f for f in term.factors if f.name != NUMBER], a * c
                 for atom in monomial:
-                    if moves(atom):
+                    if varies(atom):
                         factors.append(Factor(NUMBER, (lone(atom),)))
                         continue
                     scale = scale * (x := self.ring.symbol(atom))
@@ -159,6 +155,7 @@ class Entries:
         return {Term(zeros=(comparison[1],)): 1} if comparison else self.opaque(p, (), bound)
 
     def opaque(self, node: Node, at: Sequence[Int], bound: Bound) -> Combination:
+        """The entry as one factor, about which nothing is known but that it is a function of its integers."""
         holes: list[Int] = []
         name = (MASK if node.op is Op.STEP or node.kind is Kind.TRUTH else "") + self.pattern(node, at, bound, holes)
         return {Term((Factor(name, tuple(holes)),)): 1} if holes else constant(self.ring.symbol(name))
@@ -168,10 +165,11 @@ class Entries:
         node, at, bound = self.located(node, at, bound)
         if node.op is Op.CONST:
             return str(node.data)
-        if is_integer(node) and node.static:
+        if is_index(node):
             holes.append(integer(node, bound))
             return "_"
-        if node.op in ENTRYWISE:
+        if node.op.entrywise and node.data is None:
             return f"{node.op}({','.join(self.pattern(arg, at, bound, holes) for arg in node.args)})"
-        holes += [*(bound[level] for level in sorted(node.loose)), *at]
-        return f"[{node.digest}]"
+        name, inputs = template(node)
+        holes += [*(integer(each, bound) for each in inputs), *at]
+        return f"[{name}]"

@@ -1,4 +1,4 @@
-"""Integer polynomials in sizes and indices, and what follows from bounds on them."""
+"""The normal form of integers, as polynomials in sizes and indices, and what follows from bounds on them."""
 
 from __future__ import annotations
 
@@ -10,11 +10,12 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from lemmata.language.core.errors import LimitError
+from lemmata.language.core.limits import Budget
 from lemmata.language.core.node import Kind, Node, Op, unwrap, walk
-from lemmata.symbolic.kernel.algebra.unfold import WRAPPERS
+from lemmata.symbolic.kernel.algebra.unfold import WRAPPERS, template
 
 DEEPEST = 8  # bounds combined to show one inequality
-MOST_MONOMIALS = 200
+MOST_MONOMIALS = 200  # in one product
 
 _remembered = functools.lru_cache(maxsize=1 << 14)
 
@@ -29,16 +30,19 @@ class Sort(IntEnum):
 
 
 class Atom(NamedTuple):
+    """An integer that is no sum or product: one with a name, or a maximum, quotient or remainder of two `args`."""
+
     sort: Sort
     name: str = ""
     args: tuple[Int, ...] = ()
 
 
 Monomial = tuple[Atom, ...]  # descending
+Bound = Mapping[int, "Int"]  # the values of loose variables, by level
 
 
 class Int(NamedTuple):
-    terms: tuple[tuple[Monomial, int], ...]  # descending
+    terms: tuple[tuple[Monomial, int], ...]  # descending, each with its coefficient
 
     def __add__(self, other: Int | int) -> Int:  # type: ignore[override]
         return _sum(self, other, 1)
@@ -121,6 +125,7 @@ def solved(p: Int, atom: Atom) -> Int | None:
 
 
 def without(monomial: Monomial, part: Monomial) -> Monomial | None:
+    """The quotient of two monomials, if it is one."""
     rest = list(monomial)
     for atom in part:
         if atom not in rest:
@@ -143,11 +148,11 @@ def divide(p: Int, m: Int) -> tuple[Int, Int]:
     return high, p
 
 
-_FUNCTIONS = {Op.MAXIMUM: Sort.MAX, Op.FLOORDIV: Sort.DIV, Op.MOD: Sort.MOD}
+_SORTS = {Op.MAXIMUM: Sort.MAX, Op.FLOORDIV: Sort.DIV, Op.MOD: Sort.MOD}
 
 
-def integer(node: Node, bound: Mapping[int, Int]) -> Int:
-    """An integer scalar as a polynomial, given its loose variables by level."""
+def integer(node: Node, bound: Bound) -> Int:
+    """An integer scalar as a polynomial. Without `bound`, a loose variable is an atom like any other."""
     op = node.op
     if op is Op.CONST:
         return number(node.data)
@@ -155,20 +160,20 @@ def integer(node: Node, bound: Mapping[int, Int]) -> Int:
         return bound[node.data.level]
     if op in WRAPPERS:
         return integer(node.args[0], bound)
-    if op in (Op.ADD, Op.SUB, Op.MUL, Op.NEG, *_FUNCTIONS) and all(map(is_integer, node.args)):
+    if op in (Op.ADD, Op.SUB, Op.MUL, Op.NEG, *_SORTS) and all(map(is_integer, node.args)):
         a, *rest = (integer(arg, bound) for arg in node.args)
-        if op in _FUNCTIONS:
-            return compound(_FUNCTIONS[op], a, *rest)
+        if op in _SORTS:
+            return compound(_SORTS[op], a, *rest)
         return -a if op is Op.NEG else a + rest[0] if op is Op.ADD else a - rest[0] if op is Op.SUB else a * rest[0]
-    name = f"={node.name}" if op is Op.SIZE else node.digest
-    return lone(Atom(Sort.SIZE, name, tuple(bound[level] for level in sorted(node.loose) if level in bound)))
+    name, inputs = (f"={node.name}", []) if op is Op.SIZE else template(node) if bound else (node.digest, [])
+    return lone(Atom(Sort.SIZE, name, tuple(integer(each, bound) for each in inputs)))
 
 
 def is_integer(node: Node) -> bool:
     return node.kind is Kind.INTEGER and not node.shape
 
 
-def compared(proposition: Node, bound: Mapping[int, Int]) -> tuple[Op, Int] | None:
+def compared(proposition: Node, bound: Bound) -> tuple[Op, Int] | None:
     """A comparison of integers as `0 == p` or `0 <= p`."""
     core = unwrap(proposition)
     if core.op is Op.NOT and (inner := compared(core.args[0], bound)) and inner[0] is Op.LE:
@@ -192,11 +197,10 @@ def _stated(facts: tuple[Node, ...]) -> tuple[Int, ...]:
 
 
 class Bounds:
-    """Polynomials known to be at least 0."""
+    """Polynomials known to be at least 0, in addition to those that the `outer` bounds know."""
 
-    def __init__(self, known: Iterable[Int], outer: Bounds | None = None) -> None:
-        self.work: list[int] = outer.work if outer else [0]  # how much is left, shared with inner bounds
-        self.outer = outer
+    def __init__(self, known: Iterable[Int], budget: Budget, outer: Bounds | None = None) -> None:
+        self.budget, self.outer = budget, outer
         self.by_atom: defaultdict[Atom, list[Int]] = defaultdict(list)
         self.shown: dict[Int, bool] = {}
         for p in known:
@@ -205,14 +209,8 @@ class Bounds:
 
     @staticmethod
     def from_facts(facts: tuple[Node, ...], claim: Node, work: int) -> Bounds:
-        bounds = Bounds(dict.fromkeys([*_stated(facts), *_declared([claim])]))
-        bounds.work[0] = work
-        return bounds
-
-    def spend(self, work: int = 1) -> None:
-        self.work[0] -= work
-        if self.work[0] < 0:
-            raise LimitError("the sums are too large to compare")
+        known = dict.fromkeys([*_stated(facts), *_declared([claim])])
+        return Bounds(known, Budget(work, "the sums are too large to compare"))
 
     def holds(self, p: Int) -> bool:
         """Whether p >= 0 follows. False says nothing."""
@@ -227,14 +225,10 @@ class Bounds:
         """Cancel the leading term against a multiple of a bound, which must bring back no atom that is gone."""
         if p.constant is not None or not depth:
             return p.constant is not None and p.constant >= 0
-        self.spend()
+        self.budget.spend()
         lead, c = p.terms[0]
-        if (
-            lead[0].sort is Sort.DIV
-            and not lead[1:]
-            and (limit := solved(p, lead[0]))
-            and self.holds(lead[0].args[1] - 1)
-        ):
+        limit = lead[0].sort is Sort.DIV and not lead[1:] and solved(p, lead[0])
+        if limit and self.holds(lead[0].args[1] - 1):
             x, m = lead[0].args  # x // m >= limit, or x // m <= limit
             if self._holds(x - limit * m if c > 0 else limit * m + m - 1 - x, gone, depth - 1):
                 return True
@@ -268,6 +262,7 @@ class Bounds:
                 yield lone(atom)
 
     def within(self, p: Int, m: Int) -> bool:
+        """Whether 0 <= p < m follows."""
         return self.holds(p) and self.holds(m - p - 1)
 
     def quotient(self, p: Int, m: Int) -> Int | None:

@@ -1,4 +1,4 @@
-"""Sums of products, and the changes of index that keep their value.
+"""The normal form of indexed sums, and the changes of index that keep their value.
 
 A term is summed over all integer values of the indices in it. Its conditions stand for ranges, deltas and guards
 alike, and only finitely many values meet them.
@@ -10,20 +10,8 @@ import functools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from lemmata.symbolic.kernel.algebra.integers import (
-    Atom,
-    Bounds,
-    Int,
-    Sort,
-    atoms,
-    compound,
-    divide,
-    indices,
-    lone,
-    put,
-    residue,
-    solved,
-)
+from lemmata.symbolic.kernel.algebra import integers
+from lemmata.symbolic.kernel.algebra.integers import Atom, Bounds, Int, Sort, atoms, compound, indices, lone, solved
 from lemmata.symbolic.kernel.goals import Rejected
 
 NUMBER = "~"  # the name of the factor whose value is its one index
@@ -37,8 +25,8 @@ class Factor(NamedTuple):
 
 class Term(NamedTuple):
     factors: tuple[Factor, ...] = ()
-    zeros: tuple[Int, ...] = ()  # each is 0
-    guards: tuple[Int, ...] = ()  # each is at least 0
+    zeros: tuple[Int, ...] = ()  # conditions: each is 0
+    guards: tuple[Int, ...] = ()  # conditions: each is at least 0
 
     @property
     def variables(self) -> list[Atom]:
@@ -50,19 +38,21 @@ class Term(NamedTuple):
 
     def put(self, values: Mapping[Atom, Int]) -> Term:
         def each(polynomials: Iterable[Int]) -> tuple[Int, ...]:
-            return tuple(put(p, values) for p in polynomials)
+            return tuple(integers.put(p, values) for p in polynomials)
 
         return Term(tuple(Factor(f.name, each(f.at)) for f in self.factors), each(self.zeros), each(self.guards))
 
     def bounds(self, outer: Bounds) -> Bounds:
-        outer.spend(1 + len(self.guards) // 4)
-        return Bounds([*self.guards, *self.zeros, *(-p for p in self.zeros)], outer)
+        """What is known where its conditions hold."""
+        outer.budget.spend(1 + len(self.guards) // 4)
+        return Bounds([*self.guards, *self.zeros, *(-p for p in self.zeros)], outer.budget, outer)
 
     def follows_from(self, bounds: Bounds) -> bool:
         """Whether the bounds imply its conditions."""
         return all(bounds.holds(bounds.simplified(p)) for p in [*self.guards, *self.zeros, *(-p for p in self.zeros)])
 
 
+@functools.cache
 def index(k: int) -> Atom:
     return Atom(Sort.INDEX, f"{k:04}")
 
@@ -80,14 +70,15 @@ def below(j: Int, n: Int) -> Term:
     return Term(guards=(j, n - j - 1))
 
 
-def moves(atom: Atom) -> bool:
+def varies(atom: Atom) -> bool:
+    """Whether it depends on an index or a parameter."""
     return any(inner.sort in (Sort.INDEX, Sort.PARAMETER) for inner in atoms(lone(atom)))
 
 
 @functools.lru_cache(maxsize=1 << 12)
 def radices(p: Int) -> list[Int]:
     """What the indices are multiplied by, as m is in a m + b, greatest first."""
-    found = {(tuple(a for a in m if not moves(a)), abs(c)) for m, c in p.terms if any(map(moves, m))} - {((), 1)}
+    found = {(tuple(a for a in m if not varies(a)), abs(c)) for m, c in p.terms if any(map(varies, m))} - {((), 1)}
     return [Int((term,)) for term in sorted(found, key=lambda term: (len(term[0]), term), reverse=True)]
 
 
@@ -95,10 +86,10 @@ def settled(term: Term, outer: Bounds) -> Term | None:
     """The same sum, with its conditions simplified and each index that they fix put in. None if it is empty."""
     while True:
         if not (fixed := next(_fixed(term, outer, plainly=True), None)):
-            before, tidied = term, _tidied(term, outer)
-            if tidied is None:
+            before, simpler = term, _simplified(term, outer)
+            if simpler is None:
                 return None
-            term = tidied
+            term = simpler
             if term != before:
                 continue
             if not (fixed := next(_fixed(term, outer, plainly=False), None)):
@@ -111,7 +102,7 @@ def settled(term: Term, outer: Bounds) -> Term | None:
 
 
 def _fixed(term: Term, outer: Bounds, plainly: bool) -> Iterator[dict[Atom, Int]]:
-    """Indices whose value the conditions fix. Later ones go first."""
+    """Indices whose value the conditions fix, later ones first. `plainly` leaves out those in digits or modulo n."""
     for p in term.zeros:
         mod = () if plainly else _modulus(p)
         for j in sorted(indices(p), reverse=True):
@@ -131,14 +122,14 @@ def _modulus(p: Int) -> tuple[Int, ...]:
     return atoms(p)[0].args if atoms(p) and atoms(p)[0].sort is Sort.MOD and p == lone(atoms(p)[0]) else ()
 
 
-def _tidied(term: Term, outer: Bounds) -> Term | None:
+def _simplified(term: Term, outer: Bounds) -> Term | None:
     """Each condition in turn gives way to ones that are equivalent under the others."""
     zeros, guards = list(term.zeros), list(term.guards)
-    for conditions, count, tidy in ((guards, len(guards), _guard), (zeros, len(zeros), _zero)):
+    for conditions, count, simplify in ((guards, len(guards), _guard), (zeros, len(zeros), _zero)):
         for _ in range(count):
             p = conditions.pop(0)
             others = Term((), tuple(zeros), tuple(guards)).bounds(outer)
-            if (same := tidy(others.simplified(p), others)) is None:
+            if (same := simplify(others.simplified(p), others)) is None:
                 return None
             zeros += same.zeros
             guards += same.guards
@@ -163,15 +154,15 @@ def _zero(p: Int, bounds: Bounds) -> Term | None:
     if bounds.holds(p) and bounds.holds(-p):
         return Term()
     for m in radices(p):
-        high, low = divide(p, m)
+        high, low = integers.divide(p, m)
         if small(low, m):
             return Term(zeros=(high, low))
     if mod := _modulus(p):
         x, n = mod
-        return Term(zeros=(x if small(x, n) else compound(Sort.MOD, max(x, residue(-x, n)), n),))
+        return Term(zeros=(x if small(x, n) else compound(Sort.MOD, max(x, integers.residue(-x, n)), n),))
     for n in (m[0].args[1] for m, _ in p.terms if len(m) == 1 and m[0].sort is Sort.MOD):
         if small(p, n):
-            return Term(zeros=(compound(Sort.MOD, residue(p, n), n),))
+            return Term(zeros=(compound(Sort.MOD, integers.residue(p, n), n),))
     return Term(zeros=(p if p.terms[0][1] > 0 else -p,))
 
 

@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 import functools
+import hashlib
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 
-from lemmata.language.core.binding import bind, fresh_index, instantiate, opened
+from lemmata.language.core.binding import bind, fresh_index, index_range, instantiate, opened, rebuild
 from lemmata.language.core.construct import ONE, ZERO, const, dimension, make
-from lemmata.language.core.errors import LimitError
-from lemmata.language.core.node import BINDS, COMPARISONS, Node, Op, SizeInfo, Table, peel, walk
+from lemmata.language.core.limits import Budget
+from lemmata.language.core.node import BINDS, COMPARISONS, Kind, Node, Op, SizeInfo, Table, peel, walk
 
 WRAPPERS = (Op.NAMED, Op.NEEDS, Op.FIT)
-ENTRYWISE = (Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.POW, Op.FLOORDIV, Op.MOD, Op.MAXIMUM, Op.NEG, Op.STEP, Op.EXP, Op.LOG)
 MOST_LISTED = 64  # entries of a literal array that are written out as cases
-MOST_SPELT = 3_000
+MOST_SPELT = 3_000  # scalars in an expression that is spelt out
+
+
+def is_index(node: Node) -> bool:
+    """Whether it is an integer that depends on sizes and indices alone."""
+    return node.kind is Kind.INTEGER and node.static and not node.shape
 
 
 def pick(array: Node, at: Sequence[Node]) -> Node:
@@ -24,6 +29,43 @@ def pick(array: Node, at: Sequence[Node]) -> Node:
 
 def last_index(length: Node) -> Node:
     return dimension(make(Op.SUB, length, ONE))
+
+
+def count(binder: Node) -> Node:
+    """How many values a binder's index takes, unless this is negative."""
+    lo, hi = index_range(binder)
+    return dimension(make(Op.ADD, make(Op.SUB, hi, lo), ONE))
+
+
+def by_mask(a: Node, b: Node) -> Node:
+    """The larger of the two, as b + mask(a - b) (a - b)."""
+    a, b = (b, a) if a is ZERO else (a, b)
+    gap = a if b is ZERO else make(Op.SUB, a, b)
+    return make(Op.ADD, make(Op.MUL, make(Op.STEP, gap), gap), b)
+
+
+@functools.lru_cache(maxsize=4096)
+def template(node: Node) -> tuple[str, list[Node]]:
+    """The node as a function of what is bound outside it: a name for the function, and its inputs.
+
+    An input is a real variable, or an integer that is as large a part as it can be. So f(i) and f(j + 1) share a name.
+    """
+    inputs: list[Node] = []
+    names: dict[Node, str] = {}
+
+    def is_input(part: Node) -> bool:
+        return part.loose <= node.loose and (part.op is Op.BOUND or (part is not node and is_index(part)))
+
+    for part in walk([node], lambda part: () if node.loose.isdisjoint(part.loose) or is_input(part) else part.args):
+        if node.loose.isdisjoint(part.loose):
+            names[part] = part.digest
+        elif is_input(part):
+            names[part] = f"{part.kind} {len(inputs)}"
+            inputs.append(part)
+        else:
+            content = repr((str(part.op), part.data, [names[arg] for arg in part.args]))
+            names[part] = hashlib.blake2b(content.encode(), digest_size=16).hexdigest()
+    return names[node], inputs
 
 
 def between(lo: Node, i: Node, hi: Node) -> Node:
@@ -45,8 +87,8 @@ def unfolded(scalar: Node) -> Node:
         return bind(Op.SUM, [ZERO, last_index(args[1].shape[0])], [l], term)
     if not at:
         return scalar
-    if op in ENTRYWISE:
-        return make(op, *[pick(arg, at) for arg in args])
+    if op.entrywise:
+        return rebuild(array, [pick(arg, at) for arg in args])
     if op is Op.CASES:
         parts = [pick(arg, at) if k % 2 else arg for k, arg in enumerate(args[:-1])]
         return make(op, *parts, pick(args[-1], at))
@@ -57,14 +99,15 @@ def unfolded(scalar: Node) -> Node:
     if op in (Op.SUM, Op.MAX, Op.EXPECTATION):
         variables, body = opened(array)
         return bind(op, args[:-2], variables, pick(body, at))
-    items = [pick(item, at[1:]) for item in _listed(array)]
+    items = [pick(item, at[1:]) for item in listed(array)]
     if not items:
         return scalar
     branches = (part for k, item in enumerate(items[:-1]) for part in (make(Op.EQ, at[0], const(k)), item))
     return make(Op.CASES, *branches, items[-1]) if items[1:] else items[0]
 
 
-def _listed(array: Node) -> Sequence[Node]:
+def listed(array: Node) -> Sequence[Node]:
+    """The items of an array that is written as a short list."""
     if array.op is Op.STACK:
         return array.args
     if array.op is not Op.TABLE or not 0 < len(array.data.entries) <= MOST_LISTED:
@@ -85,16 +128,14 @@ def primitive(scalar: Node) -> Node:
 
 def spelt(root: Node) -> Node:
     """A scalar or a proposition with every scalar outside a binder made `primitive`."""
-    done: dict[Node, Node] = {}
+    budget = Budget(MOST_SPELT, "the expression is too large to spell out")
 
+    @functools.cache
     def spell(node: Node) -> Node:
-        if node not in done:
-            if len(done) > MOST_SPELT:
-                raise LimitError("the expression is too large to spell out")
-            core = primitive(node)
-            scalar = core.op in (*ENTRYWISE, *COMPARISONS, Op.CASES, Op.NOT, Op.AND, Op.OR) and not ranges(core)
-            done[node] = make(core.op, *map(spell, core.args)) if scalar else core
-        return done[node]
+        core = primitive(node)
+        budget.spend()
+        on_scalars = core.op.entrywise or core.op in (*COMPARISONS, Op.CASES, Op.NOT, Op.AND, Op.OR)
+        return rebuild(core, [*map(spell, core.args)]) if on_scalars and not ranges(core) else core
 
     return spell(root)
 
@@ -121,10 +162,12 @@ def instance(proposition: Node, at: Sequence[Node]) -> Node:
     return make(proposition.op, *[pick(side, at) for side in proposition.args])
 
 
-def unused_names(roots: Iterable[Node]) -> Iterator[str]:
+def new_integers(roots: Iterable[Node]) -> Iterator[Node]:
+    """Integers whose names nothing under the roots bears."""
     taken = {node.name for node in walk(roots) if node.op in (Op.SIZE, Op.VAR, Op.LAW)}
-    return (name for k in itertools.count() if (name := f"ι{k}") not in taken)
+    return (new_integer(name) for k in itertools.count() if (name := f"ι{k}") not in taken)
 
 
 def new_integer(name: str) -> Node:
+    """An integer without bounds, as a proof introduces them."""
     return make(Op.SIZE, data=SizeInfo(name, None, None))

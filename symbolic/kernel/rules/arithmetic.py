@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import itertools
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from fractions import Fraction
 
 from flint import fmpq
@@ -17,12 +18,15 @@ from lemmata.language.conditions import to_have_value
 from lemmata.language.core.binding import instantiate
 from lemmata.language.core.construct import make, nonnegative
 from lemmata.language.core.errors import LimitError, SpecError
+from lemmata.language.core.limits import Budget
 from lemmata.language.core.node import COMPARISONS, Kind, Node, Op, peel, walk
-from lemmata.symbolic.kernel.algebra.unfold import between, instance, new_integer, primitive, ranges, unused_names
+from lemmata.symbolic.kernel.algebra.unfold import between, instance, new_integers, primitive, ranges
 from lemmata.symbolic.kernel.evaluate import smt
+from lemmata.symbolic.kernel.evaluate.numbers import Number
+from lemmata.symbolic.kernel.evaluate.polynomials import OutOfRoomError
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 
-MOST_WORK = 3_000  # terms and propositions in one query
+MOST_TERMS = 3_000  # terms and propositions in one query
 MOST_INSTANCES = 16  # of one universal fact
 HIGHEST_POWER = 12
 
@@ -52,13 +56,13 @@ class Query:
     With `relaxed`, integers are declared as reals, which suits z3's solver for nonlinear real arithmetic.
     """
 
-    def __init__(self, goal: Goal, *, relaxed: bool = False) -> None:
-        self.relaxed, self.work = relaxed, MOST_WORK
+    def __init__(self, goal: Goal, *, relaxed: bool = False, terms: int = MOST_TERMS) -> None:
+        self.relaxed, self.budget = relaxed, Budget(terms, "the goal is too large for z3")
         self.lines: list[str] = []
         self.known: dict[Hashable, str] = {}
         self.sizes: dict[Node, str] = {}
         self.whole: set[str] = set()  # the terms of sort Int
-        self.names = unused_names([*goal.facts, goal.claim])
+        self.fresh = new_integers([*goal.facts, goal.claim])
         # Where universal facts are worth applying: the indices that a proof has named, and those that are read.
         self.indices = {node: None for node in walk([goal.claim]) if node.op is Op.SIZE and node.data.min is None}
         self.universals: list[tuple[str, Node]] = []
@@ -67,17 +71,10 @@ class Query:
     def require(self, formula: str) -> None:
         self.lines.append(f"(assert {formula})")
 
-    def spend(self, work: int = 1) -> None:
-        self.work -= work
-        if self.work < 0:
-            raise LimitError("the goal is too large for z3")
-
     def declare(self, sort: str, definition: str = "") -> str:
-        self.spend()
+        self.budget.spend()
         name, sort = f"x{len(self.lines)}", "Real" if sort == "Int" and self.relaxed else sort
-        self.lines.append(
-            f"(define-fun {name} () {sort} {definition})" if definition else f"(declare-const {name} {sort})"
-        )
+        self.lines.append(f"({'define' if definition else 'declare'}-fun {name} () {sort} {definition})")
         self.whole.update([name] if sort == "Int" else [])
         return name
 
@@ -85,10 +82,9 @@ class Query:
         """A name for a term, which is an integer if these are. z3 is much faster when it is told so."""
         return self.declare("Int" if self.whole.issuperset(values) else "Real", term)
 
-    def number(self, x: int | Fraction) -> str:
+    def number(self, x: Number) -> str:
         whole = x.denominator == 1 and not self.relaxed
-        magnitude = str(abs(x.numerator)) if whole else f"(/ {abs(x.numerator)}.0 {x.denominator}.0)"
-        written = f"(- {magnitude})" if x < 0 else magnitude
+        written = smt.number(fmpq(x.numerator, x.denominator)).replace(".0", "" if whole else ".0")
         self.whole.update([written] if whole else [])
         return written
 
@@ -100,7 +96,7 @@ class Query:
         for applies, universal in self.universals:  # it grows where quantifiers are nested
             bounds = ranges(universal)
             for at in itertools.islice(itertools.product(indices, repeat=len(bounds)), MOST_INSTANCES):
-                if self.work > MOST_WORK // 2:
+                if self.budget.left > MOST_TERMS // 2:
                     holds = self.has_truth(instance(universal, at), True)
                     self.require(f"(=> (and {applies} {self.within(bounds, at)}) {holds})")
         self.universals = []
@@ -126,13 +122,13 @@ class Query:
             needs = (condition.proposition for condition in to_have_value(p, needed=True))
             parts += [self.formula(need) for need in needs if need.op is not Op.FORALL]
         if p.op is Op.FORALL_REAL and not truth:
-            example = make(Op.VAR, *p.bound[0].args, data=next(self.names))
+            example = make(Op.VAR, *p.bound[0].args, data=next(self.fresh).name)
             parts.append(self.has_truth(instantiate(p, example), False))
         elif (bounds := ranges(p)) and truth:
             parts.append(self.declare("Bool"))
             self.universals.append((parts[-1], p))
         elif bounds:
-            at = [new_integer(next(self.names)) for _ in bounds]
+            at = [next(self.fresh) for _ in bounds]
             self.indices |= dict.fromkeys(at)
             parts += [self.within(bounds, at), self.has_truth(instance(p, at), False)]
         return both(parts)
@@ -153,6 +149,7 @@ class Query:
         return f"({smt.RELATIONS[op]} {self.term(left)} {self.term(right)})"
 
     def term(self, scalar: Node) -> str:
+        """A term that equals the scalar wherever that has a value."""
         if scalar not in self.known:
             node = primitive(scalar)
             self.known[scalar] = self._term(node) if node is scalar else self.term(node)
@@ -248,15 +245,14 @@ class Query:
         return y
 
     def opaque(self, node: Node) -> str:
+        """An unknown. The entries of one array are equal where their indices are."""
         array, at = peel(node)
         self.indices |= dict.fromkeys(i for i in at if i.static)
         x, _ = self.apply(("value", array), [self.term(i) for i in at], "Int" if node.kind is Kind.INTEGER else "Real")
         if node.op is Op.SIZE:
             self.sizes[node] = x
-            _, least, most = node.data
-            self.require(
-                f"(<= {x if least is None else self.number(least)} {x} {x if most is None else self.number(most)})"
-            )
+            least, most = (x if end is None else self.number(end) for end in node.data[1:])
+            self.require(f"(<= {least} {x} {most})")
         elif node.op is Op.PI:
             self.require(f"(< (/ 333.0 106.0) {x} (/ 355.0 113.0))")
         elif nonnegative(node):
@@ -272,14 +268,23 @@ class Query:
         return smt.ask(self.engine, "\n".join(self.lines), resources, () if self.relaxed else (*self.sizes.values(),))
 
 
+@contextmanager
+def within_limits() -> Iterator[None]:
+    """A step that is too large to check is rejected. One that the clock stops is not: a faster machine may pass it."""
+    try:
+        yield
+    except smt.ClockError:
+        raise
+    except (LimitError, OutOfRoomError, OverflowError, SpecError, RecursionError) as limit:
+        raise Rejected(str(limit) or "there are too many unknowns") from None
+
+
+@within_limits()
 def query_for(goal: Goal, step: Step, kind: type[Query] = Query) -> Query:
     """`static` keeps to the facts about sizes, and `relaxed` forgets that integers are whole."""
     query = kind(goal, relaxed=bool(step.get("relaxed")))
-    try:
-        query.require(query.has_truth(goal.claim, False))
-        query.assume(fact for fact in goal.facts if not step.get("static") or about_sizes(fact))
-    except (LimitError, SpecError, RecursionError) as limit:
-        raise Rejected(str(limit)) from None
+    query.require(query.has_truth(goal.claim, False))
+    query.assume(fact for fact in goal.facts if not step.get("static") or about_sizes(fact))
     return query
 
 

@@ -8,15 +8,7 @@ from lemmata.language.conditions import to_have_value
 from lemmata.language.core.binding import bind, fresh_index, instantiate, substitute
 from lemmata.language.core.construct import ZERO, all_of, make
 from lemmata.language.core.node import Kind, Node, Op, unwrap
-from lemmata.symbolic.kernel.algebra.unfold import (
-    between,
-    instance,
-    new_integer,
-    outermost,
-    ranges,
-    spelt,
-    unused_names,
-)
+from lemmata.symbolic.kernel.algebra.unfold import between, instance, is_index, new_integers, outermost, ranges, spelt
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.rules.logic import fact_at
 from lemmata.symbolic.kernel.rules.terms import meaningful, read
@@ -29,10 +21,10 @@ def with_values(goal: Goal) -> Goal:
 
 def entry(goal: Goal, step: Step) -> list[Goal]:
     """Name the entry at which a comparison of arrays is false."""
-    claim, names = unwrap(goal.claim), unused_names([*goal.facts, goal.claim])
+    claim, names = unwrap(goal.claim), new_integers([*goal.facts, goal.claim])
     if not (bounds := ranges(claim)):
         raise Rejected("the claim has no entries")
-    at = [new_integer(next(names)) for _ in bounds]
+    at = [next(names) for _ in bounds]
     inside = (between(lo, i, hi) for (lo, hi), i in zip(bounds, at, strict=True))
     return [goal.assuming(*inside).showing(instance(claim, at))]
 
@@ -49,14 +41,14 @@ def _chosen(goal: Goal, step: Step, op: Op) -> tuple[Node, Node]:
 def support(goal: Goal, step: Step) -> list[Goal]:
     """Show that a sum's terms are 0 except at some `points`, and add up those, each once. That goal is the last."""
     (claim, total), points = _chosen(goal, step, Op.SUM), read(goal, step.get("points"))
-    if any(point.kind is not Kind.INTEGER or point.shape or not point.static for point in points):
+    if not all(map(is_index, points)):
         raise Rejected("a point of a sum is an integer built from sizes")
     lo, hi = total.args[:2]
 
     def apart(i: Node, others: list[Node]) -> list[Node]:
         return [make(Op.NOT, make(Op.EQ, i, other)) for other in others]
 
-    i = new_integer(next(unused_names([*goal.facts, goal.claim, *points])))
+    i = next(new_integers([*goal.facts, goal.claim, *points]))
     elsewhere = goal.assuming(between(lo, i, hi), *apart(i, points)).showing(make(Op.EQ, instantiate(total, i), ZERO))
     terms = [
         make(Op.CASES, all_of([between(lo, point, hi), *apart(point, points[:k])]), instantiate(total, point), ZERO)
@@ -73,14 +65,12 @@ def attained(goal: Goal, step: Step) -> list[Goal]:
     """
     (claim, largest), goal = _chosen(goal, step, Op.MAX), with_values(goal)
     lo, hi = largest.args[:2]
-    i, other = new_integer(next(unused_names([*goal.facts, goal.claim]))), fresh_index()
+    i, other = next(new_integers([*goal.facts, goal.claim])), fresh_index()
     best = instantiate(largest, i)
     above = bind(Op.FORALL, [lo, hi], [other], make(Op.LE, instantiate(largest, other), best))
     named = goal.assuming(between(lo, i, hi), above, make(Op.EQ, largest, best))
-    return [
-        *map(goal.showing, meaningful(largest)),
-        named if step.get("keep") else named.showing(substitute(claim, {largest: best})),
-    ]
+    last = named if step.get("keep") else named.showing(substitute(claim, {largest: best}))
+    return [*map(goal.showing, meaningful(largest)), last]
 
 
 def rewrite(goal: Goal, step: Step) -> list[Goal]:

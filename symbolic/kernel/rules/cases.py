@@ -10,43 +10,39 @@ import functools
 import itertools
 import math
 import operator
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from fractions import Fraction
-from typing import Any
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 
 from flint import fmpq_mpoly
 
-from lemmata.language.core.construct import ONE, RING, ZERO
-from lemmata.language.core.errors import LimitError, SpecError
+from lemmata.language.core.construct import RING, ZERO
+from lemmata.language.core.errors import LimitError
 from lemmata.language.core.node import COMPARISONS, Kind, Node, Op, unwrap, walk
+from lemmata.symbolic.kernel.algebra.coefficients import is_zero
 from lemmata.symbolic.kernel.algebra.unfold import primitive, ranges
 from lemmata.symbolic.kernel.evaluate import numbers, smt
 from lemmata.symbolic.kernel.evaluate.numbers import Number
-from lemmata.symbolic.kernel.evaluate.polynomials import OutOfRoomError, Ratio, Ring, divide, used
+from lemmata.symbolic.kernel.evaluate.polynomials import Ratio, Ring, divide, used
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
-from lemmata.symbolic.kernel.rules.arithmetic import HIGHEST_POWER, Query, about_sizes, both, either, signed
+from lemmata.symbolic.kernel.rules.arithmetic import Query, about_sizes, both, either, signed, within_limits
 
 ROOM = 48  # unknowns
-MOST_PIECES = 64  # of one term in a guard
-MOST_WORK = 20_000
+MOST_PATHS = 64  # through one side of a guard
+MOST_TERMS = 20_000  # and propositions, in one query
+HIGHEST_POWER = 12
 CARRIES = range(-2, 3)
 RESOURCES = 20_000_000
-
-# A term's value under each of some conditions, of which one holds.
-Pieces = list[tuple[tuple[str, ...], Number]]
 
 
 class Linear(Query):
     """A query in linear arithmetic. `digits` names, for some integers, the stride in which each is written."""
 
     def __init__(self, goal: Goal, digits: Mapping[str, str]) -> None:
-        super().__init__(goal)
-        self.work, self.ring = MOST_WORK, Ring(ROOM)
+        super().__init__(goal, terms=MOST_TERMS)
+        self.ring = Ring(ROOM)
         self.symbols: dict[int, str] = {}  # by position in the ring
         self.forms: dict[str, fmpq_mpoly] = {}  # the polynomials that have been compared with 0
-        self.primitive = functools.cache(primitive)
-        self.everywhere = Walk(self, None)
+        self.plain: dict[Node, Number] = {}  # the values that no guard bears on
+        self.primitive, self.pieces = functools.cache(primitive), functools.cache(self._pieces)
         self.claim = unwrap(goal.claim)
         if self.claim.op not in COMPARISONS or ranges(self.claim):
             raise Rejected("the claim is no comparison of scalars")
@@ -68,7 +64,7 @@ class Linear(Query):
         d = self.unknown(stride, lambda: self.opaque(stride), True)
         self.strides += [] if d.top in self.strides else [d.top]
         high, low = (self.unknown((part, size), lambda: self.declare("Int"), True) for part in ("high", "low"))
-        self.everywhere.found[size] = [((), high * d + low)]
+        self.plain[size] = high * d + low
         self.require(both([self.sign(Op.LE, low), self.sign(Op.LT, d - low)]))
         self.require(f"(= {self.opaque(size)} {self.linear((high * d + low).top)})")
         self.sign(Op.LE, high * d + low)  # for what it tells z3 of high * d
@@ -81,13 +77,14 @@ class Linear(Query):
         return x
 
     def linear(self, p: fmpq_mpoly) -> str:
+        """The polynomial as a term, with an unknown for each product."""
         terms, positions = [], used(p)
         for powers, coefficient in p.terms():
             factors = tuple(k for k in positions for _ in range(powers[k]))
             if len(factors) > 1 and factors not in self.known:
                 self.known[factors] = self.declare("Int" if self.ring.integers.issuperset(factors) else "Real")
             product = self.known[factors] if len(factors) > 1 else self.symbols[factors[0]] if factors else "1"
-            terms.append(f"(* {self.number(Fraction(int(coefficient.p), int(coefficient.q)))} {product})")
+            terms.append(f"(* {self.number(coefficient)} {product})")
         return f"(+ 0 0 {' '.join(terms)})"
 
     def test(self, op: Op, p: fmpq_mpoly) -> str:
@@ -120,6 +117,7 @@ class Linear(Query):
         return zero if op is Op.EQ else either([zero, even]) if op is Op.LE else both([f"(not {zero})", even])
 
     def floor(self, x: Number, y: Number) -> Number:
+        """x // y, as the quotient of the polynomials plus an unknown carry."""
         (top, bottom), (divisor, scale) = self.ring.parts(x), self.ring.parts(y)
         if not (bottom.is_one() and scale.is_one()) or divisor.is_zero():
             raise LimitError("only polynomials are divided with a remainder")
@@ -135,13 +133,25 @@ class Linear(Query):
             self.require(f"(=> {self.sign(Op.LT, y)} (and {self.sign(Op.LE, rest)} {self.sign(Op.LT, y - rest)}))")
         return whole + self.ring.unknowns[key]
 
+    def _pieces(self, scalar: Node) -> list[tuple[list[str], Number]]:
+        """Every path through the scalar's guards, with the value at its end."""
+        pieces, pending = list[tuple[list[str], Number]](), [""]
+        while pending:
+            if len(pieces) == MOST_PATHS:
+                raise LimitError("a guard has too many cases")
+            start = pending.pop()
+            path = Path(self, along(start, otherwise="1"))
+            pieces.append((path.taken, path.value(scalar)))
+            pending += [start.ljust(k, "1") + "0" for k in range(len(start), len(path.taken))]
+        return pieces
+
     def compare(self, op: Op, left: Node, right: Node) -> str:
-        pairs = itertools.product(self.everywhere(left), self.everywhere(right))
+        pairs = itertools.product(self.pieces(left), self.pieces(right))
         return either(both([*c, *e, self.sign(op, y - x)]) for (c, x), (e, y) in pairs)
 
     def term(self, scalar: Node) -> str:
         written = "0"
-        for conditions, x in self.everywhere(scalar):
+        for conditions, x in self.pieces(scalar):
             top, bottom = self.ring.parts(x)
             if not bottom.is_one():
                 raise LimitError("an index is no polynomial")
@@ -150,8 +160,8 @@ class Linear(Query):
 
     def follow(self, decide: Callable[[str], bool]) -> tuple[list[str], Number]:
         """The guards that lead to one case, and there the claim's right side less its left."""
-        path = Walk(self, decide)
-        [(_, left)], [(_, right)] = map(path, self.claim.args)
+        path = Path(self, decide)
+        left, right = map(path.value, self.claim.args)
         return path.taken, right - left
 
     def add_case(self, guards: Sequence[str], gap: Number, equations: Sequence[Sequence[int]]) -> None:
@@ -179,84 +189,60 @@ def reduced(p: fmpq_mpoly, zeros: Sequence[fmpq_mpoly]) -> fmpq_mpoly:
     return p
 
 
-class Walk:
-    """Values of scalars: in every case, or with `decide` only in the case that it chooses."""
+def along(bits: Iterable[str], otherwise: str = "0") -> Callable[[str], bool]:
+    """Decides the guards in turn: each is true if its bit is "1"."""
+    rest = iter(bits)
+    return lambda guard: next(rest, otherwise) == "1"
 
-    def __init__(self, query: Linear, decide: Callable[[str], bool] | None) -> None:
+
+class Path:
+    """Scalars as rational functions, in the one case that `decide` chooses by saying which guards are true."""
+
+    def __init__(self, query: Linear, decide: Callable[[str], bool]) -> None:
         self.query, self.decide = query, decide
-        self.found: dict[Node, Pieces] = {}
+        self.found = dict(query.plain)
         self.taken: list[str] = []
 
-    def __call__(self, scalar: Node) -> Pieces:
-        if scalar not in self.found:
-            node = self.query.primitive(scalar)
-            pieces = self.found[scalar] = self.pieces(node) if node is scalar else self(node)
-            if len(pieces) > MOST_PIECES:
-                raise LimitError("a guard has too many cases")
-        return self.found[scalar]
-
-    def choose(self, guard: str, yes: Callable[[], Pieces], no: Callable[[], Pieces]) -> Pieces:
-        if self.decide is None:
-            sides = ((guard, yes()), (signed(guard, False), no()))
-            return [((side, *conditions), x) for side, pieces in sides for conditions, x in pieces]
+    def holds(self, guard: str) -> bool:
         self.taken.append(signed(guard, truth := self.decide(guard)))
-        return yes() if truth else no()
+        return truth
 
-    def cases(self, args: Sequence[Node]) -> Pieces:
-        if len(args) == 1:
-            return self(args[0])
-        return self.choose(self.query.formula(args[0]), lambda: self(args[1]), lambda: self.cases(args[2:]))
+    def value(self, scalar: Node) -> Number:
+        if (node := self.query.primitive(scalar)) not in self.found:
+            self.found[node] = self._value(node)
+            if not self.taken:
+                self.query.plain[node] = self.found[node]
+        return self.found[node]
 
-    def pieces(self, node: Node) -> Pieces:
+    def _value(self, node: Node) -> Number:
         op, args, query = node.op, node.args, self.query
         if op is Op.CONST:
-            return [((), numbers.rational(node.data))]
+            return numbers.rational(node.data)
         if op is Op.CASES:
-            return self.cases(args)
+            chosen = (args[k + 1] for k in range(0, len(args) - 1, 2) if self.holds(query.formula(args[k])))
+            return self.value(next(chosen, args[-1]))
         if op is Op.STEP:
-            return self.choose(query.compare(Op.LT, ZERO, args[0]), lambda: self(ONE), lambda: self(ZERO))
-        if op is Op.MUL and all(not isinstance(x, Ratio) and x == 0 for _, x in self(args[0])):
-            return self(ZERO)
+            return int(self.holds(query.compare(Op.LT, ZERO, args[0])))
         if op is Op.POW and args[1].op is Op.CONST and args[1].data in range(HIGHEST_POWER):
-            return [(conditions, math.prod([x] * args[1].data)) for conditions, x in self(args[0])]
-        if op in (*RING, Op.DIV, Op.FLOORDIV, Op.MOD, Op.MAXIMUM):
-            choices = (zip(*choice, strict=True) for choice in itertools.product(*map(self, args)))
-            return [((*itertools.chain(*outer), *inner), x) for outer, xs in choices for inner, x in self.apply(op, xs)]
-        if self.decide:
-            return query.everywhere(node)
-        return [((), query.unknown(node, lambda: query.opaque(node), node.kind is Kind.INTEGER))]
-
-    def apply(self, op: Op, operands: Sequence[Number]) -> Pieces:
+            return math.prod([self.value(args[0])] * args[1].data)
         if op in RING:
-            return [((), RING[op](*operands))]
-        x, y = operands
+            return 0 if op is Op.MUL and is_zero(self.value(args[0])) else RING[op](*map(self.value, args))
+        if op not in (Op.MAXIMUM, Op.DIV, Op.FLOORDIV, Op.MOD):
+            return query.unknown(node, lambda: query.opaque(node), node.kind is Kind.INTEGER)
+        x, y = map(self.value, args)
         if op is Op.MAXIMUM:
-            return self.choose(self.query.sign(Op.LE, y - x), lambda: [((), y)], lambda: [((), x)])
-        if not isinstance(y, Ratio) and y == 0:
-            return self(ZERO)  # it has no value
-        if op is Op.DIV:
-            return [((), divide(x, y))]
-        floor = self.query.floor(x, y)
-        return [((), floor if op is Op.FLOORDIV else x - floor * y)]
+            return y if self.holds(query.sign(Op.LE, y - x)) else x
+        if is_zero(y):
+            return 0  # it has no value
+        return divide(x, y) if op is Op.DIV else query.floor(x, y) if op is Op.FLOORDIV else x - query.floor(x, y) * y
 
 
-@contextmanager
-def within_limits() -> Iterator[None]:
-    try:
-        yield
-    except smt.ClockError:
-        raise
-    except (LimitError, OutOfRoomError, SpecError, RecursionError) as limit:
-        raise Rejected(str(limit) or "there are too many unknowns") from None
-
-
+@within_limits()
 def cases(goal: Goal, step: Step) -> list[Goal]:
     """Each of the `cases` is a path, with a 0 or a 1 for each guard on the way, and a list of linear equations."""
-    with within_limits():
-        query = Linear(goal, step.get("digits", {}))
-        for path, equations in step.get("cases", []):
-            bits: Any = iter(path)
-            query.add_case(*query.follow(lambda _, bits=bits: next(bits, "0") == "1"), equations)  # type: ignore[misc]
-        if query.ask(RESOURCES) is not smt.UNSAT:
-            raise Rejected("the cases do not cover every point")
+    query = Linear(goal, step.get("digits", {}))
+    for bits, equations in step.get("cases", []):
+        query.add_case(*query.follow(along(bits)), equations)
+    if query.ask(RESOURCES) is not smt.UNSAT:
+        raise Rejected("the cases do not cover every point")
     return []

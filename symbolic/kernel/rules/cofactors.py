@@ -10,6 +10,7 @@ The last line must be the claim's difference, or 1 if the claim is false. A dime
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,19 +21,20 @@ from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import Node, Op, unwrap
 from lemmata.language.vocabulary.arrays import kron
 from lemmata.language.vocabulary.matrices import inv
-from lemmata.symbolic.kernel.algebra.atoms import Reader
-from lemmata.symbolic.kernel.algebra.words import Letter, Poly, identity, plus, scalar
+from lemmata.symbolic.kernel.algebra.facts import equations_by, invertible_by, unequal_by
+from lemmata.symbolic.kernel.algebra.matrices import Reader
+from lemmata.symbolic.kernel.algebra.words import Letter, Poly, plus, scalar
 from lemmata.symbolic.kernel.evaluate.numbers import Number
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.rules.logic import fresh_name
 
-MOST_WORK = 2_000_000
+MOST_PRODUCTS = 2_000_000  # of words
 
 
 class Problem(Reader):
-    """A goal in letters."""
+    """A goal in letters. It holds if `target` is 0."""
 
-    def __init__(self, goal: Goal, work: int = MOST_WORK) -> None:
+    def __init__(self, goal: Goal, work: int = MOST_PRODUCTS) -> None:
         super().__init__(goal, work)
         self.goal, claim = goal, unwrap(goal.claim)
         if claim is not FALSE and (claim.op not in (Op.EQ, Op.LE) or any(x.shape[2:] for x in claim.args)):
@@ -47,21 +49,18 @@ class Problem(Reader):
         """The equations of the letters and the facts."""
         equal = [pair for fact in self.goal.facts for pair in self.stated_by(fact)]
         for left, right in equal:
-            self.note(plus(left, right, -1))
+            self.equate(left, right)
         regular = {p.key for p, _ in self.invertible}
-        for node in [
-            node for node in self.krons if all(x.shape[1:] and self.read(x).key in regular for x in node.args[1:])
-        ]:
-            pair = self.read(node), self.read(kron(*map(inv, map(Expr, node.args[1:]))).node)
-            for product in (self.times(*pair), self.times(*pair[::-1])):
-                self.note(plus(product, identity(product.rows), -1))
+        for node in list(self.krons):
+            if all(x.shape[1:] and self.read(x).key in regular for x in node.args[1:]):
+                self.note_inverses(self.read(node), self.read(kron(*map(inv, map(Expr, node.args[1:]))).node))
         if self.determinants:
             det = functools.partial(self.determinant, loose=frozenset(i.data.level for i in self.full))
             for left, right in equal:
                 if left.rows is left.columns:
-                    self.note(plus(det(left), det(right), -1))
+                    self.equate(det(left), det(right))
             for matrix, inverse in self.invertible:
-                self.note(plus(self.times(det(matrix), det(inverse)), scalar(1), -1))
+                self.equate(self.times(det(matrix), det(inverse)), scalar(1))
         shaped: list[Letter | Poly] = [*self.letters.values(), *self.equations.values(), self.target]
         self.dimensions = list(dict.fromkeys([ONE, *(n for each in shaped for n in (each.rows, each.columns))]))
         for n in self.dimensions:
@@ -71,28 +70,15 @@ class Problem(Reader):
 
     def stated_by(self, fact: Node) -> list[tuple[Poly, Poly]]:
         """The equations in a fact. What it shows to be invertible, or not 0, is noted on the way."""
-        core = unwrap(fact)
-        if fact.key in ("psd", "pd", "orthogonal"):
-            a = self.read(fact.args[1])
-            transpose = self.transpose(a)
-            if fact.key == "orthogonal":
-                return [(self.times(*pair), identity(a.rows)) for pair in ((a, transpose), (transpose, a))]
-            if fact.key == "pd":
-                self.inverse(fact.args[1])
-            return [(transpose, a)]
-        denied = unwrap(core.args[0]) if core.op is Op.NOT else FALSE
-        if core.op is Op.EQ and not any(x.shape[2:] for x in core.args):
-            return [(self.spread_to(*core.args), self.spread_to(*core.args[::-1]))]
-        for unequal in [core] if core.op is Op.LT else [denied] if denied.op in (Op.EQ, Op.LE) else []:
-            if not any(x.shape for x in unequal.args):
-                if ZERO in unequal.args and (other := unequal.args[unequal.args[0] is ZERO]).op is Op.DET:
-                    self.inverse(other.args[0])
-                    if not self.determinants:
-                        return []
-                self.ring.note_nonzero(self.difference(*unequal.args).terms.get((), 0))
-        return []
+        if matrix := invertible_by(fact):
+            self.inverse(matrix)
+        if (sides := unequal_by(fact)) and (self.determinants or not matrix):
+            self.ring.note_nonzero(self.difference(*sides).terms.get((), 0))
+        pairs = (p.args for p in equations_by(fact) if p.op is Op.EQ and not any(side.shape[2:] for side in p.args))
+        return [(self.spread_to(left, right), self.spread_to(right, left)) for left, right in pairs]
 
     def line(self, written: Sequence[Any], known: Sequence[Poly]) -> Poly:
+        """The polynomial that a line shows to be 0."""
         match written:
             case ["transpose", k]:
                 return self.transpose(known[k])
@@ -101,11 +87,8 @@ class Problem(Reader):
             case ["same", x, y, *equal]:
                 (f, left), (g, right) = self.applications[x], self.applications[y]
                 gaps = (plus(plus(p, q, -1), known[k], -1) for p, q, k in zip(left, right, equal, strict=True))
-                if (
-                    f == g
-                    and all(known[k][:2] == p[:2] for p, k in zip(left, equal, strict=True))
-                    and not any(self.settled(gap).terms for gap in gaps)
-                ):
+                fit = f == g and all(known[k][:2] == p[:2] for p, k in zip(left, equal, strict=True))
+                if fit and not any(self.settled(gap).terms for gap in gaps):
                     return plus(self.poly([x]), self.poly([y]), -1)
             case ["sum", rows, columns, terms]:
                 total = Poly(self.dimensions[rows], self.dimensions[columns], {})
@@ -127,17 +110,11 @@ class Problem(Reader):
 
     def scale(self, top: Sequence[Any], bottom: Sequence[Any]) -> Number:
         """A quotient of polynomials. Each is a list of terms: a rational, and the words whose traces multiply it."""
-
-        def polynomial(terms: Sequence[Any]) -> Number:
-            total: Number = 0
-            for c, *words in terms:
-                term: Number = fmpq(c)
-                for word in words:
-                    term = term * self.ring.symbol(tuple(word))
-                total = total + term
-            return total
-
-        return polynomial(top) * self.ring.inverse(polynomial(bottom))
+        above, below = (
+            sum(math.prod((self.ring.symbol(tuple(word)) for word in words), start=fmpq(c)) for c, *words in terms)
+            for terms in (top, bottom)
+        )
+        return above * self.ring.inverse(below)
 
 
 def cofactors(goal: Goal, step: Step) -> list[Goal]:

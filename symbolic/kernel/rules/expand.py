@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
 from flint import fmpq_mpoly, fmpz_mpoly_ctx, fmpz_mpoly_vec
 
-from lemmata.language.core.errors import LimitError
 from lemmata.language.core.node import Node, Op, walk
+from lemmata.symbolic.kernel.algebra.coefficients import coprime_part
 from lemmata.symbolic.kernel.evaluate import smt
 from lemmata.symbolic.kernel.evaluate.expansion import Expansion, with_room
 from lemmata.symbolic.kernel.evaluate.interpreter import MOST_STEPS, All, Not, Value, conjoin, negate
 from lemmata.symbolic.kernel.evaluate.numbers import Missing
 from lemmata.symbolic.kernel.evaluate.polynomials import MOST_PRODUCTS, Ring, Test, used
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
+from lemmata.symbolic.kernel.rules.arithmetic import within_limits
+from lemmata.symbolic.kernel.rules.cases import cleared
 
 # A Gröbner basis is tried only for few unknowns, and stops at so many polynomials, terms and bits.
 BASIS_UNKNOWNS, BASIS_LIMITS = 14, (60, 200, 200)
@@ -50,24 +51,17 @@ def expanded(
     return expansion, facts, claim
 
 
+@within_limits()
 def expand(goal: Goal, step: Step) -> list[Goal]:
     """`work` bounds the expansion. `basis` allows a Gröbner basis, and `z3` so many resources for each query.
 
     With `quantifiers`, those over the reals are kept, and the goal is left to z3.
     """
-
-    def attempt(room: int) -> None:
-        work, quantifiers = min(int(step.get("work", MOST_STEPS)), MOST_STEPS), bool(step.get("quantifiers"))
-        expansion, facts, claim = expanded(goal, room, work, quantifiers)
-        if not (Facts.by_z3 if quantifiers else Facts.imply)(Facts(expansion.ring, facts, step), claim):
-            raise Rejected("the expansion does not settle it")
-
-    try:
-        with_room(attempt)
-    except smt.ClockError:
-        raise
-    except LimitError as limit:
-        raise Rejected(str(limit)) from None
+    work, quantifiers = min(int(step.get("work", MOST_STEPS)), MOST_STEPS), bool(step.get("quantifiers"))
+    expansion, formulas, claim = with_room(lambda room: expanded(goal, room, work, quantifiers))
+    facts = Facts(expansion.ring, formulas, step)
+    if not (facts.by_z3(claim) if quantifiers else facts.imply(claim)):
+        raise Rejected("the expansion does not settle it")
     return []
 
 
@@ -130,28 +124,23 @@ class Facts:
         return p.is_zero() or (bool(self.step.get("basis")) and self.in_ideal(p))
 
     def in_ideal(self, p: fmpq_mpoly) -> bool:
+        """Whether FLINT reduces p to 0 by a Gröbner basis of the equations, or by as much of one as it finds."""
         positions = sorted({k for q in (p, *self.zeros) for k in used(q)})
         if not self.zeros or len(positions) > BASIS_UNKNOWNS:
             return False
         context = fmpz_mpoly_ctx.get(("y", len(positions)), "degrevlex")
 
-        def cleared(q: fmpq_mpoly) -> Any:
-            scale = math.lcm(*(int(c.q) for c in q.coeffs()))
-            return context.from_dict({tuple(m[k] for k in positions): (c * scale).p for m, c in q.terms()})
+        def converted(q: fmpq_mpoly) -> Any:
+            return context.from_dict({tuple(m[k] for k in positions): c.p for m, c in cleared(q).terms()})
 
         if self._basis is None or self._basis[0] != positions:
-            equations = fmpz_mpoly_vec([cleared(zero) for zero in self.zeros], context)
+            equations = fmpz_mpoly_vec([converted(zero) for zero in self.zeros], context)
             self._basis = positions, equations.buchberger_naive(limits=BASIS_LIMITS)[0]
-        return bool(cleared(p).reduction_primitive_part(self._basis[1]).is_zero())
+        return bool(converted(p).reduction_primitive_part(self._basis[1]).is_zero())
 
     def nonzero(self, p: fmpq_mpoly) -> bool:
-        for form in (p, self.remainder(p)):
-            for known in self.nonzeros:
-                while not form.is_zero() and not (common := form.gcd(known)).is_constant():
-                    form = form / common
-            if form.is_constant() and not form.is_zero():
-                return True
-        return False
+        forms = (coprime_part(form, self.nonzeros) for form in (p, self.remainder(p)))
+        return any(form.is_constant() and not form.is_zero() for form in forms)
 
     def positive(self, test: Test) -> bool:
         """By a fact with the same polynomial, or as a sum of even powers."""

@@ -8,12 +8,12 @@ from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import Node, Op, unwrap, walk
 from lemmata.language.vocabulary.arrays import eye, ones, zeros
 from lemmata.symbolic.kernel.algebra.integers import Bounds, integer, is_integer
-from lemmata.symbolic.kernel.algebra.unfold import new_integer
+from lemmata.symbolic.kernel.algebra.unfold import count, new_integer
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.rules.logic import fresh_name
 from lemmata.symbolic.kernel.rules.terms import meaningful
 
-MOST_WORK = 20_000
+MOST_STEPS = 20_000  # of adding up bounds
 
 
 def induction(goal: Goal, step: Step) -> list[Goal]:
@@ -30,14 +30,14 @@ def induction(goal: Goal, step: Step) -> list[Goal]:
 
 def unroll(goal: Goal, step: Step) -> list[Goal]:
     """Take the last term off everything in the claim whose length depends on the `size` of that name, or on none."""
-    bounds, same = Bounds.from_facts(goal.facts, goal.claim, MOST_WORK), {}
+    bounds, same = Bounds.from_facts(goal.facts, goal.claim, MOST_STEPS), {}
     for node in walk([goal.claim]):
-        if not node.loose and (count := length(node)):
-            names = [size.name for size in walk([count]) if size.op is Op.SIZE]
+        if not node.loose and (n := length(node)):
+            names = [size.name for size in walk([n]) if size.op is Op.SIZE]
             if step.get("size", "") in (names or [""]):
-                if bounds.holds(integer(count, {}) - 1):
+                if bounds.holds(integer(n, {}) - 1):
                     same[node] = _peeled(node)
-                elif count is ZERO:
+                elif n is ZERO:
                     same[node] = _empty(node)
     if not same:
         raise Rejected("there is nothing to unroll")
@@ -47,12 +47,13 @@ def unroll(goal: Goal, step: Step) -> list[Goal]:
 def length(node: Node) -> Node | None:
     """How many terms, factors or steps a node is made of."""
     if node.op in (Op.SUM, Op.PRODUCT):
-        return dimension(make(Op.ADD, make(Op.SUB, node.args[1], node.args[0]), ONE))
+        return count(node)
     repeats = node.op is Op.POW or (node.op is Op.INDEX and unwrap(node.args[0]).op is Op.RECURRENCE)
     return dimension(node.args[1]) if repeats and is_integer(node.args[1]) else None
 
 
 def _peeled(node: Node) -> Node:
+    """The node as one that is shorter by 1, combined with its last term."""
     first, last = node.args[0], dimension(node.args[1])
     shorter = make(node.op, first, dimension(make(Op.SUB, last, ONE)), *node.args[2:])
     if node.op is Op.INDEX:

@@ -7,171 +7,145 @@ Both are linear, so each is a polynomial in sums of single products, and those a
 from __future__ import annotations
 
 import functools
-import hashlib
-import itertools
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from fractions import Fraction
 from typing import NamedTuple
 
-from lemmata.language.core.binding import fresh_index, instantiate, opened, substitute
-from lemmata.language.core.construct import ONE, ZERO, dimension, make, nonnegative
+from lemmata.language.core.binding import fresh_index, instantiate, substitute
+from lemmata.language.core.construct import ONE, RING, ZERO, make, nonnegative
 from lemmata.language.core.errors import LimitError
-from lemmata.language.core.node import COMPARISONS, Node, Op, peel, unwrap, walk
-from lemmata.symbolic.kernel.algebra.unfold import ENTRYWISE, primitive, ranges, spelt
+from lemmata.language.core.node import COMPARISONS, Node, Op, walk
+from lemmata.symbolic.kernel.algebra.coefficients import add_to
+from lemmata.symbolic.kernel.algebra.entries import Combination, Entries
+from lemmata.symbolic.kernel.algebra.facts import symmetric_by as symmetric_by
+from lemmata.symbolic.kernel.algebra.integers import Atom, Bound, Bounds, Int, indices, integer, lone
+from lemmata.symbolic.kernel.algebra.summands import Factor, Term, below, index, limits, renamed, settled
+from lemmata.symbolic.kernel.algebra.unfold import ENTRYWISE, count, is_index, pick, ranges, spelt
+from lemmata.symbolic.kernel.evaluate.numbers import Number
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.rules.arithmetic import Query, arithmetic, both
 from lemmata.symbolic.kernel.rules.logic import fact_at
 
-MOST_WORK = 1_500  # operations unfolded and terms formed, for one sum
-MOST_ORDERS = 24
+MOST_STEPS = 8_000  # entries read and terms formed, for one sum
 HIGHEST_POWER = 4
 MEANS = (Op.SUM, Op.EXPECTATION)
-
-
-class Term(NamedTuple):
-    """A product, summed over indices from 0 to below their lengths and averaged over independent random vectors."""
-
-    coefficient: Fraction
-    over: dict[Node, Node]  # each bound variable's length or law
-    factors: tuple[Node, ...]
+NONNEGATIVE = "+"  # begins the name of a factor that is at least 0
 
 
 class Monomial(NamedTuple):
-    """A sum of one product, whatever the order of its factors and the names of its variables."""
+    """A sum of one product that is no product of sums, with its indices in a standard order."""
 
-    digest: str
+    term: Term
     nonnegative: bool
-
-
-# The coefficient of each product of scalars and monomials.
-Polynomial = dict[tuple[Node | Monomial, ...], Fraction]
 
 
 def from_zero(total: Node) -> tuple[Node, Node, Node]:
     """A sum's length, a fresh index that counts from 0, and the term at it."""
-    (lo, hi), i = total.args[:2], fresh_index()
-    length = dimension(make(Op.ADD, make(Op.SUB, hi, lo), ONE))
-    return length, i, instantiate(total, i if lo is ZERO else make(Op.ADD, lo, i))
+    lo, i = total.args[0], fresh_index()
+    return count(total), i, instantiate(total, i if lo is ZERO else make(Op.ADD, lo, i))
 
 
 @functools.lru_cache(maxsize=512)
-def multiplied_out(mean: Node, symmetric: frozenset[Node]) -> Polynomial | None:
+def multiplied_out(mean: Node, symmetric: frozenset[Node]) -> dict[tuple[Node | Monomial, ...], Number] | None:
     """A polynomial that equals the sum or expectation wherever that has a value, or None if it is too large."""
-    polynomial: Polynomial = {}
     try:
-        for term in _Expansion().terms(mean):
-            factors = tuple(sorted(_separated(term, symmetric), key=lambda factor: factor.digest))
-            polynomial[factors] = polynomial.get(factors, 0) + term.coefficient
+        means = _Means(mean, symmetric)
+        terms = ((settled(t, means.bounds) if t.zeros else t, c) for t, c in means.entry(mean, (), {}).items())
+        return add_to({}, ((tuple(sorted(means.separated(term), key=_rank)), c) for term, c in terms if term))
     except LimitError:
         return None
-    return {factors: coefficient for factors, coefficient in polynomial.items() if coefficient}
 
 
-class _Expansion:
-    def __init__(self) -> None:
-        self.work = MOST_WORK
+def _rank(factor: Node | Monomial) -> tuple[str, Term]:
+    return (factor.digest, Term()) if isinstance(factor, Node) else ("", factor.term)
 
-    def spend(self, work: int) -> None:
-        self.work -= work
-        if self.work < 0:
-            raise LimitError("a sum is too large to multiply out")
 
-    def terms(self, scalar: Node) -> list[Term]:
-        """No two calls share a bound variable."""
-        self.spend(1)
-        node = primitive(scalar)
-        op, args = node.op, node.args
-        if op is Op.CONST:
-            return [Term(Fraction(node.data), {}, ())] if node.data else []
-        if op in (Op.ADD, Op.SUB, Op.NEG):
-            last = [t if op is Op.ADD else t._replace(coefficient=-t.coefficient) for t in self.terms(args[-1])]
-            return last if op is Op.NEG else self.terms(args[0]) + last
-        if op is Op.MUL:
-            return self.product(args)
-        if op is Op.POW and args[1].op is Op.CONST and args[1].data in range(HIGHEST_POWER + 1):
-            return self.product([args[0]] * args[1].data)
-        if op is Op.DIV and args[0] is not ONE:
-            return self.product([args[0], make(Op.DIV, ONE, args[1])])
-        if op is Op.SUM and not (args[0].loose or args[1].loose):
-            length, i, body = from_zero(node)
-            return [new for t in self.terms(body) for new in self.contracted(t._replace(over={i: length} | t.over))]
+class _Means(Entries):
+    """Multiplies out only polynomials, sums and deltas, so that z3 sees every other function whole.
+
+    An expectation is a sum over outcomes, each times its probability. Any law agrees with a finite one on finitely
+    many expectations (Richter's theorem).
+    """
+
+    def __init__(self, mean: Node, symmetric: frozenset[Node]) -> None:
+        super().__init__(Bounds.from_facts((), ONE, MOST_STEPS))
+        self.symmetric = frozenset(f"[{matrix.digest}]" for matrix in symmetric)
+        self.integers = {integer(n, {}): n for n in walk([mean]) if is_index(n) and not n.loose}
+        self.scalars: dict[Term, Node] = {}  # the sums and factors that z3 has a word for
+
+    def entry(self, node: Node, at: Sequence[Int], bound: Bound) -> Combination:
+        node, at, bound = self.located(node, at, bound)
+        op, args, first = node.op, node.args, lone(index(0))
         if op is Op.EXPECTATION and not args[0].loose:
-            [x], body = opened(node)
-            return [t._replace(over={x: args[0]} | t.over) for t in self.terms(body)]
-        return [Term(Fraction(1), {}, (node,))]
+            probability, outcome = NONNEGATIVE + args[0].digest, self.fresh()
+            self.scalars[Term((Factor(probability, (first,)),))] = ONE
+            integrand = self.entry(node.body, at, {**bound, node.bound[0].data.level: outcome})
+            return self.times({Term((Factor(probability, (outcome,)),)): 1}, integrand)
+        if op is Op.MATMUL or (op is Op.SUM and not args[0].loose | args[1].loose):
+            if not (n := count(node) if op is Op.SUM else args[1].shape[0]).loose:
+                self.scalars[_standard(below(first, integer(n, {})), self.symmetric)] = make(Op.MAXIMUM, n, ZERO)
+            return super().entry(node, at, bound)
+        power = op is Op.POW and args[1].op is Op.CONST and args[1].data in range(HIGHEST_POWER + 1)
+        delta = op is Op.CASES and args[2:] == (ZERO,) and args[0].op is Op.EQ
+        summed = delta and all(i.op is Op.BOUND and i.static and indices(integer(i, bound)) for i in args[0].args)
+        return (super().entry if op in (Op.CONST, Op.DIV, *RING) or power or summed else self.opaque)(node, at, bound)
 
-    def product(self, scalars: Sequence[Node]) -> list[Term]:
-        terms = [Term(Fraction(1), {}, ())]
-        for others in map(self.terms, scalars):
-            self.spend(len(terms) * len(others))
-            pairs = itertools.product(terms, others)
-            terms = [Term(a.coefficient * b.coefficient, a.over | b.over, a.factors + b.factors) for a, b in pairs]
-        return terms
+    def reciprocal(self, node: Node, at: Sequence[Int], bound: Bound) -> Combination:
+        return self.opaque(make(Op.DIV, ONE, node), at if node.shape else (), bound)
 
-    def contracted(self, term: Term) -> list[Term]:
-        """Where a factor is 0 unless two indices of one length are equal, one index serves for both."""
-        for k, factor in enumerate(term.factors):
-            if factor.op is Op.CASES and factor.args[2:] == (ZERO,) and factor.args[0].op is Op.EQ:
-                i, j = factor.args[0].args
-                if i is not j and not i.shape and i in term.over and term.over[i] is term.over.get(j):
-                    rest = [substitute(f, {j: i}) for f in (*term.factors[:k], factor.args[1], *term.factors[k + 1 :])]
-                    over = {variable: domain for variable, domain in term.over.items() if variable is not j}
-                    merged = (Term(term.coefficient * c, over | o, f) for c, o, f in self.product(rest))
-                    return [new for each in merged for new in self.contracted(each)]
-        return [term]
+    def opaque(self, node: Node, at: Sequence[Int], bound: Bound) -> Combination:
+        if all(p in self.integers for p in [*at, *map(bound.__getitem__, node.loose)]):
+            loose = (v for v in walk([node]) if v.op is Op.BOUND and v.data.level in node.loose)
+            array = substitute(node, {v: self.integers[bound[v.data.level]] for v in loose}) if node.loose else node
+            scalar = pick(array, [self.integers[p] for p in at])
+            self.scalars[term := Term((Factor(scalar.digest, ()),))] = scalar
+            return {term: 1}
+        holes: list[Int] = []
+        name = NONNEGATIVE * nonnegative(node) + self.pattern(node, at, bound, holes)
+        return {Term((Factor(name, tuple(holes)),)): 1}
 
-
-def _separated(term: Term, symmetric: frozenset[Node]) -> Iterator[Node | Monomial]:
-    """What can leave the sums, and a monomial for each group of factors that share variables."""
-    yield from (factor for factor in term.factors if not factor.loose)
-    pending = list(term.over)
-    while pending:
-        group = [pending.pop(0)]
-        for variable in group:  # it grows
-            linked = {level for f in term.factors if variable.data.level in f.loose for level in f.loose}
-            group += [other for other in pending if other.data.level in linked]
-            pending = [other for other in pending if other.data.level not in linked]
-        if factors := [f for f in term.factors if any(variable.data.level in f.loose for variable in group)]:
-            yield _monomial({variable: term.over[variable] for variable in group}, factors, symmetric)
-        elif group[0].data.integer:
-            yield make(Op.MAXIMUM, term.over[group[0]], ZERO)
-
-
-def _monomial(over: dict[Node, Node], factors: list[Node], symmetric: frozenset[Node]) -> Monomial:
-    def role(variable: Node) -> list[str]:
-        touching = (factor for factor in factors if variable.data.level in factor.loose)
-        return [over[variable].digest, *_written(touching, {v: str(v is variable) for v in over}, symmetric)]
-
-    roles = {variable: role(variable) for variable in over}
-    alike = [[*same] for _, same in itertools.groupby(sorted(over, key=roles.__getitem__), roles.__getitem__)]
-    # Any one order gives a sound name. Trying those of the variables that look alike makes equal sums meet.
-    orders = itertools.product(*(itertools.islice(itertools.permutations(same), MOST_ORDERS) for same in alike))
-    names = ({v: f"{k}:{over[v].digest}" for k, v in enumerate(itertools.chain(*order))} for order in orders)
-    least = min(_written(factors, named, symmetric) for named in itertools.islice(names, MOST_ORDERS))
-    signs = (count % 2 == 0 or nonnegative(factor) for factor, count in Counter(factors).items())
-    return Monomial(" ".join(least), all(signs))
+    def separated(self, term: Term) -> Iterator[Node | Monomial]:
+        """The sum as a product of sums that share no index."""
+        parts = [Term((factor,)) for factor in term.factors]
+        parts += [*(Term(zeros=(p,)) for p in term.zeros), *(Term(guards=(p,)) for p in term.guards)]
+        groups: list[tuple[set[Atom], Term]] = []
+        for part in parts:
+            shared = set(part.variables)
+            for other in [group for group in groups if not shared.isdisjoint(group[0])]:
+                groups.remove(other)
+                shared, part = shared | other[0], other[1].times(part)
+            groups.append((shared, part))
+        for _, group in groups:
+            part = _standard(renamed(group, group.variables), self.symmetric)
+            signs = (n % 2 == 0 or factor.name.startswith(NONNEGATIVE) for factor, n in Counter(part.factors).items())
+            yield self.scalars.get(part) or Monomial(part, all(signs))
 
 
-def _written(factors: Iterable[Node], names: Mapping[Node, str], symmetric: frozenset[Node]) -> list[str]:
-    """A digest of each factor, with these names for the fresh variables."""
-    factors, found = list(factors), dict(names)
-    for node in walk(factors, lambda node: [arg for arg in node.args if arg.scope < 0]):
-        if node not in found:
-            array, at = peel(node)
-            parts = [found.get(arg) or arg.digest for arg in (node.args if array not in symmetric else at)]
-            head = f"{node.op}{node.data!r}" if array not in symmetric else array.digest
-            content = repr((head, parts if array not in symmetric else sorted(parts)))
-            found[node] = hashlib.blake2b(content.encode(), digest_size=16).hexdigest()
-    return sorted(found[factor] for factor in factors)
+@functools.lru_cache(maxsize=4096)
+def _standard(term: Term, symmetric: frozenset[str]) -> Term:
+    """The same sum, with indices that count from 0 and are numbered one by one, the most distinctive first."""
+    variables, order = term.variables, list[Atom]()
+    for j in variables:
+        firsts, _ = limits(term, j)
+        term = term.put({j: lone(j) + firsts[0]}) if firsts else term
 
+    def numbered(order: list[Atom]) -> Term:
+        """Indices that are not listed look alike."""
+        factors, zeros, guards = term.put({j: lone(index([*order, j].index(j))) for j in variables})
+        factors = tuple(Factor(f.name, tuple(sorted(f.at))) if f.name in symmetric else f for f in factors)
+        return Term(tuple(sorted(factors)), tuple(sorted(zeros)), tuple(sorted(set(guards))))
 
-def symmetric_by(facts: Iterable[Node]) -> frozenset[Node]:
-    return frozenset(unwrap(fact.args[1]) for fact in facts if fact.key in ("symmetric", "psd", "pd"))
+    while len(order) < len(variables) - 1:  # the last one needs no choice
+        roles = {j: numbered([*order, j]) for j in variables if j not in order}
+        alike = Counter(roles.values())
+        order.append(min((alike[role], role, j) for j, role in roles.items())[-1])
+    return numbered(order)
 
 
 class Monomials(Query):
+    """A query in which each sum and expectation is a polynomial in monomials."""
+
     def __init__(self, goal: Goal, *, relaxed: bool = False) -> None:
         super().__init__(goal, relaxed=relaxed)
         self.symmetric = symmetric_by(goal.facts)
@@ -193,7 +167,7 @@ class Monomials(Query):
     def factor(self, factor: Node | Monomial) -> str:
         if isinstance(factor, Node):
             return self.term(factor)
-        x, new = self.apply(("monomial", factor.digest), [])
+        x, new = self.apply(factor, [])
         if new and factor.nonnegative:
             self.require(f"(<= 0 {x})")
         return x

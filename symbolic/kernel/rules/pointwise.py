@@ -5,16 +5,18 @@ An expectation is a mean over its law, and a sum is its length times the mean ov
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from fractions import Fraction
 
 from lemmata.language.core.binding import bind, instantiate, opened, rebuild
 from lemmata.language.core.construct import ONE, ZERO, const, dimension, make
 from lemmata.language.core.node import COMPARISONS, Node, Op, unwrap, walk
-from lemmata.symbolic.kernel.algebra.unfold import WRAPPERS, between, last_index, new_integer, unfolded, unused_names
+from lemmata.symbolic.kernel.algebra.unfold import WRAPPERS, between, last_index, new_integers, unfolded
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.rules.terms import meaningful
 
+HALF = const(Fraction(1, 2))
 Domain = tuple[Node, ...]  # a law, or the first and last index of a range
 
 
@@ -28,7 +30,7 @@ def domain_of(node: Node) -> Domain:
 
 
 def domains(claim: Node) -> list[Domain]:
-    """Outer ones first."""
+    """What the claim takes means over, outer ones first."""
     found = (domain_of(node) for node in reversed([*walk([claim])]))
     return [domain for domain in dict.fromkeys(found) if domain and not any(part.loose for part in domain)]
 
@@ -38,14 +40,9 @@ def sampled(root: Node, domain: Domain, sample: Callable[[Node], Node], right: b
 
     Of two factors only one changes: the left one if it can, or with `right` the right one.
     """
-    done: dict[Node, Node] = {}
 
+    @functools.cache
     def change(node: Node) -> Node:
-        if node not in done:
-            done[node] = changed(node)
-        return done[node]
-
-    def changed(node: Node) -> Node:
         op, args = node.op, node.args
         if domain_of(node) == domain:
             return sample(unfolded(node))
@@ -71,23 +68,20 @@ def pointwise(goal: Goal, step: Step) -> list[Goal]:
     claim, which = unwrap(goal.claim), step.get("which")
     if claim.op not in COMPARISONS or type(which) is not int or not 0 <= which < len(domains(claim)):
         raise Rejected("the claim compares no such means")
-    domain, name, right = domains(claim)[which], next(unused_names([*goal.facts, claim])), bool(step.get("right"))
+    domain, i, right = domains(claim)[which], next(new_integers([*goal.facts, claim])), bool(step.get("right"))
     if len(domain) == 2:
-        (lo, hi), i = domain, new_integer(name)
+        lo, hi = domain
         length = dimension(make(Op.ADD, make(Op.SUB, hi, lo), ONE))
         term = sampled(claim, domain, lambda total: make(Op.MUL, length, instantiate(total, i)), right)
         filled = [*meaningful(lo, hi), make(Op.LE, lo, hi)]
         return [*map(goal.showing, filled), goal.assuming(between(lo, i, hi)).showing(term)]
     [law] = domain
-    x, mirror = make(Op.VAR, *law.shape, data=name), step.get("mirror")
+    x, mirror = make(Op.VAR, *law.shape, data=i.name), step.get("mirror")
     if mirror and law.data.family not in ("symmetric", "gaussian"):
         raise Rejected("the law may not be symmetric")
 
     def integrand(mean: Node) -> Node:
-        if not mirror:
-            return instantiate(mean, x)
-        return make(
-            Op.MUL, const(Fraction(1, 2)), make(Op.ADD, instantiate(mean, x), instantiate(mean, make(Op.NEG, x)))
-        )
+        here = instantiate(mean, x)
+        return make(Op.MUL, HALF, make(Op.ADD, here, instantiate(mean, make(Op.NEG, x)))) if mirror else here
 
     return [goal.showing(sampled(claim, domain, integrand, right))]

@@ -8,13 +8,12 @@ from typing import Any
 
 from flint import fmpq, fmpq_mpoly
 
-from lemmata.language.core.errors import LimitError
 from lemmata.language.core.node import Op
-from lemmata.symbolic.kernel.evaluate import smt
 from lemmata.symbolic.kernel.evaluate.expansion import with_room
 from lemmata.symbolic.kernel.evaluate.interpreter import MOST_STEPS, All
 from lemmata.symbolic.kernel.evaluate.polynomials import Test
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
+from lemmata.symbolic.kernel.rules.arithmetic import within_limits
 from lemmata.symbolic.kernel.rules.expand import Facts, expanded
 
 
@@ -42,17 +41,13 @@ def _summand(facts: Facts, weight: str, signs: Sequence[int], root: Sequence[Any
     return product * fmpq(weight)
 
 
+@within_limits()
 def squares(goal: Goal, step: Step) -> list[Goal]:
     """`sums` lists summands for each inequality. Less those, its polynomial must be a constant with the right sign."""
-    try:
-        facts, claims = inequalities(goal, int(step.get("work", MOST_STEPS)))
-        for claim, summands in zip(claims, step["sums"], strict=True):
-            rest = facts.remainder(claim.polynomial - sum(_summand(facts, *summand) for summand in summands))
-            constant = 0 if rest.is_zero() else rest.leading_coefficient()
-            if not rest.is_constant() or constant < 0 or (constant == 0 and claim.op is Op.LT):
-                raise Rejected("the squares do not add up")
-    except smt.ClockError:
-        raise
-    except (LimitError, OverflowError) as error:
-        raise Rejected(f"the squares cannot be checked: {error}") from None
+    facts, claims = inequalities(goal, int(step.get("work", MOST_STEPS)))
+    for claim, summands in zip(claims, step["sums"], strict=True):
+        rest = facts.remainder(claim.polynomial - sum(_summand(facts, *summand) for summand in summands))
+        constant = 0 if rest.is_zero() else rest.leading_coefficient()
+        if not rest.is_constant() or constant < 0 or (constant == 0 and claim.op is Op.LT):
+            raise Rejected("the squares do not add up")
     return []

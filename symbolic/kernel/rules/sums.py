@@ -11,37 +11,25 @@ from __future__ import annotations
 import itertools
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from flint import fmpq_poly
 
-from lemmata.language.core.construct import ZERO, make
-from lemmata.language.core.expr import Expr
+from lemmata.language.core.construct import make
 from lemmata.language.core.node import Node, Op, unwrap
-from lemmata.language.vocabulary.arrays import eye
+from lemmata.symbolic.kernel.algebra import summands
 from lemmata.symbolic.kernel.algebra.coefficients import add_to
-from lemmata.symbolic.kernel.algebra.entries import Bound, Combination, Entries, constant, plus
+from lemmata.symbolic.kernel.algebra.entries import Combination, Entries, constant, plus
+from lemmata.symbolic.kernel.algebra.facts import equations_by, inverses, invertible_by, nonzero_by
 from lemmata.symbolic.kernel.algebra.integers import Atom, Bounds, Int, Sort, atoms, indices, integer, lone, number
-from lemmata.symbolic.kernel.algebra.summands import (
-    NUMBER,
-    Factor,
-    Term,
-    below,
-    is_finite,
-    limits,
-    moved,
-    moves,
-    renamed,
-    settled,
-    span,
-    unused,
-)
+from lemmata.symbolic.kernel.algebra.summands import NUMBER, Factor, Term, below, limits, renamed, span, varies
+from lemmata.symbolic.kernel.algebra.unfold import count
 from lemmata.symbolic.kernel.evaluate.numbers import Number
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.rules.logic import negation
 
-MOST_WORK = 5_000_000
+MOST_STEPS = 5_000_000  # of reading entries and comparing bounds
 TEST = ""  # the name of the arbitrary array
 
 
@@ -56,12 +44,12 @@ class Equation(NamedTuple):
 class Difference(Entries):
     """What is left of a claim. The claim is not false if this is 0 for every array `TEST`."""
 
-    def __init__(self, goal: Goal, work: int = MOST_WORK) -> None:
+    def __init__(self, goal: Goal, work: int = MOST_STEPS) -> None:
         # A comparison that is false has a value, so its divisors are not 0.
         self.facts = goal.assuming(negation(goal.claim)).facts
         super().__init__(Bounds.from_facts(goal.facts, goal.claim, work))
         self.stated: dict[int, list[Equation]] = {}
-        for divisor in filter(None, map(self.nonzero_by, self.facts)):
+        for divisor in filter(None, map(nonzero_by, map(self.unquantified, self.facts))):
             value = self.coefficient(divisor)
             self.divisors[divisor] = self.ring.symbol(divisor) if value is None else value
             self.ring.note_nonzero(self.divisors[divisor])
@@ -71,24 +59,17 @@ class Difference(Entries):
         test = claim.conditions.times(Term((Factor(TEST, tuple(free.values())),) if free else ()))
         self.terms = self.settled({test.times(term).put(free): c for term, c in claim.terms.items()}, self.bounds)
 
-    def nonzero_by(self, fact: Node) -> Node | None:
-        """The closed scalar that a fact shows not to be 0."""
-        fact = unwrap(fact)
-        while fact.op is Op.FORALL and not fact.body.loose:
-            if not self.bounds.holds(integer(fact.args[1], {}) - integer(fact.args[0], {})):
-                return None
-            fact = unwrap(fact.body)
-        sides = unwrap(fact.args[0]) if fact.op is Op.NOT else fact
-        if sides.op is (Op.EQ if fact.op is Op.NOT else Op.LT) and ZERO in sides.args:
-            other = sides.args[sides.args[0] is ZERO]
-            return None if other.shape else other
-        return None
+    def unquantified(self, fact: Node) -> Node:
+        """The fact, without any `forall` whose range is not empty and whose index is not used."""
+        core = unwrap(fact)
+        idle = core.op is Op.FORALL and not core.body.loose and self.bounds.holds(integer(count(core), {}) - 1)
+        return self.unquantified(core.body) if idle else fact
 
     def equation(self, proposition: Node) -> Equation | None:
         """An equation of arrays, under any number of `forall` and of premises about indices."""
         names = (Atom(Sort.PARAMETER, f"{k:04}") for k in itertools.count())
         parameters: list[Atom] = []
-        bound: Bound = {}
+        bound: dict[int, Int] = {}
         conditions, p = Term(), unwrap(proposition)
         while p.op is Op.FORALL or (p.op is Op.OR and len(p.args) == 2):
             if p.op is Op.FORALL:
@@ -112,20 +93,22 @@ class Difference(Entries):
     def equations(self, k: int) -> list[Equation]:
         """Those that a fact states or implies."""
         if k not in self.stated:
-            fact, divisor = self.facts[k], self.nonzero_by(self.facts[k])
-            found = [*filter(None, map(self.equation, _equalities(fact, divisor)))]
+            fact = self.unquantified(self.facts[k])
+            matrix, divisor = invertible_by(fact), nonzero_by(fact)
+            implied = [*equations_by(self.facts[k]), *(inverses(matrix, make(Op.INV, matrix)) if matrix else ())]
+            found = [*filter(None, map(self.equation, implied))]
             if divisor and divisor in self.ring.unknowns:  # a sum, for which a symbol stands in the coefficients
-                found.append(
-                    Equation([], Term(), plus(self.entry(divisor, (), {}), constant(self.divisors[divisor]), -1))
-                )
+                gap = plus(self.entry(divisor, (), {}), constant(self.divisors[divisor]), -1)
+                found.append(Equation([], Term(), gap))
             self.stated[k] = [e._replace(terms=self.settled(e.terms, e.conditions.bounds(self.bounds))) for e in found]
         return self.stated[k]
 
     def settled(self, p: Combination, outer: Bounds) -> Combination:
-        outer.spend(4 * len(p) ** 2)  # many terms are given up at once
+        """The same combination, with its terms simplified and the sums that have a closed form worked out."""
+        outer.budget.spend(4 * len(p) ** 2)  # many terms are given up at once
         total: Combination = {}
         for raw, c in p.items():
-            if (term := settled(raw, outer)) is not None:
+            if (term := summands.settled(raw, outer)) is not None:
                 for each, d in self.expanded({term: c}).items():
                     same = self.lowered(each, d, outer) or _counted(each, d)
                     add_to(total, [(each, d)] if same is None else self.settled(same, outer).items())
@@ -144,9 +127,9 @@ class Difference(Entries):
         """Terms that add up to this one."""
         match move:
             case ["shift" | "rotate" | "split" as kind, j, *values]:
-                same = {moved(term, kind, _index(j), [*map(_polynomial, values)], self.bounds): 1}
+                same = {summands.moved(term, kind, Atom(Sort.INDEX, j), [*map(_polynomial, values)], self.bounds): 1}
             case ["rename", *order]:
-                same = {renamed(term, [*map(_index, order)]): 1}
+                same = {renamed(term, [Atom(Sort.INDEX, j) for j in order]): 1}
             case ["cut", written] if set(indices(p := _polynomial(written))) <= set(term.variables):
                 same = {term.times(Term(guards=(side,))): 1 for side in (p, -p - 1)}
             case ["use", fact, k, which, *values]:
@@ -174,31 +157,19 @@ class Difference(Entries):
             and set(term.variables) == inner | set(rest.variables)
             and inner.isdisjoint(rest.variables)
             and set(indices(*at)) <= set(rest.variables)
-            and is_finite(rest)
+            and summands.is_finite(rest)
             and equation.conditions.put(chosen).follows_from(outside)
             and image.follows_from(bounds)
             and term.follows_from(image.bounds(outside))
         ):
             raise Rejected("the equation does not apply there")
-        parameters: Mapping[Atom, Int] = dict(zip(equation.parameters, at, strict=True))
-        others = ((renamed(t, t.variables, unused(term)), c) for t, c in equation.terms.items() if t != pattern)
-        return add_to({}, ((rest.times(t.put(parameters)), -c * self.ring.inverse(scale)) for t, c in others))
+        parameters, free = dict(zip(equation.parameters, at, strict=True)), summands.unused(term)
+        others = ((renamed(t, t.variables, free).put(parameters), c) for t, c in equation.terms.items() if t != pattern)
+        return add_to({}, ((rest.times(t), -c * self.ring.inverse(scale)) for t, c in others))
 
     def replace(self, term: Term, same: Combination) -> None:
         scale = self.terms.pop(term)
         add_to(self.terms, ((each, scale * c) for each, c in same.items()))
-
-
-def _equalities(fact: Node, nonzero: Node | None) -> list[Node]:
-    if fact.key in ("psd", "pd"):
-        return [make(Op.EQ, fact.args[1], make(Op.TRANSPOSE, fact.args[1]))]
-    if fact.key == "orthogonal":
-        a, b = Expr(fact.args[1]), Expr(fact.args[1]).T
-    elif nonzero and nonzero.op is Op.DET:
-        a, b = Expr(nonzero.args[0]), Expr(make(Op.INV, nonzero.args[0]))
-    else:
-        return [fact]
-    return [(product == eye(a.shape[0])).node for product in (a @ b, b @ a)]
 
 
 def _counted(term: Term, c: Number) -> Combination | None:
@@ -210,7 +181,7 @@ def _counted(term: Term, c: Number) -> Combination | None:
             continue
         [first], [last] = ends
         # The formula holds for a range that is just empty too, which spares a guard on the sizes.
-        filled = last - first + int(not any(map(moves, atoms(last - first))))
+        filled = last - first + int(not any(map(varies, atoms(last - first))))
         power = len(term.factors) - len(factors) + 1
         terms = (
             (rest.times(Term((Factor(NUMBER, (end,)),) * k, (), (filled,))), sign * b / power * c)
@@ -219,10 +190,6 @@ def _counted(term: Term, c: Number) -> Combination | None:
         )
         return add_to({}, terms)
     return None
-
-
-def _index(name: str) -> Atom:
-    return Atom(Sort.INDEX, name)
 
 
 def _polynomial(written: Any) -> Int:

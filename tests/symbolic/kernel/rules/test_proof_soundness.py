@@ -13,6 +13,7 @@ from identities import OF_MATRICES, OF_SUMS
 from near_identities import mutated, outcomes, stated
 
 from lemmata.language.core.errors import LimitError
+from lemmata.language.core.limits import Budget
 from lemmata.symbolic import prove as search
 from lemmata.symbolic.certify import Prover
 from lemmata.symbolic.kernel.algebra.integers import Atom, Bounds, Sort, compound, lone, number
@@ -120,8 +121,7 @@ def test_simplifying_or_moving_a_sum_keeps_its_value():
             Term((Factor("x", (polynomial(2), i, j)),), *extra).times(below(i, N)).times(below(j, rng.choice([N, M])))
         )
         least = rng.randrange(2)
-        bounds = Bounds([N - least, M - least])
-        bounds.work[0] = 10**6
+        bounds = Bounds([N - least, M - least], Budget(10**6, "too large"))
         try:
             move, values = (
                 rng.choice(["shift", "rotate"]),

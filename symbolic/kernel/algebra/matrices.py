@@ -1,7 +1,7 @@
 """Reads expressions as polynomials in matrices, and collects the equations that their letters obey.
 
-Every node that is read must have a value. So a branch that may not be chosen is not read, nor is the body of a range
-that may be empty.
+Reading a node draws facts from it, such as that a divisor is not 0, so it must have a value, as its dimensions then do.
+A branch that may not be chosen is not read, nor is the body of a range that may be empty.
 """
 
 from __future__ import annotations
@@ -16,22 +16,13 @@ from lemmata.language.core.construct import ONE, ZERO, const, dimension, make
 from lemmata.language.core.expr import DEFINED
 from lemmata.language.core.node import Kind, Node, Op, unwrap
 from lemmata.symbolic.kernel.algebra.integers import Bounds, compared, integer, is_integer
-from lemmata.symbolic.kernel.algebra.letters import Letters
-from lemmata.symbolic.kernel.algebra.unfold import WRAPPERS
-from lemmata.symbolic.kernel.algebra.words import Letter, Poly, identity, plus, scalar, scaled
+from lemmata.symbolic.kernel.algebra.unfold import ENTRYWISE, WRAPPERS, by_mask, count, is_index
+from lemmata.symbolic.kernel.algebra.words import Alphabet, Letter, Poly, identity, plus, scalar, scaled
 from lemmata.symbolic.kernel.evaluate import numbers
 from lemmata.symbolic.kernel.evaluate.numbers import Number
 from lemmata.symbolic.kernel.goals import Goal
 
 MOST_UNROLLED = 12  # terms of a sum, and factors of a product or a power
-_FUNCTIONS = {Op.DIV, Op.POW, Op.FLOORDIV, Op.MOD, Op.MAXIMUM, Op.MUL, Op.EXP, Op.LOG, Op.RANK, Op.EIGENVALUES}
-
-
-def by_mask(a: Node, b: Node) -> Node:
-    """The larger of the two, as b + mask(a - b) (a - b)."""
-    a, b = (b, a) if a is ZERO else (a, b)
-    gap = a if b is ZERO else make(Op.SUB, a, b)
-    return make(Op.ADD, make(Op.MUL, make(Op.STEP, gap), gap), b)
 
 
 def sides(node: Node) -> tuple[Node, Node]:
@@ -39,7 +30,7 @@ def sides(node: Node) -> tuple[Node, Node]:
     return rows, columns
 
 
-class Reader(Letters):
+class Reader(Alphabet):
     def __init__(self, goal: Goal, work: int) -> None:
         super().__init__(self.number, work)
         self.bounds = Bounds.from_facts(goal.facts, goal.claim, work)
@@ -51,7 +42,7 @@ class Reader(Letters):
     def number(self, node: Node) -> Number:
         return self.read(node).terms.get((), 0)
 
-    def filled(self, *lengths: Node) -> bool:
+    def positive(self, *lengths: Node) -> bool:
         return all(self.bounds.holds(integer(n, {}) - 1) for n in lengths)
 
     def read(self, node: Node) -> Poly:
@@ -74,7 +65,7 @@ class Reader(Letters):
         return plus(self.spread_to(left, right), self.spread_to(right, left), -1)
 
     def function(self, name: Hashable, operands: Sequence[Node], like: Node) -> Poly:
-        """An atom: a function of the operands about which nothing else is known."""
+        """A letter for a function of the operands about which nothing else is known."""
         # An operand with more axes than a matrix is part of the function.
         whole = name, *(x if x.shape[2:] else len(x.shape) for x in operands)
         x = self.applied(whole, [self.read(x) for x in operands if not x.shape[2:]], Letter(*sides(like), like.loose))
@@ -82,11 +73,12 @@ class Reader(Letters):
 
     def atom(self, node: Node) -> Poly:
         p = self.function(node, [], node)
-        if is_integer(node) and node.static and self.filled(node):
+        if is_index(node) and self.positive(node):
             self.ring.positives.add(p.terms[()].position)
         return p
 
     def spelt_out(self, node: Node) -> Poly | None:
+        """The node in terms of its operands, or None if it is to be a letter of its own."""
         op, args, read = node.op, node.args, self.read
         match op:
             case Op.CONST:
@@ -103,7 +95,7 @@ class Reader(Letters):
                 return self.times(read(args[0]), read(args[1]))
             case Op.MUL if product := self.entrywise(read(args[0]), read(args[1])):
                 return product
-            case Op.DIV if not args[1].shape and self.filled(*node.shape):
+            case Op.DIV if not args[1].shape and self.positive(*node.shape):
                 self.ring.note_nonzero(self.number(args[1]))
                 return scaled(read(args[0]), self.ring.inverse(self.number(args[1])))
             case Op.POW if args[1].op is Op.CONST and (power := self.power(args[0], args[1].data, node)):
@@ -135,7 +127,7 @@ class Reader(Letters):
                 return self.inverse(args[0])
             case Op.PINV | Op.SQRTM | Op.EXPM:
                 return self.of_matrix(node)
-        return self.function(op, args, node) if op in _FUNCTIONS else None
+        return self.function(op, args, node) if op in (*ENTRYWISE, Op.RANK, Op.EIGENVALUES) else None
 
     def defined(self, key: str, operands: Sequence[Node], node: Node) -> Poly | None:
         """A defined operation that has a meaning for whole matrices."""
@@ -158,11 +150,11 @@ class Reader(Letters):
             case "cofactors":
                 a, result = self.transpose(read(operands[0])), self.function(key, operands, node)
                 for product in (self.times(a, result), self.times(result, a)):
-                    self.note(plus(product, self.times(self.determinant(a, node.loose), identity(rows)), -1))
+                    self.equate(product, self.times(self.determinant(a, node.loose), identity(rows)))
                 return result
             case "matrix_power":
                 a, result = read(operands[0]), self.unfolded(node)
-                self.note(plus(self.times(a, result), self.times(result, a), -1))
+                self.equate(self.times(a, result), self.times(result, a))
                 return result
             case "kron":
                 self.krons.append(node)
@@ -213,7 +205,7 @@ class Reader(Letters):
             return self.read(make(Op.DIV, ONE, make(Op.POW, base, const(-exponent))))
         if exponent == Fraction(1, 2) and not base.shape:
             root = self.function(Op.POW, node.args, node)
-            self.note(plus(self.times(root, root), self.read(base), -1))
+            self.equate(self.times(root, root), self.read(base))
             return root
         return None
 
@@ -225,34 +217,37 @@ class Reader(Letters):
         return self.times(self.transpose(self.placement(n, dimension(i), ONE)), self.placement(n, dimension(j), ONE))
 
     def over_a_range(self, node: Node) -> Poly | None:
-        lo, hi = index_range(node)
-        count = dimension(make(Op.ADD, make(Op.SUB, hi, lo), ONE))
-        if count.op is Op.CONST and 0 < count.data <= MOST_UNROLLED and node.op is not Op.ENTRIES:
-            terms = [instantiate(node, dimension(make(Op.ADD, lo, const(k)))) for k in range(count.data)]
+        """A short sum or product is written out. Otherwise the body is read at an index that stands for any."""
+        lo, n = dimension(index_range(node)[0]), count(node)
+        if n.op is Op.CONST and 0 < n.data <= MOST_UNROLLED and node.op is not Op.ENTRIES:
+            terms = [instantiate(node, dimension(make(Op.ADD, lo, const(k)))) for k in range(n.data)]
             op = Op.ADD if node.op is Op.SUM else Op.MATMUL if len(node.shape) == 2 else Op.MUL
             return self.read(functools.reduce(lambda a, b: make(op, a, b), terms))
-        lo = dimension(lo)
-        if count.loose or not self.filled(count):  # a generic index needs one range, wherever it is used
-            return self.function((node.op, lo, count, *node.args[-2:]), [], node)
-        choices = (self.generic.setdefault((lo, count, k), fresh_index()) for k in itertools.count())
+        if n.loose or not self.positive(n):  # a generic index needs one range, wherever it is used
+            return self.function((node.op, lo, n, *node.args[-2:]), [], node)
+        choices = (self.generic.setdefault((lo, n, k), fresh_index()) for k in itertools.count())
         i = next(i for i in choices if i.data.level not in node.loose)
-        self.full[i] = count
+        self.full[i] = n
         body = self.read(instantiate(node, dimension(make(Op.ADD, lo, i))))
         if node.op is Op.ENTRIES:
-            body = self.times(self.placement(count, i, ONE), self.transpose(body))
-        summed = None if node.op is Op.PRODUCT else self.summed(body, i, count)
+            body = self.times(self.placement(n, i, ONE), self.transpose(body))
+        summed = None if node.op is Op.PRODUCT else self.summed(body, i, n)
         return summed or self.function((node.op is Op.PRODUCT, len(node.shape), i, body.key), [], node)
 
     def inverse(self, matrix: Node) -> Poly:
         """The inverse of a matrix that has one."""
         p = self.read(matrix)
         inverse = self.function(Op.INV, [matrix], matrix)
-        self.note(plus(self.times(p, inverse), identity(p.rows), -1))
-        self.note(plus(self.times(inverse, p), identity(p.rows), -1))
+        self.note_inverses(p, inverse)
         self.invertible.append((p, inverse))
         return inverse
 
+    def note_inverses(self, p: Poly, q: Poly) -> None:
+        for product in (self.times(p, q), self.times(q, p)):
+            self.equate(product, identity(product.rows))
+
     def of_matrix(self, node: Node) -> Poly:
+        """A pseudo-inverse, a root or an exponential, with the equations that it obeys."""
         a, x = self.read(node.args[0]), self.function(node.op, node.args, node)
         ax, xa, transpose = self.times(a, x), self.times(x, a), self.transpose
         equations = [(ax, xa)]
@@ -261,7 +256,7 @@ class Reader(Letters):
         elif node.op is Op.SQRTM:
             equations = [(self.times(x, x), a), (transpose(x), x)]
         for left, right in equations:
-            self.note(plus(left, right, -1))
+            self.equate(left, right)
         return x
 
 

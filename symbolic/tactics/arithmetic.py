@@ -13,6 +13,7 @@ from lemmata.symbolic.tactics.attempt import Attempt
 
 RESOURCES = 60_000
 MOST_SUSPECTS = 8  # most models are only those of an abstraction
+_PIECEWISE_LINEAR = {Op.ADD, Op.SUB, Op.NEG, Op.MAXIMUM, Op.MOD}
 
 
 def by_arithmetic(goal: Goal, attempt: Attempt) -> Step | None:
@@ -40,6 +41,6 @@ def _ways(goal: Goal) -> list[dict[str, bool]]:
         return [{"static": True}, {}, {"relaxed": True}]
     if about_sizes(goal.claim):
         return [{"static": True}, {"static": True, "relaxed": True}]
-    products = (Op.MUL, Op.DIV, Op.POW, Op.EXP, Op.LOG)
-    nonlinear = any(node.op in products and node.kind is Kind.REAL for node in walk([goal.claim]))
+    entrywise = (node.op for node in walk([goal.claim]) if node.op.entrywise and node.kind is Kind.REAL)
+    nonlinear = not _PIECEWISE_LINEAR.issuperset(entrywise)
     return [{"relaxed": True}, {}] if nonlinear else [{}, {"relaxed": True}]

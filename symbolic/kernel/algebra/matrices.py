@@ -16,7 +16,7 @@ from lemmata.language.core.construct import ONE, ZERO, const, dimension, make
 from lemmata.language.core.expr import DEFINED
 from lemmata.language.core.node import Kind, Node, Op, unwrap
 from lemmata.symbolic.kernel.algebra.integers import Bounds, compared, integer, is_integer
-from lemmata.symbolic.kernel.algebra.unfold import ENTRYWISE, WRAPPERS, by_mask, count, is_index
+from lemmata.symbolic.kernel.algebra.unfold import WRAPPERS, by_mask, count, is_index
 from lemmata.symbolic.kernel.algebra.words import Alphabet, Letter, Poly, identity, plus, scalar, scaled
 from lemmata.symbolic.kernel.evaluate import numbers
 from lemmata.symbolic.kernel.evaluate.numbers import Number
@@ -127,7 +127,7 @@ class Reader(Alphabet):
                 return self.inverse(args[0])
             case Op.PINV | Op.SQRTM | Op.EXPM:
                 return self.of_matrix(node)
-        return self.function(op, args, node) if op in (*ENTRYWISE, Op.RANK, Op.EIGENVALUES) else None
+        return self.function((op, node.data), args, node) if op.entrywise or op in (Op.RANK, Op.EIGENVALUES) else None
 
     def defined(self, key: str, operands: Sequence[Node], node: Node) -> Poly | None:
         """A defined operation that has a meaning for whole matrices."""

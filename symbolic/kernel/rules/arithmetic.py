@@ -7,6 +7,7 @@ axioms allow, and they allow something whatever the variables are. What z3 has n
 from __future__ import annotations
 
 import itertools
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -20,6 +21,7 @@ from lemmata.language.core.construct import make, nonnegative
 from lemmata.language.core.errors import LimitError, SpecError
 from lemmata.language.core.limits import Budget
 from lemmata.language.core.node import COMPARISONS, Kind, Node, Op, peel, walk
+from lemmata.language.core.operator import OPERATORS
 from lemmata.symbolic.kernel.algebra.unfold import between, instance, new_integers, primitive, ranges
 from lemmata.symbolic.kernel.evaluate import smt
 from lemmata.symbolic.kernel.evaluate.numbers import Number
@@ -184,7 +186,7 @@ class Query:
             return self.power(self.term(args[0]), args[1], node.kind)
         if op in (Op.EXP, Op.LOG):
             return self.transcendental(op, self.term(args[0]))
-        return self.opaque(node)
+        return self.function(node) if op.entrywise else self.opaque(node)
 
     def apply(self, function: Hashable, inputs: Sequence[str], sort: str = "Real") -> tuple[str, bool]:
         """An unknown for a function's value, equal for equal inputs, and whether it is new."""
@@ -244,6 +246,16 @@ class Query:
         self.applications[Op.EXP].append((v, [u]))
         return y
 
+    def function(self, node: Node) -> str:
+        """Any other entrywise function: equal arguments give equal values, within the bounds of its record."""
+        y, _ = self.apply((node.op, node.data), [*map(self.term, node.args)])
+        self.confine(y, *(int(end) if math.isfinite(end) else None for end in OPERATORS[node.op].bounds))
+        return y
+
+    def confine(self, x: str, *ends: int | None) -> None:
+        least, most = (x if end is None else self.number(end) for end in ends)
+        self.require(f"(<= {least} {x} {most})")
+
     def opaque(self, node: Node) -> str:
         """An unknown. The entries of one array are equal where their indices are."""
         array, at = peel(node)
@@ -251,8 +263,7 @@ class Query:
         x, _ = self.apply(("value", array), [self.term(i) for i in at], "Int" if node.kind is Kind.INTEGER else "Real")
         if node.op is Op.SIZE:
             self.sizes[node] = x
-            least, most = (x if end is None else self.number(end) for end in node.data[1:])
-            self.require(f"(<= {least} {x} {most})")
+            self.confine(x, node.data.min, node.data.max)
         elif node.op is Op.PI:
             self.require(f"(< (/ 333.0 106.0) {x} (/ 355.0 113.0))")
         elif nonnegative(node):

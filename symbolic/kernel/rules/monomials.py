@@ -21,7 +21,7 @@ from lemmata.symbolic.kernel.algebra.entries import Combination, Entries
 from lemmata.symbolic.kernel.algebra.facts import symmetric_by as symmetric_by
 from lemmata.symbolic.kernel.algebra.integers import Atom, Bound, Bounds, Int, indices, integer, lone
 from lemmata.symbolic.kernel.algebra.summands import Factor, Term, below, index, limits, renamed, settled
-from lemmata.symbolic.kernel.algebra.unfold import ENTRYWISE, count, is_index, pick, ranges, spelt
+from lemmata.symbolic.kernel.algebra.unfold import count, is_index, pick, ranges, spelt
 from lemmata.symbolic.kernel.evaluate.numbers import Number
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.rules.arithmetic import Query, arithmetic, both
@@ -154,7 +154,7 @@ class Monomials(Query):
         """A sum of squares is not negative, which is no longer plain once it is multiplied out."""
         if p.op not in COMPARISONS or ranges(p):
             return super()._has_truth(p, truth)
-        valued = walk(map(spelt, p.args), lambda node: node.args if node.op in ENTRYWISE else ())
+        valued = walk(map(spelt, p.args), lambda node: node.args if node.op.entrywise else ())
         signs = [self.compare(Op.LE, ZERO, n) for n in valued if n.op in MEANS and nonnegative(n)]
         return both([super()._has_truth(p, truth), *signs])
 

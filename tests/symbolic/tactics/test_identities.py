@@ -38,7 +38,8 @@ def test_certificates_replay_in_another_process():
     names = ["block inverse", "sherman-morrison", "jacobian", "other inverse", "vec of a product", "similar powers"]
     proofs = {name: prove(goal(*IDENTITIES[name]), Attempt()) for name in names}
     script = (
-        "import json, sys; from test_identities import IDENTITIES, closes, goal;"
+        f"import json, sys; sys.path.append({str(Path(__file__).parent)!r});"
+        "from test_identities import IDENTITIES, closes, goal;"
         "print(sum(closes(goal(*IDENTITIES[name]), proof) for name, proof in json.load(sys.stdin).items()))"
     )
     command = [sys.executable, "-c", script]

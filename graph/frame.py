@@ -10,6 +10,7 @@ from typing import Generic, TypeVar
 
 from lemmata.graph.cuts import Cut
 from lemmata.graph.dag import Dag, Edge
+from lemmata.graph.labels import function_of, subscript
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import Op
 from lemmata.language.vocabulary.arrays import eye
@@ -44,29 +45,21 @@ class Linearised:
     maps: Mapping[Edge, Expr | None]
     masks: Mapping[Hashable, Expr]  # the diagonal matrix of each ReLU
     width: Callable[[Hashable], Expr]
-    # Names the sum where paths meet, so that a block is written in space linear in the graph.
-    name_sum: Callable[[Expr, Hashable, bool], Expr]
+    x: Expr | None  # the input, unless nothing depends on it
 
     def blocks(self, cut: Cut) -> list[Block[Expr]]:
         """One pass from the source to the cut, and one from the sink back to it."""
         dag = self.dag
-        basis: dict[Hashable, Expr | None] = {}  # a node's value is basis.T @ x
-        for node in dag.order:
-            if node in cut.before:
-                arriving = [self._through(basis[edge.tail], edge) for edge in dag.into[node]]
-                basis[node] = _times(self._sum(arriving, node, dual=False), self.masks.get(node))
-
-        dual: dict[Hashable, Expr | None] = {}  # a node's value reaches the output as dual @ value
-        entering: dict[Hashable, Expr | None] = {}  # the same for the sum that enters it
-        for node in reversed(dag.order):
-            if node not in cut.before or node in cut.nodes:
-                leaving = [_times(entering[edge.head], self.maps[edge]) for edge in dag.out_of[node]]
-                dual[node] = self._sum(leaving, node, dual=True)
-                entering[node] = _times(dual[node], self.masks.get(node))
-
-        for edge in cut.edges:
-            basis[edge], dual[edge] = self._through(basis[edge.tail], edge), entering[edge.head]
-        return [Block(at, self._written(basis[at], at), self._written(dual[at], at)) for at in cut.members]
+        # The value of a node or an edge is basis.T @ x, and it reaches the output as dual @ value.
+        basis, dual, edge_basis, edge_dual = (dict[Hashable, Expr | None]() for _ in range(4))
+        for node in (node for node in dag.order if node in cut.before):
+            basis[node] = _times(self._sum([edge_basis[e] for e in dag.into[node]], node, "U"), self.masks.get(node))
+            edge_basis |= {edge: _times(basis[node], _transposed(self.maps[edge])) for edge in dag.out_of[node]}
+        for node in (node for node in reversed(dag.order) if node not in cut.before or node in cut.nodes):
+            dual[node] = self._sum([_times(edge_dual[e], self.maps[e]) for e in dag.out_of[node]], node, r"\tilde{U}")
+            edge_dual |= dict.fromkeys(dag.into[node], _times(dual[node], self.masks.get(node)))
+        sides = {False: (basis, dual), True: (edge_basis, edge_dual)}
+        return [Block(at, *(self._written(side[at], at) for side in sides[isinstance(at, Edge)])) for at in cut.members]
 
     def offset(self, biases: Mapping[Hashable, Expr]) -> Expr | None:
         """The output at the input 0, or None if there is no bias."""
@@ -78,19 +71,19 @@ class Linearised:
                 offsets[node] = _apply(self.masks.get(node), functools.reduce(operator.add, terms))
         return offsets.get(self.dag.sink)
 
-    def _through(self, basis: Expr | None, edge: Edge) -> Expr | None:
-        matrix = self.maps[edge]
-        if matrix is None:
-            return basis
-        return _times(basis, Expr(matrix.node.args[0]) if matrix.node.op is Op.TRANSPOSE else matrix.T)
-
-    def _sum(self, terms: list[Expr | None], node: Hashable, *, dual: bool) -> Expr | None:
+    def _sum(self, terms: list[Expr | None], node: Hashable, letter: str) -> Expr | None:
+        """A sum where paths meet has a name, so that a block is written in space linear in the graph."""
         if len(terms) < 2:
             return terms[0] if terms else None
-        return self.name_sum(functools.reduce(operator.add, [self._written(t, node) for t in terms]), node, dual)
+        total = functools.reduce(operator.add, [self._written(term, node) for term in terms])
+        return function_of(self.x, letter + subscript(node), total)
 
     def _written(self, matrix: Expr | None, at: Hashable) -> Expr:
         return eye(self.width(at.head if isinstance(at, Edge) else at)) if matrix is None else matrix
+
+
+def _transposed(matrix: Expr | None) -> Expr | None:
+    return None if matrix is None else Expr(matrix.node.args[0]) if matrix.node.op is Op.TRANSPOSE else matrix.T
 
 
 def _times(left: Expr | None, right: Expr | None) -> Expr | None:

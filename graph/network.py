@@ -163,13 +163,10 @@ class Network:
             matrix = diag(passed if slope is None else slope + (1 - slope) * passed)
             return function_of(x, self._label(node, "mask_label", r"\Lambda"), matrix)
 
-        def name_sum(total: Expr, node: Hashable, dual: bool) -> Expr:
-            return function_of(x, (r"\tilde{U}" if dual else "U") + subscript(node), total)
-
         signals = {} if x is None else self._forward(x)
         maps = {e: expr(map_(signals[e.tail].value)) if callable(map_) else map_ for e, map_ in self._maps.items()}
         masks = {node: mask_matrix(node) for node in self._rectified}
-        return Linearised(self.dag, maps, masks, self.width, name_sum)
+        return Linearised(self.dag, maps, masks, self.width, x)
 
     def _about(self, cut: Cut) -> str:
         """The graph and the cut as JSON, from which `drawing.networks_in` tells a report what to draw."""

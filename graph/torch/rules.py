@@ -191,25 +191,15 @@ def _relu_by_another_name(call: Call) -> Inflow:
     return Inflow([_scaled(call, x, 1)], Fraction(0))
 
 
-@_rule("linear")
-def _linear(call: Call) -> Inflow:
-    x = call.operand()
-    return Inflow([(x, _dense(x, np.atleast_2d(call["weight"].numpy()), inner=1))])
-
-
-@_rule("matmul mm mv dot")
+@_rule("linear matmul mm mv dot")
 def _product(call: Call) -> Inflow:
-    left, right = call.arguments.values()
+    left, right = (call.operand(), call["weight"].t()) if call.name == "linear" else call.arguments.values()
     x, weights = (left, right) if isinstance(left, Signal) else (right, left)
     if isinstance(weights, Signal) or weights.ndim > 2:
         raise NotImportableError("one of its operands must be a constant matrix or vector")
-    if x is left:
-        return Inflow([(x, _dense(x, np.atleast_2d(weights.numpy().T), inner=1))])
-    return Inflow([(x, _dense(x, np.atleast_2d(weights.numpy()), inner=x.shape[-1] if x.shape[1:] else 1))])
-
-
-def _dense(x: Signal, weights: Floats, inner: int) -> AxisMap:
-    return AxisMap(x.width // (weights.shape[1] * inner), weights, inner, np.ones(len(weights)))
+    matrix = np.atleast_2d(weights.numpy().T if x is left else weights.numpy())
+    inner = x.shape[-1] if x is not left and x.shape[1:] else 1
+    return Inflow([(x, AxisMap(x.width // (matrix.shape[1] * inner), matrix, inner, np.ones(len(matrix))))])
 
 
 @_rule("conv1d conv2d conv3d conv_transpose1d conv_transpose2d conv_transpose3d convolution")

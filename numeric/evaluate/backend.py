@@ -19,7 +19,8 @@ class BackendError(ValueError):
 
 @dataclass(frozen=True, eq=False)
 class Backend:
-    name: str
+    """`xp` is the array library, and `to_numpy` brings one of its arrays to the host."""
+
     device: str
     xp: Any
     to_numpy: Callable[[Array], Array]
@@ -50,7 +51,7 @@ class Backend:
         return self.xp.arange(n, device=self.device)
 
 
-NUMPY = Backend("numpy", "cpu", np, np.asarray)
+NUMPY = Backend("cpu", np, np.asarray)
 
 
 @functools.cache
@@ -67,4 +68,4 @@ def get(name: str = "numpy", device: str = "cpu") -> Backend:
         raise BackendError("the torch backend needs torch: in lemmata's checkout, run pip install '.[torch]'") from None
     if device == "cuda" and not torch.cuda.is_available():
         raise BackendError(f"torch {torch.__version__} finds no CUDA GPU here; use --device cpu")
-    return Backend(name, device, importlib.import_module("array_api_compat.torch"), lambda array: array.cpu().numpy())
+    return Backend(device, importlib.import_module("array_api_compat.torch"), lambda array: array.cpu().numpy())

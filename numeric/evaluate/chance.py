@@ -16,7 +16,7 @@ _LINEAR = frozenset({Op.ADD, Op.SUB, Op.NEG, Op.STACK, Op.TRANSPOSE, Op.ENTRIES,
 
 @functools.lru_cache(maxsize=256)
 def degree(expectation: Node) -> float:
-    """A bound on the body's degree as a polynomial in the random vector. Infinite if it may be none."""
+    """A bound on the body's degree as a polynomial in the random vector. Infinite if it may not be one."""
     [x], found = expectation.bound, dict[Node, float]()
     for node in walk([expectation.body], lambda n: n.args if x.data.level in n.loose else ()):
         if node is x or x.data.level not in node.loose:

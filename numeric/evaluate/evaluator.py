@@ -53,6 +53,8 @@ def inputs(node: Node) -> tuple[Node, ...]:
 
 
 class Evaluator(context.Context):
+    """Applies the rules, and marks a result as missing wherever an operand is."""
+
     def get(self, root: Node) -> Value | None:
         memos, stack = self._memos, [root]
         while stack:

@@ -24,35 +24,30 @@ def singular_values(matrix: Value) -> Value:
     return matrix.spectrum
 
 
-def _symmetrised(matrix: Value) -> tuple[Array, Array]:
-    """The symmetric part, and the relative size of the rest."""
-    skew = matrix.like(matrix.data / 2 - matrix.data.mT / 2)
-    return matrix.data - skew.data, skew.size / (matrix.scale + TINY)
-
-
-def _symmetric_spectrum(matrix: Value, values: Array, asymmetry: Array) -> Value:
-    return _spectrum(matrix, values).marked(matrix.flag(~matrix.xp.isfinite(asymmetry), 0, Status.OVERFLOW))
+def _eigh(matrix: Value, with_vectors: bool = False) -> tuple[Value, Array, Array]:
+    """The eigenvalues of the symmetric part, its eigenvectors if wanted, and the relative size of the other part."""
+    xp, skew = matrix.xp, matrix.like(matrix.data / 2 - matrix.data.mT / 2)
+    symmetric, asymmetry = matrix.data - skew.data, skew.size / (matrix.scale + TINY)
+    values, vectors = xp.linalg.eigh(symmetric) if with_vectors else (xp.linalg.eigvalsh(symmetric), None)
+    overflow = matrix.flag(~xp.isfinite(asymmetry), 0, Status.OVERFLOW)
+    return _spectrum(matrix, values).marked(overflow), vectors, asymmetry
 
 
 def eigenvalues(matrix: Value) -> Value:
-    data, asymmetry = _symmetrised(matrix)
-    values = _symmetric_spectrum(matrix, matrix.xp.linalg.eigvalsh(data), asymmetry)
+    values, _, asymmetry = _eigh(matrix)
     values.missing = either(values.missing, matrix.flag(asymmetry > TOLERANCE, 0))
     return values
 
 
 def definite(matrix: Value, strictly: bool) -> Value:
-    xp, (data, asymmetry) = matrix.xp, _symmetrised(matrix)
-    values = _symmetric_spectrum(matrix, xp.linalg.eigvalsh(data), asymmetry)
+    values, _, asymmetry = _eigh(matrix)
     least = values.data[..., 0] / (values.scale + TINY)
-    slack = xp.where(asymmetry > TOLERANCE, xp.minimum(least, -asymmetry), least)
+    slack = matrix.xp.where(asymmetry > TOLERANCE, matrix.xp.minimum(least, -asymmetry), least)
     return proposition(matrix, slack > 0 if strictly else slack >= 0, slack, values.missing)
 
 
 def sqrtm(matrix: Value) -> Value:
-    data, asymmetry = _symmetrised(matrix)
-    unrounded, vectors = matrix.xp.linalg.eigh(data)
-    values = _symmetric_spectrum(matrix, unrounded, asymmetry)
+    values, vectors, asymmetry = _eigh(matrix, with_vectors=True)
     missing = either(values.missing, matrix.flag((asymmetry > TOLERANCE) | (values.data[..., 0] < 0), 0))
     return matrix.like((vectors * abs(values.data[..., None, :]) ** 0.5) @ vectors.mT, 2, missing)
 

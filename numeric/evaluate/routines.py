@@ -1,7 +1,7 @@
-"""Fast routines for defined operations, by key.
+"""Fast routines for defined operations, such as `relu` or `trace`, by key. Any other is evaluated by its definition.
 
-Each gets the node, its shape and the operands, none of them empty, and returns what the definition would. It may
-return None instead, as for shapes that do not fit, and then the definition is evaluated.
+A routine gets the node, its shape and the operands, none of them empty, and returns what the definition would. It may
+return None instead, as for shapes that do not fit, and then the definition is evaluated after all.
 """
 
 from __future__ import annotations
@@ -23,8 +23,8 @@ def _plain(compute: Callable[..., Value | None], scale: Callable[..., Array] | N
     return Rule(compute, scale, rules.per_entry_read, shows_overflow=True)
 
 
-def _is_square(x: Value) -> bool:
-    return x.shape[0] == x.shape[1]
+def _of_square(function: Callable[[Value], Value]) -> Callable[..., Value | None]:
+    return lambda node, shape, x: function(x) if x.shape[0] == x.shape[1] else None
 
 
 def _norm(node: Node, shape: Shape, x: Value, *_: Value) -> Value:
@@ -38,10 +38,6 @@ def _singular(position: int | slice) -> Rule:
         return values.like(values.data[..., position], len(shape), values.missing, values.cancelled)
 
     return Rule(pick, cost=rules.factorisation)
-
-
-def _definite(node: Node, shape: Shape, x: Value) -> Value | None:
-    return matrices.definite(x, strictly=node.key == "pd") if _is_square(x) else None
 
 
 def _kron(node: Node, shape: Shape, a: Value, b: Value) -> Value | None:
@@ -112,14 +108,6 @@ def _leaky_relu(node: Node, shape: Shape, x: Value, slope: Value) -> Value | Non
     return None if slope.rank else x.like(x.xp.where(x.data > 0, x.data, slope.widened(x.rank) * x.data))
 
 
-def _trace(node: Node, shape: Shape, x: Value) -> Value | None:
-    return x.like(x.xp.einsum("...ii->...", x.data), 0) if _is_square(x) else None
-
-
-def _diagonal(node: Node, shape: Shape, x: Value) -> Value | None:
-    return x.like(x.xp.linalg.diagonal(x.data), 1) if _is_square(x) else None
-
-
 def _filled(number: float) -> Rule:
     return _plain(lambda node, shape, n, *_: n.like(n.backend.full((1, *shape), number), len(shape)))
 
@@ -134,16 +122,16 @@ ROUTINES: dict[str, Rule] = {
     "leaky_relu": Rule(_leaky_relu, rules.kept),
     "softmax": entrywise(_softmax),
     "total": _plain(lambda node, shape, x: x.like(x.xp.einsum("...i->...", x.rows), 0), rules.summed),
-    "trace": _plain(_trace, rules.summed),
+    "trace": _plain(_of_square(lambda x: x.like(x.xp.einsum("...ii->...", x.data), 0)), rules.summed),
     "norm": _plain(_norm, rules.relative),
     "norm_power": _plain(_norm, rules.relative),
     "singular_values": _singular(slice(None)),
     "sigma_max": _singular(0),
     "sigma_min": _singular(-1),
-    "psd": Rule(_definite, cost=rules.factorisation),
-    "pd": Rule(_definite, cost=rules.factorisation),
+    "psd": Rule(_of_square(lambda x: matrices.definite(x, strictly=False)), cost=rules.factorisation),
+    "pd": Rule(_of_square(lambda x: matrices.definite(x, strictly=True)), cost=rules.factorisation),
     "diag": _plain(lambda node, shape, v: v.like(v.data[..., None] * v.backend.eye(shape[0]), 2), rules.kept),
-    "diagonal": _plain(_diagonal, rules.kept),
+    "diagonal": _plain(_of_square(lambda x: x.like(x.xp.linalg.diagonal(x.data), 1)), rules.kept),
     "outer": _plain(lambda node, shape, u, v: u.like(u.data[..., None] * v.data[..., None, :], 2), rules.relative),
     "kron": _plain(_kron, rules.relative),
     "concat": _plain(_concat, lambda node, result, axis, *parts: rules.summed(node, result, *parts)),

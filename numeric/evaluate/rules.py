@@ -64,10 +64,12 @@ def kept(node: Node, result: Value, x: Value, *_: Value) -> Array:
 
 
 def summed(node: Node, result: Value, *terms: Value) -> Array:
+    """The scale of a sum is that of its largest term."""
     return functools.reduce(result.xp.maximum, [term.scale for term in terms])
 
 
 def picked(node: Node, result: Value, array: Value, *_: Value) -> Array:
+    """The scale of one entry is that of its array, unless the array was given and not computed."""
     return None if node.args[0].op is Op.VAR else array.scale
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -17,7 +18,7 @@ from lemmata.language.theorem import propositions
 from lemmata.language.training import Experiment, Training
 from lemmata.numeric.evaluate import backend
 from lemmata.numeric.evaluate.backend import Array
-from lemmata.numeric.evaluate.floats import Batch
+from lemmata.numeric.evaluate.floats import Batch, Status
 from lemmata.numeric.evaluate.values import TOLERANCE
 from lemmata.numeric.search.findings import Doubt, Plan, Tally
 from lemmata.numeric.training.loop import Trainer
@@ -26,35 +27,37 @@ from lemmata.symbolic.kernel.evaluate.point import Point, read
 
 MOST_JUDGED = 3  # violations taken to the kernel in one training
 DIGITS = (1, 3, None)  # a witness is tried with so many decimals, and at last as it is
+_LOST = {Status.NO_VALUE: "had no value", Status.UNDECIDED: "was undecided", Status.OVERFLOW: "overflowed"}
 
 
 @dataclass
 class Run:
-    """All the runs of one training."""
+    """What all the runs of one training showed."""
 
     records: list[dict[str, Any]] = field(default_factory=list)  # as in `Finding.training`
     tallies: list[Tally] = field(default_factory=list)
     refutation: Point | None = None  # the kernel has certified it
-    met: bool = True
+    met: bool = True  # the experiment's goal and checks
     remarks: list[str] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)  # float violations neither certified nor dismissed
 
 
 def run_experiment(experiment: Experiment, plan: Plan) -> Run:
+    """Train, and see whether the checks hold throughout and the goal at the end."""
     run, trainer = Run(), _trainer(experiment.training, plan)
     goal, throughout = ([each.node for each in propositions(part)] for part in (experiment.goal, experiment.throughout))
     trainer.check_fit(goal + throughout)
-    seen: list[list[Array]] = []
+    counts = {check: Counter[str]() for check in throughout}  # how often it came out in each way
     for batch in _recorded(trainer, run):
-        seen.append([_room(batch, check)[_alive(trainer)] for check in throughout])
-    for check, by_checkpoint in zip(throughout, zip(*seen, strict=True), strict=True):
-        room = np.concatenate(by_checkpoint)
-        for flags, what in ((room < 0, "failed"), (np.isnan(room), "had no value")):
-            if flags.any():
-                run.remarks.append(f"{check!r} {what} at {flags.sum()} of {len(room)} checkpoints")
-        run.met &= bool((room >= 0).any() and not (room < 0).any())
-    reached = _alive(trainer) & (_truth(batch, all_of(goal)) == 1)
-    if missed := int((_alive(trainer) & ~reached).sum()):
+        for check, count in counts.items():
+            room, status = (x[trainer.alive] for x in (_room(batch, check), _each_run(batch, batch.status(check))))
+            count.update(_LOST.get(s) or ("failed" if r < 0 else "held") for r, s in zip(room, status, strict=True))
+    for check, count in counts.items():
+        faults = [what for what in ("failed", *_LOST.values()) if count[what]]
+        run.remarks += [f"{check!r} {what} at {count[what]} of {count.total()} checkpoints" for what in faults]
+        run.met &= count["held"] > 0 and set(faults) <= {_LOST[Status.NO_VALUE]}
+    reached = trainer.alive & (_truth(batch, all_of(goal)) == 1)
+    if missed := int((trainer.alive & ~reached).sum()):
         run.remarks.append(f"{missed} of {len(reached)} runs missed the goal after {trainer.step:,} steps")
     run.met &= bool(reached.all())
     run.tallies.append(Tally(trainer.sizes, f"training by {trainer.training.optimiser}", int(reached.sum())))
@@ -62,6 +65,7 @@ def run_experiment(experiment: Experiment, plan: Plan) -> Run:
 
 
 def run_along(statement: Statement, training: Training, plan: Plan) -> Run:
+    """Train, and try the statement at every checkpoint."""
     training.at(plan.effort).check_covers([*statement.given, statement.then])
     run, trainer = Run(), _trainer(training, plan)
     sizes = {size.name: trainer.sizes[size.name] for size in statement.sizes}
@@ -70,7 +74,7 @@ def run_along(statement: Statement, training: Training, plan: Plan) -> Run:
     rooms: list[float] = []
     judged = 0
     for batch in _recorded(trainer, run):
-        met = _alive(trainer) & (_truth(batch, all_of(statement.given)) == 1)
+        met = trainer.alive & (_truth(batch, all_of(statement.given)) == 1)
         room = _room(batch, statement.then) if met.any() else np.full(len(met), math.nan)
         rooms += room[met & (room >= 0)].tolist()
         for k in np.flatnonzero(met & (room < 0)).tolist():
@@ -85,10 +89,6 @@ def run_along(statement: Statement, training: Training, plan: Plan) -> Run:
 
 def _trainer(training: Training, plan: Plan) -> Trainer:
     return Trainer(training.at(plan.effort), plan.seed, backend.get(plan.backend, plan.device))
-
-
-def _alive(trainer: Trainer) -> Array:
-    return np.array([k not in trainer.diverged for k in range(trainer.training.runs)])
 
 
 def _each_run(batch: Batch, array: Array) -> Array:

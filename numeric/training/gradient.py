@@ -17,7 +17,7 @@ from lemmata.numeric.evaluate.products import LAYERS, layer_operands
 
 
 def gradients(loss: Node, variables: Sequence[Node]) -> list[Node]:
-    """On a kink, a ReLU's slope is its mask."""
+    """The gradient of the loss in each variable. On a kink, a ReLU's slope is its mask."""
     sources = list(variables)
     moving = dependents([loss], sources)
     layers = [node for node in walk([loss]) if node.key in LAYERS and node in moving and not node.loose]
@@ -34,6 +34,7 @@ def gradients(loss: Node, variables: Sequence[Node]) -> list[Node]:
 
 
 def _through_layer(layer: Node, adjoint: Node, moving: set[Node]) -> dict[Node, Expr]:
+    """The gradient in a layer's taps and pooling, from the gradient in its matrix."""
     taps, pooling = layer.args[1:3]
     rules = [(taps, _in_taps), (pooling, _in_pooling)]
     return {

@@ -20,12 +20,14 @@ from lemmata.numeric.evaluate.values import widen
 from lemmata.numeric.training.gradient import gradients
 from lemmata.symbolic.kernel.evaluate.judge import misfit
 
-ESCAPED = 1e12  # a run has diverged once an entry is this large, or has no value
+DIVERGED = 1e12  # a run has diverged once an entry is this large, or has no value
 BLOCK = 1 << 16  # about how many entries of data are drawn at a time
 ADAM = 0.9, 0.999, 1e-8  # the decay of each moment, and the floor under the root
 
 
 class Trainer:
+    """The variables of every run, and the steps that move them."""
+
     def __init__(self, training: Training, seed: int, backend: Backend) -> None:
         self.training, self.seed, self.backend, self.xp = training, seed, backend, backend.xp
         self.sizes = {size.node.name: int(n) for size, n in training.sizes.items()}
@@ -42,20 +44,24 @@ class Trainer:
         if not all(map(supports, directions)):
             raise SpecError("this training cannot run: its loss or update has a part that floats cannot evaluate")
         self._directions = {variable.name: direction for variable, direction in zip(trained, directions, strict=True)}
-        self.check_fit(
-            [node for variable, source in training.sources for node in (variable.node, *parameters_of(source))]
-        )
-        for variable, direction in training.update.items():
-            self._check_shape(variable.node, direction.node)
+        self.check_fit([variable.node for variable, _ in training.sources])
+        for variable, source in [*training.sources, *training.update.items()]:
+            for node in parameters_of(source):
+                self._check_shape(variable.node, node)
         self.values = self.draw({**training.fixed, **training.start}, {}, "start")
         self._moments = dict.fromkeys(self._directions, (0.0, 0.0))
         # What the data alone decides is evaluated for a block of steps at once.
         moving = dependents(directions, trained)
         below = walk(directions, lambda node: inputs(node) if node in moving else ())
-        self._prepared = [n for n in below if not (n in moving or n.static or n.kind is Kind.TRUTH)]
-        entries = sum(math.prod(self.shape(node)) for node in [*self._prepared, *(x.node for x in training.data)])
+        self._of_data = [n for n in below if not (n in moving or n.static or n.kind is Kind.TRUTH)]
+        entries = sum(math.prod(self.shape(node)) for node in [*self._of_data, *(x.node for x in training.data)])
         self._block = min(max(BLOCK // max(entries * training.runs, 1), 1), 100)
         self._loop = Loop(self.sizes, self.values, backend)
+
+    @property
+    def alive(self) -> Array:
+        """For each run, whether it has not diverged."""
+        return np.array([k not in self.diverged for k in range(self.training.runs)])
 
     def check_fit(self, roots: list[Node]) -> None:
         if broken := misfit(roots, self.sizes):
@@ -77,8 +83,6 @@ class Trainer:
             name, nodes, shape = variable.node.name, parameters_of(source), (count, *self.shape(variable.node))
             if (purpose, name) not in self._streams:
                 check_entries(shape)
-                for node in nodes:
-                    self._check_shape(variable.node, node)
                 self._streams[purpose, name] = np.random.default_rng([*f"{self.seed} {purpose} {name}".encode()])
             batch, stream = Batch(self.sizes, values, backend=self.backend), self._streams[purpose, name]
             first, *rest = (widen(batch.value(node), 0 if node.shape else len(shape) - 1) for node in nodes)
@@ -94,10 +98,10 @@ class Trainer:
         """Train, and stop at each checkpoint with the runs' values and fresh data."""
         training = self.training
         for last in sorted({k * training.steps // training.checkpoints for k in range(training.checkpoints + 1)}):
-            while self.step < last and len(self.diverged) < training.runs:
+            while self.step < last and self.alive.any():
                 self.advance(min(self._block, last - self.step))
             yield Batch(self.sizes, self.draw(training.data, self.values, "checkpoint"), backend=self.backend)
-            if len(self.diverged) == training.runs:
+            if not self.alive.any():
                 return
 
     def advance(self, steps: int) -> None:
@@ -106,11 +110,11 @@ class Trainer:
         drawn = self.draw(self.training.data, fixed, "step", steps)
         roots = [*self._directions.values()]
         block = Batch(self.sizes, drawn, backend=self.backend)
-        prepared = {node: block.value(node) for node in self._prepared}
+        of_data = {node: block.value(node) for node in self._of_data}
         with np.errstate(all="ignore"):
             for first in range(0, steps * runs, runs):
                 rows = slice(first, first + runs)
-                known = {node: x[rows] if len(x) > 1 else x for node, x in prepared.items()}
+                known = {node: x[rows] if len(x) > 1 else x for node, x in of_data.items()}
                 found = self._loop.run(roots, self.values | {name: drawn[name][rows] for name in data}, known)
                 self.step += 1
                 for name, direction in zip(self._directions, found, strict=True):
@@ -118,8 +122,8 @@ class Trainer:
                         raise SpecError(f"the first step in {name} has no value; start where the loss has a derivative")
                     self.values[name] = self._moved(name, direction)
         for name in self._directions:
-            calm = self.backend.to_numpy(self.xp.all(abs(self.values[name].reshape(runs, -1)) < ESCAPED, axis=1))
-            self.diverged = dict.fromkeys(np.flatnonzero(~calm).tolist(), self.step) | self.diverged
+            bounded = self.backend.to_numpy(self.xp.all(abs(self.values[name].reshape(runs, -1)) < DIVERGED, axis=1))
+            self.diverged = dict.fromkeys(np.flatnonzero(~bounded).tolist(), self.step) | self.diverged
 
     def _moved(self, name: str, direction: Array) -> Array:
         weights = self.values[name]

@@ -133,14 +133,16 @@ def check_dag(torch, first, draw):
         np.testing.assert_allclose(found, expected, rtol=0, atol=1e-9 * expected.abs().max().item())
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_derivatives_of_random_networks_match_autograd(seed):
-    torch = pytest.importorskip("torch")
-    rng, graph, values = np.random.default_rng(seed), nx.DiGraph(), {}
-    widths = rng.integers(2, 5, 6).tolist()
+def test_derivatives_of_random_networks_match_autograd():
+    on_examples(12, functools.partial(check_network, pytest.importorskip("torch")), "networks")
+
+
+def check_network(torch, draw):
+    rng, graph, values = np.random.default_rng(draw(st.integers(0))), nx.DiGraph(), {}
+    widths = draw(st.lists(st.integers(2, 4), min_size=6, max_size=6))
     graph.add_nodes_from((k, {"slope": 0.25} if k % 2 else {}) for k in range(6))
     for head in range(1, 6):
-        for tail in sorted({head - 1, *rng.integers(0, head, 2).tolist()}):
+        for tail in sorted({head - 1, *draw(st.lists(st.integers(0, head - 1), max_size=3))}):
             graph.add_edge(tail, head, map=lm.Matrix(f"W{tail}{head}", widths[head], widths[tail]))
             values[f"W{tail}{head}"] = rng.normal(size=(1, widths[head], widths[tail]))
     values["x"] = rng.normal(size=(1, widths[0]))

@@ -51,7 +51,12 @@ def test_an_experiment_that_meets_its_goal_keeps_its_curves():
 
 def test_a_missed_goal_or_a_failed_check_is_not_met_and_says_why():
     assert outcome(steps=3).remarks == ["1 of 1 runs missed the goal after 3 steps"]
-    for check, remark in [(distance > 1, "failed at 10 of 11"), (lm.log(-distance) < 0, "had no value at 11 of 11")]:
+    for check, remark in [
+        (distance > 1, "failed at 10 of 11"),
+        (lm.log(-distance) < 0, "had no value at 11 of 11"),
+        (lm.exp(1 / distance) > 0, "overflowed at"),
+        (lm.forall(x, x @ x + distance >= 0), "was undecided at 11 of 11"),
+    ]:
         run = outcome(throughout=check)
         assert not run.met and remark in run.remarks[0]
 

@@ -1,4 +1,4 @@
-"""Findings kept between runs, as JSON under a checksum. One that is damaged, or is not its key's, counts as absent."""
+"""The results of tasks, kept between runs as JSON. An entry that is damaged, or is not its key's, counts as absent."""
 
 from __future__ import annotations
 
@@ -11,30 +11,34 @@ import os
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
-import lemmata.audit.results
+import lemmata.audit
 import lemmata.language
 import lemmata.numeric
 import lemmata.symbolic
-from lemmata.audit.results import Finding
 
 KEPT_DAYS = 30
-_LIBRARIES = ("python-flint", "z3-solver", "numpy", "scipy", "hypothesis")
+PACKAGES = (lemmata.language, lemmata.symbolic, lemmata.numeric, lemmata.audit)  # all that a task can import
+_LIBRARIES = ("python-flint", "z3-solver", "numpy", "scipy", "array-api-compat")
 
 
 def digest(*parts: object) -> str:
-    return hashlib.blake2b(json.dumps(parts, sort_keys=True).encode(), digest_size=20).hexdigest()
+    """A hash of plain data, and of records of it. A statement or an expression stands in by its own digest."""
+
+    def plain(part: Any) -> Any:
+        return [part.digest, dict(getattr(part, "hints", {}))] if hasattr(part, "digest") else vars(part)
+
+    return hashlib.blake2b(json.dumps(parts, sort_keys=True, default=plain).encode(), digest_size=20).hexdigest()
 
 
 @functools.cache
 def code_digest() -> str:
     """Changes with any code that a finding rests on."""
-    folders = [Path(str(package.__file__)).parent for package in (lemmata.language, lemmata.symbolic, lemmata.numeric)]
-    sources = [path for folder in (*folders, Path(__file__).parent) for path in sorted(folder.rglob("*.py"))]
-    texts = [path.read_text("utf-8") for path in (*sources, Path(lemmata.audit.results.__file__))]
-    return digest(texts, [importlib.metadata.version(library) for library in _LIBRARIES])
+    sources = [path for package in PACKAGES for path in sorted(Path(str(package.__file__)).parent.rglob("*.py"))]
+    return digest([path.read_text("utf-8") for path in sources], [*map(importlib.metadata.version, _LIBRARIES)])
 
 
 class Cache:
@@ -43,15 +47,15 @@ class Cache:
     def __init__(self) -> None:
         self.folder = Path(os.environ.get("LEMMATA_CACHE") or platformdirs.user_cache_dir("lemmata")) / "findings"
 
-    def load(self, key: str) -> Finding | None:
+    def load(self, key: str) -> Any:
         with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
             checksum, stored = (self.folder / f"{key}.json").read_text("utf-8").splitlines()
             if json.loads(checksum) == digest(key, stored):
-                return Finding.restored(json.loads(stored))
+                return json.loads(stored)
         return None
 
-    def store(self, key: str, finding: Finding) -> None:
-        stored = json.dumps(finding.stored())
+    def store(self, key: str, data: object) -> None:
+        stored = json.dumps(data)
         with contextlib.suppress(OSError):
             self.folder.mkdir(parents=True, exist_ok=True)
             with tempfile.NamedTemporaryFile(

@@ -1,340 +1,237 @@
-"""Decides one statement: which engine runs when, and what their results add up to."""
+"""Decides one statement: which engine runs when, and what their results add up to. Workers call the last functions."""
 
 from __future__ import annotations
 
-import contextlib
-import functools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from lemmata.audit import wording
-from lemmata.audit.explain import fault_at
-from lemmata.audit.results import Finding, SizeRecord
-from lemmata.audit.settings import Settings
+from lemmata.audit.explain import explain_fault, explain_proof
+from lemmata.audit.proofs import Proofs, implied_conditions, is_complete
+from lemmata.audit.results import Finding, Json, SizeRecord
+from lemmata.audit.searches import Searches, Sizes, among, distinct, plan_for, proper_sizes
+from lemmata.audit.tasks import Problem
+from lemmata.audit.workers import Failure
 from lemmata.language.core.errors import LimitError
+from lemmata.language.core.flat import Flat, load
 from lemmata.language.core.limits import MOST_NODES
-from lemmata.language.core.node import Node
-from lemmata.language.statement import Statement
 from lemmata.language.theorem import Verdict
-from lemmata.numeric.sample.points import example
 from lemmata.numeric.sample.sizes import smallest
-from lemmata.numeric.search.findings import Findings, Plan, Tally
-from lemmata.numeric.search.run import search
-from lemmata.report.wording import counted
-from lemmata.symbolic.certify import Proof, Prover
+from lemmata.numeric.search.findings import Findings
+from lemmata.symbolic.certify import Proof
+from lemmata.symbolic.crosscheck import UnsoundError
 from lemmata.symbolic.kernel.evaluate.judge import Outcome, allows, judge, misfit, misfits_by_sizes
 from lemmata.symbolic.kernel.evaluate.point import Point
-from lemmata.symbolic.kernel.evaluate.smt import ClockError
-from lemmata.symbolic.kernel.proof import definedness
-from lemmata.symbolic.kernel.trivial import trivial
-from lemmata.symbolic.kernel.verdict import certified, never_fits
-from lemmata.symbolic.tactics.attempt import Attempt
+from lemmata.symbolic.kernel.verdict import never_fits
 
-Sizes = Mapping[str, int]
-MODEST_SIZES = 24  # in sum; past it, a point is too costly to construct just for a look
-SMALL_PROOFS = {"quick": 1, "normal": 3, "deep": 12}  # at so many sizes that are not trivial, and as many that are
+LOOSE = 0.1  # a bound whose relative slack never fell below this was never near to tight
 
 
-def plan_for(settings: Settings, effort: str = "") -> Plan:
-    return Plan(settings.seed, effort or settings.effort, settings.backend, settings.device)
+class Decision:
+    """Every verdict but `tested` and `inconclusive` is the kernel's."""
 
-
-def proper_sizes(statement: Statement, count: int) -> list[dict[str, int]]:
-    """The smallest sizes that are not trivial."""
-    return [sizes for sizes in smallest(statement, count, nontrivial=True) if not trivial(statement, sizes)]
-
-
-def _distinct(choices: Sequence[Sizes]) -> list[dict[str, int]]:
-    return [dict(choice) for choice in dict.fromkeys(tuple(sorted(choice.items())) for choice in choices)]
-
-
-class Inquiry:
-    """What is known about a statement so far. Every verdict but `tested` and `inconclusive` is the kernel's."""
-
-    def __init__(
-        self,
-        statement: Statement,
-        settings: Settings,
-        lemmas: Sequence[Statement] = (),
-        steps: tuple[Node, ...] = (),
-        sites: Mapping[str, str] | None = None,
-        *,
-        shrink: bool = True,
-    ) -> None:
-        if len(statement.nodes) > MOST_NODES:
-            raise LimitError(f"its {len(statement.nodes):,} operations are past the limit of {MOST_NODES:,}")
-        self.statement, self.settings, self.lemmas, self.sites = statement, settings, lemmas, sites or {}
-        self.plan = replace(plan_for(settings), shrink=shrink)
-        self.attempt = Attempt(settings.effort, steps)
-        self.prover = Prover(statement, self.attempt, lemmas)
-        self.searching, self.proving = settings.engine != "symbolic", settings.engine != "numeric"
-        self.found: list[Findings] = []
-        self.remarks: list[str] = []
-        self.clock_struck = False
+    def __init__(self, problem: Problem, *, shrink: bool = True) -> None:
+        self.problem, self.statement, self.effort = problem, problem.statement, problem.effort
+        if len(self.statement.nodes) > MOST_NODES:
+            raise LimitError(f"its {len(self.statement.nodes):,} operations are past the limit of {MOST_NODES:,}")
+        self.proofs, self.searches = Proofs(problem), Searches(problem, shrink=shrink)
+        self.suspects = self.proofs.attempt.suspects  # sizes at which a proof failed
         self.unsettled_shapes = ""
 
-    def decide(self, found: Sequence[Findings] = (), best: Verdict = Verdict.PROVED) -> Finding:
-        """`found` is what other searches have brought back. With `best` only `tested`, no proof is sought."""
-        finding = self.ill_formed() or self._decide(found, best)
-        return replace(finding, clock_struck=self.clock_struck)
-
-    def _decide(self, found: Sequence[Findings], best: Verdict) -> Finding:
-        self.found += found
-        if not any(findings.refutation for findings in found):
-            self.look("quick" if self.settings.effort == "quick" else "glance")
-        if fault := self.fault(undefined_too=False):
-            return fault
-        wanted = self.proving and best in (Verdict.PROVED, Verdict.PROVED_SMALL)
-        general = self.general_proof() if wanted else None
-        if general and None not in general["defined"] and (point := self.any_example()):
-            if fault := self.fault():
-                return Finding(
-                    Verdict.ERROR, f"a bug in lemmata: it is both proved and {fault.verdict}", witness=fault.witness
-                )
-            return self.proved([general | {"example": point.to_json()}])
-        if self.proving and not self.any_example() and (vacuous := self.vacuous()):
-            return vacuous
-        if self.settings.effort != "quick" or self.attempt.suspects:
-            self.look("quick" if self.settings.effort == "quick" else "normal")
-        return self.fault() or self.without_fault(general, wanted)
-
-    def fault_or_proof(self, prove: bool) -> Finding | None:
-        """A witness or a proof for all sizes, without the work that only grades the doubt in between."""
-        if shapes := self.ill_formed():
-            return shapes
-        self.look(self.settings.effort)
-        if (fault := self.fault()) or not prove:
-            return fault
-        general, point = self.general_proof(), self.any_example()
-        if general and point and None not in general["defined"]:
-            return self.proved([general | {"example": point.to_json()}])
-        return None
-
-    @contextlib.contextmanager
-    def within_limits(self) -> Iterator[None]:
-        """A limit ends one method, and the others go on."""
-        try:
-            yield
-        except LimitError as limit:
-            self.clock_struck |= isinstance(limit, ClockError)
-            self.remarks.append(str(limit))
-
-    def look(self, effort: str) -> None:
-        """Search for a fault. With the searches turned off, the kernel still judges a few constructed points."""
-        suspects = tuple(_distinct(self.attempt.suspects)[:8])
-        with self.within_limits():
-            if self.searching:
-                self.found.append(search(self.statement, replace(self.plan, effort=effort, suspects=suspects)))
-                return
-            complete = [sizes for sizes in suspects if len(sizes) == len(self.statement.sizes)]
-            modest = [sizes for sizes in proper_sizes(self.statement, 2) if sum(sizes.values()) <= MODEST_SIZES]
-            for sizes in complete or [*smallest(self.statement, 3), *modest]:
-                if point := example(self.statement, sizes, self.settings.seed):
-                    self.found.append(as_findings(self.statement, point))
-
-    def fault(self, undefined_too: bool = True) -> Finding | None:
-        for kind in ("misfit", "refutation", "undefined")[: 2 + undefined_too]:
-            for point in filter(None, (getattr(findings, kind) for findings in self.found)):
-                finding = fault_at(self.statement, point, self.sites)
-                failing = [tally for tally in self.tallies() if tally.at == point.sizes]
-                record = SizeRecord(dict(point.sizes), failing[0].method if failing else "exact", finding.verdict.value)
-                return replace(finding, sizes=(*(r for r in self.tested() if r.at != record.at), record))
-        return None
+    def timed(self, finding: Finding) -> Finding:
+        return replace(finding, clock_struck=self.proofs.clock_struck or self.searches.clock_struck)
 
     def ill_formed(self) -> Finding | None:
         statement = self.statement
         if never_fits(statement):
-            return fault_at(statement, Point({}), self.sites)
+            return explain_fault(statement, Point({}))
         if not any(root.doubtful for root in (*statement.given, statement.then)):
             return None
-        with self.within_limits():
-            if self.prover.fit is not None:
+        with self.proofs.within_limits():
+            if self.proofs.prover.fit is not None:
                 return None
-        least = smallest(statement, 60)
-        suspects = [{**(least[0] if least else {}), **sizes} for sizes in self.attempt.suspects]
-        tries = 0
-        for sizes in _distinct([*least, *(s for s in suspects if len(s) == len(statement.sizes))]):
+        least, tries = smallest(statement, 60), 0
+        suspects = [{**(least[0] if least else {}), **sizes} for sizes in self.suspects]
+        for sizes in distinct([*least, *(s for s in suspects if len(s) == len(statement.sizes))]):
             if not allows(statement, sizes):
                 continue
             if misfits_by_sizes(statement, sizes):
-                return fault_at(statement, Point(sizes), self.sites)
+                return explain_fault(statement, Point(sizes))
             if (broken := misfit([statement.then], sizes)) and (tries := tries + 1) <= 12:
-                if point := example(statement, sizes, self.settings.seed):
-                    return fault_at(statement, point, self.sites)
+                if point := self.searches.example_at(sizes):
+                    return explain_fault(statement, point)
                 self.unsettled_shapes = self.unsettled_shapes or f"{broken.reason}{wording.at(sizes)}"
         return None
 
-    def general_proof(self) -> Proof | None:
-        with self.within_limits():
-            return self.prover.for_all_sizes()
-        return None
+    def verdict(self, prove: bool = True) -> Finding:
+        """Of a statement whose shapes were not found at fault. Without `prove`, the best that it can be is `tested`."""
+        if not self.searches.enabled or self.problem.along is None:
+            return self.timed(self._verdict(prove))
+        from lemmata.numeric.training.experiments import run_along
 
-    def examples(self) -> list[Point]:
-        return [point for findings in self.found for point in (*findings.examples, findings.undefined) if point]
+        run = run_along(self.statement, self.problem.along, plan_for(self.problem.settings, self.effort.training))
+        found = Findings(refutation=run.refutation, tallies=tuple(run.tallies), doubts=tuple(run.doubts))
+        self.searches.add("training", found)
+        finding = self.timed(self._verdict(True))
+        return replace(finding, scope="; ".join([finding.scope, *run.remarks]), training=tuple(run.records))
 
-    @functools.cached_property
-    def constructed(self) -> Point | None:
-        with self.within_limits():
-            return example(self.statement, None, self.settings.seed)
-        return None
+    def _verdict(self, prove: bool) -> Finding:
+        searches, proofs, effort = self.searches, self.proofs, self.effort
+        if not any(findings.refutation for findings in searches.found):
+            searches.run(effort.first_search, self.suspects)
+        if (fault := searches.fault()) and fault.verdict is not Verdict.UNDEFINED:
+            return fault
+        provable = proofs.enabled and not proofs.unproved_symmetry()
+        general = proofs.general() if prove and provable else None
+        if general and (proved := self.proved_in_general(general)):
+            bug = "a bug in lemmata: it is both proved and undefined"
+            return Finding(Verdict.ERROR, bug, witness=fault.witness) if fault else proved
+        if provable and not searches.any_example() and (absurd := proofs.absurd()):
+            return self.certified(absurd=absurd)
+        if effort.second_search != effort.first_search or self.suspects:
+            searches.run(effort.second_search, self.suspects)
+        return self.obstacle() or self.graded(general, proofs.small(general, searches) if prove and provable else [])
 
-    def any_example(self) -> Point | None:
-        return next(iter(self.examples()), None) or self.constructed
+    def certified(self, **evidence: Any) -> Finding:
+        try:
+            return explain_proof(self.statement, self.proofs.certificate(**evidence), self.searches.records())
+        except UnsoundError as error:
+            return Finding(Verdict.ERROR, f"a bug in lemmata: {error}")
 
-    def tallies(self) -> list[Tally]:
-        return [tally for findings in self.found for tally in findings.tallies]
+    def proved_in_general(self, proof: Proof) -> Finding | None:
+        point = self.searches.any_example() if is_complete(proof) else None
+        return self.certified(proofs=[proof | {"example": point.to_json()}]) if point else None
 
-    def tested(self) -> list[SizeRecord]:
-        """One record for each choice of sizes, whatever searched it."""
-        groups: dict[tuple[tuple[str, int], ...], list[Tally]] = {}
-        for tally in self.tallies():
-            groups.setdefault(tuple(sorted(tally.at.items())), []).append(tally)
-        records = []
-        for sizes, group in sorted(groups.items(), key=lambda item: (sum(n for _, n in item[0]), item[0])):
-            methods = ", ".join(dict.fromkeys(method for tally in group for method in tally.method.split(", ")))
-            samples = sum(tally.samples for tally in group)
-            slack = min((tally.slack for tally in group if tally.slack is not None), default=None)
-            if samples or len(self.statement.hypotheses) > len(self.statement.size_hypotheses):
-                records.append(SizeRecord(dict(sizes), methods, "tested" if samples else "unmet", samples, slack))
-        return records
-
-    def sealed(self, **evidence: Any) -> tuple[Verdict, Mapping[str, Any]]:
-        certificate = {"statement": self.statement.digest, **evidence}
-        verdict = certified(self.statement, certificate, self.lemmas)
-        return verdict, {"verdict": verdict.value, **certificate}
-
-    def proved(self, proofs: list[Proof]) -> Finding:
-        verdict, certificate = self.sealed(proofs=proofs)
-        tested = self.tested()
-        where = f"at {wording.listed([p['at'] for p in proofs])}" if proofs[0]["at"] else "at all sizes"
-        scope = "for all real values" + (f" {where}" if self.statement.sizes else "")
-        conditions = definedness(self.statement.then)
-        assumes = [repr(c) for p in proofs for c, step in zip(conditions, p["defined"], strict=False) if step is None]
-        if assumes:
-            scope = f"proved wherever defined, {scope}; {_no_counterexample(tested)}"
-        elif verdict is Verdict.PROVED_SMALL and any(record.samples for record in tested):
-            scope += f"; {_no_counterexample(tested)}"
-        records = [
-            SizeRecord(p["at"], ", ".join(_named_in(p["claim"], "rule")), "tested" if assumes else "proved")
-            for p in proofs
-        ]
-        return Finding(
-            verdict,
-            scope,
-            sizes=(*records, *tested),
-            assumes=tuple(dict.fromkeys(assumes)),
-            rules=_named_in(proofs, "standard"),
-            certificates=(certificate,),
-        )
-
-    def vacuous(self) -> Finding | None:
-        with self.within_limits():
-            if proof := self.prover.absurd():
-                verdict, certificate = self.sealed(absurd=proof)
-                hypotheses = ", ".join(map(repr, self.statement.given))
-                record = SizeRecord({}, ", ".join(_named_in(proof["claim"], "rule")), "vacuous")
-                scope = f"nothing meets the hypotheses, at any size: {hypotheses}"
-                return Finding(verdict, scope, sizes=(record,), certificates=(certificate,))
-        return None
-
-    def small_proofs(self, general: Proof | None) -> list[Proof]:
-        """Proofs at sizes where a point meets the hypotheses. They count only if some such sizes are not trivial."""
-        statement, count = self.statement, SMALL_PROOFS[self.settings.effort] * (3 if self.statement.hints else 1)
-        met = [record.at for record in self.tested() if record.samples]
-        proper = [*proper_sizes(statement, count), *(sizes for sizes in met[:200] if not trivial(statement, sizes))]
-        proofs = self.proofs_at(_distinct(proper), count, general)
-        if not proofs:
-            return []
-        others = [sizes for sizes in smallest(statement, count) if trivial(statement, sizes)]
-        proofs = [*self.proofs_at(others, count, general), *proofs]
-        whole = [proof for proof in proofs if None not in proof["defined"]]
-        chosen = whole if any(not trivial(statement, p["example"]["sizes"]) for p in whole) else proofs
-        return [proof for proof in chosen if chosen is whole or None in proof["defined"]]
-
-    def proofs_at(self, choices: Sequence[Sizes], count: int, general: Proof | None) -> list[Proof]:
-        proofs: list[Proof] = []
-        with self.within_limits():
-            for sizes in choices[: 3 * count]:
-                if len(proofs) == count or any(proof["at"].items() <= sizes.items() for proof in proofs):
-                    continue
-                known = (point for point in self.examples() if point.sizes == sizes)
-                if point := next(known, None) or example(self.statement, sizes, self.settings.seed):
-                    if (proof := self.prover.at_sizes(sizes, general)) is None:
-                        break
-                    proofs.append(proof | {"example": point.to_json()})
-        return proofs
-
-    def without_fault(self, general: Proof | None, proving: bool) -> Finding:
-        tested = self.tested()
-        met = [record for record in tested if record.samples]
+    def obstacle(self) -> Finding | None:
+        """A fault, or whatever else keeps it from holding however many samples it has passed."""
+        if fault := self.searches.fault():
+            return fault
         if self.unsettled_shapes:
             return self.inconclusive(
                 f"{self.unsettled_shapes}, and no point there was found to meet the hypotheses; "
                 "state what they imply about the sizes as a hypothesis"
             )
-        if doubts := [doubt for findings in self.found for doubt in findings.doubts]:
-            return self.inconclusive(
-                f"it seems to fail, which could be neither certified nor dismissed: {doubts[0].reason}"
-            )
-        proofs = self.small_proofs(general) if proving else []
-        if proofs and None not in proofs[0]["defined"]:
-            return self.proved(proofs)
-        if not self.searching:
-            return self.inconclusive("no complete proof was found, and the searches are off; try --engine all")
-        if not any(not trivial(self.statement, record.at) for record in met):
-            return self.unmet(met)
-        if general and (point := self.any_example()):
-            return self.proved([general | {"example": point.to_json()}])
-        if proofs:
-            return self.proved(proofs)
-        return Finding(Verdict.TESTED, f"{_no_counterexample(tested)}; no proof", sizes=tuple(tested))
+        if missing := self.proofs.unproved_symmetry():
+            reason = "a hypothesis takes the eigenvalues of a matrix that is not shown to be symmetric"
+            return replace(self.inconclusive(f"{reason}; add the hypothesis {' and '.join(missing)}"), assumes=missing)
+        for doubt in (doubt for findings in self.searches.found for doubt in findings.doubts):
+            reason = f"it seems to fail, which could be neither certified nor dismissed: {doubt.reason}"
+            return replace(self.inconclusive(reason), doubt=doubt.point.to_json())
+        return None
 
-    def unmet(self, met: list[SizeRecord]) -> Finding:
-        """Why nothing was tested at sizes that count."""
-        if limits := [*(limit for findings in self.found for limit in findings.limits), *self.remarks]:
-            return self.inconclusive(f"{limits[0]}; try smaller sizes")
-        if (point := self.any_example()) and (judgement := judge(self.statement, point)).outcome is Outcome.MET:
-            return self.inconclusive(f"the conclusion could not be decided: {judgement.reason}")
+    def graded(self, general: Proof | None, small: list[Proof]) -> Finding:
+        """What incomplete proofs, proofs at small sizes and the samples are worth together."""
+        searches, proved = self.searches, [proof["at"] for proof in small if is_complete(proof)]
+        shortfall = searches.shortfall(proved) if searches.enabled else ""
+        if obstacle := self.obstacle():  # more samples may have been drawn
+            return obstacle
+        records = searches.records()
+        if proved:
+            finding = self.certified(proofs=small)
+            if shortfall and finding.verdict is Verdict.PROVED_SMALL:
+                scope = f"it is proved at {wording.listed(proved)}, but {shortfall}{wording.lost(records)}"
+                return replace(finding, verdict=Verdict.INCONCLUSIVE, scope=scope)
+            return finding
+        if not searches.enabled:
+            return self.inconclusive("no complete proof was found, and the searches are off; try --engine all")
+        if shortfall:
+            drawn = any(record.samples or record.overflowed for record in records if not record.trivial)
+            return (not drawn and self.untested()) or self.inconclusive(f"{shortfall}; try --effort deep")
+        if general and (point := searches.any_example()):
+            return self.certified(proofs=[general | {"example": point.to_json()}])
+        if small:
+            return self.certified(proofs=small)
+        slack = min((record.slack for record in records if record.slack is not None), default=0)
+        loose = f"; the bound was never near to tight: its least relative slack was {slack:.2g}" * (slack > LOOSE)
+        return Finding(Verdict.TESTED, f"{wording.sampled(records)[2:]}; no proof{loose}", sizes=tuple(records))
+
+    def untested(self) -> Finding | None:
+        """Why there is no sample at sizes that count, if the smallest such sizes show it."""
+        statement, searches, records = self.statement, self.searches, self.searches.records()
+        for point in filter(None, map(searches.example_at, proper_sizes(statement, 1))):
+            if (judgement := judge(statement, point)).outcome is Outcome.MET:
+                return self.inconclusive(f"the conclusion could not be decided: {judgement.reason}")
+            searches.try_point(point.to_json())
+            return searches.fault()
+        # A limit is the cause only if the search never got to try the hypotheses: it also picks sizes of its own.
+        tried = statement.hypotheses != statement.size_hypotheses and not all(record.trivial for record in records)
+        if not tried and (limits := [limit for findings in searches.found for limit in findings.limits]):
+            return self.inconclusive(limits[0] + "; try smaller `sizes`" * bool(statement.hints))
         contradictory: list[Sizes] = []
-        with self.within_limits():
-            contradictory += filter(self.prover.absurd_at, smallest(self.statement, 3) if self.proving else [])
+        with self.proofs.within_limits():
+            contradictory += filter(self.proofs.prover.absurd_at, smallest(statement, 3) if self.proofs.enabled else [])
         reason = "no point was found that meets the hypotheses"
-        if met:
-            reason = f"the hypotheses were met only at trivial sizes, {wording.listed([r.at for r in met[:6]])}"
+        if met := [record.at for record in records if record.samples]:
+            reason = f"the hypotheses were met only at trivial sizes, {wording.listed(met[:6])}"
         if any(contradictory):
             reason += f"; they contradict each other at {wording.listed(contradictory)}"
         finding = self.inconclusive(f"{reason}; try --effort deep, other `sizes`, or lm.structure to construct points")
-        records = [SizeRecord(dict(sizes), "expand", "vacuous") for sizes in contradictory]
-        return replace(finding, sizes=(*records, *(r for r in finding.sizes if r.at not in contradictory)))
+        vacuous = [SizeRecord(dict(sizes), "expand", "vacuous") for sizes in contradictory]
+        return replace(finding, sizes=(*vacuous, *(record for record in records if record.at not in contradictory)))
 
     def inconclusive(self, reason: str) -> Finding:
-        return Finding(Verdict.INCONCLUSIVE, reason, sizes=tuple(self.tested()))
+        records = self.searches.records()
+        return Finding(Verdict.INCONCLUSIVE, reason + wording.lost(records), sizes=tuple(records))
 
 
-def as_findings(statement: Statement, point: Point) -> Findings:
-    """What one point shows, as if a search had found it."""
-    judgement = judge(statement, point)
-    kinds = {Outcome.REFUTED: "refutation", Outcome.UNDEFINED: "undefined", Outcome.MISFIT: "misfit"}
-    fault: dict[str, Any] = {kinds[judgement.outcome]: point} if judgement.outcome in kinds else {}
-    return Findings(examples=(point,) if judgement.met else (), **fault)
+def case(problem: Problem, prove: bool = True, *shards: Findings | Failure) -> Finding:
+    decision = Decision(problem)
+    for found in shards:
+        found = Findings(limits=(found.reason,)) if isinstance(found, Failure) else found
+        decision.searches.add(problem.effort.sharded_search, found)
+    finding = decision.ill_formed() or decision.verdict(prove)
+    return replace(finding, implied=implied_conditions(problem.statement)) if finding.verdict.holds else finding
 
 
-def _no_counterexample(records: Sequence[SizeRecord]) -> str:
-    met = [record for record in records if record.samples]
-    samples = counted(sum(record.samples for record in met), "sample")
-    return f"no counterexample in {samples}{wording.reach([record.at for record in met])}"
+def shapes(problem: Problem) -> Finding:
+    decision = Decision(problem)
+    return decision.ill_formed() or decision.timed(Finding(Verdict.INCONCLUSIVE, "only its shapes were checked"))
 
 
-def _named_in(proof: Any, key: str) -> tuple[str, ...]:
-    """The names under a key, anywhere in a certificate."""
-    names: list[str] = []
-    pending = [proof]
-    while pending:
-        part = pending.pop()
-        if isinstance(part, Mapping):
-            names += [part[key]] if isinstance(part.get(key), str) else part.get(key, [])
-            pending += [part[inner] for inner in ("then", "defined", "claim") if inner in part]
-        elif isinstance(part, list | tuple):
-            pending += reversed(part)
-    return tuple(dict.fromkeys(names))
+def step(problem: Problem, witness: Json | None) -> Finding:
+    """If the steps chain, one of them fails at the witness of the conclusion."""
+    decision = Decision(problem)
+    if ill_formed := decision.ill_formed():
+        return ill_formed
+    if witness:
+        decision.searches.try_point(witness)
+    return decision.verdict()
+
+
+def dropped_hypothesis(problem: Problem, prove: bool) -> Finding:
+    """A witness or a proof for all sizes, without the work that only grades the doubt in between."""
+    decision = Decision(problem)
+    if not (finding := decision.ill_formed()):
+        decision.searches.run(problem.effort.second_search, decision.suspects)
+        finding = decision.searches.fault()
+    if not finding and prove and not decision.proofs.unproved_symmetry() and (general := decision.proofs.general()):
+        finding = decision.proved_in_general(general)
+    return decision.timed(finding or Finding(Verdict.INCONCLUSIVE, "neither a proof nor a counterexample was found"))
+
+
+def repair(problem: Problem, repaired: Flat, sizes: Sizes, search: str, counterexamples: Sequence[Json]) -> Finding:
+    """A candidate, first at the counterexamples of others. `search` found the claim's own witness, at these sizes.
+
+    Unless a proof covers those sizes, the same search must test the candidate there. If it adds a hypothesis that
+    excludes them, the nearest sizes that it admits stand in.
+    """
+    then, *added = load(repaired)
+    statement = replace(problem.statement, given=(*problem.statement.given, *added), then=then)
+    decision = Decision(replace(problem, statement=statement), shrink=False)
+    searches, sizes = decision.searches, {size.name: sizes[size.name] for size in statement.sizes}
+    for point in counterexamples:
+        searches.try_point(point)
+    finding = searches.fault() or decision.ill_formed() or decision.verdict()
+    if not finding.verdict.holds or finding.verdict is Verdict.PROVED:
+        return finding
+    if not allows(statement, sizes):
+        choices = proper_sizes(statement, 60)
+        sizes = min(choices, key=lambda at: sum(abs(at[name] - n) for name, n in sizes.items()), default=sizes)
+    if among(sizes, [record.at for record in finding.sizes if record.outcome == "proved"]):
+        return finding
+    if search != "training":  # that has run again, along the problem's own training
+        searches.run(search, [sizes], only=sizes)
+    if not (obstacle := decision.obstacle()) and not any(r.samples and r.at == sizes for r in searches.records()):
+        obstacle = decision.inconclusive("no sample was found at the sizes of the witness")
+    return decision.timed(obstacle or finding)

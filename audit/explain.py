@@ -1,29 +1,35 @@
-"""Says what a certified point shows: the part of the conclusion that fails, and its two sides there."""
+"""Says what a certificate shows: the scope of a proof, or the part of the conclusion that fails at a point.
+
+The audit and `verify` both get their words from here.
+"""
 
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from flint import arb, ctx
 
 from lemmata.audit import wording
-from lemmata.audit.results import Finding, Violation
+from lemmata.audit.results import Finding, Json, SizeRecord, Violation
+from lemmata.language.core.binding import instantiate
+from lemmata.language.core.construct import const
 from lemmata.language.core.errors import LimitError
 from lemmata.language.core.node import COMPARISONS, Node, Op, unwrap
 from lemmata.language.printing.latex import latex
+from lemmata.language.printing.text import index_names
 from lemmata.language.statement import Statement
 from lemmata.language.theorem import Verdict
-from lemmata.report.failing import failing_part
 from lemmata.symbolic.kernel.evaluate import numbers
 from lemmata.symbolic.kernel.evaluate.exact import Exact
-from lemmata.symbolic.kernel.evaluate.interpreter import Value, entrywise
+from lemmata.symbolic.kernel.evaluate.interpreter import Value, entrywise, whole
 from lemmata.symbolic.kernel.evaluate.judge import Evaluator, judge, misfit, missing_hypothesis
 from lemmata.symbolic.kernel.evaluate.linalg import flat
 from lemmata.symbolic.kernel.evaluate.numbers import Missing, Number
 from lemmata.symbolic.kernel.evaluate.point import Point
+from lemmata.symbolic.kernel.proof import definedness
 from lemmata.symbolic.kernel.verdict import certified, never_fits
 
 _RELATIONS = {Op.EQ: "==", Op.LE: "<=", Op.LT: "<"}
@@ -31,7 +37,44 @@ _MEETS = {"==": (0,), "!=": (-1, 1), "<=": (-1, 0), "<": (-1,), ">=": (0, 1), ">
 _LONGEST_NUMBER = 60
 
 
-def fault_at(statement: Statement, point: Point, sites: Mapping[str, str]) -> Finding:
+def explain_proof(statement: Statement, certificate: Json, tested: Sequence[SizeRecord] = ()) -> Finding:
+    """The finding for a certificate of proofs, or of a contradiction, that the kernel has accepted."""
+    verdict = Verdict(certificate["verdict"])
+    if verdict is Verdict.VACUOUS:
+        scope = f"nothing meets the hypotheses, at any size: {', '.join(map(repr, statement.given))}"
+        record = SizeRecord({}, _method(certificate["absurd"]), "vacuous")
+        return Finding(verdict, scope, sizes=(record,), certificates=(certificate,))
+    proofs, conditions = certificate["proofs"], definedness(statement.then)
+    where = f"at {wording.listed([p['at'] for p in proofs])}" if proofs[0]["at"] else "at all sizes"
+    scope = "for all real values" + (f" {where}" if statement.sizes else "")
+    assumes = [repr(c) for p in proofs for c, step in zip(conditions, p["defined"], strict=False) if step is None]
+    if verdict is not Verdict.PROVED:
+        scope = "proved wherever defined, " * bool(assumes) + scope + wording.sampled(tested)
+    steps = _steps([*(step for p in proofs for step in (p["claim"], *p["defined"])), *certificate.get("symmetric", [])])
+    return Finding(
+        verdict,
+        scope,
+        sizes=(*(SizeRecord(p["at"], _method(p), "tested" if assumes else "proved") for p in proofs), *tested),
+        assumes=tuple(dict.fromkeys(assumes)),
+        rules=tuple(dict.fromkeys(step["standard"] for step in steps if step["rule"] == "standard")),
+        certificates=(certificate,),
+    )
+
+
+def _method(proof: Json) -> str:
+    return ", ".join(dict.fromkeys(step["rule"] for step in _steps([proof["claim"]])))
+
+
+def _steps(roots: Sequence[Json | None]) -> Iterator[Json]:
+    """Each step, followed by those under it."""
+    pending = list(reversed(roots))
+    while pending:
+        if step := pending.pop():
+            yield step
+            pending += reversed(step.get("then", []))
+
+
+def explain_fault(statement: Statement, point: Point) -> Finding:
     """The finding for a point that refutes a statement, leaves it without value, or breaks a shape."""
     witness = point.to_json()
     certificate = {"statement": statement.digest, "point": witness}
@@ -40,14 +83,13 @@ def fault_at(statement: Statement, point: Point, sites: Mapping[str, str]) -> Fi
     where = wording.at(point.sizes)
     if verdict is Verdict.ILL_FORMED:
         reason, origin = _broken_shape(statement, point)
-        site = sites.get(origin.digest, "") if origin else ""
-        return Finding(verdict, f"{reason}{where}" + (f" ({site})" if site else ""), **evidence)
+        return Finding(verdict, f"{reason}{where}", misfit=origin.digest if origin else "", **evidence)
     if verdict is Verdict.UNDEFINED:
         missing = missing_hypothesis(statement, point)
-        advice = f"; it needs the hypothesis {_short(missing)}" if missing else ""
+        advice = f"; it needs the hypothesis {wording.shortened(repr(missing))}" if missing else ""
         scope = f"the conclusion has no value at a point{where}: {judge(statement, point).reason}{advice}"
         return Finding(verdict, scope, assumes=(repr(missing),) if missing else (), **evidence)
-    violation = violation_at(statement.then, point)
+    violation = _violation(statement.then, point)
     return Finding(verdict, f"false{where}{_detail(violation)}", violation=violation, **evidence)
 
 
@@ -56,10 +98,6 @@ def _broken_shape(statement: Statement, point: Point) -> tuple[str, Node | None]
         return next((node.data, node) for node in statement.nodes if node.op is Op.MISFIT)
     broken = misfit([*statement.given, statement.then], point.sizes) or judge(statement, point)
     return broken.reason, broken.origin
-
-
-def _short(node: Node) -> str:
-    return repr(node) if len(repr(node)) <= 160 else repr(node)[:160] + "…"
 
 
 def _detail(violation: Violation) -> str:
@@ -96,7 +134,35 @@ def wrong_entries(relation: str, left: Value, right: Value) -> list[tuple[int, .
     return [tuple(map(int, at)) for at in np.argwhere(np.asarray(entrywise(wrong, left, right), dtype=bool))]
 
 
-def violation_at(claim: Node, point: Point) -> Violation:
+class Failing(NamedTuple):
+    part: Node
+    indices: dict[str, int]  # of the quantifiers around it
+    premises: list[Node]  # of the implications around it
+
+
+def failing_part(claim: Node, evaluate: Evaluator) -> Failing:
+    """Narrows a false conclusion down, through conjunctions, implications and quantifiers over indices."""
+    names = index_names(claim)
+    indices: dict[str, int] = {}
+    premises = []
+    while True:
+        if claim.op is Op.NAMED and claim.key in ("", "iff", "symmetric", "orthogonal", "invertible"):
+            claim = claim.args[0]
+        elif claim.key == "implies":
+            _, premise, claim = claim.args
+            premises.append(premise)
+        elif claim.op is Op.AND:
+            claim = next(part for part in claim.args if evaluate(part) is False)
+        elif claim.op is Op.FORALL:
+            first, last = (whole(evaluate(end)) for end in claim.args[:2])
+            i = next(i for i in range(first, last + 1) if evaluate(instantiate(claim, const(i))) is False)
+            indices[names.get(claim.bound[0].data.level, f"i_{len(indices)}")] = i
+            claim = instantiate(claim, const(i))
+        else:
+            return Failing(claim, indices, premises)
+
+
+def _violation(claim: Node, point: Point) -> Violation:
     evaluate = Evaluator(point)
     part, indices, _ = failing_part(claim, evaluate)
     compared = sides(part)

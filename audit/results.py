@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields
-from typing import Any
+from dataclasses import asdict, dataclass, field, fields, is_dataclass
+from types import UnionType
+from typing import Any, get_args, get_origin, get_type_hints
 
-from lemmata.language.theorem import Claim, Verdict
+from lemmata.language.theorem import Claim, Theorem, Verdict
 
 FORMAT = 1
 Json = Mapping[str, Any]
+WITNESSED = (Verdict.ILL_FORMED, Verdict.REFUTED, Verdict.UNDEFINED)  # the verdicts that one point shows
+FAILING = (*WITNESSED, Verdict.VACUOUS)
 
 
 @dataclass(frozen=True)
@@ -17,9 +21,12 @@ class SizeRecord:
     at: Mapping[str, int]  # it omits the sizes left symbolic
     method: str
     outcome: str  # "proved", "tested", "refuted", "undefined", "ill-formed", "vacuous" or "unmet"
-    samples: int = 0
-    slack: float | None = None
+    samples: int = 0  # that met the hypotheses, and were evaluated to the end
+    slack: float | None = None  # the least relative room that an inequality had
     case: Json = field(default_factory=dict)
+    trivial: bool = False  # if so, its samples do not count
+    overflowed: int = 0  # further samples, lost because a float overflowed
+    undecided: int = 0
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,7 @@ class StepResult:
     witness: Json | None = None
     violation: Violation | None = None
     certificates: tuple[Json, ...] = ()  # of its proof in each case
+    check_at: str = ""  # as in `Finding`
 
 
 @dataclass(frozen=True)
@@ -78,7 +86,8 @@ class Finding:
     witness: Json | None = None  # "sizes" and "values", with "laws" and "case" where they apply
     violation: Violation | None = None
     sizes: tuple[SizeRecord, ...] = ()
-    assumes: tuple[str, ...] = ()  # conditions of definedness left open; if `undefined`, the missing hypothesis
+    assumes: tuple[str, ...] = ()  # conditions of definedness left open, or the hypotheses that the claim lacks
+    implied: tuple[str, ...] = ()  # what the hypotheses assume unseen, by having a value
     rules: tuple[str, ...] = ()  # the standard rules that a proof used
     certificates: tuple[Json, ...] = ()  # one for each case that has something to re-check
     steps: tuple[StepResult, ...] = ()
@@ -86,6 +95,10 @@ class Finding:
     hypotheses: tuple[HypothesisResult, ...] = ()
     training: tuple[Json, ...] = ()  # one for each run: "title", "diverged", "steps", and "curves" by name
     clock_struck: bool = False
+    search: str = ""  # which search found the witness
+    misfit: str = ""  # the digest of the operation whose shapes do not fit
+    doubt: Json | None = None  # a point at which it seems to fail, and which the kernel cannot decide
+    check_at: str = ""  # the call that judges that point
 
     @property
     def unneeded(self) -> tuple[int, ...]:
@@ -94,38 +107,10 @@ class Finding:
     @property
     def first_faulty_step(self) -> int | None:
         """The position of the first step that is refuted, undefined or ill-formed."""
-        faults = (Verdict.REFUTED, Verdict.UNDEFINED, Verdict.ILL_FORMED)
-        return next((k for k, step in enumerate(self.steps) if step.verdict in faults), None)
+        return next((k for k, step in enumerate(self.steps) if step.verdict in WITNESSED), None)
 
     def stored(self) -> dict[str, Any]:
         return asdict(Finding(**{f.name: getattr(self, f.name) for f in fields(Finding)}))
-
-    @staticmethod
-    def restored(stored: Json) -> Finding:
-        """The inverse of `stored`, after a trip through JSON."""
-
-        def violation(data: Any) -> Violation | None:
-            return data and Violation(**data | {"entries": tuple(map(tuple, data["entries"]))})
-
-        def certified(data: Any) -> dict[str, Any]:
-            return {**data, "certificates": tuple(data["certificates"])}
-
-        def judged(data: Any) -> dict[str, Any]:
-            return {**certified(data), "verdict": Verdict(data["verdict"]), "violation": violation(data["violation"])}
-
-        def repair(data: Any) -> Repair:
-            pairs: dict[str, Any] = {key: tuple(map(tuple, data[key])) for key in ("changes", "changes_latex")}
-            pairs["verdict"] = Verdict(data["verdict"])
-            return Repair(**certified(data) | pairs)
-
-        lists: dict[str, Any] = {key: tuple(stored[key]) for key in ("assumes", "rules", "training")}
-        parts: dict[str, Any] = {
-            "sizes": tuple(SizeRecord(**record) for record in stored["sizes"]),
-            "steps": tuple(StepResult(**judged(step)) for step in stored["steps"]),
-            "repairs": tuple(map(repair, stored["repairs"])),
-            "hypotheses": tuple(HypothesisResult(**certified(each)) for each in stored["hypotheses"]),
-        }
-        return Finding(**judged(stored) | lists | parts)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -147,17 +132,6 @@ class Result(Finding):
     def __repr__(self) -> str:
         return f"<{self.id}: {self.verdict}. {self.scope}>"
 
-    def __str__(self) -> str:
-        """The statement, the verdict and the evidence."""
-        from lemmata.report.outline import plain
-
-        return plain(self)
-
-    def _repr_html_(self) -> str:
-        from lemmata.report.html import fragment
-
-        return fragment(self)
-
 
 @dataclass(frozen=True)
 class Report:
@@ -165,3 +139,34 @@ class Report:
     seed: int = 0
     effort: str = "normal"
     interrupted: bool = False
+
+
+_field_types = functools.cache(get_type_hints)
+
+
+def restored(kind: Any, data: Any) -> Any:
+    """The value of this type that `asdict` and a trip through JSON have turned into the data."""
+    if data is None:
+        return None
+    if get_origin(kind) is UnionType:
+        return restored(get_args(kind)[0], data)
+    if get_origin(kind) is tuple:
+        return tuple(restored(get_args(kind)[0], item) for item in data)
+    if isinstance(kind, type) and is_dataclass(kind):
+        return kind(**{name: restored(_field_types(kind)[name], value) for name, value in data.items()})
+    return Verdict(data) if kind is Verdict else data
+
+
+def corrected_by(claim: Claim) -> str | None:
+    """The id of the claim that this one corrects."""
+    return claim.corrects.id if isinstance(claim.corrects, Claim) else claim.corrects
+
+
+def from_spec(claim: Claim) -> dict[str, Any]:
+    """What a report copies from the spec."""
+    return {
+        **{name: getattr(claim, name) for name in ("expect", "title", "source", "label", "note")},
+        "uses": [used.id for used in claim.uses],
+        "corrects": corrected_by(claim),
+        "digests": [case.statement.digest for case in claim.cases] if isinstance(claim, Theorem) else [],
+    }

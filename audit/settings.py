@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from lemmata.audit.effort import EFFORTS
+
 CHOICES = {
-    "effort": ("quick", "normal", "deep"),
+    "effort": tuple(EFFORTS),
     "engine": ("all", "symbolic", "numeric"),
     "backend": ("numpy", "torch"),
     "device": ("cpu", "cuda"),

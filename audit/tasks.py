@@ -1,121 +1,91 @@
-"""What a worker does with a claim: each case in turn, and then one finding for them all."""
+"""Tasks, each of which is cached and can run on any worker, and the generators that ask for them."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
+from collections.abc import Generator, Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any, TypeVar
 
-from lemmata.audit import wording
-from lemmata.audit.decide import Inquiry, plan_for
-from lemmata.audit.job import Job
-from lemmata.audit.results import Finding, SizeRecord
+from lemmata.audit.cache import Cache, code_digest, digest
+from lemmata.audit.effort import EFFORTS, Effort
+from lemmata.audit.results import Finding, restored
 from lemmata.audit.settings import Settings
-from lemmata.audit.workers import Failure
+from lemmata.audit.workers import Done, Failure, Task
+from lemmata.language.core.node import Node
 from lemmata.language.statement import Statement
-from lemmata.language.theorem import Case, Verdict
-from lemmata.numeric.evaluate import backend
-from lemmata.numeric.search.findings import Findings
-from lemmata.numeric.search.run import search
+from lemmata.language.theorem import Verdict
+from lemmata.language.training import Training
 
-# One case with the first of these gives its verdict to the claim.
-_WEAKEST_FIRST = (
-    *(Verdict.ERROR, Verdict.ILL_FORMED, Verdict.REFUTED, Verdict.UNDEFINED, Verdict.VACUOUS),
-    *(Verdict.INCONCLUSIVE, Verdict.TESTED, Verdict.PROVED_SMALL, Verdict.PROVED),
-)
+T = TypeVar("T")
+# Yields tasks that can run side by side, is sent their results, and returns a T.
+Stages = Generator[list[Task], list[Done], T]
 
 
-def weakness(verdict: Verdict) -> int:
-    return _WEAKEST_FIRST.index(verdict)
+@dataclass(frozen=True)
+class Problem:
+    """What a worker is told: a statement, and nothing of the claim's id or of what is expected."""
+
+    statement: Statement
+    settings: Settings
+    lemmas: tuple[Statement, ...] = ()  # the proved statements of the claims that it uses
+    steps: tuple[Node, ...] = ()  # of the printed proof
+    along: Training | None = None
+
+    @property
+    def effort(self) -> Effort:
+        return EFFORTS[self.settings.effort]
+
+    def at(self, effort: str) -> Problem:
+        return replace(self, settings=replace(self.settings, effort=effort))
 
 
-def backend_problem(settings: Settings) -> str:
-    try:
-        backend.get(settings.backend, settings.device)
-    except backend.BackendError as error:
-        return str(error)
-    return ""
+def together(parts: Iterable[Stages[T]]) -> Stages[list[T]]:
+    """Several generators in step, so that their tasks can run side by side."""
+    stages, results = list(parts), {}
+    replies: dict[int, Any] = dict.fromkeys(range(len(stages)))
+    while replies:
+        asked = {}
+        for k, reply in replies.items():
+            try:
+                asked[k] = stages[k].send(reply)
+            except StopIteration as end:
+                results[k] = end.value
+        done = iter((yield [task for tasks in asked.values() for task in tasks]) if asked else [])
+        replies = {k: [next(done) for _ in tasks] for k, tasks in asked.items()}
+    return [results[k] for k in range(len(stages))]
 
 
-def deep_search(statement: Statement, shard: int, shards: int, settings: Settings) -> Findings:
-    return search(statement, replace(plan_for(settings, "deep"), shard=shard, shards=shards))
+class Runner:
+    """Answers one claim's calls, from the cache or else by tasks, and adds up what they cost."""
 
+    def __init__(self, cache: Cache | None, effort: Effort) -> None:
+        self.cache, self.effort = cache, effort
+        self.seconds, self.all_cached, self.clock_struck = 0.0, True, False
 
-def conclude(job: Job, deep: Sequence[Sequence[Findings | Failure]] = ()) -> Finding:
-    """`deep` holds, for each case, what the shards of a deep search found."""
-    findings: list[Finding] = []
-    for k, case in enumerate(job.cases):
-        parts = (
-            [Findings(limits=(part.reason,)) if isinstance(part, Failure) else part for part in deep[k]] if deep else []
-        )
-        best = min((finding.verdict for finding in findings), key=weakness, default=Verdict.PROVED)
-        if weakness(best) <= weakness(Verdict.REFUTED):
-            # Only shapes that do not fit outrank a refutation.
-            shapes = Inquiry(case.statement, job.settings, sites=case.sites).ill_formed()
-            if shapes and findings[-1].verdict is Verdict.REFUTED:
-                findings.append(_labelled(shapes, case))
-            continue
-        findings.append(_labelled(_one_case(job, case, parts, best), case))
-    if not job.cases[0].parameters:
-        return findings[0]
-    weakest = min(findings, key=lambda finding: weakness(finding.verdict))
-    labels = [wording.assignment(case.parameters) for case in job.cases]
-    if weakest.verdict.holds:
-        scope = f"in each of the cases {wording.cases([case.parameters for case in job.cases])}; "
-        scope += (
-            weakest.scope
-            if weakest.verdict is Verdict.PROVED
-            else f"at {labels[findings.index(weakest)]}, {weakest.scope}"
-        )
-    else:
-        case_label = wording.assignment(weakest.witness["case"]) if weakest.witness else labels[findings.index(weakest)]
-        scope = f"in the case {case_label}: {weakest.scope}"
-    joined: dict[str, Any] = {
-        name: tuple(item for finding in findings for item in getattr(finding, name))
-        for name in ("sizes", "certificates", "training")
-    }
-    rules = tuple(dict.fromkeys(rule for finding in findings for rule in finding.rules))
-    return replace(weakest, scope=scope, rules=rules, clock_struck=any(f.clock_struck for f in findings), **joined)
+    def task(self, function: str, *arguments: Any) -> Task:
+        return Task(f"lemmata.audit.{function}", arguments, self.effort.seconds)
 
+    def call(self, kind: type[T], function: str, *arguments: Any, after: Sequence[Task] = ()) -> Stages[T | Failure]:
+        """The results of the tasks `after` are further arguments. What failed, or was cut short, is not kept."""
+        key = digest(function, arguments, code_digest())
+        if self.cache and (entry := self.cache.load(key)):
+            self.seconds += entry["seconds"]
+            return restored(kind, entry["result"])  # type: ignore[no-any-return]
+        self.all_cached = False
+        done = (yield list(after)) if after else []
+        done += yield [self.task(function, *arguments, *(each.result for each in done))]
+        result, seconds = done[-1].result, sum(each.seconds for each in done)
+        clock_struck = any(getattr(each.result, "clock_struck", False) for each in done)
+        failed = any(isinstance(each.result, Failure) for each in done) or getattr(result, "verdict", "") == "error"
+        self.seconds += seconds
+        self.clock_struck |= clock_struck
+        if self.cache and not failed and not clock_struck:
+            self.cache.store(key, {"seconds": seconds, "result": asdict(result)})
+        return result  # type: ignore[no-any-return]
 
-def _one_case(job: Job, case: Case, deep: list[Findings], best: Verdict) -> Finding:
-    inquiry = Inquiry(case.statement, job.settings, job.lemmas, case.steps, case.sites)
-    if case.along is None or job.settings.engine == "symbolic":
-        return inquiry.decide(deep, best)
-    if shapes := inquiry.ill_formed():
-        return shapes
-    from lemmata.numeric.training.experiments import run_along
-
-    run = run_along(case.statement, case.along, plan_for(job.settings))
-    finding = inquiry.decide(
-        [*deep, Findings(refutation=run.refutation, tallies=tuple(run.tallies), doubts=tuple(run.doubts))]
-    )
-    return replace(finding, scope="; ".join([finding.scope, *run.remarks]), training=tuple(run.records))
-
-
-def _labelled(finding: Finding, case: Case) -> Finding:
-    if not case.parameters:
-        return finding
-    label = dict(case.parameters)
-    return replace(
-        finding,
-        witness=finding.witness and {**finding.witness, "case": label},
-        sizes=tuple(replace(record, case=label) for record in finding.sizes),
-        certificates=tuple({**certificate, "case": label} for certificate in finding.certificates),
-    )
-
-
-def experiment(claim: Any, settings: Settings) -> Finding:
-    if settings.engine == "symbolic":
-        return Finding(Verdict.INCONCLUSIVE, "an experiment is run, not proved; try --engine all")
-    from lemmata.numeric.training.experiments import run_experiment
-
-    run = run_experiment(claim, plan_for(settings))
-    outcome = "tested" if run.met else "unmet"
-    scope = f"every run met the goal, from seed {settings.seed}" if run.met else "a run did not meet the goal"
-    return Finding(
-        Verdict.TESTED if run.met else Verdict.INCONCLUSIVE,
-        "; ".join([scope, *run.remarks]),
-        sizes=tuple(SizeRecord(dict(t.at), t.method, outcome, t.samples, t.slack) for t in run.tallies),
-        training=tuple(run.records),
-    )
+    def finding(self, function: str, *arguments: Any, after: Sequence[Task] = ()) -> Stages[Finding]:
+        result = yield from self.call(Finding, function, *arguments, after=after)
+        if isinstance(result, Finding):
+            return result
+        verdict = Verdict.INCONCLUSIVE if result.limit else Verdict.ERROR
+        return Finding(verdict, result.reason, clock_struck=result.clock_struck)

@@ -1,173 +1,283 @@
-"""Re-checks a report against the specs, with the kernel alone."""
+"""Re-checks a report against the specs: the kernel judges each certificate, and what is shown is written again."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+import contextlib
+import functools
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
+from enum import StrEnum
 from typing import Any, NamedTuple
 
 from lemmata.audit import wording
-from lemmata.audit.job import proved_statements
-from lemmata.language.core.errors import LimitError
-from lemmata.language.core.flat import load
+from lemmata.audit.cases import LEANED_ON, combined, placed, step_result, weakest
+from lemmata.audit.diagnosis.edits import added_hypotheses, applied, as_repair, displayed, edits, widened
+from lemmata.audit.proofs import Proofs, implied_conditions
+from lemmata.audit.replay import Replay, point_of, require
+from lemmata.audit.results import FAILING, WITNESSED, Finding, Json, Repair, SizeRecord, StepResult, from_spec
+from lemmata.audit.settings import Settings
+from lemmata.audit.tasks import Problem
+from lemmata.language.core.errors import LimitError, SpecError
+from lemmata.language.printing.latex import latex
 from lemmata.language.statement import Statement
 from lemmata.language.theorem import Case, Cited, Claim, Theorem, Verdict
-from lemmata.report.wording import counted
-from lemmata.symbolic.kernel.goals import Goal, Rejected
-from lemmata.symbolic.kernel.rules.terms import read
-from lemmata.symbolic.kernel.verdict import certified
+from lemmata.symbolic.crosscheck import UnsoundError
+from lemmata.symbolic.kernel.evaluate.judge import missing_hypothesis
+from lemmata.symbolic.kernel.evaluate.point import Point
+from lemmata.symbolic.kernel.goals import Rejected
+from lemmata.symbolic.library.catalogue import library
 
-Json = Mapping[str, Any]
-_FAULTS = (Verdict.ILL_FORMED, Verdict.REFUTED, Verdict.UNDEFINED)
+_CERTIFIED = (*FAILING, Verdict.PROVED, Verdict.PROVED_SMALL)
+_SAMPLED_TOO = (Verdict.PROVED_SMALL, Verdict.TESTED)
+_SAMPLED = ("tested", "unmet")  # the outcomes at some sizes that rest on floats
+
+
+class Status(StrEnum):
+    OK = "ok"
+    SKIPPED = "skipped"  # no certificate can show its verdict
+    FAILED = "FAILED"
 
 
 class Verification(NamedTuple):
     id: str
-    ok: bool
+    status: Status
     message: str
 
 
 def verify(report: Json, claims: Iterable[Claim]) -> Iterator[Verification]:
     """One verification for each claim in the report."""
-    specs = {claim.id: claim for claim in claims}
+    specs, verdicts = {claim.id: claim for claim in claims}, {e["id"]: e.get("verdict") for e in report["claims"]}
+    listed = Counter(entry["id"] for entry in report["claims"])
     for entry in report["claims"]:
         try:
-            if entry["id"] not in specs:
-                raise Rejected("no spec has this id; name its file after the report")
-            yield Verification(entry["id"], True, _verified(specs[entry["id"]], entry))
+            require(entry["id"] in specs, "no spec has this id; name its file after the report")
+            require(listed[entry["id"]] == 1, "the report lists it more than once")
+            yield _Entry(specs[entry["id"]], entry).verification(verdicts)
         except (Rejected, LimitError) as reason:
-            yield Verification(entry["id"], False, str(reason))
-        except Exception as error:  # a changed certificate can be malformed in any way, and none may pass
-            yield Verification(entry["id"], False, f"the certificate is malformed: {type(error).__name__}: {error}")
+            yield Verification(entry["id"], Status.FAILED, str(reason))
+        except UnsoundError as error:
+            yield Verification(entry["id"], Status.FAILED, f"error: a bug in lemmata: {error}")
+        except Exception as error:  # a changed report can be malformed in any way, and none may pass
+            yield Verification(entry["id"], Status.FAILED, f"it is malformed: {type(error).__name__}: {error}")
 
 
-def _verified(claim: Claim, entry: Json) -> str:
-    verdict = Verdict(entry["verdict"])
-    if (verdict is Verdict.CITED) != isinstance(claim, Cited):
-        raise Rejected("only a claim that its spec cites can be `cited`")
-    certificates = entry.get("certificates", [])
-    if not isinstance(claim, Theorem):
-        if certificates or verdict not in (Verdict.CITED, Verdict.TESTED, Verdict.INCONCLUSIVE, Verdict.ERROR):
-            raise Rejected(f"this claim has no statement that could be {verdict}")
-        return f"{verdict}: nothing to re-check"
-    statements = [case.statement for case in claim.cases]
-    if entry.get("digests", digests := [statement.digest for statement in statements]) != digests:
-        raise Rejected("the statement has changed since the report was written")
-    shown = _replayed(claim, certificates, statements)
-    if verdict in (*_FAULTS, Verdict.VACUOUS):
-        _check_fault(verdict, entry, certificates)
-    elif any(not each.holds for each in shown.values()):
-        raise Rejected(f"a certificate shows a fault, and the report says {verdict}")
-    _check_proved(verdict, statements, shown, "every case")
-    _check_sizes(entry, certificates)
-    count = len(certificates) + sum(check(claim, entry) for check in (_check_steps, _check_hypotheses, _check_repairs))
-    return f"{verdict}: {counted(count, 'certificate')} re-checked" if count else f"{verdict}: nothing to re-check"
+def _agree(what: str, shown: Json, expected: Json, keys: Iterable[str] = ()) -> None:
+    """Under these keys, or under all that are expected."""
+    for key in keys or expected:
+        said, found = (json.dumps(each[key], sort_keys=True, ensure_ascii=False) for each in (shown, expected))
+        require(said == found, f"{what} `{key}` should be {wording.shortened(found)}, and is {wording.shortened(said)}")
 
 
-def _replayed(claim: Claim, certificates: Iterable[Json], about: Iterable[Statement]) -> dict[str, Verdict]:
-    """What each certificate establishes, by statement. It carries the proofs of the lemmas that it may apply."""
-    statements = {statement.digest: statement for statement in about}
-    shown: dict[str, Verdict] = {}
-    lemmas: dict[str, list[Statement]] = {}
-    for certificate in certificates:
-        if certificate["statement"] not in statements:
-            raise Rejected("the statement has changed since the report was written")
-        carried = certificate.get("lemmas", [])
-        if repr(carried) not in lemmas:
-            lemmas[repr(carried)] = _lemmas(claim, carried)
-        verdict = certified(statements[certificate["statement"]], certificate, lemmas[repr(carried)])
-        if verdict != certificate["verdict"]:
-            raise Rejected(f"a certificate says {certificate['verdict']}, and shows {verdict}")
-        shown[certificate["statement"]] = verdict
-    return shown
+class _Entry:
+    """The check of one claim's entry. Whatever is wrong raises `Rejected`."""
+
+    def __init__(self, claim: Claim, entry: Json) -> None:
+        self.claim, self.entry, self.verdict = claim, entry, Verdict(entry["verdict"])
+        self.cases = claim.cases if isinstance(claim, Theorem) else ()
+        self.trains = any(case.along for case in self.cases)
+        self.unchecked: list[str] = []
+        self.notes: list[str] = []
+        self.replay = Replay(claim, older="implied" not in entry)
+
+    def verification(self, verdicts: Mapping[str, Any]) -> Verification:
+        claim, entry, verdict = self.claim, self.entry, self.verdict
+        spec = from_spec(claim)
+        require(entry["digests"] == spec["digests"], "the statement has changed since the report was written")
+        require((verdict is Verdict.CITED) == isinstance(claim, Cited), "only a spec makes a claim `cited`")
+        if self.cases:
+            self.theorem()
+        else:
+            require(verdict not in _CERTIFIED, f"this claim has no statement that could be {verdict}")
+            parts = ("witness", "violation", "assumes", "rules", "certificates", "steps", "repairs", "hypotheses")
+            require(not any(entry[key] for key in parts), "it has no statement, and so can have no such evidence")
+            require(all(record["outcome"] in _SAMPLED for record in entry["sizes"]), "it has no proof at any size")
+            require(
+                verdict is not Verdict.CITED or entry["scope"] == wording.CITED,
+                "its scope is not that of a cited claim",
+            )
+        _agree("its", entry, spec | {"leans_on": self.leans_on(verdicts)})
+        if fresh := self.replay.fresh:
+            self.notes.append(f"a fresh proof replaced {wording.counted(fresh, 'old certificate')} that did not replay")
+            self.unchecked.append("the rules that an old certificate names")
+        checked = f"{wording.counted(self.replay.count, 'certificate')} re-checked"
+        if verdict in _CERTIFIED:  # otherwise nothing says that the verdict is right, or what follows from it
+            _agree("its", entry, {"as_expected": verdict.meets(claim.expect)})
+            self.notes += [f"not re-checked: {', '.join(dict.fromkeys(self.unchecked))}"] if self.unchecked else []
+            return Verification(claim.id, Status.OK, "; ".join([f"{verdict}: {checked}", *dict.fromkeys(self.notes)]))
+        self.notes += [] if verdict.meets(claim.expect) else [f"its spec expects: {claim.expect}"]
+        rest = f"only its parts were, with {checked}" if self.replay.count else "nothing was checked"
+        message = f"`{verdict}` has no certificate, and was not re-checked: {rest}"
+        return Verification(claim.id, Status.SKIPPED, "; ".join([message, *dict.fromkeys(self.notes)]))
+
+    def leans_on(self, verdicts: Mapping[str, Any]) -> dict[str, Any]:
+        found, pending = dict[str, Any](), list(self.claim.uses)
+        while pending:
+            if (used := pending.pop()).id not in found:
+                found[used.id] = Verdict.CITED if isinstance(used, Cited) else verdicts.get(used.id)
+                if found[used.id] is None:
+                    found[used.id] = self.entry["leans_on"].get(used.id)
+                    self.unchecked.append("the verdicts of the claims that it uses and that the report omits")
+                pending += used.uses
+        return {id: verdict for id, verdict in found.items() if verdict in LEANED_ON}
+
+    def theorem(self) -> None:
+        entry, verdict = self.entry, self.verdict
+        records = [SizeRecord(**record) for record in entry["sizes"]]
+        findings = [self.case(case, records) for case in self.cases]
+        require(len(entry["certificates"]) == sum(len(f.certificates) for f in findings), "a certificate is astray")
+        finding, case = combined(self.cases, findings), self.cases[weakest(findings)]
+        if verdict in _CERTIFIED:
+            require(finding.verdict is verdict, f"the certificates do not show that it is {verdict}")
+        elif verdict is not Verdict.ERROR:
+            require(finding.verdict.holds, f"a certificate shows a fault, and the report says {verdict}")
+        for record in records:
+            self.record(record, findings)
+        require(library().keys() >= {*finding.rules}, "it names a standard rule that does not exist")
+        compared = ["rules", "violation", *["witness"] * (verdict is not Verdict.ERROR)]
+        _agree("its", entry, asdict(finding), compared + ["assumes"] * (verdict in (*_CERTIFIED, Verdict.TESTED)))
+        scope, mishap, reason = entry["scope"].partition(" (no diagnosis")
+        self.unchecked += [f'"{(mishap + reason).strip()}"'] if mishap else []
+        scope = self.without_implied(scope)
+        if finding.verdict is verdict and findings[weakest(findings)].certificates:
+            self.scope("its", scope, finding, "(; .*)?" if case.along else "")
+        require(self.trains or not entry["training"], "its spec has no training")
+        self.unchecked += ["the training"] * bool(entry["training"])
+
+        undiagnosed = verdict in (Verdict.ERROR, Verdict.INCONCLUSIVE) or (mishap and self.replay.older)
+        self.steps([case] if verdict in WITNESSED else self.cases, required=not undiagnosed)
+        self.hypotheses()
+        require(verdict in WITNESSED or not entry["repairs"], f"a claim that is {verdict} has no repairs")
+        for k, repair in enumerate(entry["repairs"]):
+            self.repair(f"repair {k + 1}'s", case, repair)
+
+    def case(self, case: Case, records: Sequence[SizeRecord]) -> Finding:
+        label = case.parameters, case.statement.digest
+        own = [each for each in self.entry["certificates"] if (each.get("case", {}), each["statement"]) == label]
+        sampled = [record for record in records if record.outcome in _SAMPLED and record.case == case.parameters]
+        finding = self.replay.finding(case.statement, own, case.steps, sampled)
+        self.unchecked += ["the samples"] * (finding.verdict is Verdict.PROVED_SMALL)
+        return placed(finding, replace(case, sites={}))
+
+    def record(self, record: SizeRecord, findings: Sequence[Finding]) -> None:
+        """A record of sizes is one of samples, or follows from a certificate, or is proved again."""
+        statement = _case_of(self.cases, asdict(record)).statement
+        point_of(statement, {"sizes": record.at, "values": {}})
+        faults = [(f.verdict, f.witness["sizes"], f.witness.get("case", {})) for f in findings if f.witness]
+        certified = any(record in f.sizes for f in findings) or (record.outcome, record.at, record.case) in faults
+        if record.outcome not in _SAMPLED and not certified:
+            absurd = record.outcome == "vacuous" and Proofs(Problem(statement, Settings())).prover.absurd_at(record.at)
+            require(absurd, f"no certificate shows that it is {record.outcome}{wording.at(record.at)}")
+
+    def without_implied(self, scope: str) -> str:
+        """The scope without its clause on implied conditions, which must name all that are not evident."""
+        statements = [case.statement for case in self.cases] if self.verdict.holds else []
+        shown = self.entry.get("implied", [])
+        possible = {each for statement in statements for each in implied_conditions(statement, evident_too=True)}
+        require(possible >= {*shown} and scope.endswith(wording.implied(shown)), "`implied` is not what is implied")
+        missing = {
+            each: None for statement in statements for each in implied_conditions(statement) if each not in shown
+        }
+        require(self.replay.older or not missing, f"it does not say that its hypotheses assume {', '.join(missing)}")
+        self.notes += [f"this older report omits that,{wording.implied([*missing])[1:]}"] if missing else []
+        return scope.removesuffix(wording.implied(shown))
+
+    def scope(self, what: str, shown: str, expected: Finding | StepResult | Repair, ending: str = "") -> None:
+        """Only the place of a misfit, and what the pattern `ending` allows, may follow. It is quoted as unchecked."""
+        place = r"( \((.*[/\\])?[^\s/]+:\d+\))?" if expected.verdict is Verdict.ILL_FORMED else ""
+        allowed = re.fullmatch(re.escape(expected.scope) + place + ending, shown)
+        require(allowed, f"{what} scope should be {expected.scope!r}, and is {shown!r}")
+        if rest := shown.removeprefix(expected.scope).strip("; "):
+            self.unchecked.append(
+                "the samples" if rest.startswith("no counterexample") and not self.trains else f'"{rest}"'
+            )
+
+    def part(self, what: str, shown: Json, expected: StepResult | Repair, statement: Statement, proved: bool) -> None:
+        """The verdict and the scope of a step or a repair. Of the clause on its samples, only the form is known."""
+        if shown["verdict"] not in _CERTIFIED:
+            require(expected.verdict.holds, f"a certificate shows a fault, and {what} verdict is {shown['verdict']}")
+            self.unchecked.append(f"{what} verdict, which is {Verdict(shown['verdict'])}")
+            if not proved or shown["verdict"] != expected.verdict:
+                return
+        require(shown["verdict"] == expected.verdict, f"no certificate shows {what} verdict, {shown['verdict']}")
+        size = rf"({'|'.join(re.escape(size.name) for size in statement.sizes)}) = \d+"
+        samples = rf"(; no counterexample in [\d,]+ samples?( at (\d+ choices of sizes, up to )?{size}(, {size})*)?)?"
+        lost = r"(; [\d,]+ samples? (lost to overflow|left undecided))*"
+        self.scope(what, shown["scope"], expected, samples + lost if expected.verdict in _SAMPLED_TOO else "")
+
+    def steps(self, cases: Sequence[Case], required: bool) -> None:
+        """The steps are those of the case in which something fails, or else stand for all the cases."""
+        steps = self.entry["steps"]
+        if witness := next(filter(None, (step["witness"] for step in steps)), None):
+            cases = [_case_of(cases, witness)]
+        cases = [case for case in cases if case.steps]
+        cases = [case for case in cases if len(case.steps) == len(cases[0].steps)]
+        count = len(cases[0].steps) if cases else 0
+        require(len(steps) == count or not (steps or required), f"its spec has {wording.counted(count, 'step')}")
+        for k, shown in enumerate(steps):
+            what, findings = f"step {k + 1}'s", self.replay.findings([case.step(k) for case in cases], shown)
+            expected = step_result([replace(case, sites={}) for case in cases], k, findings)
+            self.part(what, shown, expected, cases[0].step(k), bool(findings[weakest(findings)].certificates))
+            _agree(what, shown, asdict(expected), ["witness", "violation"])
+            texts = [{"text": repr(case.steps[k]), "latex": latex(case.steps[k])} for case in cases]
+            _agree(what, shown, next((each for each in texts if each["text"] == shown["text"]), texts[0]))
+
+    def hypotheses(self) -> None:
+        hypotheses, given = self.entry["hypotheses"], self.cases[0].statement.given
+        count = len(given) if self.verdict.holds else 0
+        require(len(hypotheses) in (0, count), "it does not list the hypotheses of a claim that holds")
+        unneeded = [k for k, each in enumerate(hypotheses) if each["status"] == "unneeded"]
+        for k, shown in enumerate(hypotheses):
+            what = f"hypothesis {k + 1}'s"
+            _agree(what, shown, {"position": k, "text": repr(given[k])})
+            cases = [_case_of(self.cases, shown["witness"])] if shown["witness"] else self.cases
+            findings = self.replay.findings([case.statement.without(k) for case in cases], shown, cases)
+            finding = placed(findings[weakest(findings)], cases[0])
+            status = "needed" if finding.witness else "unneeded" if finding.verdict is Verdict.PROVED else "unknown"
+            _agree(what, shown, {"status": status, "witness": finding.witness})
+        _agree("its", self.entry, {"unneeded": unneeded})
+
+    def repair(self, what: str, case: Case, shown: Json) -> None:
+        """Its changes are made again, to the spec's own statement. So nothing that it says is taken from the report."""
+        made = _remade(case.statement, None, shown["changes"], point_of(case.statement, self.entry["witness"]))
+        fitting = [(statement, repair) for statement, repair in made if repair.statement == shown["statement"]]
+        require(fitting, f"{what} changes do not lead from the claim to its statement")
+        digests = [certificate["statement"] for certificate in shown["certificates"]]
+        statement, repair = max(fitting, key=lambda each: each[0].digest in digests)
+        _agree(what, shown, asdict(repair), ["text", "changes", "changes_latex"])
+        require(Verdict(shown["verdict"]).holds, f"{what} verdict is {shown['verdict']}")
+        found = self.replay.finding(statement, shown["certificates"])
+        expected = replace(repair, verdict=found.verdict, scope=wording.in_case(case.parameters, found.scope))
+        self.part(what, shown, expected, statement, bool(found.certificates))
 
 
-def _lemmas(claim: Claim, carried: list[list[Json]]) -> list[Statement]:
-    if carried and len(carried) != len(claim.uses):
-        raise Rejected("the theorems that it uses have changed since the report was written")
-    lemmas = []
-    for used, certificates in zip(claim.uses, carried, strict=False):
-        _replayed(used, certificates, (case.statement for case in getattr(used, "cases", ())))
-        lemmas += proved_statements(used, certificates)
-    return lemmas
+def _case_of(cases: Sequence[Case], witness: Json) -> Case:
+    return next(case for case in cases if case.parameters == witness.get("case", {}))
 
 
-def _check_proved(verdict: Verdict, statements: list[Statement], shown: Mapping[str, Verdict], what: str) -> None:
-    strengths = {shown.get(statement.digest) for statement in statements} or {None}
-    if verdict in (Verdict.PROVED, Verdict.PROVED_SMALL) and not strengths <= {Verdict.PROVED, verdict}:
-        raise Rejected(f"the certificates do not make {what} {verdict}")
-
-
-def _check_fault(verdict: Verdict, entry: Json, certificates: list[Json]) -> None:
-    matching = [certificate for certificate in certificates if certificate["verdict"] == verdict]
-    if not matching:
-        raise Rejected(f"no certificate shows that it is {verdict}")
-    witness = {key: value for key, value in (entry.get("witness") or {}).items() if key != "case"}
-    if verdict in _FAULTS and all(certificate["point"] != witness for certificate in matching):
-        raise Rejected("the witness is not the one that was certified")
-
-
-def _check_sizes(entry: Json, certificates: list[Json]) -> None:
-    proved = [(proof["at"], c.get("case", {})) for c in certificates for proof in c.get("proofs", [])]
-    for record in entry.get("sizes", []):
-        if record["outcome"] == "proved" and (record["at"], record.get("case", {})) not in proved:
-            raise Rejected(f"no certificate proves it{wording.at(record['at'])}")
-
-
-def _check_steps(claim: Theorem, entry: Json) -> int:
-    """Each of these checks says how many certificates it has re-checked."""
-    steps, checked = entry.get("steps", []), 0
-    # The steps are those of the case in which something fails, or else stand for all the cases.
-    witness = next(filter(None, (part.get("witness") for part in (entry, *steps))), None)
-    cases = [_case_of(claim, witness)] if witness else [case for case in claim.cases if len(case.steps) == len(steps)]
-    for position, step in enumerate(steps):
-        checked += _check_part(claim, [case.step(position) for case in cases], step, f"step {position + 1}")
-    return checked
-
-
-def _check_hypotheses(claim: Theorem, entry: Json) -> int:
-    hypotheses, checked = entry.get("hypotheses", []), 0
-    unneeded = [each["position"] for each in hypotheses if each["status"] == "unneeded"]
-    if list(entry.get("unneeded", unneeded)) != unneeded:
-        raise Rejected("`unneeded` does not list the hypotheses that it is proved without")
-    for each in hypotheses:
-        if each["status"] == "needed":
-            _shown_by(_case_of(claim, each["witness"]).statement.without(each["position"]), each["witness"])
-            checked += 1
-        elif each["status"] == "unneeded":
-            statements = [case.statement.without(each["position"]) for case in claim.cases]
-            checked += _check_part(claim, statements, {**each, "verdict": "proved"}, f"it without {each['text']}")
-    return checked
-
-
-def _check_repairs(claim: Theorem, entry: Json) -> int:
-    checked = 0
-    for repair in (each for each in entry.get("repairs", []) if each["verdict"] != Verdict.TESTED):
-        original, written = _case_of(claim, entry["witness"]).statement, repair["certificates"][0]["repaired"]
-        then, *added = load(written)
-        if [repair["statement"], *(new for old, new in repair["changes"] if not old)] != [*map(repr, (then, *added))]:
-            raise Rejected("a repair is not the one that was certified")
-        # The kernel cannot rebuild a slice or a user's operation from its name, so an edit inside one is passed over.
-        if read(Goal(original.given, original.then), written) == [then, *added]:
-            checked += _check_part(claim, [Statement((*original.given, *added), then)], repair, "a repair")
-    return checked
-
-
-def _case_of(claim: Theorem, witness: Json) -> Case:
-    return next(case for case in claim.cases if case.parameters == witness.get("case", {}))
-
-
-def _shown_by(statement: Statement, witness: Json) -> Verdict:
-    return certified(statement, {"statement": statement.digest, "point": witness})
-
-
-def _check_part(claim: Theorem, statements: list[Statement], part: Json, what: str) -> int:
-    verdict, certificates = Verdict(part["verdict"]), part.get("certificates", [])
-    if verdict in _FAULTS:
-        if (found := _shown_by(statements[0], part["witness"])) is not verdict:
-            raise Rejected(f"{what} is said to be {verdict}, and is {found}")
-        return 1
-    shown = _replayed(claim, certificates, statements)
-    if verdict is Verdict.VACUOUS and verdict not in shown.values():
-        raise Rejected(f"no certificate shows that {what} is vacuous")
-    _check_proved(verdict, statements, shown, what)
-    return len(certificates)
+def _remade(
+    statement: Statement, so_far: Repair | None, changes: Sequence[Sequence[str]], witness: Point
+) -> Iterator[tuple[Statement, Repair]]:
+    """Each repair that the audit could have made, and whose changes read like these."""
+    if not changes:
+        yield from [(statement, so_far)] if so_far else []
+        return
+    (before, after), *rest = changes
+    if not before:
+        for added in (missing_hypothesis(statement, witness), *added_hypotheses(statement, dict(witness.sizes))):
+            if added and repr(added) == after and not rest:
+                yield (
+                    replace(statement, given=(*statement.given, added)),
+                    as_repair(statement.then, None, added, so_far),
+                )
+        return
+    text, claims = functools.cache(repr), {}
+    for edit in edits(statement):
+        with contextlib.suppress(SpecError):
+            old, new = displayed(*widened(edit)[:2])
+            if text(old) == before and text(new) == after and (claim := applied(statement.then, edit)):
+                claims[claim] = as_repair(claim, old, new, so_far)
+    for claim, repair in claims.items():
+        yield from _remade(replace(statement, then=claim), repair, rest, witness)

@@ -1,13 +1,25 @@
-"""Sizes and cases in words."""
+"""Sizes, cases and samples in words. `verify` writes a scope again, so a clause here must keep its wording."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from lemmata.report.wording import assignment
+from lemmata.audit.results import SizeRecord
 
-__all__ = ["assignment", "at", "cases", "listed", "reach"]
+CITED = "not checked by machine; taken from its source"
+
+
+def counted(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
+def assignment(values: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in values.items())
+
+
+def shortened(text: str) -> str:
+    return text if len(text) <= 160 else text[:160] + "…"
 
 
 def at(sizes: Mapping[str, int]) -> str:
@@ -34,3 +46,24 @@ def cases(parameters: Sequence[Mapping[str, Any]]) -> str:
     if len({name for case in parameters for name in case}) == 1:
         return listed(parameters)
     return ", ".join(f"({assignment(case)})" for case in parameters)
+
+
+def in_case(parameters: Mapping[str, Any], scope: str) -> str:
+    return f"in the case {assignment(parameters)}: {scope}" if parameters else scope
+
+
+def sampled(records: Sequence[SizeRecord]) -> str:
+    """A clause for the samples that count, if there are any, and for those that were lost."""
+    met = [record for record in records if record.samples and not record.trivial]
+    samples = counted(sum(record.samples for record in met), "sample")
+    return f"; no counterexample in {samples}{reach([record.at for record in met])}{lost(records)}" if met else ""
+
+
+def lost(records: Sequence[SizeRecord]) -> str:
+    overflowed, undecided = sum(r.overflowed for r in records), sum(r.undecided for r in records)
+    counts = {"lost to overflow": overflowed, "left undecided": undecided}
+    return "".join(f"; {counted(n, 'sample')} {how}" for how, n in counts.items() if n)
+
+
+def implied(conditions: Sequence[str]) -> str:
+    return f"; to have a value, its hypotheses also assume {', '.join(map(shortened, conditions))}" * bool(conditions)

@@ -37,7 +37,7 @@ class Task:
 class Failure:
     reason: str
     limit: bool = False  # a limit was hit, rather than something breaking
-    clock: bool = False
+    clock_struck: bool = False
 
 
 @dataclass(frozen=True)
@@ -147,7 +147,7 @@ class Workers:
 
 def _explained(error: BaseException, task: Task) -> Failure:
     if isinstance(error, TimeoutError):
-        return Failure(f"the clock struck: it is past the limit of {task.seconds:g} s", limit=True, clock=True)
+        return Failure(f"the clock struck: it is past the limit of {task.seconds:g} s", limit=True, clock_struck=True)
     code = getattr(error, "exitcode", None)
     if code == -signal.SIGABRT:  # how FLINT ends when it can allocate no more
         return Failure(f"its worker aborted, most likely at the limit of {MOST_MEMORY_GB} GB of memory", limit=True)

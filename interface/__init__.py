@@ -71,7 +71,7 @@ from lemmata.language.vocabulary.structure import structure
 from lemmata.language.vocabulary.variables import Array, Matrix, Real, Size, Vector, constant, pi, sizes
 
 if TYPE_CHECKING:
-    from lemmata.audit.api import check, check_at
+    from lemmata.api import check, check_at
 
 __all__ = [
     "Array", "Cited", "Experiment", "Expr", "Matrix", "Max", "Min", "Normal", "Product", "Prop", "RandomVector", "Real",
@@ -93,7 +93,7 @@ def __dir__() -> list[str]:
 
 def __getattr__(name: str) -> Any:
     if name in ("check", "check_at"):
-        return getattr(importlib.import_module("lemmata.audit.api"), name)
+        return getattr(importlib.import_module("lemmata.api"), name)
     if name in ("graph", "strategies"):
         return importlib.import_module(f"lemmata.{name}")
     raise AttributeError(f"module 'lemmata' has no attribute {name!r}")

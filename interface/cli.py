@@ -74,7 +74,7 @@ def _parser() -> argparse.ArgumentParser:
 
     command("new", "write a commented spec to start from").add_argument("file", metavar="FILE")
 
-    verify = command("verify", "re-check a report's witnesses and proofs with the kernel alone")
+    verify = command("verify", "re-check a report's witnesses, proofs and wording against the specs")
     verify.add_argument("report", metavar="REPORT.json")
     verify.add_argument(
         "targets", nargs="*", metavar="TARGET", help="the specs (default: those registered, and the report's own files)"

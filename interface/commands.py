@@ -11,6 +11,7 @@ import os
 import shlex
 import sys
 from argparse import Namespace
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -18,11 +19,11 @@ from typing import Any
 from lemmata import inspect_command, outputs
 from lemmata.audit.results import FORMAT, Report, Result
 from lemmata.audit.settings import Settings, SetupError
+from lemmata.audit.wording import counted
 from lemmata.cli import FORMATS
 from lemmata.language.theorem import Claim
 from lemmata.loading import Selection, load
 from lemmata.report import terminal
-from lemmata.report.wording import counted
 
 
 def _settings(arguments: Namespace) -> Settings:
@@ -175,18 +176,21 @@ def _recorded_specs(report: Any, folder: Path) -> list[str]:
 
 
 def verify(arguments: Namespace) -> int:
+    from lemmata.audit.verify import Status
     from lemmata.audit.verify import verify as recheck
 
     path = Path(arguments.report)
     report = _read_report(path)
     registered = not arguments.targets and not all(claim.get("file") for claim in report["claims"])
     selection = _load(arguments.targets or _recorded_specs(report, path.parent), registered=registered)
-    outcomes = []
-    for outcome in recheck(report, selection.claims):
-        outcomes.append(outcome.ok)
-        print(terminal.harmless(f"{'ok    ' if outcome.ok else 'FAILED'}  {outcome.id}: {outcome.message}"), flush=True)
-    print(f"{sum(outcomes)} of {counted(len(outcomes), 'claim')} passed the re-check.")
-    return 2 if selection.problems else 0 if all(outcomes) else 1
+    counts = Counter[Status]()
+    for id, status, message in recheck(report, selection.claims):
+        counts[status] += 1
+        print(terminal.harmless(f"{status:7} {id}: {message}"), flush=True)
+    others = {"not re-checked": counts[Status.SKIPPED], "failed": counts[Status.FAILED]}
+    ending = "".join(f"; {n} {words}" for words, n in others.items() if n)
+    print(f"{counts[Status.OK]} of {counted(counts.total(), 'claim')} passed the re-check{ending}.")
+    return 2 if selection.problems else 1 if counts[Status.FAILED] else 0
 
 
 COMMANDS: dict[str, Callable[[Namespace], int]] = {

@@ -95,7 +95,7 @@ class ClaimItem(pytest.Item):
         self.add_marker("lemmata")
 
     def runtest(self) -> None:
-        from lemmata.audit.api import check
+        from lemmata.api import check
 
         if fault := fault_of(self.claim, self.namesake):
             pytest.fail(fault, pytrace=False)

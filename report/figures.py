@@ -117,7 +117,7 @@ def _how(records: Sequence[SizeRecord]) -> str:
         )
     if records[0].outcome not in ("proved", "tested"):
         return where
-    samples = sum(record.samples for record in records)
+    samples = sum(record.samples for record in records if not record.trivial)
     methods = dict.fromkeys(method for record in records for method in record.method.split(", ") if method)
     return (
         where

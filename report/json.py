@@ -7,9 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from lemmata.audit.results import FORMAT, Report, Result
-from lemmata.language.theorem import Theorem
-from lemmata.report.outline import corrected_by
+from lemmata.audit.results import FORMAT, Report, Result, from_spec
 
 
 def render(report: Report, files: Mapping[str, Path] | None = None, problems: Sequence[str] = ()) -> str:
@@ -22,6 +20,7 @@ def render(report: Report, files: Mapping[str, Path] | None = None, problems: Se
 def _entry(result: Result, file: Path | None) -> dict[str, Any]:
     claim, found = result.claim, result.stored()
     certificates = found.pop("certificates")
+    del found["misfit"]  # the scope gives its file and line
     return {
         "id": claim.id,
         "verdict": result.verdict,
@@ -29,10 +28,7 @@ def _entry(result: Result, file: Path | None) -> dict[str, Any]:
         **found,
         "unneeded": result.unneeded,
         "leans_on": dict(result.leans_on),
-        **{name: getattr(claim, name) for name in ("expect", "title", "source", "label", "note")},
-        "uses": [used.id for used in claim.uses],
-        "corrects": corrected_by(claim),
+        **from_spec(claim),
         "file": file and str(file),
-        "digests": [case.statement.digest for case in claim.cases] if isinstance(claim, Theorem) else [],
         "certificates": certificates,
     }

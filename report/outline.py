@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from lemmata.audit.results import Json, Result, Violation
+from lemmata.audit.results import FAILING, Json, Result, Violation, corrected_by
 from lemmata.language.core.construct import describe
 from lemmata.language.core.expr import expr
 from lemmata.language.core.node import Node, Op
@@ -59,11 +59,6 @@ def case_shown(result: Result) -> Case | None:
         return None
     cases, wanted = result.claim.cases, (result.witness or {}).get("case")
     return next((case for case in cases if case.parameters == wanted), cases[0])
-
-
-def corrected_by(claim: Claim) -> str | None:
-    """The id of the claim that this one corrects."""
-    return claim.corrects.id if isinstance(claim.corrects, Claim) else claim.corrects
 
 
 def corrections(result: Result, results: Iterable[Result]) -> list[Result]:
@@ -185,7 +180,7 @@ def _violation(violation: Violation) -> dict[str, Iterable[Line]]:
 def _steps(result: Result) -> Iterator[Line]:
     for k, step in enumerate(result.steps):
         yield [f"{k + 1}. ", step.verdict, ": ", Formula(step.latex, step.text)]
-        if step.verdict in (*wording.FAILING, *wording.UNSETTLED):
+        if step.verdict in (*FAILING, *wording.UNSETTLED):
             first = "This is the first faulty step. " if k == result.first_faulty_step else ""
             yield [first + wording.sentence(wording.scope(result, step))]
         if step.witness and (where := _in_one_line(step.witness)):
@@ -218,7 +213,7 @@ def _hypotheses(result: Result) -> Iterator[Line]:
 
 def evidence(result: Result) -> list[Section]:
     """The witness and the diagnosis."""
-    assumes = "Missing hypothesis" if result.verdict is Verdict.UNDEFINED else "Assumes"
+    assumes = "Assumes" if result.verdict.holds else "Missing hypothesis"
     return _sections(
         {
             "Witness": point(result.witness) if result.witness else [],

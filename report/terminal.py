@@ -14,13 +14,13 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.table import Column, Table
 from rich.text import Text
 
-from lemmata.audit.results import Report, Result
+from lemmata.audit.results import FAILING, Report, Result
 from lemmata.language.theorem import Claim, Verdict
 from lemmata.report import outline, wording
 
 FEW = 5  # claims, whose evidence is all printed unasked
 _PIPE_WIDTH = 120
-_STYLES = dict.fromkeys(wording.FAILING, "bold red") | dict.fromkeys(wording.UNSETTLED, "bold yellow")
+_STYLES = dict.fromkeys(FAILING, "bold red") | dict.fromkeys(wording.UNSETTLED, "bold yellow")
 _STYLES |= {Verdict.PROVED: "bold green", Verdict.PROVED_SMALL: "green", Verdict.TESTED: "cyan", Verdict.CITED: "dim"}
 
 

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from lemmata.audit.results import Report, Result, StepResult
+from lemmata.audit.results import FAILING, Report, Result, StepResult
+from lemmata.audit.wording import assignment as assignment
+from lemmata.audit.wording import counted as counted
 from lemmata.language.theorem import Verdict
 from lemmata.language.training import Experiment
 
-FAILING = (Verdict.REFUTED, Verdict.ILL_FORMED, Verdict.UNDEFINED, Verdict.VACUOUS)
 UNSETTLED = (Verdict.INCONCLUSIVE, Verdict.ERROR)
 CAVEAT = (
     "Each verdict is about the statement shown here, which is one reading of the text audited. "
@@ -63,14 +64,6 @@ def meaning(result: Result) -> Meaning:
     if isinstance(result.claim, Experiment) and result.verdict is Verdict.TESTED:
         return Meaning("Every run met the goal, on data drawn from the seed.", "It says nothing about other draws.")
     return MEANINGS[result.verdict]
-
-
-def counted(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'' if n == 1 else 's'}"
-
-
-def assignment(values: Mapping[str, Any]) -> str:
-    return ", ".join(f"{name} = {value}" for name, value in values.items())
 
 
 def counts(results: Sequence[Result]) -> dict[Verdict, int]:

@@ -1,1 +1,1 @@
-"""What follows a verdict: the faulty step, repairs, and the hypotheses that are needed."""
+"""Repairs: `edits` lists them, `candidates` filters them at exact points, and `repairs` audits the rest."""

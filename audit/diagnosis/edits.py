@@ -8,13 +8,16 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from lemmata.audit.results import Repair
 from lemmata.language.core.binding import bind, rebuild, substitute
 from lemmata.language.core.construct import const, make
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.expr import DEFINED, Expr, Prop
 from lemmata.language.core.node import BINDS, COMPARISONS, OVER_A_RANGE, Kind, Node, Op, conjuncts, unwrap, walk
+from lemmata.language.printing.latex import latex
 from lemmata.language.printing.text import shown
 from lemmata.language.statement import Statement
+from lemmata.language.theorem import Verdict
 from lemmata.language.vocabulary.logic import invertible, orthogonal, pd, psd, symmetric
 
 # A derivative is edited as a whole, since its definition was worked out from its operands.
@@ -41,6 +44,8 @@ def _with_parts(node: Node, parts: Sequence[Node]) -> Node:
         raise SpecError("an index must stay an integer")
     if node.op in BINDS:
         return bind(node.op, parts[: -1 - BINDS[node.op]], node.bound, parts[-1])
+    if node.key in ("Min", "exists") and _outline(parts[0]) != _outline(node.args[0]):
+        raise SpecError("the two negations in its definition are no part of what was written")
     if node.op is not Op.NAMED or len(node.args) == 1:
         return rebuild(node, parts)
     terms = [(Prop if part.kind is Kind.TRUTH else Expr)(part) for part in parts]
@@ -55,6 +60,10 @@ def _with_parts(node: Node, parts: Sequence[Node]) -> Node:
     if any(old.static or old.shape != new.shape or node.args[1:].count(old) > 1 for old, new in changed.items()):
         raise SpecError("the definition of a user's operation cannot be worked out again")
     return rebuild(node, [substitute(node.args[0], changed), *parts])
+
+
+def _outline(negation: Node) -> list[tuple[Op, Op, Op]]:
+    return [(negation.op, binder.op, binder.body.op) for binder in negation.args if binder.op in BINDS]
 
 
 def widened(edit: Edit) -> Edit:
@@ -74,6 +83,24 @@ def applied(claim: Node, edit: Edit) -> Node | None:
     except SpecError:
         return None
     return None if result is claim or result.loose or result.kind is not Kind.TRUTH else result
+
+
+def displayed(old: Node | None, new: Node) -> tuple[Node | None, Node]:
+    """An edit just under a display name is shown by what the name stands for, which is what changed."""
+    while old and old.data == new.data and old.op is new.op and len(old.args) == 1 and repr(old) == repr(new):
+        old, new = old.args[0], new.args[0]
+    return old, new
+
+
+def as_repair(claim: Node, old: Node | None, new: Node, earlier: Repair | None = None) -> Repair:
+    """The words for a change that gives this conclusion, not yet audited. Nothing is `old` to an added hypothesis."""
+    old, new = displayed(old, new)
+    changes = (*(earlier.changes if earlier else ()), (repr(old) if old else "", repr(new)))
+    typeset = (*(earlier.changes_latex if earlier else ()), (latex(old) if old else "", latex(new)))
+    words = (
+        f"replace `{before}` by `{after}`" if before else f"add the hypothesis `{after}`" for before, after in changes
+    )
+    return Repair(", and ".join(words), Verdict.INCONCLUSIVE, "", changes, typeset, repr(claim))
 
 
 def _inside(node: Node) -> Sequence[Node]:
@@ -232,8 +259,7 @@ def added_hypotheses(statement: Statement, sizes: dict[str, int]) -> Iterator[No
             yield from [structure(x).node for structure in (symmetric, psd, pd)]
             yield from [invertible(x).node, orthogonal(x).node]
         else:
-            yield from [(x >= 0).node, (x > 0).node]
-            yield from [(x != 0).node]
+            yield from [(x >= 0).node, (x > 0).node, (x != 0).node]
     square = [Expr(v) for v in statement.variables if len(v.shape) == 2 and v.shape[0] is v.shape[1]]
     if len(square) > 1:
         yield from [make(Op.AND, *[structure(x).node for x in square]) for structure in (symmetric, psd, pd)]
@@ -246,4 +272,4 @@ def added_hypotheses(statement: Statement, sizes: dict[str, int]) -> Iterator[No
         n = sizes[size.name]
         yield from [(Expr(size) >= n + more).node for more in (1, 2)]
         if n > 2:
-            yield from [(Expr(size) <= n - 1).node]
+            yield (Expr(size) <= n - 1).node

@@ -1,4 +1,4 @@
-import copy
+import dataclasses
 import json
 import os
 import signal
@@ -13,9 +13,10 @@ import pytest
 
 import lemmata as lm
 from lemmata.audit import run
-from lemmata.audit.cache import Cache
+from lemmata.audit.cache import PACKAGES, Cache
+from lemmata.audit.effort import EFFORTS
 from lemmata.audit.settings import Settings
-from lemmata.audit.verify import verify
+from lemmata.audit.tasks import Runner
 from lemmata.audit.workers import Task, Workers
 
 n = lm.Size("n")
@@ -49,26 +50,74 @@ def test_a_failing_task_costs_itself_alone():
     crash, slow, hungry, broken, fine = (future.result().result for future in [workers.submit(t) for t in tasks])
     workers.close()
     assert ("exit code 3" in crash.reason, crash.limit) == (True, False)
-    assert (slow.limit, slow.clock) == (True, True)
+    assert (slow.limit, slow.clock_struck) == (True, True)
     assert ("memory" in hungry.reason, hungry.limit) == (True, True)
     assert ("ValueError" in broken.reason, broken.limit) == (True, False)
     assert fine == 2
 
 
 def test_the_clock_says_when_it_struck_and_is_not_cached(monkeypatch):
-    monkeypatch.setitem(run.BACKSTOP_SECONDS, "quick", 0.001)
+    monkeypatch.setitem(EFFORTS, "quick", dataclasses.replace(EFFORTS["quick"], seconds=0.001))
     result = audited(claims()[:1])["base"]
     assert (result.verdict, result.clock_struck) == ("inconclusive", True)
     assert not list(Cache().folder.glob("*"))
 
 
-def test_a_verdict_survives_a_crash_in_its_diagnosis(monkeypatch):
-    task = run.Audit.task
-    crashing = Task("os:_exit", (3,), 60)
-    monkeypatch.setattr(run.Audit, "task", lambda *call: crashing if "diagnose" in call[1] else task(*call))
-    result = audited(claims()[:1])["base"]
-    assert result.verdict == "proved"
-    assert result.scope.endswith("(no diagnosis: its worker died with exit code 3)")
+def spied(monkeypatch, crashing=""):
+    """The functions that tasks are made for, as they come. The one that is named kills its worker."""
+    task, functions = Runner.task, []
+
+    def spy(runner, function, *arguments):
+        functions.append(function.partition(":")[2])
+        return Task("os:_exit", (3,), 60) if functions[-1] == crashing else task(runner, function, *arguments)
+
+    monkeypatch.setattr(Runner, "task", spy)
+    return functions
+
+
+@pytest.mark.parametrize(
+    ("id", "crashing", "verdict", "part"),
+    [("false", "propose", "refuted", "repairs"), ("top", "dropped_hypothesis", "proved", "hypotheses")],
+)
+def test_a_verdict_survives_a_crash_in_its_diagnosis_and_is_not_sought_twice(monkeypatch, id, crashing, verdict, part):
+    functions = spied(monkeypatch, crashing)
+    result = lm.check(next(dataclasses.replace(claim, uses=()) for claim in claims() if claim.id == id))
+    assert (result.verdict, functions.count("case")) == (verdict, 1)
+    assert result.scope.endswith(f"(no diagnosis of some {part}: its worker died with exit code 3)")
+
+
+def test_a_crash_in_a_step_costs_that_step_alone(monkeypatch):
+    spied(monkeypatch, "step")
+    result = lm.check(claims()[2], effort="quick")
+    assert (result.verdict, result.steps[0].verdict) == ("refuted", "error")
+
+
+def test_each_statement_is_cached_on_its_own(monkeypatch):
+    def check(*steps):
+        return lm.check(lm.Theorem("t", then=(A @ B).T == A.T @ B.T, steps=steps), cache=True)
+
+    functions = spied(monkeypatch)
+    first = check(A.T.T == A)
+    assert {"case", "step", "propose", "repair"} == set(functions)
+    functions.clear()
+    second = check(A.T.T == A, A == B)
+    assert (functions, second.repairs, second.cached) == (["case", "step"], first.repairs, False)
+
+
+def test_a_cached_misfit_names_the_line_that_it_has_now():
+    x = lm.Vector("x", n + 1)
+    first = lm.check(lm.Theorem("t", then=A @ x == x), cache=True)
+    second = lm.check(lm.Theorem("t", then=A @ x == x), cache=True)
+    line = sys._getframe().f_lineno
+    assert second.cached
+    assert (first.scope.endswith(f":{line - 2})"), second.scope.endswith(f":{line - 1})")) == (True, True)
+
+
+def test_the_caches_key_covers_all_that_a_task_can_import():
+    graph = pytest.importorskip("grimp").build_graph("lemmata", cache_dir=None)
+    tasks = [f"lemmata.audit.{name}" for name in ("decide", "searches", "diagnosis.candidates", "workers")]
+    imported = {module for task in tasks for module in graph.find_upstream_modules(task)}
+    assert {".".join(module.split(".")[:2]) for module in imported} == {package.__name__ for package in PACKAGES}
 
 
 def test_a_side_that_cancels_is_shown_as_zero():
@@ -111,94 +160,6 @@ def test_two_audits_at_once_and_any_number_of_jobs_agree():
     with ThreadPoolExecutor(2) as threads:
         one, two = threads.map(lambda jobs: audited(claims(), jobs=jobs, seed=5), (1, 2))
     assert outcomes(one) == outcomes(two) == outcomes(audited(claims(), seed=5))
-
-
-@pytest.fixture(scope="module")
-def report():
-    results = audited(claims(), cache=False).values()
-    return json.loads(json.dumps({"claims": [{"id": result.id, **result.stored()} for result in results]}))
-
-
-def failures(report, specs):
-    return {each.id for each in verify(report, specs) if not each.ok}
-
-
-def test_a_report_verifies_until_its_statement_changes(report):
-    assert failures(report, claims()) == set()
-    assert failures(report, claims(factor=3)) == {"base"}
-
-
-def test_a_proof_that_applies_a_lemma_verifies_alone_until_the_lemma_changes():
-    def applying(factor):
-        k = lm.Size("k")
-        lemma = lm.Theorem("lemma", then=lm.Product(1, k, lambda i: 1 + 1 / i) == (factor * k + factor) / factor)
-        return lm.Theorem("use", then=lm.Product(1, k, lambda i: 1 + 1 / i) ** 2 >= 4, uses=[lemma])
-
-    report = {"claims": [{"id": "use", **audited([applying(2)])["use"].stored()}]}
-    assert report["claims"][0]["verdict"] == "proved"
-    assert (failures(report, [applying(2)]), failures(report, [applying(3)])) == (set(), {"use"})
-
-
-@pytest.mark.parametrize(
-    ("id", "tamper"),
-    [
-        ("false", lambda entry: entry.update(verdict="proved")),
-        ("false", lambda entry: entry.update(verdict="tested")),
-        ("false", lambda entry: entry["witness"]["values"].update(A=entry["witness"]["values"]["B"])),
-        ("false", lambda entry: entry["certificates"][0]["point"]["values"].update(A=[["0", "0"], ["0", "0"]])),
-        ("false", lambda entry: entry["steps"][0]["witness"]["values"].update(A=[["0", "0"], ["0", "0"]])),
-        ("base", lambda entry: entry.update(certificates=[])),
-        ("base", lambda entry: entry.update(verdict="refuted")),
-        ("base", lambda entry: entry["certificates"][0]["proofs"][0].update(claim={"rule": "assumption"})),
-        ("base", lambda entry: entry["certificates"][0].update(proofs=7)),
-        ("top", lambda entry: entry["certificates"][0]["proofs"][0]["example"]["values"].update(c="-1")),
-        ("cited", lambda entry: entry.update(verdict="proved")),
-    ],
-)
-def test_a_changed_report_fails(report, id, tamper):
-    changed = copy.deepcopy(report)
-    tamper(next(entry for entry in changed["claims"] if entry["id"] == id))
-    assert failures(changed, claims()) == {id}
-
-
-def diagnosed():
-    true = lm.Theorem("true", given=[lm.symmetric(B), lm.symmetric(A)], then=(A @ B).T == B.T @ A, steps=A.T == A)
-    return [true, lm.Theorem("slip", then=(A @ B).T == A.T @ B.T, steps=[A.T.T == A, A == B])]
-
-
-@pytest.fixture(scope="module")
-def diagnosis():
-    results = audited(diagnosed(), cache=False, effort="normal").values()
-    return json.loads(json.dumps({"claims": [{"id": result.id, **result.stored()} for result in results]}))
-
-
-def test_a_diagnosis_is_verified_too(diagnosis):
-    messages = {each.id: each.message for each in verify(diagnosis, diagnosed())}
-    repairs = next(len(entry["repairs"]) for entry in diagnosis["claims"] if entry["id"] == "slip")
-    assert repairs > 0
-    assert messages == {
-        "true": "proved: 4 certificates re-checked",
-        "slip": f"refuted: {3 + repairs} certificates re-checked",
-    }
-
-
-@pytest.mark.parametrize(
-    ("id", "tamper"),
-    [
-        ("true", lambda entry: entry["hypotheses"][1].update(entry["hypotheses"][0], position=1)),
-        ("true", lambda entry: entry["hypotheses"][0].update(status="needed")),
-        ("true", lambda entry: entry.update(unneeded=[0, 1])),
-        ("true", lambda entry: entry["steps"][0].update(certificates=[])),
-        ("slip", lambda entry: entry["steps"][1].update(entry["steps"][0])),
-        ("slip", lambda entry: entry["steps"][0].update(verdict="refuted")),
-        ("slip", lambda entry: entry["repairs"][0].update(statement="A == B")),
-        ("slip", lambda entry: entry["repairs"][0]["certificates"][0]["proofs"][0].update(claim={"rule": "bounds"})),
-    ],
-)
-def test_a_changed_diagnosis_fails(diagnosis, id, tamper):
-    changed = copy.deepcopy(diagnosis)
-    tamper(next(entry for entry in changed["claims"] if entry["id"] == id))
-    assert failures(changed, diagnosed()) == {id}
 
 
 def test_the_kernel_imports_no_search():

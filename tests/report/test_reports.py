@@ -9,7 +9,8 @@ import report_samples
 from markdown_it import MarkdownIt
 from report_samples import AWKWARD
 
-from lemmata.audit.results import Report, Result, StepResult
+from lemmata.api import Result
+from lemmata.audit.results import Report, StepResult
 from lemmata.language.theorem import Verdict
 from lemmata.loading import load
 from lemmata.report import figures, html, latex, markdown, values

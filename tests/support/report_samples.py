@@ -6,7 +6,8 @@ from dataclasses import replace
 import networkx as nx
 
 import lemmata as lm
-from lemmata.audit.results import HypothesisResult, Repair, Report, Result, SizeRecord, StepResult
+from lemmata.api import Result
+from lemmata.audit.results import HypothesisResult, Repair, Report, SizeRecord, StepResult
 from lemmata.graph import Network
 from lemmata.language.theorem import Verdict
 

@@ -6,14 +6,13 @@ from dataclasses import replace
 import pytest
 
 import lemmata as lm
-from lemmata.audit.decide import Inquiry, proper_sizes
 from lemmata.audit.diagnosis.edits import applied, edits
-from lemmata.audit.diagnosis.repair import repairs
-from lemmata.audit.settings import Settings
+from lemmata.audit.searches import proper_sizes
 from lemmata.loading import load
 from lemmata.numeric.sample.points import example
+from lemmata.symbolic.certify import Prover
 from lemmata.symbolic.kernel.evaluate.judge import judge
-from lemmata.symbolic.kernel.evaluate.point import Point
+from lemmata.symbolic.tactics.attempt import Attempt
 
 SHIPPED = {claim.id: claim for claim in load([]).claims}
 TRUE = [id for id, claim in SHIPPED.items() if isinstance(claim, lm.Theorem) and claim.expect == "holds"]
@@ -31,7 +30,7 @@ def test_a_mutant_is_never_proved_where_a_point_breaks_it(id):
             if {v.name for v in mutant.variables} <= point.values.keys() and judge(
                 mutant, point, steps=50_000
             ).outcome == "refuted":
-                prover = Inquiry(mutant, Settings(effort="quick")).prover
+                prover = Prover(mutant, Attempt("quick"))
                 assert prover.for_all_sizes() is None, claim
                 assert prover.at_sizes({size.name: point.sizes[size.name] for size in mutant.sizes}, None) is None, (
                     claim
@@ -53,8 +52,6 @@ def test_a_printed_slip_is_repaired(id, repair):
 
 
 def test_several_printed_slips_are_repaired_one_by_one():
-    statement = SHIPPED["goel2018/lemma-a"].cases[0].statement
-    witness = Point.from_json(Inquiry(statement, Settings()).decide().witness)
-    repair = repairs(statement, witness, Settings(effort="deep"))[0]
+    repair = lm.check(SHIPPED["goel2018/lemma-a"], effort="deep").repairs[0]
     assert (repair.verdict, len(repair.changes)) == ("proved", 5)
     assert ("2*k - p - 1", "2*k - p + 1") in repair.changes

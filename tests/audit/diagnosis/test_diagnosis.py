@@ -2,7 +2,11 @@ import pytest
 from repairs import outcomes
 
 import lemmata as lm
+from lemmata.audit import decide
 from lemmata.audit.diagnosis.edits import applied, edits
+from lemmata.audit.settings import Settings
+from lemmata.audit.tasks import Problem
+from lemmata.language.core.flat import dump
 from lemmata.language.core.node import Kind, Op, walk
 
 n, m = lm.sizes("n m")
@@ -99,3 +103,30 @@ def test_an_edit_keeps_indices_whole():
     indices = [node.args[1] for node in walk(edited) if node.op in (Op.INDEX, Op.FORALL)]
     assert len(indices) > 10
     assert {index.kind for index in indices} == {Kind.INTEGER}
+
+
+@pytest.mark.parametrize("then", [lm.Min(0, n - 1, lambda i: x[i]) >= a, lm.exists(a, a**2 == b)], ids=repr)
+def test_an_edit_keeps_what_a_name_stands_for(then):
+    statement = lm.Theorem("t", then=then).cases[0].statement
+    edited = [*filter(None, (applied(statement.then, edit) for edit in edits(statement)))]
+    named = [node.args[0] for node in walk(edited) if node.key in ("Min", "exists")]
+    assert len(named) > 3
+    assert len({(node.op, node.args[0].op, node.args[0].body.op) for node in named}) == 1
+
+
+def audited_repair(sizes, then, *given):
+    statement = lm.Theorem("t", given=given, then=then).cases[0].statement
+    return decide.repair(Problem(statement, Settings()), dump([statement.then]), sizes, "normal", ())
+
+
+def test_a_repair_is_tested_at_the_sizes_of_the_witness():
+    # It fails at one size alone, which nothing in it points to.
+    then = lm.exp(lm.total(x)) * ((n * n + 3) % 1000 - 412) ** 2 * lm.mask(n - 100) + lm.mask(101 - n) > 0
+    assert audited_repair({"n": 2}, then).verdict.holds
+    assert audited_repair({"n": 153}, then).witness["sizes"] == {"n": 153}
+
+
+def test_a_repair_that_cannot_be_tested_at_the_sizes_of_the_witness_is_not_offered():
+    then, given = lm.det(lm.expm(A)) > lm.exp(lm.trace(A)) / 2, lm.rank(A) + 1 >= n * lm.mask(n - 4) * 2
+    assert audited_repair({"n": 3}, then, given).verdict == "tested"
+    assert audited_repair({"n": 5}, then, given).verdict == "inconclusive"

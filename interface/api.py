@@ -5,22 +5,37 @@ from __future__ import annotations
 import atexit
 import functools
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from lemmata.audit import wording
-from lemmata.audit.results import Finding, Result, SizeRecord
-from lemmata.audit.run import Audit, audit
+from lemmata.audit import results, wording
+from lemmata.audit.cases import placed
+from lemmata.audit.effort import EFFORTS
+from lemmata.audit.results import Finding, SizeRecord
+from lemmata.audit.run import Scheduler, audit
 from lemmata.audit.settings import Settings
 from lemmata.audit.workers import Workers
 from lemmata.language.core.errors import SpecError
+from lemmata.language.core.expr import Prop
 from lemmata.language.core.node import Op
 from lemmata.language.statement import Statement
 from lemmata.language.theorem import Case, Claim, Theorem, Verdict
+from lemmata.report.outline import plain
 
 if TYPE_CHECKING:
     from lemmata.symbolic.kernel.evaluate.point import Point
+
+
+class Result(results.Result):
+    """A result that prints as its statement, verdict and evidence, and that a notebook typesets."""
+
+    __str__ = plain
+
+    def _repr_html_(self) -> str:
+        from lemmata.report.html import fragment
+
+        return fragment(self)
 
 
 @functools.cache
@@ -48,25 +63,26 @@ def check(
     if not isinstance(claim, Claim):
         raise SpecError(f'check takes a claim, such as lm.Theorem("id", then=...), and got {claim!r}')
     settings = Settings(seed, effort, engine, backend, device, jobs, scheduler, cache)
-    if scheduler or effort == "deep" or device != "cpu":
+    if scheduler or EFFORTS[effort].shards or device != "cpu":
         [result] = audit([claim], settings, diagnose)
-        return result
+        return Result(**vars(result))
     try:
-        [result] = Audit(settings, diagnose, _kept_worker).results([claim])
+        [result] = Scheduler(settings, diagnose, _kept_worker, 1).results([claim])
     except BaseException:
         _kept_worker().close()
         _kept_worker.cache_clear()
         raise
-    return result
+    return Result(**vars(result))
 
 
-def check_at(theorem: Theorem, /, **point: Any) -> Result:
+def check_at(theorem: Theorem, step: int | None = None, /, **point: Any) -> Result:
     """Certify a counterexample of your own: `check_at(theorem, n=2, A=[[1, 0], [0, 0]])`.
 
     Sizes that the values' shapes show may be left out. A random vector takes `{"points": ..., "weights": ...}`, and
     a claim made by `each` takes its case's parameters too. A point that shows no fault is `inconclusive`.
+    With a position in `steps` as the second argument, that step is judged in place of the conclusion.
     """
-    from lemmata.audit.explain import fault_at
+    from lemmata.audit.explain import explain_fault
     from lemmata.symbolic.kernel.evaluate.judge import Outcome, judge
     from lemmata.symbolic.kernel.evaluate.point import Point
     from lemmata.symbolic.kernel.verdict import never_fits
@@ -75,15 +91,18 @@ def check_at(theorem: Theorem, /, **point: Any) -> Result:
         raise SpecError(f"check_at takes a Theorem, and got {theorem!r}")
     theorem.validate()
     started, case = time.process_time(), _case_named(theorem, point)
-    if never_fits(case.statement):
-        return Result(**vars(fault_at(case.statement, Point({}), case.sites)), claim=theorem)
-    exact = _point(case.statement, {k: v for k, v in point.items() if k not in case.parameters and k != "case"})
-    judgement = judge(case.statement, exact)
+    if step is not None and step not in range(len(case.steps)):
+        raise SpecError(f"{theorem.id} has no step at the position {step!r}; name each value, as in A=[[1]]")
+    statement = case.statement if step is None else case.step(step)
+    if step is not None:
+        theorem = Theorem(theorem.id, given=[*map(Prop, statement.given)], then=Prop(statement.then))
+    if never_fits(statement):
+        return Result(**vars(placed(explain_fault(statement, Point({})), case)), claim=theorem)
+    exact = _point(statement, point, [*case.parameters, "case"])
+    judgement = judge(statement, exact)
     if judgement.outcome in (Outcome.REFUTED, Outcome.UNDEFINED, Outcome.MISFIT):
-        finding = fault_at(case.statement, exact, case.sites)
-        label = {"case": dict(case.parameters)} if case.parameters else {}
-        record = SizeRecord(exact.sizes, "exact", finding.verdict.value, case=case.parameters)
-        finding = replace(finding, witness={**exact.to_json(), **label}, sizes=(record,))
+        finding = explain_fault(statement, exact)
+        finding = placed(replace(finding, sizes=(SizeRecord(exact.sizes, "exact", finding.verdict.value),)), case)
     else:
         hypothesis = f"the hypothesis {judgement.origin!r}" if judgement.origin else "the hypotheses"
         why = {
@@ -97,18 +116,18 @@ def check_at(theorem: Theorem, /, **point: Any) -> Result:
 
 
 def _case_named(theorem: Theorem, given: Mapping[str, Any]) -> Case:
-    given = {**given, **given.get("case", {})}
+    given = {**given, **given["case"]} if isinstance(given.get("case"), Mapping) else given
     matching = [case for case in theorem.cases if all(given.get(k, v) == v for k, v in case.parameters.items())]
     if len(matching) != 1:
         raise SpecError(f"name one case of {theorem.id}: {wording.cases([case.parameters for case in theorem.cases])}")
     return matching[0]
 
 
-def _point(statement: Statement, given: Mapping[str, Any]) -> Point:
+def _point(statement: Statement, given: Mapping[str, Any], ignored: Sequence[str]) -> Point:
     from lemmata.symbolic.kernel.evaluate.point import FiniteLaw, Point, read
 
     names = [leaf.name for leaf in (*statement.sizes, *statement.variables, *statement.laws)]
-    if unknown := [name for name in given if name not in names]:
+    if unknown := [name for name in given if name not in (*names, *ignored)]:
         raise SpecError(f"the claim has no {', '.join(unknown)}; it has {', '.join(names) or 'no variables'}")
     values = {v.name: read(given[v.name]) for v in statement.variables if v.name in given}
     laws = {}

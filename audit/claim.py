@@ -1,0 +1,145 @@
+"""The tasks that one claim takes: its cases, then its steps, and then its repairs or its hypotheses."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from lemmata.audit import wording
+from lemmata.audit.cache import Cache
+from lemmata.audit.cases import LEANED_ON, combined, placed, proved_statements, step_result, weakest
+from lemmata.audit.diagnosis.repairs import RepairSearch
+from lemmata.audit.effort import EFFORTS
+from lemmata.audit.results import WITNESSED, Finding, HypothesisResult, Json, Result, StepResult
+from lemmata.audit.settings import Settings
+from lemmata.audit.tasks import Problem, Runner, Stages, together
+from lemmata.language.core.errors import SpecError
+from lemmata.language.theorem import Case, Cited, Claim, Theorem, Verdict
+
+_FINAL = (Verdict.ERROR, Verdict.ILL_FORMED, Verdict.REFUTED)  # one such case decides the claim
+_SETTLED = (*_FINAL, Verdict.VACUOUS, Verdict.PROVED)  # more effort would change nothing
+
+
+class ClaimAudit:
+    def __init__(self, claim: Claim, used: Sequence[Result], settings: Settings, cache: Cache | None) -> None:
+        self.claim, self.used, self.effort = claim, used, EFFORTS[settings.effort]
+        self.settings = replace(settings, jobs=None, scheduler=None, cache=True)  # these are no part of a task's key
+        self.runner = Runner(cache, self.effort)
+        self.cases = claim.cases if isinstance(claim, Theorem) else ()
+        self.lemmas = tuple(lemma for each in used for lemma in proved_statements(each.claim, each.certificates))
+        self.mishaps: list[str] = []  # why a part of the diagnosis is missing
+
+    def result(self, diagnose: bool) -> Stages[Result]:
+        finding = self.with_lemmas((yield from self.finding(diagnose)))
+        finding = replace(finding, seconds=self.runner.seconds, clock_struck=self.runner.clock_struck)
+        leans_on: dict[str, Verdict] = {}
+        for used in self.used:
+            leans_on |= {**({used.id: used.verdict} if used.verdict in LEANED_ON else {}), **used.leans_on}
+        return Result(**vars(finding), claim=self.claim, leans_on=leans_on, cached=self.runner.all_cached)
+
+    def finding(self, diagnose: bool) -> Stages[Finding]:
+        try:
+            self.claim.validate()
+        except SpecError as error:
+            return Finding(Verdict.ERROR, f"{self.claim.site}: {error}")
+        if isinstance(self.claim, Cited):
+            return Finding(Verdict.CITED, wording.CITED)
+        if not self.cases:
+            anonymous = replace(self.claim, id="experiment", uses=(), corrects=None)
+            return (yield from self.runner.finding("searches:experiment", anonymous, self.settings))
+
+        sharded = self.effort.shards and self.settings.engine != "symbolic"
+        findings = yield from self.decided(self.effort.ordinary if sharded else self.settings.effort)
+        if sharded and findings[weakest(findings)].verdict not in (*_FINAL, Verdict.VACUOUS):
+            findings = yield from self.decided(self.settings.effort, findings)
+        finding = combined(self.cases, [*map(placed, findings, self.cases)])
+        if diagnose and finding.verdict is not Verdict.ERROR:
+            return (yield from self.diagnosed(finding, self.cases[weakest(findings)]))
+        return finding
+
+    def problem(self, case: Case, effort: str) -> Problem:
+        return Problem(case.statement, self.settings, self.lemmas, case.steps, case.along).at(effort)
+
+    def decided(self, effort: str, first_pass: Sequence[Finding] = ()) -> Stages[list[Finding]]:
+        """Each case in turn. After a first pass, what that left open gets the shards of a further search."""
+        findings: list[Finding] = []
+        for k, case in enumerate(self.cases):
+            problem = self.problem(case, effort)
+            so_far = findings[weakest(findings)].verdict if findings else Verdict.PROVED
+            if so_far is Verdict.REFUTED:  # only shapes that do not fit outrank that
+                shapes = yield from self.runner.finding("decide:shapes", problem)
+                findings.append(shapes if shapes.witness else Finding(Verdict.INCONCLUSIVE, "not audited"))
+            elif so_far in _FINAL:
+                break
+            elif first_pass and first_pass[k].verdict in _SETTLED and not case.along:
+                findings.append(first_pass[k])
+            else:
+                count = self.effort.shards if first_pass else 0
+                shards = [self.runner.task("searches:shard", problem, shard) for shard in range(count)]
+                prove = so_far in (Verdict.PROVED, Verdict.PROVED_SMALL)
+                findings.append((yield from self.runner.finding("decide:case", problem, prove, after=shards)))
+        return findings
+
+    def diagnosed(self, finding: Finding, case: Case) -> Stages[Finding]:
+        """The same verdict, with its steps, and its repairs or its hypotheses. `case` is the one that gave it."""
+        steps = yield from self.steps([case] if finding.witness else self.cases, finding.witness)
+        finding, part = replace(finding, steps=steps), "hypotheses" if finding.verdict.holds else "repairs"
+        if finding.verdict in (Verdict.REFUTED, Verdict.UNDEFINED) and self.effort.repairs:
+            search = RepairSearch(self.runner, self.problem(case, self.settings.effort), finding, self.mishaps)
+            repairs = [replace(r, scope=wording.in_case(case.parameters, r.scope)) for r in (yield from search.run())]
+            finding = replace(finding, repairs=tuple(repairs))
+        elif finding.verdict.holds and (effort := self.effort.hypotheses):
+            positions, prove = range(len(self.cases[0].statement.given)), finding.verdict is Verdict.PROVED
+            hypotheses = yield from together(self.hypothesis(k, effort, prove) for k in positions)
+            finding = replace(finding, hypotheses=tuple(hypotheses))
+        if self.mishaps:
+            return replace(finding, scope=f"{finding.scope} (no diagnosis of some {part}: {self.mishaps[0]})")
+        return finding
+
+    def steps(self, cases: Sequence[Case], witness: Json | None) -> Stages[tuple[StepResult, ...]]:
+        """Those of the first case whose proof has a fault. Failing that, each step's weakest verdict in any case."""
+        checked: list[tuple[Case, list[Finding]]] = []
+        for case in (case for case in cases if case.steps):
+            problems = [Problem(case.step(k), self.settings, self.lemmas) for k in range(len(case.steps))]
+            tasks = (self.runner.finding("decide:step", each.at(self.effort.ordinary), witness) for each in problems)
+            findings = yield from together(tasks)
+            if any(finding.verdict in WITNESSED for finding in findings):
+                checked = [(case, findings)]
+                break
+            if not checked or len(findings) == len(checked[0][1]):
+                checked.append((case, findings))
+        by_step = zip(*(findings for _, findings in checked), strict=True)
+        return tuple(step_result([case for case, _ in checked], k, findings) for k, findings in enumerate(by_step))
+
+    def hypothesis(self, position: int, effort: str, prove: bool) -> Stages[HypothesisResult]:
+        """One witness makes it needed. It is unneeded only if every case is proved without it."""
+        given = self.cases[0].statement.given
+        unknown = HypothesisResult(position, repr(given[position]), "unknown")
+        certificates: list[Json] = []
+        for case in self.cases:
+            if len(case.statement.given) != len(given):
+                return unknown
+            problem = replace(self.problem(case, effort), statement=case.statement.without(position), along=None)
+            finding = yield from self.runner.finding("decide:dropped_hypothesis", problem, prove)
+            if finding.verdict in WITNESSED:
+                return replace(unknown, status="needed", witness=placed(finding, case).witness)
+            if finding.verdict is not Verdict.PROVED:
+                self.mishaps += [finding.scope] if finding.verdict is Verdict.ERROR else []
+                return unknown
+            certificates += finding.certificates
+        return replace(unknown, status="unneeded", certificates=tuple(certificates))
+
+    def with_lemmas(self, finding: Finding) -> Finding:
+        """A proof that applies a lemma carries the lemmas' proofs, so that a report can be verified on its own."""
+        proofs = [[c for c in used.certificates if c["verdict"] == Verdict.PROVED] for used in self.used]
+
+        def carrying(part: Any) -> Any:
+            whole = [{**c, "lemmas": proofs} if '"rule": "lemma"' in json.dumps(c) else c for c in part.certificates]
+            return replace(part, certificates=tuple(whole))
+
+        if not self.lemmas:
+            return finding
+        steps, hypotheses = (tuple(map(carrying, parts)) for parts in (finding.steps, finding.hypotheses))
+        return replace(carrying(finding), steps=steps, hypotheses=hypotheses)  # type: ignore[no-any-return]

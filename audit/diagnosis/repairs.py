@@ -1,0 +1,93 @@
+"""Searches for the claim that was meant. One task proposes a round of candidates, and each is audited by its own."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from lemmata.audit.results import Finding, Json, Repair
+from lemmata.audit.tasks import Problem, Runner, Stages
+from lemmata.audit.workers import Failure
+from lemmata.language.core.flat import Flat
+from lemmata.language.theorem import Verdict
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A repair that is true at every point so far, and is still to be audited."""
+
+    repair: Repair
+    repaired: Flat  # the conclusion, and any added hypothesis
+    sums: str = ""  # its sides at the points, roughly; candidates that agree in them are one
+    tight: bool = False  # the two sides are equal at the points
+    weakens: bool = False  # it only turns an equation of scalars into an inequality
+    same_relations: bool = True
+    last_resort: bool = False  # it bounds a size by a number, which merely steps around the witness
+
+
+@dataclass(frozen=True)
+class Round:
+    audits: int = 0  # how many candidates may be audited in all, and offered
+    offered: int = 0
+    base: Candidate | None = None  # what this round edits, if not the claim itself
+    edits: tuple[Candidate, ...] = ()  # the likeliest first
+    hypotheses: tuple[Candidate, ...] = ()
+
+
+class RepairSearch:
+    def __init__(self, runner: Runner, problem: Problem, fault: Finding, mishaps: list[str]) -> None:
+        """`mishaps` gets the reason of each task that fails."""
+        assert fault.witness and problem.effort.repairs
+        self.runner, self.mishaps, self.rounds = runner, mishaps, problem.effort.repairs.rounds
+        self.witness, self.search = fault.witness, fault.search
+        self.problem = Problem(
+            problem.statement, problem.settings, along=problem.along if self.search == "training" else None
+        )
+        self.counterexamples: list[Json] = []  # to earlier candidates
+        self.audits_left = 0
+
+    def run(self) -> Stages[list[Repair]]:
+        first = latest = yield from self.proposed(None)
+        self.audits_left, found = first.audits, list[tuple[Candidate, Repair]]()
+        for remaining in reversed(range(self.rounds)):
+            found[:0] = yield from self.best(latest.edits, first.offered)
+            if not remaining or any(candidate.same_relations for candidate, _ in found):
+                break
+            if (latest := (yield from self.proposed(latest))).base is None:
+                break
+        self.audits_left = first.audits // (2 if found else 1)
+        found += yield from self.best([each for each in first.hypotheses if not (found and each.last_resort)], 1)
+        return [repair for _, repair in found]
+
+    def proposed(self, previous: Round | None) -> Stages[Round]:
+        arguments = self.problem, self.witness, tuple(self.counterexamples), previous and Round(base=previous.base)
+        result = yield from self.runner.call(Round, "diagnosis.candidates:propose", *arguments)
+        if isinstance(result, Failure):
+            self.mishaps.append(result.reason)
+            return Round()
+        return result
+
+    def best(self, candidates: Sequence[Candidate], most: int) -> Stages[list[tuple[Candidate, Repair]]]:
+        """The first that hold. Once a tight one does, a looser one is unlikely to be what was meant."""
+        found: list[tuple[Candidate, Repair]] = []
+        for candidate in candidates:
+            alike = candidate.sums and any(other.sums == candidate.sums for other, _ in found)
+            outdone = any(other.tight for other, _ in found) and not (candidate.tight or candidate.weakens)
+            if len(found) < most and self.audits_left and not alike and not outdone:
+                found += [(candidate, repair)] if (repair := (yield from self.audited(candidate))) else []
+        return found
+
+    def audited(self, candidate: Candidate) -> Stages[Repair | None]:
+        problem = self.problem.at(self.problem.effort.ordinary)
+        arguments = problem, candidate.repaired, self.witness["sizes"], self.search, tuple(self.counterexamples)
+        finding = yield from self.runner.finding("decide:repair", *arguments)
+        if finding.witness and not finding.search:  # a known counterexample has refuted it, at no cost
+            return None
+        self.audits_left -= 1
+        if finding.verdict is Verdict.ERROR:
+            self.mishaps.append(finding.scope)
+        elif finding.verdict is Verdict.REFUTED and finding.witness:
+            self.counterexamples.append(finding.witness)
+        certificates = tuple({**certificate, "repaired": candidate.repaired} for certificate in finding.certificates)
+        repair = replace(candidate.repair, verdict=finding.verdict, scope=finding.scope, certificates=certificates)
+        return repair if finding.verdict.holds else None

@@ -1,0 +1,114 @@
+"""Replays the certificates that a report has for one claim, and says what each shows."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from lemmata.audit.cases import proved_statements
+from lemmata.audit.explain import explain_fault, explain_proof
+from lemmata.audit.proofs import Proofs
+from lemmata.audit.results import Finding, Json, SizeRecord
+from lemmata.audit.settings import Settings
+from lemmata.audit.tasks import Problem
+from lemmata.language.core.node import Node
+from lemmata.language.statement import Statement
+from lemmata.language.theorem import Case, Claim, Verdict
+from lemmata.symbolic.crosscheck import crosschecked
+from lemmata.symbolic.kernel.evaluate.point import Point
+from lemmata.symbolic.kernel.goals import Rejected
+from lemmata.symbolic.kernel.verdict import BY_EVALUATION
+
+
+def require(truth: object, otherwise: str) -> None:
+    if not truth:
+        raise Rejected(otherwise)
+
+
+def point_of(statement: Statement, written: Json) -> Point:
+    point, names = Point.from_json(written), {x.name for x in (*statement.sizes, *statement.variables, *statement.laws)}
+    require(names >= {*point.sizes, *point.values, *point.laws}, "a point names something that the claim lacks")
+    return point
+
+
+class Replay:
+    def __init__(self, claim: Claim, *, older: bool) -> None:
+        """An `older` report was written for an earlier kernel, so a proof that fails now may be sought afresh."""
+        self.claim, self.older = claim, older
+        self.count = self.fresh = 0
+        self._lemmas: dict[str, tuple[Statement, ...]] = {}
+
+    def findings(self, statements: Sequence[Statement], part: Json, cases: Sequence[Case] = ()) -> list[Finding]:
+        """For a step or a dropped hypothesis in each case. It has a witness, or else the proofs of some cases."""
+        certificates = part["certificates"]
+        require({c["statement"] for c in certificates} <= {s.digest for s in statements}, "a certificate is astray")
+        if part["witness"]:
+            self.count += 1
+            return [explain_fault(statements[0], point_of(statements[0], part["witness"]))]
+        own = ([c for c in certificates if c["statement"] == statement.digest] for statement in statements)
+        steps = [case.steps for case in cases] or [()] * len(statements)
+        return list(map(self.finding, statements, own, steps))
+
+    def finding(
+        self, statement: Statement, own: Sequence[Json], steps: tuple[Node, ...] = (), tested: Sequence[SizeRecord] = ()
+    ) -> Finding:
+        """What the first of these certificates shows. With none, the statement can be `tested` at best."""
+        if not (certificate := next(iter(own), None)):
+            return Finding(Verdict.TESTED, "")
+        require(certificate["statement"] == statement.digest, "a certificate is about another statement")
+        self.count += 1
+        if "point" in certificate:
+            finding = explain_fault(statement, point_of(statement, certificate["point"]))
+            verdict = finding.verdict
+        else:
+            verdict = self.proved(Problem(statement, Settings(), self.lemmas(certificate), steps), certificate)
+        require(verdict == certificate["verdict"], f"a certificate says {certificate['verdict']}, and shows {verdict}")
+        return finding if "point" in certificate else explain_proof(statement, certificate, tested)
+
+    def proved(self, problem: Problem, certificate: Json) -> Verdict:
+        for proof in certificate.get("proofs", []):
+            point_of(problem.statement, proof["example"])
+            require(proof["claim"] != BY_EVALUATION or not proof["defined"], "an evaluation has no further steps")
+        try:
+            return crosschecked(problem.statement, certificate, problem.lemmas)
+        except Rejected as reason:
+            if not self.older:
+                raise
+            fresh = _afresh(problem, certificate)
+            old = fresh and explain_proof(problem.statement, certificate)
+            new = fresh and explain_proof(problem.statement, fresh)
+            if not old or not new or (old.scope, old.assumes) != (new.scope, new.assumes):
+                raise Rejected(f"{reason}; and no fresh proof of the same was found") from None
+            self.fresh += 1
+            return new.verdict
+
+    def lemmas(self, certificate: Json) -> tuple[Statement, ...]:
+        """The statements that it may apply, whose proofs it carries."""
+        carried, uses = certificate.get("lemmas", []), self.claim.uses
+        require(len(carried) in (0, len(uses)), "the theorems that it uses have changed since the report was written")
+        if repr(carried) not in self._lemmas:
+            for used, certificates in zip(uses, carried, strict=False):
+                replay, cases = Replay(used, older=self.older), getattr(used, "cases", ())
+                replay.findings(
+                    [case.statement for case in cases], {"witness": None, "certificates": certificates}, cases
+                )
+                require(all(c["verdict"] == Verdict.PROVED for c in certificates), "a lemma is not proved")
+                self.fresh += replay.fresh
+            self._lemmas[repr(carried)] = tuple(
+                s for pair in zip(uses, carried, strict=False) for s in proved_statements(*pair)
+            )
+        return self._lemmas[repr(carried)]
+
+
+def _afresh(problem: Problem, old: Json) -> Json | None:
+    """A new certificate of the same kind, at the same sizes and with the same examples."""
+    proofs = Proofs(problem)
+    if proofs.unproved_symmetry():
+        return None
+    if "absurd" in old:
+        return proofs.certificate(absurd=absurd) if (absurd := proofs.absurd()) else None
+    general, found = proofs.general(), []
+    for proof in old["proofs"]:
+        if not (new := proofs.prover.at_sizes(proof["example"]["sizes"], general) if proof["at"] else general):
+            return None
+        found.append(new | {"example": proof["example"]})
+    return proofs.certificate(proofs=found)

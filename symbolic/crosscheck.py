@@ -29,6 +29,7 @@ from lemmata.symbolic.kernel.evaluate.point import FiniteLaw, Point
 from lemmata.symbolic.kernel.goals import Goal
 from lemmata.symbolic.kernel.proof import goal_of
 from lemmata.symbolic.kernel.verdict import Certificate, certified
+from lemmata.symbolic.prove import with_lemma_proofs
 
 STYLES = ("example", "ones", "zeros", "identity", "mixed", "mixed again")  # of the values at a point
 MOST_ROOTS = 12  # for one goal
@@ -41,9 +42,12 @@ class UnsoundError(Exception):
 
 
 def crosschecked(statement: Statement, certificate: Certificate, lemmas: Sequence[Statement] = ()) -> Verdict:
-    """As `certified`, and raises `UnsoundError` if a point breaks one of the proof's goals."""
+    """As `certified`, and raises `UnsoundError` if a point breaks one of the proof's goals.
+
+    A stored certificate may name as an axiom what is now a lemma. The lemma's proof is then put in, and checked.
+    """
     goals: list[Goal] = []
-    verdict = certified(statement, certificate, lemmas, goals)
+    verdict = certified(statement, with_lemma_proofs(certificate), lemmas, goals)
     proofs = certificate.get("proofs", [])
     # Where definedness is proved too, the conclusion must have a value.
     whole = [

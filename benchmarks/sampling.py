@@ -12,7 +12,7 @@ from baselines import Shapes, hypothesis_fails
 from rows import Row
 
 import lemmata as lm
-from lemmata.numeric.sample.site import Inquest, Site
+from lemmata.numeric.sample.sampler import Context, Sampler
 from lemmata.numeric.search.findings import Plan
 from lemmata.numeric.search.run import search
 from lemmata.theorems.goel2018.loss import lemma_3
@@ -51,10 +51,10 @@ def compare(
     rng = np.random.default_rng(0)
 
     def sampling() -> int:
-        site = Site(Inquest(statement, Plan()), sizes)
+        sampler = Sampler(Context(statement, (0, 0), rechecks=1e8), sizes)
         with np.errstate(all="ignore"):
-            site.sample(3e8, 2)
-        return site.samples
+            sampler.sample(3e8, 2)
+        return sampler.samples
 
     def by_hand() -> int:
         batches = ({key: rng.standard_normal((BATCH, *shape)) for key, shape in shapes.items()} for _ in range(4))

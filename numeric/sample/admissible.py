@@ -1,4 +1,4 @@
-"""Sizes that meet a statement's hypotheses, found by repair so that twenty of them cost little more than two."""
+"""Sizes that meet a statement's hypotheses, found by moving one size at a time until each hypothesis holds."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ def _compiled(root: Node) -> Callable[[Mapping[str, int]], Any] | None:
 
 
 def static_value(root: Node, sizes: Mapping[str, int]) -> Any:
-    """A number or a truth value that depends on sizes alone, or None if it has none. This only steers."""
+    """A number or a truth value that depends on sizes alone, or None if it has none. No verdict rests on it."""
     try:
         if compiled := _compiled(root):
             return compiled(sizes)
@@ -94,7 +94,7 @@ class Admissible:
         chosen = (condition for condition, names in self.conditions.items() if about is None or about in names)
         return [condition for condition in chosen if static_value(condition, sizes) is not True]
 
-    def nearest(self, name: str, value: int, step: int = 1) -> int:
+    def clamp(self, name: str, value: int, step: int = 1) -> int:
         """The first allowed value from this one on, or else the last before it."""
         value = max(self.least[name], min(self.most[name], value))
         return next(n for n in self.hints[name][::step] if (n - value) * step >= 0) if name in self.hints else value
@@ -109,7 +109,7 @@ class Admissible:
     def repair(self, condition: Node, sizes: Sizes, name: str, step: int = 1) -> Sizes | None:
         """The sizes with one of them moved, up or down, just far enough to meet the condition."""
         for value in self._tries(condition, sizes, name, step):
-            moved = sizes | {name: self.nearest(name, value, step)}
+            moved = sizes | {name: self.clamp(name, value, step)}
             if (moved[name] - sizes[name]) * step > 0 and static_value(condition, moved) is True:
                 return moved
         return None
@@ -137,9 +137,9 @@ class Admissible:
             near, far = (middle, far) if (progress(middle) or 0) < 0 else (near, middle)
         yield from (start + step * (far + k) for k in range(4))
 
-    def settle(self, wish: Mapping[str, int], *, upwards: bool = False) -> Sizes | None:
-        """Admissible sizes near the wished ones. A size that the wish omits starts at its least."""
-        sizes = {name: self.nearest(name, wish.get(name, 0)) for name in self.names}
+    def near(self, target: Mapping[str, int], *, upwards: bool = False) -> Sizes | None:
+        """Admissible sizes near the target. A size that it omits starts at its least."""
+        sizes = {name: self.clamp(name, target.get(name, 0)) for name in self.names}
         seen = {tuple(sizes.values())}
         for _ in range(8 + 4 * len(self.conditions)):
             if not (broken := self.broken(sizes)):
@@ -154,6 +154,6 @@ class Admissible:
             if moves:
                 sizes = min(moves, key=lambda move: move[0])[1]
             else:  # no size mends it alone, so all of them grow
-                sizes = sizes | {name: self.nearest(name, sizes[name] + 1) for name in self.conditions[broken[0]]}
+                sizes = sizes | {name: self.clamp(name, sizes[name] + 1) for name in self.conditions[broken[0]]}
             seen.add(tuple(sizes.values()))
         return None

@@ -20,7 +20,7 @@ from lemmata.symbolic.kernel.evaluate.exact import Exact
 from lemmata.symbolic.kernel.evaluate.interpreter import Value
 from lemmata.symbolic.kernel.evaluate.linalg import Array, is_rational
 
-SECOND = 1e9
+SECOND = 10**9
 CALL = 40_000  # one operation on a batch, apart from its entries
 ENTRY = 7  # one entry of one operation
 STEP = 5_000  # one of the kernel's steps
@@ -28,13 +28,8 @@ _SPECTRAL = ("sigma", "singular", "psd", "pd")
 _FACTORED = (Op.DET, Op.INV, Op.PINV, Op.RANK, Op.EXPM, Op.SQRTM, Op.EIGENVALUES)
 
 
-class Meter:
-    def __init__(self) -> None:
-        self.spent = 0.0
-
-
 class Counted(Exact):
-    """The kernel's evaluator, with steps that follow the time taken more closely than its limit needs to."""
+    """The kernel's evaluator, which also counts the entries and the precision, so that its steps track its time."""
 
     def strict(self, node: Node, args: list[Value]) -> Value:
         if node.op is not Op.INDEX:
@@ -45,8 +40,8 @@ class Counted(Exact):
 
     def of_matrix(self, node: Node, matrix: Array) -> Value:
         n = len(matrix)
-        dearer = {Op.EXPM: 1, Op.SQRTM: 2 + n / 4, Op.EIGENVALUES: 1, Op.PINV: 1}.get(node.op, 0)
-        self.spend(int(dearer * (20 * n + n**3 / 2) * ctx.prec / 128))
+        weight = {Op.EXPM: 1, Op.SQRTM: 2 + n / 4, Op.EIGENVALUES: 1, Op.PINV: 1}.get(node.op, 0)
+        self.spend(int(weight * (20 * n + n**3 / 2) * ctx.prec / 128))
         return super().of_matrix(node, matrix)
 
     def over_reals(self, node: Node) -> Value:
@@ -60,18 +55,18 @@ class Counted(Exact):
             self.steps_left += held - 3 * (before - self.steps_left)
 
     @property
-    def work(self) -> float:
+    def work(self) -> int:
         return STEP * (30 + self.steps - max(self.steps_left, -self.steps))
 
 
 class Cost(NamedTuple):
-    """Of evaluating in floats."""
+    """The work of evaluating an expression in floats."""
 
-    batch: float
-    sample: float
-    once: float  # what sizes alone decide, which later batches reuse
+    batch: int  # for each batch, however many rows it has
+    sample: int  # for each row
+    once: int  # for what sizes alone decide, which later batches reuse
 
-    def of(self, samples: int) -> float:
+    def of(self, samples: int) -> int:
         return self.batch + samples * self.sample
 
 
@@ -124,12 +119,13 @@ def _count(binder: Node, counts: Mapping[int, Node]) -> Node:
 
 
 def estimate(root: Node, sizes: Mapping[str, int]) -> Cost:
-    lengths: dict[Node, float] = {}
-    total = dict.fromkeys(("batch", "sample", "once", "product"), 0.0)
+    lengths: dict[Node, int] = {}
+    total = dict.fromkeys(("batch", "sample", "once", "product"), 0)
     for (part, factors), times in _terms(root).items():
         for n in factors:
             if n not in lengths:
                 length = max(sizes.values(), default=1) if n.loose or not n.static else static_value(n, sizes)
-                lengths[n] = 1e18 if length is None else float(min(max(length, 0), 10**18))
+                lengths[n] = 10**18 if length is None else int(min(max(length, 0), 10**18))
         total[part] += times * math.prod(lengths[n] for n in factors)
-    return Cost(total["batch"] + CALL, total["sample"] + total["product"] / 4, total["once"])
+    parts = total["batch"] + CALL, total["sample"] + total["product"] // 4, total["once"]
+    return Cost(*(min(part, 10**100) for part in parts))  # so that a float can hold it

@@ -49,9 +49,9 @@ def _picked(rng: np.random.Generator, among: Rows, *shape: int) -> Rows:
 def mixed(layout: Layout, rng: np.random.Generator, count: int, constants: Rows) -> Rows:
     """Each row draws its own mixture: integers or Gaussians, patterns, ties, scales and the claim's constants."""
     width, leaves = layout.width, len(layout.spans)
-    layout.meter.spent += 3e5 + (2e5 + 1e4 * min(count, 50)) * leaves + 60 * count * width
+    layout.budget.spend(300_000 + (200_000 + 10_000 * min(count, 50)) * leaves + 60 * count * width)
     rows = gaussian(rng, count, width)
-    whole, patterned, scaled, ragged, nudged, quoting, together = rng.random((7, count)) < _SHARES[:, None]
+    whole, patterned, scaled, ragged, nudged, with_constants, together = rng.random((7, count)) < _SHARES[:, None]
     rows[whole] = small_integers(rng, int(whole.sum()), width)
     # In some rows all the variables go together, and take the first one's pattern and scale.
     kinds, scales = rng.integers(1 << 20, size=(leaves, count)), _picked(rng, _SCALES, leaves, count)
@@ -70,9 +70,9 @@ def mixed(layout: Layout, rng: np.random.Generator, count: int, constants: Rows)
             rows[tied, layout.spans[second]] = rows[tied, layout.spans[first]] * _picked(rng, _TIES, len(tied), 1)
     rows[ragged] *= _picked(rng, _SCALES, int(ragged.sum()), width)
     if len(constants):
-        n = int(quoting.sum())
-        quoted = np.where(rng.random((n, width)) < 0.5, *(_picked(rng, constants, n, k) for k in (width, 1)))
-        rows[quoting] = np.where(rng.random((n, width)) < rng.random((n, 1)) + 0.3, quoted, rows[quoting])
+        n = int(with_constants.sum())
+        picked = np.where(rng.random((n, width)) < 0.5, *(_picked(rng, constants, n, k) for k in (width, 1)))
+        rows[with_constants] = np.where(rng.random((n, width)) < rng.random((n, 1)) + 0.3, picked, rows[with_constants])
     near = int(nudged.sum())
     rows[nudged] += small_integers(rng, near, width) * _picked(rng, _NUDGES, near, 1)
     return rows
@@ -82,7 +82,7 @@ def _patterned(rows: Rows, shape: tuple[int, ...], kinds: Rows, rng: np.random.G
     """`kinds` are any integers. Each names one of the fixed patterns, or after them a maker of random ones."""
     matrix = len(shape) > 1
     fixed = len(_PATTERNS) + matrix * len(_OF_MATRICES)
-    shares = {_power_law: 1, _sorted: 1, _low_rank: 6} if matrix else {_power_law: 2, _sorted: 1}
+    shares = {_power_law: 1, _sorted: 1, _low_rank: 6, _jordan: 3} if matrix else {_power_law: 2, _sorted: 1}
     kinds = kinds % (fixed + sum(shares.values()))
     if len(own := np.flatnonzero(kinds < fixed)):
         present = np.bincount(kinds[own]) > 0
@@ -113,6 +113,14 @@ def _low_rank(x: Rows, rng: np.random.Generator) -> Rows:
     gram = thin @ thin.mT if x.shape[-1] == x.shape[-2] else product
     way = rng.integers(3, size=each)
     return np.where(way == 0, thin, np.where(way == 1, product, gram))
+
+
+def _jordan(x: Rows, rng: np.random.Generator) -> Rows:
+    """Jordan blocks of one length and one eigenvalue. Most are short and nilpotent, and some end early."""
+    each, (i, j) = (len(x), *[1] * (x.ndim - 1)), np.indices(x.shape[-2:])
+    length = np.maximum(np.round(x.shape[-1] ** (rng.random(each) ** 3)), 2)
+    linked = (j == i + 1) & (j % length != 0) & ((x != 0) | (rng.random(each) < 0.7))
+    return linked + (i == j) * x[..., :1, :1] * (rng.random(each) < 0.3)
 
 
 # Entries with the same key are equal, and each is then multiplied by a factor. Of position k among n entries:

@@ -8,18 +8,18 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, TypeAlias
 
 import numpy as np
 from flint import ctx, fmpq
 
-from lemmata.language.core.limits import check_entries
+from lemmata.language.core.limits import Budget, check_entries
 from lemmata.language.core.node import Kind, Node, Op, dependents
 from lemmata.numeric.evaluate.backend import NUMPY, Backend
 from lemmata.numeric.evaluate.floats import Batch
-from lemmata.numeric.sample.cost import Cost, Counted, Meter, estimate
+from lemmata.numeric.sample.cost import Counted, estimate
 from lemmata.symbolic.kernel.evaluate import numbers
 from lemmata.symbolic.kernel.evaluate.exact import Exact
 from lemmata.symbolic.kernel.evaluate.linalg import array, flat
@@ -27,7 +27,7 @@ from lemmata.symbolic.kernel.evaluate.point import FiniteLaw, Point
 
 Rows: TypeAlias = Any
 CLOSE_BITS = 1024  # an irrational value is rounded so finely that the kernel's balls cannot see the difference
-_MOST_STEPS = 2_000_000
+_MOST_EXACT_STEPS = 2_000_000
 
 
 @functools.lru_cache(maxsize=1 << 14)
@@ -57,15 +57,27 @@ def to_floats(values: Iterable[Any]) -> Rows:
     return np.array([float(numbers.ball(x)) for x in values], dtype=float)
 
 
-class Layout:
-    """Raises `LimitError` if an array is too large, and `Missing` if a dimension has no value."""
+def differences(function: Callable[[Rows], Rows], x: Rows, step: Any, columns: Rows = slice(None)) -> tuple[Rows, Rows]:
+    """A function's values (rows × entries) and forward differences (rows × entries × columns), from one batch."""
+    moved = np.arange(x.shape[1])[columns]
+    probes = np.repeat(x[:, None], len(moved) + 1, axis=1)
+    probes[:, np.arange(len(moved)) + 1, moved] += step
+    values = function(probes.reshape(-1, x.shape[1])).reshape(*probes.shape[:2], -1)
+    return values[:, 0], (values[:, 1:] - values[:, :1]).mT / np.expand_dims(step, -1)
 
-    def __init__(self, leaves: Sequence[Node], sizes: Mapping[str, int], meter: Meter) -> None:
-        self.sizes, self.meter = sizes, meter
+
+class Layout:
+    """Which columns of a row hold each variable, and how to evaluate expressions on such rows.
+
+    Raises `LimitError` if an array is too large, and `Missing` if a dimension has no value.
+    """
+
+    def __init__(self, leaves: Sequence[Node], sizes: Mapping[str, int], budget: Budget) -> None:
+        self.sizes, self.budget = sizes, budget
         self.shapes: dict[Node, tuple[int, ...]] = {}
         self.spans: dict[Node, slice] = {}
         self.width = 0
-        evaluate = Exact(Point(sizes), steps=_MOST_STEPS)
+        evaluate = Exact(Point(sizes), steps=_MOST_EXACT_STEPS)
         for leaf in leaves:
             shape = evaluate.shape(leaf)
             if min(shape, default=0) < 0:
@@ -75,7 +87,8 @@ class Layout:
             self.spans[leaf] = slice(self.width, self.width + math.prod(shape))
             self.width += math.prod(shape)
         check_entries([self.width])
-        self._costs: dict[Node, Cost] = {}
+        self.entry_maps: dict[tuple[Node, ...], Any] = {}  # shared by the builders of these sizes
+        self.cost = functools.cache(lambda node: estimate(node, sizes))
 
     def columns(self, leaves: Iterable[Node]) -> Rows:
         return np.concatenate([np.arange(self.spans[leaf].start, self.spans[leaf].stop) for leaf in leaves])
@@ -90,11 +103,6 @@ class Layout:
         if leaf.data.family == "symmetric":
             points, weights = np.concatenate([points, -points], axis=1), np.concatenate([weights, weights], axis=1)
         return points, weights / weights.sum(axis=1, keepdims=True)
-
-    def cost(self, node: Node) -> Cost:
-        if node not in self._costs:
-            self._costs[node] = estimate(node, self.sizes)
-        return self._costs[node]
 
     def batch(self, rows: Rows, backend: Backend = NUMPY) -> Batch:
         values = {leaf.name: self.part(rows, leaf) for leaf in self.spans if leaf.op is Op.VAR}
@@ -113,22 +121,32 @@ class Layout:
         """Each node at each row. Where one has no value, floats give NaN and an exact row raises `Missing`."""
         if rows.dtype == object:
             return [np.stack(column) for column in zip(*self._exact_values(nodes, rows), strict=True)]
-        self.meter.spent += sum(self.cost(node).of(len(rows)) for node in nodes)
+        self.budget.spend(sum(self.cost(node).of(len(rows)) for node in nodes))
         batch = self.batch(rows)
         batch.scaled = any(node.kind is Kind.TRUTH for node in nodes)
         return [np.broadcast_to(found, (len(rows), *found.shape[1:])) for found in map(batch.value, nodes)]
+
+    def residuals(self, nodes: Sequence[Node], rows: Rows) -> Rows:
+        """The entries of all the nodes, side by side."""
+        return np.concatenate([found.reshape(len(rows), -1) for found in self.values(nodes, rows)], axis=1)
+
+    def linearised(self, nodes: Sequence[Node], columns: Rows, rows: Rows) -> tuple[Rows, Rows]:
+        """The offsets and slopes of expressions that are affine in these columns."""
+        origin = rows.copy()
+        origin[:, columns] = like(rows, 0)
+        return differences(functools.partial(self.residuals, nodes), origin, like(rows, 1), columns)
 
     def _exact_values(self, nodes: Sequence[Node], rows: Rows) -> Iterator[list[Rows]]:
         """Row by row. What is the same in all the rows is evaluated once."""
         varying = [leaf for leaf, span in self.spans.items() if (rows[1:, span] != rows[0, span]).any()]
         moving, shared = dependents(nodes, varying) if varying else set(), dict[Node, Any]()
         for row in rows:
-            exact = Counted(self.point(row[None]), steps=_MOST_STEPS)
+            exact = Counted(self.point(row[None]), steps=_MOST_EXACT_STEPS)
             exact.memos[0] |= shared
             with ctx.workprec(CLOSE_BITS):
                 found = [array(map(numbers.midpoint, flat(x)), np.shape(x)) for x in map(exact.known, nodes)]
             shared = shared or {node: x for node, x in exact.memos[0].items() if node not in moving}
-            self.meter.spent += exact.work
+            self.budget.spend(exact.work)
             yield found
 
 

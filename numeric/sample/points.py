@@ -11,93 +11,92 @@ import numpy as np
 from lemmata.language.core.construct import FALSE
 from lemmata.language.core.errors import LimitError
 from lemmata.language.statement import Statement
-from lemmata.numeric.sample import draws, projection
+from lemmata.numeric.sample import descent, draws, projection, solver
 from lemmata.numeric.sample.cost import SECOND
-from lemmata.numeric.sample.site import Inquest, Lead, Site
+from lemmata.numeric.sample.sampler import Candidate, Context, Sampler
 from lemmata.numeric.sample.sizes import smallest
-from lemmata.numeric.search import optimise, solver
-from lemmata.numeric.search.findings import Plan
 from lemmata.symbolic.kernel.evaluate.judge import allows, judge
 from lemmata.symbolic.kernel.evaluate.numbers import Missing
 from lemmata.symbolic.kernel.evaluate.point import Point
 
 _WIDE = 2000  # entries, from which an exact point that is not plain is slow to build
-_DEAREST = 2 * SECOND  # of one row in floats
+_MOST_ROW_WORK = 2 * SECOND
 
 
 def example(statement: Statement, sizes: Mapping[str, int] | None = None, seed: int = 0) -> Point | None:
     """A point at which the kernel finds every hypothesis true, at these sizes or else at some small ones."""
-    if sizes is not None:
-        return Supply(statement).found([sizes], seed)
-    return Supply(statement).found([*smallest(statement, 8), *smallest(statement, 3, nontrivial=True)], seed)
+    choices = [*smallest(statement, 8), *smallest(statement, 3, nontrivial=True)] if sizes is None else [sizes]
+    return _first_point(statement, choices, seed)
+
+
+@np.errstate(all="ignore")
+def _first_point(statement: Statement, choices: Sequence[Mapping[str, int]], seed: int) -> Point | None:
+    context, samplers = Context(statement, (seed, 0), SECOND / 2, conclusion=False), []
+    for sizes in choices:
+        with contextlib.suppress(LimitError, Missing):
+            if allows(statement, sizes) and (sampler := Sampler(context, sizes)).cost.of(1) < _MOST_ROW_WORK:
+                samplers.append(sampler)
+    for method in (_construct, _sample, _plainest, solve_hypotheses):  # the cheapest first
+        for sampler in samplers[:4] if method is solve_hypotheses else samplers:
+            with contextlib.suppress(LimitError):
+                method(sampler)
+                for candidate in sampler.candidates[:3]:
+                    if not context.checker.finished and sampler.submit(candidate).limited:
+                        break
+            if context.checker.finished:
+                return next(iter(context.checker.examples.values()))
+            sampler.candidates = []
+    return None
 
 
 class Supply:
-    """Certified points of one statement. No answer depends on what was asked before."""
+    """Certified points of one statement, made of numbers that the caller draws. No answer depends on an earlier one."""
 
     def __init__(self, statement: Statement) -> None:
-        self.statement = statement
-        self._inquest = self._fresh(0)
-        self.recipes = len(self._inquest.book.recipes)
-        self._site = functools.cache(lambda *sizes: Site(self._inquest, dict(sizes)))
-
-    def _fresh(self, seed: int) -> Inquest:
-        return Inquest(self.statement, Plan(seed), conclusion=False, appeals=0.5)
+        self.statement, self._context = statement, Context(statement, (0, 0), 0, conclusion=False)
+        self.recipes = len(self._context.analysis.constructions)
+        self._sampler = functools.cache(lambda *sizes: Sampler(self._context, dict(sizes)))
 
     def width(self, sizes: Mapping[str, int]) -> int:
         """How many numbers `built` takes."""
-        return self._site(*sizes.items()).layout.width
+        return self._sampler(*sizes.items()).layout.width
 
-    def built(self, sizes: Mapping[str, int], recipe: int, raw: Sequence[float]) -> Point | None:
-        """The point that a recipe makes of these numbers, if it meets the hypotheses."""
-        site = self._site(*sizes.items())
-        row = site.chart(self._inquest.book.recipes[recipe]).exact(np.array(raw, dtype=float))
-        point = None if row is None else site.point(row)
+    @np.errstate(all="ignore")
+    def built(self, sizes: Mapping[str, int], construction: int, raw: Sequence[float]) -> Point | None:
+        """The point that a construction makes of these numbers, if it meets the hypotheses."""
+        sampler = self._sampler(*sizes.items())
+        row = sampler.builder(self._context.analysis.constructions[construction]).exact(np.array(raw, dtype=float))
+        point = None if row is None else sampler.point(row)
         return point if point and judge(self.statement, point, conclusion=False).met else None
 
     def found(self, choices: Sequence[Mapping[str, int]], seed: int) -> Point | None:
-        """A point at one of these sizes, by the cheapest method that finds one."""
-        inquest, sites = self._fresh(seed), []
-        for sizes in choices:
-            with contextlib.suppress(LimitError, Missing):
-                if allows(self.statement, sizes) and (site := Site(inquest, sizes)).cost.of(1) < _DEAREST:
-                    sites.append(site)
-        for method in (_construct, _sample, _plainest, strive):
-            for site in sites[:4] if method is strive else sites:
-                with contextlib.suppress(LimitError), np.errstate(all="ignore"):
-                    method(site)
-                    for lead in site.leads[:3]:
-                        if not inquest.referee.finished and site.submit(lead, inquest.steps).limited:
-                            break
-                if inquest.referee.finished:
-                    return next(iter(inquest.referee.examples.values()))
-                site.leads = []
-        return None
+        """A point at one of these sizes."""
+        return _first_point(self.statement, choices, seed)
 
 
-def _construct(site: Site) -> None:
-    """Most hypotheses are met by the first recipe from any small integers."""
-    chart = site.chart(site.inquest.book.recipes[0])
-    raw = site.inquest.rng.choice([-2.0, -1.0, 1.0, 1.0, 2.0, 3.0], site.layout.width)
-    site.leads = [*site.plainest()[: site.layout.width > _WIDE], Lead(chart, raw)]
+def _construct(sampler: Sampler) -> None:
+    """Most hypotheses are met by the first construction from any small integers."""
+    zeros, width = sampler.plainest()[0], sampler.layout.width
+    drawn = Candidate(zeros.builder, sampler.context.rng.choice([-2.0, -1.0, 1.0, 1.0, 2.0, 3.0], width))
+    sampler.candidates = [zeros, drawn] if width > _WIDE else [drawn]
 
 
-def _sample(site: Site) -> None:
-    site.sample(1e7, len(site.inquest.book.recipes))
-    site.leads.sort(key=lambda lead: draws.height(lead.raw[None])[0])
+def _sample(sampler: Sampler) -> None:
+    sampler.sample(1e7, len(sampler.context.analysis.constructions))
+    sampler.candidates.sort(key=lambda candidate: draws.height(candidate.raw[None])[0])
 
 
-def _plainest(site: Site) -> None:
+def _plainest(sampler: Sampler) -> None:
     """Where a hypothesis is transcendental, as `p == softmax(x)` is, only such points are exact."""
-    site.leads = site.plainest()[::-1]
+    sampler.candidates = sampler.plainest()[1::-1]
 
 
-def strive(site: Site) -> None:
-    """The dearer ways to meet hypotheses, for when construction and chance have failed."""
-    inquest, width = site.inquest, site.layout.width
-    if inquest.book.equations and 0 < width <= projection.MOST_UNKNOWNS:
-        projection.project(site, 12)
-    elif inquest.book.inequalities and 0 < width <= optimise.MOST_UNKNOWNS:
-        optimise.approach(site, 0.05 * SECOND)
-    if not site.leads and width <= solver.MOST_UNKNOWNS and solver.suits(inquest.statement):
-        solver.solve(site, FALSE)
+def solve_hypotheses(sampler: Sampler) -> None:
+    """By Newton's method, by descent or by z3, for when construction and chance have failed."""
+    context, width = sampler.context, sampler.layout.width
+    if context.analysis.equations and 0 < width <= projection.MOST_UNKNOWNS:
+        projection.project(sampler, 12)
+    elif context.analysis.inequalities and 0 < width <= descent.MOST_UNKNOWNS:
+        descent.meet_inequalities(sampler, 0.05 * SECOND)
+    if not sampler.candidates and width <= solver.MOST_UNKNOWNS and solver.suits(context.statement):
+        solver.solve(sampler, FALSE)

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from flint import fmpq
 
 from lemmata.language.core.errors import LimitError
+from lemmata.language.core.node import Node
 from lemmata.numeric.sample import draws
-from lemmata.numeric.sample.charts import Chart
-from lemmata.numeric.sample.layout import Rows, exactly
-from lemmata.numeric.sample.referee import recognised
-from lemmata.numeric.sample.site import Lead, Site
-from lemmata.numeric.sample.slots import linearised, residuals
+from lemmata.numeric.sample.builder import Builder
+from lemmata.numeric.sample.checker import recognised
+from lemmata.numeric.sample.layout import CLOSE_BITS, Rows, differences, exactly
+from lemmata.numeric.sample.sampler import Candidate, Sampler
 from lemmata.numeric.sample.structures import pivot_solution
 from lemmata.symbolic.kernel.evaluate.linalg import array
 from lemmata.symbolic.kernel.evaluate.numbers import Missing
@@ -27,10 +28,7 @@ Equations = Callable[[Rows], Rows]
 
 
 def _jacobians(equations: Equations, x: Rows) -> tuple[Rows, Rows]:
-    count, width = x.shape
-    values = equations((x[:, None] + np.eye(width + 1, width, -1) * _DIFFERENCE).reshape(-1, width))
-    values = np.nan_to_num(values, nan=1e30, posinf=1e30, neginf=-1e30).clip(-1e30, 1e30).reshape(count, width + 1, -1)
-    return values[:, 0], (values[:, 1:] - values[:, :1]).mT / _DIFFERENCE
+    return differences(lambda rows: np.nan_to_num(equations(rows), nan=1e30).clip(-1e30, 1e30), x, _DIFFERENCE)
 
 
 def _newton(equations: Equations, starts: Rows, iterations: int, moving: Rows | float = 1.0) -> Rows:
@@ -49,40 +47,39 @@ def _newton(equations: Equations, starts: Rows, iterations: int, moving: Rows | 
     return np.concatenate(solved)
 
 
-def _solutions(site: Site, starts: int) -> tuple[Chart, Rows]:
-    inquest, layout = site.inquest, site.layout
-    chart = site.chart(inquest.book.recipes[0]._replace(smooth=True))
+def solutions(sampler: Sampler, starts: int, scale: float = 1, more: Sequence[Node] = ()) -> list[Candidate]:
+    """Where the hypotheses' equations hold, and `more` expressions are 0, from random starts of this scale."""
+    context, layout = sampler.context, sampler.layout
+    builder = sampler.builder(context.analysis.constructions[0]._replace(smooth=True))
+    subjects = [*context.analysis.equations, *more]
 
     def equations(raw: Rows) -> Rows:
-        inquest.meter.spent += 1e5 + 300 * raw.size
-        return residuals(layout, inquest.book.equations, chart.build(raw))
+        context.budget.spend(100_000 + 300 * raw.size)
+        return layout.residuals(subjects, builder.build(raw))
 
-    raw = draws.gaussian(inquest.rng, starts, layout.width) * inquest.rng.choice([0.3, 0.6, 1], (starts, 1))
-    return chart, _newton(equations, raw + 0.001, 24)
-
-
-def project(site: Site, starts: int) -> None:
-    chart, raw = _solutions(site, starts)
-    if len(raw):
-        site.methods["projection"] = None
-        site.assess(chart.build(raw), lambda k: Lead(chart, raw[k], recovery=functools.partial(_recover, site, chart)))
+    raw = draws.gaussian(context.rng, starts, layout.width) * context.rng.choice([0.3, 0.6, 1], (starts, 1))
+    if len(solved := _newton(equations, scale * raw + 0.001, 24)):
+        sampler.methods["projection"] = None
+    return [Candidate(builder, x, recovery=functools.partial(_recover, sampler, subjects, builder, x)) for x in solved]
 
 
-def short_solutions(site: Site) -> Iterator[Rows]:
+def project(sampler: Sampler, starts: int, scale: float = 1) -> None:
+    if found := solutions(sampler, starts, scale):
+        sampler.assess(found[0].builder.build(np.array([each.raw for each in found])), found.__getitem__)
+
+
+def short_solutions(sampler: Sampler) -> Iterator[Rows]:
     """Exact rows that may solve the equations: the coarsest beside each of many solutions, and then finer ones."""
-    chart, raw = _solutions(site, 24)
-    rounds = itertools.zip_longest(*(_recover(site, chart, row) for row in raw))
+    rounds = itertools.zip_longest(*(each.recovery(False) for each in solutions(sampler, 24) if each.recovery))
     return (row for rows in itertools.islice(rounds, 4) for row in rows if row is not None)
 
 
-def _recover(site: Site, chart: Chart, raw: Rows) -> Iterator[Rows]:
+def _recover(sampler: Sampler, subjects: list[Node], builder: Builder, raw: Rows, insist: bool) -> Iterator[Rows]:
     """Exact rows near a float solution that may solve the equations too, the shortest first."""
-    layout, subjects = site.layout, site.inquest.book.equations
-    equations = functools.partial(residuals, layout, subjects)
-    with np.errstate(all="ignore"):
-        x = chart.build(raw[None])
-        slopes = _jacobians(equations, x)[1][0]
-        blocks = _blocks(equations, x[0], slopes, site.inquest.rng)
+    layout, x = sampler.layout, builder.build(raw[None])
+    equations = functools.partial(layout.residuals, subjects)
+    slopes = _jacobians(equations, x)[1][0]
+    blocks = _blocks(equations, x[0], slopes, sampler.context.rng)
     for denominator in (2, 4, 6, 12, 120, 10**4, 10**7):
         rounded = np.round(x * denominator) / denominator
         if blocks is None:
@@ -91,12 +88,25 @@ def _recover(site: Site, chart: Chart, raw: Rows) -> Iterator[Rows]:
         row = exactly(rounded[0])
         try:
             for chosen, columns in blocks:
-                offset, matrix = (part[0][chosen] for part in linearised(layout, subjects, columns, row))
+                offset, matrix = (part[0][chosen] for part in layout.linearised(subjects, columns, row))
                 excess = matrix @ row[0, columns, None] + offset[:, None]
                 row[0, columns] -= pivot_solution(matrix, excess)[:, 0]
         except (Missing, LimitError):
             continue
         yield row
+    with contextlib.suppress(Missing, LimitError):
+        yield from (
+            _refined(equations, exactly(x[0]), exactly(np.linalg.pinv(slopes, rtol=1e-5).ravel())) if insist else ()
+        )
+
+
+def _refined(equations: Equations, row: Rows, inverse: Rows) -> Iterator[Rows]:
+    """The solution to so many bits that balls cannot tell it from an irrational one, if Newton's method converges."""
+    grid, error = 2 ** (CLOSE_BITS + 16), fmpq(1)
+    while 100 * abs(residual := equations(row)).max() < error:
+        error, moved = abs(residual).max(), row - residual @ inverse.reshape(row.size, -1).T
+        row = array((fmpq((x * grid).floor(), grid) for x in moved.flat), row.shape)
+    yield from [row] if error * 2 ** (CLOSE_BITS - 100) < 1 else []
 
 
 def _rank(matrix: Rows) -> int:
@@ -136,9 +146,7 @@ def _with_few_free(equations: Equations, x: Rows, rounded: Rows, slopes: Rows) -
     moving = np.zeros(x.shape[1], dtype=bool)
     for k in np.argsort(-np.linalg.norm(slopes, axis=0), kind="stable"):
         moving[k] = _rank(slopes[:, moving | (np.arange(len(moving)) == k)]) > moving.sum()
-    with np.errstate(all="ignore"):
-        solutions = _newton(equations, np.where(moving, x, rounded), 12, moving)
-    for solution in solutions:
+    for solution in _newton(equations, np.where(moving, x, rounded), 12, moving):
         entries = [recognised(fmpq(*float(entry).as_integer_ratio()), 42) for entry in solution]
         if all(entry is not None for entry in entries):
             yield array(entries, x.shape)

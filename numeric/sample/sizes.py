@@ -23,7 +23,7 @@ _DETOURS = 300  # how many inadmissible sizes the enumeration steps through befo
 
 def smallest(statement: Statement, count: int, *, nontrivial: bool = False) -> list[Sizes]:
     """Admissible sizes by ascending sum. `nontrivial` starts where every dimension is at least 2, if it can be."""
-    more = [*implied(statement), *_roomy(statement)] if nontrivial else []
+    more = [*implied(statement), *_at_least_two(statement)] if nontrivial else []
     for extra, hinted in dict.fromkeys([(tuple(more), True), ((), True), ((), not statement.hints)]):
         space = Admissible(statement, extra, hinted=hinted)
         if found := [sizes for sizes in itertools.islice(ascending(space), count) if allows(statement, sizes)]:
@@ -48,16 +48,16 @@ def ascending(space: Admissible) -> Iterator[Sizes]:
             yield sizes
             detours, growing = min(detours, _DETOURS), space.names
         else:
-            # Settling at once keeps something admissible in the heap, however far away it lies.
+            # A jump keeps something admissible in the heap, however far away it lies.
             if detours < 4 or detours >= _DETOURS - 4:
-                push(space.settle(sizes, upwards=True) or space.settle(sizes))
+                push(space.near(sizes, upwards=True) or space.near(sizes))
             detours += 1
             growing = _helpful(space, broken[0], sizes) if detours < _DETOURS else []
             if len(growing) == 1 and (repaired := space.repair(broken[0], sizes, growing[0])):
                 growing = []
                 push(repaired)
         for name in growing:
-            push(sizes | {name: space.nearest(name, sizes[name] + 1)})
+            push(sizes | {name: space.clamp(name, sizes[name] + 1)})
 
 
 def _helpful(space: Admissible, condition: Node, sizes: Sizes) -> list[str]:
@@ -92,11 +92,11 @@ def is_scaled_identity(node: Node) -> bool:
     return True
 
 
-def _roomy(statement: Statement) -> list[Node]:
+def _at_least_two(statement: Statement) -> list[Node]:
     return [make(Op.LE, const(2), n) for n in dimensions(statement) if may_exceed_one(n, statement.size_hypotheses)]
 
 
-def _random_wish(space: Admissible, rng: random.Random, top: float) -> Sizes:
+def _random_target(space: Admissible, rng: random.Random, top: float) -> Sizes:
     low = 1.6 if rng.random() < 0.4 else 0.8
     return {
         name: rng.choice(space.hints[name]) if name in space.hints else round(low * (top / low) ** rng.random())
@@ -111,15 +111,30 @@ def suggested(statement: Statement) -> Iterator[Sizes]:
     for mark in marks[-8:]:
         roots = [math.isqrt(mark) + 1] if mark > WIDEST else []
         for value in (*roots, mark + 1, mark):
-            wishes = [dict.fromkeys(space.names, value)]
-            wishes += [dict.fromkeys(space.names, 2) | {name: value} for name in space.names[:4]]
-            yield from (sizes for wish in wishes if (sizes := space.settle(wish)) is not None)
+            targets = [dict.fromkeys(space.names, value)]
+            targets += [dict.fromkeys(space.names, 2) | {name: value} for name in space.names[:4]]
+            yield from (sizes for target in targets if (sizes := space.near(target)) is not None)
+
+
+def solutions(statement: Statement, equation: Node, tries: int) -> Iterator[Sizes]:
+    """Admissible sizes that meet an equation: each size in turn is solved for, over a grid of the others."""
+    space, least = Admissible(statement, [equation], hinted=False), Admissible(statement, hinted=False)
+    names = space.conditions[equation]
+    least.conditions = {each: about for each, about in least.conditions.items() if len(about) == 1}
+    start, side = least.near({}, upwards=True) or least.least, int(tries ** (1 / max(len(names) - 1, 1)))
+    for offsets in sorted(itertools.product(range(side), repeat=len(names) - 1), key=sum):
+        for k, name in enumerate(names):
+            sizes = start | {
+                n: start[n] + offset for n, offset in zip(names, (*offsets[:k], 0, *offsets[k:]), strict=True)
+            }
+            if (solved := space.repair(equation, sizes, name)) and (found := space.near(solved)):
+                yield found
 
 
 def far(statement: Statement) -> list[Sizes]:
     """Sizes well past `WIDEST`, where a sum that grows slowly overtakes its bound."""
     space = Admissible(statement, implied(statement))
-    return [sizes for n in (256, 4096) if (sizes := space.settle(dict.fromkeys(space.names, n))) is not None]
+    return [sizes for n in (256, 4096) if (sizes := space.near(dict.fromkeys(space.names, n))) is not None]
 
 
 def by_ranks(statement: Statement, count: int) -> list[Sizes]:
@@ -139,14 +154,16 @@ def spread(statement: Statement, count: int, seed: int) -> list[Sizes]:
         found = list(itertools.islice(ascending(space), max(count, WIDEST)))
         return [s for k, s in enumerate(found) if k < 16 or space.hints or max(s.values()) <= max(count, WIDEST)]
     rng = random.Random(seed)
-    wishes = [dict.fromkeys(space.names, n) for n in (3, 5, 8, 16, 32, WIDEST)]
-    wishes += [dict.fromkeys(space.names, 2) | {name: WIDEST} for name in rng.sample(space.names, len(space.names))[:3]]
+    targets = [dict.fromkeys(space.names, n) for n in (3, 5, 8, 16, 32, WIDEST)]
+    targets += [
+        dict.fromkeys(space.names, 2) | {name: WIDEST} for name in rng.sample(space.names, len(space.names))[:3]
+    ]
     tops = itertools.cycle((4, 8, 8, 16, WIDEST) if len(space.names) < 4 else (3, 4, 4, 5, 12))
-    drawn = [_random_wish(space, rng, next(tops)) for _ in range(count * (4 if len(space.conditions) < 12 else 1))]
-    marks, pool = ({tuple(s.values()): s for s in map(space.settle, each) if s is not None} for each in (wishes, drawn))
-    widest = 4 * max(WIDEST, *min([*marks, *pool], key=max, default=[0]), *space.mentioned)
-    chosen = [sizes for key, sizes in marks.items() if max(key) <= widest]
-    others = [sizes for key, sizes in pool.items() if max(key) <= widest and key not in marks]
+    drawn = [_random_target(space, rng, next(tops)) for _ in range(count * (4 if len(space.conditions) < 12 else 1))]
+    fixed, pool = ({tuple(s.values()): s for s in map(space.near, each) if s is not None} for each in (targets, drawn))
+    widest = 4 * max(WIDEST, *min([*fixed, *pool], key=max, default=[0]), *space.mentioned)
+    chosen = [sizes for key, sizes in fixed.items() if max(key) <= widest]
+    others = [sizes for key, sizes in pool.items() if max(key) <= widest and key not in fixed]
     return chosen + _varied(space, dimensions(statement), others, count - len(chosen))
 
 

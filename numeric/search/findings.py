@@ -10,13 +10,15 @@ from lemmata.symbolic.kernel.evaluate.point import Point
 
 @dataclass(frozen=True)
 class Plan:
+    """The settings of one search."""
+
     seed: int = 0
     effort: str = "normal"
     backend: str = "numpy"
     device: str = "cpu"
     shard: int = 0  # which of the shards this is; each takes its own sizes and seeds
     shards: int = 1
-    suspects: tuple[Mapping[str, int], ...] = ()  # sizes to try first, however large; some may be left out of one
+    suspects: tuple[Mapping[str, int], ...] = ()  # sizes for every strategy to try first; a size may be omitted
     shrink: bool = True  # whether anyone will read the witness
 
 
@@ -42,7 +44,7 @@ class Doubt:
 
 @dataclass(frozen=True)
 class Findings:
-    """The kernel has judged every point here, and the audit has it do so again."""
+    """What one search found. The kernel has judged every point here, and the audit has it do so again."""
 
     refutation: Point | None = None
     undefined: Point | None = None
@@ -50,4 +52,4 @@ class Findings:
     examples: tuple[Point, ...] = ()  # a few that meet the hypotheses, small and varied
     tallies: tuple[Tally, ...] = ()
     doubts: tuple[Doubt, ...] = ()  # float violations that could be neither certified nor dismissed
-    limits: tuple[str, ...] = ()  # the limits that kept some size from being tried
+    limits: tuple[str, ...] = ()  # those hit at sizes that the claim forces, or that its spec asks for

@@ -1,93 +1,159 @@
-"""Makes a witness short: zeros and ones, then small integers, then short fractions."""
+"""Makes a witness short: smaller sizes, then zeros and ones, small integers and short fractions."""
 
 from __future__ import annotations
 
+import contextlib
+import functools
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from lemmata.numeric.sample import projection
-from lemmata.numeric.sample.charts import Chart
-from lemmata.numeric.sample.cost import STEP
+from lemmata.language.core.errors import LimitError
+from lemmata.numeric.sample import descent, projection
+from lemmata.numeric.sample.builder import Builder
+from lemmata.numeric.sample.constructions import Construction, Stage
+from lemmata.numeric.sample.cost import SECOND, STEP
 from lemmata.numeric.sample.draws import height
 from lemmata.numeric.sample.layout import Layout, Rows, to_floats
-from lemmata.numeric.sample.recipes import Recipe, Stage
-from lemmata.numeric.sample.site import NOISE, Site
+from lemmata.numeric.sample.sampler import NOISE, Sampler
+from lemmata.numeric.search.optimise import minimise
+from lemmata.numeric.search.state import Search
 from lemmata.symbolic.kernel.evaluate.judge import Outcome, judge
 from lemmata.symbolic.kernel.evaluate.linalg import flat
 from lemmata.symbolic.kernel.evaluate.point import Point
 
-_MOST_ENTRIES = 400_000  # among the rows that are proposed at once
+_MOST_ENTRIES = 400_000  # in a witness that is worth rounding, and among the rows that differ in one entry
 
 
-def simplified(site: Site, point: Point, outcome: Outcome, work: float) -> Point:
+def shrink(search: Search) -> None:
+    """Replace the refutation, or else the point without a value, by a shorter one."""
+    found, work = search.checker.found, search.effort.shrinking * SECOND
+    outcome = Outcome.REFUTED if Outcome.REFUTED in found else Outcome.UNDEFINED
+    if outcome not in found or not (sampler := search.sampler(found[outcome].sizes)):
+        return
+    stop, failed = search.budget.left - work, set[Sampler | None]([None])
+    while outcome is Outcome.REFUTED and (smaller := _smaller(search, sampler, failed, stop)) is not sampler:
+        sampler = smaller
+    with contextlib.suppress(LimitError):
+        found[outcome] = _simplified(sampler, found[outcome], outcome, work / (3 if outcome is Outcome.REFUTED else 8))
+
+
+def _smaller(search: Search, best: Sampler, failed: set[Sampler | None], stop: float) -> Sampler:
+    """Bisects all the sizes at once, and then each in turn."""
+    space = search.space
+    for names in ([space.names] if len(space.names) > 1 else []) + [[name] for name in space.names]:
+        low = {name: space.least[name] - 1 for name in names}  # where no witness was found
+        while search.budget.left > stop and any(low[n] + 1 < best.sizes[n] for n in names):
+            middle = {n: min((low[n] + best.sizes[n] + 1) // 2, best.sizes[n]) for n in names}
+            sizes = space.near({**best.sizes, **middle})
+            sampler = search.sampler(sizes) if sizes and sum(sizes.values()) < sum(best.sizes.values()) else None
+            if sampler and sampler not in failed and _refutes(search, sampler, best):
+                best = sampler
+            else:
+                low = middle
+                failed.add(sampler)
+    return best
+
+
+def _refutes(search: Search, sampler: Sampler, larger: Sampler) -> bool:
+    """Whether smaller sizes give a witness too: the larger one cut to size, a sample, or an optimum near it."""
+    found, witness = search.checker.found, larger.witness
+    point, seeds = found.pop(Outcome.REFUTED), []
+    methods: list[Callable[[Sampler], object]] = []
+    if witness and not witness.recovery:
+        seeds, builder = _cropped(larger, sampler, witness.raw), sampler.builder(witness.builder.construction)
+        methods += [
+            functools.partial(Sampler.submit, candidate=replace(witness, builder=builder, raw=x)) for x in seeds
+        ]
+    if sampler not in search.visited:
+        methods.append(lambda each: search.visit(each, 3e6, 3, 4))
+    if (work := search.effort.optimising * SECOND / 8) and 0 < sampler.layout.width <= descent.MOST_UNKNOWNS:
+        methods += [
+            functools.partial(minimise, part=p, work=work, iterations=10, seeds=seeds) for p in search.inequalities[:2]
+        ]
+    search.each([sampler], *methods)
+    return found.setdefault(Outcome.REFUTED, point) is not point
+
+
+def _simplified(sampler: Sampler, point: Point, outcome: Outcome, work: float) -> Point:
     """The shortest point found with the same outcome: first before construction, and then in the values themselves."""
-    inquest, layout, lead = site.inquest, site.layout, site.witness
-    stop = inquest.meter.spent + max(work, 3 * site.exact_cost)
-    if not layout.width:
+    context, layout, candidate = sampler.context, sampler.layout, sampler.witness
+    stop = context.budget.left - max(work, 3 * sampler.exact_cost)
+    if not 0 < layout.width <= _MOST_ENTRIES:
         return point
-    if lead and lead.recovery and "projection" in site.methods:
-        rows = itertools.takewhile(lambda _: inquest.meter.spent < stop, projection.short_solutions(site))
-        point = next((each for each in map(site.point, rows) if _shows(site, each, outcome)), point)
-    elif lead and not lead.recovery and (inquest.book.equations or inquest.statement.laws):
-        point = _descend(site, lead.chart, lead.raw, point, outcome, stop - work / 2)
-    if inquest.statement.laws:
+    if candidate and candidate.recovery and "projection" in sampler.methods:
+        rows = itertools.takewhile(lambda _: context.budget.left > stop, projection.short_solutions(sampler))
+        point = next((each for each in map(sampler.point, rows) if _shows(sampler, each, outcome)), point)
+    elif candidate and not candidate.recovery and (context.analysis.equations or context.statement.laws):
+        point = _rounded(sampler, candidate.builder, candidate.raw, point, outcome, stop + work / 2)
+    if context.statement.laws:
         return point
-    for recipe in dict.fromkeys([Recipe(), Recipe(_solving(site))]):
+    for construction in dict.fromkeys([Construction(), Construction(_solving(sampler))]):
         parts = (point.values.get(leaf.name, np.zeros(shape, dtype=int)) for leaf, shape in layout.shapes.items())
         values = to_floats(x for part in parts for x in flat(part))
-        point = _descend(site, site.chart(recipe), values, point, outcome, stop)
+        point = _rounded(sampler, sampler.builder(construction), values, point, outcome, stop)
     return point
 
 
-def _solving(site: Site) -> tuple[Stage, ...]:
-    """The first recipe without its shapes and bounds, so that it leaves alone a point that meets the hypotheses."""
-    stages = site.inquest.book.recipes[0].stages
-    kept = [s._replace(demands=tuple(d for d in s.demands if d.kind in ("zero", "implied"))) for s in stages]
-    return tuple(stage for stage in kept if any(demand.kind == "zero" for demand in stage.demands))
+def _solving(sampler: Sampler) -> tuple[Stage, ...]:
+    """The first construction's equations alone, which leave a point that meets the hypotheses as it is."""
+    stages, kinds = sampler.context.analysis.constructions[0].stages, ("zero", "implied")
+    kept = [s._replace(constraints=tuple(c for c in s.constraints if c.kind in kinds)) for s in stages]
+    return tuple(stage for stage in kept if any(constraint.kind == "zero" for constraint in stage.constraints))
 
 
-def _descend(site: Site, chart: Chart, raw: Rows, point: Point, outcome: Outcome, stop: float) -> Point:
-    inquest, layout = site.inquest, site.layout
-    least, refused = height(chart.build(raw[None]))[0], set()
+def _rounded(sampler: Sampler, builder: Builder, raw: Rows, point: Point, outcome: Outcome, stop: float) -> Point:
+    """Round the row that the builder starts from, for as long as the outcome stays."""
+    context, layout = sampler.context, sampler.layout
+    least, refused = height(builder.build(raw[None]))[0], set()
     # Floats sift the proposals, unless the fault is too fine for them to see.
-    sifting = inquest.in_floats and _faulty(site, chart.build(raw[None]), outcome)[0]
-    while inquest.meter.spent < stop:
-        proposals = np.array(list(_proposals(layout, raw, inquest.rng)))
-        proposals = proposals[: max(int(2e7 / (site.cost.sample + chart.weight)), 12)]
-        rows = chart.build(proposals)
+    sifting = context.in_floats and _faulty(sampler, builder.build(raw[None]), outcome)[0]
+    while context.budget.left > stop:
+        proposals = np.array(list(_proposals(layout, raw, context.rng)))
+        proposals = proposals[: max(int(2e7 / (sampler.cost.sample + builder.cost)), 12)]
+        rows = builder.build(proposals)
         heights = height(rows)
-        inquest.meter.spent += 200 * rows.size + 1e4 * len(rows)
+        context.budget.spend(200 * rows.size + 10_000 * len(rows))
         better = heights < least - 1e-9
         if better.any():
-            better[better] = _faulty(site, rows[better], outcome) if sifting else site.read(rows[better]).met
+            better[better] = _faulty(sampler, rows[better], outcome) if sifting else sampler.read(rows[better]).met
         better[:2] |= heights[:2] < least - 1e-9  # all zeros and all ones are worth an exact look in any case
         for k in np.flatnonzero(better)[np.argsort(heights[better], kind="stable")]:
-            if (key := proposals[k].tobytes()) in refused or inquest.meter.spent >= stop:
+            if (key := proposals[k].tobytes()) in refused or context.budget.left <= stop:
                 continue
             refused.add(key)
-            if (row := chart.exact(proposals[k])) is not None and _shows(site, site.point(row), outcome):
-                raw, least, point = proposals[k], heights[k], site.point(row)
+            # Floats take 1 + 1e-13 for 1, so the length is checked again on the exact row.
+            row = builder.exact(proposals[k])
+            if (
+                row is not None
+                and _length(new := sampler.point(row)) <= _length(point) + 4
+                and _shows(sampler, new, outcome)
+            ):
+                raw, least, point = proposals[k], heights[k], new
                 break
         else:
             break
     return point
 
 
-def _faulty(site: Site, rows: Rows, outcome: Outcome) -> Rows:
-    met, truth, slack, _ = site.read(rows)
+def _length(point: Point) -> int:
+    return len(str(point.to_json()))
+
+
+def _faulty(sampler: Sampler, rows: Rows, outcome: Outcome) -> Rows:
+    met, _, truth, slack, _ = sampler.read(rows)
     return met & (np.isnan(truth) if outcome is Outcome.UNDEFINED else (slack < -NOISE) | ((truth == 0) & (slack == 0)))
 
 
-def _shows(site: Site, point: Point, outcome: Outcome) -> bool:
-    inquest = site.inquest
-    before = inquest.meter.spent
-    if inquest.referee.weigh(point, inquest.steps).outcome is not outcome:
+def _shows(sampler: Sampler, point: Point, outcome: Outcome) -> bool:
+    context, before = sampler.context, sampler.context.budget.left
+    if context.checker.estimate(point, context.steps).outcome is not outcome:
         return False
-    inquest.meter.spent += inquest.meter.spent - before + 100 * STEP
-    return judge(inquest.statement, point, steps=4 * inquest.steps).outcome is outcome
+    context.budget.spend(before - context.budget.left + 100 * STEP)
+    return judge(context.statement, point, steps=4 * context.steps).outcome is outcome
 
 
 def _coarser(x: Rows) -> Iterator[Rows]:
@@ -97,7 +163,7 @@ def _coarser(x: Rows) -> Iterator[Rows]:
     for unit in (1, 2, 4, 10, 100, 1000, 10**5):
         yield np.round(x * unit) / unit
     if len(sizes):
-        yield from (x / sizes.min(), x * 2, x * 3, x * 5, x * 10, x / 10, x * 1000, x / 1000)
+        yield from (x / sizes.min(), x * 2, x * 3, x * 5, x * 10, x / 10, x * 1000, x / 1000, np.sign(x) / 10)
         yield from (np.round(x / sizes.max() * top) for top in (1, 2, 3, 5, 10, 30, 100, 1000))
         power = 10.0 ** np.floor(np.log10(np.where(x == 0, 1, abs(x))))
         yield from (np.sign(x) * power, np.round(x / power) * power, np.round(10 * x / power) * power / 10)
@@ -121,7 +187,7 @@ def _proposals(layout: Layout, raw: Rows, rng: np.random.Generator) -> Iterator[
             yield np.where(np.arange(width) == k, value, raw)
 
 
-def cropped(source: Site, target: Site, raw: Rows) -> list[Rows]:
+def _cropped(source: Sampler, target: Sampler, raw: Rows) -> list[Rows]:
     """A row cut to other sizes, keeping the start of each axis, or its end."""
     rows = np.zeros((2, target.layout.width))
     for leaf, shape in target.layout.shapes.items():

@@ -139,6 +139,7 @@ def test_past_a_limit_nothing_is_counted_and_the_limit_is_named(then):
 
 def test_one_seed_gives_one_result_in_any_process():
     script = (
+        f"import sys; sys.path.append({str(Path(__file__).parent)!r})\n"
         "from test_search import *\n"
         "for name in ('not_trace_of_three', 'not_an_implication', 'gradient_step'):\n"
         "    print(found(name, 'quick').tallies, (point := found(name, 'quick').refutation) and point.to_json())"

@@ -7,11 +7,12 @@ import math
 from flint import fmpq
 
 from lemmata.language.core.errors import LimitError
-from lemmata.language.core.node import OVER_REGIONS, Node, Op, walk
+from lemmata.language.core.node import Node, Op, walk
 from lemmata.language.statement import Statement
+from lemmata.numeric.sample.constraints import KEEP_INTEGERS
+from lemmata.numeric.sample.constructions import Construction
 from lemmata.numeric.sample.layout import Rows, to_floats
-from lemmata.numeric.sample.recipes import Recipe
-from lemmata.numeric.sample.site import Lead, Site
+from lemmata.numeric.sample.sampler import Candidate, Sampler
 from lemmata.symbolic.kernel.evaluate import smt
 from lemmata.symbolic.kernel.evaluate.expansion import tests_in, with_room
 from lemmata.symbolic.kernel.evaluate.interpreter import conjoin, negate
@@ -23,27 +24,27 @@ from lemmata.symbolic.kernel.rules.expand import expanded
 
 MOST_UNKNOWNS = 24
 _RESOURCES = 20_000
-_BEYOND = {Op.EXP, Op.LOG, Op.PI, Op.RANK, Op.PINV, Op.EXPM, Op.SQRTM, Op.EIGENVALUES, Op.EXPECTATION, Op.FORALL_REAL}
+_POLYNOMIAL = KEEP_INTEGERS | {Op.TABLE, Op.DIV, Op.POW, Op.DET, Op.INV}  # in pieces, and with unknowns added
 
 
 def suits(statement: Statement) -> bool:
     nodes = walk([*statement.given, statement.then], lambda n: n.args[1:] if n.key in ("psd", "pd") else n.args)
-    return bool(statement.variables) and not any(node.op in _BEYOND or node.op in OVER_REGIONS for node in nodes)
+    return bool(statement.variables) and all(node.op in _POLYNOMIAL for node in nodes)
 
 
-def solve(site: Site, claim: Node) -> None:
+def solve(sampler: Sampler, claim: Node) -> None:
     """Look for a point that meets the hypotheses and breaks `claim`."""
-    site.inquest.meter.spent += 4e6
+    sampler.context.budget.spend(4_000_000)
     try:
-        row = with_room(lambda room: _model(site, claim, room))
+        row = with_room(lambda room: _model(sampler, claim, room))
     except (LimitError, Rejected):
         return
     if row is not None:
-        site.submit(Lead(site.chart(Recipe()), to_floats(row[0]), recovery=lambda _: [row]), site.inquest.steps)
+        sampler.submit(Candidate(sampler.builder(Construction()), to_floats(row[0]), recovery=lambda _: [row]))
 
 
-def _model(site: Site, claim: Node, room: int) -> Rows | None:
-    expansion, facts, formula = expanded(goal_of(site.inquest.statement, claim, site.sizes), room, 4000)
+def _model(sampler: Sampler, claim: Node, room: int) -> Rows | None:
+    expansion, facts, formula = expanded(goal_of(sampler.context.statement, claim, sampler.sizes), room, 4000)
     wanted = conjoin([*facts, negate(formula)])
     if isinstance(wanted, bool):
         return None
@@ -53,12 +54,12 @@ def _model(site: Site, claim: Node, room: int) -> Rows | None:
     degree = max(int(p.total_degree()) for p in polynomials)
     if sum(map(len, polynomials)) > 200 or math.log2(max(degree, 1)) * unknowns > 16 or degree > 12:
         return None
-    site.methods["z3"] = None
-    site.inquest.meter.spent += 1e7
+    sampler.methods["z3"] = None
+    sampler.context.budget.spend(10_000_000)
     model = smt.solve(expansion.ring, [wanted], _RESOURCES)
     if not isinstance(model, dict):
         return None
-    keys = [(leaf, k) for leaf, shape in site.layout.shapes.items() for k in range(math.prod(shape))]
+    keys = [(leaf, k) for leaf, shape in sampler.layout.shapes.items() for k in range(math.prod(shape))]
     known = expansion.ring.unknowns
     values = [model.get(known[key].position, fmpq(0)) if key in known else fmpq(0) for key in keys]
     return array(values, (1, len(values)))

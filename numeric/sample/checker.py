@@ -1,20 +1,19 @@
-"""Puts points before the kernel, counts what that costs, and keeps what it certifies."""
+"""Has the kernel judge points, counts what that costs, and keeps what it certifies."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 from flint import arb, ctx, fmpq, fmpq_poly, fmpz_mat
 
 from lemmata.language.core.errors import LimitError
+from lemmata.language.core.limits import Budget
 from lemmata.language.core.node import Node, Op
 from lemmata.language.statement import Statement
-from lemmata.numeric.sample.cost import STEP, Counted, Meter
+from lemmata.numeric.sample.cost import STEP, Counted
 from lemmata.numeric.sample.layout import CLOSE_BITS, rounded
-from lemmata.numeric.search.findings import Doubt
 from lemmata.symbolic.kernel.evaluate import numbers
 from lemmata.symbolic.kernel.evaluate.interpreter import MOST_STEPS, Value, entrywise
 from lemmata.symbolic.kernel.evaluate.judge import Judgement, Outcome, judge
@@ -23,8 +22,9 @@ from lemmata.symbolic.kernel.evaluate.numbers import Missing, NoValue, Number, U
 from lemmata.symbolic.kernel.evaluate.point import Point
 
 AGREEING_BITS = 200
+MOST_DOUBTS = 3
 _EXAMPLES = 4
-_MODERATE = 10
+_MODERATE = 10  # past it an exponential can outrun any precision, so a tie is no sign of a fault
 _MOST_RECOGNISED = 200  # more long entries than this come of solving a large system, and are rational
 
 
@@ -65,22 +65,22 @@ def recognised(x: fmpq, bits: int) -> Number | None:
     return None
 
 
-def _rough(point: Point) -> int:
-    """How many entries are so long that they may stand for irrational numbers."""
-    return sum(rounded(x) for value in point.values.values() for x in flat(value))
+def _entries(point: Point) -> Iterator[Number]:
+    return (x for value in point.values.values() for x in flat(value))
 
 
 def _mapped(point: Point, change: Callable[[Number], Any]) -> Point:
     return replace(point, values={name: entrywise(change, value) for name, value in point.values.items()})
 
 
-class Referee:
-    def __init__(self, statement: Statement, meter: Meter, *, conclusion: bool = True) -> None:
-        self.statement, self.meter, self.conclusion = statement, meter, conclusion
+class Checker:
+    """Without `conclusion`, it only looks for a point that meets the hypotheses."""
+
+    def __init__(self, statement: Statement, budget: Budget, *, conclusion: bool = True) -> None:
+        self.statement, self.budget, self.conclusion = statement, budget, conclusion
         self.found: dict[Outcome, Point] = {}  # the first point of each kind of fault
-        self.examples: dict[tuple[int, ...], Point] = {}  # by sizes
-        self.doubts: list[Doubt] = []
-        self.limits: dict[str, None] = {}
+        self.examples: dict[tuple[int, ...], Point] = {}  # points that meet the hypotheses, by sizes
+        self.doubts: list[tuple[Point, str]] = []  # violations that the kernel left open, each with its reason
         self._retrials = 2  # of points whose conclusion balls leave undecided
         self._tied = False  # low precision has left a point undecided, and so will the next
 
@@ -90,51 +90,55 @@ class Referee:
             return bool(self.examples)
         return Outcome.REFUTED in self.found or Outcome.MISFIT in self.found
 
-    def submit(self, point: Point, steps: int, *, keep: bool = False) -> Judgement:
+    def submit(self, point: Point, steps: int, *, keep: bool = False, in_balls: bool = False) -> Judgement:
         """What the point seems to show. Only what `judge` confirms is kept: faults, and a few examples."""
-        before = self.meter.spent
-        seen = self.weigh(point, steps)
-        key = tuple(point.sizes.values())
-        faulty = seen.outcome is Outcome.REFUTED or (
-            seen.outcome is Outcome.UNDEFINED and seen.outcome not in self.found
-        )
+        before, key = self.budget.left, tuple(point.sizes.values())
+        seen = self.estimate(point, steps, in_balls)
+        faulty = seen.outcome in {Outcome.REFUTED} | ({Outcome.UNDEFINED} - self.found.keys())
         if seen.outcome is Outcome.MET and self.conclusion and self._retrials:  # algebraic numbers may settle it
             faulty, self._retrials = True, self._retrials - 1
-        if faulty or (seen.met and key not in self.examples and (len(self.examples) < _EXAMPLES or keep)):
-            if irrational := 0 < _rough(point) <= _MOST_RECOGNISED:
-                point = _mapped(point, lambda x: (recognised(x, CLOSE_BITS - 300) if rounded(x) else None) or x)
-            judgement = judge(self.statement, point, conclusion=faulty, steps=min(8 * steps, MOST_STEPS))
-            self.meter.spent += self.meter.spent - before + 200 * STEP
-            if judgement.met:
-                self.examples.setdefault(key, point)
-            if judgement.outcome in (Outcome.REFUTED, Outcome.UNDEFINED, Outcome.MISFIT):
-                self.found.setdefault(judgement.outcome, point)
-            elif seen.outcome is Outcome.REFUTED and judgement.outcome is not Outcome.HOLDS:
-                self.doubt(point, "the point is irrational" if irrational else judgement.reason, far_too=irrational)
-            return judgement if faulty else seen
-        return seen
+        if not (faulty or (seen.met and key not in self.examples and (len(self.examples) < _EXAMPLES or keep))):
+            return seen
+        if irrational := 0 < sum(map(rounded, _entries(point))) <= _MOST_RECOGNISED:
+            point = _mapped(point, lambda x: (recognised(x, CLOSE_BITS - 300) if rounded(x) else None) or x)
+        judgement = judge(self.statement, point, conclusion=faulty, steps=min(8 * steps, MOST_STEPS))
+        self.budget.spend(before - self.budget.left + 200 * STEP)
+        if judgement.met:
+            self.examples.setdefault(key, point)
+        if judgement.outcome in (Outcome.REFUTED, Outcome.UNDEFINED, Outcome.MISFIT):
+            self.found.setdefault(judgement.outcome, point)
+        elif seen.outcome is Outcome.REFUTED and irrational and any(map(rounded, _entries(point))):
+            self.doubt(point, "the point is irrational", True)  # the kernel saw only a rational beside it
+        elif seen.outcome is Outcome.REFUTED and judgement.outcome in (Outcome.MET, Outcome.UNDECIDED):
+            self.doubt(point, judgement.reason, irrational or in_balls)
+        return judgement if faulty else seen
 
-    def doubt(self, point: Point, reason: str, *, far_too: bool = False) -> None:
-        """Far from 0 an exponential outruns any precision, so what cannot be told apart there is no sign of a fault."""
-        entries = (x for value in point.values.values() for x in flat(value))
-        if len(self.doubts) >= 3 or not (far_too or all(abs(float(numbers.ball(x))) <= _MODERATE for x in entries)):
-            return
-        self.doubts.append(Doubt(point, reason))
+    def doubt(self, point: Point, reason: str, however_large: bool) -> None:
+        moderate = all(abs(float(numbers.ball(x))) <= _MODERATE for x in _entries(point))
+        if len(self.doubts) < MOST_DOUBTS and (moderate or however_large):
+            self.doubts.append((point, reason))
 
-    def weigh(self, point: Point, steps: int) -> Judgement:
-        """Cheaper than `judge`, and lenient where balls cannot tell two numbers apart."""
-        rough = _rough(point) > 0
-        seen = Judgement(Outcome.UNDECIDED)
+    def estimate(self, point: Point, steps: int, in_balls: bool = False) -> Judgement:
+        """Cheaper than `judge`, and lenient where balls cannot tell two numbers apart.
+
+        `in_balls` is for a point at which floats overflow, and rationals would grow too long.
+        """
+        rough = any(map(rounded, _entries(point)))
         for bits, kind in ((128, Counted), (512, _Lenient))[rough or self._tied :]:
             self._tied |= kind is _Lenient
             with ctx.workprec(bits):
-                exact = kind(_mapped(point, lambda x: arb(x) if rounded(x) else x) if rough else point, steps=steps)
+                near = (
+                    _mapped(point, lambda x: numbers.ball(x) if in_balls or rounded(x) else x)
+                    if rough or in_balls
+                    else point
+                )
+                exact = kind(near, steps=steps)
                 try:
                     seen = self._read(exact)
                 except LimitError as limit:
                     return Judgement(Outcome.UNDECIDED, str(limit), limited=True)
                 finally:
-                    self.meter.spent += exact.work
+                    self.budget.spend(exact.work)
             if seen.outcome is not Outcome.UNDECIDED and (seen.outcome is not Outcome.MET or not self.conclusion):
                 break
         return seen
@@ -150,8 +154,3 @@ class Referee:
         if isinstance(truth, Missing):
             return Judgement(Outcome.UNDEFINED if isinstance(truth, NoValue) else Outcome.MET, truth.reason)
         return Judgement(Outcome.HOLDS if truth else Outcome.REFUTED)
-
-
-def _short(value: Value) -> str:
-    rounded = entrywise(lambda x: float(f"{float(numbers.ball(x)):.6g}"), value)
-    return str(rounded.tolist() if isinstance(rounded, np.ndarray) else rounded)

@@ -13,13 +13,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from lemmata.language.core.node import Node, Op, walk
-from lemmata.numeric.sample import structures
-from lemmata.numeric.sample.demands import dependence
+from lemmata.numeric.sample.constraints import KEEP_INTEGERS, dependence
 from lemmata.numeric.sample.layout import Layout, Rows, exactly, like
 
 
 @dataclass(frozen=True)
-class Slot:
+class EntryMap:
     """An expression each of whose entries is `offset + slope * x` for one unknown x, or does not move."""
 
     layout: Layout
@@ -28,10 +27,11 @@ class Slot:
     columns: Rows  # the unknowns that may move
     moving: Rows  # the entries that do
     index: Rows  # the unknown of each of those
-    fixed: tuple[Rows, Rows] | None  # the offsets and slopes, if they are small integers that nothing changes
+    fixed: Rows | None  # the offsets and slopes, if they are small integers that nothing changes
 
     def line(self, rows: Rows) -> tuple[Rows, Rows]:
-        if self.fixed:
+        """The offsets and slopes of the entries that move."""
+        if self.fixed is not None:
             return (*(exactly(part) if rows.dtype == object else part[None] for part in self.fixed),)
         both = np.concatenate([rows, rows])
         both[: len(rows), self.columns], both[len(rows) :, self.columns] = like(rows, 0), like(rows, 1)
@@ -60,14 +60,14 @@ class Slot:
         return len(self.moving) == math.prod(self.shape)
 
 
-def find_slot(layout: Layout, subject: Node, variables: Sequence[Node], probe: Callable[[], Rows]) -> Slot | None:
-    """`probe` gives a row at which the other variables have ordinary values."""
-    if not variables or variables[0] in dependence(subject, tuple(variables))[1]:
+def entry_map(layout: Layout, subject: Node, variables: Sequence[Node], probe: Callable[[], Rows]) -> EntryMap | None:
+    """None if the expression is not of that form. `probe` gives a row at which the other variables are generic."""
+    if not variables or variables[0] in dependence(subject, tuple(variables)).nonlinear:
         return None
     columns = layout.columns(variables)
     every = np.arange(len(columns))
     if subject is variables[0]:
-        return Slot(layout, subject, layout.shapes[subject], columns, every, columns, (np.zeros(1), np.ones(1)))
+        return EntryMap(layout, subject, layout.shapes[subject], columns, every, columns, np.array([[0.0], [1.0]]))
     rows, trial = np.repeat(probe(), 4, axis=0), np.random.default_rng(0).uniform(1, 2, len(columns))
     rows[:, columns] = [0 * every, 0 * every + 1, every, trial]
     values = layout.value(subject, rows)
@@ -79,30 +79,13 @@ def find_slot(layout: Layout, subject: Node, variables: Sequence[Node], probe: C
     index, line = position.astype(int), np.stack([offset[moving], slope[moving]])
     if not np.allclose(line[1] * trial[index], (tried - offset)[moving], rtol=1e-5, atol=0):
         return None
-    plain = dependence(subject)[0] <= set(variables) and np.isin(line, (-1, 0, 1)).all() and _plain(subject)
-    return Slot(
-        layout, subject, values.shape[1:], columns, moving, columns[index], (line[0], line[1]) if plain else None
-    )
-
-
-def linearised(layout: Layout, subjects: Sequence[Node], columns: Rows, rows: Rows) -> tuple[Rows, Rows]:
-    """Offsets (rows × entries) and slopes (rows × entries × columns) of expressions that are affine in the columns."""
-    count = len(columns) + 1
-    probes = np.repeat(rows[:, None], count, axis=1)
-    probes[:, :, columns] = structures.identity(rows, count)[:, 1:]
-    values = residuals(layout, subjects, probes.reshape(-1, layout.width)).reshape(len(rows), count, -1)
-    return values[:, 0], (values[:, 1:] - values[:, :1]).mT
-
-
-def residuals(layout: Layout, subjects: Sequence[Node], rows: Rows) -> Rows:
-    return np.concatenate([found.reshape(len(rows), -1) for found in layout.values(subjects, rows)], axis=1)
+    fixed = dependence(subject).used <= set(variables) and np.isin(line, (-1, 0, 1)).all() and _unrounded(subject)
+    return EntryMap(layout, subject, values.shape[1:], columns, moving, columns[index], line if fixed else None)
 
 
 @functools.lru_cache(maxsize=256)
-def _plain(subject: Node) -> bool:
+def _unrounded(subject: Node) -> bool:
     """Whether floats compute it without rounding at small integers, so that 1 and 0 in floats are 1 and 0."""
-    exact = (Op.DIV, Op.POW, Op.EXP, Op.LOG, Op.PI, Op.TABLE, Op.INV, Op.EXPM, Op.SQRTM, Op.EIGENVALUES, Op.PINV)
-    return not any(
-        node.op in exact or (node.op is Op.CONST and (node.data != int(node.data) or abs(node.data) > 1000))
-        for node in walk([subject])
-    )
+    nodes = list(walk([subject]))
+    numbers = (node.data for node in nodes if node.op is Op.CONST)
+    return all(node.op in KEEP_INTEGERS for node in nodes) and all(x == int(x) and abs(x) <= 1000 for x in numbers)

@@ -1,33 +1,64 @@
-"""Reads hypotheses as demands on expressions: equal to 0, positive, PSD, of rank k. The rest is left to chance."""
+"""Reads hypotheses as constraints on expressions: equal to 0, positive, PSD, of rank k. The rest is left to chance."""
 
 from __future__ import annotations
 
 import functools
 import json
+import math
 import random
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lemmata.language.core.binding import bind, fresh_index, instantiate, opened, substitute
 from lemmata.language.core.construct import ONE, ZERO, all_of, const, dimension, make
-from lemmata.language.core.expr import Expr
+from lemmata.language.core.expr import Expr, Prop
 from lemmata.language.core.flat import load
 from lemmata.language.core.node import Kind, Node, Op, unwrap, walk
-from lemmata.language.vocabulary.arrays import zeros
-from lemmata.language.vocabulary.entrywise import maximum, sqrt
+from lemmata.language.vocabulary.arrays import total, zeros
+from lemmata.language.vocabulary.entrywise import maximum, relu, sqrt
+from lemmata.language.vocabulary.folds import Sum, cases, entries
+from lemmata.language.vocabulary.logic import forall
 from lemmata.language.vocabulary.matrices import lambda_max
-from lemmata.numeric.sample.probes import probed
 from lemmata.numeric.sample.sizes import is_scaled_identity
 
 BOUNDS = ("nonnegative", "positive")
 SHAPES = ("rank", "pd", "psd", "orthonormal", "sphere", "symmetric")
+_TRANSPARENT = frozenset({Op.NAMED, Op.NEEDS, Op.FIT})  # their value is that of their first argument
+_TERMWISE = frozenset({Op.ADD, Op.SUB, Op.NEG, Op.STACK, Op.TRANSPOSE, Op.ENTRIES, Op.CASES, Op.INDEX})
+_LINEAR = _TRANSPARENT | _TERMWISE | {Op.SUM, Op.EXPECTATION}
+# From small integers these make integers, which floats hold exactly.
+KEEP_INTEGERS = (_LINEAR - {Op.EXPECTATION}) | {
+    Op.CONST, Op.SIZE, Op.VAR, Op.BOUND, Op.MUL, Op.MATMUL, Op.PRODUCT, Op.MAX, Op.MAXIMUM, Op.STEP, Op.FLOORDIV,
+    Op.MOD, Op.PERMUTATION, Op.RECURRENCE, Op.EQ, Op.LE, Op.LT, Op.NOT, Op.AND, Op.OR, Op.FORALL,
+}  # fmt: skip
 
 
-class Demand(NamedTuple):
-    kind: str  # "zero", "implied" (an equation that a shape meets), "assigned", or one of BOUNDS and SHAPES
+class Constraint(NamedTuple):
+    """What a hypothesis requires of an expression. Besides `BOUNDS` and `SHAPES`, the kinds are:
+
+    zero      it equals 0
+    implied   it equals 0, which one of `SHAPES` already sees to
+    assigned  it is a variable, and equals `detail`
+    argmin    it is a variable of weights, all of which lie where they make `detail` least
+    """
+
+    kind: str
     subject: Node  # stacked over any quantifiers around it; of a comparison, the right side less the left
-    detail: Node | None = None  # the rank, the radius, or the value assigned
+    detail: Node | None = None  # the rank, the radius, or as above
     axes: int = 0  # how many of the subject's last axes one sphere spans
+
+    @property
+    def unknowns(self) -> frozenset[Node]:
+        return dependence(self.subject).used | dependence(self.detail or ZERO).used
+
+    def affine(self, variable: Node) -> bool:
+        return variable in dependence(self.subject).used - dependence(self.subject).nonlinear
+
+    def defines(self, variable: Node) -> bool:
+        """Whether it is `variable == F`, where F may be piecewise linear in the variable, as in Bellman's equation."""
+        terms = walk([self.subject], lambda n: n.args if n.op in _TERMWISE else n.args[:1] * (n.op in _TRANSPARENT))
+        curved = dependence(self.subject, piecewise=True).nonlinear
+        return self.kind == "zero" and variable not in curved and variable in terms
 
 
 class _Scope(NamedTuple):
@@ -53,9 +84,9 @@ class _Scope(NamedTuple):
         return body
 
 
-def read(propositions: Sequence[Node], rng: random.Random) -> list[Demand]:
-    """Demands that help to make the propositions true. Of alternatives, one is picked."""
-    found: list[Demand] = []
+def read(propositions: Sequence[Node], rng: random.Random) -> list[Constraint]:
+    """Constraints that help to make the propositions true. Of alternatives, one is picked."""
+    found: list[Constraint] = []
     pending = [(probed(node), True, _Scope()) for node in reversed(propositions)]
     while pending:
         node, wanted, scope = pending.pop()
@@ -64,7 +95,7 @@ def read(propositions: Sequence[Node], rng: random.Random) -> list[Demand]:
             continue
         if wanted and node.op is Op.NAMED and node.data.about.startswith('{"structure":'):
             variable, value = load(json.loads(node.data.about)["structure"])
-            found.append(Demand("assigned", variable, value))
+            found.append(Constraint("assigned", variable, value))
         elif wanted and node.key in ("psd", "pd", "symmetric"):
             found += _definite(node.key, node.args[1], scope)
         elif node.op in (Op.NAMED, Op.NOT, Op.FIT):
@@ -86,16 +117,16 @@ def read(propositions: Sequence[Node], rng: random.Random) -> list[Demand]:
     return [each for each in dict.fromkeys(found) if each.subject.op is not Op.MISFIT and not each.subject.loose]
 
 
-def _definite(kind: str, matrix: Node, scope: _Scope) -> Iterator[Demand]:
+def _definite(kind: str, matrix: Node, scope: _Scope) -> Iterator[Constraint]:
     ceiling = matrix.args[0] if kind != "symmetric" and matrix.op is Op.SUB else None
     if ceiling and not ceiling.static and is_scaled_identity(ceiling):  # cI - A is met by raising c
         kind, strict, matrix = "symmetric", kind == "pd", matrix.args[1]
-        yield Demand(BOUNDS[strict], scope.stacked((Expr(ceiling)[0, 0] - lambda_max(Expr(matrix))).node))
-    yield Demand(kind, scope.stacked(matrix))
-    yield Demand("implied", scope.stacked(make(Op.SUB, matrix, make(Op.TRANSPOSE, matrix))))
+        yield Constraint(BOUNDS[strict], scope.stacked((Expr(ceiling)[0, 0] - lambda_max(Expr(matrix))).node))
+    yield Constraint(kind, scope.stacked(matrix))
+    yield Constraint("implied", scope.stacked(make(Op.SUB, matrix, make(Op.TRANSPOSE, matrix))))
 
 
-def _compared(node: Node, wanted: bool, scope: _Scope, rng: random.Random) -> Iterator[Demand]:
+def _compared(node: Node, wanted: bool, scope: _Scope, rng: random.Random) -> Iterator[Constraint]:
     left, right = node.args
     if node.op is Op.EQ:
         if wanted:
@@ -109,32 +140,32 @@ def _compared(node: Node, wanted: bool, scope: _Scope, rng: random.Random) -> It
             return
     kind = BOUNDS[strict]
     if unwrap(left).op is Op.RANK and right.static and not right.loose:
-        yield Demand("rank", scope.stacked(unwrap(left).args[0]), make(Op.SUB, right, const(strict)))
+        yield Constraint("rank", scope.stacked(unwrap(left).args[0]), make(Op.SUB, right, const(strict)))
     elif left.key in ("abs", "max_norm"):
-        yield from (Demand(kind, scope.stacked(make(op, right, left.args[1]))) for op in (Op.SUB, Op.ADD))
+        yield from (Constraint(kind, scope.stacked(make(op, right, left.args[1]))) for op in (Op.SUB, Op.ADD))
     else:
-        yield Demand(kind, scope.stacked(make(Op.SUB, right, left)))
+        yield Constraint(kind, scope.stacked(make(Op.SUB, right, left)))
 
 
-def _equal(left: Node, right: Node, scope: _Scope) -> Iterator[Demand]:
+def _equal(left: Node, right: Node, scope: _Scope) -> Iterator[Constraint]:
     kind = "zero"
     for one, other in ((left, right), (right, left)):
         inner = unwrap(one)
         if inner.op is Op.RANK and other.static and not other.loose:
-            yield Demand("rank", scope.stacked(inner.args[0]), other)
+            yield Constraint("rank", scope.stacked(inner.args[0]), other)
             return
         if inner.op is Op.DET and other is ZERO:
-            yield Demand("rank", scope.stacked(inner.args[0]), make(Op.SUB, inner.args[0].shape[0], ONE))
+            yield Constraint("rank", scope.stacked(inner.args[0]), make(Op.SUB, inner.args[0].shape[0], ONE))
         elif (columns := _gram_of(inner)) and len(columns.shape) == 2 and is_scaled_identity(other):
-            yield Demand("orthonormal", scope.stacked(columns))
+            yield Constraint("orthonormal", scope.stacked(columns))
             kind = "implied" if other.key == "eye" or other.op is Op.FIT else kind
         elif sphere := _sphere(one, other):
-            yield Demand("sphere", scope.stacked(sphere[0]), scope.stacked(sphere[1]), len(sphere[0].shape))
+            yield Constraint("sphere", scope.stacked(sphere[0]), scope.stacked(sphere[1]), len(sphere[0].shape))
             kind = "implied"
         elif one.op is Op.TRANSPOSE and one.args[0] is other:
-            yield Demand("symmetric", scope.stacked(other))
+            yield Constraint("symmetric", scope.stacked(other))
             kind = "implied"
-    yield Demand(kind, scope.stacked(make(Op.SUB, right, left)))
+    yield Constraint(kind, scope.stacked(make(Op.SUB, right, left)))
 
 
 def _gram_of(node: Node) -> Node | None:
@@ -159,32 +190,69 @@ def _sphere(one: Node, other: Node) -> tuple[Node, Node] | None:
     return (squared, sqrt(Expr(other)).node) if squared and squared.shape else None
 
 
-_ADDITIVE = frozenset({Op.ADD, Op.SUB, Op.NEG, Op.STACK, Op.TRANSPOSE, Op.ENTRIES, Op.SUM, Op.CASES})
+def violation(proposition: Node) -> Expr:
+    """0 where the proposition holds, and otherwise a positive sum with a term for each part that fails."""
+    node = unwrap(proposition)
+    if node.op in (Op.AND, Op.FIT):
+        return functools.reduce(Expr.__add__, map(violation, node.args))
+    if node.op is Op.FORALL:
+        return Sum(Expr(node.args[0]), Expr(node.args[1]), lambda i: violation(instantiate(node, i.node)))
+    if node.op in (Op.EQ, Op.LE):
+        excess = Expr(make(Op.SUB, *node.args))
+        return total(abs(excess) if node.op is Op.EQ else relu(excess))
+    return cases((Prop(node), 0), otherwise=1)
+
+
+class Dependence(NamedTuple):
+    used: frozenset[Node]  # the unknowns that an expression uses
+    nonlinear: frozenset[Node]  # those of them in which it is not affine
 
 
 @functools.lru_cache(maxsize=1024)
-def dependence(root: Node, together: tuple[Node, ...] = ()) -> tuple[frozenset[Node], frozenset[Node]]:
-    """The unknowns that an expression uses, and those in which it is not affine. `together` count as their first."""
+def dependence(root: Node, together: tuple[Node, ...] = (), *, piecewise: bool = False) -> Dependence:
+    """The variables in `together` count as one, the first. With `piecewise`, a maximum counts as affine."""
 
     def parts(node: Node) -> tuple[Node, ...]:
-        return () if node.static else node.args[:1] if node.op in (Op.NAMED, Op.NEEDS, Op.FIT) else node.args
+        return () if node.static else node.args[:1] if node.op in _TRANSPARENT else node.args
 
     none: frozenset[Node] = frozenset()
-    found: dict[Node, tuple[frozenset[Node], frozenset[Node]]] = {}
+    found: dict[Node, Dependence] = {}
     for node in walk([root], parts):
-        uses = [found[part][0] for part in parts(node)]
-        used, curved = none.union(*uses), none.union(*(found[part][1] for part in parts(node)))
+        uses = [found[part].used for part in parts(node)]
+        used, nonlinear = none.union(*uses), none.union(*(found[part].nonlinear for part in parts(node)))
         if node.op is Op.VAR:
             used = frozenset(together[:1] if node in together else [node])
         elif node.op is Op.LAW:
-            used = curved = used if node.args[1:] else frozenset([node])
+            used = nonlinear = used if node.args[1:] else frozenset([node])
         elif node.op in (Op.MUL, Op.MATMUL) and uses:
-            curved |= uses[0] & uses[1]
+            nonlinear |= uses[0] & uses[1]
         elif node.op in (Op.DIV, Op.INDEX) and uses:
-            curved |= uses[1]
-        elif node.kind is Kind.TRUTH or node.op not in (*_ADDITIVE, Op.NAMED, Op.NEEDS, Op.FIT, Op.EXPECTATION):
-            curved = used
-        elif node.op is Op.EXPECTATION:
-            curved |= uses[0]
-        found[node] = used, curved
+            nonlinear |= uses[1]
+        elif node.kind is Kind.TRUTH or not (node.op in _LINEAR or (piecewise and node.op in (Op.MAX, Op.MAXIMUM))):
+            nonlinear = used
+        found[node] = Dependence(used, nonlinear)
     return found[root]
+
+
+@functools.lru_cache(maxsize=256)
+def probed(proposition: Node) -> Node:
+    """With each "for all real x" cut down to a few small integer x, for floats. The kernel judges the original."""
+    while outermost := [node for node in walk([proposition]) if node.op is Op.FORALL_REAL and not node.loose]:
+        proposition = substitute(proposition, {outermost[-1]: _at_probes(outermost[-1])})
+    return proposition
+
+
+def _at_probes(quantifier: Node) -> Node:
+    shape = Expr(quantifier.bound[0]).shape
+
+    def entry(k: Expr, *at: Expr) -> Expr:
+        seed = 31 * k + sum((17 + 26 * axis) * i for axis, i in enumerate(at)) + 7
+        return (seed * seed % 101 + seed) % 5 - 2
+
+    def holds(k: Expr) -> Prop:
+        x = entries(*shape, functools.partial(entry, k)) if shape else entry(k)
+        return Prop(instantiate(quantifier, x.node))
+
+    # Enough to pin down a quadratic form in a vector, and a linear one in a matrix.
+    count = shape[0] * (shape[0] + 1) // 2 if len(shape) == 1 else math.prod(shape)
+    return forall(0, count + 6, holds).node

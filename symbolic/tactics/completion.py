@@ -27,12 +27,14 @@ def weight(word: Word) -> tuple[int, list[int]]:
 
 
 class Completion:
+    """Equations are known by their positions in `zeros`. A rule rewrites the leading word of one to the others."""
+
     def __init__(self, problem: Problem) -> None:
         self.problem, self.ring = problem, problem.ring
         self.zeros = problem.known()
-        self.lines: dict[int, tuple[str, Any]] = {}  # how each later equation is derived
+        self.lines: dict[int, tuple[str, Any]] = {}  # how each derived equation comes about
         self.rules: dict[Word, int] = {}  # by leading word, whose coefficient is 1
-        self.weak: dict[Word, int] = {}  # likewise, with a coefficient that may be 0: they apply where it divides
+        self.unscaled: dict[Word, int] = {}  # likewise, with a coefficient that may be 0: they apply where it divides
         self.scalars: list[int] = []
         self.trace_rules: dict[int, int | None] = {}  # by unknown, under the present rules
         self.inner = [w for t in self.traces().values() for w in self.turns(t) if problem.letters[w[0]].rows is ONE]
@@ -45,7 +47,7 @@ class Completion:
         """The lines of a certificate for the problem's target."""
         relevant = self.relevant()
         for k in relevant:
-            self.later(0, *self.zeros[k][:2], [(1, (), k, ())])
+            self.enqueue(0, *self.zeros[k][:2], [(1, (), k, ())])
         words = [word for p in [self.problem.target, *(self.zeros[k] for k in relevant)] for word in p.terms]
         longest += max(map(len, words), default=0)
         left, uses, most_rules = self.problem.target, list[Use](), most_rules + 2 * len(relevant)
@@ -70,7 +72,7 @@ class Completion:
             if not any(self.reduced(gap, uses).terms for gap, uses in gaps):
                 zero = plus(problem.poly([x]), problem.poly([y]), -1)
                 k = self.derive(zero, "same", (x, y, [self.derive(gap, "sum", uses) for gap, uses in gaps]))
-                self.later(0, *zero[:2], [(1, (), k, ())])
+                self.enqueue(0, *zero[:2], [(1, (), k, ())])
                 self.alike.remove((x, y))
         return len(self.alike) < before
 
@@ -95,7 +97,7 @@ class Completion:
     def turns(self, word: Word) -> list[Word]:
         return [w[k:] + w[:k] for w in (word, self.problem.flipped(word)) for k in range(len(w))]
 
-    def later(self, length: int, rows: Node, columns: Node, parts: list[Use]) -> None:
+    def enqueue(self, length: int, rows: Node, columns: Node, parts: list[Use]) -> None:
         heapq.heappush(self.pending, (length, next(self.order), rows, columns, parts))
 
     def derive(self, zero: Poly, how: str, parts: Any) -> int:
@@ -124,13 +126,13 @@ class Completion:
         combined = [(factor * sign * use[0], *use[1:]) for sign, group in ((1, parts), (-1, uses)) for use in group]
         k = self.derive(scaled(p, factor), "sum", combined)
         if rows is columns and not p.is_scalar and (not lead or self.problem.goal.claim is FALSE):
-            self.later(0, ONE, ONE, [(1, (), self.derive(self.problem.trace(self.zeros[k]), "trace", k), ())])
+            self.enqueue(0, ONE, ONE, [(1, (), self.derive(self.problem.trace(self.zeros[k]), "trace", k), ())])
         if p.is_scalar:
             self.scalars.append(k)
         elif lead and scale is not None:
             self.add_rule(lead, k)
         elif lead:
-            self.weak.setdefault(lead, k)
+            self.unscaled.setdefault(lead, k)
         return True
 
     def add_rule(self, lead: Word, k: int) -> None:
@@ -138,19 +140,19 @@ class Completion:
         covered = [old for old in self.rules if any(old[s : s + len(lead)] == lead for s in range(len(old)))]
         stale = [j for j in self.scalars if any(self.traces()[t][1:] for t in self.unknowns_in(self.zeros[j]))]
         for j in [*map(self.rules.pop, covered), *stale]:
-            self.later(0, *self.zeros[j][:2], [(1, (), j, ())])
+            self.enqueue(0, *self.zeros[j][:2], [(1, (), j, ())])
         self.scalars = [j for j in self.scalars if j not in stale]
         self.rules[lead], self.trace_rules = k, {}
-        self.later(0, columns, rows, [(1, (), self.derive(problem.transpose(self.zeros[k]), "transpose", k), ())])
+        self.enqueue(0, columns, rows, [(1, (), self.derive(problem.transpose(self.zeros[k]), "transpose", k), ())])
         for other, j in self.rules.items():
             for first, a, second, b in dict.fromkeys([(lead, k, other, j), (other, j, lead, k)]):
                 for left, right in _overlaps(first, second):
                     shape = self.zeros[a].rows, self.zeros[b].columns
-                    self.later(len(first + right), *shape, [(1, (), a, right), (-1, left, b, ())])
+                    self.enqueue(len(first + right), *shape, [(1, (), a, right), (-1, left, b, ())])
         # Pairs that cancel, and products that are scalars, are rules of the normal form itself.
         for built_in in [*problem.cancelling, *self.inner]:
             for left, _ in _overlaps(built_in, lead, whole=True):
-                self.later(len(left + lead), problem.letters[left[0]].rows, columns, [(1, left, k, ())])
+                self.enqueue(len(left + lead), problem.letters[left[0]].rows, columns, [(1, left, k, ())])
 
     def unknowns_in(self, p: Poly) -> list[int]:
         return [k for c in p.terms.values() if isinstance(c, Ratio) for k in used(c.top)]
@@ -169,7 +171,7 @@ class Completion:
         while words := [word for word in p.terms if word not in normal]:
             word = max(words, key=weight)
             normal.add(word)
-            if found := self.match(word, self.rules) or self.match(word, self.weak):
+            if found := self.match(word, self.rules) or self.match(word, self.unscaled):
                 left, k, right = found
                 scale = divide(p.terms[word], self.zeros[k].terms[word[len(left) : len(word) - len(right)]])
                 if not isinstance(scale, Ratio) or self.ring.doubtful(scale.bottom).is_constant():
@@ -190,9 +192,8 @@ class Completion:
                     quotient = top // divisor if lead is None else top // lead
                     if not quotient.is_zero():
                         self.ring.spend(len(quotient) * len(divisor))
-                        uses.append(
-                            (self.ring.ratio(quotient * under if lead is None else quotient, bottom), word, k, ())
-                        )
+                        scale = self.ring.ratio(quotient * under if lead is None else quotient, bottom)
+                        uses.append((scale, word, k, ()))
                         p = plus(p, self.value(p, uses[-1]), -1)
                 if len(uses) == before:
                     break

@@ -32,7 +32,7 @@ class Pattern(NamedTuple):
     factors: tuple[Factor, ...]
     values: list[Int]  # of the equation's parameters and the term's indices
     guards: tuple[Int, ...]
-    sideways: bool  # it gives way to a term as heavy as itself
+    tied: bool  # the equation has another term as heavy as this one
 
 
 def by_sums(goal: Goal, attempt: Attempt) -> Step | None:
@@ -47,6 +47,8 @@ def by_sums(goal: Goal, attempt: Attempt) -> Step | None:
 
 
 class Reindexing:
+    """Searches for moves after which the terms of a difference cancel."""
+
     def __init__(self, difference: Difference) -> None:
         self.difference, self.terms, self.bounds = difference, difference.terms, difference.bounds
         self.standardiser = Standardiser(difference)
@@ -57,12 +59,12 @@ class Reindexing:
         if len(self.terms) > MOST_TERMS:
             return False
         self.patterns = [*self.all_patterns()] if self.terms else []
-        if self.hopeless():
+        if self.cannot_cancel():
             return False
         standard: set[Term] = set()
         for _ in range(MOST_REFINEMENTS):
             self.reduce(standard)
-            ways = (self.matching_splits, self.sideways_uses, self.inner_cuts, self.quotients, self.matching_cuts)
+            ways = (self.matching_splits, self.tied_uses, self.inner_cuts, self.quotients, self.matching_cuts)
             if not (found := next((found for way in ways for found in way()), None)):
                 break
             term, *moves = found
@@ -72,7 +74,7 @@ class Reindexing:
                 term = next(iter(same), term)
         return not self.terms
 
-    def hopeless(self) -> bool:
+    def cannot_cancel(self) -> bool:
         """Whether some product of arrays occurs in one term only, and in no equation."""
         equations = itertools.chain(*self.difference.stated.values())
         usable = {factor.name for equation in equations for term in equation.terms for factor in term.factors}
@@ -91,7 +93,7 @@ class Reindexing:
         while (term := next((term for term in self.terms if term not in standard), None)) is not None:
             if split := wanted_split(term, self.bounds):
                 self.take(term, [(split, self.difference.after(term, split))])
-            elif use := next(self.uses(term, sideways=False), None):
+            elif use := next(self.uses(term, tied=False), None):
                 self.take(term, [use])
             else:
                 path = self.standardiser.path(term)
@@ -102,7 +104,7 @@ class Reindexing:
                     standard.update(last)
 
     def can_go_on(self, term: Term) -> bool:
-        return bool(wanted_split(term, self.bounds) or any(self.uses(term, sideways=False)))
+        return bool(wanted_split(term, self.bounds) or any(self.uses(term, tied=False)))
 
     def all_patterns(self) -> Iterator[Pattern]:
         """The heaviest terms of the equations among the facts."""
@@ -138,9 +140,9 @@ class Reindexing:
                 matches = self.matches(pattern.factors, term.factors, {})
                 yield from ((pattern, found) for found in matches if found.keys() >= set(indices(*pattern.values)))
 
-    def uses(self, term: Term, sideways: bool) -> Iterator[tuple[Move, Combination]]:
+    def uses(self, term: Term, tied: bool) -> Iterator[tuple[Move, Combination]]:
         for pattern, found in self.occurrences(term):
-            if pattern.sideways == sideways:
+            if pattern.tied == tied:
                 move = [*pattern.move, *(put(p, found) for p in pattern.values)]
                 with contextlib.suppress(Rejected):
                     yield move, self.difference.after(term, move)
@@ -159,10 +161,10 @@ class Reindexing:
                 if all(_unify(p, q, more) for p, q in zip(wanted[0].at, factor.at, strict=True)):
                     yield from self.matches(wanted[1:], [*factors[:k], *factors[k + 1 :]], more)
 
-    def sideways_uses(self) -> Iterator[Refinement]:
+    def tied_uses(self) -> Iterator[Refinement]:
         """An equation such as A = Aᵀ is used where it gives an earlier standard form."""
         for term in self.terms:
-            for move, same in self.uses(term, sideways=True):
+            for move, same in self.uses(term, tied=True):
                 forms = (form for each in same for form in self.standardiser.path(each)[-1][1])
                 if all((len(form.factors), form) < (len(term.factors), term) for form in forms):
                     yield term, move

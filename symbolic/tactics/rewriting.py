@@ -7,7 +7,7 @@ from lemmata.language.core.expr import Expr
 from lemmata.language.core.flat import dump
 from lemmata.language.core.node import Node, Op, unwrap, walk
 from lemmata.language.vocabulary.logic import invertible
-from lemmata.symbolic.kernel.algebra.integers import is_integer
+from lemmata.symbolic.kernel.algebra.unfold import is_integer
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.rules.cofactors import Problem
 from lemmata.symbolic.tactics.attempt import Attempt

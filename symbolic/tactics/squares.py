@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import math
 from collections.abc import Iterator, Sequence
@@ -11,12 +12,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpq_mpoly
 
-from lemmata.language.core.errors import LimitError
 from lemmata.language.core.node import Op, conjuncts, unwrap
-from lemmata.symbolic.kernel.evaluate import smt
-from lemmata.symbolic.kernel.evaluate.polynomials import used
+from lemmata.symbolic.kernel.evaluate import numbers
+from lemmata.symbolic.kernel.evaluate.polynomials import Test, used
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.proof import closes
+from lemmata.symbolic.kernel.rules.arithmetic import within_limits
 from lemmata.symbolic.kernel.rules.expand import Facts
 from lemmata.symbolic.kernel.rules.squares import inequalities
 from lemmata.symbolic.tactics.attempt import Attempt
@@ -41,26 +42,22 @@ def prove(goal: Goal, attempt: Attempt) -> Step | None:
     """A certificate that the kernel has accepted, or None."""
     if any(unwrap(part).op not in (Op.LE, Op.LT, Op.FORALL) for part in conjuncts(goal.claim)):
         return None
-    sums = []
-    try:
+    with contextlib.suppress(Rejected), within_limits():
         facts, claims = inequalities(goal, EXPANSION_STEPS)
-        for claim in claims if len(claims) <= MOST_INEQUALITIES else ():
-            p = facts.remainder(claim.polynomial)
-            margins = [fmpq(1, 64), fmpq(1, 4096)] if claim.op is Op.LT else [0]
-            tries = (
-                _summands(facts, p - margin, blocks)
-                for margin in margins
-                for blocks in _shapes(facts, p - margin, attempt.limits.gram_side)
-            )
-            if (found := next((each for each in tries if each is not None), None)) is None:
-                return None
-            sums.append(found)
-    except smt.ClockError:
-        raise
-    except (Rejected, LimitError):
-        return None
-    step = {"rule": "squares", "work": EXPANSION_STEPS, "sums": sums}
-    return step if closes(goal, step) else None
+        if len(claims) <= MOST_INEQUALITIES:
+            sums = [_decomposed(facts, claim, attempt.limits.gram_side) for claim in claims]
+            step = {"rule": "squares", "work": EXPANSION_STEPS, "sums": sums}
+            return step if closes(goal, step) else None
+    return None
+
+
+def _decomposed(facts: Facts, claim: Test, most_roots: int) -> list[Summand]:
+    p = facts.remainder(claim.polynomial)
+    for margin in [fmpq(1, 64), fmpq(1, 4096)] if claim.op is Op.LT else [0]:
+        for blocks in _shapes(facts, p - margin, most_roots):
+            if (summands := _summands(facts, p - margin, blocks)) is not None:
+                return summands
+    raise Rejected("no sum of squares was found")
 
 
 def _monomials(one: fmpq_mpoly, unknowns: Sequence[int], degrees: range) -> Iterator[fmpq_mpoly]:
@@ -100,16 +97,14 @@ def _needed(roots: list[fmpq_mpoly], p: fmpq_mpoly) -> list[fmpq_mpoly]:
         return tuple(int(monomial[k]) for k in unknowns)
 
     present, kept = set(map(powers, p.monoms())), {powers(root.monoms()[0]): root for root in roots}
-    while True:
-        spare = [
-            a
-            for a in kept
-            if tuple(2 * x for x in a) not in present
-            and not any(tuple(2 * x - y for x, y in zip(a, b, strict=True)) in kept for b in kept if b != a)
-        ]
-        if not spare:
-            return list(kept.values())
-        kept = {a: root for a, root in kept.items() if a not in spare}
+
+    def needed(a: tuple[int, ...]) -> bool:
+        partners = (tuple(2 * x - y for x, y in zip(a, b, strict=True)) for b in kept if b != a)
+        return tuple(2 * x for x in a) in present or not kept.keys().isdisjoint(partners)
+
+    while len(fewer := {a: root for a, root in kept.items() if needed(a)}) < len(kept):
+        kept = fewer
+    return list(kept.values())
 
 
 def _summands(facts: Facts, p: fmpq_mpoly, blocks: list[Block]) -> list[Summand] | None:
@@ -145,10 +140,6 @@ def _summands(facts: Facts, p: fmpq_mpoly, blocks: list[Block]) -> list[Summand]
         if sum(len(block.roots) for block in blocks) in (0, ends[-1]):
             break
     return None
-
-
-def _rational(x: float, denominator: int) -> fmpq:
-    return fmpq(*Fraction(x).limit_denominator(denominator).as_integer_ratio())
 
 
 def _rounded(system: fmpq_mat, guess: Sequence[float], scale: float) -> Iterator[list[fmpq]]:
@@ -190,7 +181,8 @@ def _range_of(gram: Floats, block: Block) -> Block:
         pivot = rows[k] / rows[k, column]
         rows = rows - np.outer(rows[:, column], pivot)
         rows[k] = pivot
-    return Block(block.signs, [_combined(block.roots, [_rational(c, 24) for c in row]) for row in rows])
+    exact = ([numbers.rational(Fraction(c).limit_denominator(24)) for c in row] for row in rows)
+    return Block(block.signs, [_combined(block.roots, row) for row in exact])
 
 
 def _combined(roots: Sequence[fmpq_mpoly], coefficients: Sequence[fmpq]) -> fmpq_mpoly:

@@ -1,8 +1,10 @@
-"""Seeded generators of statements that are true or nearly so, and an exact search for a point that breaks one."""
+"""Hypothesis strategies for statements that are true or nearly so, and an exact search for a point that breaks one."""
 
 import itertools
+import random
 
 import numpy as np
+from hypothesis import strategies as st
 from identities import BY_INDUCTION, OF_MATRICES, OF_SUMS
 
 import lemmata as lm
@@ -21,35 +23,50 @@ def stated(given, then):
     return lm.Theorem("claim", given=given, then=then).cases[0].statement
 
 
-def mutated(statement, rng):
+def pick(draw, options):
+    """One of the options, shrinking towards the first. `sampled_from` would compare them, which expressions refuse."""
+    return options[draw(st.integers(0, len(options) - 1))]
+
+
+def one_in(draw, n):
+    """Shrinks towards False."""
+    return draw(st.sampled_from([False] * (n - 1) + [True]))
+
+
+def some(draw, options, most):
+    return [options[k] for k in draw(st.lists(st.integers(0, len(options) - 1), max_size=most, unique=True))]
+
+
+@st.composite
+def mutated(draw, statement):
     """The statement with one slip: an operand, a sign, an offset, a lost hypothesis or a size that may be 0."""
     given, then = list(statement.given), statement.then
-    if rng.random() < 0.3:
-        size = rng.choice(statement.sizes)
+    if one_in(draw, 3):
+        size = pick(draw, statement.sizes)
         empty = {size: make(Op.SIZE, data=size.data._replace(min=0))}
         return Statement(tuple(substitute(each, empty) for each in given), substitute(then, empty))
-    if given and rng.random() < 0.3:
-        given.pop(rng.randrange(len(given)))
+    if given and one_in(draw, 3):
+        given.pop(pick(draw, range(len(given))))
         return Statement(tuple(given), then)
     roots = [*given, then]
-    k = rng.choice([-1, -1, rng.randrange(len(roots))])
+    k = pick(draw, [-1, -1, pick(draw, range(len(roots)))])
     try:
-        roots[k] = _slipped(roots[k], statement, rng)
+        roots[k] = _slipped(roots[k], statement, draw)
     except SpecError:
         return statement
     return Statement(tuple(roots[:-1]), roots[-1]) if roots[k].kind is Kind.TRUTH else statement
 
 
-def _slipped(node, statement, rng):
+def _slipped(node, statement, draw):
     """Goes down a random path, and rebuilds defined operations from their operands."""
     define = DEFINED.get(node.key)
     args = list(node.args[1:] if define else node.args)
     places = [k for k in range(len(args)) if not len(args) - 1 - BINDS.get(node.op, 0) <= k < len(args) - 1]
     if node.op is Op.VAR or (node.key and not define):
         places = []
-    if places and (node.kind is Kind.TRUTH or rng.random() < 0.8):
-        k = rng.choice(places)
-        args[k] = _slipped(args[k], statement, rng)
+    if places and (node.kind is Kind.TRUTH or not one_in(draw, 5)):
+        k = pick(draw, places)
+        args[k] = _slipped(args[k], statement, draw)
         return define(*map(Expr, args)).node if define else rebuild(node, args)
     if node.kind is Kind.TRUTH:
         return node
@@ -59,30 +76,34 @@ def _slipped(node, statement, rng):
         options += [make(Op.TRANSPOSE, node)] * 3
     if len(node.args) == 2 and node.op not in (Op.VAR, Op.NAMED, Op.INDEX):
         options += [rebuild(node, node.args[::-1])] * 3
-    return rng.choice(options)
+    return pick(draw, options)
 
 
-def textbook(rng):
-    statement = stated(*rng.choice([*OF_MATRICES.values(), *OF_SUMS.values(), *BY_INDUCTION.values()]))
-    return mutated(mutated(statement, rng), rng) if rng.random() < 0.3 else mutated(statement, rng)
+@st.composite
+def textbook(draw):
+    """A textbook identity with one slip or two."""
+    identities = OF_MATRICES | OF_SUMS | BY_INDUCTION
+    statement = draw(mutated(stated(*identities[draw(st.sampled_from(list(identities)))])))
+    return draw(mutated(statement)) if one_in(draw, 3) else statement
 
 
-def of_matrices(rng):
+@st.composite
+def of_matrices(draw):
     """A random expression, against what laws of algebra make of it. A few of the laws are wrong."""
-    n, m = (lm.Size(name, min=rng.choice([0, 1, 1])) for name in "nm")
+    n, m = (lm.Size(name, min=pick(draw, [0, 1, 1])) for name in "nm")
     sizes = {"n": n, "m": m, "1": lm.constant(1)}
     a = lm.Real("a")
 
     def slip():
-        return int(rng.random() < 0.12)
+        return int(one_in(draw, 8))
 
     def pair(rows, columns, depth):
-        inner, square = rng.choice("nm1"), rows == columns
+        inner, square = pick(draw, "nm1"), rows == columns
         if depth == 0:
-            leaf = lm.Matrix(rng.choice("AB") + rows + columns, sizes[rows], sizes[columns])
-            leaf = rng.choice([leaf, leaf, lm.ones(*leaf.shape), lm.eye(sizes[rows]) if square else leaf])
+            leaf = lm.Matrix(pick(draw, "AB") + rows + columns, sizes[rows], sizes[columns])
+            leaf = pick(draw, [leaf, leaf, lm.ones(*leaf.shape), lm.eye(sizes[rows]) if square else leaf])
             return leaf, leaf.T if square and slip() else leaf
-        (X, X2), (Y, Y2) = pair(rows, inner, depth - 1), pair(inner, columns, rng.randrange(depth))
+        (X, X2), (Y, Y2) = pair(rows, inner, depth - 1), pair(inner, columns, pick(draw, range(depth)))
         (Z, Z2), (S, S2) = pair(rows, columns, 0), pair(rows, rows, 0)
         k, (column, _) = sizes[inner], pair(rows, "1", 0)
         v = column[:, 0]
@@ -109,25 +130,27 @@ def of_matrices(rng):
             lambda: (lm.kron(X, S).T[:k, : sizes[rows]].T @ Y, X2 @ Y2),
             lambda: (S @ S @ Z, (lm.trace(S2) * S2 - lm.det(S2) * lm.eye(sizes[rows])) @ Z2),  # only for 2 × 2
         ]
-        return rng.choice(laws)()
+        return pick(draw, laws)()
 
-    left, right = pair(rng.choice("nm"), rng.choice("nm1"), rng.choice([1, 1, 2]))
+    left, right = pair(pick(draw, "nm"), pick(draw, "nm1"), pick(draw, [1, 1, 2]))
     A, B = lm.Matrix("Ann", n, n), lm.Matrix("Bnn", n, n)
     facts = [lm.symmetric(A), A @ B == B @ A, lm.orthogonal(B), A @ A == A, lm.invertible(A), a != 0]
     facts += [lm.Matrix("Anm", n, m) @ lm.Matrix("Amn", m, n) == lm.eye(n)]
-    return stated(rng.sample(facts, rng.randrange(3)), left == right)
+    return stated(some(draw, facts, 2), left == right)
 
 
-def of_sums(rng):
+@st.composite
+def of_sums(draw):
     """One sum against another, after a change of index that may or may not be one-to-one."""
-    n, m = (lm.Size(name, min=rng.choice([0, 1, 1])) for name in "nm")
-    length = rng.choice([n, n, n * m, n + m])
+    n, m = (lm.Size(name, min=pick(draw, [0, 1, 1])) for name in "nm")
+    length = pick(draw, [n, n, n * m, n + m])
     x, y, A = lm.Vector("x", length), lm.Vector("y", length), lm.Matrix("A", length, length)
 
     def summand():
-        guard = rng.choice([lambda i, j: i <= j, lambda i, j: i != j, lambda i, j: (i + 1) % length == j])
-        late = rng.choice([lambda i, j: i < m, lambda i, j: (i < 100) | (j == 0), lambda i, j: i % 2 == j % 2])
-        return rng.choice(
+        guard = pick(draw, [lambda i, j: i <= j, lambda i, j: i != j, lambda i, j: (i + 1) % length == j])
+        late = pick(draw, [lambda i, j: i < m, lambda i, j: (i < 100) | (j == 0), lambda i, j: i % 2 == j % 2])
+        return pick(
+            draw,
             [
                 lambda i, j: A[i, j],
                 lambda i, j: x[i] * y[j],
@@ -138,46 +161,49 @@ def of_sums(rng):
                 lambda i, j: lm.cases((guard(i, j), x[i] * x[j]), otherwise=0),
                 lambda i, j: lm.cases((late(i, j), x[i]), otherwise=y[j]),
                 lambda i, j: x[i],
-            ]
+            ],
         )
 
     def whole(f):
         return lm.Sum(0, length - 1, f)
 
     def reordered(f):
-        c = rng.choice([0, 1, 2, m])
-        return rng.choice(
+        c = pick(draw, [0, 1, 2, m])
+        return pick(
+            draw,
             [
                 lambda: whole(f),
                 lambda: whole(lambda i: f(length - 1 - i)),
-                lambda: whole(lambda i: f((c + rng.choice([1, -1, 2, n]) * i) % length)),
+                lambda: whole(lambda i: f((c + pick(draw, [1, -1, 2, n]) * i) % length)),
                 lambda: whole(lambda i: f(i // 2)),
-                lambda: whole(lambda i: f(i % rng.choice([n, 101, length]))),
+                lambda: whole(lambda i: f(i % pick(draw, [n, 101, length]))),
                 lambda: whole(lambda i: f(i % n * m + i // n)),
-                lambda: lm.Sum(c, length - rng.choice([1, 1, 2]) + c, lambda i: f(i - c)),
+                lambda: lm.Sum(c, length - pick(draw, [1, 1, 2]) + c, lambda i: f(i - c)),
                 lambda: lm.Sum(0, c - 1, f) + lm.Sum(c, length - 1, f),
-                lambda: lm.Sum(0, n - 1, lambda a: lm.Sum(0, m - 1, lambda b: f(a * rng.choice([m, m, n]) + b))),
-                lambda: whole(lambda i: lm.Sum(0, rng.choice([length, m]) - 1, lambda k: lm.eye(length)[i, k] * f(k))),
+                lambda: lm.Sum(0, n - 1, lambda a: lm.Sum(0, m - 1, lambda b: f(a * pick(draw, [m, m, n]) + b))),
+                lambda: whole(lambda i: lm.Sum(0, pick(draw, [length, m]) - 1, lambda k: lm.eye(length)[i, k] * f(k))),
                 lambda: whole(lambda i: lm.cases((i < 100, f(i)), otherwise=0)),
-            ]
+            ],
         )()
 
     f = summand()
-    halves = lambda: whole(lambda i: lm.Sum(0, i - rng.randrange(2), lambda j: f(i, j) + f(j, i)))  # noqa: E731
-    right = rng.choice(
+    halves = lambda: whole(lambda i: lm.Sum(0, i - pick(draw, range(2)), lambda j: f(i, j) + f(j, i)))  # noqa: E731
+    right = pick(
+        draw,
         [
             lambda: reordered(lambda i: reordered(lambda j: f(i, j))),
             lambda: whole(lambda j: reordered(lambda i: f(i, j))),
-            lambda: reordered(lambda i: whole(lambda j: f(i, (j + rng.choice([i, 2 * i, j])) % length))),
-            lambda: halves() + rng.choice([1, -1]) * whole(lambda i: f(i, i)),
-        ]
+            lambda: reordered(lambda i: whole(lambda j: f(i, (j + pick(draw, [i, 2 * i, j])) % length))),
+            lambda: halves() + pick(draw, [1, -1]) * whole(lambda i: f(i, i)),
+        ],
     )()
     facts = [m <= n, n >= 2, lm.symmetric(A), lm.total(x) == 1, lm.forall(1, length - 1, lambda i: y[i] == x[i])]
-    return stated(rng.sample(facts, rng.randrange(2)), whole(lambda i: whole(lambda j: f(i, j))) == right)
+    return stated(some(draw, facts, 1), whole(lambda i: whole(lambda j: f(i, j))) == right)
 
 
-def outcomes(statement, rng, tries=30):
+def outcomes(statement, tries=30):
     """What the kernel says at points that are small, structured and often singular, and at one that is long."""
+    rng = random.Random(statement.digest)
     names = [size.name for size in statement.sizes]
     choices = [{size.name: rng.randint(size.data.min, 3) for size in statement.sizes} for _ in range(tries)]
     long = any(node.op is Op.CONST and node.data >= 100 for node in statement.nodes)

@@ -14,9 +14,9 @@ from lemmata.language.core.binding import index_range
 from lemmata.language.core.construct import ONE, make
 from lemmata.language.core.node import Kind, Node, Op, unwrap
 from lemmata.symbolic.kernel.algebra.coefficients import Coefficients, add_to
-from lemmata.symbolic.kernel.algebra.integers import Bound, Bounds, Int, compared, integer, is_integer, lone, number
+from lemmata.symbolic.kernel.algebra.integers import Bound, Bounds, Int, compared, integer, lone, number
 from lemmata.symbolic.kernel.algebra.summands import MASK, NUMBER, Factor, Term, below, index, span, varies
-from lemmata.symbolic.kernel.algebra.unfold import WRAPPERS, by_mask, is_index, listed, template
+from lemmata.symbolic.kernel.algebra.unfold import WRAPPERS, by_mask, is_index, is_integer, listed, template
 from lemmata.symbolic.kernel.evaluate import numbers
 from lemmata.symbolic.kernel.evaluate.numbers import Number
 
@@ -65,11 +65,7 @@ class Entries:
 
     def entry(self, node: Node, at: Sequence[Int], bound: Bound) -> Combination:
         node, at, bound = self.located(node, at, bound)
-        args = node.args
-
-        def part(arg: Node) -> Combination:
-            return self.entry(arg, at, bound)
-
+        args, part = node.args, functools.partial(self.entry, at=at, bound=bound)
         match node.op:
             case Op.CONST:
                 return constant(numbers.rational(node.data))

@@ -5,19 +5,21 @@ from __future__ import annotations
 import functools
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
+from lemmata.language.core.construct import RING
 from lemmata.language.core.errors import LimitError
 from lemmata.language.core.limits import Budget
-from lemmata.language.core.node import Kind, Node, Op, unwrap, walk
-from lemmata.symbolic.kernel.algebra.unfold import WRAPPERS, template
+from lemmata.language.core.node import Node, Op, unwrap, walk
+from lemmata.symbolic.kernel.algebra.unfold import WRAPPERS, is_integer, template
 
 DEEPEST = 8  # bounds combined to show one inequality
 MOST_MONOMIALS = 200  # in one product
 
-_remembered = functools.lru_cache(maxsize=1 << 14)
+F = TypeVar("F", bound=Callable[..., Any])
+_remembered: Callable[[F], F] = functools.lru_cache(maxsize=1 << 14)  # type: ignore[assignment]
 
 
 class Sort(IntEnum):
@@ -44,33 +46,26 @@ Bound = Mapping[int, "Int"]  # the values of loose variables, by level
 class Int(NamedTuple):
     terms: tuple[tuple[Monomial, int], ...]  # descending, each with its coefficient
 
+    @_remembered
     def __add__(self, other: Int | int) -> Int:  # type: ignore[override]
-        return _sum(self, other, 1)
+        return collect([*self.terms, *(other.terms if isinstance(other, Int) else [((), other)])])
 
     def __neg__(self) -> Int:
         return Int(tuple([(m, -c) for m, c in self.terms]))
 
+    @_remembered
     def __sub__(self, other: Int | int) -> Int:
-        return _sum(self, other, -1)
+        return self + -other
 
+    @_remembered
     def __mul__(self, other: Int) -> Int:  # type: ignore[override]
-        return _product(self, other)
+        if len(self.terms) * len(other.terms) > MOST_MONOMIALS:
+            raise LimitError("an index is too long")
+        return collect((tuple(sorted(m + n, reverse=True)), a * b) for m, a in self.terms for n, b in other.terms)
 
     @property
     def constant(self) -> int | None:
         return 0 if not self.terms else None if self.terms[0][0] else self.terms[0][1]
-
-
-@_remembered
-def _sum(p: Int, q: Int | int, sign: int) -> Int:
-    return collect([*p.terms, *((m, sign * c) for m, c in (q.terms if isinstance(q, Int) else [((), q)]))])
-
-
-@_remembered
-def _product(p: Int, q: Int) -> Int:
-    if len(p.terms) * len(q.terms) > MOST_MONOMIALS:
-        raise LimitError("an index is too long")
-    return collect((tuple(sorted(m + n, reverse=True)), a * b) for m, a in p.terms for n, b in q.terms)
 
 
 def collect(terms: Iterable[tuple[Monomial, int]]) -> Int:
@@ -107,11 +102,11 @@ def put(p: Int, values: Mapping[Atom, Int]) -> Int:
     """Replace atoms, all at once."""
     if values.keys().isdisjoint(atoms(p)):
         return p
-    terms: list[tuple[Monomial, int]] = []
-    for monomial, c in p.terms:
-        factors = (values.get(a) or lone(a._replace(args=tuple(put(x, values) for x in a.args))) for a in monomial)
-        terms += math.prod(factors, start=number(c)).terms
-    return collect(terms)
+    return _mapped(p, lambda a: values.get(a) or lone(a._replace(args=tuple(put(x, values) for x in a.args))))
+
+
+def _mapped(p: Int, value: Callable[[Atom], Int]) -> Int:
+    return collect(term for monomial, c in p.terms for term in math.prod(map(value, monomial), start=number(c)).terms)
 
 
 @_remembered
@@ -160,17 +155,11 @@ def integer(node: Node, bound: Bound) -> Int:
         return bound[node.data.level]
     if op in WRAPPERS:
         return integer(node.args[0], bound)
-    if op in (Op.ADD, Op.SUB, Op.MUL, Op.NEG, *_SORTS) and all(map(is_integer, node.args)):
-        a, *rest = (integer(arg, bound) for arg in node.args)
-        if op in _SORTS:
-            return compound(_SORTS[op], a, *rest)
-        return -a if op is Op.NEG else a + rest[0] if op is Op.ADD else a - rest[0] if op is Op.SUB else a * rest[0]
+    if (op in RING or op in _SORTS) and all(map(is_integer, node.args)):
+        args = [integer(arg, bound) for arg in node.args]
+        return compound(_SORTS[op], *args) if op in _SORTS else RING[op](*args)
     name, inputs = (f"={node.name}", []) if op is Op.SIZE else template(node) if bound else (node.digest, [])
     return lone(Atom(Sort.SIZE, name, tuple(integer(each, bound) for each in inputs)))
-
-
-def is_integer(node: Node) -> bool:
-    return node.kind is Kind.INTEGER and not node.shape
 
 
 def compared(proposition: Node, bound: Bound) -> tuple[Op, Int] | None:
@@ -185,6 +174,7 @@ def compared(proposition: Node, bound: Bound) -> tuple[Op, Int] | None:
 
 
 def _declared(roots: Iterable[Node]) -> Iterator[Int]:
+    """The bounds with which the sizes were declared."""
     for size in (node for node in walk(roots) if node.op is Op.SIZE):
         n, (_, least, most) = integer(size, {}), size.data
         yield from ([] if least is None else [n - least]) + ([] if most is None else [-n + most])
@@ -275,9 +265,9 @@ class Bounds:
     def simplified(self, p: Int) -> Int:
         """The same integer, wherever the bounds hold."""
         outer = {atom: None for monomial, _ in p.terms for atom in monomial if atom.args}
-        return put(p, {atom: self._function(atom) for atom in outer}) if outer else p
+        return put(p, {atom: self._simplified_atom(atom) for atom in outer}) if outer else p
 
-    def _function(self, atom: Atom) -> Int:
+    def _simplified_atom(self, atom: Atom) -> Int:
         args = [self.simplified(arg) for arg in atom.args]
         if atom.sort < Sort.MAX:
             return lone(atom._replace(args=tuple(args)))
@@ -295,6 +285,4 @@ class Bounds:
 @_remembered
 def residue(p: Int, m: Int) -> Int:
     """A plain polynomial that is congruent to p modulo m."""
-    inner = {a: a.args[0] for monomial, _ in p.terms for a in monomial if a.sort is Sort.MOD and a.args[1] == m}
-    terms = (math.prod((inner.get(a) or lone(a) for a in monomial), start=number(c)) for monomial, c in p.terms)
-    return divide(sum(terms, number(0)) if inner else p, m)[1]
+    return divide(_mapped(p, lambda a: a.args[0] if a.sort is Sort.MOD and a.args[1] == m else lone(a)), m)[1]

@@ -15,8 +15,8 @@ from lemmata.language.core.binding import fresh_index, index_range, instantiate
 from lemmata.language.core.construct import ONE, ZERO, const, dimension, make
 from lemmata.language.core.expr import DEFINED
 from lemmata.language.core.node import Kind, Node, Op, unwrap
-from lemmata.symbolic.kernel.algebra.integers import Bounds, compared, integer, is_integer
-from lemmata.symbolic.kernel.algebra.unfold import WRAPPERS, by_mask, count, is_index
+from lemmata.symbolic.kernel.algebra.integers import Bounds, compared, integer
+from lemmata.symbolic.kernel.algebra.unfold import WRAPPERS, by_mask, count, is_index, is_integer
 from lemmata.symbolic.kernel.algebra.words import Alphabet, Letter, Poly, identity, plus, scalar, scaled
 from lemmata.symbolic.kernel.evaluate import numbers
 from lemmata.symbolic.kernel.evaluate.numbers import Number

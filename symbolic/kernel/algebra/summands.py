@@ -85,16 +85,16 @@ def radices(p: Int) -> list[Int]:
 def settled(term: Term, outer: Bounds) -> Term | None:
     """The same sum, with its conditions simplified and each index that they fix put in. None if it is empty."""
     while True:
-        if not (fixed := next(_fixed(term, outer, plainly=True), None)):
-            before, simpler = term, _simplified(term, outer)
-            if simpler is None:
-                return None
+        if fixed := next(_fixed(term, outer, plainly=True), None):
+            term = term.put(fixed)
+        elif (simpler := _simplified(term, outer)) is None:
+            return None
+        elif simpler != term:
             term = simpler
-            if term != before:
-                continue
-            if not (fixed := next(_fixed(term, outer, plainly=False), None)):
-                break
-        term = term.put(fixed)
+        elif fixed := next(_fixed(term, outer, plainly=False), None):
+            term = term.put(fixed)
+        else:
+            break
     bounds = term.bounds(outer)
     factors = [Factor(factor.name, tuple(map(bounds.simplified, factor.at))) for factor in term.factors]
     factors = [f for k, f in enumerate(factors) if not (f.name.startswith(MASK) and f in factors[:k])]
@@ -137,6 +137,7 @@ def _simplified(term: Term, outer: Bounds) -> Term | None:
 
 
 def _guard(p: Int, bounds: Bounds) -> Term | None:
+    """Conditions that mean p >= 0 within the bounds, or None if it never holds. `_zero` is the same for p == 0."""
     if bounds.holds(p):
         return Term()
     if bounds.holds(-p):

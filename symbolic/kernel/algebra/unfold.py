@@ -1,4 +1,4 @@
-"""Writes an entry of an array as a scalar expression, one operation at a time, at any size."""
+"""Rewrites of expressions that hold at any size. Above all: an entry of an array, as an expression in scalars."""
 
 from __future__ import annotations
 
@@ -17,9 +17,13 @@ MOST_LISTED = 64  # entries of a literal array that are written out as cases
 MOST_SPELT = 3_000  # scalars in an expression that is spelt out
 
 
+def is_integer(node: Node) -> bool:
+    return node.kind is Kind.INTEGER and not node.shape
+
+
 def is_index(node: Node) -> bool:
     """Whether it is an integer that depends on sizes and indices alone."""
-    return node.kind is Kind.INTEGER and node.static and not node.shape
+    return is_integer(node) and node.static
 
 
 def pick(array: Node, at: Sequence[Node]) -> Node:
@@ -51,21 +55,17 @@ def template(node: Node) -> tuple[str, list[Node]]:
     An input is a real variable, or an integer that is as large a part as it can be. So f(i) and f(j + 1) share a name.
     """
     inputs: list[Node] = []
-    names: dict[Node, str] = {}
 
-    def is_input(part: Node) -> bool:
-        return part.loose <= node.loose and (part.op is Op.BOUND or (part is not node and is_index(part)))
-
-    for part in walk([node], lambda part: () if node.loose.isdisjoint(part.loose) or is_input(part) else part.args):
+    @functools.cache
+    def name(part: Node) -> str:
         if node.loose.isdisjoint(part.loose):
-            names[part] = part.digest
-        elif is_input(part):
-            names[part] = f"{part.kind} {len(inputs)}"
+            return part.digest
+        if part.loose <= node.loose and (part.op is Op.BOUND or (part is not node and is_index(part))):
             inputs.append(part)
-        else:
-            content = repr((str(part.op), part.data, [names[arg] for arg in part.args]))
-            names[part] = hashlib.blake2b(content.encode(), digest_size=16).hexdigest()
-    return names[node], inputs
+            return f"{part.kind} {len(inputs)}"
+        return hashlib.sha256(repr((str(part.op), part.data, *map(name, part.args))).encode()).hexdigest()
+
+    return name(node), inputs
 
 
 def between(lo: Node, i: Node, hi: Node) -> Node:

@@ -119,15 +119,10 @@ class Problem(Reader):
 
 def cofactors(goal: Goal, step: Step) -> list[Goal]:
     problem = Problem(goal)
-    left = problem.target
-    if lines := step.get("lines"):
-        known, left = problem.known(), problem.target
-        for written in lines:
-            known.append(problem.line(written, known))
-        if known[-1][:2] != left[:2]:
-            raise Rejected("the last line has another shape than the claim")
-        left = plus(left, known[-1], -1)
-    if left.terms:
+    known = problem.known() if step.get("lines") else [problem.target._replace(terms={})]
+    for written in step.get("lines") or ():
+        known.append(problem.line(written, known))
+    if known[-1][:2] != problem.target[:2] or plus(problem.target, known[-1], -1).terms:
         raise Rejected("the two sides differ as polynomials in matrices")
     return []
 

@@ -28,13 +28,10 @@ def fixed_sizes(facts: Sequence[Node]) -> dict[str, int]:
     return {n.name: k.data for n, k in equations if n.op is Op.SIZE and k.op is Op.CONST and isinstance(k.data, int)}
 
 
-def expanded(
-    goal: Goal, room: int, work: int = MOST_STEPS, quantifiers: bool = False
-) -> tuple[Expansion, list[Value], Value]:
+def expanded(goal: Goal, room: int, work: int, quantifiers: bool = False) -> tuple[Expansion, list[Value], Value]:
     """The goal's facts and its claim as formulas. A fact that cannot be expanded is left out."""
-    expansion = Expansion(
-        fixed_sizes(goal.facts), room, quantifiers=quantifiers, steps=work, products=min(MOST_PRODUCTS, 20 * work)
-    )
+    products = min(MOST_PRODUCTS, 20 * work)
+    expansion = Expansion(fixed_sizes(goal.facts), room, quantifiers=quantifiers, steps=work, products=products)
     # Scalars come first, and so rank lowest: division then treats them as coefficients.
     variables = [node for node in walk([*goal.facts, goal.claim]) if node.op is Op.VAR and not node.loose]
     for variable in sorted(variables, key=lambda variable: bool(variable.shape)):
@@ -79,7 +76,7 @@ class Facts:
         self.nonzeros = [t.polynomial for t in denied if t.op is Op.EQ]
         self.nonzeros += [t.polynomial for t in self.signs if t.op is Op.LT]
         self.scales = [p for p in self.nonzeros if self.zeros and len(used(p)) == 1]
-        self._basis: Any = None
+        self.bases: dict[tuple[int, ...], Any] = {}  # Gröbner bases, by their unknowns
 
     def imply(self, claim: Value) -> bool:
         if claim is True or self.whole is False:
@@ -125,7 +122,7 @@ class Facts:
 
     def in_ideal(self, p: fmpq_mpoly) -> bool:
         """Whether FLINT reduces p to 0 by a Gröbner basis of the equations, or by as much of one as it finds."""
-        positions = sorted({k for q in (p, *self.zeros) for k in used(q)})
+        positions = tuple(sorted({k for q in (p, *self.zeros) for k in used(q)}))
         if not self.zeros or len(positions) > BASIS_UNKNOWNS:
             return False
         context = fmpz_mpoly_ctx.get(("y", len(positions)), "degrevlex")
@@ -133,10 +130,10 @@ class Facts:
         def converted(q: fmpq_mpoly) -> Any:
             return context.from_dict({tuple(m[k] for k in positions): c.p for m, c in cleared(q).terms()})
 
-        if self._basis is None or self._basis[0] != positions:
+        if positions not in self.bases:
             equations = fmpz_mpoly_vec([converted(zero) for zero in self.zeros], context)
-            self._basis = positions, equations.buchberger_naive(limits=BASIS_LIMITS)[0]
-        return bool(converted(p).reduction_primitive_part(self._basis[1]).is_zero())
+            self.bases[positions] = equations.buchberger_naive(limits=BASIS_LIMITS)[0]
+        return bool(converted(p).reduction_primitive_part(self.bases[positions]).is_zero())
 
     def nonzero(self, p: fmpq_mpoly) -> bool:
         forms = (coprime_part(form, self.nonzeros) for form in (p, self.remainder(p)))

@@ -7,8 +7,8 @@ from lemmata.language.core.construct import ONE, ZERO, dimension, make
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import Node, Op, unwrap, walk
 from lemmata.language.vocabulary.arrays import eye, ones, zeros
-from lemmata.symbolic.kernel.algebra.integers import Bounds, integer, is_integer
-from lemmata.symbolic.kernel.algebra.unfold import count, new_integer
+from lemmata.symbolic.kernel.algebra.integers import Bounds, integer
+from lemmata.symbolic.kernel.algebra.unfold import count, is_integer, new_integer
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.rules.logic import fresh_name
 from lemmata.symbolic.kernel.rules.terms import meaningful

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -34,11 +35,8 @@ def _summand(facts: Facts, weight: str, signs: Sequence[int], root: Sequence[Any
     if fmpq(weight) < 0:
         raise Rejected("a square has a negative weight")
     terms = (math.prod(map(ring.context.gen, unknowns), start=ring.one) * fmpq(c) for c, unknowns in root)
-    product = sum(terms, ring.one * 0)
-    product = ring.multiply(product, product)
-    for position in signs:
-        product = ring.multiply(product, facts.signs[position].polynomial)
-    return product * fmpq(weight)
+    factors = [sum(terms, ring.one * 0)] * 2 + [facts.signs[position].polynomial for position in signs]
+    return functools.reduce(ring.multiply, factors) * fmpq(weight)
 
 
 @within_limits()

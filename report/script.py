@@ -8,6 +8,7 @@ import random
 import re
 from fractions import Fraction
 
+from lemmata.audit.explain import failing_part
 from lemmata.audit.results import Result
 from lemmata.language.core.binding import instantiate
 from lemmata.language.core.construct import const, make
@@ -15,7 +16,6 @@ from lemmata.language.core.errors import LimitError
 from lemmata.language.core.node import Node, Op, Table, unwrap
 from lemmata.language.theorem import Verdict
 from lemmata.report import wording
-from lemmata.report.failing import failing_part
 from lemmata.report.outline import case_shown
 from lemmata.report.program import RELATIONS, literal, writer
 from lemmata.report.source import NoScriptError, Source, comment

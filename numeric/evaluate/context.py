@@ -49,7 +49,6 @@ class Context(ABC):
         self.sizes, self.values, self.laws, self.backend, self.xp = sizes, values, laws or {}, backend, backend.xp
         self.samples = max([1, *map(len, values.values()), *(len(part) for law in self.laws.values() for part in law)])
         self.scaled = True  # whether to track the scales of rounding errors, as a comparison needs
-        self.work = 0  # about the flops done; what sizes alone decide is free, so that no cache changes the count
         self._flops = Budget(MOST_FLOPS, _PAST_THE_LIMIT(MOST_FLOPS, "operations"))
         self._memory = Budget(MOST_HELD, _PAST_THE_LIMIT(MOST_HELD, "entries held at once"))
         self._static, self._numbers, self._shapes = _shared(frozenset(sizes.items()), backend)
@@ -118,8 +117,6 @@ class Context(ABC):
                 if entries and lead[-depth] > 1:
                     raise TooWideError(depth, entries / MOST_AT_ONCE)
             check_entries([n for n in lead if n > 1] + list(shape))
-        self._flops.spend(work := OVERHEAD + entries * flops)
-        if not node.static:
-            self.work += work
-            if not node.loose and len(lead) == 1:
-                self._memory.spend(entries)
+        self._flops.spend(OVERHEAD + entries * flops)
+        if not (node.static or node.loose) and len(lead) == 1:
+            self._memory.spend(entries)

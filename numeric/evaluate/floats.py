@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from lemmata.language.core.node import Kind, Node, Op, unwrap, walk
+from lemmata.language.core.node import Kind, Node, Op, walk
 from lemmata.numeric.evaluate.backend import Array, Backend
 from lemmata.numeric.evaluate.context import MOST_FLOPS, MOST_HELD
 from lemmata.numeric.evaluate.evaluator import Evaluator, inputs, rule_for
@@ -49,11 +49,6 @@ class Batch(Evaluator):
         """A `Status` for each sample, of a number or of a proposition."""
         missing = self._evaluate(node).missing
         return 0 * self.backend.arange(self.samples) + (0 if missing is None else missing)
-
-    def sides(self, comparison: Node) -> tuple[Array, Array]:
-        """The two sides; of an inequality, the one that should be smaller comes first."""
-        left, right = unwrap(comparison).args
-        return self.value(left), self.value(right)
 
     def _evaluate(self, node: Node) -> Value:
         self._flops.left = MOST_FLOPS

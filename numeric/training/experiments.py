@@ -50,7 +50,7 @@ def run_experiment(experiment: Experiment, plan: Plan) -> Run:
     counts = {check: Counter[str]() for check in throughout}  # how often it came out in each way
     for batch in _recorded(trainer, run):
         for check, count in counts.items():
-            room, status = (x[trainer.alive] for x in (_room(batch, check), _each_run(batch, batch.status(check))))
+            room, status = (x[trainer.alive] for x in (_room(batch, check), _status(batch, check)))
             count.update(_LOST.get(s) or ("failed" if r < 0 else "held") for r, s in zip(room, status, strict=True))
     for check, count in counts.items():
         faults = [what for what in ("failed", *_LOST.values()) if count[what]]
@@ -72,17 +72,20 @@ def run_along(statement: Statement, training: Training, plan: Plan) -> Run:
     if not allows(statement, sizes):
         return Run(remarks=["the training was not run, since its sizes do not meet the hypotheses"])
     rooms: list[float] = []
-    judged = 0
+    given, statuses, judged = all_of(statement.given), Counter[int](), 0
     for batch in _recorded(trainer, run):
-        met = trainer.alive & (_truth(batch, all_of(statement.given)) == 1)
+        met = trainer.alive & (_truth(batch, given) == 1)
         room = _room(batch, statement.then) if met.any() else np.full(len(met), math.nan)
+        status = np.where(met, _status(batch, statement.then) if met.any() else 0, _status(batch, given))
+        statuses.update(status[trainer.alive].tolist())
         rooms += room[met & (room >= 0)].tolist()
         for k in np.flatnonzero(met & (room < 0)).tolist():
             if run.refutation is None and (judged := judged + 1) <= MOST_JUDGED:
                 _certify(statement, sizes, batch, k, trainer.step, run)
-    if rooms:
-        run.tallies.append(Tally(sizes, "checkpoints of training", len(rooms), min(rooms) or None))
-    elif not judged:
+    lost = {"overflowed": statuses[Status.OVERFLOW], "undecided": statuses[Status.UNDECIDED]}
+    if rooms or any(lost.values()):
+        run.tallies.append(Tally(sizes, "checkpoints of training", len(rooms), min(rooms, default=0) or None, **lost))
+    if not rooms and not judged:
         run.remarks.append("no checkpoint of the training met the hypotheses and gave the conclusion a value")
     return run
 
@@ -97,6 +100,10 @@ def _each_run(batch: Batch, array: Array) -> Array:
 
 def _truth(batch: Batch, proposition: Node) -> Array:
     return _each_run(batch, batch.truth(proposition))
+
+
+def _status(batch: Batch, proposition: Node) -> Array:
+    return batch.backend.to_numpy(batch.status(proposition))
 
 
 def _room(batch: Batch, proposition: Node) -> Array:

@@ -1,4 +1,4 @@
-"""What a search relies on in the float evaluator: slack, tolerance, limits and work."""
+"""What a search relies on in the float evaluator: slack, tolerance, overflow and limits."""
 
 import subprocess
 import sys
@@ -86,7 +86,6 @@ def test_slack_is_relative_and_follows_the_connectives():
     assert at.slack(((a <= b) & (b <= a)).node).tolist() == [-0.5, -0.5]
     assert at.slack(((a <= b) | (b <= a)).node).tolist() == [0.5, 0.5]
     assert at.slack(lm.forall(0, 3, lambda i: lm.implies(i < 1, a <= b)).node).tolist() == [0.5, -0.5]
-    assert [side.tolist() for side in at.sides((a >= b).node)] == [[3, 100], [1, 300]]
 
 
 def test_slack_against_zero_still_shows_the_way():
@@ -183,15 +182,6 @@ def test_a_layer_too_large_to_write_out_is_still_applied():
     layer = lm.named("E", conv_matrix(taps, lm.eye(n)))
     assert (at.value((layer @ x).node) == signal + 10 * np.roll(signal, 1)).all()
     assert (at.value((layer.T @ x).node) == signal + 10 * np.roll(signal, -1)).all()
-
-
-def test_work_grows_with_the_batch_and_does_not_depend_on_what_ran_before():
-    def work(samples):
-        at = batch(size=7, samples=samples)
-        at.value((A @ lm.entries(n, n, lambda i, j: 1 / (1 + i + j))).node)
-        return at.work
-
-    assert work(100) == work(100) < work(1000)
 
 
 def test_a_gaussian_mean_is_supported_for_polynomials_only():

@@ -114,6 +114,11 @@ def test_a_true_statement_is_counted_at_the_checkpoints_that_meet_its_hypotheses
     assert run.refutation is None and not run.remarks and [tally.samples for tally in run.tallies] == [10]
 
 
+def test_checkpoints_that_overflow_are_counted_apart():
+    [tally] = run_along(statement(1 / lm.exp(1 / distance) >= 0), regression(), Plan()).tallies
+    assert tally.samples and tally.overflowed and tally.samples + tally.overflowed == 11
+
+
 def test_a_checkpoint_refutes_only_through_the_kernel():
     false = statement(distance >= lm.norm(target) ** 2 / 1000)
     assert judge(false, run_along(false, regression(), Plan()).refutation).outcome is Outcome.REFUTED

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import itertools
 import math
 import random
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,7 +16,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq, fmpq_poly
 
-from lemmata.language.core.construct import ZERO, make, polynomial
+from lemmata.language.core.construct import Polynomial, make, polynomial
 from lemmata.language.core.errors import LimitError
 from lemmata.language.core.node import COMPARISONS, Node, Op, walk
 from lemmata.language.statement import Statement
@@ -24,7 +25,7 @@ from lemmata.symbolic.kernel.evaluate import numbers
 from lemmata.symbolic.kernel.evaluate.exact import Exact
 from lemmata.symbolic.kernel.evaluate.interpreter import Value
 from lemmata.symbolic.kernel.evaluate.linalg import array
-from lemmata.symbolic.kernel.evaluate.numbers import Missing, NoValue, Number
+from lemmata.symbolic.kernel.evaluate.numbers import NoValue, Number
 from lemmata.symbolic.kernel.evaluate.point import FiniteLaw, Point
 from lemmata.symbolic.kernel.goals import Goal
 from lemmata.symbolic.kernel.proof import goal_of
@@ -33,7 +34,8 @@ from lemmata.symbolic.prove import with_lemma_proofs
 
 STYLES = ("example", "ones", "zeros", "identity", "mixed", "mixed again")  # of the values at a point
 MOST_ROOTS = 12  # for one goal
-STEPS_A_GOAL, STEPS_A_POINT = 2_400, 800
+STEPS_A_GOAL, STEPS_A_POINT = 1_000, 500
+MOST_NODES = 24  # in a term whose roots are sought
 STEPS_A_QUANTIFIER = 400  # over the reals, which goes to z3 or to polynomials
 
 
@@ -72,8 +74,8 @@ class Trial(Exact):
     def leaf(self, node: Node) -> Value:
         if node.op is Op.PI:
             return super().leaf(node)
+        self.spend(math.prod(self.shape(node)) // 4)
         if node in self.pinned:
-            self.spend(math.prod(self.shape(node)) // 4)
             self.chosen[node] = np.full(self.shape(node), self.pinned[node], dtype=object)[()]
         elif node not in self.chosen:
             self.chosen[node] = self.size(node) if node.op is Op.SIZE else self.values(node.name, self.shape(node))
@@ -90,7 +92,6 @@ class Trial(Exact):
         known = self.example.values.get(name)
         if self.style == "example" and known is not None and getattr(known, "shape", ()) == shape:
             return known
-        self.spend(math.prod(shape) // 4)
         draw, width = random.Random(name + self.style), shape[-1] if shape else 1
         entries = {"ones": lambda k: 1, "zeros": lambda k: 0, "identity": lambda k: int(k // width == k % width)}
         entry = entries.get(self.style, lambda k: draw.choice([-2, -1, 0, fmpq(1, 2), 1, 3]))
@@ -112,11 +113,12 @@ class Crosscheck:
 
     def __init__(self, example: Point) -> None:
         self.trial = functools.cache(lambda style, *pinned: Trial(example, style, dict(pinned)))
+        self.roots = functools.cache(self._roots)
 
     def check(self, goal: Goal, with_value: bool = False) -> None:
-        left = STEPS_A_GOAL
+        left = STEPS_A_GOAL * (2 if with_value else 1)
         for trial in self.trials(goal):
-            trial.steps_left = allowed = min(left, STEPS_A_POINT)
+            trial.steps_left = STEPS_A_POINT
             with contextlib.suppress(LimitError):
                 truth = trial.value(goal.claim)
                 if truth is False or (with_value and isinstance(truth, NoValue)):
@@ -125,33 +127,34 @@ class Crosscheck:
                         where = ", ".join(f"{leaf!r} = {_shown(value)}" for leaf, value in trial.chosen.items())
                         raise UnsoundError(f"a proof was accepted of {goal.claim!r}, which fails at {where or 'once'}")
                     trial.steps_left -= STEPS_A_GOAL
-            if (left := left - min(allowed - trial.steps_left, allowed)) <= 0:
+            if (left := left - min(STEPS_A_POINT - trial.steps_left, STEPS_A_POINT)) <= 0:
                 return
 
     def trials(self, goal: Goal) -> Iterator[Trial]:
         """Small points and roots in turn, so that a goal that is costly to evaluate gets some of each."""
         equations = (fact.args for fact in goal.facts if fact.op is Op.EQ)
-        fixed = [(n, k.data) for n, k in equations if n.op is Op.SIZE and k.op is Op.CONST and _admits(n, k.data)]
-        roots = [pin for pin in self.roots(goal) if pin[0] not in dict(fixed)][:MOST_ROOTS]
+        fixed = {n: k.data for n, k in equations if n.op is Op.SIZE and k.op is Op.CONST and _admits(n, k.data)}
+        found = dict.fromkeys(pin for part in (goal.claim, *goal.facts) for pin in self.roots(part))
+        roots = sorted((pin for pin in found if pin[0] not in fixed), key=lambda pin: bool(pin[0].shape))[:MOST_ROOTS]
         for k, style in enumerate(STYLES):
-            yield self.trial(style, *fixed)
             for pin in roots[k :: len(STYLES)]:
-                yield from (self.trial(each, *fixed, pin) for each in ("ones", "mixed"))
+                yield self.trial("ones", *fixed.items(), pin)
+            yield self.trial(style, *fixed.items())
+        yield from (self.trial("mixed", *fixed.items(), pin) for pin in roots)
 
-    def roots(self, goal: Goal) -> dict[tuple[Node, Number], None]:
-        """Values for one size or variable at which something in the goal vanishes, and the integers beside them."""
-        base, found = self.trial("ones"), dict[tuple[Node, Number], None]()
-        for terms in dict.fromkeys(p for root in (goal.claim, *goal.facts) for p in _critical(root)):
-            for leaf in dict.fromkeys(factor for factors, _ in terms for factor in factors):
+    def _roots(self, proposition: Node) -> list[tuple[Node, Number]]:
+        """Values for one size or variable at which something in it vanishes, with the integers beside them."""
+        base, nodes, found = self.trial("ones"), list(walk([proposition])), list[tuple[Node, Number]]()
+        for terms in _critical(nodes):
+            for leaf in dict.fromkeys(factor for factors in terms for factor in factors):
                 base.steps_left, p = STEPS_A_POINT, fmpq_poly()
-                with contextlib.suppress(Missing, LimitError):
-                    for factors, c in terms:
-                        scale = math.prod(base.known(each) for each in factors if each is not leaf)
-                        p += fmpq_poly([0] * factors.count(leaf) + [scale * numbers.rational(c)])
-                    for root, _ in numbers.real_roots(p) if p.degree() > 0 else ():
-                        near = [numbers.floor(root) + k for k in (0, 1, -1)] if leaf.op is Op.SIZE else [root]
-                        found |= {(leaf, x): None for x in near if leaf.op is Op.VAR or (x > 2 and _admits(leaf, x))}
-        return found | {(leaf, 0): None for leaf in walk([goal.claim, *goal.facts]) if leaf.op is Op.VAR}
+                for factors, c in terms.items():
+                    scale = math.prod(base.known(each) for each in factors if each is not leaf)
+                    p += fmpq_poly([0] * factors.count(leaf) + [scale * numbers.rational(c)])
+                for root, _ in numbers.real_roots(p) if p.degree() > 0 else ():
+                    near = [numbers.floor(root) + k for k in (0, 1, -1)] if leaf.op is Op.SIZE else [root]
+                    found += [(leaf, x) for x in near if leaf.op is Op.VAR or (x > 2 and _admits(leaf, x))]
+        return found + [(node, 0) for node in nodes if node.op is Op.VAR]
 
 
 def _admits(size: Node, n: Any) -> bool:
@@ -159,23 +162,18 @@ def _admits(size: Node, n: Any) -> bool:
     return isinstance(n, int) and (least is None or least <= n) and (most is None or n <= most)
 
 
-@functools.lru_cache(maxsize=1024)
-def _critical(root: Node) -> list[tuple[tuple[tuple[Node, ...], Any], ...]]:
-    """The polynomials in sizes and scalars whose roots matter: divisors, lengths, and a constant less an unknown."""
-    nodes = list(walk([root]))
+def _critical(nodes: list[Node]) -> Iterator[Polynomial]:
+    """The polynomials in sizes and scalars whose roots matter: divisors, lengths, comparisons and constants."""
     scalars = [node for node in nodes if node.op in (Op.SIZE, Op.VAR) and not node.shape]
+    constants = [node for node in nodes if node.op is Op.CONST and abs(node.data) > 2]
     terms = [node.args[1] for node in nodes if node.op in (Op.DIV, Op.FLOORDIV, Op.MOD)]
     terms += [n for node in nodes for n in node.shape]
-    terms += [make(Op.SUB, *node.args) for node in nodes if node.op in COMPARISONS and node.args[0].shape == ()]
-    constants = [node for node in nodes if node.op is Op.CONST and abs(node.data) > 2]
+    terms += [make(Op.SUB, *node.args) for node in nodes if node.op in COMPARISONS and not node.args[0].shape]
     terms += [make(Op.SUB, scalar, constant) for constant in constants[:4] for scalar in scalars[:4]]
-    small = (term for term in dict.fromkeys(terms) if not term.shape and term is not ZERO and _few_nodes(term))
-    polynomials = (tuple(polynomial(term).items()) for term in small)
-    return [p for p in polynomials if all(factor in scalars for factors, _ in p for factor in factors)]
-
-
-def _few_nodes(term: Node) -> bool:
-    return all(k < 24 for k, _ in enumerate(walk([term])))
+    for term in dict.fromkeys(terms):
+        small = not term.shape and len([*itertools.islice(walk([term]), MOST_NODES)]) < MOST_NODES
+        if small and all(factor in scalars for factors in polynomial(term) for factor in factors):
+            yield polynomial(term)
 
 
 def _shown(value: Value) -> str:

@@ -80,7 +80,7 @@ def _derivative(key: str, output: Node, at: Node) -> Expr:
         return pull(output, seed, [at], {at}).get(at, zeros_like(at))
 
     rows = entries(*shape, row).node
-    smooth = [condition.proposition for condition in to_be_smooth(output, *_moving(at, output))]
+    smooth = [condition.proposition for condition in to_be_smooth(output, at, *_moving(at, output))]
     return Expr(name_as(key, make(Op.NEEDS, rows, output, *smooth, data=KINK), written, at))
 
 

@@ -11,6 +11,7 @@ from lemmata.language.core.expr import Expr, expr
 from lemmata.language.core.node import BINDS, Kind, Node, Op, walk
 from lemmata.language.core.operator import OPERATORS
 from lemmata.language.vocabulary.arrays import total, zeros
+from lemmata.language.vocabulary.folds import entries
 
 # What nodes further down receive of an adjoint.
 Shares = Iterable[tuple[Node, Expr]]
@@ -18,6 +19,11 @@ Shares = Iterable[tuple[Node, Expr]]
 
 def zeros_like(node: Node) -> Expr:
     return zeros(*Expr(node).shape) if node.shape else expr(0)
+
+
+def shaped_like(node: Node, share: Expr) -> Expr:
+    """A share with the node's own dimensions, which may differ from its own where it is not evaluated."""
+    return share if share.node.shape == node.shape else entries(*Expr(node).shape, lambda *at: share[at])
 
 
 def written_in(node: Node) -> Sequence[Node]:
@@ -102,9 +108,11 @@ class Step:
         inside = list(walk([body], needed))
         outside = {node for node in inside if levels.isdisjoint(node.loose)}
         edge = {node for node in outside & self.moving if node.shape and node.loose <= self.node.loose}
-        if any(map(may_be_empty, [self.node, *(node for node in inside if node not in outside)])):
+        if any(node.op in (Op.AND, Op.OR) or may_be_empty(node) for node in {self.node, *inside} - outside):
             edge = {node for node in edge if not node.doubtful and not to_have_value(node)}
         pulled = pull(body, seed, self.sources, self.stops | edge)
+        if may_be_empty(self.node):
+            pulled = {stop: shaped_like(stop, share) for stop, share in pulled.items()}
         return [(stop, Expr(total(share.node))) for stop, share in pulled.items()]
 
 

@@ -105,48 +105,40 @@ def _computed_from(node: Node) -> Sequence[Node]:
     return node.args
 
 
-def to_be_untied(
-    root: Node, moving: Container[Node] | None = None, at_rest: Mapping[Node, Node] | None = None
-) -> list[Condition]:
-    """Conditions under which no moving part of the expression is on a kink. By default every variable moves.
+def _ties(node: Node) -> Iterable[tuple[Node, str]]:
+    if node.key == "max_norm":  # only the largest entry must be away from 0
+        return [*_ties(node.args[0]), (nonzero(Expr(node)).node, KINK)]
+    return OPERATORS[node.op].continuity.ties(node)
+
+
+def to_be_untied(root: Node) -> list[Condition]:
+    """Conditions under which nothing that depends on a variable is on a kink."""
+    return _collect(root, lambda node: () if node.static else _ties(node), _moving_parts(lambda node: not node.static))
+
+
+def to_be_smooth(root: Node, at: Node, moving: Container[Node], at_rest: Mapping[Node, Node]) -> list[Condition]:
+    """Conditions under which the chain rule holds: nothing that moves with `at` is on a kink, or at a jump.
 
     `at_rest` says, for some moving parts, where they do not move after all.
     """
-
-    def ties(node: Node) -> Iterable[tuple[Node, str]]:
-        if node.key == "max_norm":  # only the largest entry must be away from 0
-            return [*ties(node.args[0]), (nonzero(Expr(node)).node, KINK)]
-        return OPERATORS[node.op].continuity.ties(node)
-
-    return _of_moving_parts(root, ties, moving, at_rest or {})
-
-
-def to_be_smooth(root: Node, moving: Container[Node], at_rest: Mapping[Node, Node]) -> list[Condition]:
-    """Conditions under which the chain rule holds: nothing that moves is on a kink, or at a jump."""
     parts = _moving_parts(moving.__contains__)
     # The chain rule stops at a mask or a guard, so what is under one is known only by its continuity.
     hidden = set(walk((n for n in walk([root], parts) if n.kind in (Kind.INTEGER, Kind.TRUTH)), parts))
 
-    def jumps(node: Node) -> Iterable[tuple[Node, str]]:
-        record = OPERATORS[node.op]
-        # Elsewhere a derivative that we lack is undecided anyway, and that of a power has no value at its jump.
-        settled = node not in hidden and (record.derivative is None or node.op is Op.POW)
-        return () if settled or record.continuity.jumps is record.continuity.ties else record.continuity.jumps(node)
+    def may_jump(node: Node) -> bool:
+        if node.op is Op.POW:  # only by its exponent, and its own derivative has no value there
+            return node in hidden and (node.args[1] is at or node.args[1] in moving)
+        return node in hidden or OPERATORS[node.op].derivative is not None  # or else it is undecided anyway
 
-    return [*to_be_untied(root, moving, at_rest), *_of_moving_parts(root, jumps, moving, at_rest)]
+    def asks(node: Node) -> Iterable[tuple[Node, str]]:
+        if node in moving:
+            for condition, reason in (
+                *_ties(node),
+                *(OPERATORS[node.op].continuity.jumps(node) if may_jump(node) else ()),
+            ):
+                yield make(Op.OR, at_rest[node], condition) if node in at_rest else condition, reason
 
-
-def _of_moving_parts(
-    root: Node, asks: Asks, moving: Container[Node] | None, at_rest: Mapping[Node, Node]
-) -> list[Condition]:
-    def moves(node: Node) -> bool:
-        return not node.static if moving is None else node in moving
-
-    def unless_at_rest(node: Node) -> Iterable[tuple[Node, str]]:
-        for condition, reason in asks(node) if moves(node) else ():
-            yield make(Op.OR, at_rest[node], condition) if node in at_rest else condition, reason
-
-    return _collect(root, unless_at_rest, _moving_parts(moves))
+    return _collect(root, asks, parts)
 
 
 def _moving_parts(moves: Callable[[Node], bool]) -> Parts:
@@ -179,8 +171,9 @@ def _of_sizes(p: Node, truth: bool = True, *, certain: bool = False) -> Node:
 
     With `certain` it has a value at all sizes, and where it is false the proposition has the other truth value.
     """
-    if p.static and not (certain and _asks_anything(p)):
-        return p if truth else make(Op.NOT, p)
+    if p.static and not (certain and p.doubtful):
+        signed, needs = p if truth else make(Op.NOT, p), [c.proposition for c in to_have_value(p) if certain]
+        return make(Op.OR, make(Op.NOT, all_of(needs)), signed) if needs else signed
     if p.op is Op.NOT or (p.op is Op.NAMED and not (certain and any(map(_asks_anything, p.operands)))):
         return _of_sizes(p.args[0], truth == (p.op is Op.NAMED), certain=certain)
     if p.op in (Op.AND, Op.OR):
@@ -225,6 +218,8 @@ def _collect(
     def guarded(guards: Sequence[Node], part: Node, later: Sequence[Node] = ()) -> list[Condition]:
         if by_sizes and under(part):
             guards = [*map(_of_sizes, guards), *(_of_sizes(guard, certain=True) for guard in later)]
+        elif later and not is_late:  # a part without a value is not tied, and a later one may settle the connective
+            guards = [*guards, *(c.proposition for c in to_have_value(part, needed=True) if not c.proposition.static)]
         if not under(part) or (premise := all_of(guards)) is TRUE:
             return under(part)
         return [c._replace(proposition=implies(Prop(premise), Prop(c.proposition)).node) for c in under(part)]

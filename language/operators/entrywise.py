@@ -81,6 +81,8 @@ def _power_jumps(node: Node) -> Iterable[tuple[Node, str]]:
     base, exponent = node.args
     if not exponent.static and not plainly_positive(base):
         yield (abs(Expr(base)) + abs(Expr(exponent)) > 0).node, "a power jumps at 0**0"
+        if not nonnegative(base):
+            yield (Expr(base) >= 0).node, "a power of a negative number has no value nearby"
 
 
 def _in_the_base(s: Step) -> Expr:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Iterable
 
-from lemmata.language.chain_rule import Shares, Step, zeros_like
+from lemmata.language.chain_rule import Shares, Step, shaped_like, zeros_like
 from lemmata.language.conditions import KINK, unprovable, untied
 from lemmata.language.core.construct import make
 from lemmata.language.core.expr import Expr, Prop
@@ -13,7 +13,7 @@ from lemmata.language.core.node import Kind, Node, Op
 from lemmata.language.core.operator import CONTINUOUS, Continuity, Operator, Role, Shape, declare, nothing
 from lemmata.language.operators.shapes import broadcast, common, joint_sort, lengths, scalar
 from lemmata.language.printing import latex, text
-from lemmata.language.vocabulary.folds import cases, entries
+from lemmata.language.vocabulary.folds import cases
 
 _proposition = functools.partial(Operator, sort=Kind.TRUTH, domain=nothing, derivative=None)
 _comparison = functools.partial(_proposition, takes=(Role.NUMBER, Role.NUMBER))
@@ -69,13 +69,9 @@ def _branches(node: Node) -> list[Node]:
 
 def _through_cases(step: Step) -> Shares:
     """Each branch is followed to the end under its own guard, since an unchosen one may have no value."""
-
-    def reshaped(share: Expr, like: Node) -> Expr:  # the dimensions may be equal only where the guard holds
-        return share if share.node.shape == like.shape else entries(*Expr(like).shape, lambda *at: share[at])
-
     pulled = [dict(step.through_formula(Expr(branch))) for branch in _branches(step.node)]
     for stop in dict.fromkeys(stop for shares in pulled for stop in shares):
-        *chosen, last = [reshaped(shares.get(stop, zeros_like(stop)), stop) for shares in pulled]
+        *chosen, last = [shaped_like(stop, shares.get(stop, zeros_like(stop))) for shares in pulled]
         yield stop, cases(*zip(map(Prop, step.node.args[:-1:2]), chosen, strict=True), otherwise=last)
 
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from lemmata.language.conditions import Condition, to_have_value
 from lemmata.language.core.construct import FALSE
-from lemmata.language.core.node import Node, Op, unwrap
+from lemmata.language.core.node import Node, Op, unwrap, walk
 from lemmata.language.statement import Statement
 from lemmata.symbolic.kernel.goals import Goal
+from lemmata.symbolic.kernel.proof import definedness
 
 
 def needs_symmetry(condition: Condition) -> bool:
@@ -29,6 +30,9 @@ def symmetry_goals(statement: Statement) -> list[Goal]:
     needs = {h: [c.proposition for c in to_have_value(h) if needs_symmetry(c)] for h in statement.hypotheses}
     known, goals = Goal((), FALSE).assuming(*(h for h in needs if not needs[h])), list[Goal]()
     for hypothesis in filter(needs.__getitem__, needs):
-        goals += map(known.showing, needs[hypothesis])
+        for symmetric in needs[hypothesis]:
+            # A guard without a value would keep the goal from being false.
+            guarded = any(node.key == "implies" for node in walk([symmetric]))
+            goals += map(known.showing, [*(definedness(symmetric) if guarded else ()), symmetric])
         known = known.assuming(hypothesis)
     return goals

@@ -52,6 +52,7 @@ def alike(u, w, c):
         lm.implies(~((n != m) | (a <= 0)), commutes),
         commutes | ~((n == m) & (v @ y > 0)),
         lm.implies(alike(v, y, a), commutes),
+        (lm.Vector("part", n // m) + v == v + lm.Vector("part", n // m)) | (n // m != n),
         lm.implies(lm.forall(0, 1, lambda i: (n == m) & (a > i)), commutes),
         lm.cases(((a > 0) & (n == m), v @ y - y @ v), otherwise=0) == 0,
     ],

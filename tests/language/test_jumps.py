@@ -25,6 +25,7 @@ def at(term, **values):
 
 JUMPS_AT_ZERO = [
     lm.trace(lm.pinv(a * lm.eye(1))) * a,
+    0**a,
     0 ** (a * a),
     (a * a) ** (a * a) * 0 ** (a * a),
     lm.lipschitz(lm.relu(z + a) - lm.relu(z), z),
@@ -85,6 +86,43 @@ def test_a_mean_has_no_known_derivative_if_its_integrand_may_jump(integrand):
 )
 def test_a_mean_of_a_continuous_integrand_has_its_slope(integrand, slope):
     assert at(lm.grad(lm.expectation(integrand), a), a=0, s=1) == slope
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_order_of_a_guards_parts_does_not_matter(order):
+    jump, tie = [0 ** (a * a) > 0.5, a <= 0][::order]
+    assert at(lm.grad(lm.cases((jump | tie, 0), otherwise=1), a), a=0) is None
+    for parts in ([lm.log(a) > 0, a > 0], [lm.log(a) > 0, 1 / a > 0]):
+        first, second = parts[::order]
+        guarded = lm.grad(lm.cases((first & second, a), otherwise=0), a)
+        assert [at(guarded, a=value) for value in (-1, 0, 1, 2)] == ["0", None, None, "1"]
+
+
+def test_a_power_under_a_mask_jumps_only_by_its_exponent():
+    assert at(lm.grad(a * lm.mask((-1) ** a), a), a=2) is None
+    assert at(lm.grad(a * lm.mask(a**s), a), a=0, s=0) == at(lm.grad(a * lm.mask(a**s), a), a=-1, s=2) == "1"
+
+
+def test_a_gradient_keeps_its_shape_and_its_value_where_the_terms_are_not_evaluated():
+    u, w = lm.Vector("u", k), lm.Vector("w", k + 1)
+    empty = [
+        lm.Sum(3, k, lambda i: u @ w + lm.total(u * w)),
+        lm.recurrence(0, k - 2, lambda y, t: y + lm.total(u * w))[0],
+    ]
+    for scalar in empty:
+        assert at(lm.grad(scalar, w), u=[1, 1], w=[1, 1, 1]) == ["0"] * 3
+    root = lm.sqrt(u)
+    guarded = lm.Sum(0, k - 1, lambda i: lm.cases(((u > 0) & (root[i] > 1), root[i]), otherwise=0))
+    assert at(lm.grad(guarded, u), u=[-1, -1]) == ["0", "0"]
+
+
+def test_a_piecewise_linear_quantity_needs_every_part_to_have_a_value():
+    def spread(variance):
+        draw = lm.RandomVector("h", 1, lm.gaussian([[variance]]))
+        return lm.lipschitz(lm.expectation(draw @ draw) * z, z)
+
+    assert (at(spread(3)), at(spread(-1))) == ("3", None)
+    assert at(lm.lipschitz(z + 0 * lm.sqrtm([[-1]])[0, 0], z)) is None
 
 
 def test_a_divisor_that_is_positive_only_by_a_parameter_must_be_so():

@@ -40,7 +40,8 @@ def term(pick, depth=2):
         lambda: inner, lambda: lm.Sum(1, count, lambda i: inner), lambda: lm.Product(1, count, lambda i: inner),
         lambda: lm.entries(count, lambda i: inner), lambda: lm.recurrence(x, count, lambda y, t: y + lm.total(inner)),
         lambda: lm.cases((guard, inner), otherwise=lm.ones(*inner.shape) if inner.ndim else x),
-        lambda: lm.cases((guard, inner), otherwise=partial(pick)), lambda: lm.cases((guard, lm.total(inner)), otherwise=0),
+        lambda: lm.cases((guard, inner), otherwise=partial(pick)),
+        lambda: lm.cases((guard, lm.total(inner)), otherwise=0),
         lambda: lm.total(inner + 1), lambda: lm.trace(inner) if inner.ndim == 2 else 0 * inner, lambda: inner**0,
         lambda: lm.zeros(k) * lm.total(inner),
     ])()  # fmt: skip

@@ -95,9 +95,15 @@ class _Region(Expansion):
         Interpreter.check_needs(self, node)
 
     def of_matrix(self, node: Node, matrix: linalg.Array) -> Value:
-        if not linalg.is_rational(matrix):
+        if linalg.is_rational(matrix) and node.op in (Op.DET, Op.INV, Op.PINV, Op.RANK):
+            return super().of_matrix(node, matrix)
+        return self.over_reals(node)
+
+    def over_reals(self, node: Node) -> Value:
+        """An expansion does not check that there is a value, so this is left to the exact evaluator."""
+        if node.loose:
             raise Undecided(_NOT_AFFINE)
-        return super().of_matrix(node, matrix)
+        return self.leaf(node)
 
     def function(self, node: Node) -> Any:
         def of_constants(*operands: Number) -> Number:

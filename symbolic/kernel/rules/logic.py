@@ -165,7 +165,7 @@ def lemma(goal: Goal, step: Step) -> list[Goal]:
     statement = next((each for each in goal.lemmas if each.digest == step.get("lemma")), None)
     if statement is None:
         raise Rejected("no such lemma is proved")
-    leaves, terms = [*statement.sizes, *statement.variables, *statement.laws], read(goal, step.get("terms"))
+    leaves, terms = [*statement.sizes, *statement.variables, *statement.laws], read(goal, step.get("terms"), laws=True)
     if len(leaves) != len(terms):
         raise Rejected("a lemma needs a term for each of its sizes, variables and laws")
     chosen = dict(zip(leaves, terms, strict=True))

@@ -16,8 +16,8 @@ from lemmata.language.statement import check_names
 from lemmata.symbolic.kernel.goals import Goal, Rejected
 
 
-def read(goal: Goal, written: Any) -> list[Node]:
-    """Well-formed expressions without loose indices, from their flat form.
+def read(goal: Goal, written: Any, *, laws: bool = False) -> list[Node]:
+    """Well-formed expressions without loose indices, from their flat form. With `laws`, some may be laws.
 
     Rules rely on what a name such as `eye` means, so each defined operation is built again from its operands.
     A name that is not known gives way to the definition that came with it.
@@ -35,6 +35,8 @@ def read(goal: Goal, written: Any) -> list[Node]:
         raise Rejected(f"an expression in the certificate is malformed: {error}") from None
     if any(root.loose for root in roots):
         raise Rejected("an expression in the certificate uses an index that nothing binds")
+    if not laws and any(done[root].kind is Kind.LAW for root in roots):
+        raise Rejected("a law is no value")
     return [done[root] for root in roots]
 
 

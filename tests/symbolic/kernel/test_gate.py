@@ -5,6 +5,7 @@ import pickle
 import pytest
 
 import lemmata as lm
+from lemmata.language.core.flat import dump
 from lemmata.language.statement import Quantifier, Statement
 from lemmata.symbolic.crosscheck import UnsoundError, crosschecked
 from lemmata.symbolic.kernel import proof as kernel
@@ -66,6 +67,21 @@ def test_symmetry_may_be_stated_anywhere_and_a_gram_matrix_needs_none():
 def test_two_hypotheses_cannot_lend_each_other_symmetry():
     first, _ = symmetry_goals(stated(v == v, lm.lambda_min(A) > 0, lm.lambda_max(A) < 2))
     assert not kernel.closes(first, {"rule": "assumption"})
+
+
+def test_a_guard_without_a_value_does_not_stand_in_for_symmetry():
+    goals = symmetry_goals(stated(v == v, a == 0, (1 / a > 0) | (lm.lambda_min(A) > 0)))
+    evaluate = Evaluator(Point.from_json({"sizes": {"n": 2}, "values": {"a": 0, "A": [[1, 1], [0, 1]]}}))
+    assert any(evaluate(goal.claim) is False for goal in goals)
+
+
+def test_a_law_is_no_value_to_use_a_forall_at():
+    pair, law = lm.Vector("pair", 2), lm.RandomVector("g", 2, lm.gaussian(lm.eye(2))).node.args[0]
+    statement = stated(x == x + 1, lm.forall(pair, lm.total(0 * pair + 1) == 2))
+    with pytest.raises(Rejected, match="a law is no value"):
+        kernel.left_by(
+            kernel.goal_of(statement, statement.then, {}), {"rule": "instance", "fact": 0, "at": dump([law])}
+        )
 
 
 def test_a_there_is_needs_a_value_that_depends_only_on_what_comes_before_it():
@@ -145,8 +161,6 @@ def test_the_evaluator_catches_an_unsound_rule(statement, unsound_rule):
 
 
 def test_it_checks_the_goals_inside_a_proof_of_a_true_claim_too(unsound_rule):
-    from lemmata.language.core.flat import dump
-
     true = stated(x == x)
     assert crosschecked(true, certificate(true, UNSOUND)) == "proved"
     cut = {"rule": "cut", "that": dump([(n != 250).node]), "then": [UNSOUND, UNSOUND]}

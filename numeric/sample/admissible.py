@@ -15,7 +15,7 @@ from lemmata.symbolic.kernel.evaluate.exact import Exact
 from lemmata.symbolic.kernel.evaluate.point import Point
 
 Sizes = dict[str, int]
-LARGEST = 10**15  # no repair goes past it
+LARGEST = 10**15  # no size is moved past it
 _SCAN = 70  # how far a size is stepped for a hypothesis that is not monotone in it
 _PLAIN: dict[Op, Callable[..., Any]] = {
     Op.ADD: operator.add, Op.SUB: operator.sub, Op.MUL: operator.mul, Op.NEG: operator.neg, Op.DIV: Fraction,
@@ -91,6 +91,7 @@ class Admissible:
         self.mentioned = [int(c) + k for c in constants(statement) if _SCAN < c < LARGEST for k in (0, 1)]
 
     def broken(self, sizes: Sizes, about: str | None = None) -> list[Node]:
+        """The conditions that fail, of those that mention the size `about`, or of all."""
         chosen = (condition for condition, names in self.conditions.items() if about is None or about in names)
         return [condition for condition in chosen if static_value(condition, sizes) is not True]
 
@@ -106,7 +107,7 @@ class Admissible:
         left, right = (static_value(side, sizes) for side in comparison.args)
         return None if left is None or right is None else right - left
 
-    def repair(self, condition: Node, sizes: Sizes, name: str, step: int = 1) -> Sizes | None:
+    def meeting(self, condition: Node, sizes: Sizes, name: str, step: int = 1) -> Sizes | None:
         """The sizes with one of them moved, up or down, just far enough to meet the condition."""
         for value in self._tries(condition, sizes, name, step):
             moved = sizes | {name: self.clamp(name, value, step)}
@@ -115,6 +116,7 @@ class Admissible:
         return None
 
     def _tries(self, condition: Node, sizes: Sizes, name: str, step: int) -> Iterator[int]:
+        """Values that may meet the condition: by bisection on a comparison, and otherwise in turn."""
         start, first = sizes[name], self.gap(condition, sizes)
         room = self.most[name] - start if step > 0 else start - self.least[name]
         if first is None or periodic(condition):
@@ -147,7 +149,7 @@ class Admissible:
             moves = []
             for name in self.conditions[broken[0]]:
                 for step in (1,) if upwards else (1, -1):
-                    moved = self.repair(broken[0], sizes, name, step)
+                    moved = self.meeting(broken[0], sizes, name, step)
                     if moved and tuple(moved.values()) not in seen:
                         harm = sum(condition not in broken for condition in self.broken(moved, name))
                         moves.append(((harm, moved[name] < 2, abs(moved[name] - sizes[name]), -step), moved))

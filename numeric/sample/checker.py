@@ -57,11 +57,9 @@ def recognised(x: fmpq, bits: int) -> Number | None:
         lattice = [[*(int(j == k) for j in range(size)), (x**k * 2**bits).floor()] for k in range(size)]
         *coefficients, _ = fmpz_mat(lattice).lll().tolist()[0]
         if max(c.bit_length() for c in coefficients) * size < 0.7 * bits:
-            roots = [root for root, _ in numbers.real_roots(fmpq_poly(coefficients))]
-            if close := [
-                root for root in roots if abs(float(numbers.ball(root)) - float(x)) <= 1e-9 * (1 + abs(float(x)))
-            ]:
-                return close[0]
+            for root, _ in numbers.real_roots(fmpq_poly(coefficients)):
+                if abs(float(numbers.ball(root)) - float(x)) <= 1e-9 * (1 + abs(float(x))):
+                    return root
     return None
 
 
@@ -73,8 +71,12 @@ def _mapped(point: Point, change: Callable[[Number], Any]) -> Point:
     return replace(point, values={name: entrywise(change, value) for name, value in point.values.items()})
 
 
+def _widened(x: Number) -> Number:
+    return numbers.ball(x) if rounded(x) else x
+
+
 class Checker:
-    """Without `conclusion`, it only looks for a point that meets the hypotheses."""
+    """What the kernel has said of the points so far. Without `conclusion`, it is asked only about the hypotheses."""
 
     def __init__(self, statement: Statement, budget: Budget, *, conclusion: bool = True) -> None:
         self.statement, self.budget, self.conclusion = statement, budget, conclusion
@@ -114,6 +116,7 @@ class Checker:
         return judgement if faulty else seen
 
     def doubt(self, point: Point, reason: str, however_large: bool) -> None:
+        """Record a violation that the kernel could neither certify nor dismiss."""
         moderate = all(abs(float(numbers.ball(x))) <= _MODERATE for x in _entries(point))
         if len(self.doubts) < MOST_DOUBTS and (moderate or however_large):
             self.doubts.append((point, reason))
@@ -127,11 +130,7 @@ class Checker:
         for bits, kind in ((128, Counted), (512, _Lenient))[rough or self._tied :]:
             self._tied |= kind is _Lenient
             with ctx.workprec(bits):
-                near = (
-                    _mapped(point, lambda x: numbers.ball(x) if in_balls or rounded(x) else x)
-                    if rough or in_balls
-                    else point
-                )
+                near = _mapped(point, numbers.ball if in_balls else _widened) if rough or in_balls else point
                 exact = kind(near, steps=steps)
                 try:
                     seen = self._read(exact)

@@ -1,4 +1,4 @@
-"""Reads hypotheses as constraints on expressions: equal to 0, positive, PSD, of rank k. The rest is left to chance."""
+"""Reads hypotheses as constraints: equal to 0, positive, PSD, of rank k. The rest is left to chance."""
 
 from __future__ import annotations
 
@@ -188,6 +188,12 @@ def _sphere(one: Node, other: Node) -> tuple[Node, Node] | None:
     else:
         squared = None if one.shape else _gram_of(unwrap(one))
     return (squared, sqrt(Expr(other)).node) if squared and squared.shape else None
+
+
+def subformulas(proposition: Node) -> Iterator[Node]:
+    """The proposition and those inside it, but for any that sizes alone decide."""
+    nodes = walk([proposition], lambda node: [arg for arg in node.args if arg.kind is Kind.TRUTH and not arg.static])
+    return (node for node in nodes if not node.static)
 
 
 def violation(proposition: Node) -> Expr:

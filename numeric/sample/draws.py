@@ -171,7 +171,7 @@ def _pattern(shape: tuple[int, ...], kind: int) -> tuple[Rows, Rows]:
     return np.unique(key, return_inverse=True)[1], np.broadcast_to(factor, len(k)).astype(float)
 
 
-def ties(layout: Layout, most: int) -> list[tuple[Rows, Rows]]:
+def symmetries(layout: Layout, most: int) -> list[tuple[Rows, Rows]]:
     """The patterns, on all variables at once, that leave few entries free: the source and factor of each entry."""
     found = {}
     for kind in range(len(_PATTERNS) + len(_OF_MATRICES)):

@@ -12,7 +12,7 @@ import numpy as np
 
 from lemmata.language.core.construct import TRUE, all_of
 from lemmata.language.core.limits import Budget
-from lemmata.language.core.node import Kind, Node, Op, conjuncts, walk
+from lemmata.language.core.node import Node, Op, conjuncts
 from lemmata.language.statement import Statement
 from lemmata.numeric.evaluate import floats
 from lemmata.numeric.evaluate.backend import NUMPY, Backend
@@ -20,11 +20,11 @@ from lemmata.numeric.sample import draws
 from lemmata.numeric.sample.admissible import constants
 from lemmata.numeric.sample.builder import Builder
 from lemmata.numeric.sample.checker import MOST_DOUBTS, Checker
-from lemmata.numeric.sample.constraints import dependence, probed
+from lemmata.numeric.sample.constraints import dependence, probed, subformulas
 from lemmata.numeric.sample.constructions import Construction, analyse
 from lemmata.numeric.sample.cost import SECOND, STEP, Cost
 from lemmata.numeric.sample.layout import Layout, Rows
-from lemmata.symbolic.kernel.evaluate.judge import Judgement, Outcome
+from lemmata.symbolic.kernel.evaluate.judge import Judgement, Outcome, judge
 from lemmata.symbolic.kernel.evaluate.point import Point
 
 NOISE = 1e-9  # a relative violation below this is as likely to be rounding
@@ -36,14 +36,9 @@ class Context:
     """What the samplers of one statement share. `rechecks` is the work for points that floats probably misjudge."""
 
     def __init__(
-        self,
-        statement: Statement,
-        seed: Sequence[int],
-        rechecks: float,
-        backend: Backend = NUMPY,
-        conclusion: bool = True,
+        self, statement: Statement, seed: Sequence[int], rechecks: float, on: Backend = NUMPY, conclusion: bool = True
     ) -> None:
-        self.statement, self.backend, self.analysis = statement, backend, analyse(statement, conclusion)
+        self.statement, self.backend, self.analysis = statement, on, analyse(statement, conclusion)
         self.budget = Budget(10**6 * SECOND, "the search is past its limit on work")  # each method takes a share
         self.checker = Checker(statement, self.budget, conclusion=conclusion)
         self.rng = np.random.default_rng([part % 2**63 for part in seed])
@@ -52,12 +47,13 @@ class Context:
         # What floats cannot evaluate is probed or left out here, and then only the kernel's points count as samples.
         self.given, self.then = (all_of(filter(floats.supports, map(probed, parts))) for parts in (given, then))
         self.in_floats = all(map(floats.supports, [*given, *then]))
-        self.inequalities = [each for each in conjuncts(self.then) if _is_inequality(each)]
+        self.inequalities = [p for p in conjuncts(self.then) if any(n.op in (Op.LE, Op.LT) for n in subformulas(p))]
         quoted = [float(c) for c in constants(statement) if 1e-100 < c < 1e100]
         self.constants = np.ravel([(c, c, -c, 1 / c, c + 1, 2 * c, c / 2, c * 1.001, c * 0.999) for c in quoted])
         self.steps = int(max(rechecks * 16 / STEP, 20_000))  # the kernel's, for one violation that looks real
-        self.rechecks, self.false_alarms = rechecks, 3 * rechecks  # the work left for each
-        self.unreliable = False  # the kernel has dismissed a violation that looked real, and the next may be false too
+        self.rechecks = rechecks
+        self.unreliable = False  # the kernel has dismissed a violation that looked real
+        self.false_alarms = 3 * rechecks  # the work left for such violations, which counts once floats are unreliable
         self.exact_ratio = 1.0  # what the last exact point cost, over what was guessed
         self.success = dict.fromkeys(self.analysis.constructions, 1.0)  # how often each has lately met the hypotheses
         self._turn = 0
@@ -90,7 +86,7 @@ class Candidate:
     builder: Builder
     raw: Rows
     room: float = math.nan
-    # Of a solution that only floats have: exact rows near it. Told that it is a violation, this tries harder.
+    # For a float solution of equations: gives exact rows near it, and with True an irrational one too.
     recovery: Callable[[bool], Iterable[Rows]] | None = None
     overflows: bool = False
 
@@ -291,13 +287,11 @@ class Sampler:
         if checker.finished and not was_finished:
             self.witness = candidate
         elif violation and point and undecided and not context.unreliable:
-            checker.doubt(point, seen.reason, seen.limited or candidate.recovery is not None)
+            # The estimate gives up on a hypothesis sooner than the kernel does.
+            unmet = not seen.met and judge(context.statement, point, conclusion=False).outcome is Outcome.UNMET
+            if not unmet:
+                checker.doubt(point, seen.reason, seen.limited or candidate.recovery is not None)
         return seen
-
-
-def _is_inequality(proposition: Node) -> bool:
-    parts = walk([proposition], lambda node: [arg for arg in node.args if arg.kind is Kind.TRUTH and not arg.static])
-    return not proposition.static and any(node.op in (Op.LE, Op.LT) for node in parts)
 
 
 def _well_scaled(rows: Rows) -> Rows:

@@ -18,7 +18,7 @@ from lemmata.symbolic.kernel.evaluate.judge import allows
 from lemmata.symbolic.kernel.trivial import dimensions, may_exceed_one
 
 WIDEST = 64
-_DETOURS = 300  # how many inadmissible sizes the enumeration steps through before it only repairs
+_DETOURS = 300  # how many inadmissible sizes the enumeration steps through before it only jumps
 
 
 def smallest(statement: Statement, count: int, *, nontrivial: bool = False) -> list[Sizes]:
@@ -53,9 +53,9 @@ def ascending(space: Admissible) -> Iterator[Sizes]:
                 push(space.near(sizes, upwards=True) or space.near(sizes))
             detours += 1
             growing = _helpful(space, broken[0], sizes) if detours < _DETOURS else []
-            if len(growing) == 1 and (repaired := space.repair(broken[0], sizes, growing[0])):
+            if len(growing) == 1 and (moved := space.meeting(broken[0], sizes, growing[0])):
                 growing = []
-                push(repaired)
+                push(moved)
         for name in growing:
             push(sizes | {name: space.clamp(name, sizes[name] + 1)})
 
@@ -127,7 +127,7 @@ def solutions(statement: Statement, equation: Node, tries: int) -> Iterator[Size
             sizes = start | {
                 n: start[n] + offset for n, offset in zip(names, (*offsets[:k], 0, *offsets[k:]), strict=True)
             }
-            if (solved := space.repair(equation, sizes, name)) and (found := space.near(solved)):
+            if (solved := space.meeting(equation, sizes, name)) and (found := space.near(solved)):
                 yield found
 
 
@@ -160,10 +160,12 @@ def spread(statement: Statement, count: int, seed: int) -> list[Sizes]:
     ]
     tops = itertools.cycle((4, 8, 8, 16, WIDEST) if len(space.names) < 4 else (3, 4, 4, 5, 12))
     drawn = [_random_target(space, rng, next(tops)) for _ in range(count * (4 if len(space.conditions) < 12 else 1))]
-    fixed, pool = ({tuple(s.values()): s for s in map(space.near, each) if s is not None} for each in (targets, drawn))
-    widest = 4 * max(WIDEST, *min([*fixed, *pool], key=max, default=[0]), *space.mentioned)
-    chosen = [sizes for key, sizes in fixed.items() if max(key) <= widest]
-    others = [sizes for key, sizes in pool.items() if max(key) <= widest and key not in fixed]
+    corners, pool = (
+        {tuple(s.values()): s for s in map(space.near, each) if s is not None} for each in (targets, drawn)
+    )
+    widest = 4 * max(WIDEST, *min([*corners, *pool], key=max, default=[0]), *space.mentioned)
+    chosen = [sizes for key, sizes in corners.items() if max(key) <= widest]
+    others = [sizes for key, sizes in pool.items() if max(key) <= widest and key not in corners]
     return chosen + _varied(space, dimensions(statement), others, count - len(chosen))
 
 

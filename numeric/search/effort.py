@@ -27,11 +27,11 @@ EFFORTS = {
     "glance": SearchEffort(),  # before a proof is tried
     "quick": SearchEffort(thorough_sizes=3, least_samples=20, first_size=1.3, exact_only=0.08),
     "normal": SearchEffort(
-        small_sizes=10, thorough_sizes=3, wide_sizes=28, solver_sizes=4, least_samples=50,
+        small_sizes=10, thorough_sizes=3, wide_sizes=28, solver_sizes=4, least_samples=100,
         first_size=2.5, sampling=0.08, exact=0.08, exact_only=1.3, rechecks=0.15, optimising=0.15, shrinking=2,
     ),
     "deep": SearchEffort(  # for each shard
-        small_sizes=8, thorough_sizes=3, wide_sizes=24, solver_sizes=6, least_samples=50, newton_starts=200,
+        small_sizes=8, thorough_sizes=3, wide_sizes=24, solver_sizes=6, least_samples=100, newton_starts=200,
         first_size=11, sampling=0.5, exact=0.5, exact_only=4, rechecks=1, optimising=4, shrinking=10,
         optimise_everywhere=True,
     ),

@@ -127,7 +127,7 @@ def minimise(sampler: Sampler, part: Node, work: float, iterations: int, seeds: 
 def _among_patterns(sampler: Sampler, part: Node, work: float) -> None:
     """Descend among points with a symmetry, which have few unknowns and are where extremes often lie."""
     context, builder = sampler.context, _smooth_builder(sampler)
-    patterns = draws.ties(sampler.layout, _MOST_TIED)
+    patterns = draws.symmetries(sampler.layout, _MOST_TIED)
 
     def objective(source: Rows, factor: Rows, free: Rows, strict: bool) -> Rows:
         return _room(sampler, builder, part, free[:, source] * factor, strict)

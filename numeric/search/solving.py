@@ -8,10 +8,10 @@ import random
 
 from lemmata.language.conditions import to_have_value
 from lemmata.language.core.construct import all_of, make
-from lemmata.language.core.node import Kind, Op, unwrap, walk
+from lemmata.language.core.node import Op, unwrap, walk
 from lemmata.numeric.sample import projection, sizes, solver
 from lemmata.numeric.sample.admissible import static_value
-from lemmata.numeric.sample.constraints import read
+from lemmata.numeric.sample.constraints import read, subformulas
 from lemmata.numeric.sample.cost import SECOND
 from lemmata.numeric.sample.points import solve_hypotheses
 from lemmata.numeric.sample.sampler import Sampler
@@ -68,8 +68,7 @@ def roots(search: Search) -> None:
     samplers = [each for each in samplers if each in search.suspects or each.cost.of(starts * each.layout.width) < work]
     if search.analysis.unsolved and not solver.suits(search.statement):
         search.each(samplers, lambda each: projection.project(each, starts, _FAR))
-    parts = walk([then], lambda node: [arg for arg in node.args if arg.kind is Kind.TRUTH and not arg.static])
-    if not any(node.op is Op.NOT and unwrap(node.args[0]).op is Op.EQ for node in parts):
+    if not any(node.op is Op.NOT and unwrap(node.args[0]).op is Op.EQ for node in subformulas(then)):
         return
 
     def solve(sampler: Sampler) -> None:

@@ -4,7 +4,6 @@ import json
 import runpy
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 import lemmata as lm
@@ -21,7 +20,7 @@ CORPUS = {
     if isinstance(claim, lm.Theorem)
 }
 WITNESSES = json.loads((HERE / "corpus_witnesses.json").read_text())
-DEEP = {"recht_re": 6, "shapiro": 3}  # the shard to run first; any order will do, and this one ends soonest
+DEEP = ("recht_re", "shapiro")
 
 
 def test_the_gallery_is_whole_and_steers_nothing():
@@ -41,8 +40,7 @@ def test_the_verdict_at_the_default_effort(name):
 @pytest.mark.parametrize("name", DEEP)
 def test_a_deep_search_refutes_the_hardest(name):
     statement = CORPUS[name].cases[0].statement
-    order = np.roll(range(8), -DEEP[name]).tolist()
-    shards = (search(statement, Plan(effort="deep", shard=shard, shards=8)).refutation for shard in order)
+    shards = (search(statement, Plan(effort="deep", shard=k, shards=8, shrink=False)).refutation for k in range(8))
     assert judge(statement, next(filter(None, shards))).outcome is Outcome.REFUTED
 
 

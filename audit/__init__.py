@@ -1,1 +1,1 @@
-"""Which engine runs when: workers, the cache and diagnosis."""
+"""From claims to results: which engine runs when, on which worker, and the re-check of a report."""

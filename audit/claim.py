@@ -23,13 +23,15 @@ _SETTLED = (*_FINAL, Verdict.VACUOUS, Verdict.PROVED)  # more effort would chang
 
 
 class ClaimAudit:
+    """Generators that yield the tasks and put their findings together. `used` has the results of the claim's `uses`."""
+
     def __init__(self, claim: Claim, used: Sequence[Result], settings: Settings, cache: Cache | None) -> None:
         self.claim, self.used, self.effort = claim, used, EFFORTS[settings.effort]
         self.settings = replace(settings, jobs=None, scheduler=None, cache=True)  # these are no part of a task's key
         self.runner = Runner(cache, self.effort)
         self.cases = claim.cases if isinstance(claim, Theorem) else ()
         self.lemmas = tuple(lemma for each in used for lemma in proved_statements(each.claim, each.certificates))
-        self.mishaps: list[str] = []  # why a part of the diagnosis is missing
+        self.failures: list[str] = []  # why a part of the diagnosis is missing
 
     def result(self, diagnose: bool) -> Stages[Result]:
         finding = self.with_lemmas((yield from self.finding(diagnose)))
@@ -87,15 +89,15 @@ class ClaimAudit:
         steps = yield from self.steps([case] if finding.witness else self.cases, finding.witness)
         finding, part = replace(finding, steps=steps), "hypotheses" if finding.verdict.holds else "repairs"
         if finding.verdict in (Verdict.REFUTED, Verdict.UNDEFINED) and self.effort.repairs:
-            search = RepairSearch(self.runner, self.problem(case, self.settings.effort), finding, self.mishaps)
+            search = RepairSearch(self.runner, self.problem(case, self.settings.effort), finding, self.failures)
             repairs = [replace(r, scope=wording.in_case(case.parameters, r.scope)) for r in (yield from search.run())]
             finding = replace(finding, repairs=tuple(repairs))
         elif finding.verdict.holds and (effort := self.effort.hypotheses):
             positions, prove = range(len(self.cases[0].statement.given)), finding.verdict is Verdict.PROVED
             hypotheses = yield from together(self.hypothesis(k, effort, prove) for k in positions)
             finding = replace(finding, hypotheses=tuple(hypotheses))
-        if self.mishaps:
-            return replace(finding, scope=f"{finding.scope} (no diagnosis of some {part}: {self.mishaps[0]})")
+        if self.failures:
+            return replace(finding, scope=f"{finding.scope} (no diagnosis of some {part}: {self.failures[0]})")
         return finding
 
     def steps(self, cases: Sequence[Case], witness: Json | None) -> Stages[tuple[StepResult, ...]]:
@@ -126,7 +128,7 @@ class ClaimAudit:
             if finding.verdict in WITNESSED:
                 return replace(unknown, status="needed", witness=placed(finding, case).witness)
             if finding.verdict is not Verdict.PROVED:
-                self.mishaps += [finding.scope] if finding.verdict is Verdict.ERROR else []
+                self.failures += [finding.scope] if finding.verdict is Verdict.ERROR else []
                 return unknown
             certificates += finding.certificates
         return replace(unknown, status="unneeded", certificates=tuple(certificates))

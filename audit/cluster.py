@@ -25,6 +25,8 @@ def _on_worker(task: Task, code: str, limit_memory: bool) -> Done:
 
 
 class Cluster:
+    """Takes tasks as `Workers` does."""
+
     def __init__(self, address: str, *, limit_memory: bool = True) -> None:
         try:
             from distributed import Client

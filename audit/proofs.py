@@ -35,6 +35,8 @@ def is_complete(proof: Proof) -> bool:
 
 
 class Proofs:
+    """Seeks the proofs of one statement, and has the kernel certify them."""
+
     def __init__(self, problem: Problem) -> None:
         self.problem, self.statement = problem, problem.statement
         self.attempt = Attempt(problem.effort.provers, problem.steps)

@@ -31,6 +31,8 @@ def point_of(statement: Statement, written: Json) -> Point:
 
 
 class Replay:
+    """Counts the certificates that it has checked, and those that a fresh proof replaced."""
+
     def __init__(self, claim: Claim, *, older: bool) -> None:
         """An `older` report was written for an earlier kernel, so a proof that fails now may be sought afresh."""
         self.claim, self.older = claim, older
@@ -41,7 +43,7 @@ class Replay:
         """For a step or a dropped hypothesis in each case. It has a witness, or else the proofs of some cases."""
         certificates = part["certificates"]
         require({c["statement"] for c in certificates} <= {s.digest for s in statements}, "a certificate is astray")
-        if part["witness"]:
+        if part.get("witness"):
             self.count += 1
             return [explain_fault(statements[0], point_of(statements[0], part["witness"]))]
         own = ([c for c in certificates if c["statement"] == statement.digest] for statement in statements)
@@ -74,29 +76,26 @@ class Replay:
             if not self.older:
                 raise
             fresh = _afresh(problem, certificate)
-            old = fresh and explain_proof(problem.statement, certificate)
-            new = fresh and explain_proof(problem.statement, fresh)
-            if not old or not new or (old.scope, old.assumes) != (new.scope, new.assumes):
-                raise Rejected(f"{reason}; and no fresh proof of the same was found") from None
+            shown = [explain_proof(problem.statement, each) for each in (certificate, fresh)] if fresh else []
+            same = len({(each.scope, each.assumes) for each in shown}) == 1
+            require(same, f"{reason}; and no fresh proof of the same was found")
             self.fresh += 1
-            return new.verdict
+            return shown[-1].verdict
 
     def lemmas(self, certificate: Json) -> tuple[Statement, ...]:
         """The statements that it may apply, whose proofs it carries."""
         carried, uses = certificate.get("lemmas", []), self.claim.uses
         require(len(carried) in (0, len(uses)), "the theorems that it uses have changed since the report was written")
-        if repr(carried) not in self._lemmas:
+        if (key := repr(carried)) not in self._lemmas:
+            lemmas = []
             for used, certificates in zip(uses, carried, strict=False):
                 replay, cases = Replay(used, older=self.older), getattr(used, "cases", ())
-                replay.findings(
-                    [case.statement for case in cases], {"witness": None, "certificates": certificates}, cases
-                )
                 require(all(c["verdict"] == Verdict.PROVED for c in certificates), "a lemma is not proved")
+                replay.findings([case.statement for case in cases], {"certificates": certificates}, cases)
+                lemmas += proved_statements(used, certificates)
                 self.fresh += replay.fresh
-            self._lemmas[repr(carried)] = tuple(
-                s for pair in zip(uses, carried, strict=False) for s in proved_statements(*pair)
-            )
-        return self._lemmas[repr(carried)]
+            self._lemmas[key] = tuple(lemmas)
+        return self._lemmas[key]
 
 
 def _afresh(problem: Problem, old: Json) -> Json | None:

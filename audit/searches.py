@@ -56,6 +56,8 @@ def among(sizes: Sizes, proved: Iterable[Sizes]) -> bool:
 
 
 class Searches:
+    """All that the searches of one statement have found so far."""
+
     def __init__(self, problem: Problem, *, shrink: bool = True) -> None:
         self.problem, self.statement, self.shrink = problem, problem.statement, shrink
         self.enabled = problem.settings.engine != "symbolic"

@@ -94,10 +94,7 @@ class _Entry:
             parts = ("witness", "violation", "assumes", "rules", "certificates", "steps", "repairs", "hypotheses")
             require(not any(entry[key] for key in parts), "it has no statement, and so can have no such evidence")
             require(all(record["outcome"] in _SAMPLED for record in entry["sizes"]), "it has no proof at any size")
-            require(
-                verdict is not Verdict.CITED or entry["scope"] == wording.CITED,
-                "its scope is not that of a cited claim",
-            )
+            require(verdict is not Verdict.CITED or entry["scope"] == wording.CITED, "its scope has changed")
         _agree("its", entry, spec | {"leans_on": self.leans_on(verdicts)})
         if fresh := self.replay.fresh:
             self.notes.append(f"a fresh proof replaced {wording.counted(fresh, 'old certificate')} that did not replay")
@@ -105,12 +102,11 @@ class _Entry:
         checked = f"{wording.counted(self.replay.count, 'certificate')} re-checked"
         if verdict in _CERTIFIED:  # otherwise nothing says that the verdict is right, or what follows from it
             _agree("its", entry, {"as_expected": verdict.meets(claim.expect)})
-            self.notes += [f"not re-checked: {', '.join(dict.fromkeys(self.unchecked))}"] if self.unchecked else []
-            return Verification(claim.id, Status.OK, "; ".join([f"{verdict}: {checked}", *dict.fromkeys(self.notes)]))
+            self.notes += [f"not re-checked: {', '.join(dict.fromkeys(self.unchecked))}"] * bool(self.unchecked)
+            return Verification(claim.id, Status.OK, "; ".join([f"{verdict}: {checked}", *self.notes]))
         self.notes += [] if verdict.meets(claim.expect) else [f"its spec expects: {claim.expect}"]
-        rest = f"only its parts were, with {checked}" if self.replay.count else "nothing was checked"
-        message = f"`{verdict}` has no certificate, and was not re-checked: {rest}"
-        return Verification(claim.id, Status.SKIPPED, "; ".join([message, *dict.fromkeys(self.notes)]))
+        rest = f"of its parts, {checked}" if self.replay.count else "nothing was checked"
+        return Verification(claim.id, Status.SKIPPED, "; ".join([f"{verdict}: not re-checked", rest, *self.notes]))
 
     def leans_on(self, verdicts: Mapping[str, Any]) -> dict[str, Any]:
         found, pending = dict[str, Any](), list(self.claim.uses)
@@ -138,15 +134,15 @@ class _Entry:
         require(library().keys() >= {*finding.rules}, "it names a standard rule that does not exist")
         compared = ["rules", "violation", *["witness"] * (verdict is not Verdict.ERROR)]
         _agree("its", entry, asdict(finding), compared + ["assumes"] * (verdict in (*_CERTIFIED, Verdict.TESTED)))
-        scope, mishap, reason = entry["scope"].partition(" (no diagnosis")
-        self.unchecked += [f'"{(mishap + reason).strip()}"'] if mishap else []
+        scope, *remark = re.split(r" (\(no diagnosis(?: of some \w+)?: .*\))$", entry["scope"])
+        self.unchecked += [f'"{remark[0]}"'] if remark else []
         scope = self.without_implied(scope)
         if finding.verdict is verdict and findings[weakest(findings)].certificates:
             self.scope("its", scope, finding, "(; .*)?" if case.along else "")
         require(self.trains or not entry["training"], "its spec has no training")
         self.unchecked += ["the training"] * bool(entry["training"])
 
-        undiagnosed = verdict in (Verdict.ERROR, Verdict.INCONCLUSIVE) or (mishap and self.replay.older)
+        undiagnosed = verdict in (Verdict.ERROR, Verdict.INCONCLUSIVE) or (remark and self.replay.older)
         self.steps([case] if verdict in WITNESSED else self.cases, required=not undiagnosed)
         self.hypotheses()
         require(verdict in WITNESSED or not entry["repairs"], f"a claim that is {verdict} has no repairs")
@@ -198,7 +194,7 @@ class _Entry:
         """The verdict and the scope of a step or a repair. Of the clause on its samples, only the form is known."""
         if shown["verdict"] not in _CERTIFIED:
             require(expected.verdict.holds, f"a certificate shows a fault, and {what} verdict is {shown['verdict']}")
-            self.unchecked.append(f"{what} verdict, which is {Verdict(shown['verdict'])}")
+            self.unchecked.append(f"{what} verdict ({Verdict(shown['verdict'])})")
             if not proved or shown["verdict"] != expected.verdict:
                 return
         require(shown["verdict"] == expected.verdict, f"no certificate shows {what} verdict, {shown['verdict']}")

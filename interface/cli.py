@@ -9,15 +9,9 @@ import os
 import sys
 from collections.abc import Sequence
 
-from lemmata import inspect_command
 from lemmata.audit.settings import CHOICES, Settings, SetupError
+from lemmata.outputs import FORMATS
 
-FORMATS = {
-    "json": "everything that was found, for scripts and for `lemmata verify`",
-    "html": "one page that works offline",
-    "markdown": "for a review or a pull request",
-    "latex": "an appendix that compiles with pdflatex",
-}
 _TARGET = "a spec file, a folder, a paper (ye2019), an id or an id pattern ('*/lemma-*')"
 _EXIT_CODES = """exit codes:
   0    every verdict is as its spec expects
@@ -80,7 +74,10 @@ def _parser() -> argparse.ArgumentParser:
         "targets", nargs="*", metavar="TARGET", help="the specs (default: those registered, and the report's own files)"
     )
 
-    inspect_command.add_arguments(command("inspect", "describe a network's graph and frame"))
+    inspect = command("inspect", "describe a network's graph and frame")
+    inspect.add_argument("model", metavar="FILE.py:FUNCTION", help="a function that returns (module, example)")
+    inspect.add_argument("--json", metavar="FILE", help="the graph, the blocks and the figures; - is standard output")
+    inspect.add_argument("--html", metavar="FILE", help="one page that also draws basis functions")
     return parser
 
 

@@ -20,7 +20,6 @@ from lemmata import inspect_command, outputs
 from lemmata.audit.results import FORMAT, Report, Result
 from lemmata.audit.settings import Settings, SetupError
 from lemmata.audit.wording import counted
-from lemmata.cli import FORMATS
 from lemmata.language.theorem import Claim
 from lemmata.loading import Selection, load
 from lemmata.report import terminal
@@ -90,9 +89,7 @@ def _write_reports(files: Mapping[str, str], report: Report, selection: Selectio
 
 
 def audit(arguments: Namespace) -> int:
-    settings = _settings(arguments)
-    files = {kind: name for kind in FORMATS if (name := getattr(arguments, kind)) is not None}
-    outputs.check(files)
+    settings, files = _settings(arguments), outputs.requested(arguments)
     selection = _load(arguments.targets)
     report = _run(selection.claims, settings) if selection.claims else Report((), settings.seed, settings.effort)
     try:
@@ -189,6 +186,7 @@ def verify(arguments: Namespace) -> int:
         print(terminal.harmless(f"{status:7} {id}: {message}"), flush=True)
     others = {"not re-checked": counts[Status.SKIPPED], "failed": counts[Status.FAILED]}
     ending = "".join(f"; {n} {words}" for words, n in others.items() if n)
+    print("Counts of samples are not re-checked.")
     print(f"{counts[Status.OK]} of {counted(counts.total(), 'claim')} passed the re-check{ending}.")
     return 2 if selection.problems else 1 if counts[Status.FAILED] else 0
 

@@ -8,27 +8,21 @@ import sys
 import warnings
 from pathlib import Path
 
+from lemmata import outputs
 from lemmata.audit.settings import SetupError
 from lemmata.language.core.errors import SpecError
+from lemmata.loading import Loader, LoadError
 
 ATOMS = 3  # basis functions drawn for each block
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="FILE.py:FUNCTION", help="a function that returns (module, example)")
-    parser.add_argument("--json", metavar="FILE", help="the graph, the blocks and the figures; - is standard output")
-    parser.add_argument("--html", metavar="FILE", help="one page that also draws basis functions")
-
-
 def run(arguments: argparse.Namespace) -> int:
     """Raises `SetupError` for bad input."""
-    from lemmata import outputs
     from lemmata.graph import from_torch
     from lemmata.numeric.inspection import inspect
     from lemmata.report import inspection, inspection_html
 
-    files = {kind: name for kind in ("json", "html") if (name := getattr(arguments, kind)) is not None}
-    outputs.check(files)
+    files = outputs.requested(arguments)
     module, example = _model(arguments.model)
     try:
         with contextlib.redirect_stdout(sys.stderr), warnings.catch_warnings(record=True) as caught:
@@ -46,8 +40,6 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _model(target: str) -> tuple[object, object]:
-    from lemmata.loading import Loader, LoadError
-
     file, _, name = target.rpartition(":")
     if not file or not name.isidentifier():
         raise SetupError(f"name a file and a function in it, as in model.py:build, and not {target!r}")

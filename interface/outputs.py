@@ -7,12 +7,19 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping
+from argparse import Namespace
+from collections.abc import Iterator
 from pathlib import Path
 
 from lemmata.audit.settings import SetupError
 
 STDOUT = "-"
+FORMATS = {
+    "json": "everything that was found, for scripts and for `lemmata verify`",
+    "html": "one page that works offline",
+    "markdown": "for a review or a pull request",
+    "latex": "an appendix that compiles with pdflatex",
+}
 
 
 @contextlib.contextmanager
@@ -25,8 +32,9 @@ def writing(name: str) -> Iterator[None]:
         raise SetupError(f"cannot write {name}: {error.strerror}") from None
 
 
-def check(outputs: Mapping[str, str]) -> None:
-    """Raise `SetupError` now for an output that would fail after the audit. `outputs` has a file for each format."""
+def requested(arguments: Namespace) -> dict[str, str]:
+    """The file for each format that was asked for. Raises `SetupError` now for one that would fail after the audit."""
+    outputs = {kind: name for kind in FORMATS if (name := getattr(arguments, kind, None)) is not None}
     taken: dict[str, str] = {}
     for kind, name in outputs.items():
         path = Path(os.path.realpath(name))
@@ -43,6 +51,7 @@ def check(outputs: Mapping[str, str]) -> None:
                 raise SetupError(f"cannot write {name}: Permission denied")
             if not _is_stream(name):
                 tempfile.TemporaryFile(dir=path.parent).close()
+    return outputs
 
 
 def _is_stream(name: str) -> bool:

@@ -1,1 +1,1 @@
-"""Results as data, and as terminal text, JSON, HTML, Markdown and LaTeX."""
+"""Renders results as terminal text, JSON, HTML, Markdown and LaTeX."""

@@ -35,10 +35,12 @@ class Round:
 
 
 class RepairSearch:
-    def __init__(self, runner: Runner, problem: Problem, fault: Finding, mishaps: list[str]) -> None:
-        """`mishaps` gets the reason of each task that fails."""
+    """Audits candidates one after another, so that a counterexample to one can rule out the next."""
+
+    def __init__(self, runner: Runner, problem: Problem, fault: Finding, failures: list[str]) -> None:
+        """`failures` gets the reason of each task that fails."""
         assert fault.witness and problem.effort.repairs
-        self.runner, self.mishaps, self.rounds = runner, mishaps, problem.effort.repairs.rounds
+        self.runner, self.failures, self.rounds = runner, failures, problem.effort.repairs.rounds
         self.witness, self.search = fault.witness, fault.search
         self.problem = Problem(
             problem.statement, problem.settings, along=problem.along if self.search == "training" else None
@@ -63,7 +65,7 @@ class RepairSearch:
         arguments = self.problem, self.witness, tuple(self.counterexamples), previous and Round(base=previous.base)
         result = yield from self.runner.call(Round, "diagnosis.candidates:propose", *arguments)
         if isinstance(result, Failure):
-            self.mishaps.append(result.reason)
+            self.failures.append(result.reason)
             return Round()
         return result
 
@@ -85,7 +87,7 @@ class RepairSearch:
             return None
         self.audits_left -= 1
         if finding.verdict is Verdict.ERROR:
-            self.mishaps.append(finding.scope)
+            self.failures.append(finding.scope)
         elif finding.verdict is Verdict.REFUTED and finding.witness:
             self.counterexamples.append(finding.witness)
         certificates = tuple({**certificate, "repaired": candidate.repaired} for certificate in finding.certificates)

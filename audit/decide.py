@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from lemmata.audit import wording
+from lemmata.audit.effort import SEARCHES
 from lemmata.audit.explain import explain_fault, explain_proof
 from lemmata.audit.proofs import Proofs, implied_conditions, is_complete
 from lemmata.audit.results import Finding, Json, SizeRecord
@@ -70,7 +71,7 @@ class Decision:
             return self.timed(self._verdict(prove))
         from lemmata.numeric.training.experiments import run_along
 
-        run = run_along(self.statement, self.problem.along, plan_for(self.problem.settings, self.effort.training))
+        run = run_along(self.statement, self.problem.along, plan_for(self.problem.settings, self.effort.deepest_search))
         found = Findings(refutation=run.refutation, tallies=tuple(run.tallies), doubts=tuple(run.doubts))
         self.searches.add("training", found)
         finding = self.timed(self._verdict(True))
@@ -179,7 +180,7 @@ def case(problem: Problem, prove: bool = True, *shards: Findings | Failure) -> F
     decision = Decision(problem)
     for found in shards:
         found = Findings(limits=(found.reason,)) if isinstance(found, Failure) else found
-        decision.searches.add(problem.effort.sharded_search, found)
+        decision.searches.add(problem.effort.deepest_search.name, found)
     finding = decision.ill_formed() or decision.verdict(prove)
     return replace(finding, implied=implied_conditions(problem.statement)) if finding.verdict.holds else finding
 
@@ -230,8 +231,8 @@ def repair(problem: Problem, repaired: Flat, sizes: Sizes, search: str, countere
         sizes = min(choices, key=lambda at: sum(abs(at[name] - n) for name, n in sizes.items()), default=sizes)
     if among(sizes, [record.at for record in finding.sizes if record.outcome == "proved"]):
         return finding
-    if search != "training":  # that has run again, along the problem's own training
-        searches.run(search, [sizes], only=sizes)
+    if search in SEARCHES:  # "training" has run again, along the problem's own training
+        searches.run(SEARCHES[search], [sizes], only=sizes)
     if not (obstacle := decision.obstacle()) and not any(r.samples and r.at == sizes for r in searches.records()):
         obstacle = decision.inconclusive("no sample was found at the sizes of the witness")
     return decision.timed(obstacle or finding)

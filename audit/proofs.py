@@ -7,6 +7,7 @@ import functools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from lemmata.audit.effort import EFFORTS
 from lemmata.audit.results import Json
 from lemmata.audit.searches import Searches, Sizes, among, distinct, proper_sizes
 from lemmata.audit.tasks import Problem
@@ -26,7 +27,7 @@ from lemmata.symbolic.kernel.trivial import trivial
 from lemmata.symbolic.prove import prove
 from lemmata.symbolic.tactics.attempt import Attempt
 
-EVIDENT = "quick"  # the provers' effort on an implied condition, whatever the audit's, so that `verify` agrees
+EVIDENT = EFFORTS["quick"].provers  # for an implied condition, whatever the audit's effort, so that `verify` agrees
 
 
 def is_complete(proof: Proof) -> bool:
@@ -58,7 +59,7 @@ class Proofs:
         found = dict[Goal, Step | None].fromkeys(goals := symmetry_goals(self.statement))
         for goal in found:
             with self.within_limits():
-                found[goal] = prove(goal, Attempt(self.attempt.effort))
+                found[goal] = prove(goal, Attempt(self.attempt.limits))
         return [(goal, found[goal]) for goal in goals]
 
     def unproved_symmetry(self) -> tuple[str, ...]:

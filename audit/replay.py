@@ -25,8 +25,8 @@ def require(truth: object, otherwise: str) -> None:
 
 
 def point_of(statement: Statement, written: Json) -> Point:
-    point, names = Point.from_json(written), {x.name for x in (*statement.sizes, *statement.variables, *statement.laws)}
-    require(names >= {*point.sizes, *point.values, *point.laws}, "a point names something that the claim lacks")
+    point, names = Point.from_json(written), {x.name for leaves in statement.unknowns.values() for x in leaves}
+    require(all(map(names.issuperset, point.kinds.values())), "a point names something that the claim lacks")
     return point
 
 

@@ -22,6 +22,7 @@ from lemmata.numeric.evaluate import backend
 from lemmata.numeric.evaluate.floats import supports
 from lemmata.numeric.sample.points import example
 from lemmata.numeric.sample.sizes import smallest
+from lemmata.numeric.search.effort import SearchEffort
 from lemmata.numeric.search.findings import Findings, Plan, Tally
 from lemmata.numeric.search.run import search
 from lemmata.symbolic.kernel.evaluate.judge import Outcome, judge
@@ -37,7 +38,7 @@ MODEST_SIZES = 24  # in sum; past it, a point is too costly to construct just fo
 _FAULTS = {Outcome.MISFIT: "misfit", Outcome.REFUTED: "refutation", Outcome.UNDEFINED: "undefined"}  # by precedence
 
 
-def plan_for(settings: Settings, effort: str) -> Plan:
+def plan_for(settings: Settings, effort: SearchEffort) -> Plan:
     return Plan(settings.seed, effort, settings.backend, settings.device)
 
 
@@ -69,7 +70,9 @@ class Searches:
         self.found.append(findings)
         self.names.append(name)
 
-    def run(self, effort: str, suspects: Sequence[Sizes] = (), only: Sizes | None = None, reseed: int = 0) -> None:
+    def run(
+        self, effort: SearchEffort, suspects: Sequence[Sizes] = (), only: Sizes | None = None, reseed: int = 0
+    ) -> None:
         """Search, at the suspects first or at one choice `only`. With searches off, judge a few constructed points."""
         statement, suspects = self.statement, distinct(suspects)[:8]
         plan = plan_for(self.problem.settings, effort)
@@ -78,21 +81,21 @@ class Searches:
             statement = replace(statement, hints={name: (n,) for name, n in only.items()})
         try:
             if self.enabled:
-                self.add(effort, search(statement, plan))
+                self.add(effort.name, search(statement, plan))
                 return
             complete = [sizes for sizes in suspects if len(sizes) == len(statement.sizes)]
             modest = [sizes for sizes in proper_sizes(statement, 2) if sum(sizes.values()) <= MODEST_SIZES]
             for sizes in complete or [*smallest(statement, 3), *modest]:
                 if point := example(statement, sizes, plan.seed):
-                    self.try_point(point.to_json(), effort)
+                    self.try_point(point.to_json(), effort.name)
         except LimitError as limit:
             self.clock_struck |= isinstance(limit, ClockError)
-            self.add(effort, Findings(limits=(str(limit),)))
+            self.add(effort.name, Findings(limits=(str(limit),)))
 
     def try_point(self, written: Json, name: str = "") -> None:
         """Judge a point, which may be another statement's, if it has a value for everything in this one."""
         statement = self.statement
-        groups = {"sizes": statement.sizes, "values": statement.variables, "laws": statement.laws}
+        groups = statement.unknowns
         if all(leaf.name in written.get(group, {}) for group, leaves in groups.items() for leaf in leaves):
             point = Point.from_json({g: {x.name: written[g][x.name] for x in leaves} for g, leaves in groups.items()})
             judgement = judge(statement, point)
@@ -179,7 +182,7 @@ class Searches:
 
 
 def shard(problem: Problem, number: int) -> Findings:
-    plan = plan_for(problem.settings, problem.effort.sharded_search)
+    plan = plan_for(problem.settings, problem.effort.deepest_search)
     return search(problem.statement, replace(plan, shard=number, shards=problem.effort.shards))
 
 
@@ -188,7 +191,7 @@ def experiment(claim: Experiment, settings: Settings) -> Finding:
         return Finding(Verdict.INCONCLUSIVE, "an experiment is run, not proved; try --engine all")
     from lemmata.numeric.training.experiments import run_experiment
 
-    run = run_experiment(claim, plan_for(settings, EFFORTS[settings.effort].training))
+    run = run_experiment(claim, plan_for(settings, EFFORTS[settings.effort].deepest_search))
     outcome = "tested" if run.met else "unmet"
     scope = f"every run met the goal, from seed {settings.seed}" if run.met else "a run did not meet the goal"
     return Finding(

@@ -74,7 +74,7 @@ class Trial(Exact):
     def leaf(self, node: Node) -> Value:
         if node.op is Op.PI:
             return super().leaf(node)
-        self.spend(math.prod(self.shape(node)) // 4)
+        self.budget.spend(math.prod(self.shape(node)) // 4)
         if node in self.pinned:
             self.chosen[node] = np.full(self.shape(node), self.pinned[node], dtype=object)[()]
         elif node not in self.chosen:
@@ -100,7 +100,7 @@ class Trial(Exact):
     def over_reals(self, node: Node) -> Value:
         law = node.args[0]
         if law.op is not Op.LAW or law.data.family == "gaussian":
-            self.spend(STEPS_A_QUANTIFIER)
+            self.budget.spend(STEPS_A_QUANTIFIER)
         elif law.name not in self.laws or self.laws[law.name].points.shape[1:] != self.shape(law):
             x, y = (self.values(law.name + mark, self.shape(law)) for mark in "'\"")
             points = [*x, *(-x if law.data.family == "symmetric" else y)]
@@ -118,16 +118,16 @@ class Crosscheck:
     def check(self, goal: Goal, with_value: bool = False) -> None:
         left = STEPS_A_GOAL * (2 if with_value else 1)
         for trial in self.trials(goal):
-            trial.steps_left = STEPS_A_POINT
+            trial.budget.left = STEPS_A_POINT
             with contextlib.suppress(LimitError):
                 truth = trial.value(goal.claim)
                 if truth is False or (with_value and isinstance(truth, NoValue)):
-                    trial.steps_left += STEPS_A_GOAL
+                    trial.budget.left += STEPS_A_GOAL
                     if all(trial.value(fact) is True for fact in sorted(goal.facts, key=lambda fact: not fact.static)):
                         where = ", ".join(f"{leaf!r} = {_shown(value)}" for leaf, value in trial.chosen.items())
                         raise UnsoundError(f"a proof was accepted of {goal.claim!r}, which fails at {where or 'once'}")
-                    trial.steps_left -= STEPS_A_GOAL
-            if (left := left - min(STEPS_A_POINT - trial.steps_left, STEPS_A_POINT)) <= 0:
+                    trial.budget.left -= STEPS_A_GOAL
+            if (left := left - min(STEPS_A_POINT - trial.budget.left, STEPS_A_POINT)) <= 0:
                 return
 
     def trials(self, goal: Goal) -> Iterator[Trial]:
@@ -147,7 +147,7 @@ class Crosscheck:
         base, nodes, found = self.trial("ones"), list(walk([proposition])), list[tuple[Node, Number]]()
         for terms in _critical(nodes):
             for leaf in dict.fromkeys(factor for factors in terms for factor in factors):
-                base.steps_left, p = STEPS_A_POINT, fmpq_poly()
+                base.budget.left, p = STEPS_A_POINT, fmpq_poly()
                 for factors, c in terms.items():
                     scale = math.prod(base.known(each) for each in factors if each is not leaf)
                     p += fmpq_poly([0] * factors.count(leaf) + [scale * numbers.rational(c)])

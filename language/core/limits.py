@@ -34,11 +34,11 @@ def check_bits(bits: int) -> None:
 class Budget:
     """A count of work that may still be done. It never reads the clock, so a result is the same on any machine."""
 
-    __slots__ = ("exhausted", "left")
+    __slots__ = ("exhausted", "left", "total")
 
     def __init__(self, total: int, exhausted: str) -> None:
         """`exhausted` is the message of the `LimitError` that ends the work."""
-        self.left, self.exhausted = total, exhausted
+        self.total, self.left, self.exhausted = total, total, exhausted
 
     def spend(self, work: int = 1) -> None:
         self.left -= work

@@ -50,14 +50,16 @@ def _compiled(root: Node) -> Callable[[Mapping[str, int]], Any] | None:
     return built[root]
 
 
-def static_value(root: Node, sizes: Mapping[str, int]) -> Any:
+def static_value(root: Node, sizes: Mapping[str, int], past_a_limit: Any = None) -> Any:
     """A number or a truth value that depends on sizes alone, or None if it has none. No verdict rests on it."""
     try:
         if compiled := _compiled(root):
             return compiled(sizes)
         result = Exact(Point(sizes), steps=20_000).value(root)
         return result if isinstance(result, int) else Fraction(str(result))
-    except (LimitError, ZeroDivisionError, ValueError):
+    except LimitError:
+        return past_a_limit
+    except (ZeroDivisionError, ValueError):
         return None
 
 

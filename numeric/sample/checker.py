@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import Any
 
 from flint import arb, ctx, fmpq, fmpq_poly, fmpz_mat
@@ -68,7 +67,7 @@ def _entries(point: Point) -> Iterator[Number]:
 
 
 def _mapped(point: Point, change: Callable[[Number], Any]) -> Point:
-    return replace(point, values={name: entrywise(change, value) for name, value in point.values.items()})
+    return point.having(values={name: entrywise(change, value) for name, value in point.values.items()})
 
 
 def _widened(x: Number) -> Number:

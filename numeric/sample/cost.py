@@ -33,30 +33,30 @@ class Counted(Exact):
 
     def strict(self, node: Node, args: list[Value]) -> Value:
         if node.op is not Op.INDEX:
-            self.spend(sum(getattr(arg, "size", 0) for arg in args) // 4)
+            self.budget.spend(sum(getattr(arg, "size", 0) for arg in args) // 4)
         if node.op is Op.MATMUL and not all(map(is_rational, args)):
-            self.spend(args[0].size * args[1].size // max(len(args[1]), 1) // 8)
+            self.budget.spend(args[0].size * args[1].size // max(len(args[1]), 1) // 8)
         return super().strict(node, args)
 
     def of_matrix(self, node: Node, matrix: Array) -> Value:
         n = len(matrix)
         weight = {Op.EXPM: 1, Op.SQRTM: 2 + n / 4, Op.EIGENVALUES: 1, Op.PINV: 1}.get(node.op, 0)
-        self.spend(int(weight * (20 * n + n**3 / 2) * ctx.prec / 128))
+        self.budget.spend(int(weight * (20 * n + n**3 / 2) * ctx.prec / 128))
         return super().of_matrix(node, matrix)
 
     def over_reals(self, node: Node) -> Value:
-        self.spend(5000 if node.op is Op.FORALL_REAL else 100)
-        held = max(self.steps_left, 0) * 3 // 4  # a step on polynomials takes about four on numbers
-        self.steps_left -= held
-        before = self.steps_left
+        self.budget.spend(5000 if node.op is Op.FORALL_REAL else 100)
+        held = max(self.budget.left, 0) * 3 // 4  # a step on polynomials takes about four on numbers
+        self.budget.left -= held
+        before = self.budget.left
         try:
             return super().over_reals(node)
         finally:
-            self.steps_left += held - 3 * (before - self.steps_left)
+            self.budget.left += held - 3 * (before - self.budget.left)
 
     @property
     def work(self) -> int:
-        return STEP * (30 + self.steps - max(self.steps_left, -self.steps))
+        return STEP * (30 + self.budget.total - max(self.budget.left, -self.budget.total))
 
 
 class Cost(NamedTuple):
@@ -124,8 +124,9 @@ def estimate(root: Node, sizes: Mapping[str, int]) -> Cost:
     for (part, factors), times in _terms(root).items():
         for n in factors:
             if n not in lengths:
-                length = max(sizes.values(), default=1) if n.loose or not n.static else static_value(n, sizes)
-                lengths[n] = 10**18 if length is None else int(min(max(length, 0), 10**18))
+                varies = n.loose or not n.static
+                length = max(sizes.values(), default=1) if varies else static_value(n, sizes, past_a_limit=10**18)
+                lengths[n] = int(min(max(length or 0, 0), 10**18))  # a length without a value costs nothing
         total[part] += times * math.prod(lengths[n] for n in factors)
     parts = total["batch"] + CALL, total["sample"] + total["product"] // 4, total["once"]
     return Cost(*(min(part, 10**100) for part in parts))  # so that a float can hold it

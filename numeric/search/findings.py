@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from lemmata.numeric.search.effort import SearchEffort
 from lemmata.symbolic.kernel.evaluate.point import Point
 
 
@@ -13,7 +14,7 @@ class Plan:
     """The settings of one search."""
 
     seed: int = 0
-    effort: str = "normal"
+    effort: SearchEffort = field(default_factory=SearchEffort)
     backend: str = "numpy"
     device: str = "cpu"
     shard: int = 0  # which of the shards this is; each takes its own sizes and seeds

@@ -15,7 +15,6 @@ from lemmata.numeric.evaluate import backend
 from lemmata.numeric.sample.admissible import Admissible
 from lemmata.numeric.sample.cost import SECOND, STEP
 from lemmata.numeric.sample.sampler import NOISE, Context, Sampler
-from lemmata.numeric.search.effort import EFFORTS
 from lemmata.numeric.search.findings import Plan
 from lemmata.symbolic.kernel.evaluate.judge import Outcome, allows, misfit
 from lemmata.symbolic.kernel.evaluate.numbers import Missing
@@ -29,7 +28,7 @@ class Search(Context):
     """A sampler for each choice of sizes, made on demand, and the steps that most strategies take."""
 
     def __init__(self, statement: Statement, plan: Plan) -> None:
-        self.plan, self.effort = plan, EFFORTS[plan.effort]
+        self.plan, self.effort = plan, plan.effort
         floats = backend.get(plan.backend, plan.device)
         super().__init__(statement, (plan.seed, plan.shard), self.effort.rechecks * SECOND, floats)
         self.space = Admissible(statement, hinted=False)

@@ -66,7 +66,7 @@ def run_experiment(experiment: Experiment, plan: Plan) -> Run:
 
 def run_along(statement: Statement, training: Training, plan: Plan) -> Run:
     """Train, and try the statement at every checkpoint."""
-    training.at(plan.effort).check_covers([*statement.given, statement.then])
+    training.at(plan.effort.name).check_covers([*statement.given, statement.then])
     run, trainer = Run(), _trainer(training, plan)
     sizes = {size.name: trainer.sizes[size.name] for size in statement.sizes}
     if not allows(statement, sizes):
@@ -91,7 +91,7 @@ def run_along(statement: Statement, training: Training, plan: Plan) -> Run:
 
 
 def _trainer(training: Training, plan: Plan) -> Trainer:
-    return Trainer(training.at(plan.effort), plan.seed, backend.get(plan.backend, plan.device))
+    return Trainer(training.at(plan.effort.name), plan.seed, backend.get(plan.backend, plan.device))
 
 
 def _each_run(batch: Batch, array: Array) -> Array:

@@ -12,24 +12,20 @@ from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.lemma import Lemma
 from lemmata.symbolic.kernel.proof import left_by
 from lemmata.symbolic.library.catalogue import library, unproved
-from lemmata.symbolic.tactics.effort import PROOF_EFFORTS, ProofEffort
+from lemmata.symbolic.tactics.effort import ProofEffort
 
 Search = Callable[[Goal], Step | None]
 
 
 @dataclass
 class Attempt:
-    effort: str = "normal"
+    limits: ProofEffort = field(default_factory=ProofEffort)
     steps: tuple[Node, ...] = ()  # the printed proof's propositions, which may chain to the conclusion
     proving: Lemma | None = None  # a lemma of the library, whose proof may use only what comes before it
     suspects: list[dict[str, int]] = field(default_factory=list)  # sizes at which a case of the proof failed
     known: dict[Goal, Step | None] = field(default_factory=dict)  # what came of each goal that was searched
     applying_lemmas: bool = False  # while a spec's lemmas are applied, the goals that they leave get no more of them
     search: Search = lambda goal: None  # every tactic in turn, while `prove` runs
-
-    @property
-    def limits(self) -> ProofEffort:
-        return PROOF_EFFORTS[self.effort]
 
     @property
     def library(self) -> list[Lemma]:

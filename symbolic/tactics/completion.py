@@ -191,7 +191,7 @@ class Completion:
                     divisor, under = self.ring.parts(self.zeros[k].terms[()])
                     quotient = top // divisor if lead is None else top // lead
                     if not quotient.is_zero():
-                        self.ring.spend(len(quotient) * len(divisor))
+                        self.ring.budget.spend(len(quotient) * len(divisor))
                         scale = self.ring.ratio(quotient * under if lead is None else quotient, bottom)
                         uses.append((scale, word, k, ()))
                         p = plus(p, self.value(p, uses[-1]), -1)

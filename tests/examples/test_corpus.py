@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import lemmata as lm
+from lemmata.audit.effort import SEARCHES
 from lemmata.numeric.search.findings import Plan
 from lemmata.numeric.search.run import search
 from lemmata.symbolic.kernel.evaluate.judge import Outcome, judge
@@ -40,7 +41,9 @@ def test_the_verdict_at_the_default_effort(name):
 @pytest.mark.parametrize("name", DEEP)
 def test_a_deep_search_refutes_the_hardest(name):
     statement = CORPUS[name].cases[0].statement
-    shards = (search(statement, Plan(effort="deep", shard=k, shards=8, shrink=False)).refutation for k in range(8))
+    shards = (
+        search(statement, Plan(effort=SEARCHES["deep"], shard=k, shards=8, shrink=False)).refutation for k in range(8)
+    )
     assert judge(statement, next(filter(None, shards))).outcome is Outcome.REFUTED
 
 

@@ -1,6 +1,5 @@
 """Derivatives against exact difference quotients and against torch.autograd."""
 
-import dataclasses
 import functools
 from fractions import Fraction
 
@@ -32,7 +31,7 @@ def floats(value):
 
 def quotient(node, point, name, direction):
     """A one-sided difference quotient, so that a kink shows. None if either end has no value."""
-    moved = dataclasses.replace(point, values={**point.values, name: point.values[name] + direction * STEP})
+    moved = point.having(values={**point.values, name: point.values[name] + direction * STEP})
     with ctx.workprec(512):
         ends = [Exact(each).value(node) for each in (moved, point)]
         if any(isinstance(end, Missing) for end in ends):

@@ -7,6 +7,7 @@ import pytest
 
 import lemmata as lm
 from lemmata.audit.diagnosis.edits import applied, edits
+from lemmata.audit.effort import EFFORTS
 from lemmata.audit.searches import proper_sizes
 from lemmata.loading import load
 from lemmata.numeric.sample.points import example
@@ -30,7 +31,7 @@ def test_a_mutant_is_never_proved_where_a_point_breaks_it(id):
             if {v.name for v in mutant.variables} <= point.values.keys() and judge(
                 mutant, point, steps=50_000
             ).outcome == "refuted":
-                prover = Prover(mutant, Attempt("quick"))
+                prover = Prover(mutant, Attempt(EFFORTS["quick"].provers))
                 assert prover.for_all_sizes() is None, claim
                 assert prover.at_sizes({size.name: point.sizes[size.name] for size in mutant.sizes}, None) is None, (
                     claim

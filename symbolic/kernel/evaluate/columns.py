@@ -67,7 +67,7 @@ class Columns:
     def of(self, root: Node) -> Column:
         for node in walk([root], lambda node: () if node in self.known else self.operands(node)):
             if node not in self.known:
-                self.interpreter.spend(1 + self.length // 16)
+                self.interpreter.budget.spend(1 + self.length // 16)
                 self.known[node] = self.apply(node, [self.known[arg] for arg in self.operands(node)])
         return self.known[root]
 
@@ -103,7 +103,7 @@ class Columns:
 
     def costly(self, function: Callable[..., Any], columns: list[Column]) -> Column:
         def counted(*row: Any) -> Any:
-            self.interpreter.spend(1)
+            self.interpreter.budget.spend(1)
             return function(*row)
 
         return _shared(counted, *columns)

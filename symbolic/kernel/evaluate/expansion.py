@@ -80,16 +80,14 @@ class Expansion(Columnwise):
         self, sizes: Mapping[str, int], room: int, *, fixed: Interpreter | None = None, quantifiers: bool = False,
         steps: int = MOST_STEPS, products: int = MOST_PRODUCTS,
     ) -> None:  # fmt: skip
-        super().__init__(sizes, steps if fixed is None else fixed.steps)
+        super().__init__(sizes, steps)
+        self.budget = (fixed or self).budget
         self.ring, self.fixed, self.quantifiers = Ring(room, products), fixed, quantifiers
         self.roots: set[int] = set()  # the unknowns for roots of polynomials, whose axioms leave them one value
         self.bound: set[int] = set()  # those that a `ForAll` binds
         self.about_sizes: list[Value] = []  # facts that may settle a guard on an unknown size
         self._settled: dict[tuple[Op, str], Value] = {}
         self._integrating: list[Node] = []
-
-    def spend(self, steps: int) -> None:
-        Interpreter.spend(self.fixed or self, steps)
 
     def leaf(self, node: Node) -> Value:
         if self.fixed is not None and node.op is not Op.PI:
@@ -145,7 +143,7 @@ class Expansion(Columnwise):
                 if is_constant(rest) and not rest.is_zero() and rest.leading_coefficient() * scale > 0:
                     return _holds(test.op, scale)
         for truth in (True, False):
-            self.spend(STEPS_A_QUERY)
+            self.budget.spend(STEPS_A_QUERY)
             if smt.contradictory(self.ring, [*self.about_sizes, Not(test) if truth else test]):
                 return truth
         return test
@@ -293,7 +291,7 @@ class Expansion(Columnwise):
         if matrix.shape[0] != matrix.shape[1]:
             raise Undecided("a matrix is not square")
         op, n = Op.LT if node.key == "pd" else Op.LE, len(matrix)
-        self.spend(2**n)
+        self.budget.spend(2**n)
         subsets = (list(s) for k in range(1, n + 1) for s in itertools.combinations(range(n), k))
         minors = (self.below(0, linalg.det(matrix[s][:, s]), op) for s in subsets)
         return conjoin(itertools.chain(flat(entrywise(self.equal, matrix, matrix.T)), minors))
@@ -377,7 +375,7 @@ class Expansion(Columnwise):
         if not random.isdisjoint(used(bottom)):
             return moment(integrand)
         groups: dict[tuple[int, ...], dict[tuple[int, ...], fmpq]] = {}
-        self.spend(len(top) * ring.room // 16)
+        self.budget.spend(len(top) * ring.room // 16)
         for powers, coefficient in top.terms():
             chance = tuple(int(n) if k in random else 0 for k, n in enumerate(powers))
             groups.setdefault(chance, {})[tuple(n - m for n, m in zip(powers, chance, strict=True))] = coefficient
@@ -394,7 +392,7 @@ class Expansion(Columnwise):
         """The mean of a product of centred Gaussians: a sum over the ways to pair them."""
         if not factors:
             return 1
-        self.spend(len(factors))
+        self.budget.spend(len(factors))
         first, *rest = factors
         pairings = ((j, rest[:k] + rest[k + 1 :]) for j in set(rest) for k in [rest.index(j)])
         return sum(rest.count(j) * covariance[first, j] * self.isserlis(others, covariance) for j, others in pairings)

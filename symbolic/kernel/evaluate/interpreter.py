@@ -19,8 +19,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from lemmata.language.core.construct import RING
-from lemmata.language.core.errors import LimitError
-from lemmata.language.core.limits import check_bits, check_entries, check_terms
+from lemmata.language.core.limits import Budget, check_bits, check_entries, check_terms
 from lemmata.language.core.node import BINDS, COMPARISONS, OVER_REGIONS, Node, Op, walk
 from lemmata.symbolic.kernel.evaluate import linalg, numbers
 from lemmata.symbolic.kernel.evaluate.linalg import Array, array, flat
@@ -133,7 +132,7 @@ class Interpreter(ABC):
 
     def __init__(self, sizes: Mapping[str, int], steps: int = MOST_STEPS) -> None:
         self.sizes = sizes
-        self.steps_left = self.steps = steps
+        self.budget = Budget(steps, f"exact evaluation is past the limit of {steps:,} steps")
         self.memos: defaultdict[int, dict[Node, Value]] = defaultdict(dict)  # by the innermost level used
 
     @abstractmethod
@@ -167,11 +166,6 @@ class Interpreter(ABC):
         """A choice by a guard that depends on unknowns."""
         raise Undecided("a guard is undecided")
 
-    def spend(self, steps: int) -> None:
-        self.steps_left -= steps
-        if self.steps_left < 0:
-            raise LimitError(f"exact evaluation is past the limit of {self.steps:,} steps")
-
     def value(self, root: Node) -> Value:
         memos, stack = self.memos, [root]
         while stack:
@@ -187,7 +181,7 @@ class Interpreter(ABC):
             except Missing as missing:
                 missing.origin = missing.origin or node
                 result = missing.with_traceback(None)
-            self.spend(1 + result.size // 4 if isinstance(result, np.ndarray) and node.op is not Op.INDEX else 1)
+            self.budget.spend(1 + result.size // 4 if isinstance(result, np.ndarray) and node.op is not Op.INDEX else 1)
             memos[node.scope][stack.pop()] = result
         return memos[root.scope][root]
 
@@ -233,11 +227,11 @@ class Interpreter(ABC):
 
     def matmul(self, node: Node, left: Array, right: Array) -> Value:
         shape, rows = self.shape(node), left if left.ndim == 2 else left[None]
-        self.spend(left.size * math.prod(right.shape[1:]) // 256)
+        self.budget.spend(left.size * math.prod(right.shape[1:]) // 256)
         return linalg.product(rows, right if right.ndim == 2 else right[:, None]).reshape(shape)[()]
 
     def matrix_function(self, node: Node, matrix: Array) -> Value:
-        self.spend(len(matrix) ** 3 // 8)
+        self.budget.spend(len(matrix) ** 3 // 8)
         return self.of_matrix(node, matrix)
 
     def needs(self, node: Node, value: Value) -> Value:
@@ -276,7 +270,7 @@ class Interpreter(ABC):
         """A binder's body at these values of its variables."""
         for variable, value in zip(binder.bound, values, strict=True):
             self.memos[variable.data.level] = {variable: value}
-        self.spend(1)
+        self.budget.spend(1)
         return self.value(binder.body)
 
     def terms(self, binder: Node, first: Number, last: Number) -> Iterable[Value]:

@@ -18,7 +18,7 @@ from lemmata.symbolic.kernel.evaluate import linalg, numbers
 from lemmata.symbolic.kernel.evaluate.exact import Exact
 from lemmata.symbolic.kernel.evaluate.interpreter import MOST_STEPS, Value
 from lemmata.symbolic.kernel.evaluate.numbers import Missing, NoValue, Undecided
-from lemmata.symbolic.kernel.evaluate.point import FiniteLaw, Point
+from lemmata.symbolic.kernel.evaluate.point import FORMATS, FiniteLaw, Point
 
 # Bits of precision, and whether irrational numbers are kept exact. Each is tried while the answer is in doubt.
 LADDER = ((128, False), (256, True), (1024, False))
@@ -142,14 +142,9 @@ def _unmet_by_sizes(statement: Statement, point: Point) -> Judgement:
 
 
 def _check_names(statement: Statement, point: Point) -> None:
-    groups: list[tuple[str, tuple[Node, ...], Mapping[str, Any]]] = [
-        ("size", statement.sizes, point.sizes),
-        ("variable", statement.variables, point.values),
-        ("random vector", statement.laws, point.laws),
-    ]
-    for what, leaves, given in groups:
-        if absent := [leaf.name for leaf in leaves if leaf.name not in given]:
-            raise SpecError(f"no value is given for the {what} {', '.join(absent)}")
+    for kind, leaves in statement.unknowns.items():
+        if absent := [leaf.name for leaf in leaves if leaf.name not in point.kinds[kind]]:
+            raise SpecError(f"no value is given for the {FORMATS[kind].noun} {', '.join(absent)}")
     if not all(type(n) is int for n in point.sizes.values()):
         raise SpecError(f"sizes must be integers, and these are {dict(point.sizes)}")
 

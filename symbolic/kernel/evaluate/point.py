@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from flint import ctx, fmpq, fmpq_poly
@@ -18,6 +18,9 @@ from lemmata.symbolic.kernel.evaluate.interpreter import Value, entrywise
 from lemmata.symbolic.kernel.evaluate.linalg import Array, array
 from lemmata.symbolic.kernel.evaluate.numbers import RATIONAL, Algebraic, Number
 
+Named = Mapping[str, Any]
+_ALWAYS_WRITTEN = ("sizes", "values")
+
 
 @dataclass(frozen=True)
 class FiniteLaw:
@@ -27,33 +30,41 @@ class FiniteLaw:
     weights: Array
 
 
-@dataclass(frozen=True)
 class Point:
-    """A value is a rational or algebraic number, or an object array of them."""
+    """For each kind of unknown in `FORMATS`, values by name. A number is rational or algebraic."""
 
-    sizes: Mapping[str, int]
-    values: Mapping[str, Value] = field(default_factory=dict)
-    laws: Mapping[str, FiniteLaw] = field(default_factory=dict)
+    def __init__(
+        self, sizes: Mapping[str, int], values: Named | None = None, laws: Named | None = None, **others: Named
+    ) -> None:
+        given = {"sizes": sizes, "values": values or {}, "laws": {} if laws is None else laws, **others}
+        self.kinds: dict[str, Named] = {kind: given.get(kind, {}) for kind in FORMATS}
+        self.sizes: Mapping[str, int] = sizes
+        self.values: Mapping[str, Value] = self.kinds["values"]
+        self.laws: Mapping[str, FiniteLaw] = self.kinds["laws"]
+
+    def having(self, **kinds: Named) -> Point:
+        """The same point, with all the unknowns of these kinds replaced."""
+        return Point(**self.kinds | kinds)
 
     def to_json(self) -> dict[str, Any]:
-        written: dict[str, Any] = {
-            "sizes": {name: int(n) for name, n in self.sizes.items()},
-            "values": {name: write(value) for name, value in self.values.items()},
+        return {
+            kind: {name: FORMATS[kind].write(value) for name, value in named.items()}
+            for kind, named in self.kinds.items()
+            if named or kind in _ALWAYS_WRITTEN
         }
-        if self.laws:
-            written["laws"] = {
-                name: {"points": write(law.points), "weights": write(law.weights)} for name, law in self.laws.items()
-            }
-        return written
 
     @staticmethod
     def from_json(written: Mapping[str, Any]) -> Point:
         if not all(type(n) is int for n in written["sizes"].values()):
             raise SpecError(f"sizes must be integers, and these are {written['sizes']}")
-        laws = {
-            name: FiniteLaw(read(law["points"]), read(law["weights"])) for name, law in written.get("laws", {}).items()
-        }
-        return Point(dict(written["sizes"]), {name: read(value) for name, value in written["values"].items()}, laws)
+        kinds = (kind for kind in FORMATS if kind in written or kind in _ALWAYS_WRITTEN)
+        return Point(**{kind: {name: FORMATS[kind].read(x) for name, x in written[kind].items()} for kind in kinds})
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Point) and self.to_json() == other.to_json()
+
+    def __repr__(self) -> str:
+        return f"Point({self.to_json()})"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Point.from_json, (self.to_json(),)
@@ -111,3 +122,23 @@ def _read_number(written: Any) -> Number:
         except (ValueError, ZeroDivisionError):
             raise SpecError(f'{written!r} is not a number such as "3", "-1/2" or "0.25"') from None
     return fmpq(written) if isinstance(written, RATIONAL) else numbers.rational(exact(written))
+
+
+class Format(NamedTuple):
+    """How one kind of unknown is named in a message, and stored in a report."""
+
+    noun: str
+    write: Callable[[Any], Any]
+    read: Callable[[Any], Any]
+
+
+# It has the keys of `statement.UNKNOWNS`.
+FORMATS = {
+    "sizes": Format("size", int, int),
+    "values": Format("variable", write, read),
+    "laws": Format(
+        "random vector",
+        lambda law: {"points": write(law.points), "weights": write(law.weights)},
+        lambda law: FiniteLaw(read(law["points"]), read(law["weights"])),
+    ),
+}

@@ -12,7 +12,7 @@ from typing import Any
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-from lemmata.language.core.errors import LimitError
+from lemmata.language.core.limits import Budget
 from lemmata.language.core.node import Op
 from lemmata.symbolic.kernel.evaluate.numbers import RATIONAL, NoValue, Number
 
@@ -36,7 +36,7 @@ class Ring:
 
     def __init__(self, room: int, products: int = MOST_PRODUCTS) -> None:
         self.context = fmpq_mpoly_ctx.get(("x", room), "lex")
-        self.room, self.products_left = room, products
+        self.room, self.budget = room, Budget(products, "the polynomials are too large to expand")
         self.one = self.context.constant(1)
         self.unknowns: dict[Hashable, Ratio] = {}
         self.sources: dict[int, frozenset[int]] = {}  # by position: the variables' entries that it depends on
@@ -57,13 +57,8 @@ class Ring:
         self.sources[position] = frozenset(inputs)
         return self.unknowns[key], True
 
-    def spend(self, products: int) -> None:
-        self.products_left -= products
-        if self.products_left < 0:
-            raise LimitError("the polynomials are too large to expand")
-
     def multiply(self, p: fmpq_mpoly, q: fmpq_mpoly) -> fmpq_mpoly:
-        self.spend(len(p) * len(q))
+        self.budget.spend(len(p) * len(q))
         return p * q
 
     def ratio(self, top: fmpq_mpoly, bottom: fmpq_mpoly) -> Number:
@@ -85,7 +80,7 @@ class Ring:
         while pending := self.rewrites and [k for k in used(p) if k in self.rewrites and k not in done]:
             done.add(pending[0])
             for relation in self.rewrites[pending[0]]:
-                self.spend(len(p) // 4)  # through many layers of masks, this is most of the work
+                self.budget.spend(len(p) // 4)  # through many layers of masks, this is most of the work
                 p = p % relation
         return p
 

@@ -51,7 +51,7 @@ class _Region(Expansion):
 
         By convexity there is one exactly if the walls leave room on its hyperplane, which has a dimension less.
         """
-        self.spend(1 + len(walls) * len(wall) // 4)
+        self.budget.spend(1 + len(walls) * len(wall) // 4)
         if (axis := next((k for k, a in enumerate(wall[:-1]) if a), None)) is None:
             return None
         unit = [a / wall[axis] for a in wall]
@@ -71,7 +71,7 @@ class _Region(Expansion):
     def sign(self, value: Number) -> int:
         if not isinstance(value, Ratio):
             return numbers.sign(value)
-        self.spend(STEPS_A_SIGN)
+        self.budget.spend(STEPS_A_SIGN)
         form = self.form(value)
         scale = abs(next(a for a in form if a))
         sides = {sign: tuple(sign * a / scale for a in form) for sign in (1, -1)}
@@ -190,7 +190,7 @@ def _stationary(gram: fmpq_mat, walls: list[Form], outer: Interpreter) -> Iterat
     width = gram.nrows()
     normals = _slopes(walls, width)
     for tight in (s for k in range(width) for s in itertools.combinations(walls, k)):
-        outer.spend(STEPS_A_FACE)
+        outer.budget.spend(STEPS_A_FACE)
         integers, _ = _slopes(tight, width).numer_denom()
         kernel, free = integers.nullspace()
         if free != width - len(tight):

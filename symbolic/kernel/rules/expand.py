@@ -106,7 +106,7 @@ class Facts:
         while True:
             before = p = self.ring.simplified(p)
             for zero in self.zeros:
-                self.ring.spend(len(p) * len(zero) // 8)
+                self.ring.budget.spend(len(p) * len(zero) // 8)
                 p = p % zero
                 if p.is_zero():
                     return p

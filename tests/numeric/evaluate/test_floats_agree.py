@@ -1,6 +1,5 @@
 """The exact, ball and float evaluators agree on random expressions, also on where there is no value."""
 
-import dataclasses
 import functools
 import importlib.util
 from typing import NamedTuple
@@ -54,7 +53,7 @@ def check_balls(node, batch, expected):
     point = exact_point(*batch, 1)
     with ctx.workprec(128):
         balls = {name: entrywise(lambda x: arb(x, 2**-100), value) for name, value in point.values.items()}
-        found = as_floats(Exact(dataclasses.replace(point, values=balls)).value(node))
+        found = as_floats(Exact(point.having(values=balls)).value(node))
     if decided := found is not None and expected is not None:
         assert np.ndim(found) == np.ndim(expected)
         assert_same(found, expected)

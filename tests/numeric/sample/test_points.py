@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, find, given, settings
 from search_claims import THEOREMS, A, B, I, M, P, Q, a, m, n, x
 
 import lemmata as lm
+from lemmata.audit.effort import SEARCHES
 from lemmata.graph import encoder_decoder
 from lemmata.numeric.sample.points import example
 from lemmata.numeric.sample.sizes import smallest, spread
@@ -105,9 +106,9 @@ def test_a_structure_reaches_points_that_nothing_else_does():
     cycles = lm.entries(n, n, lambda i, j: lm.cases((j == i - i % 3 + (i + 1) % 3, 1), otherwise=0))
     of_order_three = (P @ P @ P == I) & (lm.trace(P) == 0) & (abs(P) > 0)
     advised = lm.structure(of_order_three, P, A @ cycles @ lm.inv(A))
-    assert search(cube_roots(of_order_three), Plan(effort="quick")).refutation is None
+    assert search(cube_roots(of_order_three), Plan(effort=SEARCHES["quick"])).refutation is None
     statement = pickle.loads(pickle.dumps(cube_roots(advised)))
-    assert set(search(statement, Plan(effort="quick")).refutation.values) == {"P"}
+    assert set(search(statement, Plan(effort=SEARCHES["quick"])).refutation.values) == {"P"}
 
 
 def test_wrong_advice_gives_no_wrong_verdict():

@@ -10,6 +10,7 @@ import pytest
 from search_claims import THEOREMS, A, P, a, b, m, n, x
 
 import lemmata as lm
+from lemmata.audit.effort import SEARCHES
 from lemmata.numeric.search.findings import Plan
 from lemmata.numeric.search.run import search
 from lemmata.symbolic.kernel.evaluate.judge import Outcome, judge
@@ -22,7 +23,7 @@ def stated(then, given=(), **options):
 
 @functools.cache
 def found(name, effort="normal"):
-    return search(THEOREMS[name].cases[0].statement, Plan(effort=effort))
+    return search(THEOREMS[name].cases[0].statement, Plan(effort=SEARCHES[effort]))
 
 
 def samples(statement, findings):
@@ -70,7 +71,7 @@ def test_a_missing_value_on_a_thin_set_is_found(then):
 
 
 def test_a_missing_value_does_not_end_the_search():
-    findings = search(stated(lm.rank(lm.inv(A)) <= 2), Plan(effort="quick"))
+    findings = search(stated(lm.rank(lm.inv(A)) <= 2), Plan(effort=SEARCHES["quick"]))
     assert findings.undefined.sizes == {"n": 1}
     assert findings.refutation.sizes == {"n": 3}
 
@@ -81,31 +82,34 @@ def test_a_missing_value_does_not_end_the_search():
     ids=["only at transcendental points", "by an equality that balls cannot show"],
 )
 def test_a_violation_that_cannot_be_certified_is_a_doubt(statement):
-    findings = search(statement, Plan(effort="quick"))
+    findings = search(statement, Plan(effort=SEARCHES["quick"]))
     assert findings.refutation is None
     assert findings.doubts[0].reason
 
 
 def test_rounding_does_not_make_a_contradiction_look_met():
-    findings = search(stated(A == P, [A @ P - P @ A == lm.eye(n)]), Plan(effort="quick"))
+    findings = search(stated(A == P, [A @ P - P @ A == lm.eye(n)]), Plan(effort=SEARCHES["quick"]))
     assert findings.tallies
     assert not any(tally.samples for tally in findings.tallies)
 
 
 def test_tallies_give_the_least_slack():
-    tight, roomy = (search(stated(x @ x + c >= 1), Plan(effort="quick")).tallies[1].slack for c in (1, 3))
+    tight, roomy = (search(stated(x @ x + c >= 1), Plan(effort=SEARCHES["quick"])).tallies[1].slack for c in (1, 3))
     assert tight == 0
     assert 0.4 < roomy <= 0.5
 
 
 def test_suspects_are_tried_however_large():
     statement = stated(lm.cases((n * n == 3**10, 1), otherwise=0) * m == 0)
-    assert search(statement, Plan(effort="quick")).refutation is None
-    assert search(statement, Plan(effort="quick", suspects=({"n": 243},))).refutation.sizes == {"m": 1, "n": 243}
+    assert search(statement, Plan(effort=SEARCHES["quick"])).refutation is None
+    assert search(statement, Plan(effort=SEARCHES["quick"], suspects=({"n": 243},))).refutation.sizes == {
+        "m": 1,
+        "n": 243,
+    }
 
 
 def test_hints_choose_the_sizes():
-    findings = search(stated(x @ x >= 0, sizes={n: [200, 300]}), Plan(effort="quick"))
+    findings = search(stated(x @ x >= 0, sizes={n: [200, 300]}), Plan(effort=SEARCHES["quick"]))
     assert [tally.at["n"] for tally in findings.tallies] == [200, 300]
 
 
@@ -115,7 +119,10 @@ def test_every_size_is_tried_in_turn():
 
 
 def test_shapes_that_do_not_fit_are_reported():
-    assert search(stated(x == x, [lm.Vector("u", m) == x]), Plan(effort="quick")).misfit.sizes == {"m": 1, "n": 2}
+    assert search(stated(x == x, [lm.Vector("u", m) == x]), Plan(effort=SEARCHES["quick"])).misfit.sizes == {
+        "m": 1,
+        "n": 2,
+    }
 
 
 huge = lm.Size("huge", min=10**6)
@@ -154,4 +161,4 @@ def test_one_seed_gives_one_result_in_any_process():
 def test_the_torch_backend_refutes_too():
     pytest.importorskip("torch")
     statement = THEOREMS["not_exp_monotone"].cases[0].statement
-    assert search(statement, Plan(effort="quick", backend="torch")).refutation.sizes == {"n": 2}
+    assert search(statement, Plan(effort=SEARCHES["quick"], backend="torch")).refutation.sizes == {"n": 2}

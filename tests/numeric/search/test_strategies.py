@@ -3,6 +3,7 @@
 import pytest
 
 import lemmata as lm
+from lemmata.audit.effort import SEARCHES
 from lemmata.numeric.search.findings import Plan
 from lemmata.numeric.search.run import search
 from lemmata.symbolic.kernel.evaluate.judge import Outcome, judge
@@ -71,7 +72,7 @@ def test_a_greedy_policy_that_forgets_the_discount_is_refuted(seed, spelling):
 @pytest.mark.parametrize("spelling", SPELLINGS)
 def test_fixed_points_and_greedy_policies_are_built_exactly(spelling):
     statement = greedy_loss(*spelling, discount=a)
-    findings = search(statement, Plan(effort="quick"))
+    findings = search(statement, Plan(effort=SEARCHES["quick"]))
     assert not (findings.refutation or findings.doubts or findings.limits)
     assert sum(tally.samples for tally in findings.tallies if not trivial(statement, tally.at)) >= 20
     assert any(not trivial(statement, point.sizes) for point in findings.examples)
@@ -118,13 +119,15 @@ def test_a_near_root_is_no_doubt(then):
 
 
 def test_an_overflow_is_counted_and_followed():
-    findings = search(stated(abs(lm.recurrence(a, 30, lambda v, t: v - v**3 / 8)[30]) <= abs(a)), Plan(effort="quick"))
+    findings = search(
+        stated(abs(lm.recurrence(a, 30, lambda v, t: v - v**3 / 8)[30]) <= abs(a)), Plan(effort=SEARCHES["quick"])
+    )
     assert findings.tallies[0].overflowed > 0
     assert findings.refutation or findings.doubts
 
 
 def test_a_point_without_a_value_is_not_an_overflow():
-    [tally] = search(stated(a / a == 1), Plan(effort="quick")).tallies
+    [tally] = search(stated(a / a == 1), Plan(effort=SEARCHES["quick"])).tallies
     assert tally.undecided > 0 == tally.overflowed
 
 

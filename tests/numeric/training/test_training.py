@@ -9,6 +9,7 @@ import pytest
 from random_expressions import batches, on_examples
 
 import lemmata as lm
+from lemmata.audit.effort import SEARCHES
 from lemmata.graph import encoder_decoder
 from lemmata.language.core.node import Op, walk
 from lemmata.numeric.evaluate import backend
@@ -69,7 +70,7 @@ def test_a_seed_decides_the_run_and_checkpoints_do_not():
 
 
 def test_the_effort_deep_takes_its_own_fields():
-    run = outcome(deep={"sizes": {n: 5}, "steps": 10}, plan=Plan(effort="deep"))
+    run = outcome(deep={"sizes": {n: 5}, "steps": 10}, plan=Plan(effort=SEARCHES["deep"]))
     assert run.tallies[0].at == {"n": 5} and run.records[0]["steps"][-1] == 10
 
 

@@ -13,6 +13,7 @@ import pytest
 from partial_terms import INTEGERS, ROOT, A, a, built, k, n, point, v, x
 
 import lemmata as lm
+from lemmata.audit.effort import EFFORTS
 from lemmata.language.core.flat import dump
 from lemmata.symbolic.kernel.evaluate.judge import judge
 from lemmata.symbolic.kernel.goals import Rejected
@@ -68,7 +69,7 @@ def random_step(goal, rng):
 
 def closing(goal, depth=1):
     """A proof by one rule, or by one that takes the claim apart first, or None."""
-    attempt = Attempt("quick")
+    attempt = Attempt(EFFORTS["quick"].provers)
     for rule in ("assumption", "bounds", "cofactors"):
         if attempt.by(goal, {"rule": rule}):
             return {"rule": rule}

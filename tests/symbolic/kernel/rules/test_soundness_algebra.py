@@ -4,6 +4,7 @@ import pytest
 from near_identities import stated
 
 import lemmata as lm
+from lemmata.audit.effort import EFFORTS
 from lemmata.symbolic.certify import Prover
 from lemmata.symbolic.kernel.proof import closes, goal_of
 from lemmata.symbolic.prove import prove
@@ -27,7 +28,7 @@ def test_a_dimension_that_is_one_by_hypothesis_loses_no_term(name):
     given, then, values = ONE_BY_HYPOTHESIS[name]
     theorem = lm.Theorem("claim", given=[m == 1, *given], then=then)
     assert lm.check_at(theorem, **ONES, **values).verdict == "refuted"
-    assert Prover(theorem.cases[0].statement, Attempt("quick")).for_all_sizes() is None
+    assert Prover(theorem.cases[0].statement, Attempt(EFFORTS["quick"].provers)).for_all_sizes() is None
 
 
 def test_a_product_that_is_a_scalar_by_hypothesis_scales_a_matrix():
@@ -68,7 +69,7 @@ def test_nothing_is_learnt_from_a_part_that_need_have_no_value(shelter, part):
     point = {"n": 1, "k": 0, "A": [[1]], "c": -(part == "root"), "d": 1}
     names = {leaf.name for leaf in (*statement.sizes, *statement.variables)}
     assert lm.check_at(theorem, **{name: point[name] for name in names}).verdict == "refuted"
-    assert prove(goal_of(statement, statement.then, {}), Attempt("quick")) is None
+    assert prove(goal_of(statement, statement.then, {}), Attempt(EFFORTS["quick"].provers)) is None
 
 
 FUNCTIONS = {

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from lemmata.audit import wording
-from lemmata.audit.effort import EFFORTS
+from lemmata.audit.effort import EFFORTS, SEARCHES
 from lemmata.audit.explain import explain_fault
 from lemmata.audit.results import Finding, Json, SizeRecord
 from lemmata.audit.settings import Settings
@@ -168,9 +168,10 @@ class Searches:
             if proved and not unproved:
                 return ""
             floor = floor if varies else min(floor, len(unproved) or 1)
-            for reseed, sizes in zip(range(1, EXACT_FLOOR + 1), itertools.cycle(unproved)):
+            fruitful = [r.at for r in self.records() if r.samples and r.at in unproved and varies]
+            for reseed, sizes in zip(range(1, EXACT_FLOOR + 1), itertools.cycle(fruitful or unproved)):
                 if (proved or self.counted(proved)) and self.counted(proved) < floor:
-                    self.run(self.problem.effort.first_search, only=sizes, reseed=reseed)
+                    self.run(SEARCHES["quick"], only=sizes, reseed=reseed)
         count, records = self.counted(proved), self.records()
         overflowed = sum(r.overflowed for r in records if not r.trivial and not among(r.at, proved))
         samples = f"{wording.counted(count, 'sample')} at {'other ' * bool(proved)}sizes that are not trivial"

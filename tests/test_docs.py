@@ -6,6 +6,7 @@ import pytest
 import lemmata as lm
 
 ROOT = Path(__file__).parent.parent
+PACKAGES = ("audit", "graph", "interface", "language", "numeric", "report", "symbolic", "theorems")
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
@@ -37,7 +38,13 @@ def test_every_public_name_is_in_the_manual():
     assert [name for name in lm.__all__ if not re.search(rf"(`|`@|lm\.){name}\b", manual)] == []
 
 
-def test_the_kernels_length_is_as_stated():
-    stated = re.search(r"\(about ([\d,]+) lines\)", (ROOT / "docs/verdicts.md").read_text("utf-8"))
-    lines = sum(len(path.read_text("utf-8").splitlines()) for path in (ROOT / "symbolic/kernel").rglob("*.py"))
+@pytest.mark.parametrize("folder", ["kernel", "kernel/evaluate"])
+def test_the_kernels_length_is_as_stated(folder):
+    stated = re.search(rf"`{folder}/` \(about ([\d,]+) lines\)", (ROOT / "docs/architecture.md").read_text("utf-8"))
+    lines = sum(len(path.read_text("utf-8").splitlines()) for path in (ROOT / "symbolic" / folder).rglob("*.py"))
     assert int(stated[1].replace(",", "")) == pytest.approx(lines, rel=0.05)
+
+
+def test_no_folder_has_too_many_modules():
+    folders = {path.parent for package in PACKAGES for path in (ROOT / package).rglob("*.py")}
+    assert [folder for folder in folders if len([*folder.glob("*.py")]) > 18] == []

@@ -165,7 +165,8 @@ class Difference(Entries):
             raise Rejected("the equation does not apply there")
         parameters, free = dict(zip(equation.parameters, at, strict=True)), summands.unused(term)
         others = ((renamed(t, t.variables, free).put(parameters), c) for t, c in equation.terms.items() if t != pattern)
-        return add_to({}, ((rest.times(t), -c * self.ring.inverse(scale)) for t, c in others))
+        inverse = self.ring.inverse(scale)  # even if there is no other term: c x = 0 does not show x = 0
+        return add_to({}, ((rest.times(t), -c * inverse) for t, c in others))
 
     def replace(self, term: Term, same: Combination) -> None:
         scale = self.terms.pop(term)

@@ -6,7 +6,9 @@ from near_identities import stated
 import lemmata as lm
 from lemmata.audit.effort import EFFORTS
 from lemmata.symbolic.certify import Prover
+from lemmata.symbolic.kernel.algebra.integers import lone
 from lemmata.symbolic.kernel.proof import closes, goal_of
+from lemmata.symbolic.kernel.rules.sums import Difference
 from lemmata.symbolic.prove import prove
 from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.rewriting import by_atoms
@@ -36,6 +38,15 @@ def test_a_product_that_is_a_scalar_by_hypothesis_scales_a_matrix():
     statement = lm.Theorem("claim", given=[m == 1], then=then).cases[0].statement
     goal = goal_of(statement, statement.then, {})
     assert closes(goal, by_atoms(goal, Attempt()))
+
+
+@pytest.mark.parametrize(("given", "holds"), [([], False), ([c >= 0], False), ([c != 0], True)])
+def test_an_equation_of_one_term_is_used_only_if_its_coefficient_is_not_zero(given, holds):
+    statement = stated([c * lm.total(w) == 0, *given], lm.total(w) == 0)
+    goal = goal_of(statement, statement.then, {})
+    [term] = Difference(goal).terms
+    use = [0, "use", 0, 0, 0, *map(lone, term.variables)]
+    assert closes(goal, {"rule": "sums", "moves": [use]}) == holds
 
 
 k, A = lm.Size("k", min=0), lm.Matrix("A", n, n)

@@ -69,6 +69,7 @@ class Replay:
     def proved(self, problem: Problem, certificate: Json) -> Verdict:
         for proof in certificate.get("proofs", []):
             point_of(problem.statement, proof["example"])
+            point_of(problem.statement, {"sizes": proof["at"], "values": {}})  # the scope quotes these sizes
             require(proof["claim"] != BY_EVALUATION or not proof["defined"], "an evaluation has no further steps")
         try:
             return crosschecked(problem.statement, certificate, problem.lemmas)

@@ -71,6 +71,11 @@ def _agree(what: str, shown: Json, expected: Json, keys: Iterable[str] = ()) -> 
         require(said == found, f"{what} `{key}` should be {wording.shortened(found)}, and is {wording.shortened(said)}")
 
 
+def _undoubted(what: str, shown: Json) -> None:
+    """Only what is inconclusive has a point at which it seems to fail."""
+    require(not (shown.get("doubt") or shown.get("check_at")), f"{what} verdict leaves no point in doubt")
+
+
 class _Entry:
     """The check of one claim's entry. Whatever is wrong raises `Rejected`."""
 
@@ -102,6 +107,7 @@ class _Entry:
         checked = f"{wording.counted(self.replay.count, 'certificate')} re-checked"
         if verdict in _CERTIFIED:  # otherwise nothing says that the verdict is right, or what follows from it
             _agree("its", entry, {"as_expected": verdict.meets(claim.expect)})
+            _undoubted("its", entry)
             self.notes += [f"not re-checked: {', '.join(dict.fromkeys(self.unchecked))}"] * bool(self.unchecked)
             return Verification(claim.id, Status.OK, "; ".join([f"{verdict}: {checked}", *self.notes]))
         self.notes += [] if verdict.meets(claim.expect) else [f"its spec expects: {claim.expect}"]
@@ -198,6 +204,7 @@ class _Entry:
             if not proved or shown["verdict"] != expected.verdict:
                 return
         require(shown["verdict"] == expected.verdict, f"no certificate shows {what} verdict, {shown['verdict']}")
+        _undoubted(what, shown)
         size = rf"({'|'.join(re.escape(size.name) for size in statement.sizes)}) = \d+"
         samples = rf"(; no counterexample in [\d,]+ samples?( at (\d+ choices of sizes, up to )?{size}(, {size})*)?)?"
         lost = r"(; [\d,]+ samples? (lost to overflow|left undecided))*"

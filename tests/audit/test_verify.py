@@ -109,6 +109,9 @@ FORGERIES = [
     ("base", "sizes.0.method", "by hand"),
     ("base", "witness", {"sizes": {"n": 1}, "values": {"A": [["1"]]}}),
     ("base", "training", [{"title": "a run"}]),
+    ("base", "doubt", {"sizes": {"n": 1}, "values": {"A": [["1"]]}}),
+    ("base", "check_at", "lm.check_at(theorem, A=[[1]])"),
+    ("true", "steps.0.check_at", "lm.check_at(theorem, 0, A=[[1]], B=[[1]])"),
     ("rule", "rules", []),
     ("cited", "verdict", "proved"),
     ("cited", "scope", "proved elsewhere"),
@@ -167,6 +170,16 @@ def forged(entry, path, value):
 def test_a_forgery_fails(entries, id, path, value):
     others = [entries["false"]] if id == "top" else []
     assert verified(forged(entries[id], path, value), *others)[id].status == "FAILED"
+
+
+def test_the_sizes_of_a_proof_cannot_bring_words_into_the_scope(entries):
+    entry = forged(entries["base"], f"{PROOF}.at", {"every complex n": None})
+    entry = forged(entry, "certificates.0.verdict", "proved-small")
+    entry |= {"verdict": "proved-small", "sizes": [], "scope": "for all real values at every complex n = None"}
+    assert verified(entry)["base"][1:] == (
+        "FAILED",
+        "it is malformed: SpecError: sizes must be integers, and these are {'every complex n': None}",
+    )
 
 
 def older(entry):

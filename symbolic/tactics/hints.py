@@ -7,22 +7,27 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from lemmata.language.core import flat
-from lemmata.language.core.binding import bind, instantiate, opened, substitute
+from lemmata.language.core.binding import bind, fresh_index, instantiate, opened, substitute
 from lemmata.language.core.construct import ZERO, make
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import Node, Op, bare, conjuncts, unwrap, walk
 from lemmata.language.vocabulary.arrays import total
 from lemmata.language.vocabulary.matrices import norm
-from lemmata.symbolic.kernel.algebra.unfold import outermost, primitive, spelt
+from lemmata.symbolic.kernel.algebra.unfold import count, outermost, primitive, spelt
 from lemmata.symbolic.kernel.goals import Step
 from lemmata.symbolic.kernel.lemma import Lemma
-from lemmata.symbolic.kernel.rules.monomials import from_zero
 from lemmata.symbolic.library.matcher import Binding, Matcher, operands
 from lemmata.symbolic.tactics.products import Products, halves, squared_in
 
 ROUNDS = 4  # in which the terms of one instance trigger the next
 MOST_HINTS = 24
 MOST_TERMS = 400
+
+
+def from_zero(summed: Node) -> tuple[Node, Node, Node]:
+    """A sum's length, a fresh index that counts from 0, and the term at it."""
+    lo, i = summed.args[0], fresh_index()
+    return count(summed), i, instantiate(summed, i if lo is ZERO else make(Op.ADD, lo, i))
 
 
 class Hint(NamedTuple):

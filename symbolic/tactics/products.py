@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 
 from lemmata.language.core.construct import make
 from lemmata.language.core.node import Node, Op, bare, walk
+from lemmata.symbolic.kernel.algebra.facts import symmetric_by
 from lemmata.symbolic.kernel.algebra.unfold import outermost, spelt
-from lemmata.symbolic.kernel.rules.monomials import MEANS, Monomial, multiplied_out, symmetric_by
+from lemmata.symbolic.kernel.rules.monomials import MEANS, Monomial, multiplied_out
 
 MOST_WORDS = 16
 MOST_LETTERS = 12

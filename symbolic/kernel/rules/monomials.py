@@ -12,13 +12,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from lemmata.language.core.binding import fresh_index, instantiate, substitute
+from lemmata.language.core.binding import substitute
 from lemmata.language.core.construct import ONE, RING, ZERO, make, nonnegative
 from lemmata.language.core.errors import LimitError
 from lemmata.language.core.node import COMPARISONS, Node, Op, walk
 from lemmata.symbolic.kernel.algebra.coefficients import add_to
 from lemmata.symbolic.kernel.algebra.entries import Combination, Entries
-from lemmata.symbolic.kernel.algebra.facts import symmetric_by as symmetric_by
+from lemmata.symbolic.kernel.algebra.facts import symmetric_by
 from lemmata.symbolic.kernel.algebra.integers import Atom, Bound, Bounds, Int, indices, integer, lone
 from lemmata.symbolic.kernel.algebra.summands import Factor, Term, below, index, limits, renamed, settled
 from lemmata.symbolic.kernel.algebra.unfold import count, is_index, pick, ranges, spelt
@@ -38,12 +38,6 @@ class Monomial(NamedTuple):
 
     term: Term
     nonnegative: bool
-
-
-def from_zero(total: Node) -> tuple[Node, Node, Node]:
-    """A sum's length, a fresh index that counts from 0, and the term at it."""
-    lo, i = total.args[0], fresh_index()
-    return count(total), i, instantiate(total, i if lo is ZERO else make(Op.ADD, lo, i))
 
 
 @functools.lru_cache(maxsize=512)

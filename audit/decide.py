@@ -1,4 +1,7 @@
-"""Decides one statement: which engine runs when, and what their results add up to. Workers call the last functions."""
+"""Decides one statement: which engine runs when, and what their results add up to.
+
+Workers call `case`, `shapes`, `step`, `dropped_hypothesis` and `repair`.
+"""
 
 from __future__ import annotations
 
@@ -40,7 +43,7 @@ class Decision:
         self.suspects = self.proofs.attempt.suspects  # sizes at which a proof failed
         self.unsettled_shapes = ""
 
-    def timed(self, finding: Finding) -> Finding:
+    def noting_timeouts(self, finding: Finding) -> Finding:
         return replace(finding, clock_struck=self.proofs.clock_struck or self.searches.clock_struck)
 
     def ill_formed(self) -> Finding | None:
@@ -66,15 +69,15 @@ class Decision:
         return None
 
     def verdict(self, prove: bool = True) -> Finding:
-        """Of a statement whose shapes were not found at fault. Without `prove`, the best that it can be is `tested`."""
+        """Decide a statement that passed `ill_formed`. Without `prove`, the best that it can be is `tested`."""
         if not self.searches.enabled or self.problem.along is None:
-            return self.timed(self._verdict(prove))
+            return self.noting_timeouts(self._verdict(prove))
         from lemmata.numeric.training.experiments import run_along
 
         run = run_along(self.statement, self.problem.along, plan_for(self.problem.settings, self.effort.deepest_search))
         found = Findings(refutation=run.refutation, tallies=tuple(run.tallies), doubts=tuple(run.doubts))
         self.searches.add("training", found)
-        finding = self.timed(self._verdict(True))
+        finding = self.noting_timeouts(self._verdict(True))
         return replace(finding, scope="; ".join([finding.scope, *run.remarks]), training=tuple(run.records))
 
     def _verdict(self, prove: bool) -> Finding:
@@ -124,7 +127,7 @@ class Decision:
     def graded(self, general: Proof | None, small: list[Proof]) -> Finding:
         """What incomplete proofs, proofs at small sizes and the samples are worth together."""
         searches, proved = self.searches, [proof["at"] for proof in small if is_complete(proof)]
-        shortfall = searches.shortfall(proved) if searches.enabled else ""
+        shortfall = searches.why_too_few(proved) if searches.enabled else ""
         if obstacle := self.obstacle():  # more samples may have been drawn
             return obstacle
         records = searches.records()
@@ -137,7 +140,7 @@ class Decision:
         if not searches.enabled:
             return self.inconclusive("no complete proof was found, and the searches are off; try --engine all")
         if shortfall:
-            drawn = any(record.samples or record.overflowed for record in records if not record.trivial)
+            drawn = any(record.samples for record in records if not record.trivial)
             return (not drawn and self.untested()) or self.inconclusive(f"{shortfall}; try --effort deep")
         if general and (point := searches.any_example()):
             return self.certified(proofs=[general | {"example": point.to_json()}])
@@ -148,7 +151,7 @@ class Decision:
         return Finding(Verdict.TESTED, f"{wording.sampled(records)[2:]}; no proof{loose}", sizes=tuple(records))
 
     def untested(self) -> Finding | None:
-        """Why there is no sample at sizes that count, if the smallest such sizes show it."""
+        """Explain why no sample was found at sizes that are not trivial, if the smallest of them show the cause."""
         statement, searches, records = self.statement, self.searches, self.searches.records()
         for point in filter(None, map(searches.example_at, proper_sizes(statement, 1))):
             if (judgement := judge(statement, point)).outcome is Outcome.MET:
@@ -159,6 +162,8 @@ class Decision:
         tried = statement.hypotheses != statement.size_hypotheses and not all(record.trivial for record in records)
         if not tried and (limits := [limit for findings in searches.found for limit in findings.limits]):
             return self.inconclusive(limits[0] + "; try smaller `sizes`" * bool(statement.hints))
+        if any(record.overflowed for record in records if not record.trivial):
+            return None
         contradictory: list[Sizes] = []
         with self.proofs.within_limits():
             contradictory += filter(self.proofs.prover.absurd_at, smallest(statement, 3) if self.proofs.enabled else [])
@@ -187,7 +192,9 @@ def case(problem: Problem, prove: bool = True, *shards: Findings | Failure) -> F
 
 def shapes(problem: Problem) -> Finding:
     decision = Decision(problem)
-    return decision.ill_formed() or decision.timed(Finding(Verdict.INCONCLUSIVE, "only its shapes were checked"))
+    return decision.ill_formed() or decision.noting_timeouts(
+        Finding(Verdict.INCONCLUSIVE, "only its shapes were checked")
+    )
 
 
 def step(problem: Problem, witness: Json | None) -> Finding:
@@ -201,14 +208,16 @@ def step(problem: Problem, witness: Json | None) -> Finding:
 
 
 def dropped_hypothesis(problem: Problem, prove: bool) -> Finding:
-    """A witness or a proof for all sizes, without the work that only grades the doubt in between."""
+    """Seek a witness or a proof for all sizes. Proofs at small sizes are skipped, and samples are not graded."""
     decision = Decision(problem)
     if not (finding := decision.ill_formed()):
         decision.searches.run(problem.effort.second_search, decision.suspects)
         finding = decision.searches.fault()
     if not finding and prove and not decision.proofs.unproved_symmetry() and (general := decision.proofs.general()):
         finding = decision.proved_in_general(general)
-    return decision.timed(finding or Finding(Verdict.INCONCLUSIVE, "neither a proof nor a counterexample was found"))
+    return decision.noting_timeouts(
+        finding or Finding(Verdict.INCONCLUSIVE, "neither a proof nor a counterexample was found")
+    )
 
 
 def repair(problem: Problem, repaired: Flat, sizes: Sizes, search: str, counterexamples: Sequence[Json]) -> Finding:
@@ -235,4 +244,4 @@ def repair(problem: Problem, repaired: Flat, sizes: Sizes, search: str, countere
         searches.run(SEARCHES[search], [sizes], only=sizes)
     if not (obstacle := decision.obstacle()) and not any(r.samples and r.at == sizes for r in searches.records()):
         obstacle = decision.inconclusive("no sample was found at the sizes of the witness")
-    return decision.timed(obstacle or finding)
+    return decision.noting_timeouts(obstacle or finding)

@@ -158,7 +158,7 @@ class Searches:
         """The samples at sizes that are neither trivial nor proved."""
         return sum(r.samples for r in self.records() if not r.trivial and not among(r.at, proved))
 
-    def shortfall(self, proved: Sequence[Sizes]) -> str:
+    def why_too_few(self, proved: Sequence[Sizes]) -> str:
         """Why the samples are too weak as evidence, or an empty string. If they are only few, more are drawn first."""
         statement = self.statement
         varies = statement.variables or statement.laws
@@ -176,7 +176,7 @@ class Searches:
         overflowed = sum(r.overflowed for r in records if not r.trivial and not among(r.at, proved))
         samples = f"{wording.counted(count, 'sample')} at {'other ' * bool(proved)}sizes that are not trivial"
         if count < floor:
-            return f"only {samples} met the hypotheses and could be evaluated, and it takes {floor}"
+            return f"{'only ' * bool(count)}{samples} met the hypotheses and could be evaluated, and it takes {floor}"
         if overflowed > MOST_OVERFLOW * (count + overflowed):
             return f"it held on {samples}, but floats overflowed on more than {MOST_OVERFLOW:.0%} of those drawn"
         return ""

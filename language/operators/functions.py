@@ -47,7 +47,7 @@ def function(
     return apply
 
 
-function(
+exp: Callable[[Like], Expr] = function(
     "exp",
     domain=EVERYWHERE,
     continuity=CONTINUOUS,
@@ -55,7 +55,7 @@ function(
     latex=r"\exp",
     bounds=(0, math.inf),
 )
-function(
+log: Callable[[Like], Expr] = function(
     "log",
     domain=(lambda x: nonzero(x) if nonnegative(x.node) else x > 0, "the logarithm of a number that is not positive"),
     continuity=CONTINUOUS,

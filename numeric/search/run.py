@@ -42,28 +42,29 @@ def search(statement: Statement, plan: Plan) -> Findings:
     if plan.shrink:
         shrink(state)
     found, samplers = state.checker.found, [each for each in state.samplers.values() if each]
-    # Floats may only think that they meet an equation, so the kernel must have agreed at sizes that count.
-    trusted = not state.analysis.equations or state.confirmed
+    # Float samples of an equation count only after the kernel has confirmed one at sizes that are not trivial.
+    floats_confirmed = not state.analysis.equations or state.confirmed
     return Findings(
         refutation=found.get(Outcome.REFUTED),
         undefined=found.get(Outcome.UNDEFINED),
         misfit=found.get(Outcome.MISFIT),
         examples=tuple(state.checker.examples.values()),
-        tallies=tuple(_tally(each, trusted) for each in samplers if each.methods),
+        tallies=tuple(_tally(each, floats_confirmed) for each in samplers if each.methods),
         doubts=() if Outcome.REFUTED in found else tuple(Doubt(*each) for each in state.checker.doubts),
         limits=_limits(state),
     )
 
 
-def _tally(sampler: Sampler, trusted: bool) -> Tally:
-    counted = sampler.samples if sampler.confirmed or (trusted and not sampler.refused) else 0
+def _tally(sampler: Sampler, floats_confirmed: bool) -> Tally:
+    """Float samples are undecided if the kernel found that one of them broke the hypotheses, and confirmed none."""
+    counted = sampler.samples if sampler.confirmed or (floats_confirmed and not sampler.refused) else 0
     samples, undecided = sampler.exact_samples + counted, sampler.undecided + sampler.samples - counted
     slack = sampler.slack if samples and sampler.slack < math.inf else None
     return Tally(sampler.sizes, ", ".join(sampler.methods), samples, slack, sampler.overflowed, undecided)
 
 
 def _limits(state: Search) -> tuple[str, ...]:
-    """Those hit at sizes that the claim forces, or that its spec asks for. Other sizes were the search's choice."""
+    """The limits hit at the smallest sizes or at those that the spec asks for. Others were the search's own choice."""
     statement, limits = state.statement, [*state.limits, *((s.sizes, s.limit) for s in state.visited if s.limit)]
     if not limits:
         return ()

@@ -44,13 +44,13 @@ RULES: dict[str, Rule] = {
 }
 
 
-def fixing(statement: Statement, at: Mapping[str, int]) -> list[Node]:
+def size_equations(statement: Statement, at: Mapping[str, int]) -> list[Node]:
     return [make(Op.EQ, size, const(at[size.name])) for size in statement.sizes if size.name in at]
 
 
 def goal_of(statement: Statement, claim: Node, at: Mapping[str, int], lemmas: Sequence[Statement] = ()) -> Goal:
     """The goal that a claim follows from the statement's hypotheses, with some or none of its sizes fixed."""
-    return Goal((), claim, tuple(lemmas)).assuming(*fixing(statement, at), *statement.given)
+    return Goal((), claim, tuple(lemmas)).assuming(*size_equations(statement, at), *statement.given)
 
 
 def definedness(claim: Node) -> list[Node]:

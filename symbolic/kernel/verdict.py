@@ -2,7 +2,8 @@
 
 A certificate is JSON with the statement's digest, and one of:
   point      refutes it, leaves its conclusion without value, or breaks a shape
-  proofs     each at some sizes or none: `at`, `fit`, `claim`, `defined`, and an `example` that meets the hypotheses
+  proofs     each for the sizes `at`, or for all sizes if that is empty. It has an `example` that meets the hypotheses,
+             and proofs that the shapes `fit`, of the `claim`, and that the conclusion is `defined`
   absurd     `fit`, and a `claim` that the hypotheses are false
 With either of the last two, `symmetric` proves the statement's `symmetry_goals`.
 """
@@ -21,7 +22,7 @@ from lemmata.symbolic.kernel.evaluate.judge import Outcome, judge, misfits_by_si
 from lemmata.symbolic.kernel.evaluate.point import Point
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.implied import symmetry_goals
-from lemmata.symbolic.kernel.proof import check, definedness, fixing, goal_of
+from lemmata.symbolic.kernel.proof import check, definedness, goal_of, size_equations
 from lemmata.symbolic.kernel.trivial import trivial
 
 Certificate = Mapping[str, Any]
@@ -35,8 +36,8 @@ _OF_A_POINT = {
 
 
 def fit_goals(statement: Statement, at: Mapping[str, int]) -> list[Goal]:
-    """That the hypotheses' shapes fit by the sizes alone, and the conclusion's by the hypotheses."""
-    by_sizes = Goal((*fixing(statement, at), *statement.size_hypotheses), FALSE)
+    """The goals that show that shapes agree. For those in hypotheses, only the hypotheses on sizes may be used."""
+    by_sizes = Goal((*size_equations(statement, at), *statement.size_hypotheses), FALSE)
     goals = [by_sizes.showing(condition.proposition) for condition in to_fit(all_of(statement.given))]
     by_hypotheses = goal_of(statement, FALSE, at)
     return goals + [by_hypotheses.showing(condition.proposition) for condition in to_fit(statement.then)]
@@ -51,7 +52,7 @@ def certified(
 ) -> Verdict:
     """What the certificate establishes, given lemmas that are proved. Raises `Rejected` if it is not valid.
 
-    Every goal of its proofs is added to `goals`.
+    Every goal that is checked is appended to `goals`.
     """
     goals = [] if goals is None else goals
     if certificate.get("statement") != statement.digest:
@@ -68,7 +69,7 @@ def certified(
         return Verdict.VACUOUS
     verdicts = {_by_proof(statement, proof, lemmas, goals) for proof in certificate["proofs"]}
     if len(verdicts) != 1:
-        raise Rejected("a certificate needs proofs, all of one strength")
+        raise Rejected("a certificate needs proofs that all give the same verdict")
     if all(trivial(statement, proof["at"]) for proof in certificate["proofs"]):
         raise Rejected("it is proved only at trivial sizes")
     return verdicts.pop()

@@ -89,7 +89,7 @@ def _by_proof(
 ) -> Verdict:
     at, example = proof["at"], Point.from_json(proof["example"])
     if (
-        any(example.sizes.get(name) != n for name, n in at.items())
+        not at.items() <= example.sizes.items()
         or not judge(statement, example, conclusion=False).met
     ):
         raise Rejected("the example does not meet the hypotheses at the proof's sizes")

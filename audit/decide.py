@@ -240,8 +240,10 @@ def repair(problem: Problem, repaired: Flat, sizes: Sizes, search: str, countere
         sizes = min(choices, key=lambda at: sum(abs(at[name] - n) for name, n in sizes.items()), default=sizes)
     if among(sizes, [record.at for record in finding.sizes if record.outcome == "proved"]):
         return finding
-    if search in SEARCHES:  # "training" has run again, along the problem's own training
+    if search in SEARCHES and not searches.sampled(sizes, by=search):  # "training" has run again in any case
         searches.run(SEARCHES[search], [sizes], only=sizes)
-    if not (obstacle := decision.obstacle()) and not any(r.samples and r.at == sizes for r in searches.records()):
+    if not searches.sampled(sizes) and not searches.fault():
+        searches.run(SEARCHES["quick"], only=sizes, reseed=1)
+    if not (obstacle := decision.obstacle()) and not searches.sampled(sizes):
         obstacle = decision.inconclusive("no sample was found at the sizes of the witness")
     return decision.noting_timeouts(obstacle or finding)

@@ -132,6 +132,11 @@ class Searches:
     def tallies(self) -> list[Tally]:
         return [tally for findings in self.found for tally in findings.tallies]
 
+    def sampled(self, sizes: Sizes, by: str | None = None) -> bool:
+        """Whether any search, or one of this name, has seen the claim hold at these sizes."""
+        found = (each for name, each in zip(self.names, self.found, strict=True) if by in (None, name))
+        return any(tally.samples and tally.at == sizes for each in found for tally in each.tallies)
+
     def records(self) -> list[SizeRecord]:
         """One record for each choice of sizes, whatever searched it."""
         statement, records = self.statement, []

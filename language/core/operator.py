@@ -83,6 +83,7 @@ def declare(name: str, record: Operator) -> None:
     op = Op(name)
     if OPERATORS.setdefault(op, record) is not record:
         raise ValueError(f"the primitive {name} is declared twice")
+    setattr(Op, name.upper(), op)
     op.entrywise = record.entrywise
     if count := sum(role in (Role.BOUND_INDEX, Role.BOUND_REAL) for role in record.takes):
         BINDS[op] = count

@@ -78,7 +78,8 @@ def exact_points(search: Search) -> None:
         search.each([sampler], one_point)
         search.exact_work -= (work := before - search.budget.left + 1e5)
         spent[sampler] += work if sampler.layout.width else math.inf
-    counting = [each for each in samplers if search.nontrivial(each) and each.candidates]
+    untried = [each for each in samplers if each.candidates]
+    counting = [*filter(search.nontrivial, untried)] or [each for each in untried if each in search.suspects]
     if not any(each.exact_samples for each in counting):
         search.each(counting[:1], lambda each: each.submit(each.candidates[0], keep=True))
 

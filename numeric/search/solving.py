@@ -42,6 +42,7 @@ def size_equations(search: Search) -> None:
     statement = search.statement
     written = walk([*statement.given, statement.then], lambda n: n.args[1:] if n.key and n.args[1:] else n.args)
     equations = (node for node in written if node.op is Op.EQ and node.static and not node.loose)
+    equations = (each for each in equations if not any(part.shape for part in walk([each])))  # arrays are too costly
     for equation in equations if search.effort.solver_sizes else ():
         if not any(static_value(equation, each.sizes) for each in search.visited):
             found = search.unvisited(itertools.islice(sizes.solutions(statement, equation, _GRID), 6))

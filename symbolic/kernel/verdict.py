@@ -88,10 +88,7 @@ def _by_proof(
     statement: Statement, proof: Mapping[str, Any], lemmas: Sequence[Statement], goals: list[Goal]
 ) -> Verdict:
     at, example = proof["at"], Point.from_json(proof["example"])
-    if (
-        not at.items() <= example.sizes.items()
-        or not judge(statement, example, conclusion=False).met
-    ):
+    if not at.items() <= example.sizes.items() or not judge(statement, example, conclusion=False).met:
         raise Rejected("the example does not meet the hypotheses at the proof's sizes")
     if proof["claim"] == BY_EVALUATION:
         if statement.variables or statement.laws or any(size.name not in at for size in statement.sizes):

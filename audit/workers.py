@@ -72,7 +72,7 @@ def _prepare(limit_memory: bool) -> None:
     os.dup2(2, 1)  # FLINT complains on standard output, where a report may be going
     os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
     sys.setrecursionlimit(MOST_FRAMES)
-    gc.set_threshold(50_000)  # expression graphs hold no cycles, and scanning them often is wasted
+    gc.set_threshold(50_000, 100)  # expression graphs hold no cycles, and scanning them often is wasted
     sys.set_int_max_str_digits(0)
     if sys.version_info < (3, 12):  # which dropped this unused hook; it makes every `Op.ADD` three times as slow
         del enum.EnumType.__getattr__  # type: ignore[attr-defined]

@@ -172,8 +172,8 @@ def _critical(nodes: list[Node]) -> Iterator[Polynomial]:
     terms += [make(Op.SUB, scalar, constant) for constant in constants[:4] for scalar in scalars[:4]]
     for term in dict.fromkeys(terms):
         small = not term.shape and len([*itertools.islice(walk([term]), MOST_NODES)]) < MOST_NODES
-        if small and all(factor in scalars for factors in polynomial(term) for factor in factors):
-            yield polynomial(term)
+        if small and (expanded := polynomial(term)) and set().union(*expanded) <= {*scalars}:
+            yield expanded
 
 
 def _shown(value: Value) -> str:

@@ -33,7 +33,10 @@ class Counted(Exact):
 
     def strict(self, node: Node, args: list[Value]) -> Value:
         if node.op is not Op.INDEX:
-            self.budget.spend(sum(getattr(arg, "size", 0) for arg in args) // 4)
+            entries = 0
+            for arg in args:
+                entries += getattr(arg, "size", 0)
+            self.budget.spend(entries // 4)
         if node.op is Op.MATMUL and not all(map(is_rational, args)):
             self.budget.spend(args[0].size * args[1].size // max(len(args[1]), 1) // 8)
         return super().strict(node, args)

@@ -63,10 +63,10 @@ class Exact(Columnwise):
     def compare(self, op: Op, left: Number, right: Number) -> bool:
         return numbers.order(left, right) in _COMPARISONS[op]
 
-    def strict(self, node: Node, args: list[Value]) -> Value:
+    def comparison(self, node: Node, left: Value, right: Value) -> Value:
         if node.op is Op.EQ and self.transposed(*node.args) and self.evidently_symmetric(node.args[0]):
             return True
-        return super().strict(node, args)
+        return super().comparison(node, left, right)
 
     def definite(self, node: Node, matrix: Array) -> Value:
         if matrix.shape[0] == matrix.shape[1] and linalg.is_rational(matrix):

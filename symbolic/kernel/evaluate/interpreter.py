@@ -87,9 +87,11 @@ def first_missing(values: Iterable[Value]) -> Missing | None:
 
 
 def whole(x: Number) -> int:
+    if isinstance(x, int):
+        return x
     if not isinstance(x, RATIONAL):
         raise Undecided("an index or a size is not a known integer")
-    return x if isinstance(x, int) else numbers.floor(x)
+    return numbers.floor(x)
 
 
 def _stack(items: Sequence[Value]) -> Array:
@@ -173,8 +175,10 @@ class Interpreter(ABC):
             if node in memos[node.scope]:
                 stack.pop()
                 continue
-            if unknown := [arg for arg in eager(node) if arg not in memos[arg.scope]]:
-                stack += reversed(unknown)
+            for arg in reversed(eager(node)):
+                if arg not in memos[arg.scope]:
+                    stack.append(arg)
+            if stack[-1] is not node:
                 continue
             try:
                 result = self.apply(node)
@@ -187,14 +191,16 @@ class Interpreter(ABC):
 
     def known(self, node: Node) -> Value:
         """The value, raising if it is missing."""
-        result = self.value(node)
+        memo = self.memos[node.scope]
+        result = memo[node] if node in memo else self.value(node)
         if isinstance(result, Missing):
             raise result
         return result
 
     def shape(self, node: Node) -> tuple[int, ...]:
-        shape = tuple(whole(self.known(n)) for n in node.shape)
-        if min(shape, default=0) < 0:
+        if not (shape := tuple(map(whole, map(self.known, node.shape)))):
+            return shape
+        if min(shape) < 0:
             raise NoValue("a dimension is negative")
         check_entries(shape)
         return shape
@@ -203,12 +209,11 @@ class Interpreter(ABC):
         for condition, reason in node.requires:
             if (fits := self.known(condition)) is not True:
                 raise NoValue(reason) if fits is False else Undecided(reason)
-        needed = node.unbound if node.op in BINDS else () if node.op in _LAZY else eager(node)
-        args = [self.memos[arg.scope][arg] for arg in needed]
-        for arg in args:
-            if isinstance(arg, Missing):
-                return first_missing(args)
-        return self.strict(node, args)
+        args, complete = [], True
+        for arg in node.unbound if node.op in BINDS else () if node.op in _LAZY else eager(node):
+            args.append(value := self.memos[arg.scope][arg])
+            complete = complete and not isinstance(value, Missing)
+        return self.strict(node, args) if complete else first_missing(args)
 
     def strict(self, node: Node, args: list[Value]) -> Value:
         """An operation, once the arguments that it always needs have values."""
@@ -216,9 +221,9 @@ class Interpreter(ABC):
         return routine(self, node, *args) if routine else entrywise(self.function(node), *args)
 
     def index(self, node: Node, array: Array, i: Number) -> Value:
-        if not 0 <= whole(i) < len(array):
+        if not 0 <= (position := whole(i)) < len(array):
             raise NoValue("an index is out of range")
-        return array[whole(i)]
+        return array[position]
 
     def named(self, node: Node, *args: Value) -> Value:
         if shortcut := SHORTCUTS.get(node.key):
@@ -313,7 +318,7 @@ def _on_entries(function: Callable[..., Number]) -> Callable[..., Value]:
     return lambda self, node, *args: entrywise(function, *args)
 
 
-_LAZY = (Op.CASES, Op.AND, Op.OR)  # they evaluate their own arguments, and only as many as they need
+_LAZY = {Op.CASES, Op.AND, Op.OR}  # they evaluate their own arguments, and only as many as they need
 # What each primitive does, given the interpreter, the node and the values of its arguments. An entrywise one that is
 # not here is in the interpreter's own table of functions.
 ROUTINES: dict[Op, Callable[..., Value]] = {
@@ -334,7 +339,7 @@ ROUTINES: dict[Op, Callable[..., Value]] = {
     Op.MATMUL: Interpreter.matmul,
     Op.PERMUTATION: _plain(lambda n, t: _permutation(whole(n), whole(t))),
     **dict.fromkeys([Op.DET, Op.INV, Op.PINV, Op.RANK, Op.EXPM, Op.SQRTM, Op.EIGENVALUES], Interpreter.matrix_function),
-    **dict.fromkeys(COMPARISONS, Interpreter.comparison),
+    **dict.fromkeys(COMPARISONS, lambda self, node, left, right: self.comparison(node, left, right)),
     Op.NOT: _plain(negate),
     Op.AND: lambda self, node: conjoin(map(self.value, node.args)),
     Op.OR: lambda self, node: negate(conjoin(negate(self.value(part)) for part in node.args)),

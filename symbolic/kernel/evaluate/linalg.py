@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -33,7 +34,7 @@ def scaled(matrix: Array, factor: Number) -> Array:
 
 
 def is_rational(value: Any) -> bool:
-    return all(isinstance(entry, RATIONAL) for entry in flat(value))
+    return all(map(isinstance, flat(value), itertools.repeat(RATIONAL)))
 
 
 def has_balls(value: Any) -> bool:

@@ -31,6 +31,9 @@ NOISE = 1e-9  # a relative violation below this is as likely to be rounding
 _MOST_ENTRIES = 1 << 19  # in one batch
 _KEPT = 8
 
+# Once it has freed a block this large, glibc keeps a batch's memory for the next, which can double the speed.
+np.empty(6 * _MOST_ENTRIES)
+
 
 class Context:
     """What the samplers of one statement share. `rechecks` is the work for points that floats probably misjudge."""

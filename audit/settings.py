@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from lemmata.audit.effort import EFFORTS
-
 CHOICES = {
-    "effort": tuple(EFFORTS),
+    "effort": ("quick", "normal", "deep"),  # not read from `effort.py`, since every pytest run imports this module
     "engine": ("all", "symbolic", "numeric"),
     "backend": ("numpy", "torch"),
     "device": ("cpu", "cuda"),

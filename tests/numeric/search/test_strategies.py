@@ -80,7 +80,7 @@ def test_fixed_points_and_greedy_policies_are_built_exactly(spelling):
 
 def test_a_fixed_point_of_a_relu_layer_is_built():
     given = [abs(A) <= 1 / (2 * n), x == lm.relu(A @ x + lm.Vector("bias", n)), n >= 8]
-    assert refuted(stated(x @ x <= lm.Vector("bias", n) @ lm.Vector("bias", n) / 2, given), effort="quick")
+    assert refuted(stated(x @ x <= lm.Vector("bias", n) @ lm.Vector("bias", n) / 2, given), effort=SEARCHES["quick"])
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-SOURCES := $(sort $(shell find interface audit report numeric symbolic graph language theorems \
+SOURCES := $(sort $(shell find interface audit report reader numeric symbolic graph language theorems \
 	-type f -not -path '*/__pycache__/*'))
 # A strict editable install links each file, which lets mypy and editors see the package. A new file needs it again.
 STAMP := $(shell echo $(SOURCES) | cksum | cut -d ' ' -f 1)

@@ -123,6 +123,7 @@ class Theorem(Claim):
     steps: Prop | Sequence[Prop] = ()
     along: Any = None
     sizes: Mapping[Expr, Iterable[int] | int] = field(default_factory=dict)
+    partial: str = ""  # why `given` may lack some of the hypotheses; a failure is then `inconclusive`
     _sites: Mapping[str, str] = field(init=False)
 
     def __post_init__(self) -> None:

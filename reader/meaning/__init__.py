@@ -1,0 +1,1 @@
+"""From trees to shapes, values and expressions of the spec language."""

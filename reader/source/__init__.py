@@ -1,0 +1,1 @@
+"""From files to sentences and formulas, with macros expanded and every token in its place."""

@@ -56,11 +56,14 @@ class Reference(NamedTuple):
     label: str
 
 
+DirectiveKind = Literal["given", "skip", "complete"]
+
+
 @dataclass(frozen=True, eq=False)
 class Directive:
-    """A comment `% lemmata: ...`. It stands before the formula that it is inside or on the line of, or else in place."""
+    """A comment `% lemmata: ...`. It stands before the formula that it is inside or on the line of, else in place."""
 
-    kind: Literal["given", "skip", "complete"]
+    kind: DirectiveKind
     location: Location
     parts: tuple[str | Formula | Reference, ...] = ()  # what follows `given`, read as a sentence
     inside: bool = False  # it was written within a display, so `skip` is about the row on its line or the next

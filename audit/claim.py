@@ -11,12 +11,14 @@ from lemmata.audit import wording
 from lemmata.audit.cache import Cache
 from lemmata.audit.cases import LEANED_ON, combined, placed, proved_statements, step_result, weakest
 from lemmata.audit.diagnosis.repairs import RepairSearch
-from lemmata.audit.effort import EFFORTS
+from lemmata.audit.effort import CHEAP_EFFORTS, EFFORTS
+from lemmata.audit.links.doubts import excused, is_excused, link_result
 from lemmata.audit.results import WITNESSED, Finding, HypothesisResult, Json, Result, StepResult
 from lemmata.audit.settings import Settings
 from lemmata.audit.tasks import Problem, Runner, Stages, together
 from lemmata.language.core.errors import SpecError
 from lemmata.language.theorem import Case, Cited, Claim, Theorem, Verdict
+from lemmata.reader.claims import Link
 
 _FINAL = (Verdict.ERROR, Verdict.ILL_FORMED, Verdict.REFUTED)  # one such case decides the claim
 _SETTLED = (*_FINAL, Verdict.VACUOUS, Verdict.PROVED)  # more effort would change nothing
@@ -26,7 +28,8 @@ class ClaimAudit:
     """Generators that yield the tasks and put their findings together. `used` has the results of the claim's `uses`."""
 
     def __init__(self, claim: Claim, used: Sequence[Result], settings: Settings, cache: Cache | None) -> None:
-        self.claim, self.used, self.effort = claim, used, EFFORTS[settings.effort]
+        self.claim, self.used = claim, used
+        self.effort = (CHEAP_EFFORTS if isinstance(claim, Link) else EFFORTS)[settings.effort]
         self.settings = replace(settings, jobs=None, scheduler=None, cache=True)  # these are no part of a task's key
         self.runner = Runner(cache, self.effort)
         self.cases = claim.cases if isinstance(claim, Theorem) else ()
@@ -34,12 +37,16 @@ class ClaimAudit:
         self.failures: list[str] = []  # why a part of the diagnosis is missing
 
     def result(self, diagnose: bool) -> Stages[Result]:
-        finding = self.with_lemmas((yield from self.finding(diagnose)))
-        finding = replace(finding, seconds=self.runner.seconds, clock_struck=self.runner.clock_struck)
+        if isinstance(self.claim, Link):
+            result = yield from link_result(self.claim, self.runner, self.settings, diagnose)
+        else:
+            finding = self.with_lemmas((yield from self.finding(diagnose)))
+            result = excused(Result(**vars(finding), claim=self.claim))
+        result = replace(result, seconds=self.runner.seconds, clock_struck=self.runner.clock_struck)
         leans_on: dict[str, Verdict] = {}
         for used in self.used:
             leans_on |= {**({used.id: used.verdict} if used.verdict in LEANED_ON else {}), **used.leans_on}
-        return Result(**vars(finding), claim=self.claim, leans_on=leans_on, cached=self.runner.all_cached)
+        return replace(result, leans_on=leans_on, cached=self.runner.all_cached)
 
     def finding(self, diagnose: bool) -> Stages[Finding]:
         try:
@@ -57,7 +64,7 @@ class ClaimAudit:
         if sharded and findings[weakest(findings)].verdict not in (*_FINAL, Verdict.VACUOUS):
             findings = yield from self.decided(self.settings.effort, findings)
         finding = combined(self.cases, [*map(placed, findings, self.cases)])
-        if diagnose and finding.verdict is not Verdict.ERROR:
+        if diagnose and finding.verdict is not Verdict.ERROR and not is_excused(finding.verdict, self.claim):
             return (yield from self.diagnosed(finding, self.cases[weakest(findings)]))
         return finding
 

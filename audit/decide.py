@@ -190,6 +190,10 @@ def case(problem: Problem, prove: bool = True, *shards: Findings | Failure) -> F
     return replace(finding, implied=implied_conditions(problem.statement)) if finding.verdict.holds else finding
 
 
+def ready() -> None:
+    """A task whose only effect is that its worker imports this module."""
+
+
 def shapes(problem: Problem) -> Finding:
     decision = Decision(problem)
     return decision.ill_formed() or decision.noting_timeouts(

@@ -75,3 +75,17 @@ EFFORTS = {
         ),
     ),
 }  # fmt: skip
+
+# For the links of a paper, which come in hundreds and get no diagnosis.
+_CHEAP = replace(
+    EFFORTS["quick"],
+    seconds=30,
+    first_search=_GLANCE,
+    second_search=replace(_QUICK, name="cheap", small_sizes=6, optimising=0.05),
+    provers=ProofEffort(),
+)
+CHEAP_EFFORTS = {
+    "quick": replace(_CHEAP, provers=EFFORTS["quick"].provers),
+    "normal": _CHEAP,
+    "deep": EFFORTS["normal"],
+}

@@ -6,9 +6,12 @@ import functools
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, is_dataclass
 from types import UnionType
-from typing import Any, get_args, get_origin, get_type_hints
+from typing import TYPE_CHECKING, Any, get_args, get_origin, get_type_hints
 
 from lemmata.language.theorem import Claim, Theorem, Verdict
+
+if TYPE_CHECKING:  # workers import this module, and know nothing of papers
+    from lemmata.reader.claims import Paper
 
 FORMAT = 1
 Json = Mapping[str, Any]
@@ -77,6 +80,17 @@ class HypothesisResult:
 
 
 @dataclass(frozen=True)
+class Confirmed:
+    """One of a link's rescues or edits, with which the engines find that it holds."""
+
+    text: str
+    position: int  # among the link's own
+    verdict: Verdict
+    scope: str
+    certificates: tuple[Json, ...] = ()
+
+
+@dataclass(frozen=True)
 class Finding:
     """What the engines established about one statement, or about all the cases of one claim."""
 
@@ -120,6 +134,10 @@ class Result(Finding):
     claim: Claim
     leans_on: Mapping[str, Verdict] = field(default_factory=dict)  # the failing or cited claims along its `uses`
     cached: bool = False
+    may_lack_context: bool = False  # if so, a doubt is no surprise
+    as_read: Verdict | None = None  # the failure that `inconclusive` stands for, since context may be missing
+    rescues: tuple[Confirmed, ...] = ()
+    edits: tuple[Confirmed, ...] = ()
 
     @property
     def id(self) -> str:
@@ -127,7 +145,12 @@ class Result(Finding):
 
     @property
     def as_expected(self) -> bool:
-        return self.verdict.meets(self.claim.expect)
+        return is_expected(self.verdict, self.claim.expect, self.may_lack_context)
+
+    @property
+    def holds_if(self) -> list[str]:
+        """The hypotheses, in words, each of which makes a failing link hold."""
+        return [each.text for each in self.rescues]
 
     def __repr__(self) -> str:
         return f"<{self.id}: {self.verdict}. {self.scope}>"
@@ -139,6 +162,7 @@ class Report:
     seed: int = 0
     effort: str = "normal"
     interrupted: bool = False
+    papers: tuple[Paper, ...] = ()  # those that were read as LaTeX; their links are among the claims
 
 
 _field_types = functools.cache(get_type_hints)
@@ -155,6 +179,10 @@ def restored(kind: Any, data: Any) -> Any:
     if isinstance(kind, type) and is_dataclass(kind):
         return kind(**{name: restored(_field_types(kind)[name], value) for name, value in data.items()})
     return Verdict(data) if kind is Verdict else data
+
+
+def is_expected(verdict: Verdict, expect: str, may_lack_context: bool) -> bool:
+    return verdict.meets(expect) or (may_lack_context and verdict is Verdict.INCONCLUSIVE and expect == "holds")
 
 
 def corrected_by(claim: Claim) -> str | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import functools
+import contextlib
 import math
 import queue
 from collections import defaultdict, deque
@@ -27,29 +27,48 @@ class Executor(Protocol):
     def close(self) -> None: ...
 
 
+class Pool:
+    """The workers of one audit or of several in turn. They start when the first task comes."""
+
+    def __init__(self, settings: Settings, most: int | None = None) -> None:
+        wanted = settings.jobs or cores()
+        self.settings, self.size = settings, wanted if most is None else min(wanted, most)
+        self._executor: Executor | None = None
+
+    def executor(self) -> Executor:
+        limit_memory = self.settings.device == "cpu"  # CUDA reserves far more than it uses
+        if self._executor is None and self.settings.scheduler:
+            from lemmata.audit.cluster import Cluster
+
+            self._executor = Cluster(self.settings.scheduler, limit_memory=limit_memory)
+        elif self._executor is None:
+            self._executor = Workers(self.size, limit_memory=limit_memory)
+        return self._executor
+
+    def warm(self) -> None:
+        """Have the workers import the engines now, so that no later task waits for that."""
+        for _ in range(self.size):
+            self.executor().submit(Runner(None, EFFORTS["quick"]).task("decide:ready"))
+
+    def results(self, claims: Iterable[Claim], diagnose: bool = True) -> Iterator[Result]:
+        """In the order in which they finish."""
+        if self.settings.scheduler:
+            self.executor()
+        workers = math.inf if self.settings.scheduler else self.size
+        return Scheduler(self.settings, diagnose, self.executor, workers).results(list(claims))
+
+    def close(self) -> None:
+        if self._executor:
+            self._executor.close()
+
+
 def audit(
     claims: Iterable[Claim], settings: Settings | None = None, diagnose: bool = True
 ) -> Generator[Result, None, None]:
     """Results in the order in which they finish. Closing the generator kills the workers."""
     claims, settings = list(claims), settings or Settings()
-    limit_memory = settings.device == "cpu"  # CUDA reserves far more than it uses
-    workers = min(settings.jobs or cores(), len(claims) * max(EFFORTS[settings.effort].shards, 1))
-
-    @functools.cache
-    def executor() -> Executor:
-        if not settings.scheduler:
-            return Workers(workers, limit_memory=limit_memory)
-        from lemmata.audit.cluster import Cluster
-
-        return Cluster(settings.scheduler, limit_memory=limit_memory)
-
-    try:
-        if settings.scheduler:
-            executor()
-        yield from Scheduler(settings, diagnose, executor, math.inf if settings.scheduler else workers).results(claims)
-    finally:
-        if executor.cache_info().currsize:
-            executor().close()
+    with contextlib.closing(Pool(settings, len(claims) * max(EFFORTS[settings.effort].shards, 1))) as pool:
+        yield from pool.results(claims, diagnose)
 
 
 @dataclass(eq=False)

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, TypeVar
 
 from lemmata.audit.cache import Cache, code_digest, digest
-from lemmata.audit.effort import EFFORTS, Effort
+from lemmata.audit.effort import CHEAP_EFFORTS, EFFORTS, Effort
 from lemmata.audit.results import Finding, restored
 from lemmata.audit.settings import Settings
 from lemmata.audit.workers import Done, Failure, Task
@@ -30,10 +30,11 @@ class Problem:
     lemmas: tuple[Statement, ...] = ()  # the proved statements of the claims that it uses
     steps: tuple[Node, ...] = ()  # of the printed proof
     along: Training | None = None
+    cheap: bool = False  # it is one of hundreds
 
     @property
     def effort(self) -> Effort:
-        return EFFORTS[self.settings.effort]
+        return (CHEAP_EFFORTS if self.cheap else EFFORTS)[self.settings.effort]
 
     def at(self, effort: str) -> Problem:
         return replace(self, settings=replace(self.settings, effort=effort))

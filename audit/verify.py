@@ -15,15 +15,29 @@ from typing import Any, NamedTuple
 from lemmata.audit import wording
 from lemmata.audit.cases import LEANED_ON, combined, placed, step_result, weakest
 from lemmata.audit.diagnosis.edits import added_hypotheses, applied, as_repair, displayed, edits, widened
+from lemmata.audit.links.doubts import excuse, is_excused, may_lack_context
+from lemmata.audit.links.entries import from_text, remedies
 from lemmata.audit.proofs import Proofs, implied_conditions
 from lemmata.audit.replay import Replay, point_of, require
-from lemmata.audit.results import FAILING, WITNESSED, Finding, Json, Repair, SizeRecord, StepResult, from_spec
+from lemmata.audit.results import (
+    FAILING,
+    WITNESSED,
+    Confirmed,
+    Finding,
+    Json,
+    Repair,
+    SizeRecord,
+    StepResult,
+    from_spec,
+    is_expected,
+)
 from lemmata.audit.settings import Settings
 from lemmata.audit.tasks import Problem
 from lemmata.language.core.errors import LimitError, SpecError
 from lemmata.language.printing.latex import latex
 from lemmata.language.statement import Statement
 from lemmata.language.theorem import Case, Cited, Claim, Theorem, Verdict
+from lemmata.reader.claims import Link
 from lemmata.symbolic.crosscheck import UnsoundError
 from lemmata.symbolic.kernel.evaluate.judge import missing_hypothesis
 from lemmata.symbolic.kernel.evaluate.point import Point
@@ -82,6 +96,7 @@ class _Entry:
     def __init__(self, claim: Claim, entry: Json) -> None:
         self.claim, self.entry, self.verdict = claim, entry, Verdict(entry["verdict"])
         self.cases = claim.cases if isinstance(claim, Theorem) else ()
+        self.as_read = Verdict(entry.get("as_read") or self.verdict)  # what the certificates must show
         self.trains = any(case.along for case in self.cases)
         self.unchecked: list[str] = []
         self.notes: list[str] = []
@@ -89,9 +104,14 @@ class _Entry:
 
     def verification(self, verdicts: Mapping[str, Any]) -> Verification:
         claim, entry, verdict = self.claim, self.entry, self.verdict
-        spec = from_spec(claim)
+        spec, expected = (
+            from_spec(claim) | from_text(claim),
+            is_expected(verdict, claim.expect, may_lack_context(claim)),
+        )
         require(entry["digests"] == spec["digests"], "the statement has changed since the report was written")
         require((verdict is Verdict.CITED) == isinstance(claim, Cited), "only a spec makes a claim `cited`")
+        require(not is_excused(verdict, claim), f"its context may be incomplete, so it cannot be {verdict}")
+        require(self.cases or self.as_read is verdict, "it has no statement that could fail as read")
         if self.cases:
             self.theorem()
         else:
@@ -105,12 +125,12 @@ class _Entry:
             self.notes.append(f"a fresh proof replaced {wording.counted(fresh, 'old certificate')} that did not replay")
             self.unchecked.append("the rules that an old certificate names")
         checked = f"{wording.counted(self.replay.count, 'certificate')} re-checked"
-        if verdict in _CERTIFIED:  # otherwise nothing says that the verdict is right, or what follows from it
-            _agree("its", entry, {"as_expected": verdict.meets(claim.expect)})
+        if self.as_read in _CERTIFIED:  # otherwise nothing says that the verdict is right, or what follows from it
+            _agree("its", entry, {"as_expected": expected})
             _undoubted("its", entry)
             self.notes += [f"not re-checked: {', '.join(dict.fromkeys(self.unchecked))}"] * bool(self.unchecked)
             return Verification(claim.id, Status.OK, "; ".join([f"{verdict}: {checked}", *self.notes]))
-        self.notes += [] if verdict.meets(claim.expect) else [f"its spec expects: {claim.expect}"]
+        self.notes += [] if expected else [f"its spec expects: {claim.expect}"]
         rest = f"of its parts, {checked}" if self.replay.count else "nothing was checked"
         return Verification(claim.id, Status.SKIPPED, "; ".join([f"{verdict}: not re-checked", rest, *self.notes]))
 
@@ -126,7 +146,7 @@ class _Entry:
         return {id: verdict for id, verdict in found.items() if verdict in LEANED_ON}
 
     def theorem(self) -> None:
-        entry, verdict = self.entry, self.verdict
+        entry, verdict = self.entry, self.as_read
         records = [SizeRecord(**record) for record in entry["sizes"]]
         findings = [self.case(case, records) for case in self.cases]
         require(len(entry["certificates"]) == sum(len(f.certificates) for f in findings), "a certificate is astray")
@@ -143,17 +163,51 @@ class _Entry:
         scope, *remark = re.split(r" (\(no diagnosis(?: of some \w+)?: .*\))$", entry["scope"])
         self.unchecked += [f'"{remark[0]}"'] if remark else []
         scope = self.without_implied(scope)
-        if finding.verdict is verdict and findings[weakest(findings)].certificates:
+        if isinstance(self.claim, Link):
+            self.remedies(self.claim)
+        if verdict is not self.verdict:
+            self.excused(finding)
+        elif finding.verdict is verdict and findings[weakest(findings)].certificates:
             self.scope("its", scope, finding, "(; .*)?" if case.along else "")
         require(self.trains or not entry["training"], "its spec has no training")
         self.unchecked += ["the training"] * bool(entry["training"])
 
-        undiagnosed = verdict in (Verdict.ERROR, Verdict.INCONCLUSIVE) or (remark and self.replay.older)
+        undiagnosed = self.verdict in (Verdict.ERROR, Verdict.INCONCLUSIVE) or (remark and self.replay.older)
         self.steps([case] if verdict in WITNESSED else self.cases, required=not undiagnosed)
         self.hypotheses()
-        require(verdict in WITNESSED or not entry["repairs"], f"a claim that is {verdict} has no repairs")
+        require(self.verdict in WITNESSED or not entry["repairs"], f"a claim that is {self.verdict} has no repairs")
         for k, repair in enumerate(entry["repairs"]):
             self.repair(f"repair {k + 1}'s", case, repair)
+
+    def excused(self, finding: Finding) -> None:
+        """It fails as read, and is called inconclusive for a reason that the claim itself must give."""
+        claim, entry = self.claim, self.entry
+        require(self.verdict is Verdict.INCONCLUSIVE and finding.verdict in FAILING, "it does not fail as read")
+        unsettled = [rescue.text for rescue in claim.rescues] if isinstance(claim, Link) else []
+        holds_if = entry["holds_if"] if isinstance(claim, Link) else []
+        scopes = [scope for each in ("", *unsettled) if (scope := excuse(finding, claim, holds_if, each))]
+        require(scopes, f"nothing keeps it from being {finding.verdict}")
+        expected = next(filter(entry["scope"].startswith, scopes), scopes[0])
+        self.scope("its", entry["scope"], replace(finding, scope=expected))
+
+    def remedies(self, link: Link) -> None:
+        """Each rescue and edit is one that the reader proposes, and a proof of it is replayed."""
+        confirmed: dict[str, list[Confirmed]] = {"rescues": [], "edits": []}
+        for kind, found in confirmed.items():
+            for shown in self.entry[kind]:
+                what, verdict = f"the verdict with `{shown['text']}`", Verdict(shown["verdict"])
+                require(self.as_read in FAILING and verdict.holds, f"{what} is out of place")
+                require(shown["position"] in range(len(getattr(link, kind))), f"the reader has no `{shown['text']}`")
+                proposal = getattr(link, kind)[shown["position"]]
+                finding = self.replay.finding(proposal.statement, shown["certificates"])
+                require(finding.verdict is verdict, f"no certificate shows {what}, {verdict}")
+                require(shown["scope"].startswith(finding.scope), f"the scope of {what} should be {finding.scope!r}")
+                self.unchecked += ["the samples"] * (verdict in _SAMPLED_TOO)
+                found.append(
+                    Confirmed(proposal.text, shown["position"], verdict, shown["scope"], shown["certificates"])
+                )
+        require(not confirmed["rescues"] or self.verdict is Verdict.INCONCLUSIVE, "a hypothesis rescues it")
+        _agree("its", self.entry, remedies(link, **confirmed))
 
     def case(self, case: Case, records: Sequence[SizeRecord]) -> Finding:
         label = case.parameters, case.statement.digest

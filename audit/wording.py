@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from lemmata.audit.results import SizeRecord
+from lemmata.audit.results import Json, SizeRecord
 
 CITED = "not checked by machine; taken from its source"
 
@@ -63,6 +64,18 @@ def lost(records: Sequence[SizeRecord]) -> str:
     overflowed, undecided = sum(r.overflowed for r in records), sum(r.undecided for r in records)
     counts = {"lost to overflow": overflowed, "left undecided": undecided}
     return "".join(f"; {counted(n, 'sample')} {how}" for how, n in counts.items() if n)
+
+
+def holds_if(hypotheses: Sequence[str]) -> str:
+    return f"holds if {', or if '.join(hypotheses)}; that was not found in the text"
+
+
+def values(witness: Json | None) -> str:
+    """A clause for a witness's values, if it has any. Long ones are left to the JSON report."""
+    written = {name: json.dumps(value).replace('"', "") for name, value in (witness or {}).get("values", {}).items()}
+    return (
+        f"; the witness is {assignment({name: shortened(text) for name, text in written.items()})}" if written else ""
+    )
 
 
 def implied(conditions: Sequence[str]) -> str:

@@ -114,7 +114,7 @@ def test_a_cached_misfit_names_the_line_that_it_has_now():
 
 
 def test_the_caches_key_covers_all_that_a_task_can_import():
-    graph = pytest.importorskip("grimp").build_graph("lemmata", cache_dir=None)
+    graph = pytest.importorskip("grimp").build_graph("lemmata", cache_dir=None, exclude_type_checking_imports=True)
     tasks = [f"lemmata.audit.{name}" for name in ("decide", "searches", "diagnosis.candidates", "workers")]
     imported = {module for task in tasks for module in graph.find_upstream_modules(task)}
     assert {".".join(module.split(".")[:2]) for module in imported} == {package.__name__ for package in PACKAGES}

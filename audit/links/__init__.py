@@ -1,0 +1,1 @@
+"""The links of a paper, and other claims whose context may be incomplete."""

@@ -4,12 +4,17 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Sequence
+from dataclasses import replace
 
 from lemmata.audit.results import Report, Result
 from lemmata.language.printing.symbols import GREEK
 from lemmata.language.theorem import Verdict
+from lemmata.reader.claims import Paper
 from lemmata.report import wording
-from lemmata.report.outline import Code, Line, Part, headline, outline, titled
+from lemmata.report.mathml import is_plain_mathematics
+from lemmata.report.outline import Code, Line, Part, Section, headline, outline, titled
+from lemmata.report.paper import outline as paper_outline
 from lemmata.report.values import Formula
 
 _PREAMBLE = r"""\documentclass{article}
@@ -103,13 +108,35 @@ def _label(result: Result) -> str:
 
 def _claim(result: Result) -> list[str]:
     title = f": {escape(result.claim.title)}" if result.claim.title else ""
-    lines = [rf"\subsubsection*{{{_code(result.id)}{title}{_label(result)}}}", r"\begin{lemmataclaim}"]
-    for heading, body in outline(result):
+    lines = [rf"\subsubsection*{{{_code(result.id)}{title}{_label(result)}}}"]
+    return lines + _sections(outline(result))
+
+
+def _sections(sections: Sequence[Section]) -> list[str]:
+    lines = [r"\begin{lemmataclaim}"]
+    for heading, body in sections:
         lines.append(rf"\item[\textit{{{heading}}}] " + "\n\n".join(map(_line, body)))
     return [*lines, r"\end{lemmataclaim}", ""]
 
 
-def _body(report: Report) -> list[str]:
+def _vetted(line: Line) -> Line:
+    """A paper's names are a stranger's LaTeX, so a command that may do more than typeset is printed, and not run."""
+    return [Code(p.text) if isinstance(p, Formula) and not is_plain_mathematics(p.latex) else p for p in line]
+
+
+def _paper(paper: Paper, report: Report) -> list[str]:
+    lines = [rf"\section*{{Audit report: {escape(paper.title or paper.root)}}}"]
+    lines += [escape(f"{paper_outline.counts(paper, report)} {wording.conditions(report)}"), paper_outline.CAVEAT, ""]
+    for heading, entries in paper_outline.groups(paper, report).items():
+        lines += [rf"\subsection*{{{heading}}}", r"\begin{itemize}\raggedright"]
+        for place, _, said, sections in entries:
+            lines.append(r"\item " + _line(_vetted([Code(place), ": ", *said] if place else said)))
+            lines += _sections([Section(title, [*map(_vetted, body)]) for title, body in sections]) if sections else []
+        lines += [r"\end{itemize}", ""]
+    return lines
+
+
+def _specs(report: Report) -> list[str]:
     lines = [r"\section*{Audit report}", escape(f"{wording.tally(report.results)} {wording.conditions(report)}")]
     lines += [wording.CAVEAT, ""]
     for heading, results in wording.groups(report).items():
@@ -128,7 +155,9 @@ def _body(report: Report) -> list[str]:
 
 
 def render(report: Report) -> str:
-    body = "\n".join(_body(report))
+    specs = replace(report, results=paper_outline.other_results(report))
+    papers = [line for paper in report.papers for line in _paper(paper, report)]
+    body = "\n".join(papers if papers and not specs.results else papers + _specs(specs))
     # A name may use one of the paper's own macros. Where that is not at hand, its name is printed.
     formulas = "\n".join(line.partition(r"\lemmatamath")[2] for line in body.splitlines())
     commands = sorted(set(re.findall(r"\\([a-zA-Z]+)", formulas.replace(r"\\", ""))))

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 
 from lemmata.audit.results import Report, Result
 from lemmata.language.theorem import Verdict
+from lemmata.reader.claims import Paper
 from lemmata.report import wording
-from lemmata.report.outline import Code, Line, Part, headline, outline, titled
+from lemmata.report.outline import Code, Line, Part, Section, headline, outline, titled
+from lemmata.report.paper import outline as paper_outline
 from lemmata.report.values import Formula
 
 
@@ -33,17 +37,40 @@ def _line(line: Line) -> str:
     return re.sub(r"^(\d+)([.)])|^([-+])", lambda m: rf"{m[1] or ''}\{m[2] or m[3]}", "".join(map(_part, line)).strip())
 
 
-def _claim(result: Result) -> list[str]:
-    lines = [f"### {escape(result.id)}" + (f": {escape(result.claim.title)}" if result.claim.title else ""), ""]
-    for title, body in outline(result):
+def _sections(sections: Sequence[Section]) -> list[str]:
+    lines = []
+    for title, body in sections:
         if len(body) == 1:
             lines.append(f"- **{title}:** {_line(body[0])}")
         else:
             lines += [f"- **{title}:**", *(f"  - {_line(line)}" for line in body)]
-    return [*lines, ""]
+    return lines
+
+
+def _claim(result: Result) -> list[str]:
+    heading = f"### {escape(result.id)}" + (f": {escape(result.claim.title)}" if result.claim.title else "")
+    return [heading, "", *_sections(outline(result)), ""]
+
+
+def _paper(paper: Paper, report: Report) -> str:
+    lines = [f"# Audit report: {escape(paper.title or paper.root)}", ""]
+    lines += [f"{paper_outline.counts(paper, report)} {wording.conditions(report)}", "", paper_outline.CAVEAT, ""]
+    for heading, entries in paper_outline.groups(paper, report).items():
+        lines += [f"## {heading}", ""]
+        for entry in entries:
+            lines.append("- " + _line([Code(entry.place), ": ", *entry.headline] if entry.place else entry.headline))
+            lines += [f"  {line}" for line in _sections(entry.sections)]
+        lines.append("")
+    return "\n".join(lines)
 
 
 def render(report: Report) -> str:
+    specs = replace(report, results=paper_outline.other_results(report))
+    papers = [_paper(paper, report) for paper in report.papers]
+    return "\n".join(papers if papers and not specs.results else [*papers, _specs(specs)])
+
+
+def _specs(report: Report) -> str:
     lines = ["# Audit report", "", f"{wording.tally(report.results)} {wording.conditions(report)}", ""]
     lines += [wording.CAVEAT, ""]
     for heading, results in wording.groups(report).items():

@@ -13,19 +13,39 @@ _ATTRIBUTES = {"columnalign", "fence", "form", "linethickness", "mathvariant", "
 _BREAKS = set("=≠<>≤≥∧∨⇒⇔≔+−")
 _BEFORE_A_SIGN = _BREAKS | set("([{,;·")
 _BOLD = str.maketrans("01", "𝟎𝟏")
+_REFERENCE = re.compile("&#x([0-9A-Fa-f]{4,5});")
+_DEFINING = re.compile(r"\\(def|(re)?new|Declare)")  # the converter would expand these, perhaps without end
+_LONGEST = 4_000
 _SHORTEST_RUN = 6  # elements between two places where a line may break
+
+
+def _converted(source: str) -> Element | None:
+    try:
+        return convert_to_element(source.replace(r"\;:=\;", "≔"))
+    except Exception:  # latex2mathml's errors share no base
+        return None
+
+
+def is_plain_mathematics(source: str) -> bool:
+    """Whether every command in a stranger's formula is one that the converter typesets."""
+    if len(source) > _LONGEST or _DEFINING.search(source) or (root := _converted(source)) is None:
+        return False
+    return bool(len(root)) and not any(re.search(r"\\[a-zA-Z@]", element.text or "") for element in root.iter())
+
+
+def mathml_or_source(source: str, written: str) -> Markup:
+    """A paper's formula, or else what its author typed."""
+    return mathml(source) if is_plain_mathematics(source) else Markup("<code>{}</code>").format(written)
 
 
 @functools.lru_cache(maxsize=4096)
 def mathml(source: str) -> Markup:
     """One formula, in pieces between which the line may break. What cannot be typeset is shown as its source."""
-    try:
-        root = convert_to_element(source.replace(r"\;:=\;", "≔"))
-    except Exception:  # latex2mathml's errors share no base
+    if (root := _converted(source)) is None:
         return Markup("<code>{}</code>").format(source)
     # The library writes its tree out unescaped, so we write it out ourselves.
     for element in root.iter():
-        element.text = element.text and re.sub(r"&#x(\w{4,5});", lambda match: chr(int(match[1], 16)), element.text)
+        element.text = element.text and _REFERENCE.sub(lambda match: chr(int(match[1], 16)), element.text)
         element.attrib = {name: value for name, value in element.items() if name in _ATTRIBUTES}
     for element in reversed(list(root.iter())):
         _refine(element)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -14,11 +15,14 @@ from lemmata.language.printing.latex import RELATIONS, declaration, definition, 
 from lemmata.language.printing.symbols import symbol
 from lemmata.language.theorem import Case, Claim, Theorem, Verdict, propositions
 from lemmata.language.training import Experiment
+from lemmata.reader.claims import Edit, Link
+from lemmata.reader.source.document import Location
 from lemmata.report import wording
 from lemmata.report.values import Formula, entry, formula
 
 MOST_DEFINITIONS = 30
 MOST_ENTRIES_LISTED = 6
+AROUND_AN_EDIT = 60  # characters of a long line, on either side
 DIFF = ("− ", "+ ")  # what a line of a repair starts with, before and after the edit
 
 
@@ -53,6 +57,11 @@ def with_code(words: str) -> list[Part]:
     return [Code(part) if k % 2 else part for k, part in enumerate(re.split("`([^`]+)`", words))]
 
 
+def with_latex(words: str) -> list[Part]:
+    """The reader's words, in which dollars quote the author's LaTeX."""
+    return [Code(part) if k % 2 else part for k, part in enumerate(re.split(r"\$([^$]+)\$", words))]
+
+
 def case_shown(result: Result) -> Case | None:
     """The case of the witness, or else the first."""
     if not isinstance(result.claim, Theorem):
@@ -66,7 +75,15 @@ def corrections(result: Result, results: Iterable[Result]) -> list[Result]:
     return [other for other in results if other.verdict.holds and corrected_by(other.claim) == result.id]
 
 
+def near(location: Location, link: Link) -> str:
+    """A place, as seen from a link."""
+    return f"line {location.first}" if location.file == link.location.file else f"{location.file}:{location.first}"
+
+
 def about(claim: Claim) -> list[Section]:
+    if isinstance(claim, Link):
+        context = ([f"{near(cue.location, claim)}: ", *with_latex(cue.text)] for cue in claim.context)
+        return _sections({"Written": [[Code(" ".join(claim.written.split()))]], "Context": context})
     corrects = corrected_by(claim)
     return _sections(
         {
@@ -197,6 +214,29 @@ def _repairs(result: Result) -> Iterator[Line]:
             yield from ((sign, Formula(*pair)) for sign, *pair in zip(DIFF, typeset, texts, strict=True) if pair[1])
 
 
+def _edits(result: Result) -> Iterator[Line]:
+    if not isinstance(link := result.claim, Link):
+        return
+    for confirmed in result.edits:
+        edit = link.edits[confirmed.position]
+        yield [f"{near(edit.location, link)}: ", *with_code(edit.text), "; then it is ", confirmed.verdict]
+        for sign, source in zip(DIFF, _changed(edit), strict=True):
+            yield from ((sign, Code(line)) for line in textwrap.dedent(source).splitlines())
+
+
+def _changed(edit: Edit) -> list[str]:
+    """The source before and after. A whole paragraph may stand on one line, so what is far from the change is cut."""
+    sources = [edit.before, edit.after]
+    head = _shared_start(*sources)
+    tail = _shared_start(*(source[head:][::-1] for source in sources))
+    start, end = (n - AROUND_AN_EDIT if n > 2 * AROUND_AN_EDIT else 0 for n in (head, tail))
+    return ["…" * bool(start) + source[start : len(source) - end] + "…" * bool(end) for source in sources]
+
+
+def _shared_start(a: str, b: str) -> int:
+    return next((k for k, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
+
+
 def _hypotheses(result: Result) -> Iterator[Line]:
     case = case_shown(result)
     given = {repr(node): node for node in case.statement.given} if case else {}
@@ -221,6 +261,11 @@ def evidence(result: Result) -> list[Section]:
             assumes: ([Code(condition)] for condition in result.assumes),
             "Steps": _steps(result),
             "Repairs": _repairs(result),
+            "Holds if": (
+                [*with_latex(text), "; then it is ", each.verdict]
+                for text, each in zip(result.holds_if, result.rescues, strict=True)
+            ),
+            "Repair": _edits(result),
             "Hypotheses": _hypotheses(result),
             "Leans on": ([Code(used), ", which is ", verdict] for used, verdict in result.leans_on.items()),
             "Standard rules": [[", ".join(result.rules)]],
@@ -246,7 +291,7 @@ def headline(result: Result) -> Line:
     violation, witness, step = result.violation, result.witness, result.first_faulty_step
     if step is not None and result.verdict.holds:
         return [f"The conclusion stands, but step {step + 1} of its printed proof is {result.steps[step].verdict}."]
-    if not violation or not witness or violation.relation in ("", "!="):
+    if result.as_read or not violation or not witness or violation.relation in ("", "!="):
         return [wording.sentence(wording.scope(result))]
     alike: dict[int, list[str]] = {}
     for name, n in witness["sizes"].items():

@@ -16,6 +16,7 @@ from rich.text import Text
 
 from lemmata.audit.results import FAILING, Report, Result
 from lemmata.language.theorem import Claim, Verdict
+from lemmata.reader.claims import Link
 from lemmata.report import outline, wording
 
 FEW = 5  # claims, whose evidence is all printed unasked
@@ -34,15 +35,21 @@ def plain_text(*parts: outline.Part, style: str = "") -> Text:
     return Text.assemble(*styled, style=style, overflow="fold")
 
 
-def emit(stream: TextIO, *blocks: Text | Table | Padding, width: int = 0) -> None:
+def emit(stream: TextIO, *blocks: Text | Table | Padding, width: int = 0, wrap: bool = True) -> None:
     """`width` is the least that the blocks need. No line is padded to the right."""
     console = Console(file=stream, highlight=False)
     console.width = max(console.width if console.is_terminal else _PIPE_WIDTH, width)
     with console.capture() as capture:
         for block in blocks:
-            console.print(block)
+            console.print(block, soft_wrap=not wrap)
     stream.write(re.sub(r" +\n", "\n", capture.get()))
     stream.flush()
+
+
+def start_afresh(stream: TextIO) -> None:
+    """Clear a terminal. Elsewhere, leave a blank line."""
+    console = Console(file=stream)
+    console.clear() if console.is_terminal else console.line()
 
 
 def new_table(*headings: str) -> Table:
@@ -92,8 +99,9 @@ def print_report(report: Report, stream: TextIO, *, verbose: bool = False) -> No
 def print_claims(claims: Sequence[Claim], stream: TextIO) -> None:
     table = new_table("claim", "expects", "what it says")
     for claim in claims:
-        source = f"({claim.source})" if claim.title and claim.source else claim.source
-        table.add_row(plain_text(claim.id), plain_text(claim.expect), plain_text(f"{claim.title} {source}".strip()))
+        title = claim.written if isinstance(claim, Link) else claim.title
+        source = f"({claim.source})" if title and claim.source else claim.source
+        table.add_row(plain_text(claim.id), plain_text(claim.expect), plain_text(" ".join(f"{title} {source}".split())))
     if claims:
         emit(stream, table, width=max(len(claim.id) for claim in claims) + 48)
 

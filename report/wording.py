@@ -63,6 +63,8 @@ MEANINGS = {
 def meaning(result: Result) -> Meaning:
     if isinstance(result.claim, Experiment) and result.verdict is Verdict.TESTED:
         return Meaning("Every run met the goal, on data drawn from the seed.", "It says nothing about other draws.")
+    if result.as_read:
+        return Meaning("It fails as it was read, which may lack some of its hypotheses.", "It need not be an error.")
     return MEANINGS[result.verdict]
 
 

@@ -1,0 +1,139 @@
+"""What a report says about a paper, as groups of entries. Each format only decides how an entry looks."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from lemmata.audit.results import FAILING, Report, Result
+from lemmata.audit.wording import holds_if
+from lemmata.language.core.node import Op
+from lemmata.language.theorem import Verdict
+from lemmata.reader.claims import Link, Paper, Relation
+from lemmata.report import outline, wording
+from lemmata.report.outline import Code, Line, Section
+from lemmata.report.values import Formula
+
+CAVEAT = "Each verdict is about a line as it was read here. Where that is not what the line means, it says nothing."
+MOST_PLACES = 4  # named in a short list of what is unread
+LONGEST_QUOTE = 70
+
+
+class Entry(NamedTuple):
+    place: str  # `file:line`, or empty if it is about several
+    kind: str  # "error", "doubt", "undecided", "note", "unread" or "holds"
+    headline: Line
+    sections: Sequence[Section] = ()
+
+
+def kind_of(result: Result) -> str:
+    if result.verdict in FAILING:
+        return "error"
+    return "holds" if result.verdict.holds else "doubt" if result.as_read else "undecided"
+
+
+def audited(paper: Paper, report: Report) -> dict[Link, Result]:
+    """The results for the paper's links, in the order of the text."""
+    results = {result.claim: result for result in report.results}
+    return {link: results[link] for link in paper.links if link in results}
+
+
+def other_results(report: Report) -> tuple[Result, ...]:
+    """Those of the claims that came from specs."""
+    links = {link for paper in report.papers for link in paper.links}
+    return tuple(result for result in report.results if result.claim not in links)
+
+
+def headline(link: Link, result: Result) -> Line:
+    if result.verdict is Verdict.ILL_FORMED:
+        return [f"the shapes do not fit: {result.scope}"]
+    if result.verdict in FAILING:
+        return ["this line is false. ", *outline.headline(result)]
+    if result.holds_if:
+        return outline.with_latex(holds_if(result.holds_if))
+    if result.as_read:
+        return outline.with_latex(f"fails as read; {link.partial}") if link.partial else [result.scope]
+    return [result.verdict, f": {result.scope}"] if result.verdict.holds else [result.scope]
+
+
+def sections(link: Link, result: Result) -> list[Section]:
+    """The line as written and as read, its context and the evidence."""
+    stated = {section.title: section.lines for section in outline.statement(result)}
+    about, read = outline.about(link), Section("Read as", stated.pop("Then"))
+    whole = result.violation and [[Formula(result.violation.latex, result.violation.text)]] == read.lines
+    hidden = ("Wrong entries", "Standard rules", *["Fails"] * bool(whole))
+    evidence = [each for each in outline.evidence(result) if each.title not in hidden]
+    read_as = [] if link.cases[0].statement.then.op is Op.MISFIT else [read]  # the headline has all of that
+    return [*about[:1], *read_as, *map(Section._make, stated.items()), *about[1:], *evidence]
+
+
+def _briefly(link: Link, result: Result) -> Line:
+    """The headline with the line's own words, its first edit and the lines of its context."""
+    edit = [part for each in result.edits[:1] for part in ("; it would hold if you ", *outline.with_code(each.text))]
+    places = ", ".join(dict.fromkeys(outline.near(cue.location, link) for cue in link.context))
+    quote: Line = ["“", _quoted(link.written), "” " if result.as_read else "”: "]
+    return [*quote, *headline(link, result), *edit, f" (context: {places})" * bool(places)]
+
+
+def _quoted(source: str) -> Code:
+    words = " ".join(source.split())
+    return Code(words if len(words) <= LONGEST_QUOTE else words[: LONGEST_QUOTE - 1] + "…")
+
+
+def groups(
+    paper: Paper, report: Report, path: Callable[[str], str] = str, *, verbose: bool = False
+) -> dict[str, list[Entry]]:
+    """What a reader should see, the gravest first. `path` says how to name one of the paper's files."""
+    results = audited(paper, report)
+
+    def entries(kind: str, *, full: bool, rescued: bool = False) -> Iterable[Entry]:
+        for link, result in results.items():
+            if kind_of(result) == kind and bool(result.rescues) == rescued:
+                said = (headline(link, result), sections(link, result)) if full else (_briefly(link, result), ())
+                yield Entry(f"{path(link.location.file)}:{link.line}", kind, *said)
+
+    found = {
+        "Errors": entries("error", full=True),
+        "Lines that need a hypothesis": entries("doubt", full=True, rescued=True),
+        "Lines that may rest on missing context": entries("doubt", full=verbose),
+        "Undecided": entries("undecided", full=verbose),
+        "Notes": (Entry(f"{path(at.file)}:{at.first}", "note", [text]) for at, text in paper.notes),
+        "Unread": _unread(paper, path, verbose),
+        "Lines that hold": entries("holds", full=verbose),
+    }
+    return {title: members for title, each in found.items() if (members := list(each))}
+
+
+def _unread(paper: Paper, path: Callable[[str], str], verbose: bool) -> Iterable[Entry]:
+    by_reason: dict[str, list[Relation]] = {}
+    for relation in (each for each in paper.relations if each.kind == "unread"):
+        by_reason.setdefault(relation.reason, []).append(relation)
+    for reason, relations in sorted(by_reason.items(), key=lambda item: -len(item[1])):
+        places = [f"{path(each.location.file)}:{each.location.first}" for each in relations]
+        details: list[Line] = [[" (", _quoted(each.detail), ")"] if each.detail else [] for each in relations]
+        if verbose:
+            for place, each, detail in zip(places, relations, details, strict=True):
+                yield Entry(place, "unread", [_quoted(each.written), f": {reason}", *detail])
+            continue
+        named = [
+            part
+            for place, detail in zip(places[:MOST_PLACES], details, strict=False)
+            for part in (", ", place, *detail)
+        ]
+        rest = f" and {len(places) - MOST_PLACES} more" * (len(places) > MOST_PLACES)
+        yield Entry("", "unread", [f"{reason} ({len(places)}): ", *named[1:], rest])
+
+
+def counts(paper: Paper, report: Report) -> str:
+    """What became of the paper's relations, in one line."""
+    results = audited(paper, report).values()
+    kinds = Counter([*map(kind_of, results), *(relation.kind for relation in paper.relations)])
+    verdicts = ", ".join(f"{n} {verdict}" for verdict, n in wording.counts([*results]).items() if verdict.holds)
+    holding = f"{wording.counted(kinds['holds'], 'link')} hold{'s' * (kinds['holds'] == 1)}"
+    rare = {"undecided": kinds["undecided"], "not audited": kinds["link"] - len(results), "skipped": kinds["skipped"]}
+    parts = [wording.counted(kinds["error"], "error"), wording.counted(kinds["doubt"], "doubt")]
+    parts += [holding + f" ({verdicts})" * bool(verdicts), wording.counted(kinds["definition"], "definition")]
+    return (
+        ", ".join([*parts, f"{kinds['unread']:,} unread", *(f"{n:,} {words}" for words, n in rare.items() if n)]) + "."
+    )

@@ -1,0 +1,214 @@
+"""Expressions as the Python of a spec, in the public names."""
+
+from __future__ import annotations
+
+import keyword
+import unicodedata
+from collections.abc import Sequence
+
+from lemmata.language.core.construct import FALSE, TRUE
+from lemmata.language.core.flat import dump
+from lemmata.language.core.node import Node, Op
+from lemmata.language.printing.text import plain_name, slice_keys
+from lemmata.report.source import PRECEDENCE, Code
+
+_RESERVED = {*keyword.kwlist, "lm", "Fraction", "abs", "load", "__debug__"}
+_MARKS = {"'": " prime", "′": " prime", "*": " star", "+": " plus ", "^-1": " inv", "-": " minus ", "∇": " nabla "}
+# The symbol, and how tightly it binds.
+_INFIX = {
+    Op.ADD: (" + ", "sum"), Op.SUB: (" - ", "sum"), Op.MUL: (" * ", "product"), Op.DIV: (" / ", "product"),
+    Op.FLOORDIV: (" // ", "product"), Op.MOD: (" % ", "product"), Op.MATMUL: (" @ ", "product"),
+    Op.EQ: (" == ", "comparison"), Op.LE: (" <= ", "comparison"), Op.LT: (" < ", "comparison"),
+}  # fmt: skip
+_BINDERS = {Op.SUM: "Sum", Op.PRODUCT: "Product", Op.MAX: "Max", Op.FORALL: "forall", Op.ENTRIES: "entries"}
+# The primitives and defined operations that are public under their own name, and take their operands in order.
+_CALLS = (
+    "cos det eigenvalues exp expm inv log maximum pinv rank sin sqrtm "
+    "binomial diag eye factorial grad iff implies invertible jacobian kron lambda_max lambda_min leaky_relu "
+    "matrix_power minimum norm off_kinks ones orthogonal outer pd psd relu reshape sigma_max sigma_min sign "
+    "singular_values softmax sqrt symmetric total trace vec zeros"
+)
+_FUNCTIONS = {name: f"lm.{name}" for name in _CALLS.split()}
+_FUNCTIONS |= {"abs": "abs", "diagonal": "lm.diag", "p_norm": "lm.norm", "step": "lm.mask"}
+
+
+class _NoPublicNameError(Exception):
+    """The public names cannot say exactly this."""
+
+
+def string(text: str) -> str:
+    """A literal for any text. LaTeX is easier to read in a raw one."""
+    if text.isprintable() and '"' not in text and not text.endswith("\\"):
+        return ("r" if "\\" in text else "") + f'"{text}"'
+    return repr(text)
+
+
+def identifier(name: str) -> str:
+    r"""As near to a name as Python allows: `\hat{x}'` is `x_hat_prime`."""
+    plain = plain_name(unicodedata.normalize("NFKC", name))
+    for mark, word in _MARKS.items():
+        plain = plain.replace(mark, word)
+    stem = "_".join("".join(c if f"a{c}".isidentifier() and c != "_" else " " for c in plain).split()) or "v"
+    stem = unicodedata.normalize("NFKC", stem if stem.isidentifier() else f"v{stem}")
+    return f"{stem}_" if stem in _RESERVED else stem
+
+
+class Writer:
+    """Writes the claims of one spec in turn. A name is declared before its first use, and again where it changes."""
+
+    def __init__(self, reserved: Sequence[str]) -> None:
+        self.reserved = set(reserved)
+        self.imports: set[str] = set()
+        self.declared: dict[str, Node] = {}  # what each name stands for by now
+        self.names: dict[Node, str] = {}  # in the present claim
+        self.declarations: list[str] = []  # that the present claim needs
+
+    def next_claim(self) -> None:
+        self.names, self.declarations = {}, []
+
+    def proposition(self, node: Node) -> str:
+        try:
+            text = self.code(node).text
+            compile(text, "", "eval")  # Python has a limit on nesting. Nothing is run
+        except (_NoPublicNameError, RecursionError, SyntaxError, MemoryError):
+            self.imports.add("from lemmata.language.core.flat import load")
+            return f"lm.Prop(*load({dump([node])!r}))"
+        return text
+
+    def code(self, node: Node) -> Code:
+        if node in self.names:
+            return Code(self.names[node])
+        op, args = node.op, node.args
+        if op in _INFIX:
+            return self._infix(*_INFIX[op], *args)
+        if op in _BINDERS:
+            return self._binder(_BINDERS[op], node, node.body)
+        if op in _FUNCTIONS:
+            return self._call(_FUNCTIONS[op], args)
+        match op:
+            case Op.CONST:
+                return self._number(node.data)
+            case Op.PI:
+                return Code("lm.pi")
+            case Op.SIZE if node.data.min is not None:
+                bounds = f", min={node.data.min}" * (node.data.min != 1) + f", max={node.data.max}" * (
+                    node.data.max is not None
+                )
+                return self._declare(node, node.name, f"lm.Size({string(node.name)}{bounds})")
+            case Op.VAR:
+                kind = ("Real", "Vector", "Matrix", "Array")[min(len(args), 3)]
+                return self._declare(node, node.name, self._call(f"lm.{kind}", args, string(node.name)).text)
+            case Op.MISFIT:
+                return Code(f"lm.misfit({string(node.data)})")
+            case Op.NAMED:
+                return self._named(node)
+            case Op.NEG:
+                return Code(f"-{self.code(args[0]):unary}", "unary")
+            case Op.POW:
+                return Code(f"{self._left(*args):atom} ** {self.code(args[1]):unary}", "power")
+            case Op.TRANSPOSE if len(node.shape) > 1:
+                return Code(f"{self.code(args[0]):atom}.T")
+            case Op.INDEX if not (args[1].op is Op.CONST and args[1].data < 0):
+                array, i = f"{self.code(args[0]):atom}", self.code(args[1])
+                return Code(f"{array[:-1]}, {i}]" if args[0].op is Op.INDEX else f"{array}[{i}]")
+            case Op.STACK:
+                return Code(f"lm.constant([{', '.join(self.code(arg).text for arg in args)}])")
+            case Op.TABLE if all(node.data.shape):
+                rows = [self._number(entry).text for entry in node.data.rationals()]
+                for length in reversed(node.data.shape):
+                    rows = [f"[{', '.join(rows[k : k + length])}]" for k in range(0, len(rows), length)]
+                return Code(f"lm.constant({rows[0]})")
+            case Op.CASES:
+                return self._cases(args)
+            case Op.NOT if args[0].op is Op.EQ:
+                return self._infix(" != ", "comparison", *args[0].args)
+            case Op.NOT:
+                return Code(f"~{self.code(args[0]):unary}", "unary")
+            case Op.AND | Op.OR if node in (TRUE, FALSE):
+                return Code(f"lm.constant(0) == {int(node is FALSE)}", "comparison")
+            case Op.AND | Op.OR:
+                joined = (" & " if op is Op.AND else " | ").join(f"{self.code(arg):unary}" for arg in args)
+                return Code(joined, "comparison")
+        raise _NoPublicNameError
+
+    def _named(self, node: Node) -> Code:
+        key, (definition, *operands) = node.key, node.args
+        if key in _FUNCTIONS:
+            return self._call(_FUNCTIONS[key], operands)
+        if key.startswith("slice:"):
+            keys = slice_keys(node, [self.code(each).text for each in operands[1:]])
+            return Code(f"{self.code(operands[0]):atom}[{', '.join(keys)}]")
+        match key:
+            case "" if node.data.latex and not node.loose:
+                return self._declare(
+                    node, node.data.latex, self._call("lm.named", [definition], string(node.data.latex)).text
+                )
+            case ">=" | ">":
+                return self._infix(f" {key} ", "comparison", *operands)
+            case "whole":
+                return self.code(operands[0])
+            case "norm_power":
+                return Code(f"lm.norm({self.code(operands[0])}) ** {self.code(operands[1]):unary}", "power")
+            case "max_norm":
+                return Code(f'lm.norm({self.code(operands[0])}, "inf")')
+            case "concat":
+                return Code(
+                    f"lm.concat([{', '.join(self.code(each).text for each in operands[1:])}], axis={operands[0].data})"
+                )
+            case "Min" if definition.args[0].body.op is Op.NEG:
+                return self._binder("Min", definition.args[0], definition.args[0].body.args[0])
+            case "exists" if definition.args[0].op is Op.FORALL:
+                return self._binder("exists", definition.args[0], definition.args[0].body.args[0])
+        if operands:
+            raise _NoPublicNameError
+        return self.code(definition)
+
+    def _number(self, value: int | object) -> Code:
+        numerator, _, denominator = str(value).partition("/")
+        if denominator:
+            self.imports.add("from fractions import Fraction")
+            return Code(f"Fraction({numerator}, {denominator})")
+        return Code(numerator, "unary" if numerator.startswith("-") else "atom")
+
+    def _left(self, left: Node, right: Node) -> Code:
+        """Between two plain numbers, Python would do the arithmetic itself."""
+        code = self.code(left)
+        return Code(f"lm.constant({code})") if left.op is Op.CONST and right.op is Op.CONST else code
+
+    def _infix(self, symbol: str, binds: str, left: Node, right: Node) -> Code:
+        tighter = PRECEDENCE[PRECEDENCE.index(binds) + 1]
+        return Code(f"{self._left(left, right):{binds}}{symbol}{self.code(right):{tighter}}", binds)
+
+    def _call(self, function: str, arguments: Sequence[Node], *first: str) -> Code:
+        written = [self.code(each).text for each in arguments]
+        if function == "abs" and arguments[0].op is Op.CONST:
+            written = [f"lm.constant({written[0]})"]
+        return Code(f"{function}({', '.join([*first, *written])})")
+
+    def _cases(self, args: Sequence[Node]) -> Code:
+        pairs = [
+            f"({self.code(guard)}, {self.code(value)})" for guard, value in zip(args[::2], args[1::2], strict=False)
+        ]
+        unmatched = args[-1].op is Op.NEEDS and args[-1].args[1:] == (FALSE,)
+        return Code(f"lm.cases({', '.join(pairs if unmatched else [*pairs, f'otherwise={self.code(args[-1])}'])})")
+
+    def _binder(self, function: str, binder: Node, body: Node) -> Code:
+        ends, [index] = [self.code(each).text for each in binder.unbound], binder.bound
+        outer, taken = self.names.get(index), {*self.names.values(), *self.reserved}
+        self.names[index] = name = self._unused(next((letter for letter in "ijklst" if letter not in taken), "i"))
+        try:
+            return Code(f"lm.{function}({', '.join(ends)}, lambda {name}: {self.code(body)})")
+        finally:
+            del self.names[index]
+            self.names |= {index: outer} if outer else {}
+
+    def _unused(self, stem: str) -> str:
+        taken = {*self.names.values(), *self.reserved}
+        return next(name for k in range(len(taken) + 1) if (name := f"{stem}_{k + 1}" if k else stem) not in taken)
+
+    def _declare(self, node: Node, wanted: str, code: str) -> Code:
+        self.names[node] = name = self._unused(identifier(wanted))
+        if self.declared.get(name) is not node:
+            self.declared[name] = node
+            self.declarations.append(f"{name} = {code}")
+        return Code(name)

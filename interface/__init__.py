@@ -71,7 +71,8 @@ from lemmata.language.vocabulary.structure import structure
 from lemmata.language.vocabulary.variables import Array, Matrix, Real, Size, Vector, constant, pi, sizes
 
 if TYPE_CHECKING:
-    from lemmata.api import check, check_at
+    from lemmata.api import check, check_at, misfit
+    from lemmata.snippets import latex
 
 __all__ = [
     "Array", "Cited", "Experiment", "Expr", "Matrix", "Max", "Min", "Normal", "Product", "Prop", "RandomVector", "Real",
@@ -79,11 +80,12 @@ __all__ = [
     "binomial", "block", "cases", "check", "check_at", "circulant", "circulant2d", "concat", "constant", "conv",
     "conv2d", "cos", "define", "det", "diag", "each", "eigenvalues", "entries", "exists", "exp", "expectation", "expm",
     "eye", "factorial", "flip", "flip2d", "forall", "gain", "gaussian", "grad", "hankel", "iff", "implies", "inv",
-    "invertible", "jacobian", "kron", "lambda_max", "lambda_min", "leaky_relu", "linear_maps", "lipschitz", "log",
-    "mask", "matrix_power", "max_pool2d", "maximum", "minimum", "named", "norm", "off_kinks", "ones", "opnorm",
-    "orthogonal", "outer", "pad", "pad2d", "pd", "pi", "pinv", "psd", "rank", "recurrence", "region_max", "regions",
-    "relu", "reshape", "sigma_max", "sigma_min", "sign", "sin", "singular_values", "sizes", "softmax", "sqrt", "sqrtm",
-    "structure", "sum_over_permutations", "sum_over_signs", "symmetric", "total", "trace", "upsample2d", "vec", "zeros",
+    "invertible", "jacobian", "kron", "lambda_max", "lambda_min", "latex", "leaky_relu", "linear_maps", "lipschitz",
+    "log", "mask", "matrix_power", "max_pool2d", "maximum", "minimum", "misfit", "named", "norm", "off_kinks", "ones",
+    "opnorm", "orthogonal", "outer", "pad", "pad2d", "pd", "pi", "pinv", "psd", "rank", "recurrence", "region_max",
+    "regions", "relu", "reshape", "sigma_max", "sigma_min", "sign", "sin", "singular_values", "sizes", "softmax",
+    "sqrt", "sqrtm", "structure", "sum_over_permutations", "sum_over_signs", "symmetric", "total", "trace",
+    "upsample2d", "vec", "zeros",
 ]  # fmt: skip
 
 
@@ -92,8 +94,10 @@ def __dir__() -> list[str]:
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("check", "check_at"):
+    if name in ("check", "check_at", "misfit"):
         return getattr(importlib.import_module("lemmata.api"), name)
+    if name == "latex":
+        return importlib.import_module("lemmata.snippets").latex
     if name in ("graph", "strategies"):
         return importlib.import_module(f"lemmata.{name}")
     raise AttributeError(f"module 'lemmata' has no attribute {name!r}")

@@ -12,15 +12,18 @@ from typing import TYPE_CHECKING, Any
 from lemmata.audit import results, wording
 from lemmata.audit.cases import placed
 from lemmata.audit.effort import EFFORTS
+from lemmata.audit.links.doubts import excused
 from lemmata.audit.results import Finding, SizeRecord
 from lemmata.audit.run import Scheduler, audit
 from lemmata.audit.settings import Settings
 from lemmata.audit.workers import Workers
+from lemmata.language.core import construct
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.expr import Prop
 from lemmata.language.core.node import Op
 from lemmata.language.statement import Statement
 from lemmata.language.theorem import Case, Claim, Theorem, Verdict
+from lemmata.reader.claims import Link
 from lemmata.report.outline import plain
 
 if TYPE_CHECKING:
@@ -75,6 +78,11 @@ def check(
     return Result(**vars(result))
 
 
+def misfit(reason: str) -> Prop:
+    """A proposition whose shapes fit at no size, so that a claim of it is `ill-formed` for this reason."""
+    return Prop(construct.misfit(str(reason)))
+
+
 def check_at(theorem: Theorem, step: int | None = None, /, **point: Any) -> Result:
     """Certify a counterexample of your own: `check_at(theorem, n=2, A=[[1, 0], [0, 0]])`.
 
@@ -95,9 +103,10 @@ def check_at(theorem: Theorem, step: int | None = None, /, **point: Any) -> Resu
         raise SpecError(f"{theorem.id} has no step at the position {step!r}; name each value, as in A=[[1]]")
     statement = case.statement if step is None else case.step(step)
     if step is not None:
-        theorem = Theorem(theorem.id, given=[*map(Prop, statement.given)], then=Prop(statement.then))
+        given = [*map(Prop, statement.given)]
+        theorem = Theorem(theorem.id, given=given, then=Prop(statement.then), partial=theorem.partial)
     if never_fits(statement):
-        return Result(**vars(placed(explain_fault(statement, Point({})), case)), claim=theorem)
+        return _about(theorem, placed(explain_fault(statement, Point({})), case))
     exact = _point(statement, point, [*case.parameters, "case"])
     judgement = judge(statement, exact)
     if judgement.outcome in (Outcome.REFUTED, Outcome.UNDEFINED, Outcome.MISFIT):
@@ -112,7 +121,13 @@ def check_at(theorem: Theorem, step: int | None = None, /, **point: Any) -> Resu
             Outcome.UNDECIDED: f"{hypothesis} could not be decided at this point: {judgement.reason}",
         }
         finding = Finding(Verdict.INCONCLUSIVE, why[judgement.outcome])
-    return Result(**vars(replace(finding, seconds=time.process_time() - started)), claim=theorem)
+    return _about(theorem, replace(finding, seconds=time.process_time() - started))
+
+
+def _about(theorem: Theorem, finding: Finding) -> Result:
+    """One point says nothing of a link's rescues, so any of them may still mend it."""
+    rescue = theorem.rescues[0].text if isinstance(theorem, Link) and theorem.rescues else ""
+    return Result(**vars(excused(results.Result(**vars(finding), claim=theorem), rescue)))
 
 
 def _case_named(theorem: Theorem, given: Mapping[str, Any]) -> Case:

@@ -12,11 +12,11 @@ from collections.abc import Sequence
 from lemmata.audit.settings import CHOICES, Settings, SetupError
 from lemmata.outputs import FORMATS
 
-_TARGET = "a spec file, a folder, a paper (ye2019), an id or an id pattern ('*/lemma-*')"
+_TARGET = "a .tex file or an archive, a spec file, a folder, a paper (ye2019), an id or an id pattern ('*/lemma-*')"
 _EXIT_CODES = """exit codes:
-  0    every verdict is as its spec expects
-  1    one is not
-  2    bad usage, or a spec that did not load (the rest is still audited)
+  0    every verdict is as its spec expects, and no line of a paper is an error
+  1    otherwise
+  2    bad usage, or a spec or a paper that did not load (the rest is still audited)
   130  interrupted"""
 
 
@@ -41,7 +41,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="lemmata",
         description="Prove, refute and test the claims of machine-learning and linear-algebra papers.",
-        epilog="To begin: lemmata new spec.py && lemmata audit spec.py",
+        epilog="To begin: lemmata audit paper.tex, or lemmata new spec.py && lemmata audit spec.py",
     )
     parser.add_argument("--version", action="store_true", help="show the version and exit")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
@@ -53,10 +53,15 @@ def _parser() -> argparse.ArgumentParser:
     audit = command("audit", "give each claim a verdict", _EXIT_CODES)
     audit.add_argument("targets", nargs="*", metavar="TARGET", help=f"{_TARGET}; none means all registered claims")
     audit.add_argument("-v", "--verbose", action="store_true", help="print every witness and repair")
+    audit.add_argument("--watch", action="store_true", help="audit again on each save, until Ctrl-C")
     reports = audit.add_argument_group("reports (- is standard output)")
     for name, purpose in FORMATS.items():
         reports.add_argument(f"--{name}", metavar="FILE", help=purpose)
     _add_settings(audit)
+
+    read = command("read", "print what was read from a paper's LaTeX, as a Python spec")
+    read.add_argument("paper", metavar="PAPER", help="a .tex file, or a folder or an archive of a paper's sources")
+    _add_settings(read)
 
     listing = command("list", "list claims without auditing them")
     listing.add_argument("targets", nargs="*", metavar="TARGET", help=_TARGET)
@@ -71,7 +76,10 @@ def _parser() -> argparse.ArgumentParser:
     verify = command("verify", "re-check a report's witnesses, proofs and wording against the specs")
     verify.add_argument("report", metavar="REPORT.json")
     verify.add_argument(
-        "targets", nargs="*", metavar="TARGET", help="the specs (default: those registered, and the report's own files)"
+        "targets",
+        nargs="*",
+        metavar="TARGET",
+        help="the specs or the paper (default: those registered, and the report's own files)",
     )
 
     inspect = command("inspect", "describe a network's graph and frame")
@@ -106,7 +114,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
         return COMMANDS[arguments.command](arguments)
     except SetupError as error:
-        print(f"error: {error}", file=sys.stderr)
+        from lemmata.report.terminal import harmless
+
+        print(f"error: {harmless(str(error))}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)

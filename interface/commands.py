@@ -12,17 +12,19 @@ import shlex
 import sys
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from lemmata import inspect_command, outputs
+from lemmata import inspect_command, outputs, papers
 from lemmata.audit.results import FORMAT, Report, Result
 from lemmata.audit.settings import Settings, SetupError
 from lemmata.audit.wording import counted
 from lemmata.language.theorem import Claim
 from lemmata.loading import Selection, load
 from lemmata.report import terminal
+from lemmata.report.paper.outline import other_results
+from lemmata.report.paper.terminal import print_paper
 
 
 def _settings(arguments: Namespace) -> Settings:
@@ -36,20 +38,26 @@ def _complain(problems: Sequence[str]) -> None:
 
 def _load(targets: Sequence[str], *, registered: bool = False) -> Selection:
     selection = load(targets, registered=registered)
+    for note in selection.notes:
+        print(f"note: {terminal.harmless(note)}", file=sys.stderr)
     _complain(selection.problems)
     return selection
 
 
 def _run(claims: Sequence[Claim], settings: Settings, *, diagnose: bool = True) -> Report:
-    """Audit behind a progress bar. After Ctrl-C, the report holds what was finished."""
     from lemmata.audit.run import audit
 
+    return _gathered(claims, settings, audit(claims, settings, diagnose=diagnose))
+
+
+def _gathered(claims: Sequence[Claim], settings: Settings, results: Generator[Result, None, None]) -> Report:
+    """Wait behind a progress bar. After Ctrl-C, the report holds what was finished."""
     finished: dict[str, Result] = {}
     with (
         contextlib.suppress(KeyboardInterrupt),
         contextlib.redirect_stdout(sys.stderr),
         terminal.progress(len(claims)) as advance,
-        contextlib.closing(audit(claims, settings, diagnose=diagnose)) as results,
+        contextlib.closing(results),
     ):
         for result in results:
             finished[result.id] = result
@@ -77,7 +85,7 @@ def _write_reports(files: Mapping[str, str], report: Report, selection: Selectio
     """Whether no write failed. Standard output goes last, since its reader may have left."""
     written = True
     for kind, name in sorted(files.items(), key=lambda item: item[1] == outputs.STDOUT):
-        if (report.interrupted or not report.results) and os.path.isfile(name):
+        if (report.interrupted or not (report.results or report.papers)) and os.path.isfile(name):
             print(f"{name} is left as it was.", file=sys.stderr)
             continue
         try:
@@ -90,17 +98,74 @@ def _write_reports(files: Mapping[str, str], report: Report, selection: Selectio
 
 def audit(arguments: Namespace) -> int:
     settings, files = _settings(arguments), outputs.requested(arguments)
+    if arguments.watch:
+        return _watch(arguments, settings, files)
     selection = _load(arguments.targets)
+    _spare_the_sources(files, selection)
     report = _run(selection.claims, settings) if selection.claims else Report((), settings.seed, settings.effort)
+    return _publish(report, selection, files, verbose=arguments.verbose)
+
+
+def _watch(arguments: Namespace, settings: Settings, files: Mapping[str, str]) -> int:
+    from lemmata.audit.run import Pool
+    from lemmata.watching import Files, Session
+
+    watched = Files(arguments.targets, files.values())
+    if not watched.read:
+        raise SetupError("--watch needs a file or a folder that exists, such as paper.tex")
+    with contextlib.closing(Pool(settings)) as pool:
+        pool.warm()
+        session = Session(pool)
+        while True:
+            watched.before_loading()
+            selection = _load(arguments.targets)
+            watched.after_loading(selection)
+            _spare_the_sources(files, selection)
+            report = _gathered(selection.claims, settings, session.results(selection.claims))
+            if _publish(report, selection, files, verbose=arguments.verbose) == 130:
+                return 130
+            print("Watching for changes; Ctrl-C stops.", file=sys.stderr, flush=True)
+            watched.wait()
+            terminal.start_afresh(sys.stdout)
+
+
+def _spare_the_sources(files: Mapping[str, str], selection: Selection) -> None:
+    sources = {(paper.folder / file).resolve() for paper in selection.papers if paper.folder for file in paper.files}
+    for kind, name in files.items():
+        if Path(name).resolve() in sources | {file.resolve() for file in {*selection.files.values()}}:
+            raise SetupError(f"--{kind} takes the report's file, and {name} is one of the sources")
+
+
+def _publish(report: Report, selection: Selection, files: Mapping[str, str], *, verbose: bool) -> int:
+    report = dataclasses.replace(report, papers=tuple(selection.papers))
+    stream = sys.stderr if outputs.STDOUT in files.values() else sys.stdout
     try:
-        if report.results:
-            stream = sys.stderr if outputs.STDOUT in files.values() else sys.stdout
-            terminal.print_report(report, stream, verbose=arguments.verbose)
+        if results := other_results(report):
+            terminal.print_report(dataclasses.replace(report, results=results), stream, verbose=verbose)
+        for paper in report.papers:
+            print_paper(paper, report, stream, verbose=verbose)
     finally:  # a closed pipe, as after `| head`, must not cost the reports
         written = _write_reports(files, report, selection)
     if selection.problems and report.results:
         print("Some claims were not audited: see the errors above.", file=sys.stderr)
     return max(_exit_code(report, selection), 0 if written else 2)
+
+
+def read(arguments: Namespace) -> int:
+    from lemmata.report.paper.spec import render
+
+    settings, path = _settings(arguments), Path(arguments.paper)
+    if not os.path.exists(path):
+        raise SetupError(f"{path}: no such file")
+    if not papers.holds_paper(path):
+        raise SetupError(f"{path} is not a paper: name a .tex file, or a folder or an archive that has one")
+    paper = papers.read_paper(path)
+    # Only the engines can say which of these a rescue puts in doubt.
+    report = _run([link for link in paper.links if not link.partial], settings, diagnose=False)
+    if report.interrupted:
+        raise KeyboardInterrupt
+    outputs.write(outputs.STDOUT, render(paper, {result.claim: result for result in report.results}))
+    return 0
 
 
 def list_claims(arguments: Namespace) -> int:
@@ -149,6 +214,8 @@ def new(arguments: Namespace) -> int:
 
 
 def _read_report(path: Path) -> Any:
+    if papers.named_as_paper(path):
+        raise SetupError(f"verify takes a report: lemmata audit {path} --json r.json && lemmata verify r.json {path}")
     try:
         report = json.loads(path.read_bytes())
     except OSError as error:
@@ -193,6 +260,7 @@ def verify(arguments: Namespace) -> int:
 
 COMMANDS: dict[str, Callable[[Namespace], int]] = {
     "audit": audit,
+    "read": read,
     "list": list_claims,
     "show": show,
     "new": new,

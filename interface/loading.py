@@ -17,11 +17,16 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 from types import ModuleType
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
+from lemmata import papers
+from lemmata.audit.settings import SetupError
 from lemmata.importing import Folder
 from lemmata.language.core.errors import SpecError
 from lemmata.language.theorem import Claim
+
+if TYPE_CHECKING:
+    from lemmata.reader.claims import Paper
 
 T = TypeVar("T")
 GROUP = "lemmata.theorems"
@@ -37,6 +42,8 @@ class Selection:
     claims: list[Claim] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     files: dict[str, Path] = field(default_factory=dict)  # by id, for the claims that came from a file or folder
+    papers: list[Paper] = field(default_factory=list)  # those that were read as LaTeX
+    notes: list[str] = field(default_factory=list)
 
 
 def load(targets: Sequence[str], *, registered: bool = False) -> Selection:
@@ -57,13 +64,17 @@ def load(targets: Sequence[str], *, registered: bool = False) -> Selection:
     claims = dict.fromkeys([*(() if narrowed else in_files), *picked, *everything])
 
     first: dict[str, Claim] = {}
+    links = {link for paper in loader.papers.values() for link in paper.links}
     for claim in claims:
-        if fault := fault_of(claim, first.get(claim.id)):
+        # A link that cannot be audited is not its author's fault, and is called inconclusive.
+        if (claim not in links or claim.id in first) and (fault := fault_of(claim, first.get(claim.id))):
             loader.problems.append(fault)
         else:
             first[claim.id] = claim
     files = {claim.id: in_files[claim] for claim in first.values() if claim in in_files}
-    return Selection(list(first.values()), list(dict.fromkeys(loader.problems)), files)
+    return Selection(
+        list(first.values()), list(dict.fromkeys(loader.problems)), files, [*loader.papers.values()], loader.notes
+    )
 
 
 def matching(pattern: str, claims: Iterable[Claim]) -> list[Claim]:
@@ -109,10 +120,14 @@ class Loader:
 
     def __init__(self) -> None:
         self.problems: list[str] = []
+        self.notes: list[str] = []
+        self.papers: dict[Path, Paper] = {}
         self._folders: dict[Path, Folder] = {}
 
     def module(self, file: Path) -> ModuleType:
         """Raises `LoadError`."""
+        if papers.named_as_paper(file):
+            raise LoadError(f"{nearby(file)} is a paper's source, and is never run")
         file = file.resolve()
         if name := next((name for name, origin in self._registered.items() if origin == file), None):
             return _run(lambda: importlib.import_module(name), file)
@@ -129,11 +144,16 @@ class Loader:
 
     def path(self, path: Path) -> list[tuple[Claim, Path]]:
         """The claims in a file or under a folder, each with its file."""
+        if not (path.is_dir() and any(_files_under(path, ".py"))):
+            if papers.holds_paper(path) or any(_files_under(path, ".tex")):
+                return self.paper(path)
+        elif any(_files_under(path, ".tex")) and papers.holds_paper(path):
+            self.notes.append(f"{path} has Python files, so it is audited as specs; name its root .tex for the paper")
         before = len(self.problems)
-        files = list(_specs_under(path)) if path.is_dir() else [path]
+        files = [file for file in _files_under(path, ".py") if file.name not in _NO_SPECS] if path.is_dir() else [path]
         found = [(claim, file.resolve()) for file in files for claim in self._claims(self.module, file)]
         if not found and path.is_file() and path.suffix not in ("", ".py"):
-            # What Python says of a report or a paper is no help.
+            # What Python says of a report or a PDF is no help.
             self.problems[before:] = [f"{path} is not a spec: a spec is a Python file, such as `lemmata new` writes"]
         elif not found and len(self.problems) == before:
             self.problems.append(
@@ -141,9 +161,22 @@ class Loader:
             )
         return found
 
+    def paper(self, path: Path) -> list[tuple[Claim, Path]]:
+        """The links of a paper. Its path is not resolved, since a symbolic link may lead from LaTeX to Python."""
+        if (target := path.absolute()) not in self.papers:
+            try:
+                paper = papers.read_paper(path)
+            except SetupError as error:
+                self.problems.append(str(error))
+                return []
+            taken = {link.id for other in self.papers.values() for link in other.links}
+            clash = not taken.isdisjoint(link.id for link in paper.links)
+            self.papers[target] = papers.with_prefix(paper, str(len(self.papers) + 1)) if clash else paper
+        return [(link, target) for link in self.papers[target].links]
+
     def pattern(self, pattern: str, others: Iterable[Claim]) -> list[Claim]:
         """The registered claims that an id, a paper or a pattern names."""
-        if pattern.endswith(".py"):
+        if pattern.endswith(".py") or papers.named_as_paper(pattern):
             self.problems.append(f"{pattern}: no such file")
             return []
         # One id needs only its own module, which is likely to bear the paper's name.
@@ -199,10 +232,10 @@ def _modules_in(name: str) -> dict[str, Path | None]:
     return modules
 
 
-def _specs_under(folder: Path) -> Iterator[Path]:
+def _files_under(folder: Path, suffix: str) -> Iterator[Path]:
     for parent, folders, files in os.walk(folder):
         folders[:] = sorted(f for f in folders if f[0] != "." and not Path(parent, f, "pyvenv.cfg").exists())
-        yield from (Path(parent, f) for f in sorted(files) if f.endswith(".py") and f[0] != "." and f not in _NO_SPECS)
+        yield from (Path(parent, f) for f in sorted(files) if f.endswith(suffix) and f[0] != ".")
 
 
 def _run(load_module: Callable[[], T], file: Path) -> T:

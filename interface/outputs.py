@@ -49,9 +49,17 @@ def requested(arguments: Namespace) -> dict[str, str]:
                 raise SetupError(f"cannot write {name}: it is a folder")
             if path.exists() and not os.access(path, os.W_OK):
                 raise SetupError(f"cannot write {name}: Permission denied")
+            if _is_manuscript(path):
+                raise SetupError(f"--{kind} takes the report's file, and {name} looks like a paper")
             if not _is_stream(name):
                 tempfile.TemporaryFile(dir=path.parent).close()
     return outputs
+
+
+def _is_manuscript(path: Path) -> bool:
+    """`lemmata audit --latex paper.tex` is an easy slip, and must not cost the paper."""
+    source = path.read_bytes() if path.suffix.lower() == ".tex" and path.is_file() else b""
+    return b"\\begin{document}" in source and b"% To put this in a paper" not in source
 
 
 def _is_stream(name: str) -> bool:

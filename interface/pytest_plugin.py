@@ -1,4 +1,4 @@
-"""Makes each claim in a test module, or in a spec file, one pytest item.
+"""Makes each claim in a test module, a spec file or a paper one pytest item.
 
 pytest loads this in every run, so the engines are imported only when a claim runs.
 """
@@ -6,15 +6,21 @@ pytest loads this in every run, so the engines are imported only when a claim ru
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from lemmata.audit.settings import CHOICES, Settings
+from lemmata.audit.settings import CHOICES, Settings, SetupError
 from lemmata.language.theorem import Claim
 from lemmata.loading import Loader, LoadError, claims_in, fault_of
+from lemmata.papers import named_as_paper, read_paper
+
+if TYPE_CHECKING:
+    from lemmata.audit.results import Result
+    from lemmata.reader.claims import Link, Paper
 
 _LOADER = pytest.StashKey[Loader]()
 _COLLECTED = pytest.StashKey[list[Claim]]()
@@ -48,6 +54,8 @@ def pytest_collect_directory(path: Path, parent: pytest.Collector) -> pytest.Col
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    if named_as_paper(file_path) and parent.session.isinitpath(file_path):
+        return PaperFile.from_parent(parent, path=file_path)
     if file_path.suffix != ".py" or file_path.name == "conftest.py" or not _among_specs(file_path, parent.config):
         return None
     pytest_takes_it = parent.session.isinitpath(file_path) or _named_as_test(file_path, parent.config)
@@ -97,14 +105,54 @@ class ClaimItem(pytest.Item):
     def runtest(self) -> None:
         from lemmata.api import check
 
-        if fault := fault_of(self.claim, self.namesake):
+        if fault := self.fault():
             pytest.fail(fault, pytrace=False)
         settings = {name: self.config.getoption(f"lemmata_{name}") for name in ("seed", "effort", "engine")}
         result = check(self.claim, diagnose=False, **settings)
         self.user_properties.append(("verdict", str(result.verdict)))
         if not result.as_expected:
-            pytest.fail(str(check(self.claim, diagnose=True, **settings)), pytrace=False)
+            pytest.fail(self.account(check(self.claim, diagnose=True, **settings)), pytrace=False)
+
+    def fault(self) -> str:
+        return fault_of(self.claim, self.namesake)
+
+    def account(self, result: Result) -> str:
+        return str(result)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         file, _, line = self.claim.site.rpartition(":")
         return self.path, int(line) - 1 if Path(file) == self.path else 0, self.claim.id
+
+
+class PaperFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        from lemmata.report.terminal import harmless
+
+        try:
+            paper = read_paper(self.path)
+        except SetupError as error:
+            raise self.CollectError(harmless(str(error))) from None
+        for link in paper.links:
+            yield LinkItem.from_parent(self, name=harmless(link.id), link=link, paper=paper)
+
+
+class LinkItem(ClaimItem):
+    """Passes unless the link is an error."""
+
+    def __init__(self, *, link: Link, paper: Paper, **node: Any) -> None:
+        super().__init__(claim=link, namesake=None, **node)
+        self.link, self.paper = link, paper
+
+    def fault(self) -> str:
+        return ""
+
+    def account(self, result: Result) -> str:
+        from lemmata.report.paper.terminal import plain
+
+        return plain(self.paper, result)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        folder = self.paper.folder
+        return (
+            (folder / self.link.location.file, self.link.line - 1, self.name) if folder else (self.path, 0, self.name)
+        )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import linecache
 import os
+import warnings
 from dataclasses import replace
 
 from lemmata.language.core.errors import SpecError, user_site
@@ -18,7 +19,7 @@ from lemmata.reader.source.load import read_snippet
 def latex(source: str) -> list[Theorem]:
     r"""The claims in a piece of LaTeX: `latex(r"For $x \in \mathbb{R}$, $(x+1)^2 = x^2 + 2x + 1$.")`.
 
-    Each is named after the line of the calling file on which it stands.
+    Each is named after the line of the calling file on which it stands. What is unread gives a warning.
     """
     if not isinstance(source, str):
         raise SpecError(f'latex takes the text itself, as in lm.latex(r"$a + b = b + a$"), and not {source!r}')
@@ -26,6 +27,8 @@ def latex(source: str) -> list[Theorem]:
         paper = read(read_snippet(source))
     except SourceError as error:
         raise SpecError(str(error)) from None
+    for relation in (each for each in paper.relations if each.kind == "unread"):
+        warnings.warn(f"unread ({relation.reason}): {relation.written}", stacklevel=2)
     file, offset = _position(source)
     return [_moved(link, file, offset) for link in paper.links]
 

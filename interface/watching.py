@@ -14,7 +14,8 @@ from lemmata.language.theorem import Claim
 from lemmata.loading import Selection
 from lemmata.reader.claims import Link
 
-POLL_SECONDS = 0.05
+POLL_SECONDS = 0.1
+_BESIDE = ("*.tex", "*/*.tex", "*.sty", "*.py")
 Stamps = dict[Path, tuple[int, int, int] | None]
 
 
@@ -40,7 +41,7 @@ class Files:
 
     def _now(self) -> Stamps:
         folders = {file if file.is_dir() else file.parent for file in self.read}
-        beside = (file for folder in folders for kind in ("*.tex", "*.sty", "*.py") for file in folder.glob(kind))
+        beside = (file for folder in folders for kind in _BESIDE for file in folder.glob(kind))
         return _stamps({*(file for file in self.read if not file.is_dir()), *beside} - self.reports)
 
     def before_loading(self) -> None:

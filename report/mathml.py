@@ -21,7 +21,7 @@ _SHORTEST_RUN = 6  # elements between two places where a line may break
 
 def _converted(source: str) -> Element | None:
     try:
-        return convert_to_element(source.replace(r"\;:=\;", "≔"))
+        return convert_to_element(source.replace(r"\;:=\;", "≔").replace(":=", "≔"))
     except Exception:  # latex2mathml's errors share no base
         return None
 

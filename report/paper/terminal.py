@@ -36,10 +36,11 @@ def _one_line(line: Line, style: str = "") -> Text:
 def _lines(entry: outline.Entry) -> Iterator[Text]:
     place = _one_line([f"{entry.place}: " * bool(entry.place)], "bold")
     yield Text.assemble(place, (f"{entry.kind}: ", _STYLES.get(entry.kind, "dim")), _one_line(entry.headline))
+    width = max((len(section.title) for section in entry.sections), default=0)
     for title, lines in entry.sections:
         for k, line in enumerate(lines):
             style = _DIFF_STYLES.get(str(line[0]), "")
-            yield Text.assemble((f"    {'' if k else title:8}  ", "dim"), _one_line(line, style))
+            yield Text.assemble((f"    {'' if k else title:{width}}  ", "dim"), _one_line(line, style))
     if entry.sections:
         yield Text()
 

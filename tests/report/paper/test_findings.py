@@ -100,7 +100,7 @@ def test_the_json_report(report):
 
 
 def test_the_page_marks_every_formula_in_order(report):
-    formulas = html.render(report).partition("The formulas, in order")[2]
+    formulas = html.render(report).partition("<h2>The formulas, in order")[2]
     marks = re.findall(r'class="badge">([^<]*)</span>\s*</summary>', formulas)
     expected = "definition proved doubt doubt refuted ill-formed ill-formed doubt doubt unread unread"
     assert marks == expected.split()

@@ -6,16 +6,17 @@ import operator
 import re
 from collections.abc import Callable, Sequence
 
-from lemmata.reader.source.definitions import UNDEFINED, install
+from lemmata.reader.source.definitions import UNDEFINED, install, is_defined
 from lemmata.reader.source.document import Token
 from lemmata.reader.source.expander import Expander, Handler, Meaning, Primitive
 from lemmata.reader.source.macros import NO_VALUE, TRUE, Macro
 from lemmata.reader.source.stream import DAMAGE, Stream, is_command, placed, retext, spell
-from lemmata.reader.source.vocabulary import PROTECTED, STANDARD, commands
+from lemmata.reader.source.vocabulary import commands
 
 Test = Callable[[Expander], bool | None]
 
 _RELATIONS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
+_COUNTING = commands("newcount advance newcounter setcounter addtocounter stepcounter refstepcounter")
 _DIGITS = frozenset("0123456789")
 # These start with "if", and have no `\fi`.
 _NO_FI = re.compile(r"\\if(f|thenelse|(str|num|dim|def|cs|undef|bool|toggle|blank|empty|mt|not|in|is|list).*)")
@@ -23,7 +24,7 @@ _NO_FI = re.compile(r"\\if(f|thenelse|(str|num|dim|def|cs|undef|bool|toggle|blan
 
 def _undecided(tex: Expander, token: Token) -> None:
     tex.damage(token, f"the conditional {token.text} could not be decided")
-    if tex.documents and not tex.math:
+    if tex.preamble_start is None and not tex.math:
         tex.note(token, f"{token.text} could not be decided, so both of its branches are read.")
 
 
@@ -114,12 +115,38 @@ def _number(tex: Expander) -> int | None:
         token = tex.next_unexpandable()
         if token is None or (token.text == " " and digits):
             break
+        if not digits and (token.text == "\\value" or token.text in tex.counts):
+            return tex.counts.get(tex.word() if token.text == "\\value" else token.text)
         if token.text in _DIGITS or (token.text == "-" and not digits):
             digits += token.text
         elif token.text != " ":
             tex.stream.push([token])
             break
     return int(digits) if digits.strip("-") else None
+
+
+def _count(tex: Expander, token: Token) -> None:
+    """Follow a counter for as long as it is only set to numbers."""
+    name = tex.word()
+    tex.counts.pop(name, None)
+    if token.text == "\\newcount":
+        tex.counts[name] = 0
+        install(tex, name, Primitive(name, _assign))
+    elif token.text == "\\newcounter" and tex.stream.optional() is None:
+        tex.counts[name] = 0
+    elif token.text in ("\\setcounter", "\\addtocounter"):
+        value = tex.word()
+        if token.text == "\\setcounter" and re.fullmatch("-?[0-9]{1,9}", value) and not tex.in_doubt:
+            tex.counts[name] = int(value)
+
+
+def _assign(tex: Expander, token: Token) -> None:
+    if not (tex.stream.accept("=") or tex.stream.peek() in _DIGITS):
+        tex.out.append(token)
+    elif (value := _number(tex)) is None or tex.in_doubt:
+        tex.counts.pop(token.text, None)
+    else:
+        tex.counts[token.text] = value
 
 
 def _ifnum(tex: Expander) -> bool | None:
@@ -137,13 +164,6 @@ def _ifodd(tex: Expander) -> bool | None:
     return None if number is None else number % 2 == 1
 
 
-def _is_defined(tex: Expander, name: str) -> bool:
-    meaning = tex.table.get(name)
-    if isinstance(meaning, Primitive):
-        return meaning.name != "\\relax" or name == "\\relax"
-    return meaning is not None or name in PROTECTED or name in STANDARD or not is_command(name)
-
-
 def _is_known(tex: Expander, name: str) -> bool:
     return name in tex.table or name in tex.named
 
@@ -151,7 +171,7 @@ def _is_known(tex: Expander, name: str) -> bool:
 def _identity(tex: Expander, name: str) -> Meaning | str:
     meaning = tex.table.get(name)
     if meaning is None:
-        return "\\relax" if name in tex.named and not _is_defined(tex, name) else name
+        return "\\relax" if name in tex.named and not is_defined(tex, name) else name
     return meaning.name if isinstance(meaning, Primitive) else meaning
 
 
@@ -160,7 +180,7 @@ def _ifx(tex: Expander) -> bool | None:
     if first is None or second is None:
         return None
     if first.text in UNDEFINED or second.text in UNDEFINED:
-        return not (_is_defined(tex, first.text) or _is_defined(tex, second.text))
+        return not (is_defined(tex, first.text) or is_defined(tex, second.text))
     if any("@" in token.text[1:] and not _is_known(tex, token.text) for token in (first, second)):
         return None
     return _identity(tex, first.text) == _identity(tex, second.text)
@@ -175,59 +195,16 @@ def _if(tex: Expander) -> bool | None:
 
 def _ifdefined(tex: Expander) -> bool | None:
     token = tex.stream.pop()
-    return token and _is_defined(tex, token.text)
+    return token and is_defined(tex, token.text)
 
 
 def _ifcsname(tex: Expander) -> bool | None:
-    return _is_defined(tex, "\\" + spell(tex.expanded(tex.stream.until(["\\endcsname"]) or ())))
-
-
-def _newif(tex: Expander, token: Token) -> None:
-    name = tex.stream.word()
-    if name.startswith("\\if"):
-        _declare_switch(tex, name[3:])
-
-
-def _declare_switch(tex: Expander, name: str) -> None:
-    tex.define(f"\\if{name}", tex.table["\\iffalse"])
-    for value in ("true", "false"):
-        install(tex, f"\\{name}{value}", Primitive(f"\\{name}{value}", _setter(name, value)))
-
-
-def _setter(name: str, value: str) -> Handler:
-    return lambda tex, token: _set_switch(tex, name, value)
-
-
-def _set_switch(tex: Expander, name: str, value: str) -> None:
-    meaning = tex.table.get("\\if" + value.lower())
-    if meaning is None or not all(tex.conditions[-20:]):
-        meaning = Primitive(f"\\if{name}", _UNKNOWN, expands=True)
-    tex.define(f"\\if{name}", meaning)
-
-
-def _newboolean(tex: Expander, token: Token) -> None:
-    name = _switch_name(tex, token)
-    if not (token.text.startswith("\\provide") and f"\\if{name}" in tex.table):
-        _declare_switch(tex, name)
-
-
-def _setboolean(tex: Expander, token: Token) -> None:
-    name = _switch_name(tex, token)
-    value = "true" if token.text.endswith("true") else "false" if token.text.endswith("false") else _text(tex)
-    _set_switch(tex, name, value)
-
-
-def _switch_name(tex: Expander, token: Token) -> str:
-    return ("toggle:" if "toggle" in token.text else "") + _text(tex)
+    return is_defined(tex, "\\" + spell(tex.expanded(tex.stream.until(["\\endcsname"]) or ())))
 
 
 def _switch(tex: Expander, name: str) -> bool | None:
     meaning = tex.table.get(f"\\if{name}")
     return {"\\iftrue": True, "\\iffalse": False}.get(meaning.name) if isinstance(meaning, Primitive) else None
-
-
-def _text(tex: Expander) -> str:
-    return spell(tex.expanded(tex.stream.argument() or ()))
 
 
 def _ifthen(tex: Expander, tokens: Sequence[Token]) -> bool | None:
@@ -256,7 +233,7 @@ def _ifthen_term(tex: Expander, stream: Stream) -> bool | None:
     if stream.accept("\\isempty"):
         return not stream.word()
     if stream.accept("\\isundefined"):
-        return not _is_defined(tex, stream.word())
+        return not is_defined(tex, stream.word())
     match = re.fullmatch(r"(-?[0-9]{1,9}) *([<=>]) *(-?[0-9]{1,9})", spell(tex.expanded(stream.take(0))))
     return match and bool(_RELATIONS[match[2]](int(match[1]), int(match[3])))
 
@@ -312,20 +289,20 @@ _TESTS: dict[str, Test] = {
 }
 _CHOICES: dict[str, Test] = {
     "ifthenelse": lambda tex: _ifthen(tex, tex.stream.argument() or ()),
-    "iftoggle": lambda tex: _switch(tex, "toggle:" + _text(tex)),
-    "nottoggle": _negation(lambda tex: _switch(tex, "toggle:" + _text(tex))),
-    "ifbool": lambda tex: _switch(tex, _text(tex)),
-    "notbool": _negation(lambda tex: _switch(tex, _text(tex))),
+    "iftoggle": lambda tex: _switch(tex, "toggle:" + tex.word()),
+    "nottoggle": _negation(lambda tex: _switch(tex, "toggle:" + tex.word())),
+    "ifbool": lambda tex: _switch(tex, tex.word()),
+    "notbool": _negation(lambda tex: _switch(tex, tex.word())),
     "ifblank ifstrempty ifempty @ifempty @ifmtarg": lambda tex: not tex.stream.word(),
     "notblank": lambda tex: bool(tex.stream.word()),
     "ifstrequal": lambda tex: tex.stream.word() == tex.stream.word(),
-    "IfEq IfStrEq ifnumequal ifdefstring": lambda tex: _text(tex) == _text(tex),
+    "IfEq IfStrEq ifnumequal ifdefstring": lambda tex: tex.word() == tex.word(),
     "ifdefempty": _is_empty_macro,
-    "ifdef": lambda tex: _is_defined(tex, tex.stream.word()),
-    "ifundef": lambda tex: not _is_defined(tex, tex.stream.word()),
-    "ifcsdef": lambda tex: _is_defined(tex, "\\" + _text(tex)),
-    "@ifundefined ifcsundef": lambda tex: not _is_defined(tex, "\\" + _text(tex)),
-    "@ifpackageloaded @ifclassloaded IfPackageLoadedTF": lambda tex: _text(tex) in tex.packages,
+    "ifdef": lambda tex: is_defined(tex, tex.stream.word()),
+    "ifundef": lambda tex: not is_defined(tex, tex.stream.word()),
+    "ifcsdef": lambda tex: is_defined(tex, "\\" + tex.word()),
+    "@ifundefined ifcsundef": lambda tex: not is_defined(tex, "\\" + tex.word()),
+    "@ifpackageloaded @ifclassloaded IfPackageLoadedTF": lambda tex: tex.word() in tex.packages,
     "TextOrMath": lambda tex: not tex.math,
 }
 _XPARSE_TESTS: dict[str, Test] = {
@@ -343,13 +320,8 @@ _EXPANDABLE: dict[str, Handler] = {
     "unless": _unless,
     "ifcase": _ifcase,
 }
-_OTHERS: dict[str, Handler] = {
-    "newif": _newif,
-    "newboolean provideboolean newbool providebool newtoggle providetoggle": _newboolean,
-    "setboolean setbool booltrue boolfalse settoggle toggletrue togglefalse": _setboolean,
-    "@ifstar @ifnextchar kernel@ifnextchar": _ifnextchar,
-}
 PRIMITIVES = [
     *(Primitive(name, run, expands=True) for words, run in _EXPANDABLE.items() for name in commands(words)),
-    *(Primitive(name, run) for words, run in _OTHERS.items() for name in commands(words)),
+    *(Primitive(name, _ifnextchar) for name in commands("@ifstar @ifnextchar kernel@ifnextchar")),
+    *(Primitive(name, _count) for name in _COUNTING),
 ]

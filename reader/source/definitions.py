@@ -22,7 +22,7 @@ from lemmata.reader.source.vocabulary import (
     DISPLAYS,
     FLOATS,
     HIDDEN,
-    IGNORED,
+    KEPT_FROM_STYLES,
     LISTS,
     PROTECTED,
     STANDARD,
@@ -46,7 +46,7 @@ def write(tex: Expander, token: Token) -> None:
 def install(tex: Expander, name: str, meaning: Meaning | None, *, everywhere: bool = False) -> None:
     """Define a name, unless that would hide the paper's structure from the reader."""
     old = tex.table.get(name)
-    kept = name in PROTECTED or not is_command(name) or (tex.in_style and (name in STANDARD or name in IGNORED))
+    kept = name in PROTECTED or not is_command(name) or (tex.in_style and name in KEPT_FROM_STYLES)
     if name in _DELIMITERS and isinstance(meaning, Macro):
         kept = bool(meaning.internals) or "$" in meaning.body
     if kept and not tex.in_prelude:
@@ -54,10 +54,17 @@ def install(tex: Expander, name: str, meaning: Meaning | None, *, everywhere: bo
         return
     if isinstance(meaning, Macro) and tex.in_prelude:
         meaning = replace(meaning, builtin=True)
-    elif not all(tex.conditions[-20:]) and _is_authors(old) and meaning != old and isinstance(meaning, Macro):
+    elif tex.in_doubt and (_is_authors(old) or name in STANDARD) and meaning != old:
         doubt = f"{DAMAGE}the definition of {name} depends on a conditional that could not be decided"
-        meaning = replace(meaning, body=(doubt, *meaning.body))
+        meaning = replace(meaning, body=(doubt, *meaning.body)) if isinstance(meaning, Macro) else Macro((), (doubt,))
     tex.define(name, meaning, everywhere=everywhere)
+
+
+def is_defined(tex: Expander, name: str) -> bool:
+    meaning = tex.table.get(name)
+    if isinstance(meaning, Primitive):
+        return meaning.name != "\\relax" or name == "\\relax"
+    return meaning is not None or name in PROTECTED or name in STANDARD or not is_command(name)
 
 
 def _is_authors(meaning: Meaning | None) -> bool:
@@ -67,9 +74,9 @@ def _is_authors(meaning: Meaning | None) -> bool:
 def _declare(tex: Expander, token: Token, name: str, macro: Macro) -> None:
     r"""As in LaTeX, `\newcommand` and `\providecommand` leave a definition that is already there."""
     old, how = tex.table.get(name), token.text.lower()
-    if how.startswith("\\provide") and (name in STANDARD or isinstance(old, Macro)):
+    if how.startswith("\\provide") and is_defined(tex, name):
         return
-    if how.startswith("\\new") and _is_authors(old) and old != macro and all(tex.conditions[-20:]):
+    if how.startswith("\\new") and _is_authors(old) and old != macro and not tex.in_doubt:
         tex.note(token, f"{name} is already defined. As in LaTeX, the first definition stays.")
         return
     install(tex, name, macro)
@@ -172,7 +179,7 @@ def _paired_delimiter(tex: Expander, token: Token) -> None:
 
 def _newenvironment(tex: Expander, token: Token) -> None:
     tex.stream.accept("*")
-    name = spell(tex.expanded(tex.stream.argument() or ()))
+    name = tex.word()
     opener, closer = f"\\begin{{{name}}}", f"\\end{{{name}}}"
     collects = token.text.endswith("Environ")
     if "Document" in token.text:
@@ -241,6 +248,26 @@ def _declaretheorem(tex: Expander, token: Token) -> None:
         tex.theorems[name.strip().rstrip("*")] = settings.get("name") or settings.get("title") or name
 
 
+def _newif(tex: Expander, token: Token) -> None:
+    name = tex.stream.word()[3:] if token.text == "\\newif" else _switch_name(tex, token)
+    if token.text.startswith("\\provide") and f"\\if{name}" in tex.table:
+        return
+    tex.define(f"\\if{name}", tex.table.get("\\iffalse"))
+    for value in ("true", "false"):
+        install(tex, f"\\{name}{value}", Macro((), ("\\setboolean", "{", *name, "}", "{", *value, "}")))
+
+
+def _setboolean(tex: Expander, token: Token) -> None:
+    name = _switch_name(tex, token)
+    value = next((word for word in ("true", "false") if token.text.endswith(word)), "") or tex.word().lower()
+    known = value in ("true", "false") and not tex.in_doubt
+    tex.define(f"\\if{name}", tex.table.get(f"\\if{value}" if known else "\\if@undecided"))
+
+
+def _switch_name(tex: Expander, token: Token) -> str:
+    return ("toggle:" if "toggle" in token.text else "") + tex.word()
+
+
 def _hides(arguments_before: str, arguments_after: str) -> Handler:
     def hide(tex: Expander, token: Token) -> None:
         tex.stream.drop(arguments_before)
@@ -274,6 +301,8 @@ _DEFINERS: dict[Handler, str] = {
     "DeclareDocumentEnvironment NewEnviron RenewEnviron",
     _newtheorem: "newtheorem spnewtheorem newtcbtheorem newmdtheoremenv",
     _declaretheorem: "declaretheorem",
+    _newif: "newif newboolean provideboolean newbool providebool newtoggle providetoggle",
+    _setboolean: "setboolean setbool booltrue boolfalse settoggle toggletrue togglefalse",
     _hides("", ""): "excludecomment excludeversion",
     _hides("", "oomm"): "lstnewenvironment",
     _hides("", "mm"): "DefineVerbatimEnvironment",

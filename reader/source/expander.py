@@ -10,7 +10,7 @@ from typing import NamedTuple
 from lemmata.reader.source.document import DirectiveKind, Note, Token
 from lemmata.reader.source.files import Files
 from lemmata.reader.source.macros import Macro, Parameter, read_arguments, substitute
-from lemmata.reader.source.stream import DAMAGE, Stream, line_of, retext
+from lemmata.reader.source.stream import DAMAGE, Stream, line_of, retext, spell
 
 MAX_STEPS = 5_000  # expansions that one call in the source may lead to
 MAX_DEPTH = 60  # of files within files, and of expansions that wait for one another
@@ -79,6 +79,7 @@ class Expander:
         self.preamble_start: int | None = None
         self.at_begin_document: list[Token] = []
         self.named: set[str] = set()  # by `\csname`, which makes an undefined command `\relax`
+        self.counts: dict[str, int] = {}  # the counters and registers whose values are known
         self.hidden: set[str] = set()  # environments that the author declared verbatim or excluded
         self.theorems: dict[str, str] = {}  # the heading of each environment that the author declared
         self.theorem_parameters: dict[str, tuple[Parameter, ...]] = {}
@@ -90,6 +91,11 @@ class Expander:
     @property
     def math(self) -> bool:
         return self.groups[-1].math
+
+    @property
+    def in_doubt(self) -> bool:
+        """Within a conditional that could not be decided."""
+        return not all(self.conditions[-MAX_DEPTH:])
 
     def note(self, token: Token, text: str) -> None:
         if not (self.in_style or self.in_prelude):
@@ -217,6 +223,10 @@ class Expander:
         del self.out[written:]
         return result
 
+    def word(self) -> str:
+        """The next argument, expanded, as a string."""
+        return spell(self.expanded(self.stream.argument() or ()))
+
     def _call(self, macro: Macro, token: Token) -> bool:
         if macro.internals and not all(name in self.table for name in macro.internals):
             return False  # its name says more than its boxes and registers would
@@ -265,6 +275,5 @@ class Expander:
 
 
 def _is_robust(meaning: Meaning | None) -> bool:
-    return isinstance(meaning, Macro) and (
-        meaning.builtin or any(each.kind in ("optional", "flag", "script") for each in meaning.parameters)
-    )
+    kinds = [each.kind for each in meaning.parameters] if isinstance(meaning, Macro) else []
+    return "optional" in kinds or "flag" in kinds or "script" in kinds

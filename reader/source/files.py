@@ -186,7 +186,9 @@ def _open_archive(path: Path) -> Files:
         total += len(data)
         _within(total, MAX_SOURCES, "holds TeX sources past")
         texts[name] = decode(data)
-    return Files(_only_root(path, texts, "Unpack it, and name one of them."), texts)
+    root = _only_root(path, texts, "Unpack it, and name one of them.")
+    _within(len(texts[root]), MAX_TEXT, f"has a root, {root}, larger than")
+    return Files(root, texts)
 
 
 def _source_name(member: str) -> str | None:

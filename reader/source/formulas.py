@@ -6,8 +6,8 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
 
-from lemmata.reader.source.characters import spell_out
 from lemmata.reader.source.document import Formula, Location, Note, Token
+from lemmata.reader.source.lexer import spell_out
 from lemmata.reader.source.stream import DAMAGE, DIRECTIVE, FORMULA, PAR, Stream, line_of, placed, retext, spell
 from lemmata.reader.source.vocabulary import DISPLAYS, LISTS, SECTION_LEVELS, block_kind, commands, environment_of
 
@@ -15,6 +15,7 @@ _CLOSERS = {"\\[": "\\]", "\\(": "\\)", "\\begin{math}": "\\end{math}"}
 _NEVER_IN_MATH = frozenset({"\\item", "\\[", *SECTION_LEVELS})
 _INTERTEXT = commands("intertext shortintertext")
 _BOXES = commands("mbox hbox text fbox")
+_SIZES = commands("tiny scriptsize footnotesize small normalsize large Large")
 _REMOVED = commands("label tag footnote ensuremath eqno leqno")
 _PROSE = re.compile(r"(?<![\\\w{])[A-Za-z]{3,}(?![\w(])|^[ ,.;:]+[a-z]{2} |^[,.] ")
 _MATH = re.compile(r"[\^_=<>+]|\\[a-zA-Z]")
@@ -39,6 +40,8 @@ class Formulas:
             text = tokens[index].text
             displayed = _opens_display(text) or _doubled(tokens, index)
             if not (displayed or text in ("$", "\\ensuremath", *_CLOSERS)):
+                if text == "\\]" or _closes_display(text):
+                    self.notes.append(Note(line_of(tokens[index]), f"This {text} closes nothing."))
                 if _ends_text(text):
                     pairs.clear()
                 continue
@@ -83,8 +86,7 @@ class Formulas:
         end = next((place for place in range(start, end) if tokens[place].text == PAR), end)
         self.notes.append(Note(line_of(opener), f"This {name} is never closed, so its formula is not read."))
         self._add(tokens[start:end], opener, tokens[end - 1], environment, f"{name} is never closed", out)
-        stop = tokens[end].text if end < len(tokens) else ""
-        return end + (stop.startswith("\\end{") and environment_of(stop) in DISPLAYS)
+        return end + (end < len(tokens) and _closes_display(tokens[end].text))
 
     def _pair_again(self, tokens: Sequence[Token], pairs: list[tuple[int, int, int]], out: list[Token]) -> None:
         """An odd number of dollars: blame the one without which formulas look most like mathematics."""
@@ -160,6 +162,10 @@ def _opens_display(text: str) -> bool:
     return text == "\\[" or (text.startswith("\\begin{") and environment_of(text) in DISPLAYS)
 
 
+def _closes_display(text: str) -> bool:
+    return text.startswith("\\end{") and environment_of(text) in DISPLAYS
+
+
 def _doubled(tokens: Sequence[Token], index: int) -> bool:
     return tokens[index].text == "$" and index + 1 < len(tokens) and tokens[index + 1].text == "$"
 
@@ -187,9 +193,7 @@ def _extent(tokens: Sequence[Token], start: int, closer: str, inline: bool) -> t
             depth += 1 if text == "{" else -1
             if depth < 0 and inline:
                 return index, False
-        elif text in _NEVER_IN_MATH or (text == PAR and (inline or closer == "$$")):
-            return index, False
-        elif text == "\\(" and closer == "\\)" and not depth:
+        elif text in _NEVER_IN_MATH or (text == PAR and (inline or closer == "$$")) or (text == "\\(" and not depth):
             return index, False
         elif text.startswith(("\\begin{", "\\end{")):
             name = environment_of(text)
@@ -219,7 +223,7 @@ def _cleaned(body: Sequence[Token]) -> tuple[list[Token], list[tuple[int, str]],
         if text in (" ", PAR):
             if tokens and tokens[-1].text != " ":
                 tokens.append(retext(token, " "))
-        elif text in _BOXES and (inner := _boxed_math(stream, token)) is not None:
+        elif text in _BOXES and (inner := _boxed_math(stream, token, first=not tokens)) is not None:
             stream.push(inner)
         elif text not in _REMOVED:
             if text >= " ":
@@ -249,18 +253,22 @@ def _cleaned(body: Sequence[Token]) -> tuple[list[Token], list[tuple[int, str]],
     return spelled, [(end, label) for end, (_, label) in zip(ends, labels, strict=False)], footnotes
 
 
-def _boxed_math(stream: Stream, box: Token) -> list[Token] | None:
-    r"""`\mbox{$x$}` is `{x}`, and `\mbox{\boldmath$x$}` is `\boldsymbol{x}`."""
+def _boxed_math(stream: Stream, box: Token, first: bool) -> list[Token] | None:
+    r"""`\mbox{$x$}` is `{x}`, or `x` if it is the whole formula. `\mbox{\boldmath$x$}` is `\boldsymbol{x}`."""
     top = len(stream.stack) - 1
     if top < 0 or stream.stack[top].text != "{" or (end := stream.group_end(top)) is None:
         return None
-    inside = [token for token in reversed(stream.stack[end + 1 : top]) if token.text != " "]
-    texts = [token.text for token in inside]
-    bold = texts[:1] == ["\\boldmath"]
-    if texts.count("$") != 2 or texts[bold] != "$" or texts[-1] != "$":
+    inside = Stream(stream.stack[top - 1 : end : -1])
+    bold = inside.accept("\\boldmath")
+    while inside.peek() in _SIZES:
+        inside.accept(inside.peek())
+    math = inside.until(["$"]) if inside.accept("$") else None
+    if math is None or inside.peek():
         return None
-    kept = [token for token in stream.take(end) if token.text not in ("$", "\\boldmath")]
-    return [retext(box, "\\boldsymbol"), *kept] if bold else kept
+    left, *_, right = stream.take(end)
+    if bold:
+        return [retext(box, "\\boldsymbol"), left, *math, right]
+    return math if first and stream.peek() in ("", ".", ",", "\\label", "\\tag") else [left, *math, right]
 
 
 def _imbalance(tokens: Sequence[Token]) -> str:

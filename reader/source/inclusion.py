@@ -85,7 +85,7 @@ def _spellings(name: str) -> list[str]:
 
 def _file_name(tex: Expander) -> str:
     if tex.stream.peek() == "{":
-        return spell(tex.expanded(tex.stream.argument() or ())).strip('"')
+        return tex.word().strip('"')
     tex.stream.skip_spaces()
     name = ""
     while tex.stream.stack and len(text := tex.stream.stack[-1].text) == 1 and text not in " {}$":
@@ -153,7 +153,7 @@ def _read_style(tex: Expander, name: str, text: str, options: list[str]) -> None
 
 def _usepackage(tex: Expander, token: Token) -> None:
     options = [option.strip() for option in spell(tex.stream.optional() or ()).split(",")]
-    names = [name.strip() for name in spell(tex.expanded(tex.stream.argument() or ())).split(",")]
+    names = [name.strip() for name in tex.word().split(",")]
     tex.stream.optional()
     is_class = "class" in token.text.lower()
     if is_class and not tex.in_style:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
-from lemmata.reader.source.document import Document
+from lemmata.reader.source.document import Document, Note
 from lemmata.reader.source.expander import Expander
 from lemmata.reader.source.files import ARCHIVE_SUFFIXES, ROOT_SUFFIXES, Files, has_root, open_paper, unix_lines
 from lemmata.reader.source.formulas import Formulas, has_formula
@@ -14,6 +14,7 @@ from lemmata.reader.source.prose import Prose
 from lemmata.reader.source.stream import retext
 
 SNIPPET = "snippet"
+MAX_REPEATS = 10  # of one note, since a faulty macro is at fault wherever it is used
 
 
 def read_document(path: Path) -> Document:
@@ -44,6 +45,9 @@ def _document(tex: Expander) -> Document:
     prose.read(tex.out)
     title = prose.plain(tex.title)[0]
     order = {name: number for number, name in enumerate(tex.texts)}
-    notes = dict.fromkeys([*tex.notes, *formulas.notes, *prose.outline.notes])
+    places: dict[str, list[Note]] = {}
+    for note in dict.fromkeys([*tex.notes, *formulas.notes, *prose.outline.notes]):
+        places.setdefault(note.text, []).append(note)
+    notes = [note for same in places.values() for note in same[:MAX_REPEATS]]
     ordered = sorted(notes, key=lambda note: (order.get(note.location.file, 0), note.location.first))
     return Document(tex.files.root, title, tuple(prose.outline.sentences), tex.texts, tuple(ordered))

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from lemmata.reader.source.document import Token
-from lemmata.reader.source.stream import DAMAGE, DIRECTIVE, FAULT, Stream, placed
+from lemmata.reader.source.stream import DAMAGE, DIRECTIVE, FAULT, Stream, placed, spell
+from lemmata.reader.source.vocabulary import commands
 
 NO_VALUE, TRUE, FALSE = "\\NoValue", "\\BooleanTrue", "\\BooleanFalse"
-_DRAWING = frozenset(
-    r"""\mathpalette \ooalign \setbox \sbox \savebox \futurelet \catcode \halign \ialign \vrule \hrule \vbox \vtop
-    \afterassignment \aftergroup \mathaccent \newbox \tikz \rotatebox \reflectbox \advance \loop""".split()  # noqa: SIM905
+_DRAWING = commands(
+    """mathpalette ooalign setbox sbox savebox futurelet catcode halign ialign vrule hrule vbox vtop afterassignment
+    aftergroup mathaccent newbox tikz rotatebox reflectbox loop"""
 )
+_LONGEST_LIST = 1000
 
 Body = tuple[str | int, ...]  # tokens, and the numbers of arguments from 0
 
@@ -151,3 +154,25 @@ def substitute(body: Body, arguments: Sequence[list[Token]], call: Token, last: 
             argument = [Token(t.text, file, line, start, end) if t[1:] == call[1:] else t for t in argument]
         tokens += argument
     return tokens
+
+
+def list_items(tokens: list[Token]) -> list[list[Token]]:
+    """A list with commas, where "A,...,Z" stands for a range."""
+    stream = Stream([*tokens, *placed(",", tokens[-1])] if tokens else [])
+    items: list[list[Token]] = []
+    while stream.peek():
+        stream.skip_spaces()
+        if (item := stream.until([","])) is None:
+            break
+        item = item[:-1] if item and item[-1].text == " " else item
+        if len(items) > 1 and spell(items[-1]) == "..." and item:
+            first, last = spell(items[-2]), spell(item)
+            items.pop()
+            if re.fullmatch(r"[0-9]{1,4} [0-9]{1,4}", f"{first} {last}"):
+                items += [placed(str(value), item[0]) for value in range(int(first) + 1, int(last))]
+            elif len(first) == len(last) == 1:
+                items += [placed(chr(code), item[0]) for code in range(ord(first) + 1, min(ord(last), 128))]
+        items.append(item)
+        if len(items) > _LONGEST_LIST:
+            break
+    return items

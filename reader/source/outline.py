@@ -7,13 +7,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lemmata.reader.source.document import Block, BlockKind, Location, Note, Sentence, Token
-from lemmata.reader.source.sentences import Run, split
+from lemmata.reader.source.sentences import Part, Piece, Run, split
 from lemmata.reader.source.stream import line_of
 
 MAX_NESTING = 50
 RUN_IN = 9  # the level of a heading such as `\textbf{Proof.}`
 _PROOF_TITLE = re.compile(r"\b(proofs?|proving|derivation)\b", re.IGNORECASE)
-_NUMBERED = re.compile(r"\b(theorem|lemma|proposition|corollary|claim|thm|prop)\.? ?[A-Z]?\.?\d", re.IGNORECASE)
+_STATEMENT = re.compile(r"\b(theorem|lemma|proposition|corollary|claim|thm|prop)\b", re.IGNORECASE)
+_NUMBERED = re.compile(_STATEMENT.pattern + r"\.? ?[A-Z]?\.?\d", re.IGNORECASE)
+_OF_STATEMENT = re.compile(r"^(?!.*\b(see|in|appendix|section)\b)|\bproof of\b", re.IGNORECASE)
 
 
 @dataclass
@@ -23,6 +25,7 @@ class _Open:
     block: Block | None  # a list has none, but it bounds its items
     level: int | None = None  # of a heading
     interrupted: Run | None = None  # the text around a footnote or a float, which goes on after it
+    paragraph: int = 0  # of that text
 
 
 class Outline:
@@ -30,6 +33,7 @@ class Outline:
         self.sentences: list[Sentence] = []
         self.notes: list[Note] = []
         self.run = Run()
+        self.paragraph = self._paragraphs = 0
         self.restatable: dict[str, Block] = {}
         self.statement: Block | None = None  # the one that a proof here would belong to
         self._adjacent = False  # no text has followed that statement
@@ -41,6 +45,14 @@ class Outline:
     @property
     def blocks(self) -> tuple[Block, ...]:
         return tuple(entry.block for entry in self._open if entry.block)
+
+    def add(self, part: Part, location: Location) -> None:
+        pieces = self.run.pieces
+        if part != " " or (pieces and pieces[-1].part != " "):
+            pieces.append(Piece(part, location, self.paragraph))
+
+    def new_paragraph(self) -> None:
+        self.paragraph = self._paragraphs = self._paragraphs + 1
 
     def flush(self) -> None:
         sentences = list(split(self.run, self.blocks))
@@ -74,29 +86,34 @@ class Outline:
             if kind in ("statement", "proof", "assumption", "definition"):
                 self.end_run_in()
         block = Block(kind, name, line_of(token), title) if kind else None
-        if block and (kind == "proof" or (kind == "section" and _PROOF_TITLE.search(title))):
+        if block and (kind == "proof" or (kind == "section" and self._announces_proof(title))):
             self._attribute(block, references)
-        self._open.append(_Open(closer, token, block, level, interrupted))
+        self._open.append(_Open(closer, token, block, level, interrupted, self.paragraph))
         return block
 
+    def _announces_proof(self, title: str) -> bool:
+        """As "Proof of Lemma 2" does, or "Lemma 2" within a section of proofs."""
+        within = any(_PROOF_TITLE.search(block.title) for block in self.blocks)
+        return bool(_PROOF_TITLE.search(title) or (within and _STATEMENT.match(title)))
+
     def _attribute(self, proof: Block, references: Sequence[str]) -> None:
+        """A title that names a statement wins. If that statement cannot be found, the proof has none."""
         if references:
             self._titled.append((proof, references))
-        elif proof.kind == "proof" and (self._adjacent or not _NUMBERED.search(proof.title)):
+        names_one = _OF_STATEMENT.search(proof.title) if references else _NUMBERED.search(proof.title)
+        if proof.kind == "proof" and (not names_one or (self._adjacent and not references)):
             around = [block for block in self.blocks if block.kind == "statement"]
             proof.proves = around[-1] if around else self.statement
 
     def heading(
         self, token: Token, level: int, kind: BlockKind, name: str, title: str, references: Sequence[str]
     ) -> None:
-        r"""A `\paragraph` stays within the environment around it. A larger heading ends any that was left open."""
+        """A heading within an environment stays within it."""
         self.flush()
-        for index, entry in enumerate(self._open):
-            inner = self._open[index:]
-            if level >= 4 and any(each.closer for each in inner):
-                continue
-            if entry.level is None or entry.level >= level:
-                self._close_from(index, note=level < 3)
+        floor = max((index + 1 for index, entry in enumerate(self._open) if entry.closer), default=0)
+        for index, entry in enumerate(self._open[floor:], floor):
+            if not floor if entry.level is None else entry.level >= level:
+                self._close_from(index)
                 break
         if kind == "section" and level < 5:
             self.statement = None
@@ -141,7 +158,8 @@ class Outline:
         self._close_from(0)
         self.flush()
         for proof, references in self._titled:
-            proof.proves = next((self._labelled[label] for label in references if label in self._labelled), None)
+            named = [self._labelled[label] for label in references if label in self._labelled]
+            proof.proves = named[0] if named else proof.proves
         for sentence in self.sentences:  # a bare proof under "Proof of ..." is of that statement
             headed = None
             for block in sentence.blocks:
@@ -150,10 +168,10 @@ class Outline:
                 elif block.kind == "proof" and block.proves is None and not block.title:
                     block.proves = headed
 
-    def _close_from(self, index: int, note: bool = True) -> None:
+    def _close_from(self, index: int) -> None:
         while len(self._open) > index:
             opener = self._open[-1].opener
-            if note and self._open[-1].closer.startswith("\\end"):
+            if self._open[-1].closer:
                 self.notes.append(Note(line_of(opener), f"{opener.text} is never closed."))
             self._close(None)
 
@@ -162,7 +180,10 @@ class Outline:
         entry = self._open.pop()
         if entry.interrupted is not None:
             self.run = entry.interrupted
-            self.run.asides.setdefault(len(self.run.pieces), []).extend(self._finished.pop())
+            self.paragraph, place = entry.paragraph, len(self.run.pieces)
+            if place and self.run.pieces[-1].part == " ":
+                place -= 1
+            self.run.asides.setdefault(place, []).extend(self._finished.pop())
         if token:
             for block in [*self.blocks, *([entry.block] if entry.block else [])]:
                 self._extend(block, line_of(token))

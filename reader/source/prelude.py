@@ -46,7 +46,8 @@ _PHYSICS = r"""
 \def\@fenced#1#2#3{\NewDocumentCommand#1{s t\big t\Big t\bigg t\Bigg m}{\left#2##6\right#3}}
 \@fenced\norm\|\| \@fenced\abs|| \@fenced\absolutevalue|| \@fenced\pqty() \@fenced\bqty[] \@fenced\vqty||
 \@fenced\Bqty\{\}
-\NewDocumentCommand\qty{t\big t\Big t\bigg t\Bigg}{\@ifnextchar({\@qtyp}{\@ifnextchar[{\@qtyb}{\@ifnextchar|{\@qtyv}{\Bqty}}}}
+\NewDocumentCommand\qty{t\big t\Big t\bigg t\Bigg}%
+  {\@ifnextchar({\@qtyp}{\@ifnextchar[{\@qtyb}{\@ifnextchar|{\@qtyv}{\Bqty}}}}
 \NewDocumentCommand\@qtyp{r()}{\left(#1\right)}
 \NewDocumentCommand\@qtyb{r[]}{\left[#1\right]}
 \NewDocumentCommand\@qtyv{r||}{\left|#1\right|}
@@ -58,7 +59,7 @@ _PHYSICS = r"""
 \NewDocumentCommand\va{s m}{\vec{\mathbf{#2}}} \NewDocumentCommand\vu{s m}{\hat{\mathbf{#2}}}
 \def\vdot{\cdot} \def\dotproduct{\cdot} \def\cross{\times} \def\cp{\times} \def\crossproduct{\times}
 \def\grad{\nabla} \def\gradient{\nabla} \def\laplacian{\nabla^2} \def\curl{\nabla\times} \def\div{\nabla\cdot}
-\def\@operator#1#2{\NewDocumentCommand#1{g}{\operatorname{#2}\IfValueT{##1}{\left\{##1\right\}}}}
+\def\@operator#1#2{\NewDocumentCommand#1{g}{\operatorname{#2}\IfValueT{##1}{\left(##1\right)}}}
 \@operator\tr{tr} \@operator\Tr{Tr} \@operator\trace{tr} \@operator\Trace{Tr} \@operator\Re{Re} \@operator\Im{Im}
 \def\rank{\operatorname{rank}} \def\erf{\operatorname{erf}} \def\Res{\operatorname{Res}}
 \NewDocumentCommand\qq{s m}{\quad\text{#2}\quad} \let\qqtext\qq \def\qc{,\quad} \let\qcomma\qc
@@ -119,6 +120,7 @@ PACKAGES = {
     "mleftright": r"\let\mleft\left \let\mright\right \def\mleftright{}",
     "changes": r"""\NewDocumentCommand\added{o m}{#2} \NewDocumentCommand\deleted{o m}{}
         \NewDocumentCommand\replaced{o m m}{#2}""",
+    "breqn": r"\def\hiderel#1{#1} \NewDocumentCommand\condition{s o m}{,\quad\IfBooleanTF{#1}{#3}{\text{#3}}}",
     "soul": r"\def\st#1{} \def\hl#1{#1}",
 }
 

@@ -10,13 +10,14 @@ from lemmata.reader.source.document import DirectiveKind, Token
 from lemmata.reader.source.expander import Expander, Handler, Meaning, Primitive
 from lemmata.reader.source.files import Files
 from lemmata.reader.source.lexer import lex
-from lemmata.reader.source.macros import NO_VALUE, Macro, Parameter, read_arguments
+from lemmata.reader.source.macros import NO_VALUE, Macro, Parameter, list_items, read_arguments
 from lemmata.reader.source.stream import DIRECTIVE, FAULT, PAR, Stream, is_command, placed, retext, spell
 from lemmata.reader.source.vocabulary import (
     DISPLAYS,
     ENVIRONMENT_ARGUMENTS,
     HIDDEN,
     IGNORED,
+    IGNORED_IN_MATH,
     SPACING,
     TEXT_BOXES,
     commands,
@@ -30,7 +31,6 @@ _UNARY = TEXT_BOXES | commands(
 )
 _DIRECTIVE = re.compile(r"(given)\b:?\s*(?=\S)|(skip)\b|(?:context\s+(?:is\s+)?)?(complete)\b", re.IGNORECASE)
 _DIMENSION = re.compile(r" ?=? ?[-+]? ?[0-9.]+ ?(pt|em|ex|in|cm|mm|bp|mu|fil+)( ?(plus|minus) ?-?[0-9.]+ ?\w\w)*")
-_LONGEST_RANGE = 1000
 
 
 def expand_paper(files: Files, *, math: bool = False) -> Expander:
@@ -38,7 +38,8 @@ def expand_paper(files: Files, *, math: bool = False) -> Expander:
     inclusion.read_prelude(tex, "latex")
     tex.groups[0].math = math
     inclusion.read_file(tex, files.root, files.known[files.root])
-    if tex.at_begin_document:
+    if tex.at_begin_document and not tex.finished:
+        tex.preamble_start = None
         tex.run(tex.at_begin_document)
     return tex
 
@@ -129,7 +130,7 @@ def _semisimple_group(tex: Expander, token: Token) -> None:
 
 
 def _computed_environment(tex: Expander, token: Token) -> None:
-    name = spell(tex.expanded(tex.stream.argument() or ()))
+    name = tex.word()
     tex.stream.push([retext(token, f"{token.text}{{{name}}}")])
 
 
@@ -187,6 +188,8 @@ def _begin_document(tex: Expander) -> None:
 def _end(tex: Expander, token: Token) -> None:
     name = environment_of(token.text)
     if name == "document":
+        if any(each.text in ("\\input", "\\include") for each in tex.stream.stack):
+            tex.note(token, "The document ends here, so the files that are included after it are not read.")
         tex.stream.stack.clear()
         if not tex.in_style:
             tex.documents -= 1
@@ -215,18 +218,23 @@ def _skip_environment(tex: Expander, token: Token) -> None:
 
 
 def _ignore(tex: Expander, token: Token) -> None:
-    tex.stream.drop(IGNORED[token.text])
+    if tex.math and token.text not in IGNORED_IN_MATH:
+        tex.out.append(token)
+    else:
+        tex.stream.drop(IGNORED[token.text])
 
 
 def _space(tex: Expander, token: Token) -> None:
-    if tex.math:
-        tex.out.append(token)
-        return
-    if token.text in SPACING:
-        tex.stream.drop(SPACING[token.text])
-    elif match := _DIMENSION.match("".join(each.text[0] for each in reversed(tex.stream.stack[-40:]))):
-        del tex.stream.stack[-match.end() :]
-    tex.out.append(retext(token, " "))
+    stream = tex.stream
+    match = None if token.text in SPACING else _DIMENSION.match("".join(t.text[0] for t in stream.stack[:-40:-1]))
+    if not tex.math:
+        stream.drop(SPACING.get(token.text, ""))
+        token = retext(token, " ")
+    elif match:  # its digits would pass for mathematics
+        token = retext(token, "\\!" if "-" in match[0] else "\\quad" if token.text == "\\hskip" else "\\,")
+    if match:
+        del stream.stack[-match.end() :]
+    tex.out.append(token)
 
 
 def _keep_arguments_whole(tex: Expander, token: Token) -> None:
@@ -281,28 +289,6 @@ def _change_case(tex: Expander, token: Token) -> None:
     tex.stream.push([retext(t, change(t.text)) if len(t.text) == 1 and t.text.isascii() else t for t in tokens])
 
 
-def _items(tokens: list[Token]) -> list[list[Token]]:
-    """A list with commas, where "A,...,Z" stands for a range."""
-    stream = Stream([*tokens, *placed(",", tokens[-1])] if tokens else [])
-    items: list[list[Token]] = []
-    while stream.peek():
-        stream.skip_spaces()
-        if (item := stream.until([","])) is None:
-            break
-        item = item[:-1] if item and item[-1].text == " " else item
-        if len(items) > 1 and spell(items[-1]) == "..." and item:
-            first, last = spell(items[-2]), spell(item)
-            items.pop()
-            if re.fullmatch(r"[0-9]{1,4} [0-9]{1,4}", f"{first} {last}"):
-                items += [placed(str(value), item[0]) for value in range(int(first) + 1, int(last))]
-            elif len(first) == len(last) == 1:
-                items += [placed(chr(code), item[0]) for code in range(ord(first) + 1, min(ord(last), 128))]
-        items.append(item)
-        if len(items) > _LONGEST_RANGE:
-            break
-    return items
-
-
 def _loop(tex: Expander, token: Token) -> None:
     r"""`\foreach`, `\@for`, `\@tfor` and `\forcsvlist`, with which authors define whole alphabets."""
     stream, over_macro = tex.stream, token.text == "\\forcsvlist"
@@ -320,7 +306,7 @@ def _loop(tex: Expander, token: Token) -> None:
     if token.text == "\\@tfor":
         items = list(iter(Stream(values).argument, None))
     else:
-        items = _items(tex.expanded(values) if len(values) == 1 else values)
+        items = list_items(tex.expanded(values) if len(values) == 1 else values)
     if tex.charge(token, len(items) * (len(body) + len(variable) + 4)):
         lead = variable if over_macro else [retext(token, "\\def"), *variable]
         for item in reversed(items):
@@ -358,7 +344,8 @@ _HANDLERS: dict[Handler, frozenset[str]] = {
     _semisimple_group: commands("begingroup endgroup"),
     _computed_environment: commands("begin end"),
     _ignore: frozenset(IGNORED),
-    _space: frozenset(SPACING) | commands("vskip hskip kern parindent parskip itemsep tabcolsep baselineskip"),
+    _space: frozenset(SPACING)
+    | commands("vskip hskip kern mkern mskip parindent parskip itemsep tabcolsep baselineskip"),
     _keep_arguments_whole: _FRACTIONS | _UNARY,
     _change_case: commands("uppercase lowercase MakeUppercase MakeLowercase"),
     _loop: commands("foreach @for @tfor forcsvlist"),

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from lemmata.reader.source.document import BlockKind, Directive, DirectiveKind, Formula, Location, Reference, Token
+from lemmata.reader.source.document import BlockKind, Directive, DirectiveKind, Formula, Note, Reference, Token
 from lemmata.reader.source.formulas import Formulas
 from lemmata.reader.source.outline import RUN_IN, Outline
-from lemmata.reader.source.sentences import Part, Piece, joined
+from lemmata.reader.source.sentences import Part, joined
 from lemmata.reader.source.stream import DIRECTIVE, FORMULA, PAR, Stream, line_of, retext, spell
 from lemmata.reader.source.vocabulary import (
     ASIDES,
@@ -29,8 +30,16 @@ _SPACES = commands(r", ; : quad qquad enspace thinspace newline hfill vfill and"
 _WORDS = {
     **{"\\" + sign: sign for sign in "%&#_${}"},
     **dict.fromkeys(commands("ldots dots textellipsis"), "…"),
-    **{"\\verb": "[code]", "\\S": "§", "\\ss": "ß", "\\o": "ø", "\\l": "ł", "\\i": "i", "\\LaTeX": "LaTeX"},
-    **{"\\textendash": "–", "\\textemdash": "—", "\\TeX": "TeX"},
+    "\\verb": "[code]",
+    "\\S": "§",
+    "\\ss": "ß",
+    "\\o": "ø",
+    "\\l": "ł",
+    "\\i": "i",
+    "\\LaTeX": "LaTeX",
+    "\\textendash": "–",
+    "\\textemdash": "—",
+    "\\TeX": "TeX",
 }
 _ACCENTS = {
     "\\" + sign: chr(0x300 + code)
@@ -46,7 +55,10 @@ _RUN_IN = re.compile(
     re.IGNORECASE,
 )
 _QED = commands("qed qedsymbol square blacksquare Box endproof QED Halmos")
-_STEPS = commands("State STATE Statex Require REQUIRE Ensure ENSURE For FOR While WHILE If IF Else ELSE Return RETURN")
+_STEPS = commands(
+    """State STATE Statex Require REQUIRE Ensure ENSURE For FOR ForAll FORALL ForEach While WHILE Repeat REPEAT Until
+    UNTIL If IF eIf ElsIf ELSIF Else ELSE Return RETURN KwIn KwOut KwData KwResult KwRet Input Output Comment COMMENT"""
+)
 _LONGEST_HEADING = 150
 
 
@@ -60,12 +72,14 @@ class Prose:
         self.formulas, self.theorems, self.directives = formulas, theorems, directives
         self.outline = Outline()
         self._stream = Stream([])
-        self._paragraph = 0
+        self._add = self.outline.add
+        self._unclosed: set[int] = set()
         self._group_label: str | None = None  # within `subequations` before its first display, its label so far
 
     def read(self, tokens: Sequence[Token]) -> None:
         self._stream = Stream(self._directives_first(self.formulas.mark(tokens)))
         stack = self._stream.stack
+        self._unclosed = _unclosed(stack)
         letters: list[str] = []
         first = None
         while stack:
@@ -79,6 +93,8 @@ class Prose:
                 base = self._stream.word().lstrip("\\")
                 first = first if letters else token
                 letters.append(unicodedata.normalize("NFC", base + _ACCENTS[text]) if base else "")
+            elif text == "}" and stack and stack[-1].text == "{" and len(letters) > 1:  # between two arguments
+                stack.append(retext(token, " "))
             elif text == "}" or (text == "{" and (letters or not self._run_in(token))):
                 continue
             else:
@@ -109,6 +125,7 @@ class Prose:
         """Move a directive before the formulas on its line: `skip` before each, and the others before the first."""
         marks = [index for index, token in enumerate(tokens) if token[0][0] in (DIRECTIVE, FORMULA)]
         moved: dict[int, list[Token]] = {}
+        left = set()
         for number, index in enumerate(marks):
             token = tokens[index]
             if token.text[0] != DIRECTIVE or token.text in self.formulas.inside:
@@ -125,13 +142,12 @@ class Prose:
             if targets and not within:
                 for target in targets if self.directives[int(token.text[1:])][0] == "skip" else targets[-1:]:
                     moved.setdefault(target, []).append(token)
-                tokens[index] = retext(token, "}")
+                left.add(index)
         if not moved:
             return tokens
-        return [each for index, token in enumerate(tokens) for each in (*moved.get(index, ()), token)]
-
-    def _add(self, part: Part, location: Location) -> None:
-        self.outline.run.pieces.append(Piece(part, location, self._paragraph))
+        return [
+            each for index, token in enumerate(tokens) if index not in left for each in (*moved.get(index, ()), token)
+        ]
 
     def _add_word(self, letters: list[str], first: Token | None) -> None:
         if first and (word := "".join(letters)):
@@ -140,7 +156,9 @@ class Prose:
 
     def _command(self, token: Token) -> None:
         text, stream, outline = token.text, self._stream, self.outline
-        if text in _SPACES:
+        if text == "\\;" and any(block.kind == "algorithm" for block in outline.blocks):
+            self._new_paragraph(token)
+        elif text in _SPACES:
             self._add(" ", line_of(token))
         elif text[0] == FORMULA:
             self._formula(self.formulas.found[int(text[1:])])
@@ -185,14 +203,16 @@ class Prose:
         elif text in _QED:
             outline.end_run_in("proof")
         elif text == "\\proof":
-            title = stream.optional() or stream.optional("{", "}") or []
+            title = stream.optional() or []
+            if spell(reversed(stream.stack[-6:])) == "{Proof":  # else the group is the proof itself
+                title = stream.argument() or []
             outline.heading(token, RUN_IN, "proof", "proof", *self.plain(title))
         elif text == "\\restated":
             outline.restate(stream.word())
 
     def _new_paragraph(self, token: Token) -> None:
         self._add(" ", line_of(token))
-        self._paragraph += 1
+        self.outline.new_paragraph()
         words = [piece.part for piece in self.outline.run.pieces[-4:] if piece.part != " "]
         if words and isinstance(words[-1], str) and words[-1].endswith("."):
             for kind in ("statement", "definition", "assumption"):
@@ -238,7 +258,7 @@ class Prose:
         is_proof = match and match[1] and (level > 4 or not match[2])
         kind: BlockKind = "proof" if is_proof else "section"
         self.outline.heading(token, level, kind, token.text[1:], title, references)
-        self._paragraph += 1
+        self.outline.new_paragraph()
         self._labels_in(tokens)
 
     def _labels_in(self, title: Sequence[Token]) -> None:
@@ -252,7 +272,7 @@ class Prose:
         if token.text == "{" and stream.peek() not in _FONT_SWITCHES:
             return False
         words = [piece for piece in self.outline.run.pieces[-4:] if piece.part != " "]
-        if words and words[-1].paragraph == self._paragraph and not str(words[-1].part).endswith("."):
+        if words and words[-1].paragraph == self.outline.paragraph and not str(words[-1].part).endswith("."):
             return False
         opener = [token] if token.text == "{" else []
         ahead = Stream([*opener, *reversed(stream.stack[-_LONGEST_HEADING:])])
@@ -281,17 +301,24 @@ class Prose:
             kind = heading_kind(self.theorems[name]) or kind or "statement"
         if name == "subequations":
             self._group_label = ""
-        elif name in LISTS or (kind is None and name.endswith(("enumerate", "itemize", "list"))):
-            self.outline.begin(token, closer, None)
         elif name == "abstract":
-            self.outline.begin(token, closer, "aside", name)
-        elif kind:
+            kind = "aside"
+        level = None
+        if id(token) in self._unclosed:  # like a heading, it then reaches only as far as the next one
+            self.outline.notes.append(Note(line_of(token), f"{token.text} is never closed."))
+            closer, level = "", RUN_IN
+        if kind:
             floats = name in FLOATS or name == "algorithm"
             title = [] if floats else stream.optional(nested=True) or []
-            block = self.outline.begin(token, closer, kind, name, *self.plain(title), floats=floats)
+            words, references = self.plain(title)
+            floats = floats and bool(closer)
+            block = self.outline.begin(token, closer, kind, name, words, references, level=level, floats=floats)
             self._labels_in(title)
             if block and command:
                 self.outline.restatable[command] = block
+        elif name in LISTS or name.endswith(("enumerate", "itemize", "list")) or stream.peek() == "\\item":
+            stream.drop("o")
+            self.outline.begin(token, closer, None, level=level)
         self._add(" ", line_of(token))
 
 
@@ -304,3 +331,18 @@ class _Title(Prose):
 
 def _opens_title(text: str) -> bool:
     return text in ("\\item", "\\proof") or text.startswith(("\\begin{", "\\end{"))
+
+
+def _unclosed(stack: list[Token]) -> set[int]:
+    r"""The identities of the `\begin` tokens that no `\end` matches."""
+    ends: Counter[str] = Counter()
+    unclosed = set()
+    for token in [token for token in stack if len(token[0]) > 5]:  # from the last to the first
+        if token.text.startswith("\\end{"):
+            ends[token.text[4:]] += 1
+        elif token.text.startswith("\\begin{"):
+            if ends[token.text[6:]]:
+                ends[token.text[6:]] -= 1
+            else:
+                unclosed.add(id(token))
+    return unclosed

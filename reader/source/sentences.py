@@ -94,11 +94,12 @@ def _ends_between(pieces: Sequence[Piece], before: int, after: int) -> bool:
         return not is_initial
     if not isinstance(left, Formula):
         return new_paragraph
-    stopped = _final_sign(left.tokens) == "."
+    sign = _final_sign(left.tokens)
+    stopped = sign == "."
     if isinstance(right, str):
         if right[0] in ",.;:)" or (right[0].islower() and (left.environment or not new_paragraph)):
             return False
-        if left.environment and not stopped and right.lower().rstrip(",:") in ("where", "with"):
+        if left.environment and (right.rstrip(",:") == "Where" or (sign == "," and not new_paragraph)):
             return False
         # Authors often leave out the full stop after a display.
         return new_paragraph or stopped or (bool(left.environment) and right[0].isupper())

@@ -14,7 +14,7 @@ DIRECTIVE = "\2"  # then the comment's text; after expansion, its number
 FORMULA = "\3"  # then the formula's number
 
 _NO_ARGUMENT = frozenset({"}", "$", PAR, "\\]", "\\)"})
-_WASTE_ALLOWED = 2_000_000
+_SEARCH_ALLOWED, _SEARCH_PER_TOKEN = 2_000_000, 20
 _SHORT_SEARCH = 300
 
 
@@ -44,7 +44,7 @@ class Stream:
     def __init__(self, tokens: Sequence[Token]) -> None:
         self.stack = list(reversed(tokens))
         self.last: Token | None = None  # the end of the latest argument
-        self._wasted = 0
+        self._allowance = _SEARCH_ALLOWED + _SEARCH_PER_TOKEN * len(tokens)
 
     def push(self, tokens: Sequence[Token]) -> None:
         self.stack.extend(reversed(tokens))
@@ -82,12 +82,12 @@ class Stream:
         return True
 
     def search(self, start: int | None = None) -> range:
-        """The indices to look at. Searches are cut short once too many have failed, so that time stays linear."""
+        """The indices to look at. Searches are cut short once they have cost too much, so that time stays linear."""
         start = len(self.stack) - 1 if start is None else start
-        return range(start, -1 if self._wasted < _WASTE_ALLOWED else max(-1, start - _SHORT_SEARCH), -1)
+        return range(start, -1 if self._allowance > 0 else max(-1, start - _SHORT_SEARCH), -1)
 
     def failed(self, length: int) -> None:
-        self._wasted += length
+        self._allowance -= length
 
     def group_end(self, start: int) -> int | None:
         """The index of the brace that closes the one at `start`."""
@@ -99,7 +99,7 @@ class Stream:
             elif text == "}":
                 depth -= 1
                 if not depth:
-                    self._wasted += (start - index) // 50  # deep nesting is searched once for each level
+                    self._allowance -= start - index  # deep nesting is searched once for each level
                     return index
         self.failed(start)
         return None

@@ -29,7 +29,8 @@ LISTS = names("itemize enumerate description list compactitem compactenum inpara
 FLOATS = names("figure table wrapfigure wraptable sidewaystable sidewaysfigure tabular tabularx longtable")
 HIDDEN = names(
     """comment verbatim Verbatim BVerbatim lstlisting minted alltt filecontents tikzpicture pgfpicture picture
-    pspicture circuitikz forest tikzcd asy thebibliography CCSXML pycode luacode sagesilent"""
+    pspicture circuitikz forest tikzcd asy thebibliography CCSXML pycode pyblock pyconsole pyverbatim luacode sagesilent
+    sageblock Schunk Sinput Soutput knitrout spverbatim"""
 )
 # Arguments that are layout, in the letters of `Stream.drop`.
 ENVIRONMENT_ARGUMENTS = {
@@ -77,20 +78,20 @@ IGNORED = {
         "o": "displaybreak allowdisplaybreaks pagebreak nopagebreak linebreak nolinebreak footnotemark toprule "
         "midrule bottomrule printbibliography addlinespace",
         "m": "pagestyle thispagestyle bibliography bibliographystyle nocite graphicspath hypersetup lstset tikzset "
-        "pgfplotsset usetikzlibrary geometry theoremstyle pagenumbering stepcounter refstepcounter newlength "
+        "pgfplotsset usetikzlibrary geometry theoremstyle pagenumbering newlength "
         "pageref date keywords cline hyphenation typeout message sout linespread includeonly noeqref arabic roman "
         "alph Alph Roman icmlkeywords icmltitlerunning printAffiliationsAndNotice fontfamily "
         "mathtoolsset tcbset sisetup hypertarget hyperlink noalign",
         "sm": "vspace enlargethispage",
         "om": "color pagecolor author address affil affiliation institute email todo index captionsetup setlist "
         "lstinputlisting verbatiminput fancyhead fancyfoot fancyhf addbibresource rowcolor cellcolor glsadd",
-        "mo": "newcounter",
-        "mm": "setlength addtolength setcounter addtocounter numberwithin counterwithin markboth fontsize "
+        "mm": "setlength addtolength "
+        "SetKw SetKwData SetKwFunction SetKwInOut SetKwInput numberwithin counterwithin markboth fontsize "
         "addtocontents DeclareUnicodeCharacter icmlauthor icmlaffiliation icmlcorrespondingauthor settowidth "
         "PassOptionsToPackage fancypagestyle lstdefinestyle colorlet",
         "omm": "inputminted pdfbookmark",
         "mom": "newcolumntype",
-        "mmm": "addcontentsline definecolor crefname Crefname",
+        "mmm": "SetKwComment SetKwProg addcontentsline definecolor crefname Crefname",
         "opm": "cmidrule",
         "soom": "includegraphics includepdf includesvg",
     }.items()
@@ -99,26 +100,35 @@ IGNORED = {
 # These are kept within a formula.
 SPACING = {"\\hspace": "sm", "\\phantom": "m", "\\hphantom": "m", "\\vphantom": "m", "\\rule": "omm"}
 
+IGNORED_IN_MATH = frozenset(name for name, arguments in IGNORED.items() if arguments in ("", "o")) | commands(
+    "color vspace noalign setlength index todo sout cline rowcolor cellcolor fontsize hypertarget glsadd"
+)
+
 # An author who redefines one of these changes how it looks, and not what it means.
-PROTECTED = (
+PROTECTED = commands(
+    r"""begin end item label par \ left right title caption footnote url href verb appendix tag input include
+    usepackage chapter section subsection subsubsection paragraph subparagraph maketitle relax emph textbf nonumber qed
+    bibliography newtheorem newcommand renewcommand def let else fi text ref eqref cite"""
+)
+# So does a class or a style file with these. An author may mean something else by them, as by `\def\part{\partial}`.
+KEPT_FROM_STYLES = (
     REFERENCES
     | CITATIONS
+    | frozenset(IGNORED)
     | commands(
-        r"""begin end item label par \ left right title caption footnote url href verb appendix tag input include
-        usepackage part chapter section subsection subsubsection paragraph subparagraph maketitle relax emph textbf
-        nonumber qed bibliography newtheorem newcommand renewcommand def let else fi text"""
+        """tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge And AND abstract thanks
+        tableofcontents newpage clearpage proof endproof part"""
     )
 )
-# Nor does a class or a style file change what these mean.
+# Commands that LaTeX has, and that authors test for or define again.
 STANDARD = commands(
-    """tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge bf it rm sf tt sc sl em cal frac sqrt
-    sum prod int big Big bigg Bigg dots ldots cdots hat bar tilde vec dot ddot mathbf mathcal mathbb boldsymbol and And
-    AND abstract thanks tableofcontents newpage clearpage proof endproof Pr det log exp min max le ge leq geq"""
+    """frac sqrt sum prod int dots ldots cdots hat bar tilde vec dot ddot mathbf mathcal mathbb boldsymbol Pr det log
+    exp min max le ge leq geq dim ker deg arg Re Im top epsilon phi"""
 )
 
 _PREFIX = r"(?:my|new|old|inner|custom|manual|named|rep|re|sub|main|informal|boxed|ieee|app|x|t|b|n)*"
 _KINDS: tuple[tuple[BlockKind, re.Pattern[str]], ...] = (
-    ("proof", re.compile(r".*(proof|solution).*|pf(of)?|prf|soln?|answer|derivation|sketch|beweis|preuve")),
+    ("proof", re.compile(r".*(proof|solution).*|pf(of)?|prf|soln?|answer|derivation|beweis|preuve")),
     ("assumption", re.compile(rf".*assum.*|{_PREFIX}(ass|asm|asmp|assn|hyp|hypothes[ie]s|cond|conditions?|axiom)")),
     ("definition", re.compile(rf".*definition.*|{_PREFIX}(def[ni]?|defin|dfn|notations?|convention|setting|setup)")),
     ("algorithm", re.compile(r"alg(o|orithm.*)?|procedure")),

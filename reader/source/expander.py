@@ -87,6 +87,7 @@ class Expander:
         self.directives: list[tuple[DirectiveKind, list[Token]]] = []
         self._calls: dict[tuple[str, int], _Call] = {}
         self._work = self._depth = 0
+        self._exhausted = False
 
     @property
     def math(self) -> bool:
@@ -174,7 +175,7 @@ class Expander:
                     if self._depth > len(self.reading) + 1:
                         raise
                     del stack[height:]
-                    self._never_ends(token)
+                    self._give_up(self._call_of(token))
                 if self.finished:
                     return
 
@@ -242,31 +243,37 @@ class Expander:
             stream.push(substitute(macro.body, arguments, token, stream.last))
         return True
 
-    def charge(self, token: Token, size: int) -> bool:
-        """Count an expansion against the call that it comes from. Past the limit, undo that call and say no."""
+    def _call_of(self, token: Token) -> _Call:
         height = len(self.stream.stack)
         call = self._calls.get((token.file, token.start))
         if call is None or call.stream is not self.stream:
             call = _Call(token, self.stream, height, len(self.out), len(self.groups), len(self.conditions))
             self._calls[token.file, token.start] = call
         call.height = min(call.height, height)
+        return call
+
+    def charge(self, token: Token, size: int) -> bool:
+        """Count an expansion against the call that it comes from. Past the limit, undo that call and say no."""
+        call = self._call_of(token)
         call.steps += 1
         call.work += size
         if self._work > _TOTAL_WORK + _TOTAL_WORK_PER_CHARACTER * self.characters:
-            if self._calls.setdefault(("", -1), call) is call:
+            if not self._exhausted:
                 self.notes[Note(line_of(token), "The macros take too long, so no more are expanded from here.")] = None
+            self._exhausted = True
             self.damage(token, "the paper's macros take too long to expand")
             return False
         if call.steps <= MAX_STEPS and call.work <= _CALL_WORK + _CALL_WORK_PER_CHARACTER * self.characters:
             self._work += size + _STEP_COST
             return True
+        self._give_up(call)
+        return False
+
+    def _give_up(self, call: _Call) -> None:
+        token = call.token
         del self.stream.stack[call.height :], self.out[call.written :], self.conditions[call.conditions :]
         self.unwind(call.groups)
         del self._calls[token.file, token.start]
-        self._never_ends(call.token)
-        return False
-
-    def _never_ends(self, token: Token) -> None:
         reason = f"the expansion of {token.text} never ends"
         self.note(token, f"The expansion of {token.text} never ends, so no formula with it is read.")
         self.damage(token, reason)

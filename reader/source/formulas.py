@@ -16,7 +16,7 @@ _NEVER_IN_MATH = frozenset({"\\item", "\\[", *SECTION_LEVELS})
 _INTERTEXT = commands("intertext shortintertext")
 _BOXES = commands("mbox hbox text fbox")
 _SIZES = commands("tiny scriptsize footnotesize small normalsize large Large")
-_REMOVED = commands("label tag footnote ensuremath eqno leqno")
+_REMOVED = commands("label tag footnote ensuremath eqno leqno xspace")
 _PROSE = re.compile(r"(?<![\\\w{])[A-Za-z]{3,}(?![\w(])|^[ ,.;:]+[a-z]{2} |^[,.] ")
 _MATH = re.compile(r"[\^_=<>+]|\\[a-zA-Z]")
 
@@ -67,14 +67,14 @@ class Formulas:
         if index + 1 == len(tokens) or tokens[index + 1].text != "{":
             return index + 1
         end, closed = _extent(tokens, index + 2, "}", inline=True)
-        damage = "" if closed else "a brace is never closed"
+        damage = "" if closed else "the end of \\ensuremath was not found"
         self._add(tokens[index + 2 : end], tokens[index], tokens[end - 1 + closed], "", damage, out)
         return end + closed
 
     def _delimited(self, tokens: Sequence[Token], index: int, out: list[Token]) -> int:
         opener = tokens[index]
         name = "$$" if opener.text == "$" else opener.text
-        closer = "$$" if name == "$$" else _CLOSERS.get(name) or "\\end" + name[6:]
+        closer = "$$" if name == "$$" else _CLOSERS.get(name) or "\\end" + name[6:].replace("*", "")
         inline, width = name in ("\\(", "\\begin{math}"), 2 if name == "$$" else 1
         environment = "" if inline else environment_of(name) if name.startswith("\\begin") else "equation"
         start = index + width
@@ -187,7 +187,7 @@ def _extent(tokens: Sequence[Token], start: int, closer: str, inline: bool) -> t
                 return index, not opens
             if closer == "$$" or inline:
                 return index, closer == "$$" and _doubled(tokens, index)
-        elif text == closer and closer != "$" and not (depth and closer in ("}", "\\)")):
+        elif text.replace("*", "") == closer and closer != "$" and not (depth and closer in ("}", "\\)")):
             return index, True
         elif text in ("{", "}"):
             depth += 1 if text == "{" else -1
@@ -240,7 +240,7 @@ def _cleaned(body: Sequence[Token]) -> tuple[list[Token], list[tuple[int, str]],
         elif text == "\\footnote":
             note = [each for each in stream.argument() or () if each.text != text]
             footnotes += [token, *placed("{", token), *note, *placed("}", token)]
-        else:  # the rest is the equation's number
+        elif text != "\\xspace":  # the rest is the equation's number
             while stream.stack and stream.stack[-1].text != "\\label":
                 stream.pop()
     if tokens and tokens[-1].text == " ":

@@ -11,6 +11,7 @@ _LATEX = r"""
 \def\@namedef#1{\expandafter\def\csname#1\endcsname} \def\@nameuse#1{\csname#1\endcsname}
 \def\csdef#1{\expandafter\def\csname#1\endcsname} \def\csgdef#1{\expandafter\gdef\csname#1\endcsname}
 \def\csuse#1{\csname#1\endcsname} \def\docsvlist{\forcsvlist\do} \def\unexpanded#1{#1}
+\def\equation{\begin{equation}} \def\endequation{\end{equation}} \def\align{\begin{align}} \def\endalign{\end{align}}
 \def\mathchoice#1#2#3#4{{#1}} \def\texorpdfstring#1#2{#1} \def\lefteqn#1{#1} \def\href#1#2{#2} \def\url#1{\verb}
 \def\AtEndOfPackage#1{#1} \def\AtEndPreamble#1{#1} \def\AtEndDocument#1{} \def\cprotect{}
 \NewDocumentCommand\textcolor{o m m}{#3}

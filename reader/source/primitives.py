@@ -262,7 +262,7 @@ def _expandafter(tex: Expander, token: Token) -> None:
 
 def _csname(tex: Expander, token: Token) -> None:
     name = "\\"
-    while (part := tex.next_unexpandable()) and len(part.text) == 1 and len(name) < 200:
+    while (part := tex.next_unexpandable()) and len(part.text) == 1 and part.text not in "${}" and len(name) < 200:
         name += part.text
     if part is None or part.text != "\\endcsname" or name == "\\":
         tex.stream.push([part] if part and part.text != "\\endcsname" else [])

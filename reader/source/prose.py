@@ -168,6 +168,8 @@ class Prose:
             self._add(Directive(kind, line_of(token), parts, text in self.formulas.inside), line_of(token))
         elif text == PAR or text in _STEPS:
             self._new_paragraph(token)
+        elif text == "\\xspace":
+            stream.push([] if stream.peek() in ",.;:!?')-/" else [retext(token, " ")])
         elif text == "\\\\":
             stream.drop("so")
             self._add(" ", line_of(token))

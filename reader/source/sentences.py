@@ -14,7 +14,12 @@ Part = str | Formula | Reference | Directive
 
 _ABBREVIATIONS = names(
     """i.e e.g cf eq eqs eqn eqns equ fig figs sec secs sect thm thms lem prop cor def defn app appx alg ch chap ref
-    refs al vs viz resp w.r.t wrt s.t w.l.o.g wlog w.h.p w.p pp vol dr prof mr ms approx tab assump asm ineq"""
+    refs vs viz w.r.t wrt s.t w.l.o.g wlog w.p pp vol dr prof mr ms approx tab assump asm ineq"""
+)
+_MAYBE_LAST = names("i.i.d iid a.s a.e p.s.d p.d r.v r.h.s l.h.s etc al w.h.p resp")
+_FIRST_WORDS = names(
+    """The Then We This These Let Thus Hence In It For If By So Now Since Suppose Assume Note Therefore Moreover
+    However Define Consider Our"""
 )
 _STOP = re.compile(r"[.?!][)\]\"'”’]*$")
 _FILLER = commands(r"\ , ; ! : quad qquad qed square blacksquare Box hfill") | {" ", "}", "&", "~", "\\ "}
@@ -86,6 +91,8 @@ def _ends_between(pieces: Sequence[Piece], before: int, after: int) -> bool:
         if new_paragraph or not stopped or after == before + 1:
             return new_paragraph
         word = left.lstrip("([\"'“").rstrip(".")
+        if word.lower() in _MAYBE_LAST:
+            return isinstance(right, str) and right.rstrip(",") in _FIRST_WORDS
         if word.lower() in _ABBREVIATIONS:
             return False
         if isinstance(right, str) and right[0].islower():

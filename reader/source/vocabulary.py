@@ -73,7 +73,7 @@ TEXT_BOXES = commands(
 IGNORED = {
     "\\" + name: arguments
     for arguments, words in {
-        "": "relax protect long outer protected noindent indent centering xspace ignorespaces unskip leavevmode "
+        "": "relax protect long outer protected noindent indent centering ignorespaces unskip leavevmode "
         "nonumber notag qedhere maketitle ExplSyntaxOff IEEEnonumber IEEEyesnumber ProcessOptions",
         "o": "displaybreak allowdisplaybreaks pagebreak nopagebreak linebreak nolinebreak footnotemark toprule "
         "midrule bottomrule printbibliography addlinespace",
@@ -116,7 +116,7 @@ KEPT_FROM_STYLES = (
     | CITATIONS
     | frozenset(IGNORED)
     | commands(
-        """tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge And AND abstract thanks
+        """xspace tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge And AND abstract thanks
         tableofcontents newpage clearpage proof endproof part"""
     )
 )

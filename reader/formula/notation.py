@@ -1,0 +1,103 @@
+"""What a paper's formulas show of its notation, where one formula alone would not say."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from lemmata.reader.formula.chains import split, step
+from lemmata.reader.formula.clean import argument
+from lemmata.reader.formula.tree import letter_of
+from lemmata.reader.source.document import Token
+
+_NAME = r"(?<!\S)(\S+)(?: _ (?:\{ [^{}]* \}|\S+))?"
+_STEP = r" \^ (?:\{ [a-z] [+-] 1 \}|[a-z](?= ))"
+_ITERATE = re.compile(
+    rf"{_NAME} \^ \{{ [a-z] \+ 1 \}} (?:&|=|:=|\\gets|- \1 )|(?:\\\||\\lVert|\\langle) {_NAME}{_STEP} -"
+    rf"|\( {_NAME}{_STEP} \) \^ (?:T|\\top)"
+)
+_SIGNED = re.compile(rf"{_NAME} \^ -(?= |$)")
+_FUNCTION = re.compile(rf"^{_NAME} : .* \\(?:to|mapsto) ")
+_PRIMED = re.compile(r"(?<!\S)(\S*[A-Z]\}*) ' \1 ")
+_LOWER_T = re.compile(r"(?<!\S)(\S*[A-Z]\}*) \^ t \1 (?!\^)")
+
+
+@dataclass(frozen=True)
+class Notation:
+    functions: frozenset[str] = frozenset()  # declared as such
+    called: frozenset[str] = frozenset()  # stems seen with brackets that no product would need
+    bare: frozenset[str] = frozenset()  # stems seen with no bracket after them
+    iterates: frozenset[str] = frozenset()  # stems whose superscripts count steps
+    signed: frozenset[str] = frozenset()  # stems such as the P of `P^-`, whose `P^+` is then no pseudoinverse
+    transposes: frozenset[str] = frozenset(["T"])  # which of `T`, `t` and `'` transpose
+
+
+def uses(tokens: Sequence[Token]) -> tuple[set[str], set[str]]:
+    """The stems that are plainly called in a formula, and those that stand with no bracket after them."""
+    called, bare = set(), set()
+    for at, token in enumerate(tokens):
+        if not letter_of(token.text) or (at and tokens[at - 1].text in ("_", "^")):
+            continue
+        end = at + 1
+        while end < len(tokens) and tokens[end].text in ("_", "^", "'"):
+            end = end + 1 if tokens[end].text == "'" else argument(tokens, end + 1)[1]
+        if end >= len(tokens) or tokens[end].text != "(":
+            bare.add(token.text)
+        elif all(each.text != "^" for each in tokens[at:end]) and is_argument(tokens[end + 1 : closing(tokens, end)]):
+            called.add(token.text)
+    return called, bare
+
+
+def closing(tokens: Sequence[Token], at: int) -> int:
+    """The position of the bracket that closes the one here, or else the length."""
+    depth = 0
+    for end in range(at, len(tokens)):
+        depth += step(tokens[end].text)
+        if not depth:
+            return end
+    return len(tokens)
+
+
+def is_argument(inner: Sequence[Token]) -> bool:
+    """Whether brackets hold a list, or one name or number, so that they cannot be there to group a factor."""
+    marks = split(inner, {",", ";", r"\mid", "|", "=", r"\le", r"\ge", "<", ">", r"\in"})[1]
+    if any(mark.text != "|" for mark in marks) or len(marks) % 2:
+        return True
+    if all(token.text.isdigit() for token in inner):
+        return True
+    at = 1
+    while at < len(inner) and inner[at].text in ("_", "^", "'"):
+        script, end = ((), at + 1) if inner[at].text == "'" else argument(inner, at + 1)
+        if inner[at].text == "^" and re.fullmatch(r"-?(\d|T|\\top|\\math..\{T\})", "".join(t.text for t in script)):
+            return False
+        at = end
+    return at == len(inner) and (bool(letter_of(inner[0].text)) or inner[0].text == r"\cdot")
+
+
+def notation(formulas: Iterable[Sequence[Token]]) -> Notation:
+    called: set[str] = set()
+    bare: set[str] = set()
+    functions: set[str] = set()
+    iterates: set[str] = set()
+    signed: set[str] = set()
+    counts: Counter[str] = Counter()
+    for tokens in formulas:
+        now_called, now_bare = uses(tokens)
+        called |= now_called
+        bare |= now_bare if len(tokens) > 3 else set()  # prose names a function without calling it
+        text = " ".join(token.text for token in tokens) + " "
+        functions.update(_FUNCTION.findall(text))
+        if "^" in text:
+            iterates.update(stem for stems in _ITERATE.findall(text) for stem in stems if letter_of(stem))
+            signed.update(_SIGNED.findall(text))
+            counts["top"] += len(re.findall(r"\^ (\\top|\\math(sf|rm)\{T\})", text))
+            counts["T"] += len(re.findall(r"(?<!\} )\^ T [^+=-]", text))
+            counts["t"] += len(_LOWER_T.findall(text))
+        counts["'"] += len(_PRIMED.findall(text))
+    usual = counts["top"] + counts["T"]
+    transposes = {mark for mark in ("'", "t") if 10 * counts[mark] > usual}
+    if "T" not in bare or 5 * counts["T"] >= counts["top"]:
+        transposes.add("T")
+    return Notation(*map(frozenset, (functions, called, bare, iterates, signed, transposes)))

@@ -1,0 +1,151 @@
+"""A formula as it is written, before anything is known of shapes."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+GREEK = frozenset(
+    "\\" + name
+    for name in """alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa varkappa lambda mu nu xi
+    pi varpi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega ell hbar Gamma Delta Theta Lambda Xi Pi
+    Sigma Upsilon Phi Psi Omega varGamma varDelta varTheta varLambda varXi varPi varSigma varPhi varPsi varOmega
+    """.split()  # noqa: SIM905
+)
+_DRESSED = re.compile(r"(?:\\(?!text|operatorname|begin|end)[a-z]+\{)*(\\[a-zA-Z]+|[a-zA-Z])\}*")
+
+# Why a relation is unread. Reports group by these.
+UNKNOWN_NOTATION = "notation that the reader does not know"
+UNKNOWN_TERM = "a term whose meaning is unknown"
+UNKNOWN_RELATION = "an approximation, a limit or another relation that is not checked"
+ELLIPSIS = "an ellipsis"
+AMBIGUOUS = "it can be read in more than one way"
+MISFIT = "no shapes were found that fit"
+DAMAGED = "the source is damaged there"
+TOO_LONG = "it is too long"
+
+
+class Unread(Exception):
+    """A formula that cannot be read whole."""
+
+    def __init__(self, reason: str, detail: str = "") -> None:
+        super().__init__(reason, detail)
+        self.reason, self.detail = reason, detail
+
+
+@functools.lru_cache(maxsize=4096)
+def letter_of(text: str) -> str:
+    r"""The letter under any fonts and accents, such as `x` for `\hat{\mathbf{x}}`. It is empty for any other token."""
+    match = _DRESSED.fullmatch(text)
+    return match[1] if match and (len(match[1]) == 1 or match[1] in GREEK) else ""
+
+
+def join(texts: Iterable[str]) -> str:
+    """Tokens as LaTeX."""
+    return re.sub(r"(?<![a-zA-Z])\0|\0(?![a-zA-Z])", "", "".join(t + "\0" * (t[0] == "\\") for t in texts)).replace(
+        "\0", " "
+    )
+
+
+class Symbol(NamedTuple):
+    r"""A name with everything that belongs to it, as tokens: `\hat{x}_{k+1}^{-}` or `R(t-1)`.
+
+    A term whose meaning is unknown, such as `\nabla f(x)`, has no stem, and all of its tokens are in `after`.
+    """
+
+    stem: str
+    below: tuple[str, ...] = ()
+    above: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
+
+    @property
+    def opaque(self) -> bool:
+        return not self.stem
+
+    @property
+    def letter(self) -> str:
+        return letter_of(self.stem)
+
+    @property
+    def bold(self) -> bool:
+        return any(font in self.stem for font in (r"\mathbf", r"\boldsymbol", r"\vec{"))
+
+    @property
+    def capital(self) -> bool:
+        return self.letter.removeprefix("\\").removeprefix("var")[:1].isupper()
+
+    @property
+    def plain(self) -> bool:
+        """Whether it is one letter and nothing else."""
+        return self == (self.letter, (), (), ())
+
+    @property
+    def tokens(self) -> tuple[str, ...]:
+        below, above = (
+            (mark, "{", *part, "}") if part else () for mark, part in (("_", self.below), ("^", self.above))
+        )
+        return (*([self.stem] if self.stem else []), *below, *above, *self.after)
+
+    def __str__(self) -> str:
+        return re.sub(r"^([a-zA-Z])_\{(\w)\}$", r"\1_\2", join(self.tokens))
+
+
+class Tree:
+    """An operation and its operands. Two trees are equal if they are written alike, wherever they stand.
+
+    `span` is the range of its tokens in its side, brackets included, and `script` that of its superscript, if that is
+    the operation. An operator of unknown meaning keeps its name and its operand in `inside`.
+    """
+
+    __slots__ = ("_hash", "args", "data", "inside", "op", "script", "span", "symbols")
+
+    def __init__(self, op: str, args: Sequence[Tree] = (), data: Any = None, span: tuple[int, int] = (0, 0)) -> None:
+        self.op, self.args, self.data, self.span = op, tuple(args), data, span
+        self.script = (0, 0)
+        self.inside: tuple[str, Tree] | None = None
+        self._hash: int = hash((op, self.args, data))
+        own = [data] if op in ("symbol", "entry") else []
+        self.symbols: frozenset[Symbol] = frozenset(own).union(*(arg.symbols for arg in self.args))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            isinstance(other, Tree)
+            and self._hash == other._hash
+            and (self.op, self.data, self.args) == (other.op, other.data, other.args)
+        )
+
+    def __repr__(self) -> str:
+        if not self.args:
+            return str(self.op if self.data is None else self.data)
+        return f"{self.op}{'' if self.data is None else f'[{self.data}]'}({', '.join(map(repr, self.args))})"
+
+    def having(self, args: Sequence[Tree]) -> Tree:
+        """The same operation on other operands."""
+        return self if all(new is old for new, old in zip(args, self.args, strict=True)) else Tree(self.op, args, self.data)
+
+    def walk(self) -> Iterator[Tree]:
+        pending = [self]
+        while pending:
+            yield (tree := pending.pop())
+            pending.extend(reversed(tree.args))
+
+    def rewritten(self, change: Callable[[Tree], Tree]) -> Tree:
+        """With a change made to every subtree, innermost first."""
+        return change(self.having([arg.rewritten(change) for arg in self.args]))
+
+
+def number(value: object) -> Tree:
+    return Tree("number", data=value)
+
+
+def symbol(name: Symbol) -> Tree:
+    return Tree("symbol", data=name)
+
+
+def is_zero(tree: Tree) -> bool:
+    return tree.op == "zero" or (tree.op == "number" and tree.data == 0)

@@ -1,0 +1,218 @@
+"""Draws points that meet a reading's hypotheses, and sees whether its claim seems to hold there."""
+
+from __future__ import annotations
+
+import enum
+import zlib
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lemmata.reader.formula.chains import LOEWNER
+from lemmata.reader.formula.tree import Symbol
+from lemmata.reader.meaning.floats import FAILURES, FAMILY, Array, Evaluator, least_eigenvalue
+from lemmata.reader.meaning.kinds import SCALAR
+from lemmata.reader.meaning.lengths import measure
+from lemmata.reader.meaning.shapes import Reading, Term
+
+Point = Mapping[Symbol, Array]
+_FOR_EQUATIONS, _FOR_ORDERS, _SOLVED = 12, 400, 3  # points to draw
+_MOST_UNKNOWNS, _MOST_ENTRIES, _NEWTON_STEPS = 250, 20_000, 25
+_ROUNDING = 1e-7
+
+
+class Seems(enum.Enum):
+    TRUE = enum.auto()
+    FALSE = enum.auto()  # an equation at every point, an inequality at some
+    MIXED = enum.auto()
+    UNKNOWN = enum.auto()  # no point was found
+
+
+def _with(name: str, raw: Array) -> Array:
+    """An array that has a property, made from any array of its shape."""
+    eye = np.eye(raw.shape[-1])
+    match name:
+        case "symmetric" | "skew":
+            return (raw + raw.mT if name == "symmetric" else raw - raw.mT) / 1.5
+        case "psd" | "pd":
+            return raw @ raw.mT / 2 + eye / 4
+        case "diagonal":
+            return raw * eye
+        case "orthogonal" | "orthonormal":
+            return np.asarray(np.linalg.qr(raw)[0])
+        case "projection" | "idempotent":
+            rest = eye - raw[..., :1] @ np.linalg.pinv(raw[..., :1])
+            return np.asarray(rest if name == "projection" else raw @ rest @ np.linalg.inv(raw))
+        case "positive" | "nonnegative":
+            return np.abs(raw) + 0.02
+        case "fraction":
+            return np.abs(raw) / (1 + np.abs(raw))
+        case "unit":
+            return np.asarray(raw / np.linalg.norm(raw, axis=(-2, -1), keepdims=True))
+    return raw
+
+
+# Where a matrix has several, each of these keeps those before it.
+_ORDER = ("symmetric", "skew", "psd", "pd", "diagonal", "orthonormal", "orthogonal", "idempotent", "projection",
+          "positive", "nonnegative", "fraction", "unit")  # fmt: skip
+
+
+def _residual(fact: Term, value: Evaluator) -> Array:
+    """What an equation, or a property of a compound, needs to be 0."""
+    x = value(fact.args[0])
+    if fact.op == "relation":
+        return x - value(fact.args[1])
+    match fact.data:
+        case "symmetric" | "psd" | "pd":
+            return x - x.mT
+        case "orthogonal" | "orthonormal":
+            return x.mT @ x - np.eye(x.shape[2])
+        case "projection" | "idempotent":
+            return (x.mT if fact.data == "projection" else x) @ x - x
+        case "skew" | "diagonal" | "unit":
+            return x - _with(fact.data, x) if fact.data != "skew" else x + x.mT
+    return np.zeros((1, 1, 1))
+
+
+def _gap(relation: Term, value: Evaluator) -> Array:
+    """By how much a relation fails at each point, relative to its sides. It is NaN where a side has no value."""
+    left, right = map(value, relation.args)
+    if left.shape[1:] != right.shape[1:]:
+        raise ValueError(left.shape)
+    scale = 1 + np.maximum(np.abs(left), np.abs(right)).max(axis=(1, 2))
+    if relation.data == "=":
+        return np.asarray(np.abs(left - right).max(axis=(1, 2)) / scale)
+    excess = left - right if relation.data in ("<", r"\le", r"\prec", r"\preceq") else right - left
+    if relation.data in LOEWNER:
+        excess = np.nan_to_num(-least_eigenvalue(-excess), nan=np.inf) + 0 * excess[:, :1, :1]
+    return np.asarray(excess[:, 0, 0] / scale)
+
+
+class Sampler:
+    def __init__(self, reading: Reading, size: int) -> None:
+        self.reading, self.size = reading, size
+        self.properties: dict[Symbol, set[str]] = {name: {"pd"} for name in reading.roots}
+        self.equations: list[Term] = []
+        self.orders: list[Term] = []
+        for fact in reading.relations[:-1]:
+            if fact.op == "is" and fact.args[0].op in ("variable", "entry"):
+                self.properties.setdefault(fact.args[0].data, set()).add(fact.data)
+            elif fact.op == "is" and fact.data in ("positive", "nonnegative", "fraction"):
+                self.orders.append(Term("relation", [fact.args[0], Term("zero", (), (1, 1))], (1, 1), ">"))
+            else:
+                (self.equations if fact.op == "is" or fact.data == "=" else self.orders).append(fact)
+
+    def _raw(self, count: int, wide: bool) -> dict[Symbol, Array]:
+        raw = {}
+        for name, shape in self.reading.shapes.items():
+            if name in self.reading.integers:
+                continue
+            lengths = (*[FAMILY] * self.reading.families.get(name, 0), *(measure(n, self.size) for n in shape))
+            if np.prod(lengths) > _MOST_ENTRIES:
+                raise ValueError(lengths)
+            random = np.random.default_rng(zlib.crc32(repr(name).encode()))
+            values = random.normal(size=(count, *lengths))
+            if self.reading.kinds.get(name) == SCALAR:  # half are positive, for the sake of roots and logarithms
+                values[::2] = np.abs(values[::2]) / 2 + 0.1
+            if wide:
+                values *= np.exp(random.normal(size=(count, *[1] * len(lengths))))
+            raw[name] = values
+        return raw
+
+    def _made(self, raw: Point) -> dict[Symbol, Array]:
+        values = {name: np.full((1, 1, 1), float(self.size)) for name in self.reading.integers}
+        for name, array in raw.items():
+            for each in _ORDER if name in self.properties else ():
+                array = _with(each, array) if each in self.properties[name] else array
+            values[name] = array
+        return values
+
+    def _solved(self, raw: Point) -> dict[Symbol, Array] | None:
+        """The nearby point that meets the equations, by Gauss–Newton steps, unless a variable has to vanish for it."""
+        free = [name for name in raw if name in self._constrained]
+        if sum(raw[name].size for name in free) > _MOST_UNKNOWNS:
+            free = [name for name in free if name not in self.reading.families]
+        ends = np.cumsum([raw[name].size for name in free])
+        if not free or ends[-1] > _MOST_UNKNOWNS:
+            return None
+
+        def placed(flat: Array) -> dict[Symbol, Array]:
+            parts = np.split(flat, ends[:-1], axis=1)
+            return {**raw, **{n: part.reshape(-1, *raw[n].shape[1:]) for n, part in zip(free, parts, strict=True)}}
+
+        flat = np.concatenate([raw[name].ravel() for name in free])
+        nudges = np.vstack([np.zeros(len(flat)), 1e-7 * np.eye(len(flat))])
+        for _ in range(_NEWTON_STEPS):
+            value = Evaluator(self._made(placed(flat + nudges)), self.size)
+            parts = [_residual(fact, value) for fact in self.equations]
+            rows = np.hstack([np.broadcast_to(p.reshape(len(p), -1), (len(nudges), p[0].size)) for p in parts])
+            if not np.isfinite(rows).all():
+                return None
+            if np.abs(rows[0]).max() < 1e-11:
+                point = placed(flat[None])
+                return point if all(np.abs(point[name]).max() > 1e-3 for name in free) else None
+            step = np.linalg.lstsq((rows[1:] - rows[0]).T / 1e-7, rows[0], rcond=1e-6)[0]
+            flat = flat - step / max(1, np.abs(step).max() / 2)
+        return None
+
+    @property
+    def _constrained(self) -> set[Symbol]:
+        found, pending = set(), list(self.equations)
+        while pending:
+            term = pending.pop()
+            pending.extend(term.args)
+            found.update([term.data] if term.op in ("variable", "entry") else [])
+        return found
+
+    def points(self) -> Point | None:
+        wide = self.reading.relations[-1].data != "="
+        raw = self._raw(_FOR_ORDERS if wide or self.orders else _FOR_EQUATIONS, wide)
+        if self.equations and not self._met(raw):
+            tries = (self._solved({name: array[at : at + 1] for name, array in raw.items()}) for at in range(8))
+            solved: list[dict[Symbol, Array]] = []
+            for count, point in enumerate(tries):
+                solved += [point] if point else []
+                if (len(solved) == _SOLVED and not wide) or (count == 2 and not solved):
+                    break
+            if not solved:
+                return None
+            raw = {name: np.concatenate([point[name] for point in solved]) for name in raw}
+        values = self._made(raw)
+        kept: NDArray[np.bool_] = np.ones(max(map(len, values.values()), default=1), dtype=bool)
+        for order in self.orders:
+            gap = _gap(order, Evaluator(values, self.size))
+            kept &= gap <= 0 if len(gap) > 1 else True  # one on sizes alone is left to the engines
+        chosen = np.flatnonzero(kept)[: None if wide else _FOR_EQUATIONS]
+        return {n: array[chosen] if len(array) > 1 else array for n, array in values.items()} if len(chosen) else None
+
+    def _met(self, raw: Point) -> bool:
+        value = Evaluator(self._made(raw), self.size)
+        return all(np.abs(_residual(fact, value)).max() < 1e-8 for fact in self.equations)
+
+
+def draw(reading: Reading, size: int) -> Point | None:
+    try:
+        with np.errstate(all="ignore"):
+            return Sampler(reading, size).points()
+    except FAILURES:
+        return None
+
+
+def seems(claim: Term, point: Point | None, size: int) -> Seems:
+    if point is None:
+        return Seems.UNKNOWN
+    try:
+        with np.errstate(all="ignore"):
+            gaps: Sequence[float] = [gap for gap in _gap(claim, Evaluator(point, size)).tolist() if gap == gap]
+    except FAILURES:
+        return Seems.UNKNOWN
+    if not gaps:
+        return Seems.UNKNOWN
+    failing = sum(gap > _ROUNDING for gap in gaps)
+    if claim.data != "=":
+        return Seems.FALSE if failing else Seems.TRUE
+    if failing == len(gaps):
+        return Seems.FALSE
+    # One badly conditioned point may spoil an identity a little.
+    return Seems.TRUE if not failing or (failing == 1 and len(gaps) > 2 and max(gaps) < 1e-3) else Seems.MIXED

@@ -1,0 +1,289 @@
+"""Gives every part of a formula a shape, and every product and power the one meaning that its shapes allow."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from lemmata.reader.formula.tree import AMBIGUOUS, UNKNOWN_NOTATION, Symbol, Tree, Unread, is_zero, symbol
+from lemmata.reader.meaning.kinds import COLUMN, MATRIX, ROW, SCALAR, joined, times
+from lemmata.reader.meaning.lengths import Length, Lengths, Misfit, Unknown, combined, resolved
+
+Shape = tuple[Length, Length]
+_ONE: Shape = (1, 1)
+_COUNTERS = frozenset("ijklmntKNT")
+_SQUARE = frozenset(["symmetric", "psd", "pd", "orthogonal", "diagonal", "projection", "idempotent", "square", "skew"])
+
+
+@dataclass(eq=False, slots=True)
+class Term:
+    """A scalar has shape 1 × 1, a column n × 1 and a row 1 × n."""
+
+    op: str
+    args: Sequence[Term]
+    shape: Shape
+    data: Any = None
+
+    @property
+    def kind(self) -> int:
+        return joined(resolved(self.shape[0]) != 1, resolved(self.shape[1]) != 1)
+
+
+@dataclass
+class Reading:
+    """Relations, the last of which is the claim, under one choice of kinds."""
+
+    kinds: Mapping[Symbol, int]
+    declared: Mapping[Symbol, tuple[Tree, ...]]
+    relations: list[Term] = field(default_factory=list)
+    shapes: dict[Symbol, Shape] = field(default_factory=dict)
+    families: dict[Symbol, int] = field(default_factory=dict)  # with the number of their indices
+    integers: set[Symbol] = field(default_factory=set)
+    roots: set[Symbol] = field(default_factory=set)  # matrices that are used as if positive definite
+    lengths: Lengths = field(default_factory=Lengths)
+    _limits: dict[str, tuple[Tree, Tree]] = field(default_factory=dict)
+
+    def add(self, tree: Tree) -> Reading:
+        """Raises `Misfit`, or `Unread` for an operation that fits and is not in the language."""
+        if tree.op == "is":
+            operand = self.term(tree.args[0])
+            if tree.data in _SQUARE or tree.data == "invertible":
+                self._square(operand)
+            self.relations.append(Term("is", [operand], _ONE, tree.data))
+        else:
+            sides = self._alike(tree.args, "the two sides")
+            if tree.data != "=" and sides[0].kind == MATRIX:
+                self._square(sides[0])
+            self.relations.append(Term("relation", sides, _ONE, tree.data))
+        self.integers.update(each.name for each in self.lengths.named.values() if each.name)
+        if any(self.kinds.get(name, SCALAR) != SCALAR for name in self.integers & set(self.shapes)):
+            raise Misfit("an array is used as a number")
+        return self
+
+    def _same(self, first: Shape, second: Shape) -> None:
+        self.lengths.unify(first[0], second[0])
+        self.lengths.unify(first[1], second[1])
+
+    def _square(self, term: Term) -> Term:
+        self.lengths.unify(*term.shape)
+        return term
+
+    def _alike(self, trees: Sequence[Tree], what: str) -> list[Term]:
+        terms = [None if is_zero(tree) else self.term(tree) for tree in trees]
+        shapes = [term.shape for term in terms if term] or [_ONE]
+        if len({term.kind for term in terms if term}) > 1:
+            raise Misfit(f"{what} differ in shape")
+        for shape in shapes[1:]:
+            self._same(shapes[0], shape)
+        return [term or Term("zero", (), shapes[0]) for term in terms]
+
+    def _shape_of(self, name: Symbol) -> Shape:
+        if name not in self.shapes:
+            kind = self.kinds.get(name, SCALAR)
+            stated = [self.lengths.written(each) for each in self.declared.get(name, ())]
+            count = {SCALAR: 0, MATRIX: 2}.get(kind, 1)
+            found = stated if len(stated) == count and 1 not in stated else [Unknown() for _ in range(count)]
+            self.shapes[name] = (found[0] if kind & (COLUMN | MATRIX) else 1, found[-1] if kind & (ROW | MATRIX) else 1)
+        return self.shapes[name]
+
+    def _whole(self, tree: Tree) -> Term:
+        self.integers |= tree.symbols
+        return self.term(tree)
+
+    def term(self, tree: Tree) -> Term:
+        op, data = tree.op, tree.data
+        match op:
+            case "symbol":
+                return Term("variable", (), self._shape_of(data), data)
+            case "entry":
+                self.families[data] = len(tree.args)
+                return Term(op, [self._whole(arg) for arg in tree.args], self._shape_of(data), data)
+            case "pick":
+                return self._pick(tree)
+            case "number" | "index":
+                return Term(op, (), _ONE, data)
+            case "add" | "hadamard" | "quotients":
+                terms = self._alike(tree.args, "the terms of a sum")
+                return Term(op, terms, terms[0].shape)
+            case "inner":
+                return Term(op, self._alike(tree.args, "the terms of an inner product"), _ONE)
+            case "eye" | "zero" | "ones":
+                stated = [self.lengths.written(_length(text)) for text in data] or [Unknown()]
+                shape = (stated[0], stated[-1] if op == "eye" or len(stated) == 2 else 1)
+                return self._square(Term(op, (), shape)) if op == "eye" else Term(op, (), shape)
+            case "block" | "list":
+                return self._block(tree)
+            case "sum" | "prod":
+                low, high = map(self._whole, tree.args[:2])
+                outer, self._limits = self._limits, {**self._limits, data: (tree.args[0], tree.args[1])}
+                body = self.term(tree.args[2])
+                self._limits = outer
+                if op == "prod" and body.kind != SCALAR:
+                    raise Unread(AMBIGUOUS, "the order of a product of matrices")
+                return Term(op, [low, high, body], body.shape, data)
+            case "factorial" | "binomial":
+                return Term(op, [self._whole(arg) for arg in tree.args], _ONE)
+            case "power":
+                return self._power(tree)
+            case "sqrt":
+                inner = self.term(tree.args[0])
+                return self._root(inner) if inner.kind == MATRIX else Term(op, [inner], _ONE)
+        return self._applied(op, [self.term(arg) for arg in tree.args], data)
+
+    def _applied(self, op: str, args: list[Term], data: Any) -> Term:
+        first = args[0]
+        rows, columns = first.shape
+        match op:
+            case "decimal":
+                return first
+            case "mul":
+                dot = data == "dot" and first.kind == args[1].kind and first.kind in (COLUMN, ROW)
+                if dot:
+                    self._same(first.shape, args[1].shape)
+                return Term("inner", args, _ONE) if dot else self._product(args)
+            case "T" | "pinv":
+                return first if first.kind == SCALAR else Term(op, args, (columns, rows))
+            case "neg" | "div" | "named" | "powers":
+                return Term(op, args, first.shape, data)
+            case "function" if first.kind == MATRIX and data not in ("relu", "sign"):
+                if data != "exp":
+                    raise Unread(AMBIGUOUS, f"{data} of a matrix")
+                return Term("expm", [self._square(first)], first.shape)
+            case "function" | "entrywise":
+                return Term("function", args, first.shape, data)
+            case "abs" | "norm" if first.kind == SCALAR:
+                return Term("function", args, _ONE, "abs")
+            case "abs" if first.kind == MATRIX:
+                return Term("det", [self._square(first)], _ONE)
+            case "abs" | "norm":
+                order = (data or "2") if first.kind == MATRIX else {"F": "2", "nuc": ""}.get(data, data or "2")
+                if not order:
+                    raise Unread(UNKNOWN_NOTATION, "a dual norm")
+                return Term("norm", args, _ONE, order)
+            case "trace" | "det":
+                return first if first.kind == SCALAR else Term(op, [self._square(first)], _ONE)
+            case "spectral" if data.startswith("lambda"):
+                self.roots.update([first.data] if first.op == "variable" else [])
+                return Term(op, [self._square(first)], _ONE, data)
+            case "diag" if first.kind == MATRIX:
+                return Term("diagonal", [self._square(first)], (rows, 1))
+            case "diag":
+                length = rows if first.kind == COLUMN else columns
+                return Term(op, args, (length, length))
+            case "diagonal-part":
+                return Term("diag", [Term("diagonal", [self._square(first)], (rows, 1))], first.shape)
+            case "vec":
+                return Term(op, args, (combined("*", [columns, rows]), 1))
+            case "kron":
+                return functools.reduce(_kron, args)
+        return Term(op, args, _ONE, data)
+
+    def _product(self, factors: list[Term]) -> Term:
+        """Scalars come first, and then the arrays in their order."""
+        scalars = [factor for factor in factors if factor.kind == SCALAR]
+        pending: list[Term] = []
+        for factor in factors:
+            if factor.kind == SCALAR:
+                continue
+            after = times(tuple(each.kind for each in pending), factor.kind)
+            if after is None:
+                raise Misfit("the factors of a product do not fit")
+            made = factor if len(after) > len(pending) else self._matmul(pending.pop(), factor)
+            (scalars if made.kind == SCALAR else pending).append(made)
+        if [each.kind for each in pending] == [COLUMN, ROW]:
+            pending = [self._matmul(*pending)]
+        if len(pending) > 1:
+            raise Misfit("the factors of a product do not fit")
+        parts = scalars + pending
+        return parts[0] if len(parts) == 1 else Term("mul", parts, parts[-1].shape)
+
+    def _matmul(self, left: Term, right: Term) -> Term:
+        self.lengths.unify(left.shape[1], right.shape[0])
+        return Term("matmul", [left, right], (left.shape[0], right.shape[1]))
+
+    def _root(self, matrix: Term) -> Term:
+        self.roots.update([matrix.data] if matrix.op == "variable" else [])
+        return Term("sqrtm", [self._square(matrix)], matrix.shape)
+
+    def _power(self, tree: Tree) -> Term:
+        base, exponent = self.term(tree.args[0]), tree.args[1]
+        value = constant(exponent)
+        if base.kind == SCALAR:
+            if all(name.plain and name.stem in _COUNTERS for name in exponent.symbols):
+                self.integers |= exponent.symbols
+            power = self.term(exponent) if value is None else Term("number", (), _ONE, value)
+            return Term("power", [base, power], _ONE)
+        self._square(base)
+        if value is None:
+            if any(part.op not in ("add", "neg", "mul", "symbol", "index", "number") for part in exponent.walk()):
+                raise Unread(UNKNOWN_NOTATION, "a real power of a matrix")
+            return Term("matrix_power", [base, self._whole(exponent)], base.shape)
+        if value.denominator == 2:
+            base, value = self._root(base), 2 * value
+        if value.denominator != 1 or abs(value) > 12:
+            raise Unread(UNKNOWN_NOTATION, "a real power of a matrix")
+        base = Term("inv", [base], base.shape) if value < 0 else base
+        count = Term("number", (), _ONE, abs(value))
+        return base if abs(value) == 1 else Term("matrix_power", [base, count], base.shape)
+
+    def _pick(self, tree: Tree) -> Term:
+        array, at = self.term(tree.args[0]), tree.args[1:]
+        axes = [length for length in array.shape if resolved(length) != 1]
+        for index, length in zip(at, axes, strict=True):
+            if index.op == "index":
+                high = self._limits[index.data][1]
+                if tree.data == 0 and high.op == "add" and high.args[1:] == (_MINUS_ONE,):
+                    self.lengths.unify(length, self.lengths.written(high.args[0]))
+                elif high.op in ("symbol", "number") and tree.data:
+                    self.lengths.unify(length, self.lengths.written(high))
+        return Term("pick", [array, *map(self._whole, at)], _ONE, tree.data)
+
+    def _block(self, tree: Tree) -> Term:
+        cells = [[None if is_zero(cell) else self.term(cell) for cell in row.args] for row in tree.args]
+        heights = [self._common([cell.shape[0] for cell in row if cell]) for row in cells]
+        widths = [self._common([cell.shape[1] for cell in column if cell]) for column in zip(*cells, strict=True)]
+        if all(cell.kind == SCALAR for row in cells for cell in row if cell):
+            heights, widths = [1] * len(heights), [1] * len(widths)
+        terms = [
+            cell or Term("zero", (), (height, width))
+            for row, height in zip(cells, heights, strict=True)
+            for cell, width in zip(row, widths, strict=True)
+        ]
+        shape = (combined("+", heights), combined("+", widths))
+        return terms[0] if len(terms) == 1 else Term("block", terms, shape, len(widths))
+
+    def _common(self, lengths: list[Length]) -> Length:
+        for length in lengths[1:]:
+            self.lengths.unify(lengths[0], length)
+        return lengths[0] if lengths else Unknown(may_be_one=True)
+
+
+_MINUS_ONE = Tree("neg", [Tree("number", data=Fraction(1))])
+
+
+def _kron(left: Term, right: Term) -> Term:
+    rows, columns = (combined("*", list(pair)) for pair in zip(left.shape, right.shape, strict=True))
+    return Term("kron", [left, right], (rows, columns))
+
+
+def _length(text: str) -> Tree:
+    """The subscript of an identity."""
+    if text.isdigit():
+        return Tree("number", data=Fraction(text))
+    stem, _, below = text.partition("_")
+    name = Symbol(stem, tuple(below.strip("{}")))
+    return symbol(name) if name.letter and "\\" not in below else Tree("length", data=text)
+
+
+def constant(tree: Tree) -> Fraction | None:
+    """The value of a signed number or fraction."""
+    if tree.op == "number":
+        return Fraction(tree.data)
+    parts = [constant(arg) for arg in tree.args] if tree.op in ("neg", "div", "decimal") else [None]
+    values = [part for part in parts if part is not None]
+    if len(values) < len(parts) or (tree.op == "div" and not values[1]):
+        return None
+    return -values[0] if tree.op == "neg" else values[0] / values[1] if tree.op == "div" else values[0]

@@ -1,0 +1,230 @@
+"""Writes a reading in lemmata's own language."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import operator
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from typing import Any
+
+from lemmata.language.conditions import to_have_value
+from lemmata.language.core.construct import TRUE, dimension
+from lemmata.language.core.expr import Expr, Prop, expr
+from lemmata.language.core.node import Op
+from lemmata.language.statement import Statement
+from lemmata.language.vocabulary import arrays, entrywise, folds, logic, matrices
+from lemmata.language.vocabulary.variables import Array, Size
+from lemmata.language.operators.functions import cos, sin
+from lemmata.reader.formula.tree import Symbol
+from lemmata.reader.meaning.indices import member, slots
+from lemmata.reader.meaning.kinds import COLUMN, MATRIX, ROW, SCALAR
+from lemmata.reader.meaning.lengths import Combined, Length, Unknown, resolved
+from lemmata.reader.meaning.shapes import Reading, Shape, Term
+
+_exp = entrywise.exp
+_FUNCTIONS: dict[str, Callable[[Expr], Expr]] = {
+    "abs": abs, "exp": _exp, "log": entrywise.log, "sin": sin, "cos": cos, "tan": lambda x: sin(x) / cos(x),
+    "sinh": lambda x: (_exp(x) - _exp(-x)) / 2, "cosh": lambda x: (_exp(x) + _exp(-x)) / 2, "sqrt": entrywise.sqrt,
+    "tanh": lambda x: (_exp(x) - _exp(-x)) / (_exp(x) + _exp(-x)), "sign": entrywise.sign, "relu": entrywise.relu,
+}  # fmt: skip
+_DIRECT: dict[str, Callable[..., Expr]] = {
+    "neg": operator.neg, "div": operator.truediv, "power": operator.pow, "powers": operator.pow,
+    "sqrt": entrywise.sqrt, "inv": matrices.inv, "pinv": matrices.pinv, "trace": matrices.trace, "det": matrices.det,
+    "rank": matrices.rank, "expm": matrices.expm, "sqrtm": matrices.sqrtm, "matrix_power": matrices.matrix_power,
+    "diag": arrays.diag, "diagonal": arrays.diag, "factorial": folds.factorial, "binomial": folds.binomial,
+}  # fmt: skip
+_ORDERS: dict[str, Any] = {"2": 2, "1": 1, "inf": "inf", "F": None, "nuc": "nuc"}
+_RELATIONS: dict[str, Callable[[Expr, Expr], Prop]] = {
+    "=": lambda a, b: a == b, "<": operator.lt, ">": operator.gt, r"\le": operator.le, r"\ge": operator.ge,
+}  # fmt: skip
+_PROPERTIES: dict[str, Callable[[Expr], Prop]] = {
+    "symmetric": logic.symmetric, "psd": logic.psd, "pd": logic.pd, "orthogonal": logic.orthogonal,
+    "invertible": logic.invertible, "skew": lambda x: x.T == -x, "idempotent": lambda x: x @ x == x,
+    "orthonormal": lambda x: x.T @ x == arrays.eye(x.shape[1]), "diagonal": lambda x: x == arrays.diag(arrays.diag(x)),
+    "projection": lambda x: logic.symmetric(x) & (x @ x == x), "positive": lambda x: x > 0, "unit": lambda x: x @ x == 1,
+    "nonnegative": lambda x: x >= 0, "fraction": lambda x: (x > 0) & (x < 1), "square": lambda x: Prop(TRUE),
+}  # fmt: skip
+
+
+def statement(reading: Reading) -> Statement:
+    """To write an inverse, a quotient or a root is to assume that it has a value, so that is a hypothesis."""
+    writer = _Writer(reading)
+    *facts, claim = (writer.proposition(term).node for term in reading.relations)
+    given = []
+    for at, node in enumerate((*facts, claim)):
+        conditions = () if node.op is Op.MISFIT else to_have_value(node)
+        given += [each.proposition for each in conditions if each.origin.op is not Op.INDEX]
+        given += facts[at : at + 1]
+    return Statement(tuple(node for node in dict.fromkeys(given) if node is not TRUE), claim)
+
+
+class _Writer:
+    def __init__(self, reading: Reading) -> None:
+        self.reading = reading
+        self.taken = {str(name) for name in (*reading.shapes, *reading.integers)}
+        self.spare = self._spare_names()
+        self.sizes: dict[Unknown, Expr] = {}
+        self.indices: dict[str, Expr] = {}
+        self.families: dict[Symbol, tuple[Expr, list[int]]] = {}
+        reach: dict[Symbol, list[list[tuple[Expr, Expr]]]] = {}
+        for term in reading.relations:
+            self._reach(term, {}, {}, reach)
+        for family, uses in reach.items():
+            self._declare(family, uses)
+
+    def _spare_names(self) -> Iterator[str]:
+        stems = {name.stem for name in self.reading.shapes}
+        names = itertools.chain("nmpqrs", (f"n_{count}" for count in itertools.count(1)))
+        return (name for name in names if name not in self.taken and name not in stems)
+
+    def _reach(self, term: Term, lows: dict[str, Expr], highs: dict[str, Expr], found: dict[Symbol, Any]) -> None:
+        """Collect the least and the greatest index of each use of a family."""
+
+        def at(index: Term, limits: dict[str, Expr]) -> Expr:
+            self.indices = limits
+            return Expr(dimension(self.value(index).node))
+
+        if term.op == "entry":
+            found.setdefault(term.data, []).append([(at(each, lows), at(each, highs)) for each in term.args])
+        elif term.op in ("sum", "prod"):
+            low, high = at(term.args[0], lows), at(term.args[1], highs)
+            self._reach(term.args[2], {**lows, term.data: low}, {**highs, term.data: high}, found)
+        else:
+            for arg in term.args:
+                self._reach(arg, lows, highs, found)
+        self.indices = {}
+
+    def _declare(self, family: Symbol, uses: list[list[tuple[Expr, Expr]]]) -> None:
+        """A family keeps the paper's own indices, so its entry 0 may go unused."""
+        lengths, shifts = [], []
+        for axis in zip(*uses, strict=True):
+            shifts.append(max(0, *(-low.node.data for low, _ in axis if low.node.op is Op.CONST), 0))
+            greatest: list[Expr] = []
+            for _, high in axis:
+                gaps = [dimension((high - other).node) for other in greatest]
+                near = next((at for at, gap in enumerate(gaps) if gap.op is Op.CONST), None)
+                if near is None:
+                    greatest.append(high)
+                elif gaps[near].data > 0:
+                    greatest[near] = high
+            greatest = [each for each in greatest if each.node.op is not Op.CONST or each.node.data > 1] or greatest
+            lengths.append(Expr(dimension((sum(greatest) + expr(shifts[-1] + 1)).node)))
+        name = family.stem if slots(family) and family.stem not in self.taken else str(member(family))
+        while name in self.taken:
+            name += "{}"
+        self.taken.add(name)
+        self.families[family] = Array(name, *lengths, *self.shape(self.reading.shapes[family])), shifts
+
+    def length(self, length: Length) -> Expr:
+        length = resolved(length)
+        if isinstance(length, Combined):
+            parts = map(self.length, length.parts)
+            return Expr(dimension(functools.reduce(operator.add if length.op == "+" else operator.mul, parts).node))
+        if isinstance(length, int):
+            return expr(length)
+        if length not in self.sizes:
+            self.sizes[length] = Size(str(length.name) if length.name else next(self.spare))
+        return self.sizes[length]
+
+    def shape(self, shape: Shape) -> list[Expr]:
+        return [self.length(length) for length in shape if resolved(length) != 1]
+
+    def proposition(self, term: Term) -> Prop:
+        if term.op == "is":
+            return _PROPERTIES[term.data](self.value(term.args[0]))
+        left, right = (expr(0) if arg.op == "zero" else self.value(arg) for arg in term.args)
+        if term.data in _RELATIONS:
+            return _RELATIONS[term.data](left, right)
+        (small, large), zero = (left, right) if "prec" in term.data else (right, left), expr(0).node
+        gap = large if small.node is zero else -small if large.node is zero else large - small
+        return logic.psd(gap) if term.data.endswith("eq") else logic.pd(gap)
+
+    def value(self, term: Term) -> Expr:
+        match term.op:
+            case "variable" if term.data in self.reading.integers:
+                return Size(str(term.data))
+            case "variable":
+                return Array(str(term.data), *self.shape(term.shape))
+            case "number":
+                return expr(Fraction(term.data))
+            case "index":
+                return self.indices[term.data]
+            case "entry":
+                array, shifts = self.families[term.data]
+                at = [self.value(arg) + shift if shift else self.value(arg) for arg, shift in zip(term.args, shifts, strict=True)]
+                return array[tuple(at)]
+            case "zero" | "ones":
+                lengths = self.shape(term.shape)
+                return (arrays.ones if term.op == "ones" else arrays.zeros)(*lengths) if lengths else expr(int(term.op == "ones"))
+            case "eye":
+                return arrays.eye(self.length(term.shape[0]))
+            case "sum" | "prod":
+                return self._fold(term)
+            case "add":
+                total = self.value(term.args[0])
+                for arg in term.args[1:]:
+                    total = total - self.value(arg.args[0]) if arg.op == "neg" else total + self.value(arg)
+                return total
+        return _applied(term, [self.value(arg) for arg in term.args])
+
+    def _fold(self, term: Term) -> Expr:
+        outer = self.indices
+
+        def body(index: Expr) -> Expr:
+            self.indices = {**outer, term.data: index}
+            return self.value(term.args[2])
+
+        made = (folds.Sum if term.op == "sum" else folds.Product)(*map(self.value, term.args[:2]), body)
+        self.indices = outer
+        return made
+
+
+def _as_matrix(term: Term, value: Expr) -> Expr:
+    if term.kind == SCALAR:
+        return expr([[value]])
+    return value if term.kind == MATRIX else arrays.reshape(value, *((-1, 1) if term.kind == COLUMN else (1, -1)))
+
+
+def _applied(term: Term, args: list[Expr]) -> Expr:
+    x, kinds = args[0], [arg.kind for arg in term.args]
+    match term.op:
+        case "named":
+            return arrays.named(str(term.data), x)
+        case "T":
+            return x.T if x.ndim == 2 else x
+        case "mul" | "hadamard" | "quotients":
+            return functools.reduce(operator.truediv if term.op == "quotients" else operator.mul, args)
+        case "matmul":
+            return arrays.outer(*args) if kinds == [COLUMN, ROW] else x @ args[1]
+        case "inner":
+            return x * args[1] if not x.ndim else x @ args[1] if x.ndim == 1 else matrices.trace(x.T @ args[1])
+        case "function":
+            return _FUNCTIONS[term.data](x)
+        case "norm":
+            return matrices.norm(x, _ORDERS[term.data])
+        case "spectral":
+            spectral: Expr = getattr(matrices, term.data)(x)
+            return spectral
+        case "extreme":
+            return (entrywise.maximum if term.data == "max" else entrywise.minimum)(*args)
+        case "pick":
+            return x[tuple(index - term.data if term.data else index for index in args[1:])]
+        case "vec":
+            return arrays.vec(x) if x.ndim == 2 else x
+        case "kron":
+            alike = kinds[0] == kinds[1] or SCALAR in kinds
+            return arrays.kron(*(args if alike else map(_as_matrix, term.args, args)))
+        case "block":
+            return _block(term, args)
+    return _DIRECT[term.op](*args)
+
+
+def _block(term: Term, cells: list[Expr]) -> Expr:
+    scalars = not any(cell.ndim for cell in cells)
+    if term.kind != MATRIX:
+        return expr(cells) if scalars else arrays.concat(*(cell if cell.ndim else expr([cell]) for cell in cells))
+    cells = cells if scalars else list(map(_as_matrix, term.args, cells))
+    rows = [cells[at : at + term.data] for at in range(0, len(cells), term.data)]
+    return expr(rows) if scalars else arrays.block(rows)

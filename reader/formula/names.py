@@ -39,8 +39,8 @@ def habits(tokens: Sequence[Token]) -> Habits:
     for prefix in set(_PREFIXES) & set(texts):
         following = [texts[at + 1] for at, text in enumerate(texts) if text == prefix and texts[at - 1] not in ("_", "^")]
         named = [text for text in following if letter_of(text) and not _IDENTITY.fullmatch(text)]
-        operands = [text for text in following if "d" in prefix[-2:] and (text in ("(", r"\log", r"\det") or word_of(text))]
-        if named and len(named) + len(operands) == len(following):
+        operands = [text for text in following if text in ("(", "[", r"\log", r"\det") or word_of(text)]
+        if following and len(named) + len(operands) == len(following):
             differentials.add(prefix)
     return Habits(frozenset(bare), frozenset(called), frozenset(differentials))
 
@@ -55,7 +55,7 @@ def read(parser: Parser) -> Tree:
     parser.at += 1
     if stem in parser.habits.differentials:
         if not letter_of(parser.peek()):
-            parser.factors()
+            parser.bracketed() if parser.peek() in ("(", "[") else parser.factors()
             return parser.opaque(start)
         stem = join([stem, parser.peek()]) if stem[0] == "\\" else rf"\mathrm{{d}}{parser.peek()}"
         parser.at += 1

@@ -58,6 +58,7 @@ def unknowns(length: Length) -> list[Unknown]:
 
 @dataclass
 class Lengths:
+    rigid: bool = True  # or else two named lengths may turn out to be one
     named: dict[object, Unknown] = field(default_factory=dict)
     clashes: list[tuple[Length, Length]] = field(default_factory=list)  # named lengths that would have to be equal
 
@@ -89,6 +90,8 @@ class Lengths:
             return
         if all(isinstance(each, Unknown) and each.name for each in (first, second)):
             self.clashes.append((first, second))
+            if not self.rigid and isinstance(first, Unknown):
+                first.value = second
             return
         raise Misfit("two lengths differ")
 

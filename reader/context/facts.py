@@ -1,0 +1,76 @@
+"""What the text states about its symbols, and where."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from lemmata.reader.claims import Cue
+from lemmata.reader.context.roles import Role
+from lemmata.reader.formula.tree import Symbol, Tree, is_zero, number
+from lemmata.reader.source.document import Block
+
+COMPLEX = 16  # added to the kinds of a declaration
+
+
+class Place(NamedTuple):
+    sentence: int
+    paragraph: int
+    blocks: tuple[Block, ...]
+    chain: int  # counted through the paper, so that it orders what one sentence holds
+
+    def within(self, *kinds: str) -> tuple[Block, ...]:
+        return tuple(block for block in self.blocks if block.kind in kinds)
+
+
+@dataclass(eq=False)
+class Fact:
+    """Its tree is a `relation`, a property (`is`), or a `shape` with the symbol's kinds and lengths."""
+
+    tree: Tree
+    cue: Cue
+    place: Place
+    role: Role
+    labels: tuple[str, ...] = ()
+    directed: bool = False  # by `% lemmata: given`
+    withdrawn: bool = False  # the reader suspects it, so nothing may rest on it
+
+
+def relation(sign: str, left: Tree, right: Tree) -> Tree:
+    return Tree("relation", [left, right], sign)
+
+
+def having(name: str, subject: Tree) -> Tree:
+    return Tree("is", [subject], name)
+
+
+def as_property(tree: Tree) -> Tree:
+    """A relation such as `A = A^T` or `\\eta > 0` as the property that it states, which is easier to sample."""
+    if tree.op != "relation":
+        return tree
+    flipped = {"<": ">", r"\le": r"\ge", r"\prec": r"\succ", r"\preceq": r"\succeq"}
+    (left, right), sign = tree.args, tree.data
+    if sign in flipped:
+        left, right, sign = right, left, flipped[sign]
+    if sign == "=":
+        for one, other in ((left, right), (right, left)):
+            if one.op == "symbol" and other == Tree("T", [one]):
+                return having("symmetric", one)
+            if one.op == "norm" and one.data in ("", "2") and one.args[0].op == "symbol" and other == number(1):
+                return tree if one.args[0].data.capital else having("unit", one.args[0])
+    elif left.op == "symbol" and is_zero(right):
+        return having({">": "positive", r"\ge": "nonnegative", r"\succ": "pd", r"\succeq": "psd"}[sign], left)
+    return tree
+
+
+def defines(tree: Tree) -> tuple[Symbol, Tree] | None:
+    """The symbol that an equation gives outright, and its value."""
+    if tree.op == "relation" and tree.data == "=":
+        for name, value in (tree.args, tree.args[::-1]):
+            if name.op == "symbol" and name.data not in value.symbols:
+                return name.data, value
+    return None
+
+
+def is_equation(tree: Tree) -> bool:
+    return tree.op == "relation" and tree.data == "="

@@ -1,0 +1,189 @@
+"""Which facts a relation may rest on."""
+
+from __future__ import annotations
+
+import bisect
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from lemmata.reader.context.facts import Fact, Place, defines, is_equation
+from lemmata.reader.context.roles import Role
+from lemmata.reader.context.steps import Step
+from lemmata.reader.context.survey import Survey
+from lemmata.reader.formula.tree import Symbol, Tree
+from lemmata.reader.source.document import Block
+
+_CLOSED = ("statement", "proof", "assumption", "aside")  # what is said in one of these stays in it
+_NEAR = 6  # sentences
+_LOOKED_AT = 40  # facts about one symbol, backwards from a relation
+_MOST_SYMBOLS, _MOST_EQUATIONS, _MOST_ORDERS = 24, 4, 6
+
+
+@dataclass
+class Context:
+    shapes: dict[Symbol, Fact]
+    facts: list[Fact]  # the most relevant first
+    close: set[Fact]  # those that are nearby, cited, or the only ones of their kind
+
+
+class Scopes:
+    def __init__(self, survey: Survey) -> None:
+        self.survey = survey
+        self.about: dict[Symbol, list[Fact]] = defaultdict(list)
+        self.labelled: dict[str, list[Fact]] = defaultdict(list)
+        self.shapes: dict[Symbol, set[Tree]] = defaultdict(set)
+        self.values: dict[Symbol, set[Tree]] = defaultdict(set)
+        self.described: dict[Symbol, set[int]] = defaultdict(set)  # the paragraphs that introduce it
+        for fact in sorted(survey.facts, key=lambda fact: fact.place.sentence):
+            for name in fact.tree.symbols:
+                self.about[name].append(fact)
+            for label in {*fact.labels, *(label for block in fact.place.within(*_CLOSED) for label in block.labels)}:
+                self.labelled[label].append(fact)
+            if found := defines(fact.tree):
+                self.values[found[0]].add(found[1])
+            elif fact.tree.op != "relation" and fact.tree.args[0].op == "symbol":
+                self.shapes[fact.tree.args[0].data].update([fact.tree] * (fact.tree.op == "shape"))
+                self.described[fact.tree.args[0].data].update([fact.place.paragraph] * fact.role.sets)
+        self.cited: dict[Block | int, list[str]] = defaultdict(list)
+        for place, label in survey.references:
+            for key in (place.sentence, *place.within("statement", "proof")):
+                self.cited[key].append(label)
+        self.directed = [fact for fact in survey.facts if fact.directed]
+
+    def context(self, step: Step, symbols: Iterable[Symbol]) -> Context:
+        """The facts about some symbols, and about the symbols of those facts in turn."""
+        place = step.place
+        blocks = _reached(place)
+        labels = [label for key in (place.sentence, place.sentence - 1) for label in self.cited.get(key, ())]
+        cited = {fact for label in labels for fact in self.labelled.get(label, ())}
+        cited |= {
+            fact
+            for block in blocks
+            for label in self.cited.get(block, ())
+            for fact in self.labelled.get(label, ())
+            if fact.place.within("assumption")
+        }
+        found = Context({}, [], set())
+        pending, seen = sorted(symbols), set(symbols)
+        for name in pending:
+            for fact in self._about(name, place, blocks, cited):
+                if fact.tree.op == "shape":
+                    if name not in found.shapes or (fact.tree.data[1] and not found.shapes[name].tree.data[1]):
+                        found.shapes[name] = fact
+                elif fact not in found.facts and self._wanted(fact, name, found, place, cited):
+                    found.facts.append(fact)
+                    new = sorted(fact.tree.symbols - seen) if len(seen) < _MOST_SYMBOLS else []
+                    pending += new
+                    seen.update(new)
+        found.facts = [fact for fact in found.facts if fact.tree.symbols <= seen]
+        found.facts.sort(key=lambda fact: (fact not in cited, abs(place.sentence - fact.place.sentence), -fact.place.chain))
+        for fact in found.facts:
+            only = (given := defines(fact.tree)) and len(self.values[given[0]]) == 1 and fact.role is Role.DEFINED
+            if only or fact in cited or _is_near(fact, place) or set(fact.place.within("statement")) & blocks:
+                found.close.add(fact)
+        return found
+
+    def _wanted(self, fact: Fact, name: Symbol, found: Context, place: Place, cited: set[Fact]) -> bool:
+        if fact.tree.op == "is" or fact.directed:
+            return True
+        if any(other.tree == fact.tree for other in found.facts):
+            return False
+        local = fact in cited or _is_near(fact, place) or (fact.role.sets and bool(fact.place.within(*_CLOSED)))
+        if not is_equation(fact.tree):
+            count = sum(other.tree.op == "relation" and not is_equation(other.tree) for other in found.facts)
+            return count < _MOST_ORDERS and (fact in cited or fact.role.sets or (local and fact.role is Role.REASON))
+        if given := defines(fact.tree):
+            others = [other for other in found.facts if (d := defines(other.tree)) and d[0] == given[0]]
+            return given[0] == name and (not others or (local and len(others) < 3))
+        count = sum(is_equation(other.tree) and not defines(other.tree) for other in found.facts)
+        return fact in cited or (count < _MOST_EQUATIONS and (local or fact.role is Role.ASSUMED))
+
+    def _about(self, name: Symbol, place: Place, blocks: set[Block], cited: set[Fact]) -> Iterator[Fact]:
+        """The facts about a symbol that reach a place, the nearest first, back to where it is introduced anew."""
+        facts = self.about.get(name, [])
+        end = bisect.bisect_right(facts, place.sentence + 1, key=lambda fact: fact.place.sentence)
+        recent = facts[max(0, end - _LOOKED_AT) : end][::-1]
+        stated = [fact for block in blocks for label in block.labels for fact in self.labelled.get(label, ())]
+        extra = sorted({*cited, *stated, *self.directed, *facts[:3]} - set(recent), key=lambda fact: -fact.place.chain)
+        introduced = -1
+        for fact in (*recent, *(fact for fact in extra if name in fact.tree.symbols)):
+            if fact.withdrawn or (fact.place.chain == place.chain and fact.tree.op == "relation"):
+                continue
+            own = fact in cited or fact.directed or bool(set(fact.place.within("statement")) & blocks)
+            if (fact.place.sentence >= introduced or own) and self._reaches(fact, name, place, blocks, cited):
+                yield fact
+                if fact.tree.op == "shape" and fact.role is Role.DEFINED and len(self.described[name]) > 1:
+                    introduced = max(introduced, min(fact.place.sentence, place.sentence) - 1)
+
+    def _reaches(self, fact: Fact, name: Symbol, place: Place, blocks: set[Block], cited: set[Fact]) -> bool:
+        there = fact.place
+        statements = set(there.within("statement"))
+        if statements & blocks and place.within("proof") and not there.within("proof"):
+            return fact.role.sets or fact.tree.op == "shape"  # a proof may not lean on what it proves
+        if fact.directed:
+            return there.sentence <= place.sentence and set(there.within("section", *_CLOSED)) <= blocks
+        if there.sentence > place.sentence and there.sentence not in self.survey.explaining:
+            return False
+        if (there.sentence, there.chain) > (place.sentence, place.chain):
+            if not (fact.role.sets or fact.role is Role.REASON or fact.tree.op == "shape"):
+                return False
+        elif there.sentence == place.sentence and fact.tree.op == "is" and fact.role is Role.DERIVED:
+            return False
+        if fact in cited or there.sentence == place.sentence:
+            return True
+        given = defines(fact.tree)
+        if not set(there.within(*_CLOSED)) <= blocks:
+            lasting = fact.tree.op == "shape" or (given and fact.role is Role.DEFINED and given[1].symbols)
+            unique = len((self.values if given else self.shapes)[name]) == 1
+            return bool(lasting and unique and not there.within("aside"))
+        if statements & blocks:
+            return True
+        if fact.role is Role.CASE and fact.tree.op != "shape":
+            return False
+        if given and not given[1].symbols:  # `x = 0` is mostly one case of several
+            return place.sentence - there.sentence <= 1
+        if given or set(there.within("section")) <= blocks:
+            return True
+        if fact.tree.op == "shape":
+            return len({tree.data for tree in self.shapes[name] if tree.data[1]}) <= 1 and len({tree.data[0] & 9 for tree in self.shapes[name]}) == 1
+        return len(self.described[name]) <= 1 and (fact.tree.op == "is" or len(fact.tree.symbols) == 1)
+
+    def elsewhere(self, step: Step, symbols: frozenset[Symbol], known: list[Fact]) -> list[Fact]:
+        """Other facts about some symbols, from anywhere in the paper, the nearest first."""
+        others = {
+            fact
+            for name in symbols
+            for fact in self.about.get(name, ())
+            if fact.tree.op != "shape" and fact.place.chain != step.place.chain and fact not in known
+            and not fact.withdrawn and ((given := defines(fact.tree)) and given[0] in symbols or fact.tree.symbols <= symbols)
+        }  # fmt: skip
+        return sorted(others, key=lambda fact: (abs(fact.place.chain - step.place.chain), fact.cue))[:30]
+
+    def is_complete(self, place: Place) -> bool:
+        return any(_covers(there, place) for there in self.survey.complete)
+
+    def has_gap(self, place: Place, symbols: Iterable[Symbol]) -> bool:
+        """Whether a condition on one of these symbols was seen, and not read."""
+        letters = {name.letter for name in symbols}
+        return any(letters & about and _covers(there, place) for there, about in self.survey.gaps)
+
+
+def _reached(place: Place) -> set[Block]:
+    return {*place.blocks, *(block.proves for block in place.blocks if block.proves)}
+
+
+def _covers(there: Place, place: Place) -> bool:
+    """Whether what is said there holds here: in all of its statement and proof, or to the end of its section."""
+    closed = set(there.within(*_CLOSED))
+    if closed:
+        return closed <= _reached(place)
+    return there.sentence <= place.sentence + 1 and set(there.within("section")) <= set(place.blocks) and (
+        there.sentence <= place.sentence or there.paragraph == place.paragraph
+    )
+
+
+def _is_near(fact: Fact, place: Place) -> bool:
+    there = fact.place
+    same = there.within("section") == place.within("section")
+    return same and (there.paragraph == place.paragraph or abs(place.sentence - there.sentence) <= _NEAR)

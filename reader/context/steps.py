@@ -1,0 +1,78 @@
+"""One relation of the paper: its two sides, and the place and the role that the text gives it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from lemmata.reader.context.facts import Fact, Place
+from lemmata.reader.context.roles import Role
+from lemmata.reader.formula.names import Habits, habits
+from lemmata.reader.formula.notation import Notation
+from lemmata.reader.formula.parser import parse
+from lemmata.reader.formula.tree import Tree, Unread
+from lemmata.reader.source.document import Formula, Location, Token
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    tokens: tuple[Token, ...]
+    tree: Tree | None
+    unread: Unread | None = None
+
+
+class Sides:
+    """Reads the sides of one formula after another. Most short ones recur, so each is parsed once."""
+
+    def __init__(self, notation: Notation) -> None:
+        self.notation = notation
+        self.habits = habits(())
+        self._parsed = lru_cache(maxsize=None)(self._parse)
+
+    def begin(self, formula: Sequence[Token]) -> None:
+        self.habits = habits(formula)
+
+    def _parse(self, texts: tuple[str, ...], habits: Habits) -> Tree | Unread:
+        try:
+            return parse([Token(text, "", 0, 0, 0) for text in texts], self.notation, habits)
+        except Unread as unread:
+            return unread.with_traceback(None)
+
+    def read(self, tokens: tuple[Token, ...]) -> Side:
+        found = self._parsed(tuple(token.text for token in tokens), self.habits)
+        return Side(tokens, found) if isinstance(found, Tree) else Side(tokens, None, found)
+
+    def tree(self, tokens: tuple[Token, ...]) -> Tree | None:
+        return self.read(tokens).tree
+
+
+@dataclass(eq=False)
+class Step:
+    left: Side
+    sign: Token
+    right: Side
+    place: Place
+    role: Role
+    formula: Formula
+    position: int  # in its chain, from 0
+    length: int  # of its chain
+    loose: bool  # words beside it may weaken it
+    varied: bool = False  # its sentence may change what was set before
+    skipped: bool = False
+    earlier: Side | None = None  # the last side of the row above, if this row repeats that one's left side
+    facts: list[Fact] = field(default_factory=list)  # those that it gives later lines
+
+    @property
+    def trees(self) -> tuple[Tree, Tree] | None:
+        return (self.left.tree, self.right.tree) if self.left.tree and self.right.tree else None
+
+    @property
+    def right_lines(self) -> tuple[int, int]:
+        return location_of([self.sign, *self.right.tokens])[1:]
+
+
+def location_of(tokens: Sequence[Token]) -> Location:
+    """The lines of some tokens, in the file of the last."""
+    lines = [token.line for token in tokens if token.file == tokens[-1].file]
+    return Location(tokens[-1].file, min(lines), max(lines))

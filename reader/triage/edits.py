@@ -1,0 +1,154 @@
+"""The small changes that undo a slip: a sign, a transpose, an exponent, a number, an order, a name."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from lemmata.reader.formula.tree import Symbol, Tree, number, symbol
+from lemmata.reader.meaning.shapes import constant
+
+Path = tuple[int, ...]
+_REVERSED = {"<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le", r"\preceq": r"\succeq", r"\succeq": r"\preceq",
+             r"\prec": r"\succ", r"\succ": r"\prec"}  # fmt: skip
+_RAISED = ("symbol", "add", "mul", "norm", "abs", "inner", "div")
+
+
+class Change(NamedTuple):
+    path: Path  # from the relation to the subtree that changes
+    kind: str
+    value: Fraction | Symbol | int | str | None = None
+
+
+def at(tree: Tree, path: Path) -> Tree:
+    return at(tree.args[path[0]], path[1:]) if path else tree
+
+
+def _signed(value: Fraction) -> Tree:
+    size = number(abs(value))
+    return Tree("neg", [size]) if value < 0 else size
+
+
+def applied(tree: Tree, change: Change) -> Tree:
+    if change.path:
+        first, args = change.path[0], list(tree.args)
+        args[first] = applied(args[first], change._replace(path=change.path[1:]))
+        return Tree(tree.op, args, tree.data)
+    value = change.value
+    match change.kind, value:
+        case "sign", _:
+            return tree.args[0] if tree.op == "neg" else Tree("neg", [tree])
+        case "transpose", _:
+            return tree.args[0] if tree.op == "T" else Tree("T", [tree])
+        case "exponent", Fraction():
+            base = tree.args[0] if tree.op == "power" else tree
+            return base if value == 1 else Tree("power", [base, _signed(value)])
+        case "number", Fraction():
+            return number(value)
+        case "shift", int():
+            return Tree("add", [tree, _signed(Fraction(value))])
+        case "unshift", _:
+            return tree.args[0]
+        case "factor", Fraction() | Symbol():
+            return Tree("mul", [symbol(value) if isinstance(value, Symbol) else number(value), tree])
+        case "drop", int():
+            rest = tree.args[:value] + tree.args[value + 1 :]
+            return rest[0] if len(rest) == 1 else Tree("mul", rest)
+        case "swap", int():
+            args = list(tree.args)
+            args[value : value + 2] = args[value + 1], args[value]
+            return Tree(tree.op, args, tree.data)
+        case "reverse", _:
+            return Tree(tree.op, tree.args[::-1], tree.data)
+        case "rename", Symbol():
+            return symbol(value)
+    return Tree(tree.op, tree.args, value)
+
+
+def changes(claim: Tree, scalars: Sequence[Symbol], names: Sequence[Symbol]) -> Iterator[Change]:
+    """The likeliest first, and the right side before the left. `names` may stand in for each other."""
+    found = [change for side in (1, 0) for change in _within(claim.args[side], (side,), claim, scalars, names)]
+    if claim.data in _REVERSED:
+        found.append(Change((), "relation", _REVERSED[claim.data]))
+    late = ("factor", "drop", "rename")
+    yield from sorted(found, key=lambda change: (change.path[:1] != (1,), change.kind in late))
+
+
+def _within(tree: Tree, path: Path, parent: Tree, scalars: Sequence[Symbol], names: Sequence[Symbol]) -> Iterator[Change]:
+    op = tree.op
+    exponent = (parent.op == "power" and path[-1] == 1) or (parent.op in ("sum", "prod") and path[-1] < 2)
+    if exponent:
+        if op == "add" and len(tree.args) == 2 and constant(tree.args[1]):
+            yield Change(path, "unshift")
+        elif op in ("symbol", "add") or (op == "number" and parent.op != "power"):
+            yield from (Change(path, "shift", step) for step in (1, -1) if op != "number")
+            yield from (Change(path, "number", Fraction(1 - tree.data)) for _ in [0] if op == "number" and tree.data < 2)
+        return
+    term = parent.op in ("add", "relation", "row") and op not in ("add", "row") and constant(tree) != 0
+    scalar = not tree.symbols - set(scalars)
+    if term:
+        yield Change(path, "sign")
+    if (term or parent.op == "neg") and op not in ("neg", "number", "add"):
+        if not any(arg.op == "number" or (arg.op == "div" and not arg.symbols) for arg in tree.args if op == "mul"):
+            yield from (Change(path, "factor", each) for each in (Fraction(2), Fraction(1, 2)))
+        yield from (Change(path, "factor", name) for name in scalars if name in names)
+    if not scalar and (op == "T" or (op in ("symbol", "add", "power") and parent.op not in ("T", "norm", "power"))):
+        yield Change(path, "transpose")
+    if op == "power" and (value := constant(tree.args[1])) is not None:
+        others = dict.fromkeys([Fraction(1), -value, value + 1, value - 1, 2 * value, value / 2])
+        yield from (Change(path, "exponent", each) for each in others if each and each != value and each.denominator <= 2)
+    elif op in _RAISED and parent.op not in ("power", "neg") and tree.symbols and (op != "mul" or parent.op == "mul"):
+        yield from (Change(path, "exponent", Fraction(each)) for each in (2, -1))
+    if op == "number" and tree.data:
+        others = dict.fromkeys([tree.data + 1, tree.data - 1, 2 * tree.data, tree.data / 2, Fraction(1), tree.data**2])
+        yield from (Change(path, "number", each) for each in others if each > 0 and each != tree.data and each.denominator == 1)
+    if op == "mul":
+        arrays = [position for position, arg in enumerate(tree.args) if arg.symbols - set(scalars)]
+        yield from (Change(path, "swap", position) for position in arrays if position + 1 in arrays)
+        if len(arrays) > 2 and len(arrays) == len(tree.args):
+            yield Change(path, "reverse")
+        for position, arg in enumerate(tree.args):
+            if (arg.op == "div" and not arg.symbols) or (arg.op == "symbol" and arg.data in scalars and arg.data in names):
+                yield Change(path, "drop", position)
+    if op == "kron" and len(tree.args) == 2:
+        yield Change(path, "swap", 0)
+    if op == "symbol" and tree.data in names:
+        yield from (Change(path, "rename", name) for name in names if name != tree.data and (name in scalars) == scalar)
+    for position, arg in enumerate(tree.args):
+        yield from _within(arg, (*path, position), tree, scalars, names)
+
+
+def _terms(tree: Tree, scalars: frozenset[Symbol], sign: int = 1) -> Counter[tuple[int, object]]:
+    """The signed terms of a sum, each written in one way whatever the order of its terms and its scalar factors."""
+    if tree.op in ("add", "neg"):
+        found: Counter[tuple[int, object]] = Counter()
+        for arg in tree.args:
+            found += _terms(arg, scalars, -sign if tree.op == "neg" else sign)
+        return found
+    return Counter() if constant(tree) == 0 or tree.op == "zero" else Counter([(sign, _form(tree, scalars))])
+
+
+def _factors(tree: Tree) -> list[Tree]:
+    if tree.op == "power" and constant(tree.args[1]) in (2, 3):
+        return _factors(tree.args[0]) * int(constant(tree.args[1]) or 0)
+    return [each for arg in tree.args for each in _factors(arg)] if tree.op == "mul" else [tree] * (tree != number(1))
+
+
+def _form(tree: Tree, scalars: frozenset[Symbol]) -> object:
+    if tree.op in ("add", "neg"):
+        return frozenset(_terms(tree, scalars).items())
+    factors = _factors(tree)
+    if len(factors) == 1:
+        only = factors[0]
+        return _form(only, scalars) if only is not tree else (only.op, only.data, *(_form(a, scalars) for a in only.args))
+    free = Counter(_form(each, scalars) for each in factors if each.symbols <= scalars)
+    return frozenset(free.items()), *(_form(each, scalars) for each in factors if not each.symbols <= scalars)
+
+
+def balance(relation: Tree, scalars: frozenset[Symbol]) -> frozenset[tuple[object, int]]:
+    """What is left of a relation when equal terms cancel. It is empty if the two sides only differ in order."""
+    terms = _terms(relation.args[0], scalars) + _terms(relation.args[1], scalars, -1)
+    net = {form: terms[1, form] - terms[-1, form] for _, form in terms}
+    return frozenset((form, count) for form, count in net.items() if count)

@@ -1,0 +1,92 @@
+"""Usual hypotheses that would make a failing claim hold."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from lemmata.reader.context.facts import having, relation
+from lemmata.reader.formula.tree import Symbol, Tree, number, symbol
+from lemmata.reader.meaning.kinds import COLUMN, MATRIX, ROW, SCALAR
+from lemmata.reader.triage.trials import Trial, free_symbols, pruned, tried
+
+_WORDS = {
+    "symmetric": "symmetric", "pd": "positive definite", "orthogonal": "orthogonal", "diagonal": "diagonal",
+    "idempotent": "idempotent", "projection": "an orthogonal projection", "skew": "skew-symmetric",
+    "positive": "positive", "fraction": "between 0 and 1", "unit": "of unit length",
+}  # fmt: skip
+_KINDS = {"positive": SCALAR, "fraction": SCALAR, "unit": COLUMN | ROW}
+# These are true of so few claims' symbols that they excuse a claim only if the text uses such a word of them.
+_HINTED = {
+    "unit": {"unit", "normalis", "normaliz", "orthonormal", "eigenvec", "sphere"},
+    "diagonal": {"diagonal", "commut", "eigenval", "singular val"},
+    "skew": {"skew"},
+}
+_USUALLY_DIAGONAL = (r"\Lambda", "D")
+
+
+class Found(NamedTuple):
+    text: str
+    trial: Trial
+    plausible: bool  # the claim is then no error
+
+
+def plain(name: Symbol) -> str:
+    """A symbol for a sentence, without its fonts."""
+    return re.sub(r"\\(?:math[a-z]+|boldsymbol|operatorname)\{([^{}]*)\}", r"\1", str(name))
+
+
+def listed(names: Sequence[Symbol], singular: str, plural: str) -> str:
+    *first, last = map(plain, names)
+    return f"{', '.join(first)} and {last} {plural}" if first else f"{last} {singular}"
+
+
+def rescues(trial: Trial, hints: Mapping[str, frozenset[str]]) -> Iterator[Found]:
+    setting = trial.setting
+
+    def under(extra: Sequence[Tree]) -> tuple[Trial, list[Tree]] | None:
+        wider = tried(setting.claim, (*setting.facts, *extra), setting.known, setting.variant) if extra else trial
+        if not wider.holds:
+            return None
+        needed = pruned(wider, kept=lambda fact: fact not in extra)
+        return pruned(needed, kept=lambda fact: fact in extra), [f for f in needed.setting.facts if f in extra]
+
+    found: set[str] = set()
+    for name, words in _WORDS.items():
+        if found & {"pd": {"symmetric"}, "projection": {"idempotent", "symmetric"}, "fraction": {"positive"},
+                    "diagonal": {"symmetric"}}.get(name, set()):  # fmt: skip
+            continue
+        subjects = free_symbols(trial, _KINDS.get(name, MATRIX))
+        groups = [[each] for each in subjects] if name in ("idempotent", "projection", "skew") else [subjects]
+        if not (result := next(filter(None, (under([having(name, each) for each in group]) for group in groups)), None)):
+            continue
+        names = [fact.args[0].data for fact in result[1]]
+        if not names:
+            continue
+        found.add(name)
+        plausible = name not in _HINTED or (name == "diagonal" and len(names) == 1) or all(
+            _HINTED[name] & hints.get(each.letter, frozenset()) or (name == "diagonal" and each.letter in _USUALLY_DIAGONAL)
+            for each in names
+        )
+        if name == "diagonal" and len(names) == 2:
+            a, b = map(symbol, names)
+            if commuting := under([relation("=", Tree("mul", [a, b]), Tree("mul", [b, a]))]):
+                yield Found(listed(names, "", "commute"), commuting[0], plausible)
+                continue
+        yield Found(listed(names, f"is {words}", f"are {words}"), result[0], plausible)
+    if found:
+        return
+    vectors = free_symbols(trial, COLUMN | ROW)
+    for pair in itertools.combinations(vectors if len(vectors) <= 4 else (), 2):
+        if result := under([relation("=", Tree("inner", pair), number(0))]):
+            yield Found(listed([each.data for each in pair], "", "are orthogonal"), result[0], False)
+            return
+    for first, second in itertools.combinations(sorted(setting.claim.symbols), 2):  # a font that drifts
+        alike = not first.opaque and plain(first).replace(r"\var", "\\") == plain(second).replace(r"\var", "\\")
+        alike = alike or first._replace(stem=first.stem.removeprefix(r"\vec{")[:-1]) == second
+        for pair in itertools.permutations(map(symbol, (first, second))) if alike else ():
+            if result := under([relation("=", *pair)]):
+                yield Found(f"{first} and {second} are one symbol", result[0], True)
+                return

@@ -1,0 +1,95 @@
+"""Looks for the fewest facts under which a claim seems to hold."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from lemmata.reader.context.facts import defines, is_equation
+from lemmata.reader.formula.tree import Symbol, Tree
+from lemmata.reader.triage.trials import Known, Trial, pruned, tried, variants_of
+
+_MOST_DEFINITIONS = 10
+
+
+def is_condition(fact: Tree) -> bool:
+    return not is_equation(fact)
+
+
+def closed(claim: Tree, chosen: Sequence[Tree], facts: Sequence[Tree], definitions: bool = True) -> tuple[Tree, ...]:
+    """Some facts, with the definitions of the symbols that they and the claim use, and the conditions on all those."""
+    found = list(chosen)
+    symbols = set(claim.symbols.union(*(fact.symbols for fact in chosen)))
+    defined: set[Symbol] = {given[0] for fact in chosen if (given := defines(fact))}
+    growing = definitions
+    while growing and len(defined) < _MOST_DEFINITIONS:
+        growing = False
+        for fact in facts:
+            given = defines(fact)
+            if given and given[0] in symbols and given[0] not in defined and not _is_circular(fact, found):
+                found.append(fact)
+                defined.add(given[0])
+                symbols |= fact.symbols
+                growing = True
+    for fact in facts:  # one more round, for a bound such as `\eta \le 1/L`
+        if is_condition(fact) and fact.op == "relation" and fact.symbols & symbols and claim.data != "=":
+            symbols = symbols | fact.symbols
+    return (*found, *(fact for fact in facts if is_condition(fact) and fact.symbols <= symbols and fact not in found))
+
+
+def _is_circular(fact: Tree, chosen: Sequence[Tree]) -> bool:
+    values = dict(filter(None, map(defines, chosen)))
+    name, value = defines(fact) or (None, fact)
+    pending, seen = list(value.symbols), set()
+    for each in pending:
+        if each not in seen and each in values:
+            pending += values[each].symbols
+        seen.add(each)
+    return name in seen
+
+
+def contexts(claim: Tree, facts: Sequence[Tree]) -> Iterator[tuple[Tree, ...]]:
+    """Sets of facts to try, from the smallest."""
+    if claim.data == "=":
+        yield ()
+    yield closed(claim, (), facts, definitions=False)
+    yield (defined := closed(claim, (), facts))
+    symbols = claim.symbols.union(*(fact.symbols for fact in defined))
+    others = [fact for fact in facts if is_equation(fact) and fact not in defined and fact.symbols & symbols]
+    equations = [fact for fact in others if not defines(fact)]
+    for fact in others[:6]:
+        yield closed(claim, [fact], facts, definitions=False)
+        yield closed(claim, [fact], facts)
+    if len(equations) > 1:
+        yield closed(claim, equations[:2], facts)
+        yield closed(claim, equations, facts)
+
+
+def may_hold(claim: Tree, facts: Sequence[Tree]) -> bool:
+    """A symbol that an equation has once, and no fact has, could be changed alone."""
+    mentioned = frozenset().union(*(fact.symbols for fact in facts if is_equation(fact) or fact.op == "is"))
+    once = [part.data for part in claim.walk() if part.op == "symbol"]
+    folded = any(part.op in ("sum", "prod", "eye", "ones", "rank", "det") for part in claim.walk())
+    strangers = [name for name in claim.symbols - mentioned if once.count(name) == 1]
+    return claim.data != "=" or folded or not strangers or not facts
+
+
+def search(claim: Tree, facts: Sequence[Tree], known: Known) -> list[Trial]:
+    """The trials that were made. If one holds it is the last, with only the facts that it needs."""
+    made: list[Trial] = []
+    sets = list(dict.fromkeys(contexts(claim, facts)))
+    if not may_hold(claim, [fact for each in sets for fact in each]):
+        sets = sets[:2]
+    plans = [(each, "") for each in sets]
+    for each in sets[:3]:
+        plans += [(each, variant) for variant in variants_of([claim, *filter(is_equation, each)])]
+    for each, variant in plans:
+        made.append(trial := tried(claim, each, known, variant))
+        if trial.holds:
+            # Random points may miss where an inequality needs its conditions.
+            made[-1] = pruned(trial, kept=lambda fact: claim.data != "=" and is_condition(fact) and fact.symbols <= claim.symbols)
+            if claim.data != "=":
+                equations = list(filter(is_equation, made[-1].setting.facts))
+                whole = tried(claim, closed(claim, equations, facts, definitions=False), known, variant)
+                made[-1] = whole if whole.holds else made[-1]
+            break
+    return made

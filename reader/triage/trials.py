@@ -1,0 +1,207 @@
+"""Tries one claim under some facts: chooses a reading, draws points, and compares the sides."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from lemmata.reader.context.facts import defines
+from lemmata.reader.formula.tree import TOO_LONG, Symbol, Tree, Unread, symbol
+from lemmata.reader.meaning.indices import FOLDS, indexed
+from lemmata.reader.meaning.kinds import COLUMN, MATRIX, ROW, SCALAR, Options, choices
+from lemmata.reader.meaning.lengths import Lengths, Misfit
+from lemmata.reader.meaning.points import Point, Seems, draw, seems
+from lemmata.reader.meaning.shapes import Reading
+
+SIZE = 3
+_LARGEST = 1500  # nodes in a claim, with its definitions put in
+_USUAL: Options = ((SCALAR, 0), (COLUMN, 1), (MATRIX, 2), (ROW, 4))
+
+
+@dataclass(frozen=True)
+class Known:
+    """What is known of the symbols before any fact is used."""
+
+    options: tuple[tuple[Symbol, Options], ...]
+    lengths: tuple[tuple[Symbol, tuple[Tree, ...]], ...]
+    rigid: bool = True
+
+
+def _loose_quotient(tree: Tree) -> Tree:
+    """`a/bc` as (a/b) c."""
+    if tree.op != "div" or tree.data != "loose":
+        return tree
+    first, *rest = tree.args[1].args
+    return Tree("mul", [Tree("div", [tree.args[0], first]), *rest])
+
+
+def _entrywise(tree: Tree) -> Tree:
+    if tree.op == "abs" or (tree.op == "function" and tree.data in ("exp", "log", "sin", "cos")):
+        return Tree("entrywise", tree.args, tree.data or "abs")
+    return tree
+
+
+# Other ways to take the same notation. A claim holds if it does in one, and is an error only if it fails in all.
+VARIANTS: dict[str, Callable[[Tree], Tree]] = {
+    "frobenius": lambda tree: Tree("norm", tree.args, "F") if tree.op == "norm" and not tree.data else tree,
+    "quotient": _loose_quotient,
+    "entrywise": _entrywise,
+    "diagonal": lambda tree: Tree("diagonal-part", tree.args) if tree.op == "diag" else tree,
+    "column": lambda tree: Tree("block", [Tree("row", [c]) for c in tree.args[0].args]) if tree.op == "list" else tree,
+    "family": lambda tree: tree,  # `x_i` is no entry of `x`
+}
+
+
+def variants_of(trees: Sequence[Tree]) -> list[str]:
+    parts = [part for tree in trees for part in tree.walk() if part.args]
+    found = [name for name, change in VARIANTS.items() if any(change(part) is not part for part in parts)]
+    return found + ["family"] * any(part.op in FOLDS for part in parts)
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A claim with facts, which may or may not fit together."""
+
+    claim: Tree
+    facts: tuple[Tree, ...]
+    known: Known
+    variant: str = ""
+
+    @functools.cached_property
+    def _split(self) -> tuple[dict[Symbol, Tree], list[Tree]]:
+        """The first definition of each symbol, unless it would be circular, and the other facts."""
+        values: dict[Symbol, Tree] = {}
+        others = []
+
+        def reaches(tree: Tree, name: Symbol) -> bool:
+            return any(each == name or (each in values and reaches(values[each], name)) for each in tree.symbols)
+
+        for fact in self.facts:
+            given = defines(fact)
+            if given and given[0] not in values and not reaches(given[1], given[0]):
+                values[given[0]] = given[1]
+            else:
+                others.append(fact)
+        return values, others
+
+    def expanded(self, tree: Tree, budget: list[int] | None = None) -> Tree:
+        values, left = self._split[0], budget or [_LARGEST]
+        if tree.symbols.isdisjoint(values):
+            return tree
+        if tree.op != "symbol":
+            return tree.having([self.expanded(arg, left) for arg in tree.args])
+        left[0] -= sum(1 for _ in values[tree.data].walk())
+        if left[0] < 0:
+            raise Unread(TOO_LONG)
+        return Tree("named", [self.expanded(values[tree.data], left)], tree.data)
+
+    def prepared(self, claim: Tree) -> tuple[Tree, ...]:
+        """The facts that are no definitions, and then a claim, ready for their shapes."""
+        trees = [self.expanded(tree) for tree in (*self._split[1], claim)]
+        if self.variant:
+            trees = [tree.rewritten(VARIANTS[self.variant]) for tree in trees]
+        arrays = {name for name, options in self.known.options if options[0][0] != SCALAR and name == Symbol(name.stem)}
+        present = arrays & frozenset().union(*(tree.symbols for tree in trees))
+        declared = {name for name, lengths in self.known.lengths if lengths} & arrays
+        return indexed(trees, () if self.variant == "family" else present | declared)
+
+    def options(self, trees: Sequence[Tree]) -> dict[Symbol, Options]:
+        given = dict(self.known.options)
+        names = frozenset().union(*(tree.symbols for tree in trees))
+        return given | {name: _of_family(name, given) for name in names if name not in given}
+
+    def readings(self) -> Iterator[Reading]:
+        """Every one that fits, the likeliest first."""
+        trees = self.prepared(self.claim)
+        for kinds in itertools.islice(choices(trees, self.options(trees)), 200):
+            if reading := self.read(trees, kinds):
+                yield reading
+
+    def read(self, trees: Sequence[Tree], kinds: Mapping[Symbol, int]) -> Reading | None:
+        declared = dict(self.known.lengths)
+        for name in frozenset().union(*(tree.symbols for tree in trees)) - set(dict(self.known.options)):
+            declared[name] = next((lengths for other, lengths in self.known.lengths if _is_member(other, name)), ())
+        reading = Reading(kinds, declared, lengths=Lengths(self.known.rigid))
+        try:
+            for tree in trees:
+                reading.add(tree)
+        except Misfit:
+            return None
+        return reading
+
+
+def _is_member(name: Symbol, family: Symbol) -> bool:
+    return name.stem == family.stem and [len(part) for part in name[1:]] == [len(part) for part in family[1:]] and (
+        all(mine == slot or slot[0] == "#" for mine, slot in zip(name.tokens, family.tokens, strict=True))
+    )
+
+
+def _of_family(family: Symbol, given: Mapping[Symbol, Options]) -> Options:
+    members = [options for name, options in given.items() if _is_member(name, family)]
+    members = members or [options for name, options in given.items() if name.stem == family.stem and name.below]
+    return min(members, key=len, default=_USUAL)
+
+
+@dataclass
+class Trial:
+    setting: Setting
+    reading: Reading | None  # None if nothing fits
+    point: Point | None = None
+    seems: Seems = Seems.UNKNOWN
+    unread: Unread | None = field(default=None, repr=False)
+
+    @property
+    def fits(self) -> bool:
+        return self.reading is not None and not (self.setting.known.rigid and self.reading.lengths.clashes)
+
+    @property
+    def holds(self) -> bool:
+        return self.fits and self.seems is Seems.TRUE
+
+
+def fitted(setting: Setting) -> Trial:
+    """With its likeliest reading, and no point yet."""
+    try:
+        return Trial(setting, next(setting.readings(), None))
+    except Unread as unread:
+        return Trial(setting, None, unread=unread)
+
+
+def at_points(trial: Trial, size: int = SIZE) -> Trial:
+    if trial.reading:
+        trial.point = draw(trial.reading, size)
+        trial.seems = seems(trial.reading.relations[-1], trial.point, size)
+    return trial
+
+
+def tried(claim: Tree, facts: Sequence[Tree], known: Known, variant: str = "") -> Trial:
+    """The claim under as many of the facts as fit with it, the first ones first."""
+    trial = fitted(Setting(claim, tuple(facts), known, variant))
+    if facts and not trial.fits:
+        trial = fitted(Setting(claim, (), known, variant))
+        for fact in facts if trial.fits else ():
+            wider = fitted(Setting(claim, (*trial.setting.facts, fact), known, variant))
+            trial = wider if wider.fits else trial
+    return at_points(trial)
+
+
+def pruned(trial: Trial, kept: Callable[[Tree], bool] = lambda _: False) -> Trial:
+    """A trial that holds, without the facts that it holds without. The last go first."""
+    for fact in reversed(trial.setting.facts):
+        setting = trial.setting
+        if not kept(fact):
+            fewer = tuple(each for each in setting.facts if each is not fact)
+            narrower = at_points(fitted(Setting(setting.claim, fewer, setting.known, setting.variant)))
+            trial = narrower if narrower.holds else trial
+    return trial
+
+
+def free_symbols(trial: Trial, kinds: int) -> list[Tree]:
+    """The symbols of some kinds in a trial's claim, once its definitions are put in."""
+    if not trial.reading:
+        return []
+    claim = trial.setting.expanded(trial.setting.claim)
+    free = claim.symbols & (trial.reading.shapes.keys() - trial.reading.integers)
+    return [symbol(name) for name in sorted(free) if trial.reading.kinds[name] & kinds]

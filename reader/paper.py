@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lemmata.language.core.expr import Prop
+from lemmata.language.core.node import Op
 from lemmata.reader.claims import Edit, Link, Paper, Relation, Rescue
 from lemmata.reader.context.facts import COMPLEX, Fact, defines, is_equation, relation
 from lemmata.reader.context.roles import Role
@@ -15,7 +16,7 @@ from lemmata.reader.context.steps import Side, Step, location_of
 from lemmata.reader.context.survey import survey
 from lemmata.reader.context.usage import Usage
 from lemmata.reader.formula.chains import CHECKED, DEFINING
-from lemmata.reader.formula.tree import UNKNOWN_NOTATION, UNKNOWN_RELATION, UNKNOWN_TERM, Symbol, Tree, Unread, join
+from lemmata.reader.formula.tree import UNKNOWN_NOTATION, UNKNOWN_RELATION, UNKNOWN_TERM, Symbol, Tree, Unread, join, typeset
 from lemmata.reader.patches import patch, typed
 from lemmata.reader.source.document import Document
 from lemmata.reader.triage.judge import LACKS_CONTEXT, Answer, Question, answer, holds_under
@@ -83,7 +84,7 @@ class _Reader:
     def _described(self, step: Step, left: Side) -> Relation:
         tokens = [*left.tokens, step.sign, *step.right.tokens]
         written = " ".join(filter(None, map(self._written, (left.tokens, (step.sign,), step.right.tokens))))
-        return Relation("definition", location_of(tokens), written, join(token.text for token in tokens))
+        return Relation("definition", location_of(tokens), written, typeset(token.text for token in tokens))
 
     def _written(self, tokens: Sequence) -> str:  # type: ignore[type-arg]
         place = typed(tokens, (0, len(tokens)), self.texts)
@@ -113,9 +114,13 @@ class _Reader:
         if known is None:
             return _unread(found, Unread(UNKNOWN_NOTATION, "complex numbers"))
         complete = self.scopes.is_complete(step.place) and not condition and step.role is not Role.DENIED
-        hints = {name.letter: frozenset(self.survey.hints.get(name.letter, ())) for name, _ in known.options}
+        hints = {name.letter: self.scopes.hints(step.place, name.letter) for name, _ in known.options}
         facts = tuple(fact.tree for fact in context.facts)
-        result = answer(Question(claim, facts, known, tuple(sorted(hints.items())), complete, not condition))
+        derived = not first or step.role is Role.DERIVED or step.length > 1
+        close = frozenset(
+            fact.tree for fact in context.close if (derived and not step.varied) or fact.place.sentence == step.place.sentence
+        )
+        result = answer(Question(claim, facts, known, tuple(sorted(hints.items())), complete, not condition, close))
         used = [fact for fact in context.facts if fact.tree in result.facts]
         if result.state == "holds":
             restated = any(fact.tree in (claim, relation(sign, *claim.args[::-1])) for fact in used)
@@ -153,7 +158,7 @@ class _Reader:
         """Why a failure is no error after all, by what the text around it says."""
         if step.role is Role.DENIED or (step.loose and not complete):
             return "the words around it may limit or deny it"
-        if inner and result.statement and result.statement.then.op.name != "MISFIT":
+        if inner and result.statement and result.statement.then.op is not Op.MISFIT:
             return "its sides differ inside an operator whose meaning is unknown"
         if left in self.blamed and (not result.repairs or any(r.change.path[:1] == (0,) for r in result.repairs)):
             return f"its left side is the one found wrong at line {self.blamed[left]}"
@@ -161,11 +166,6 @@ class _Reader:
             return ""
         if not result.repairs or claim.data != "=":
             return "a condition on its symbols could not be read"
-        needed = [fact for fact in used if fact.tree in result.repairs[0].facts and is_equation(fact.tree)]
-        derived = step.position or left is not step.left or step.role is Role.DERIVED or step.length > 1
-        derived = derived or all(fact.place.sentence == step.place.sentence for fact in needed)
-        if needed and (step.varied or not derived or not set(needed) <= context.close):
-            return "it may set something anew"
         others = self.scopes.elsewhere(step, claim.symbols, context.facts)
         known = self._known(claim, context, others)
         facts = [fact.tree for fact in context.facts]

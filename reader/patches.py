@@ -75,8 +75,8 @@ def _replacement(side: Side, change: Change, transpose: str) -> tuple[Span, list
             factor = value == 1 and len(change.path) > 1 and at(side.tree, change.path[1:-1]).op == "mul"
             return span, [] if factor and texts[end : end + 1] not in ([r"\cdot"], [r"\times"], []) else [_written(value)]
         case "shift", int():
-            braced = texts[start - 1] == "{"
-            return span, [span, f"{value:+}"] if braced else ["{", span, f"{value:+}}}"]
+            shifted = f"{join(texts[start:end])}{value:+}"
+            return span, [shifted if texts[start - 1] not in ("^", "_") else f"{{{shifted}}}"]
         case "unshift", _:
             return span, [tree.args[0].span]
         case "factor", Fraction():

@@ -6,11 +6,12 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from lemmata.reader.context.facts import COMPLEX, having, relation
+from lemmata.reader.context.facts import COMPLEX, WORDS, having, relation
 from lemmata.reader.formula.chains import Side, split
 from lemmata.reader.formula.clean import argument
 from lemmata.reader.formula.tree import Tree, join, number
 from lemmata.reader.meaning.kinds import ANY, COLUMN, MATRIX, ROW, SCALAR
+from lemmata.reader.meaning.kinds import WORDS as KIND_WORDS
 
 Read = Callable[[Side], Tree | None]
 
@@ -127,6 +128,8 @@ def described(text: str, mentions: Sequence[Mention]) -> Iterator[tuple[int, Tre
                 phrase = re.sub("ness$|ity$", "", phrase.replace("symmetry", "symmetric"))
             marks = [int(mark) for mark in re.findall(_MARK, match["subjects"])]
             plural = re.search(r"\b(are|be|matrices|vectors|scalars|numbers|constants|symmetry)\b", match[0])
+            if pattern is _BEFORE and re.match(r" (is|has)\b", text[match.end() :]):  # the last starts a new clause
+                marks = marks[:-1] or marks
             marks = marks if plural else marks[-1:] if pattern is _AFTER else marks[:1]
             subjects = [(mark, subject) for mark in marks for subject in mentions[mark].subjects]
             yield from _said(phrase, subjects, mentions)
@@ -156,20 +159,23 @@ def _said(phrase: str, subjects: list[tuple[int, Tree]], mentions: Sequence[Ment
     kinds = MATRIX if len(wide) == 2 else next((each for each in nouns if each != COMPLEX), ANY)
     if len(wide) == 1:
         kinds = COLUMN if wide[0] is lengths[0] else ROW
-    words = re.sub(r"⟦\d+⟧ ?", "", phrase).strip(" ,").removesuffix(" and")
     for mark, subject in subjects:
         if subject.op == "symbol" and (kinds != ANY or COMPLEX in nouns):
-            yield mark, shape(subject, kinds + COMPLEX * (COMPLEX in nouns), wide), f"is {words}"
+            yield mark, shape(subject, kinds + COMPLEX * (COMPLEX in nouns), wide), f"is {_noun(kinds)}"
         vector = subject.op == "symbol" and (kinds & MATRIX == 0 or (kinds == ANY and not subject.data.capital))
         for name in names:
             if vector and name in ("orthogonal", "orthonormal"):
                 yield from [(mark, having("unit", subject), "is a unit vector")] * (name == "orthonormal")
             elif not (vector and "covariance" in phrase) and (name not in ("positive", "nonnegative") or kinds & SCALAR):
-                yield mark, having(name, subject), f"is {words}"
+                yield mark, having(name, subject), f"is {WORDS.get(name, name)}"
     small = all(subject.op == "symbol" and not subject.data.capital for _, subject in subjects)
     if len(subjects) == 2 and small and kinds != MATRIX and {"orthogonal", "orthonormal"} & set(names):
         pair = Tree("inner", [subject for _, subject in subjects])
         yield subjects[0][0], relation("=", pair, number(0)), "is orthogonal to the other"
+
+
+def _noun(kinds: int) -> str:
+    return KIND_WORDS.get(kinds) or ("complex" if kinds == ANY else "a vector")
 
 
 def has_unknown_words(prose: str) -> bool:

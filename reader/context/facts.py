@@ -11,6 +11,11 @@ from lemmata.reader.formula.tree import Symbol, Tree, is_zero, number
 from lemmata.reader.source.document import Block
 
 COMPLEX = 16  # added to the kinds of a declaration
+WORDS = {
+    "psd": "positive semidefinite", "pd": "positive definite", "projection": "an orthogonal projection",
+    "skew": "skew-symmetric", "fraction": "between 0 and 1", "unit": "of unit length",
+    "orthonormal": "a matrix of orthonormal columns",
+}  # fmt: skip
 
 
 class Place(NamedTuple):
@@ -58,6 +63,8 @@ def as_property(tree: Tree) -> Tree:
                 return having("symmetric", one)
             if one.op == "norm" and one.data in ("", "2") and one.args[0].op == "symbol" and other == number(1):
                 return tree if one.args[0].data.capital else having("unit", one.args[0])
+    elif left.op == "symbol" and is_zero(right) and left.data.bold and left.data.capital:
+        return having("pd" if sign in (">", r"\succ") else "psd", left)
     elif left.op == "symbol" and is_zero(right):
         return having({">": "positive", r"\ge": "nonnegative", r"\succ": "pd", r"\succeq": "psd"}[sign], left)
     return tree

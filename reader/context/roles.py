@@ -32,6 +32,7 @@ _CUES = {
     Role.CASE: r"if|iff|when(ever)?|provided|in case|as long as",
 }
 _CUE = re.compile("|".join(rf"\b(?P<{role.name}>{words})\b" for role, words in _CUES.items()), re.IGNORECASE)
+_NEARBY = re.compile("for|with|given|solutions? (of|to)|roots? of|called|set", re.IGNORECASE)
 _DENIAL = re.compile(
     r"\b(not (true|hold|the case|necessarily|always|in general|generally|have|imply|mean|follow|valid|correct|write)"
     r"|false|wrong(ly)?|incorrect(ly)?|mistak\w+|erroneous(ly)?|whether|unless|tempt\w+|naive(ly)?|fails?|cannot"
@@ -48,15 +49,20 @@ _LOOSELY = re.compile(r"\b(modulo|mod|in distribution|in law|characteristic (2|t
 
 def role_after(words: str, before: Role, display: bool) -> Role:
     """The role of a formula, from the words since the formula before it in the sentence, and that one's role."""
+    if display and (ended := list(re.finditer(r"[a-z]{3}\. ?$|[a-z]{3}\. (?=[A-Z])", words))):
+        words, before = words[ended[-1].end() :], Role.PLAIN
     cues = list(_CUE.finditer(words))
+    # A word such as "for" or "solution to" governs only what follows it closely.
+    while cues and _NEARBY.fullmatch(cues[-1][0]) and len(words[cues[-1].end() :].split()) > (0 if display else 5):
+        before = Role.PLAIN if display else before
+        cues.pop()
+    if cues and re.fullmatch("satisf(y|ies)", cues[-1][0]) and len(cues) == 1 and not before.sets:
+        return Role.ASSUMED if re.search(r"\b(that|which|must|to) satisf", words) else Role.PLAIN
     if cues:
         role = Role[cues[-1].lastgroup or ""]
         conditional = cues[-1][0].lower() in ("have", "has", "holds") and len(cues) > 1 and cues[-2].lastgroup
         if conditional in ("CASE", "ASSUMED") and "," not in words[cues[-2].end() :]:  # "if we have"
             return Role[conditional]
-        if cues[-1][0].lower() in ("for", "with") and (display or len(words) - cues[-1].end() > 40):
-            earlier = [cue for cue in cues if cue.lastgroup == "DERIVED"]
-            return Role.DERIVED if earlier else role if len(words) - cues[-1].end() < 4 else Role.PLAIN
         return role
     if re.fullmatch(r"\W*or\W*", words) and display:
         return before if before.sets else Role.DERIVED

@@ -160,6 +160,12 @@ class Scopes:
         }  # fmt: skip
         return sorted(others, key=lambda fact: (abs(fact.place.chain - step.place.chain), fact.cue))[:30]
 
+    def hints(self, place: Place, letter: str) -> frozenset[str]:
+        """Words such as "unit" that the text uses of a letter near a place."""
+        said = self.survey.hints.get(letter, [])
+        first, last = (bisect.bisect(said, place.sentence + step, key=lambda each: each[0]) for step in (-80, 5))
+        return frozenset(word for _, word in said[first:last])
+
     def is_complete(self, place: Place) -> bool:
         return any(_covers(there, place) for there in self.survey.complete)
 

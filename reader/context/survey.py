@@ -16,10 +16,11 @@ from lemmata.reader.formula import chains
 from lemmata.reader.formula.chains import CHECKED, DEFINING, DESCRIBING, Chain
 from lemmata.reader.formula.clean import clean
 from lemmata.reader.formula.notation import notation
-from lemmata.reader.formula.tree import AMBIGUOUS, DAMAGED, Symbol, Tree, Unread, join
+from lemmata.reader.formula.tree import AMBIGUOUS, DAMAGED, Symbol, Tree, Unread, typeset
 from lemmata.reader.source.document import Directive, Document, Formula, Note, Reference, Sentence, Token
 
-_HINTS = re.compile(r"\b(unit|normali[sz]|orthonormal|eigenvec|sphere|diagonal|commut|eigenval|singular val|skew)", re.I)
+_HINTS = re.compile(r"\b(unit|normali[sz]|orthonormal|eigenvec|sphere|diagonal|commut|eigenval|singular val|skew"
+    r"|project|idempot|hat matri)", re.I)
 _EXPLAINING = re.compile(r"\W*(here|where|in (the above|which|this)|above)\b", re.IGNORECASE)
 _QUALIFYING = re.compile(r"\\text\{|\\operatorname|mod|\\iff|\\implies|\\exists|:")
 _REMARK = re.compile(r"\\text\{\W*(by|since|using|from|because|as|so|and|hence|thus|for (all|any|every|each))\b")
@@ -34,7 +35,7 @@ class Survey:
     gaps: list[tuple[Place, frozenset[str]]] = field(default_factory=list)  # conditions not read, with their letters
     references: list[tuple[Place, str]] = field(default_factory=list)
     explaining: set[int] = field(default_factory=set)  # sentences that start with "Here"
-    hints: dict[str, set[str]] = field(default_factory=dict)  # by letter, words such as "unit" said near it
+    hints: dict[str, list[tuple[int, str]]] = field(default_factory=dict)  # by letter: sentences with a word like "unit"
     trees: list[Tree] = field(default_factory=list)  # of every side that was read
 
 
@@ -103,7 +104,7 @@ class _Surveyor:
                 self._add(Fact(tree, cue, place, role, directed=directed))
         for hint in {word.lower() for word in _HINTS.findall(prose)}:
             for name in (name for each in mentions for subject in each.subjects for name in subject.symbols):
-                self.found.hints.setdefault(name.letter, set()).add(hint)
+                self.found.hints.setdefault(name.letter, []).append((count, hint))
 
     def _directive(self, directive: Directive, sentence: Sentence, place: Place) -> None:
         if directive.kind == "skip":
@@ -180,7 +181,7 @@ class _Surveyor:
                 head, sides[0], continued = top if equal else end, end, True
             elif near and equal and signs[0] == "=" and head.tree and head.tree == top.tree and end is not top:
                 rows = display is formula or _interrupted(display, formula, self.texts)
-                implied = end if rows and not role.sets and not loose else None
+                implied = end if rows and role not in (Role.ASSUMED, Role.CASE) and not loose else None
         steps = [
             Step(sides[at], chain.signs[at], sides[at + 1], place, role, formula, at + continued, len(signs) + continued, loose)
             for at, sign in enumerate(signs)
@@ -229,7 +230,7 @@ class _Surveyor:
 
 
 def _latex(tokens: Sequence[Token]) -> str:
-    return join(token.text for token in tokens)
+    return typeset(token.text for token in tokens)
 
 
 def _interrupted(first: Formula, second: Formula, texts: Mapping[str, str]) -> bool:

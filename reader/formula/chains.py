@@ -49,7 +49,7 @@ def split(tokens: Sequence[Token], at_any: frozenset[str] | set[str]) -> tuple[l
     """The parts between some tokens outside brackets, and those tokens."""
     parts, marks, depth, start = [], [], 0, 0
     for at, token in enumerate(tokens):
-        depth += step(token.text)
+        depth = max(0, depth + step(token.text))
         if depth == 0 and token.text in at_any and not (at and tokens[at - 1].text in ("^", "_")):
             parts.append(tuple(tokens[start:at]))
             marks.append(token)
@@ -94,6 +94,8 @@ def chains(tokens: Sequence[Token], environment: str = "") -> list[Chain]:
 
 def _without_remarks(found: list[Chain]) -> list[Chain]:
     for chain in found:
+        if any(sum(step(token.text) for token in side) < 0 for side in chain.sides):  # a bracket spans a relation
+            chain.unclear.update(range(len(chain.sides)))
         if chain.after.startswith(", ") and r"\dots" in chain.after[:20]:  # as in `i = 1, \dots, n`
             chain.signs[-1] = chain.signs[-1]._replace(text=r"\in")
         if any(not side for side in chain.sides[1:]):  # as where < and > are brackets

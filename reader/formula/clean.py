@@ -40,7 +40,7 @@ _SAME = _spelled({
 })  # fmt: skip
 _FONTS = _spelled({
     r"\mathbf": "mathbf bm boldsymbol pmb bold mathbold symbf mathbfit", r"\mathcal": "mathcal", r"\mathscr": "mathscr",
-    r"\mathbb": "mathbb mathds mathbbm Bbb", r"\mathfrak": "mathfrak", r"\mathsf": "mathsf", r"\mathtt": "mathtt",
+    r"\mathbb": "mathbb mathds mathbbm Bbb", r"\mathfrak": "mathfrak", r"\mathsf": "mathsf mathsfit", r"\mathtt": "mathtt",
     r"\mathrm": "mathrm operatorname mathup", r"\mathit": "mathit mathnormal",
 })  # fmt: skip
 _SWITCHES = _spelled({r"\mathbf": "bf", r"\mathrm": "rm", r"\mathcal": "cal", r"\mathsf": "sf", r"\mathit": "it"})
@@ -103,7 +103,21 @@ def clean(tokens: Sequence[Token], depth: int = 0) -> list[Token]:
             made, at = _command(tokens, at, depth + 1, script=bool(out) and out[-1].text in ("^", "_"))
             for each in made:
                 _append(out, each)
-    return out
+    return out if depth else _with_lone_bars(out)
+
+
+def _with_lone_bars(tokens: list[Token]) -> list[Token]:
+    r"""A sized bar that has no partner, as in `\left. f \right|_0`, opens and closes nothing."""
+    for left, right, plain in ((r"\lvert", r"\rvert", "|"), (r"\lVert", r"\rVert", r"\|")):
+        opened, lone = [], []
+        for at, token in enumerate(tokens):
+            if token.text == left:
+                opened.append(at)
+            elif token.text == right:
+                opened.pop() if opened else lone.append(at)
+        for at in opened + lone:
+            tokens[at] = tokens[at]._replace(text=plain)
+    return tokens
 
 
 def _append(out: list[Token], token: Token) -> None:
@@ -166,6 +180,8 @@ def _command(tokens: Sequence[Token], at: int, depth: int, script: bool) -> tupl
         return _braced(clean(inner, depth), tokens[at:end]), end
     if text in (r"\overset", r"\stackrel", r"\underset"):
         return _annotated(tokens, at, depth)
+    if text in (r"\transpose", r"\transp") and not script:  # usually built from boxes, which are not expanded
+        return [token._replace(text="^"), token._replace(text=r"\top")], at + 1
     if text in _FONTS or text in _TEXTS or text in _ACCENTS:
         return _dressed(tokens, at, depth, script)
     return [token._replace(text=_SAME.get(text, text))], at + 1

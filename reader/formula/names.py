@@ -176,7 +176,7 @@ def _is_call(parser: Parser, stem: str, at: int, scripted: bool = False) -> bool
         return stem not in parser.habits.bare or bool(_STEPS.fullmatch(f"({join(t.text for t in inner)})"))
     if stem in parser.habits.bare:
         return False
-    if stem in ("O", "o") or "{O}" in stem or (stem == "E" and opening == "["):
+    if stem in ("O", "o") or "{O}" in stem or (stem in ("E", "P") and opening == "["):
         return True
     if stem in known.called:
         return not scripted or stem not in known.bare
@@ -191,6 +191,13 @@ def _is_index(parser: Parser, name: Symbol, after: Sequence[str]) -> bool:
         return name.stem != r"\Gamma"
     simple = len(after) == 3 and after[0] == "(" and letter_of(after[1]) and not Symbol(after[1]).capital
     return bool(simple) and name.capital and name.stem not in "EFLPJV" and "mathcal" not in name.stem
+
+
+def is_vector(tree: Tree) -> bool:
+    """Whether its letters alone show it to be one, so that a power, a root or a quotient is meant entry by entry."""
+    if tree.op == "symbol":
+        return bool(tree.data.bold and not tree.data.capital)
+    return tree.op in ("add", "neg", "hadamard", "powers", "quotients", "entrywise") and any(map(is_vector, tree.args))
 
 
 def raised(parser: Parser, base: Tree, above: Range, start: int) -> Tree:
@@ -208,7 +215,10 @@ def raised(parser: Parser, base: Tree, above: Range, start: int) -> Tree:
     elif not words or any(word in _MARKS for word in words[:1]):
         raise Unread(UNKNOWN_NOTATION, f"^{{{join(words)}}}")
     else:
-        tree = parser.made("power", [base, parser.within(above)], start)
+        exponent = parser.within(above)
+        if base.op == "guess" and base.args[0].op == "sqrt" and words == ("2",):
+            return parser.made("guess", base.args[0].args, start, base.data)
+        tree = parser.made("powers" if is_vector(base) else "power", [base, exponent], start)
     braced = parser.texts[above[0] - 1] == "{"
     first = above[0] - 1 - braced
     if parser.texts[first] == "^":

@@ -39,7 +39,7 @@ def read(parser: Parser) -> Tree | None:
         inner = parser.within(parser.argument())
         if degree:
             return parser.made("power", [inner, Tree("div", [Tree("number", data=Fraction(1)), degree])], start)
-        return parser.made("sqrt", [inner], start)
+        return parser.made("entrywise", [inner], start, "sqrt") if names.is_vector(inner) else parser.made("sqrt", [inner], start)
     if text in (r"\sum", r"\prod"):
         return _fold(parser)
     if word in _ENTRYWISE or word in _OF_MATRICES:
@@ -117,7 +117,8 @@ def _fraction(parser: Parser) -> Tree:
         if below[1] not in "+-^_" and above[1:2] not in (("+",), ("-",), ("_",)):
             alone = len(above) == 1 or (above[1] == "^" and len(above) == 5)
             return _applied(parser, start) if alone else parser.opaque(start)
-    return parser.made(op, [parser.within(top), parser.within(bottom)], start)
+    parts = [parser.within(top), parser.within(bottom)]
+    return parser.made("quotients" if op == "div" and all(map(names.is_vector, parts)) else op, parts, start)
 
 
 def _extreme(parser: Parser) -> Tree:
@@ -151,8 +152,7 @@ def _function(parser: Parser, name: str) -> Tree:
         operand.span = operand.span if len(parts) == 1 else (mark, parser.at)
     else:
         operand = _bare_operand(parser, name)
-    tree = parser.made(*(("function", [operand]) if name in _ENTRYWISE else (name, [operand])), start)
-    tree = Tree("function", [operand], name, tree.span) if name in _ENTRYWISE else tree
+    tree = parser.made("function", [operand], start, name) if name in _ENTRYWISE else parser.made(name, [operand], start)
     if below:
         tree = parser.made("div", [tree, Tree("function", [parser.within(below)], "log")], start)
     return names.raised(parser, tree, above, start) if above else tree

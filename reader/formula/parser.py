@@ -28,6 +28,7 @@ _TENSORS = {r"\otimes": "kron", r"\odot": "hadamard", r"\circ": "hadamard", r"\o
 _TIMES = (r"\cdot", r"\times", "*")
 _ENDS = frozenset(["", "+", "-", "/", *_TENSORS])
 _NORMS = {"": "", "2": "2", "1": "1", r"\infty": "inf", "F": "F", "Fro": "F", "fro": "F", "op": "2", "*": "nuc"}
+_WEIGHTED = "the meaning of its weighted norm is a guess"
 _MATRIX = re.compile(r"\\begin\{([bpv]?)(?:small)?(?:matrix\*?|array)\}")
 
 
@@ -206,13 +207,23 @@ class Parser(Cursor):
             return self._number()
         if text in ("(", "[", r"\{"):
             return self._bracket()
+        if text == "^":  # a fraction set as `^1/_2`
+            self.at += 1
+            top = self.argument()
+            if not self.take("/", "_"):
+                raise Unread(UNKNOWN_NOTATION, text)
+            return self.made("div", [self.within(top), self.within(self.argument())], start)
         if text == "{":
             return self._group()
         if text in ("|", r"\|", r"\lvert", r"\lVert"):
             return self._bars()
         if text == r"\langle":
             parts = self.listed(self.bracketed())
-            kind = re.sub(r"\\\w+\{|\}", "", join(self.words(self._subscript())))
+            below = self.argument() if self.take("_") else None
+            kind = re.sub(r"\\\w+\{|\}", "", join(self.words(below)))
+            if len(parts) == 2 and kind not in _NORMS and (weight := self._weight(below)):
+                left, right = map(self.within, parts)
+                return self.made("guess", [Tree("mul", [Tree("T", [left]), weight, right])], start, _WEIGHTED)
             if len(parts) != 2 or kind not in ("", "F", "2"):
                 return self.opaque(start)
             return self.made("inner", [self.within(part) for part in parts], start)
@@ -221,8 +232,12 @@ class Parser(Cursor):
             return self.made("det", [tree], start) if matrix[1] == "v" else tree
         return operators.read(self) or names.read(self)
 
-    def _subscript(self) -> Range | None:
-        return self.argument() if self.take("_") else None
+    def _weight(self, below: Range | None) -> Tree | None:
+        """The A of `\\|x\\|_A`, unless it is more likely the name of a space."""
+        tree = self.attempt(lambda: self.within(below)) if below else None
+        names_in = tree.symbols if tree else frozenset()
+        spaces = any(name.opaque or not name.letter or re.search(r"math(cal|bb|scr|rm|sf|frak)", name.stem) for name in names_in)
+        return tree if any(name.capital and name.stem not in "LF" for name in names_in) and not spaces else None
 
     def _number(self) -> Tree:
         start = self.at
@@ -234,7 +249,7 @@ class Parser(Cursor):
         if self.peek() == "_" and digits in ("0", "1"):
             return names.constant(self, "zero" if digits == "0" else "ones", start)
         value = self.made("number", (), start, Fraction(digits))
-        return self.made("decimal", [value], start) if "." in digits else value
+        return self.made("guess", [value], start, "its decimals may be rounded") if len(digits.partition(".")[2]) > 1 or ("." in digits and digits[-1] != "5") else value
 
     def _bracket(self) -> Tree:
         start, opening = self.at, self.peek()
@@ -295,6 +310,9 @@ class Parser(Cursor):
             tree = Tree("abs", [inner], span=(start, mark))
         elif kind in _NORMS:
             tree = self.made("norm", [inner], start, _NORMS[kind])
+        elif double and (weight := self._weight(below)):
+            square = Tree("mul", [Tree("T", [inner]), weight, inner])
+            tree = self.made("guess", [Tree("sqrt", [square])], start, _WEIGHTED)
         else:
             words = self.words((start, mark)) + ("_", "{", *self.words(below), "}")  # noqa: RUF005
             tree = self.made("symbol", (), start, Symbol("", after=words))

@@ -49,6 +49,16 @@ def join(texts: Iterable[str]) -> str:
     )
 
 
+def typeset(texts: Iterable[str]) -> str:
+    """Cleaned tokens as LaTeX that compiles: one that was made of several may be an argument, so it gets braces."""
+    out = [""]
+    for text in texts:
+        needs = out[-1] in ("_", "^", r"\sqrt", r"\frac") or out[-2:-1] == [r"\frac"] or out[-1][-1:] == "}"
+        whole = "{" in text[2:] and not text.startswith(("\\begin", "\\end"))
+        out.append(f"{{{text}}}" if whole and needs else text + "{cccccccccc}" * (text == r"\begin{array}"))
+    return join(out[1:])
+
+
 class Symbol(NamedTuple):
     r"""A name with everything that belongs to it, as tokens: `\hat{x}_{k+1}^{-}` or `R(t-1)`.
 
@@ -99,7 +109,7 @@ class Tree:
     the operation. An operator of unknown meaning keeps its name and its operand in `inside`.
     """
 
-    __slots__ = ("_hash", "args", "data", "inside", "op", "script", "span", "symbols")
+    __slots__ = ("_hash", "args", "data", "inside", "names", "op", "script", "span", "symbols")
 
     def __init__(self, op: str, args: Sequence[Tree] = (), data: Any = None, span: tuple[int, int] = (0, 0)) -> None:
         self.op, self.args, self.data, self.span = op, tuple(args), data, span
@@ -108,6 +118,8 @@ class Tree:
         self._hash: int = hash((op, self.args, data))
         own = [data] if op in ("symbol", "entry") else []
         self.symbols: frozenset[Symbol] = frozenset(own).union(*(arg.symbols for arg in self.args))
+        defined = [data] * (op == "named") + [name for arg in self.args for name in arg.names]
+        self.names: tuple[Symbol, ...] = tuple({*defined, *own})  # with those that stand for their definitions
 
     def __hash__(self) -> int:
         return self._hash

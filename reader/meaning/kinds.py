@@ -22,7 +22,7 @@ Options = tuple[tuple[int, int], ...]  # the kinds that a symbol may have, each 
 _SAME = {kind: kind for kind in KINDS}
 _MEASURED = dict.fromkeys(KINDS, SCALAR)
 _UNARY: dict[str, dict[int, int]] = {
-    "neg": _SAME, "decimal": _SAME, "function": _SAME, "entrywise": _SAME, "norm": _MEASURED, "abs": _MEASURED,
+    "neg": _SAME, "guess": _SAME, "function": _SAME, "entrywise": _SAME, "norm": _MEASURED, "abs": _MEASURED,
     "sqrt": {SCALAR: SCALAR, MATRIX: MATRIX}, "pinv": {MATRIX: MATRIX}, "factorial": {SCALAR: SCALAR},
     "trace": {SCALAR: SCALAR, MATRIX: SCALAR}, "det": {MATRIX: SCALAR}, "rank": {MATRIX: SCALAR},
     "spectral": {MATRIX: SCALAR}, "diag": {COLUMN: MATRIX, ROW: MATRIX, MATRIX: COLUMN},
@@ -30,6 +30,7 @@ _UNARY: dict[str, dict[int, int]] = {
 }  # fmt: skip
 _OF_SCALARS = frozenset(["positive", "nonnegative", "fraction"])
 _PRODUCTS = {(MATRIX, MATRIX): (MATRIX,), (MATRIX, COLUMN): (COLUMN,), (ROW, MATRIX): (ROW,), (ROW, COLUMN): ()}
+_remembered: dict[object, int] = {}
 
 
 def members(kinds: int) -> list[int]:
@@ -82,9 +83,18 @@ def may_be_scalar(transposed: Tree) -> bool:
 
 def kinds_of(tree: Tree, known: Mapping[Symbol, int]) -> int:
     """The kinds that a tree may have, given those that its symbols may. It is 0 if nothing fits."""
-    op = tree.op
-    if op in ("symbol", "entry"):
+    if tree.op in ("symbol", "entry"):
         return known[tree.data]
+    key = tree, tuple(map(known.get, tree.names)), tree.names
+    if (kinds := _remembered.get(key)) is None:
+        if len(_remembered) > 200_000:
+            _remembered.clear()
+        kinds = _remembered[key] = _kinds_of(tree, known)
+    return kinds
+
+
+def _kinds_of(tree: Tree, known: Mapping[Symbol, int]) -> int:
+    op = tree.op
     if op in ("number", "index"):
         return SCALAR
     if op in ("block", "list"):

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import enum
+import functools
+import math
 import zlib
 from collections.abc import Mapping, Sequence
 
@@ -18,7 +20,7 @@ from lemmata.reader.meaning.shapes import Reading, Term
 
 Point = Mapping[Symbol, Array]
 _FOR_EQUATIONS, _FOR_ORDERS, _SOLVED = 12, 400, 3  # points to draw
-_MOST_UNKNOWNS, _MOST_ENTRIES, _NEWTON_STEPS = 250, 20_000, 25
+_MOST_UNKNOWNS, _MOST_ENTRIES, _NEWTON_STEPS = 250, 700_000, 25
 _ROUNDING = 1e-7
 
 
@@ -89,6 +91,24 @@ def _gap(relation: Term, value: Evaluator) -> Array:
     return np.asarray(excess[:, 0, 0] / scale)
 
 
+def _variables(terms: Sequence[Term]) -> set[Symbol]:
+    found, pending = set(), list(terms)
+    while pending:
+        term = pending.pop()
+        pending.extend(term.args)
+        found.update([term.data] if term.op in ("variable", "entry") else [])
+    return found
+
+
+@functools.lru_cache(maxsize=256)
+def _random(name: Symbol, shape: tuple[int, ...], scalar: bool, wide: bool) -> Array:
+    random = np.random.default_rng(zlib.crc32(repr(name).encode()))
+    values = random.normal(size=shape)
+    if scalar:  # half are positive, for the sake of roots and logarithms
+        values[::2] = np.abs(values[::2]) / 2 + 0.1
+    return values * np.exp(random.normal(size=(shape[0], *[1] * len(shape[1:])))) if wide else values
+
+
 class Sampler:
     def __init__(self, reading: Reading, size: int) -> None:
         self.reading, self.size = reading, size
@@ -109,15 +129,9 @@ class Sampler:
             if name in self.reading.integers:
                 continue
             lengths = (*[FAMILY] * self.reading.families.get(name, 0), *(measure(n, self.size) for n in shape))
-            if np.prod(lengths) > _MOST_ENTRIES:
+            if count * math.prod(lengths) > _MOST_ENTRIES:
                 raise ValueError(lengths)
-            random = np.random.default_rng(zlib.crc32(repr(name).encode()))
-            values = random.normal(size=(count, *lengths))
-            if self.reading.kinds.get(name) == SCALAR:  # half are positive, for the sake of roots and logarithms
-                values[::2] = np.abs(values[::2]) / 2 + 0.1
-            if wide:
-                values *= np.exp(random.normal(size=(count, *[1] * len(lengths))))
-            raw[name] = values
+            raw[name] = _random(name, (count, *lengths), self.reading.kinds.get(name) == SCALAR, wide)
         return raw
 
     def _made(self, raw: Point) -> dict[Symbol, Array]:
@@ -130,7 +144,7 @@ class Sampler:
 
     def _solved(self, raw: Point) -> dict[Symbol, Array] | None:
         """The nearby point that meets the equations, by Gauss–Newton steps, unless a variable has to vanish for it."""
-        free = [name for name in raw if name in self._constrained]
+        free = sorted(_variables(self.equations) & raw.keys())
         if sum(raw[name].size for name in free) > _MOST_UNKNOWNS:
             free = [name for name in free if name not in self.reading.families]
         ends = np.cumsum([raw[name].size for name in free])
@@ -143,33 +157,30 @@ class Sampler:
 
         flat = np.concatenate([raw[name].ravel() for name in free])
         nudges = np.vstack([np.zeros(len(flat)), 1e-7 * np.eye(len(flat))])
+        errors: list[float] = []
         for _ in range(_NEWTON_STEPS):
             value = Evaluator(self._made(placed(flat + nudges)), self.size)
             parts = [_residual(fact, value) for fact in self.equations]
             rows = np.hstack([np.broadcast_to(p.reshape(len(p), -1), (len(nudges), p[0].size)) for p in parts])
             if not np.isfinite(rows).all():
                 return None
-            if np.abs(rows[0]).max() < 1e-11:
+            errors.append(np.abs(rows[0]).max())
+            if len(errors) > 6 and errors[-1] > errors[-5] / 20:  # it has stalled, or crawls to a degenerate point
+                return None
+            if errors[-1] < 1e-11:
                 point = placed(flat[None])
                 return point if all(np.abs(point[name]).max() > 1e-3 for name in free) else None
             step = np.linalg.lstsq((rows[1:] - rows[0]).T / 1e-7, rows[0], rcond=1e-6)[0]
             flat = flat - step / max(1, np.abs(step).max() / 2)
         return None
 
-    @property
-    def _constrained(self) -> set[Symbol]:
-        found, pending = set(), list(self.equations)
-        while pending:
-            term = pending.pop()
-            pending.extend(term.args)
-            found.update([term.data] if term.op in ("variable", "entry") else [])
-        return found
-
     def points(self) -> Point | None:
         wide = self.reading.relations[-1].data != "="
         raw = self._raw(_FOR_ORDERS if wide or self.orders else _FOR_EQUATIONS, wide)
         if self.equations and not self._met(raw):
-            tries = (self._solved({name: array[at : at + 1] for name, array in raw.items()}) for at in range(8))
+            raw = self._ordered(raw)
+            starts = range(min(8, *map(len, raw.values()), 8))
+            tries = (self._solved({name: array[at : at + 1] for name, array in raw.items()}) for at in starts)
             solved: list[dict[Symbol, Array]] = []
             for count, point in enumerate(tries):
                 solved += [point] if point else []
@@ -178,13 +189,17 @@ class Sampler:
             if not solved:
                 return None
             raw = {name: np.concatenate([point[name] for point in solved]) for name in raw}
-        values = self._made(raw)
-        kept: NDArray[np.bool_] = np.ones(max(map(len, values.values()), default=1), dtype=bool)
+        kept = {name: array[: None if wide else _FOR_EQUATIONS] for name, array in self._ordered(raw).items()}
+        return self._made(kept) if all(map(len, kept.values())) else None
+
+    def _ordered(self, raw: Point) -> dict[Symbol, Array]:
+        """The points that meet the inequalities."""
+        values = self._made(raw) if self.orders else {}
+        kept: NDArray[np.bool_] = np.ones(max(map(len, raw.values()), default=1), dtype=bool)
         for order in self.orders:
-            gap = _gap(order, Evaluator(values, self.size))
-            kept &= gap <= 0 if len(gap) > 1 else True  # one on sizes alone is left to the engines
-        chosen = np.flatnonzero(kept)[: None if wide else _FOR_EQUATIONS]
-        return {n: array[chosen] if len(array) > 1 else array for n, array in values.items()} if len(chosen) else None
+            if _variables([order]) & raw.keys():  # one on sizes alone is left to the engines
+                kept &= _gap(order, Evaluator(values, self.size)) <= 0
+        return {name: array[kept] for name, array in raw.items()}
 
     def _met(self, raw: Point) -> bool:
         value = Evaluator(self._made(raw), self.size)

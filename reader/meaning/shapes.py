@@ -90,6 +90,8 @@ class Reading:
         return self.shapes[name]
 
     def _whole(self, tree: Tree) -> Term:
+        if any(part.op in ("entry", "pick") for part in tree.walk()):
+            raise Unread(UNKNOWN_NOTATION, "a limit or an index that has an index of its own")
         self.integers |= tree.symbols
         return self.term(tree)
 
@@ -137,7 +139,7 @@ class Reading:
         first = args[0]
         rows, columns = first.shape
         match op:
-            case "decimal":
+            case "guess":
                 return first
             case "mul":
                 dot = data == "dot" and first.kind == args[1].kind and first.kind in (COLUMN, ROW)
@@ -282,7 +284,7 @@ def constant(tree: Tree) -> Fraction | None:
     """The value of a signed number or fraction."""
     if tree.op == "number":
         return Fraction(tree.data)
-    parts = [constant(arg) for arg in tree.args] if tree.op in ("neg", "div", "decimal") else [None]
+    parts = [constant(arg) for arg in tree.args] if tree.op in ("neg", "div", "guess") else [None]
     values = [part for part in parts if part is not None]
     if len(values) < len(parts) or (tree.op == "div" and not values[1]):
         return None

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from lemmata.reader.formula.tree import Symbol, Tree
 from lemmata.reader.meaning.kinds import MATRIX, SCALAR, kinds_of
 from lemmata.reader.triage.trials import Trial
 
 _OPERATIONS = {
-    "decimal": "its decimals may be rounded",
+    "powers": "its power may not be meant entry by entry",
     "ones": "the length of its vector of ones is a guess",
     "pinv": "its superscript may be an adjoint or a label",
     "rank": "ranks depend on the shapes",
     "pick": "that its indices pick entries is a guess",
     "list": "its list may be a row, a column or a pair",
 }
+_OF_ARRAYS = ("abs", "mul", "function")
 _CONSTANTS = {"i": "the imaginary unit", "j": "the imaginary unit", r"\mathrm{i}": "the imaginary unit"}
 _TRANSCENDENTAL = {r"\pi": "the constant", "e": "the constant", r"\mathrm{e}": "the constant"}
 
@@ -36,18 +37,22 @@ def doubt_about(claim: Tree, trial: Trial, facts: Sequence[Tree]) -> str:
         if Symbol(stem) in reading.shapes and Symbol(stem) not in reading.integers and reading.kinds[Symbol(stem)] == SCALAR:
             return f"{stem} may be {meaning}"
     for part in parts:
-        if part.op in _OPERATIONS:
-            return _OPERATIONS[part.op]
+        if part.op in _OPERATIONS or part.op == "guess":
+            return _OPERATIONS.get(part.op) or str(part.data)
         arrays = [arg for arg in part.args if arg.op != "row" and kinds_of(arg, reading.kinds) & ~SCALAR] if part.op in _OF_ARRAYS else []
         if (part.op == "abs" and arrays) or (part.op == "mul" and part.data == "times" and len(arrays) > 1):
             return "its bars or its product sign may mean something else for arrays"
         if part.op in ("kron", "hadamard") and part.data == "loose":
             return "its products may be bracketed in another way"
-        if part.op == "trace" and any(each.op == "eye" for each in part.walk()) and not reading.lengths.named:
+        if part.op == "trace" and _has_bare_identity(part.args[0], reading.kinds):
             return "the size of its identity is a guess"
         if part.op == "function" and arrays and kinds_of(arrays[0], reading.kinds) == MATRIX:
             return "its function of a matrix may be meant entry by entry"
     return ""
 
 
-_OF_ARRAYS = ("abs", "mul", "function")
+def _has_bare_identity(tree: Tree, kinds: Mapping[Symbol, int]) -> bool:
+    if tree.op == "mul":
+        arrays = [arg for arg in tree.args if kinds_of(arg, kinds) != SCALAR]
+        return all(_has_bare_identity(arg, kinds) for arg in arrays)
+    return (tree.op == "eye" and not tree.data) or (tree.op in ("add", "neg") and any(_has_bare_identity(arg, kinds) for arg in tree.args))

@@ -76,8 +76,16 @@ def changes(claim: Tree, scalars: Sequence[Symbol], names: Sequence[Symbol]) -> 
     yield from sorted(found, key=lambda change: (change.path[:1] != (1,), change.kind in late))
 
 
+def unlikeliness(claim: Tree, change: Change) -> tuple[bool, bool]:
+    """A minus that was left out before a first term is a rarer slip than one sign for the other."""
+    added = change.kind == "sign" and at(claim, change.path).op != "neg" and (len(change.path) == 1 or not change.path[-1])
+    return change.path[:1] != (1,), added
+
+
 def _within(tree: Tree, path: Path, parent: Tree, scalars: Sequence[Symbol], names: Sequence[Symbol]) -> Iterator[Change]:
     op = tree.op
+    if op == "guess":
+        return
     exponent = (parent.op == "power" and path[-1] == 1) or (parent.op in ("sum", "prod") and path[-1] < 2)
     if exponent:
         if op == "add" and len(tree.args) == 2 and constant(tree.args[1]):

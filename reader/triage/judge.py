@@ -43,6 +43,7 @@ class Question(NamedTuple):
     hints: tuple[tuple[str, frozenset[str]], ...]
     complete: bool
     thorough: bool  # whether a failure is worth explaining
+    close: frozenset[Tree]  # the equations that an error may rest on
 
 
 class Repair(NamedTuple):
@@ -93,19 +94,23 @@ def _answer(question: Question) -> Answer:
     shown = conditioned if conditioned.point else trials[0]
     if not question.thorough:
         return Answer("fails", None, shown.setting.facts)
-    widest = _widest(trials)
-    found_rescues = [each for trial in widest[:1] for each in rescues(trial, dict(question.hints))]
-    repairs = _repairs(question, widest)
+    plain = not any(name.opaque for name in claim.symbols) or _same_symbols(claim)
+    direct = [trial for trial in trials if not any(map(is_equation, trial.setting.others))]
+    found_rescues = [each for trial in _widest(direct)[:1] if plain for each in rescues(trial, dict(question.hints))]
+    # Many edits make an inequality hold, so one that does says little.
+    repairs = _repairs(question, _repairable(question, trials)) if question.complete or (plain and claim.data == "=") else []
     doubt = _doubt(question, trials, repairs)
-    if not doubt or (not repairs and not found_rescues):
-        other = _other_reading(shown if not repairs else _under(question, repairs[0]))
+    if repairs:
+        shown = _under(question, repairs[0])
+        if any(map(is_equation, shown.setting.others)):
+            found_rescues += rescues(shown, dict(question.hints))
+    if not doubt or (not repairs and not found_rescues and _same_symbols(claim)):
+        other = _other_reading(shown, strict=not doubt)
         if isinstance(other, Trial):
             return Answer("fails", _stated(shown), shown.setting.facts, rescues=((_kinds_said(shown, other), _stated(other)),))
         doubt = doubt or other
     if any(each.plausible for each in found_rescues) and not question.complete:
         doubt = doubt or "a usual hypothesis would make it true"
-    if repairs:
-        shown = _under(question, repairs[0])
     said = tuple((each.text, _stated(each.trial)) for each in found_rescues if doubt)
     failing = Answer("fails", _stated(shown), shown.setting.facts, doubt, said, tuple(repairs))
     return _completed(question, shown, failing) if question.complete else failing
@@ -149,6 +154,16 @@ def _widest(trials: Sequence[Trial]) -> list[Trial]:
     return list(kept.values())[:4]
 
 
+def _repairable(question: Question, trials: Sequence[Trial]) -> list[Trial]:
+    """The widest trials that use only the equations that an error may rest on."""
+    found = []
+    for trial in _widest(trials):
+        facts = [fact for fact in trial.setting.facts if question.complete or is_condition(fact) or fact in question.close]
+        same = len(facts) == len(trial.setting.facts)
+        found.append(trial if same else tried(question.claim, facts, question.known, trial.setting.variant))
+    return _widest([trial for trial in (*found, trials[0]) if trial.fits])
+
+
 def _doubt(question: Question, trials: Sequence[Trial], repairs: Sequence[Repair]) -> str:
     if not repairs or question.claim.data != "=":
         return LACKS_CONTEXT
@@ -168,8 +183,8 @@ def _other_reading(trial: Trial, strict: bool = True) -> Trial | str:
         other = at_points(Trial(trial.setting, reading))
         if other.holds and reading is not readings[0]:
             return other
-        if other.fits and strict and at_points(Trial(trial.setting, reading), SIZE - 1).seems is Seems.TRUE:
-            return "it holds in two dimensions"
+        if strict and reading is readings[0] and at_points(Trial(trial.setting, reading), SIZE - 1).seems is not Seems.FALSE:
+            return "it may hold in two dimensions, or for even numbers"
     return "it has readings that were not tried" if len(readings) > _MOST_READINGS else ""
 
 
@@ -213,7 +228,7 @@ def _repairs(question: Question, trials: Sequence[Trial]) -> list[Repair]:
             if change in found or not _passes(trial, edited):
                 continue
             mended = at_points(fitted(replace(setting, claim=edited)))
-            if not mended.holds:
+            if not mended.holds or not at_points(replace(mended), SIZE - 1).holds:
                 continue
             mended = pruned(mended, kept=lambda fact: claim.data != "=" and is_condition(fact))
             if _says_nothing(mended, frozenset(scalars)):
@@ -224,7 +239,7 @@ def _repairs(question: Question, trials: Sequence[Trial]) -> list[Repair]:
             found[change] = Repair(change, mended.setting.facts, _stated(mended))
             if len(found) == _MOST_REPAIRS:
                 break
-    return sorted(found.values(), key=lambda repair: len(repair.facts))
+    return sorted(found.values(), key=lambda repair: (len(repair.facts), edits.unlikeliness(claim, repair.change)))
 
 
 def _passes(trial: Trial, edited: Tree) -> bool:
@@ -262,8 +277,8 @@ def _is_believable(claim: Tree, change: Change, mended: Trial) -> bool:
     except FAILURES:
         return False
     changed = terms.pop(change.path[1])
-    cancels = any(np.nanmax(np.abs(changed + other)) < 1e-8 for other in terms)
-    return not cancels or bool(np.nanmax(np.abs(total)) < 1e-8)
+    opposite, equal = (sum(np.nanmax(np.abs(changed + sign * other)) < 1e-8 for other in terms) for sign in (1, -1))
+    return opposite != 1 or equal > 0 or bool(np.nanmax(np.abs(total)) < 1e-8)
 
 
 def _clashing(question: Question, trial: Trial) -> Answer:

@@ -7,24 +7,24 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from lemmata.reader.context.facts import having, relation
+from lemmata.reader.context.facts import WORDS, having, relation
 from lemmata.reader.formula.tree import Symbol, Tree, number, symbol
 from lemmata.reader.meaning.kinds import COLUMN, MATRIX, ROW, SCALAR
+from lemmata.reader.triage.search import may_hold
 from lemmata.reader.triage.trials import Trial, free_symbols, pruned, tried
 
-_WORDS = {
-    "symmetric": "symmetric", "pd": "positive definite", "orthogonal": "orthogonal", "diagonal": "diagonal",
-    "idempotent": "idempotent", "projection": "an orthogonal projection", "skew": "skew-symmetric",
-    "positive": "positive", "fraction": "between 0 and 1", "unit": "of unit length",
-}  # fmt: skip
+_USUAL = ("symmetric", "pd", "orthogonal", "diagonal", "idempotent", "projection", "skew", "positive", "fraction", "unit")
+_IMPLIED = {"pd": {"symmetric"}, "projection": {"idempotent", "symmetric"}, "fraction": {"positive"}, "diagonal": {"symmetric"}}
 _KINDS = {"positive": SCALAR, "fraction": SCALAR, "unit": COLUMN | ROW}
 # These are true of so few claims' symbols that they excuse a claim only if the text uses such a word of them.
 _HINTED = {
     "unit": {"unit", "normalis", "normaliz", "orthonormal", "eigenvec", "sphere"},
     "diagonal": {"diagonal", "commut", "eigenval", "singular val"},
     "skew": {"skew"},
+    "idempotent": {"project", "idempot", "hat matri"},
+    "projection": {"project", "idempot", "hat matri"},
 }
-_USUALLY_DIAGONAL = (r"\Lambda", "D")
+_USUAL_LETTERS = {"diagonal": (r"\Lambda", "D"), **dict.fromkeys(("idempotent", "projection"), ("P", "H", "M", "Q", r"\Pi"))}
 
 
 class Found(NamedTuple):
@@ -54,11 +54,14 @@ def rescues(trial: Trial, hints: Mapping[str, frozenset[str]]) -> Iterator[Found
         return pruned(needed, kept=lambda fact: fact in extra), [f for f in needed.setting.facts if f in extra]
 
     found: set[str] = set()
-    for name, words in _WORDS.items():
-        if found & {"pd": {"symmetric"}, "projection": {"idempotent", "symmetric"}, "fraction": {"positive"},
-                    "diagonal": {"symmetric"}}.get(name, set()):  # fmt: skip
+    hopeful = may_hold(setting)
+    for name in _USUAL if hopeful else ():
+        if found & _IMPLIED.get(name, set()):
             continue
+        words = WORDS.get(name, name)
         subjects = free_symbols(trial, _KINDS.get(name, MATRIX))
+        if name == "skew":
+            subjects = [each for each in subjects if "skew" in hints.get(each.data.letter, ())]
         groups = [[each] for each in subjects] if name in ("idempotent", "projection", "skew") else [subjects]
         if not (result := next(filter(None, (under([having(name, each) for each in group]) for group in groups)), None)):
             continue
@@ -67,7 +70,7 @@ def rescues(trial: Trial, hints: Mapping[str, frozenset[str]]) -> Iterator[Found
             continue
         found.add(name)
         plausible = name not in _HINTED or (name == "diagonal" and len(names) == 1) or all(
-            _HINTED[name] & hints.get(each.letter, frozenset()) or (name == "diagonal" and each.letter in _USUALLY_DIAGONAL)
+            _HINTED[name] & hints.get(each.letter, frozenset()) or each.letter in _USUAL_LETTERS.get(name, ())
             for each in names
         )
         if name == "diagonal" and len(names) == 2:
@@ -79,7 +82,7 @@ def rescues(trial: Trial, hints: Mapping[str, frozenset[str]]) -> Iterator[Found
     if found:
         return
     vectors = free_symbols(trial, COLUMN | ROW)
-    for pair in itertools.combinations(vectors if len(vectors) <= 4 else (), 2):
+    for pair in itertools.combinations(vectors if hopeful and len(vectors) <= 4 and setting.claim.data == "=" else (), 2):
         if result := under([relation("=", Tree("inner", pair), number(0))]):
             yield Found(listed([each.data for each in pair], "", "are orthogonal"), result[0], False)
             return

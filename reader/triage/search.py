@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from lemmata.reader.context.facts import defines, is_equation
-from lemmata.reader.formula.tree import Symbol, Tree
-from lemmata.reader.triage.trials import Known, Trial, pruned, tried, variants_of
+from lemmata.reader.formula.tree import Symbol, Tree, Unread, is_zero
+from lemmata.reader.triage.trials import Known, Setting, Trial, pruned, tried, variants_of
 
 _MOST_DEFINITIONS = 10
+_RIGID = ("unit", "orthogonal", "orthonormal")
 
 
 def is_condition(fact: Tree) -> bool:
@@ -64,21 +66,28 @@ def contexts(claim: Tree, facts: Sequence[Tree]) -> Iterator[tuple[Tree, ...]]:
         yield closed(claim, equations, facts)
 
 
-def may_hold(claim: Tree, facts: Sequence[Tree]) -> bool:
-    """A symbol that an equation has once, and no fact has, could be changed alone."""
-    mentioned = frozenset().union(*(fact.symbols for fact in facts if is_equation(fact) or fact.op == "is"))
-    once = [part.data for part in claim.walk() if part.op == "symbol"]
-    folded = any(part.op in ("sum", "prod", "eye", "ones", "rank", "det") for part in claim.walk())
-    strangers = [name for name in claim.symbols - mentioned if once.count(name) == 1]
-    return claim.data != "=" or folded or not strangers or not facts
+def may_hold(setting: Setting) -> bool:
+    """It cannot if some symbol stands in the equation once, and in no fact, unless its factor is 0."""
+    try:
+        claim = setting.expanded(setting.claim)
+        others = [setting.expanded(fact) for fact in setting.others if is_equation(fact) or fact.data in _RIGID]
+    except Unread:
+        return False
+    if claim.data != "=" or any(map(is_zero, claim.args)):
+        return True
+    counts = Counter(part.data for part in claim.walk() if part.op == "symbol")
+    once = {name for name, count in counts.items() if count == 1}
+    for part in (*others, *claim.walk()):
+        if part in others or part.op in ("rank", "det", "norm", "sum", "prod"):
+            once -= part.symbols if part.op not in ("sum", "prod") else {name for name in once if name.plain or name.below}
+    return not once
 
 
 def search(claim: Tree, facts: Sequence[Tree], known: Known) -> list[Trial]:
     """The trials that were made. If one holds it is the last, with only the facts that it needs."""
     made: list[Trial] = []
     sets = list(dict.fromkeys(contexts(claim, facts)))
-    if not may_hold(claim, [fact for each in sets for fact in each]):
-        sets = sets[:2]
+    sets = sets[:1] + [each for each in sets[1:] if may_hold(Setting(claim, each, known))]
     plans = [(each, "") for each in sets]
     for each in sets[:3]:
         plans += [(each, variant) for variant in variants_of([claim, *filter(is_equation, each)])]

@@ -86,6 +86,11 @@ class Setting:
                 others.append(fact)
         return values, others
 
+    @property
+    def others(self) -> list[Tree]:
+        """The facts that are not used as definitions."""
+        return self._split[1]
+
     def expanded(self, tree: Tree, budget: list[int] | None = None) -> Tree:
         values, left = self._split[0], budget or [_LARGEST]
         if tree.symbols.isdisjoint(values):
@@ -99,7 +104,7 @@ class Setting:
 
     def prepared(self, claim: Tree) -> tuple[Tree, ...]:
         """The facts that are no definitions, and then a claim, ready for their shapes."""
-        trees = [self.expanded(tree) for tree in (*self._split[1], claim)]
+        trees = [self.expanded(tree) for tree in (*self.others, claim)]
         if self.variant:
             trees = [tree.rewritten(VARIANTS[self.variant]) for tree in trees]
         arrays = {name for name, options in self.known.options if options[0][0] != SCALAR and name == Symbol(name.stem)}

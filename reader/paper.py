@@ -125,12 +125,16 @@ class _Reader:
         if result.state == "holds":
             restated = any(fact.tree in (claim, relation(sign, *claim.args[::-1])) for fact in used)
             restated = restated or (len(used) == 1 and len(claim.symbols) == 1 and used[0].tree.op == "is" and stated)
+            restated = restated or (naming and any(not fact.tree.args[-1].symbols for fact in used))  # only at that value
             return found if restated else self._linked(found, step, left, claim, result, context, used)
         if result.unread:
             return found if condition or naming or stated else _unread(found, result.unread)
         alike = claim.args[0].symbols == claim.args[1].symbols and bool(claim.symbols)
         suspect = bool(result.repairs or (result.rescues and (alike or not first or step.role is Role.DERIVED)))
-        if condition or not result.statement:
+        simple = any(not side.symbols or side.op == "symbol" for side in claim.args)
+        quoted = first and step.length == 1 and not result.repairs and not (complete and step.role is Role.DERIVED)
+        fresh = sign == "=" and not alike and not complete and self.scopes.introduces(step, claim.symbols)
+        if condition or not result.statement or (quoted and (fresh or (simple and not step.formula.environment))):
             return found
         if opaque and not suspect:
             return found if naming else _unread(found, Unread(UNKNOWN_TERM, str(opaque[0])))
@@ -166,7 +170,7 @@ class _Reader:
             return ""
         if not result.repairs or claim.data != "=":
             return "a condition on its symbols could not be read"
-        others = self.scopes.elsewhere(step, claim.symbols, context.facts)
+        others = self.scopes.elsewhere(step, claim.symbols, context.facts, later=any(map(is_equation, result.repairs[0].facts)))
         known = self._known(claim, context, others)
         facts = [fact.tree for fact in context.facts]
         for other in others if known else ():

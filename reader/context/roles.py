@@ -51,6 +51,8 @@ def role_after(words: str, before: Role, display: bool) -> Role:
     """The role of a formula, from the words since the formula before it in the sentence, and that one's role."""
     if display and (ended := list(re.finditer(r"[a-z]{3}\. ?$|[a-z]{3}\. (?=[A-Z])", words))):
         words, before = words[ended[-1].end() :], Role.PLAIN
+    if re.search(r"\bequality (holds |holding )?(if|iff|only|when|for|at)\b", words):
+        return Role.DENIED
     cues = list(_CUE.finditer(words))
     # A word such as "for" or "solution to" governs only what follows it closely.
     while cues and _NEARBY.fullmatch(cues[-1][0]) and len(words[cues[-1].end() :].split()) > (0 if display else 5):

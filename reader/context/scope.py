@@ -141,7 +141,7 @@ class Scopes:
             return True
         if fact.role is Role.CASE and fact.tree.op != "shape":
             return False
-        if given and not given[1].symbols:  # `x = 0` is mostly one case of several
+        if _is_constant(fact):  # `x = 0` is mostly one case of several
             return place.sentence - there.sentence <= 1
         if given or set(there.within("section")) <= blocks:
             return True
@@ -149,16 +149,25 @@ class Scopes:
             return len({tree.data for tree in self.shapes[name] if tree.data[1]}) <= 1 and len({tree.data[0] & 9 for tree in self.shapes[name]}) == 1
         return len(self.described[name]) <= 1 and (fact.tree.op == "is" or len(fact.tree.symbols) == 1)
 
-    def elsewhere(self, step: Step, symbols: frozenset[Symbol], known: list[Fact]) -> list[Fact]:
-        """Other facts about some symbols, from anywhere in the paper, the nearest first."""
-        others = {
-            fact
-            for name in symbols
-            for fact in self.about.get(name, ())
-            if fact.tree.op != "shape" and fact.place.chain != step.place.chain and fact not in known
-            and not fact.withdrawn and ((given := defines(fact.tree)) and given[0] in symbols or fact.tree.symbols <= symbols)
-        }  # fmt: skip
-        return sorted(others, key=lambda fact: (abs(fact.place.chain - step.place.chain), fact.cue))[:30]
+    def elsewhere(self, step: Step, symbols: frozenset[Symbol], known: list[Fact], later: bool) -> list[Fact]:
+        """Facts about some symbols that are out of scope and might still be meant, the nearest first."""
+        place = step.place
+
+        def might_be_meant(fact: Fact) -> bool:
+            given, ahead = defines(fact.tree), fact.place.sentence - place.sentence
+            if fact.tree.op == "shape" or fact.withdrawn or fact.place.chain == place.chain or fact in known:
+                return False
+            if _is_constant(fact):  # `t = 0` makes nearly anything true
+                return fact.role.sets and fact.place.chain < place.chain and _is_near(fact, place)
+            about = fact.tree.symbols <= symbols or (given is not None and given[0] in symbols)
+            return about and (ahead <= _NEAR or (later and given is not None))
+
+        others = {fact for name in symbols for fact in self.about.get(name, ()) if might_be_meant(fact)}
+        return sorted(others, key=lambda fact: (abs(fact.place.chain - place.chain), fact.cue))[:30]
+
+    def introduces(self, step: Step, symbols: frozenset[Symbol]) -> bool:
+        """Whether a relation is the first to have one of some symbols, as `A = U \\Lambda U^T` may be."""
+        return any(self.about[name][0].place.chain == step.place.chain for name in symbols if self.about.get(name))
 
     def hints(self, place: Place, letter: str) -> frozenset[str]:
         """Words such as "unit" that the text uses of a letter near a place."""
@@ -173,6 +182,11 @@ class Scopes:
         """Whether a condition on one of these symbols was seen, and not read."""
         letters = {name.letter for name in symbols}
         return any(letters & about and _covers(there, place) for there, about in self.survey.gaps)
+
+
+def _is_constant(fact: Fact) -> bool:
+    given = defines(fact.tree)
+    return given is not None and not given[1].symbols
 
 
 def _reached(place: Place) -> set[Block]:

@@ -22,8 +22,10 @@ from lemmata.reader.source.document import Directive, Document, Formula, Note, R
 _HINTS = re.compile(r"\b(unit|normali[sz]|orthonormal|eigenvec|sphere|diagonal|commut|eigenval|singular val|skew"
     r"|project|idempot|hat matri)", re.I)
 _EXPLAINING = re.compile(r"\W*(here|where|in (the above|which|this)|above)\b", re.IGNORECASE)
-_QUALIFYING = re.compile(r"\\text\{|\\operatorname|mod|\\iff|\\implies|\\exists|:")
-_REMARK = re.compile(r"\\text\{\W*(by|since|using|from|because|as|so|and|hence|thus|for (all|any|every|each))\b")
+_QUALIFYING = re.compile(
+    r"(?<![a-z\\])(if|when|only|for (?!all|any|every|each)|a\.[se]|w\.[ph]|approx\w*|up to|at|on|in|under|provided|as"
+    r"|assum\w*|otherwise|const\w*|neglect\w*|order|wrong|false|not)(?![a-z])|mod|\\iff|\\exists|\?"
+)
 
 
 @dataclass
@@ -171,8 +173,7 @@ class _Surveyor:
         self.found.trees += [side.tree for side in sides if side.tree]
         signs = [sign.text for sign in chain.signs]
         labels = tuple(label for _, label in formula.labels)
-        remarks = _REMARK.sub("", chain.before + chain.after)
-        loose = bool(_QUALIFYING.search(remarks.replace(r"\implies", "")))
+        loose = bool(_QUALIFYING.search((chain.before + chain.after).lower()))
         head, implied, continued = sides[0], None, False
         if self.last and formula.environment:
             top, end, equal, before, display = self.last

@@ -58,6 +58,7 @@ _LAYOUT = re.compile(r"\\(begin|end)\{(aligned|alignedat|split|gathered|multline
 _PAIRS = {(":", "="): ":=", ("=", ":"): "=:", (r"\not", "="): r"\ne", (".", "."): r"\dots", (r"\dots", "."): r"\dots"}
 _DEFINING = re.compile(r"def|\\Delta|\\triangle")
 _NOT_EQUAL = re.compile(r"[!?]|set|law|dist|iid|i\.i\.d|a\.s|\\to|\\approx|^\W*(\\[a-z]+\{)?[dDpPLc+.]\}*$|\\cdot")
+_BEFORE_AN_OPERAND = frozenset("=+-({[&/2|") | commands("le ge rangle cdot")
 _DEEPEST = 60
 
 
@@ -103,7 +104,17 @@ def clean(tokens: Sequence[Token], depth: int = 0) -> list[Token]:
             made, at = _command(tokens, at, depth + 1, script=bool(out) and out[-1].text in ("^", "_"))
             for each in made:
                 _append(out, each)
-    return out if depth else _with_lone_bars(out)
+    return out if depth else _with_angles(_with_lone_bars(out))
+
+
+def _with_angles(tokens: list[Token]) -> list[Token]:
+    """`<x, y>` is an inner product where no operand precedes it."""
+    for at, token in enumerate(tokens):
+        if token.text == "<" and (not at or tokens[at - 1].text in _BEFORE_AN_OPERAND):
+            end = next((end for end in range(at + 1, len(tokens)) if tokens[end].text in ("<", ">", "=")), at)
+            if tokens[end].text == ">" and any(each.text == "," for each in tokens[at:end]):
+                tokens[at], tokens[end] = token._replace(text=r"\langle"), tokens[end]._replace(text=r"\rangle")
+    return tokens
 
 
 def _with_lone_bars(tokens: list[Token]) -> list[Token]:

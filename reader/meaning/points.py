@@ -42,7 +42,8 @@ def _with(name: str, raw: Array) -> Array:
         case "diagonal":
             return raw * eye
         case "orthogonal" | "orthonormal":
-            return np.asarray(np.linalg.qr(raw)[0])
+            q, r = np.linalg.qr(raw)
+            return np.asarray(q * np.sign(np.diagonal(r, axis1=-2, axis2=-1))[..., None, :])
         case "projection" | "idempotent":
             rest = eye - raw[..., :1] @ np.linalg.pinv(raw[..., :1])
             return np.asarray(rest if name == "projection" else raw @ rest @ np.linalg.inv(raw))

@@ -18,7 +18,7 @@ _OPERATIONS = {
 }
 _OF_ARRAYS = ("abs", "mul", "function")
 _CONSTANTS = {"i": "the imaginary unit", "j": "the imaginary unit", r"\mathrm{i}": "the imaginary unit"}
-_TRANSCENDENTAL = {r"\pi": "the constant", "e": "the constant", r"\mathrm{e}": "the constant"}
+_SPECIAL_VALUES = {r"\pi": {"sin", "cos", "tan"}, "e": {"exp", "log"}, r"\mathrm{e}": {"exp", "log"}}
 
 
 def doubt_about(claim: Tree, trial: Trial, facts: Sequence[Tree]) -> str:
@@ -32,7 +32,8 @@ def doubt_about(claim: Tree, trial: Trial, facts: Sequence[Tree]) -> str:
         return f"the meaning of {opaque[0]} is unknown"
     if not symbols:
         return "its numbers may be rounded, or taken modulo another"
-    special = _CONSTANTS | (_TRANSCENDENTAL if any(part.op == "function" for part in parts) else {})
+    functions = {part.data for part in parts if part.op == "function"}
+    special = _CONSTANTS | {stem: "the constant" for stem, known in _SPECIAL_VALUES.items() if functions & known}
     for stem, meaning in special.items():
         if Symbol(stem) in reading.shapes and Symbol(stem) not in reading.integers and reading.kinds[Symbol(stem)] == SCALAR:
             return f"{stem} may be {meaning}"
@@ -42,7 +43,7 @@ def doubt_about(claim: Tree, trial: Trial, facts: Sequence[Tree]) -> str:
         arrays = [arg for arg in part.args if arg.op != "row" and kinds_of(arg, reading.kinds) & ~SCALAR] if part.op in _OF_ARRAYS else []
         if (part.op == "abs" and arrays) or (part.op == "mul" and part.data == "times" and len(arrays) > 1):
             return "its bars or its product sign may mean something else for arrays"
-        if part.op in ("kron", "hadamard") and part.data == "loose":
+        if part.op == "hadamard" and part.data == "loose":
             return "its products may be bracketed in another way"
         if part.op == "trace" and _has_bare_identity(part.args[0], reading.kinds):
             return "the size of its identity is a guess"

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import functools
 import itertools
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
@@ -19,16 +20,17 @@ from lemmata.language.core.errors import SpecError
 from lemmata.language.statement import Statement
 from lemmata.reader.context.facts import defines, is_equation, relation
 from lemmata.reader.formula.tree import MISFIT, UNKNOWN_NOTATION, Symbol, Tree, Unread
-from lemmata.reader.meaning.floats import FAILURES, Evaluator
+from lemmata.reader.meaning.floats import FAILURES, Array, Evaluator
 from lemmata.reader.meaning.kinds import SCALAR, WORDS, kinds_of, members
 from lemmata.reader.meaning.points import Seems, seems
+from lemmata.reader.meaning.shapes import Term
 from lemmata.reader.meaning.statements import statement
 from lemmata.reader.triage import edits
 from lemmata.reader.triage.doubts import doubt_about
 from lemmata.reader.triage.edits import Change
 from lemmata.reader.triage.rescues import listed, rescues
 from lemmata.reader.triage.search import closed, is_condition, search
-from lemmata.reader.triage.trials import SIZE, Known, Trial, at_points, fitted, pruned, tried
+from lemmata.reader.triage.trials import SIZE, Known, Trial, at_even_size, at_points, fitted, pruned, tried
 
 _MOST_READINGS, _MOST_REPAIRS, _MOST_CHANGES = 40, 6, 600
 LACKS_CONTEXT = "the text may state more than was found"
@@ -99,6 +101,8 @@ def _answer(question: Question) -> Answer:
     found_rescues = [each for trial in _widest(direct)[:1] if plain for each in rescues(trial, dict(question.hints))]
     # Many edits make an inequality hold, so one that does says little.
     repairs = _repairs(question, _repairable(question, trials)) if question.complete or (plain and claim.data == "=") else []
+    if repairs and _under(question, repairs[0]).seems is Seems.TRUE:
+        repairs = []
     doubt = _doubt(question, trials, repairs)
     if repairs:
         shown = _under(question, repairs[0])
@@ -170,6 +174,8 @@ def _doubt(question: Question, trials: Sequence[Trial], repairs: Sequence[Repair
     trial = _under(question, repairs[0])
     if any(each.seems is Seems.MIXED for each in trials) or trial.seems is not Seems.FALSE:
         return "it holds at some points, so it may rest on a sign or a range"
+    if _drops_terms(trial):
+        return "it drops a term, which may be known to vanish"
     return doubt_about(trial.setting.expanded(question.claim), trial, repairs[0].facts)
 
 
@@ -183,7 +189,7 @@ def _other_reading(trial: Trial, strict: bool = True) -> Trial | str:
         other = at_points(Trial(trial.setting, reading))
         if other.holds and reading is not readings[0]:
             return other
-        if strict and reading is readings[0] and at_points(Trial(trial.setting, reading), SIZE - 1).seems is not Seems.FALSE:
+        if strict and reading is readings[0] and at_even_size(other).seems in (Seems.TRUE, Seems.UNKNOWN):
             return "it may hold in two dimensions, or for even numbers"
     return "it has readings that were not tried" if len(readings) > _MOST_READINGS else ""
 
@@ -216,25 +222,26 @@ def _repairs(question: Question, trials: Sequence[Trial]) -> list[Repair]:
     """Edits that make the claim hold. There are none if any edit makes it say nothing, as `A + B = A + B` does."""
     claim = question.claim
     found: dict[Change, Repair] = {}
+    counts = Counter(part.data for part in claim.walk() if part.op == "symbol")
     for trial in trials:
         assert trial.reading
         setting, kinds = trial.setting, trial.reading.kinds
         touched = frozenset().union(*(fact.symbols for fact in setting.facts if is_equation(fact)))
         lonely = (claim.args[0].symbols ^ claim.args[1].symbols) - touched - _bound(claim)
-        if lonely and not question.complete and not _same_symbols(setting.expanded(claim)):
+        if not question.complete and any(counts[name] == 1 for name in lonely):
             continue
         scalars = [name for name in sorted(claim.symbols) if members(kinds.get(name, 0))[:1] == [SCALAR]]
         for change, edited in _candidates(claim, scalars):
             if change in found or not _passes(trial, edited):
                 continue
             mended = at_points(fitted(replace(setting, claim=edited)))
-            if not mended.holds or not at_points(replace(mended), SIZE - 1).holds:
+            if not mended.holds or not at_even_size(mended).holds:
                 continue
             mended = pruned(mended, kept=lambda fact: claim.data != "=" and is_condition(fact))
             if _says_nothing(mended, frozenset(scalars)):
                 if not question.complete:
                     return []
-            elif not question.complete and not _is_believable(claim, change, mended):
+            elif not question.complete and not _is_believable(claim, mended):
                 continue
             found[change] = Repair(change, mended.setting.facts, _stated(mended))
             if len(found) == _MOST_REPAIRS:
@@ -263,22 +270,50 @@ def _says_nothing(mended: Trial, scalars: frozenset[Symbol]) -> bool:
     return not left or left in repeated
 
 
-def _is_believable(claim: Tree, change: Change, mended: Trial) -> bool:
-    """A line that drops terms which vanish by hypothesis can be "mended" by making them cancel. That is no evidence."""
-    assert mended.reading and mended.point is not None
-    if not _same_symbols(claim) and not any(map(is_equation, mended.setting.facts)):
+def _is_believable(claim: Tree, mended: Trial) -> bool:
+    """A line that drops a term which vanishes by hypothesis can be "mended" by making a bracket 0. That is no evidence."""
+    assert mended.reading
+    left, right = (side.symbols for side in claim.args)
+    if not left & right and not any(map(is_equation, mended.setting.facts)):
         return False
-    if change.kind != "sign" or len(change.path) != 2:
-        return True
-    side = mended.reading.relations[-1].args[change.path[0]]
+    sides = mended.reading.relations[-1].args
+    pending = [arg for side in sides for arg in side.args]
+    brackets = []
+    for term in pending:
+        pending += term.args if term.op not in ("sum", "prod", "named") else ()
+        brackets += [term] * (term.op == "add")
+    values = _values(mended, brackets)
+    return values is not None and not any(map(_vanishes, values))
+
+
+def _values(trial: Trial, terms: Sequence[Term]) -> list[Array] | None:
     try:
         with np.errstate(all="ignore"):
-            *terms, total = map(Evaluator(mended.point, SIZE), (*side.args, side))
+            return list(map(Evaluator(trial.point or {}, SIZE), terms))
     except FAILURES:
-        return False
-    changed = terms.pop(change.path[1])
-    opposite, equal = (sum(np.nanmax(np.abs(changed + sign * other)) < 1e-8 for other in terms) for sign in (1, -1))
-    return opposite != 1 or equal > 0 or bool(np.nanmax(np.abs(total)) < 1e-8)
+        return None
+
+
+def _vanishes(value: Array) -> bool:
+    return not (np.abs(value) > 1e-8).any()
+
+
+def _drops_terms(trial: Trial) -> bool:
+    """Whether the sides differ by just one or two terms of one side, which the text may know to be 0."""
+    assert trial.reading
+    sides = [side.args if side.op == "add" else [side] for side in trial.reading.relations[-1].args]
+    left, right = (_values(trial, side) for side in sides)
+    if left is None or right is None:
+        return True
+    for mine, other in ((left, right), (right, left)):
+        excess = sum(mine) - sum(other)
+        for count in (1, 2) if len(mine) > 1 else ():
+            for chosen in itertools.combinations(range(len(mine)), count):
+                rest = [*other, *(term for at, term in enumerate(mine) if at not in chosen)]
+                kept = any(_vanishes(np.abs(mine[chosen[0]]) - np.abs(term)) for term in rest)
+                if rest[len(other) :] and not kept and _vanishes(excess - sum(mine[at] for at in chosen)):
+                    return True
+    return False
 
 
 def _clashing(question: Question, trial: Trial) -> Answer:
@@ -308,7 +343,7 @@ def _ill_formed(question: Question, trial: Trial) -> Answer:
         if change.kind not in ("transpose", "swap", "reverse") or whole_side or not kinds_of(edited, widest):
             continue
         mended = search(edited, question.facts, question.known)[-1]
-        if mended.holds and _is_believable(claim, change, mended) and not _says_nothing(mended, frozenset(scalars)):
+        if mended.holds and _is_believable(claim, mended) and edits.balance(edited, frozenset(scalars)):
             repairs.append((Repair(change, mended.setting.facts, _stated(mended)), mended))
     if not repairs:
         raise Unread(MISFIT)

@@ -54,9 +54,9 @@ def rescues(trial: Trial, hints: Mapping[str, frozenset[str]]) -> Iterator[Found
         return pruned(needed, kept=lambda fact: fact in extra), [f for f in needed.setting.facts if f in extra]
 
     found: set[str] = set()
-    hopeful = may_hold(setting)
+    hopeful, equation = may_hold(setting), setting.claim.data == "="
     for name in _USUAL if hopeful else ():
-        if found & _IMPLIED.get(name, set()):
+        if found & _IMPLIED.get(name, set()) or (not equation and name in _HINTED):
             continue
         words = WORDS.get(name, name)
         subjects = free_symbols(trial, _KINDS.get(name, MATRIX))
@@ -66,10 +66,10 @@ def rescues(trial: Trial, hints: Mapping[str, frozenset[str]]) -> Iterator[Found
         if not (result := next(filter(None, (under([having(name, each) for each in group]) for group in groups)), None)):
             continue
         names = [fact.args[0].data for fact in result[1]]
-        if not names:
+        if not names or (not equation and name == "orthogonal" and len(names) > 1):
             continue
         found.add(name)
-        plausible = name not in _HINTED or (name == "diagonal" and len(names) == 1) or all(
+        plausible = name not in _HINTED or (name == "diagonal" and len(names) == 1) or len(names) <= 2 and all(
             _HINTED[name] & hints.get(each.letter, frozenset()) or each.letter in _USUAL_LETTERS.get(name, ())
             for each in names
         )
@@ -82,7 +82,7 @@ def rescues(trial: Trial, hints: Mapping[str, frozenset[str]]) -> Iterator[Found
     if found:
         return
     vectors = free_symbols(trial, COLUMN | ROW)
-    for pair in itertools.combinations(vectors if hopeful and len(vectors) <= 4 and setting.claim.data == "=" else (), 2):
+    for pair in itertools.combinations(vectors if hopeful and len(vectors) <= 4 and equation else (), 2):
         if result := under([relation("=", Tree("inner", pair), number(0))]):
             yield Found(listed([each.data for each in pair], "", "are orthogonal"), result[0], False)
             return

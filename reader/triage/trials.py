@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from lemmata.reader.context.facts import defines
 from lemmata.reader.formula.tree import TOO_LONG, Symbol, Tree, Unread, symbol
-from lemmata.reader.meaning.indices import FOLDS, indexed
+from lemmata.reader.meaning.indices import FOLDS, has_folds, indexed
 from lemmata.reader.meaning.kinds import COLUMN, MATRIX, ROW, SCALAR, Options, choices
 from lemmata.reader.meaning.lengths import Lengths, Misfit
 from lemmata.reader.meaning.points import Point, Seems, draw, seems
@@ -179,6 +179,12 @@ def at_points(trial: Trial, size: int = SIZE) -> Trial:
         trial.point = draw(trial.reading, size)
         trial.seems = seems(trial.reading.relations[-1], trial.point, size)
     return trial
+
+
+def at_even_size(trial: Trial) -> Trial:
+    """In two dimensions, or in four if a sum might otherwise be empty."""
+    folded = has_folds([trial.setting.expanded(trial.setting.claim)])
+    return at_points(Trial(trial.setting, trial.reading), SIZE + 1 if folded else SIZE - 1)
 
 
 def tried(claim: Tree, facts: Sequence[Tree], known: Known, variant: str = "") -> Trial:

@@ -45,7 +45,11 @@ def _raised(tree: Tree, texts: Sequence[str], script: str) -> list[Part]:
     first, last = texts[tree.span[0]], texts[tree.span[1] - 1]
     bare = tree.op == "symbol" and not tree.data.above and not tree.data.opaque
     enclosed = first in "([" and last in ")]" and all(arg.span[0] > tree.span[0] for arg in tree.args)
-    return [tree.span, script] if bare or enclosed or tree.op in ("norm", "abs", "inner") else ["(", tree.span, ")" + script]
+    return (
+        [tree.span, script]
+        if bare or enclosed or tree.op in ("norm", "abs", "inner")
+        else ["(", tree.span, ")" + script]
+    )
 
 
 def _replacement(side: Side, change: Change, transpose: str) -> tuple[Span, list[Part]] | None:
@@ -60,7 +64,9 @@ def _replacement(side: Side, change: Change, transpose: str) -> tuple[Span, list
     match change.kind, value:
         case "sign", _ if tree.op == "neg":
             sign = texts.index("-", start)
-            leading = not sign or texts[sign - 1] in ("(", "[", "{", "&", "\\\\") or texts[sign - 1].startswith("\\begin")
+            leading = (
+                not sign or texts[sign - 1] in ("(", "[", "{", "&", "\\\\") or texts[sign - 1].startswith("\\begin")
+            )
             return ((sign, tree.args[0].span[1]), [tree.args[0].span]) if leading else ((sign, sign + 1), ["+"])
         case "sign", _:
             return ((start - 1, start), ["-"]) if texts[start - 1 : start] == ["+"] else (span, ["-", span])
@@ -70,10 +76,16 @@ def _replacement(side: Side, change: Change, transpose: str) -> tuple[Span, list
             return span, _raised(tree, texts, transpose)
         case "exponent", Fraction():
             script = "" if value == 1 else f"^{value}" if len(str(value)) == 1 else f"^{{{value}}}"
-            return ((tree.script, [script]) if scripted else None) if tree.op == "power" else (span, _raised(tree, texts, script))
+            return (
+                ((tree.script, [script]) if scripted else None)
+                if tree.op == "power"
+                else (span, _raised(tree, texts, script))
+            )
         case "number", Fraction():
             factor = value == 1 and len(change.path) > 1 and at(side.tree, change.path[1:-1]).op == "mul"
-            return span, [] if factor and texts[end : end + 1] not in ([r"\cdot"], [r"\times"], []) else [_written(value)]
+            return span, [] if factor and texts[end : end + 1] not in ([r"\cdot"], [r"\times"], []) else [
+                _written(value)
+            ]
         case "shift", int():
             shifted = f"{join(texts[start:end])}{value:+}"
             return span, [shifted if texts[start - 1] not in ("^", "_") else f"{{{shifted}}}"]
@@ -85,7 +97,11 @@ def _replacement(side: Side, change: Change, transpose: str) -> tuple[Span, list
             other = next((part.span for part in side.tree.walk() if part.op == "symbol" and part.data == value
                           and "^" not in texts[slice(*part.span)][len(value.tokens):]), str(value))  # fmt: skip
             if change.kind == "rename":
-                return (span, [other]) if bool(tree.data.above) == ("^" in texts[start:end]) and _fills(tree, side, change) else None
+                return (
+                    (span, [other])
+                    if bool(tree.data.above) == ("^" in texts[start:end]) and _fills(tree, side, change)
+                    else None
+                )
             return span, [other, " ", span]
         case "drop", int():
             return tree.args[value].span, []
@@ -126,7 +142,11 @@ def patch(side: Side, sign: Token, change: Change, texts: Mapping[str, str], tra
             return None
         start, end = min(t.start for t in tokens[low:high]), max(t.end for t in tokens[low:high])
         sharing = [at for at, token in enumerate(tokens) if token.start < end and start < token.end]
-        low, high = (min(sharing), max(sharing) + 1) if len(sharing) > high - low else (max(0, low - 1), min(len(tokens), high + 1))
+        low, high = (
+            (min(sharing), max(sharing) + 1)
+            if len(sharing) > high - low
+            else (max(0, low - 1), min(len(tokens), high + 1))
+        )
     outer = [join(token.text for token in tokens[slice(*each)]) for each in ((low, span[0]), (span[1], high))]
     new = outer[0] + "".join(map(own, parts)) + outer[1]
     start, end = place

@@ -38,18 +38,24 @@ _NOUNS = {
     r"scalars?|(real )?numbers?|reals|integers?": SCALAR, r"constants?|parameters?|step[ -]?sizes?": ANY,
     r"complex|hermitian|unitary": COMPLEX,
 }  # fmt: skip
-_FILLERS = r"an?|the|any|some|all|every|each|two|three|both|also|real(-valued)?|arbitrary|fixed|given|and|non-?zero|random"
+_FILLERS = (
+    r"an?|the|any|some|all|every|each|two|three|both|also|real(-valued)?|arbitrary|fixed|given|and|non-?zero|random"
+)
 _MARK = r"⟨(\d+)⟩"
 _WORD = rf"(?:(?:{'|'.join([*_PROPERTIES, *_NOUNS, _FILLERS])})(?![\w-])|⟦\d+⟧|,)"
 _PHRASE = rf"(?P<phrase>{_WORD}(?: ?{_WORD})*)"
 _SUBJECTS = r"(?P<subjects>⟨\d+⟩(?:(?:, |,? and )⟨\d+⟩)*)"
-_AFTER = re.compile(rf"{_SUBJECTS},? (?:which )?(?:is|are|be|being|denotes?|to be|has(?= orth)) {_PHRASE}", re.IGNORECASE)
+_AFTER = re.compile(
+    rf"{_SUBJECTS},? (?:which )?(?:is|are|be|being|denotes?|to be|has(?= orth)) {_PHRASE}", re.IGNORECASE
+)
 _BEFORE = re.compile(rf"(?<![\w-]){_PHRASE} {_SUBJECTS}", re.IGNORECASE)
 _BY = re.compile(rf"\b(?P<phrase>symmetry|orthogonality|positive (semi-?)?definiteness) of {_SUBJECTS}", re.IGNORECASE)
 _COLUMNS = re.compile(rf"columns of {_SUBJECTS} are (?P<phrase>orthonormal)")
 _PERPENDICULAR = re.compile(rf"{_MARK} (?:is|be) (?:orthogonal|perpendicular) to {_MARK}")
 _PART_OF = re.compile(r"\b(of|to|in|on|by|between|from|than|times|plus|minus|neither|nor)( the| an?)?( \w+)? $")
-_QUALIFIED = re.compile(r"\b(not|non|no|nor|almost|nearly|approximately|block|negative|lower|upper|or|oblique|semi)[ -]$")
+_QUALIFIED = re.compile(
+    r"\b(not|non|no|nor|almost|nearly|approximately|block|negative|lower|upper|or|oblique|semi)[ -]$"
+)
 _GOES_ON = re.compile(r" (or|to|part|onto|entries|elements|blocks?|root|ball|only|with respect|in the|on|except)\b")
 
 
@@ -95,7 +101,9 @@ def membership(subject: Tree, space: Side, read: Read) -> list[Tree]:
             return []
         return [shape(subject, MATRIX, lengths * 2), having({"": "symmetric", "+": "psd"}.get(sign, "pd"), subject)]
     wide = [length for length in lengths if length != number(1)]
-    kinds = {0: SCALAR, 2: MATRIX}.get(len(wide)) or (COLUMN | ROW if len(lengths) == 1 else COLUMN if wide[0] is lengths[0] else ROW)
+    kinds = {0: SCALAR, 2: MATRIX}.get(len(wide)) or (
+        COLUMN | ROW if len(lengths) == 1 else COLUMN if wide[0] is lengths[0] else ROW
+    )
     found = [shape(subject, kinds + COMPLEX * (field[1] == "C"), wide)]
     if kinds == SCALAR and (sign or field[1] == "N"):
         found.append(having("positive" if sign in ("++", ">0") else "nonnegative", subject))
@@ -136,7 +144,11 @@ def described(text: str, mentions: Sequence[Mention]) -> Iterator[tuple[int, Tre
     for match in _PERPENDICULAR.finditer(text):
         first, second = (mentions[int(mark)].subjects for mark in match.groups())
         if len(first) == len(second) == 1 and not _PART_OF.search(text[: match.start()]):
-            yield int(match[1]), relation("=", Tree("inner", [*first, *second]), number(0)), "is orthogonal to the other"
+            yield (
+                int(match[1]),
+                relation("=", Tree("inner", [*first, *second]), number(0)),
+                "is orthogonal to the other",
+            )
 
 
 def _is_attribute(before: str, phrase: str) -> bool:
@@ -145,7 +157,9 @@ def _is_attribute(before: str, phrase: str) -> bool:
     return ends_well and not _QUALIFIED.search(before) and not re.search(r"\b(is|are|be) $", before)
 
 
-def _said(phrase: str, subjects: list[tuple[int, Tree]], mentions: Sequence[Mention]) -> Iterator[tuple[int, Tree, str]]:
+def _said(
+    phrase: str, subjects: list[tuple[int, Tree]], mentions: Sequence[Mention]
+) -> Iterator[tuple[int, Tree, str]]:
     phrase = re.split(r",? and (?:an?|the) ", phrase)[0]
     names, rest = [], phrase
     for pattern, name in _PROPERTIES.items():
@@ -166,7 +180,9 @@ def _said(phrase: str, subjects: list[tuple[int, Tree]], mentions: Sequence[Ment
         for name in names:
             if vector and name in ("orthogonal", "orthonormal"):
                 yield from [(mark, having("unit", subject), "is a unit vector")] * (name == "orthonormal")
-            elif not (vector and "covariance" in phrase) and (name not in ("positive", "nonnegative") or kinds & SCALAR):
+            elif not (vector and "covariance" in phrase) and (
+                name not in ("positive", "nonnegative") or kinds & SCALAR
+            ):
                 yield mark, having(name, subject), f"is {WORDS.get(name, name)}"
     small = all(subject.op == "symbol" and not subject.data.capital for _, subject in subjects)
     if len(subjects) == 2 and small and kinds != MATRIX and {"orthogonal", "orthonormal"} & set(names):

@@ -14,7 +14,7 @@ COMPLEX = 16  # added to the kinds of a declaration
 WORDS = {
     "psd": "positive semidefinite", "pd": "positive definite", "projection": "an orthogonal projection",
     "skew": "skew-symmetric", "fraction": "between 0 and 1", "unit": "of unit length",
-    "orthonormal": "a matrix of orthonormal columns",
+    "orthonormal": "orthonormal in its columns",
 }  # fmt: skip
 
 

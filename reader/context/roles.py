@@ -44,7 +44,9 @@ _VARIANT = re.compile(
     r"|abuse|up to|order\b|limit|vari(ant|ation)|other hand|likewise|contrast)",
     re.IGNORECASE,
 )
-_LOOSELY = re.compile(r"\b(modulo|mod|in distribution|in law|characteristic (2|two)|up to an?|on average)\b", re.IGNORECASE)
+_LOOSELY = re.compile(
+    r"\b(modulo|mod|in distribution|in law|characteristic (2|two)|up to an?|on average)\b", re.IGNORECASE
+)
 
 
 def role_after(words: str, before: Role, display: bool) -> Role:

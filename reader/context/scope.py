@@ -47,8 +47,9 @@ class Scopes:
                 self.described[fact.tree.args[0].data].update([fact.place.paragraph] * fact.role.sets)
         self.cited: dict[Block | int, list[str]] = defaultdict(list)
         for place, label in survey.references:
-            for key in (place.sentence, *place.within("statement", "proof")):
-                self.cited[key].append(label)
+            self.cited[place.sentence].append(label)
+            for block in place.within("statement", "proof"):
+                self.cited[block].append(label)
         self.directed = [fact for fact in survey.facts if fact.directed]
 
     def context(self, step: Step, symbols: Iterable[Symbol]) -> Context:
@@ -77,7 +78,9 @@ class Scopes:
                     pending += new
                     seen.update(new)
         found.facts = [fact for fact in found.facts if fact.tree.symbols <= seen]
-        found.facts.sort(key=lambda fact: (fact not in cited, abs(place.sentence - fact.place.sentence), -fact.place.chain))
+        found.facts.sort(
+            key=lambda fact: (fact not in cited, abs(place.sentence - fact.place.sentence), -fact.place.chain)
+        )
         for fact in found.facts:
             only = (given := defines(fact.tree)) and len(self.values[given[0]]) == 1 and fact.role is Role.DEFINED
             if only or fact in cited or _is_near(fact, place) or set(fact.place.within("statement")) & blocks:
@@ -146,7 +149,10 @@ class Scopes:
         if given or set(there.within("section")) <= blocks:
             return True
         if fact.tree.op == "shape":
-            return len({tree.data for tree in self.shapes[name] if tree.data[1]}) <= 1 and len({tree.data[0] & 9 for tree in self.shapes[name]}) == 1
+            return (
+                len({tree.data for tree in self.shapes[name] if tree.data[1]}) <= 1
+                and len({tree.data[0] & 9 for tree in self.shapes[name]}) == 1
+            )
         return len(self.described[name]) <= 1 and (fact.tree.op == "is" or len(fact.tree.symbols) == 1)
 
     def elsewhere(self, step: Step, symbols: frozenset[Symbol], known: list[Fact], later: bool) -> list[Fact]:
@@ -160,7 +166,8 @@ class Scopes:
             if _is_constant(fact):  # `t = 0` makes nearly anything true
                 return fact.role.sets and fact.place.chain < place.chain and _is_near(fact, place)
             about = fact.tree.symbols <= symbols or (given is not None and given[0] in symbols)
-            return about and (ahead <= _NEAR or (later and given is not None))
+            explains = fact.role.sets or fact.role is Role.REASON or fact.tree.op == "is"
+            return about and (ahead <= 0 or (ahead <= _NEAR and explains) or (later and given is not None))
 
         others = {fact for name in symbols for fact in self.about.get(name, ()) if might_be_meant(fact)}
         return sorted(others, key=lambda fact: (abs(fact.place.chain - place.chain), fact.cue))[:30]
@@ -198,8 +205,10 @@ def _covers(there: Place, place: Place) -> bool:
     closed = set(there.within(*_CLOSED))
     if closed:
         return closed <= _reached(place)
-    return there.sentence <= place.sentence + 1 and set(there.within("section")) <= set(place.blocks) and (
-        there.sentence <= place.sentence or there.paragraph == place.paragraph
+    return (
+        there.sentence <= place.sentence + 1
+        and set(there.within("section")) <= set(place.blocks)
+        and (there.sentence <= place.sentence or there.paragraph == place.paragraph)
     )
 
 

@@ -68,6 +68,12 @@ class Step:
         return (self.left.tree, self.right.tree) if self.left.tree and self.right.tree else None
 
     @property
+    def is_condition(self) -> bool:
+        """In `where x = a = b` the first link defines x, and the second is a claim."""
+        defining = self.role is Role.DEFINED and (not self.position or self.sign.text != "=")
+        return defining or self.role in (Role.ASSUMED, Role.CASE)
+
+    @property
     def right_lines(self) -> tuple[int, int]:
         return location_of([self.sign, *self.right.tokens])[1:]
 

@@ -19,8 +19,11 @@ from lemmata.reader.formula.notation import notation
 from lemmata.reader.formula.tree import AMBIGUOUS, DAMAGED, Symbol, Tree, Unread, typeset
 from lemmata.reader.source.document import Directive, Document, Formula, Note, Reference, Sentence, Token
 
-_HINTS = re.compile(r"\b(unit|normali[sz]|orthonormal|eigenvec|sphere|diagonal|commut|eigenval|singular val|skew"
-    r"|project|idempot|hat matri)", re.I)
+_HINTS = re.compile(
+    r"\b(unit|normali[sz]|orthonormal|eigenvec|sphere|diagonal|commut|eigenval|singular val|skew"
+    r"|project|idempot|hat matri)",
+    re.I,
+)
 _EXPLAINING = re.compile(r"\W*(here|where|in (the above|which|this)|above)\b", re.IGNORECASE)
 _QUALIFYING = re.compile(
     r"(?<![a-z\\])(if|when|only|for (?!all|any|every|each)|a\.[se]|w\.[ph]|approx\w*|up to|at|on|in|under|provided|as"
@@ -37,7 +40,9 @@ class Survey:
     gaps: list[tuple[Place, frozenset[str]]] = field(default_factory=list)  # conditions not read, with their letters
     references: list[tuple[Place, str]] = field(default_factory=list)
     explaining: set[int] = field(default_factory=set)  # sentences that start with "Here"
-    hints: dict[str, list[tuple[int, str]]] = field(default_factory=dict)  # by letter: sentences with a word like "unit"
+    hints: dict[str, list[tuple[int, str]]] = field(
+        default_factory=dict
+    )  # by letter: sentences with a word like "unit"
     trees: list[Tree] = field(default_factory=list)  # of every side that was read
 
 
@@ -55,7 +60,9 @@ def survey(document: Document) -> Survey:
         if isinstance(part, Formula) and len(tokens[part]) == 1 and re.search(r"\bfunctions? $", str(previous))
     }
     known = notation(tokens.values())
-    surveyor = _Surveyor(tokens, Sides(replace(known, functions=known.functions | (named - known.bare))), document.texts)
+    surveyor = _Surveyor(
+        tokens, Sides(replace(known, functions=known.functions | (named - known.bare))), document.texts
+    )
     for count, sentence in enumerate(document.sentences):
         surveyor.sentence(sentence, count)
     return surveyor.found
@@ -184,7 +191,17 @@ class _Surveyor:
                 rows = display is formula or _interrupted(display, formula, self.texts)
                 implied = end if rows and role not in (Role.ASSUMED, Role.CASE) and not loose else None
         steps = [
-            Step(sides[at], chain.signs[at], sides[at + 1], place, role, formula, at + continued, len(signs) + continued, loose)
+            Step(
+                sides[at],
+                chain.signs[at],
+                sides[at + 1],
+                place,
+                role,
+                formula,
+                at + continued,
+                len(signs) + continued,
+                loose,
+            )
             for at, sign in enumerate(signs)
             if sign not in DESCRIBING
         ]
@@ -195,7 +212,9 @@ class _Surveyor:
         if formula.environment:
             self.last = head, sides[-1], all(sign in ("=", ":=") for sign in signs), place, formula
         if role is not Role.DENIED:
-            self._facts(chain, sides, steps, head, Fact(Tree(""), Cue("", formula.location), place, role, labels, directed))
+            self._facts(
+                chain, sides, steps, head, Fact(Tree(""), Cue("", formula.location), place, role, labels, directed)
+            )
 
     def _facts(self, chain: Chain, sides: list[Side], steps: list[Step], head: Side, model: Fact) -> None:
         """What later lines may rest on: all of a condition, and of a derivation only its head with each end."""
@@ -217,8 +236,14 @@ class _Surveyor:
                         add(tree, each.tokens, sign, right.tokens)
             elif sign in CHECKED | DEFINING and sign != r"\gets" and right.tree:
                 whole = model.role in (Role.ASSUMED, Role.CASE) or sign in (":=", "=:") or len(signs) == 1
-                whole = whole or (model.role.sets and sign != "=") or (sign != "=" and not right.tree.symbols and at == len(signs) - 1)
-                ends = all(each in ("=", ":=") for each in signs[: at + 1]) and (at == 0 or signs[at + 1 : at + 2] != ["="])
+                whole = (
+                    whole
+                    or (model.role.sets and sign != "=")
+                    or (sign != "=" and not right.tree.symbols and at == len(signs) - 1)
+                )
+                ends = all(each in ("=", ":=") for each in signs[: at + 1]) and (
+                    at == 0 or signs[at + 1 : at + 2] != ["="]
+                )
                 for each in [left, *(subjects if at == 0 and sign != "=" else [])] if whole else [head] * ends:
                     if each.tree and (whole or each.tree.op == "symbol" or at):
                         pair = (right.tree, each.tree) if sign == "=:" else (each.tree, right.tree)

@@ -46,7 +46,9 @@ class Usage:
             kinds = tree.data[0]
             (self.scalars if kinds & SCALAR else self.arrays).update(_summands(args[0]))
         elif op == "is":
-            (self.scalars if tree.data in ("positive", "nonnegative", "fraction") else self.arrays).update(_summands(args[0]))
+            (self.scalars if tree.data in ("positive", "nonnegative", "fraction") else self.arrays).update(
+                _summands(args[0])
+            )
         elif op in ("div", "power"):
             below = args[1].args if args[1].op == "mul" and all(a.op != "T" for a in args[1].args) else args[1:]
             self.scalars.update(name for arg in below for name in _summands(arg))

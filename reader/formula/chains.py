@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -21,7 +22,9 @@ _OPENING = frozenset("([{") | commands("{ langle lvert lVert lfloor lceil")
 _CLOSING = frozenset(")]}") | commands("} rangle rvert rVert rfloor rceil")
 _CONNECTIVES = commands("implies iff forall exists Leftarrow Longleftarrow because land wedge") | {",", ";", ":", "."}
 _LAYOUT = frozenset(["&", GAP, "\\\\"])
-_JOINING = re.compile(r"\\text\{\W*(and|or|if|so|for|where|with|then|since|when|hence|thus|as|by|iff|but|s\.t|subj|such)\b")
+_JOINING = re.compile(
+    r"\\text\{\W*(and|or|if|so|for|where|with|then|since|when|hence|thus|as|by|iff|but|s\.t|subj|such)\b"
+)
 
 Side = tuple[Token, ...]
 
@@ -77,7 +80,9 @@ def chains(tokens: Sequence[Token], environment: str = "") -> list[Chain]:
                 found[-1].after = words
         elif not sides[0] and found:
             if waiting and not words.rstrip().endswith("}"):  # a side alone on its row
-                found.append(Chain([waiting[-1], *sides[1:]], signs, words, unclear={0} if found[-1].unclear else set()))
+                found.append(
+                    Chain([waiting[-1], *sides[1:]], signs, words, unclear={0} if found[-1].unclear else set())
+                )
             else:
                 found[-1].sides += sides[1:]
                 found[-1].signs += signs
@@ -110,7 +115,9 @@ def _may_go_on(words: str, piece: Side) -> bool:
         return piece[0].text.isdigit()  # as in 1,000
     if words == ": ":
         return True
-    remark = piece[0].text == "(" and any(t.text in RELATIONS or t.text.startswith(("\\text", "\\eqref")) for t in piece)
+    remark = piece[0].text == "(" and any(
+        t.text in RELATIONS or t.text.startswith(("\\text", "\\eqref")) for t in piece
+    )
     return not words.strip() and not remark
 
 
@@ -195,5 +202,5 @@ def _joins(tokens: list[Token], start: int, end: int, last: str, environment: st
         return True
     if "\\\\" not in run or any(token.text == "&" for token in sides[0]):
         return False
-    aligned = any(a.text == "&" and b.text in RELATIONS for a, b in zip(tokens[:start], tokens[1:], strict=False))
+    aligned = any(a.text == "&" and b.text in RELATIONS for a, b in itertools.pairwise(tokens))
     return "&" in run[run.index("\\\\") :] and (aligned or GAP in run)

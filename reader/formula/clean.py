@@ -39,9 +39,10 @@ _SAME = _spelled({
     r"\iff": "Leftrightarrow Longleftrightarrow", r"\cdot": "cdotp",
 })  # fmt: skip
 _FONTS = _spelled({
-    r"\mathbf": "mathbf bm boldsymbol pmb bold mathbold symbf mathbfit", r"\mathcal": "mathcal", r"\mathscr": "mathscr",
-    r"\mathbb": "mathbb mathds mathbbm Bbb", r"\mathfrak": "mathfrak", r"\mathsf": "mathsf mathsfit", r"\mathtt": "mathtt",
-    r"\mathrm": "mathrm operatorname mathup", r"\mathit": "mathit mathnormal",
+    r"\mathbf": "mathbf bm boldsymbol pmb bold mathbold symbf mathbfit", r"\mathcal": "mathcal",
+    r"\mathscr": "mathscr", r"\mathbb": "mathbb mathds mathbbm Bbb", r"\mathfrak": "mathfrak",
+    r"\mathsf": "mathsf mathsfit", r"\mathtt": "mathtt", r"\mathrm": "mathrm operatorname mathup",
+    r"\mathit": "mathit mathnormal",
 })  # fmt: skip
 _SWITCHES = _spelled({r"\mathbf": "bf", r"\mathrm": "rm", r"\mathcal": "cal", r"\mathsf": "sf", r"\mathit": "it"})
 _TEXTS = _spelled({
@@ -49,9 +50,9 @@ _TEXTS = _spelled({
     r"\mathit": "textit emph", r"\mathtt": "texttt",
 })  # fmt: skip
 _ACCENTS = _spelled({
-    r"\hat": "hat widehat", r"\tilde": "tilde widetilde", r"\bar": "bar overline widebar", r"\vec": "vec overrightarrow",
-    r"\dot": "dot", r"\ddot": "ddot", r"\check": "check widecheck", r"\breve": "breve", r"\underline": "underline",
-    r"\mathring": "mathring",
+    r"\hat": "hat widehat", r"\tilde": "tilde widetilde", r"\bar": "bar overline widebar",
+    r"\vec": "vec overrightarrow", r"\dot": "dot", r"\ddot": "ddot", r"\check": "check widecheck", r"\breve": "breve",
+    r"\underline": "underline", r"\mathring": "mathring",
 })  # fmt: skip
 _PROSE = frozenset("and or if so for where with then since when hence thus as by let iff but all otherwise".split())  # noqa: SIM905
 _LAYOUT = re.compile(r"\\(begin|end)\{(aligned|alignedat|split|gathered|multlined)\}")

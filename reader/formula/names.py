@@ -37,7 +37,9 @@ def habits(tokens: Sequence[Token]) -> Habits:
     texts = ["", *(token.text for token in tokens), ""]
     differentials = set()
     for prefix in set(_PREFIXES) & set(texts):
-        following = [texts[at + 1] for at, text in enumerate(texts) if text == prefix and texts[at - 1] not in ("_", "^")]
+        following = [
+            texts[at + 1] for at, text in enumerate(texts) if text == prefix and texts[at - 1] not in ("_", "^")
+        ]
         named = [text for text in following if letter_of(text) and not _IDENTITY.fullmatch(text)]
         operands = [text for text in following if text in ("(", "[", r"\log", r"\det") or word_of(text)]
         if following and len(named) + len(operands) == len(following):
@@ -123,7 +125,9 @@ def _is_exponential(parser: Parser, above: Range) -> bool:
 
 
 def _is_transpose(parser: Parser, words: Sequence[str]) -> bool:
-    return len(words) == 1 and (words[0] in _TRANSPOSES or words[0].replace(r"\prime", "'") in parser.notation.transposes)
+    return len(words) == 1 and (
+        words[0] in _TRANSPOSES or words[0].replace(r"\prime", "'") in parser.notation.transposes
+    )
 
 
 def _label_end(parser: Parser, name: Symbol, above: Range) -> int:
@@ -154,7 +158,12 @@ def _label_end(parser: Parser, name: Symbol, above: Range) -> int:
     spelled = all(len(text) == 1 and text.isalpha() for text in rest) and (len(rest) > 2 or "".join(rest).isupper())
     lettered = any(letter_of(text) for text in rest)
     counts_steps = name.stem in parser.notation.iterates and (lettered or rest in (("0",), ("1",)))
-    if (spelled and len(rest) > 1) or counts_steps or (name.bold and not name.capital and rest != ("2",)) or "," in rest:
+    if (
+        (spelled and len(rest) > 1)
+        or counts_steps
+        or (name.bold and not name.capital and rest != ("2",))
+        or "," in rest
+    ):
         return end - (len(rest) > 1 and rest[-1] in _TRANSPOSES)
     return at
 
@@ -180,7 +189,12 @@ def _is_call(parser: Parser, stem: str, at: int, scripted: bool = False) -> bool
         return True
     if stem in known.called:
         return not scripted or stem not in known.bare
-    return stem not in known.bare and not scripted and (stem in _USUALLY_FUNCTIONS or r"\math" in stem or stem == r"\sigma") and r"\mathbf" not in stem
+    return (
+        stem not in known.bare
+        and not scripted
+        and (stem in _USUALLY_FUNCTIONS or r"\math" in stem or stem == r"\sigma")
+        and r"\mathbf" not in stem
+    )
 
 
 def _is_index(parser: Parser, name: Symbol, after: Sequence[str]) -> bool:

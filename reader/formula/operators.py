@@ -21,6 +21,7 @@ _EXTREMES = re.compile(r"\\(lambda|sigma)_\{(?:\\|\\operatorname\{)?(min|max)\}?
 _MEANS = frozenset([r"\mathbb{E}", r"\mathrm{E}", r"\mathsf{E}", r"\mathbb{P}", r"\Pr", r"\mathbb{V}"])
 _OVER_A_VARIABLE = commands("max min sup inf lim limsup liminf arg int iint oint")
 _UNKNOWN_FUNCTIONS = commands("arctan arcsin arccos cot sec csc dim ker deg gcd Re Im lg")
+_DIFFERENTIALS = ("d", r"\mathrm{d}", r"\partial", r"\delta")
 _OPENING = ("(", "[", r"\{")
 UNSTATED = Symbol("n", ("*",))  # the upper limit of a sum that gives none
 
@@ -39,7 +40,11 @@ def read(parser: Parser) -> Tree | None:
         inner = parser.within(parser.argument())
         if degree:
             return parser.made("power", [inner, Tree("div", [Tree("number", data=Fraction(1)), degree])], start)
-        return parser.made("entrywise", [inner], start, "sqrt") if names.is_vector(inner) else parser.made("sqrt", [inner], start)
+        return (
+            parser.made("entrywise", [inner], start, "sqrt")
+            if names.is_vector(inner)
+            else parser.made("sqrt", [inner], start)
+        )
     if text in (r"\sum", r"\prod"):
         return _fold(parser)
     if word in _ENTRYWISE or word in _OF_MATRICES:
@@ -113,10 +118,10 @@ def _fraction(parser: Parser) -> Tree:
     parser.at += 1
     top, bottom = parser.argument(), parser.argument()
     above, below = parser.words(top), parser.words(bottom)
-    if len(below) > 1 and above[:1] == below[:1] and below[0] in ("d", r"\mathrm{d}", r"\partial", r"\delta"):
-        if below[1] not in "+-^_" and above[1:2] not in (("+",), ("-",), ("_",)):
-            alone = len(above) == 1 or (above[1] == "^" and len(above) == 5)
-            return _applied(parser, start) if alone else parser.opaque(start)
+    derivative = len(below) > 1 and above[:1] == below[:1] and below[0] in _DIFFERENTIALS
+    if derivative and below[1] not in "+-^_" and above[1:2] not in (("+",), ("-",), ("_",)):
+        alone = len(above) == 1 or (above[1] == "^" and len(above) == 5)
+        return _applied(parser, start) if alone else parser.opaque(start)
     parts = [parser.within(top), parser.within(bottom)]
     return parser.made("quotients" if op == "div" and all(map(names.is_vector, parts)) else op, parts, start)
 
@@ -152,7 +157,9 @@ def _function(parser: Parser, name: str) -> Tree:
         operand.span = operand.span if len(parts) == 1 else (mark, parser.at)
     else:
         operand = _bare_operand(parser, name)
-    tree = parser.made("function", [operand], start, name) if name in _ENTRYWISE else parser.made(name, [operand], start)
+    tree = (
+        parser.made("function", [operand], start, name) if name in _ENTRYWISE else parser.made(name, [operand], start)
+    )
     if below:
         tree = parser.made("div", [tree, Tree("function", [parser.within(below)], "log")], start)
     return names.raised(parser, tree, above, start) if above else tree

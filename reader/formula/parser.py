@@ -236,7 +236,9 @@ class Parser(Cursor):
         """The A of `\\|x\\|_A`, unless it is more likely the name of a space."""
         tree = self.attempt(lambda: self.within(below)) if below else None
         names_in = tree.symbols if tree else frozenset()
-        spaces = any(name.opaque or not name.letter or re.search(r"math(cal|bb|scr|rm|sf|frak)", name.stem) for name in names_in)
+        spaces = any(
+            name.opaque or not name.letter or re.search(r"math(cal|bb|scr|rm|sf|frak)", name.stem) for name in names_in
+        )
         return tree if any(name.capital and name.stem not in "LF" for name in names_in) and not spaces else None
 
     def _number(self) -> Tree:
@@ -249,7 +251,11 @@ class Parser(Cursor):
         if self.peek() == "_" and digits in ("0", "1"):
             return names.constant(self, "zero" if digits == "0" else "ones", start)
         value = self.made("number", (), start, Fraction(digits))
-        return self.made("guess", [value], start, "its decimals may be rounded") if len(digits.partition(".")[2]) > 1 or ("." in digits and digits[-1] != "5") else value
+        return (
+            self.made("guess", [value], start, "its decimals may be rounded")
+            if len(digits.partition(".")[2]) > 1 or ("." in digits and digits[-1] != "5")
+            else value
+        )
 
     def _bracket(self) -> Tree:
         start, opening = self.at, self.peek()

@@ -25,6 +25,7 @@ AMBIGUOUS = "it can be read in more than one way"
 MISFIT = "no shapes were found that fit"
 DAMAGED = "the source is damaged there"
 TOO_LONG = "it is too long"
+FAULT = "a bug in lemmata"
 
 
 class Unread(Exception):
@@ -138,7 +139,11 @@ class Tree:
 
     def having(self, args: Sequence[Tree]) -> Tree:
         """The same operation on other operands."""
-        return self if all(new is old for new, old in zip(args, self.args, strict=True)) else Tree(self.op, args, self.data)
+        return (
+            self
+            if all(new is old for new, old in zip(args, self.args, strict=True))
+            else Tree(self.op, args, self.data)
+        )
 
     def walk(self) -> Iterator[Tree]:
         pending = [self]

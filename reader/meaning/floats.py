@@ -23,8 +23,10 @@ _FUNCTIONS: dict[str, Callable[[Array], Any]] = {
     "abs": np.abs, "exp": np.exp, "log": np.log, "sin": np.sin, "cos": np.cos, "tan": np.tan, "sinh": np.sinh,
     "cosh": np.cosh, "tanh": np.tanh, "sign": np.sign, "sqrt": np.sqrt, "relu": lambda x: np.maximum(x, 0),
 }  # fmt: skip
-_FOLDED = {"add": operator.add, "mul": operator.mul, "hadamard": operator.mul, "quotients": operator.truediv,
-           "div": operator.truediv, "matmul": operator.matmul, "power": operator.pow, "powers": operator.pow}  # fmt: skip
+_FOLDED = {
+    "add": operator.add, "mul": operator.mul, "hadamard": operator.mul, "quotients": operator.truediv,
+    "div": operator.truediv, "matmul": operator.matmul, "power": operator.pow, "powers": operator.pow,
+}  # fmt: skip
 _ORDERS: dict[str, Any] = {"2": 2, "1": 1, "inf": np.inf, "F": "fro", "nuc": "nuc"}
 FAILURES = (ValueError, IndexError, KeyError, OverflowError, np.linalg.LinAlgError)
 
@@ -71,7 +73,8 @@ class Evaluator:
             case "index":
                 return _scalar(self.indices[term.data])
             case "entry":
-                return self.values[term.data][(slice(None), *map(self.whole, term.args))]
+                place: Any = (slice(None), *map(self.whole, term.args))
+                return np.asarray(self.values[term.data][place])
             case "pick":
                 array, at = self(term.args[0]), [self.whole(arg) - term.data for arg in term.args[1:]]
                 return _scalar(array[:, at[0], at[1]] if at[1:] else array.reshape(len(array), -1)[:, at[0]])

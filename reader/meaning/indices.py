@@ -18,10 +18,12 @@ def has_folds(trees: Sequence[Tree]) -> bool:
 
 
 def indexed(trees: Sequence[Tree], arrays: Collection[Symbol] = ()) -> tuple[Tree, ...]:
-    """The same trees with `entry` and `index` in place of symbols. An `x_i` is picked from `x` if that is in `arrays`."""
+    """The trees with `entry` and `index` in place of symbols. An `x_i` is picked from `x` if that is in `arrays`."""
     if not has_folds(trees):
         return tuple(trees)
-    families = {moving[0]: None for tree in trees for name, bound in _uses(tree, ()) if (moving := _moving(name, bound))}
+    families = {
+        moving[0]: None for tree in trees for name, bound in _uses(tree, ()) if (moving := _moving(name, bound))
+    }
     patterns = {family: _pattern(family) for family in families}
 
     def change(tree: Tree, lows: dict[str, Tree]) -> Tree:

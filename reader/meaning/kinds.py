@@ -51,7 +51,8 @@ def _product(factors: tuple[int, ...]) -> int:
     states: set[tuple[int, ...] | None] = {()}
     for kinds in factors:
         states = {times(state, kind) for state in states if state is not None for kind in members(kinds)}
-    ends = {(): SCALAR, (COLUMN, ROW): MATRIX, **{(kind,): kind for kind in KINDS}}
+    ends: dict[tuple[int, ...], int] = {(): SCALAR, (COLUMN, ROW): MATRIX}
+    ends |= {(kind,): kind for kind in KINDS}
     return sum({ends.get(state, 0) for state in states if state is not None})
 
 

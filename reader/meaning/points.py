@@ -38,7 +38,7 @@ def _with(name: str, raw: Array) -> Array:
         case "symmetric" | "skew":
             return (raw + raw.mT if name == "symmetric" else raw - raw.mT) / 1.5
         case "psd" | "pd":
-            return raw @ raw.mT / 2 + eye / 4
+            return np.asarray(raw @ raw.mT / 2 + eye / 4)
         case "diagonal":
             return raw * eye
         case "orthogonal" | "orthonormal":

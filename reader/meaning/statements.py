@@ -13,10 +13,10 @@ from lemmata.language.conditions import to_have_value
 from lemmata.language.core.construct import TRUE, dimension
 from lemmata.language.core.expr import Expr, Prop, expr
 from lemmata.language.core.node import Op
+from lemmata.language.operators.functions import cos, sin
 from lemmata.language.statement import Statement
 from lemmata.language.vocabulary import arrays, entrywise, folds, logic, matrices
 from lemmata.language.vocabulary.variables import Array, Size
-from lemmata.language.operators.functions import cos, sin
 from lemmata.reader.formula.tree import Symbol
 from lemmata.reader.meaning.indices import member, slots
 from lemmata.reader.meaning.kinds import COLUMN, MATRIX, ROW, SCALAR
@@ -43,8 +43,9 @@ _PROPERTIES: dict[str, Callable[[Expr], Prop]] = {
     "symmetric": logic.symmetric, "psd": logic.psd, "pd": logic.pd, "orthogonal": logic.orthogonal,
     "invertible": logic.invertible, "skew": lambda x: x.T == -x, "idempotent": lambda x: x @ x == x,
     "orthonormal": lambda x: x.T @ x == arrays.eye(x.shape[1]), "diagonal": lambda x: x == arrays.diag(arrays.diag(x)),
-    "projection": lambda x: logic.symmetric(x) & (x @ x == x), "positive": lambda x: x > 0, "unit": lambda x: x @ x == 1,
-    "nonnegative": lambda x: x >= 0, "fraction": lambda x: (x > 0) & (x < 1), "square": lambda x: Prop(TRUE),
+    "projection": lambda x: logic.symmetric(x) & (x @ x == x), "positive": lambda x: x > 0,
+    "unit": lambda x: x @ x == 1, "nonnegative": lambda x: x >= 0, "fraction": lambda x: (x > 0) & (x < 1),
+    "square": lambda x: Prop(TRUE),
 }  # fmt: skip
 
 
@@ -153,11 +154,18 @@ class _Writer:
                 return self.indices[term.data]
             case "entry":
                 array, shifts = self.families[term.data]
-                at = [self.value(arg) + shift if shift else self.value(arg) for arg, shift in zip(term.args, shifts, strict=True)]
+                at = [
+                    self.value(arg) + shift if shift else self.value(arg)
+                    for arg, shift in zip(term.args, shifts, strict=True)
+                ]
                 return array[tuple(at)]
             case "zero" | "ones":
                 lengths = self.shape(term.shape)
-                return (arrays.ones if term.op == "ones" else arrays.zeros)(*lengths) if lengths else expr(int(term.op == "ones"))
+                return (
+                    (arrays.ones if term.op == "ones" else arrays.zeros)(*lengths)
+                    if lengths
+                    else expr(int(term.op == "ones"))
+                )
             case "eye":
                 return arrays.eye(self.length(term.shape[0]))
             case "sum" | "prod":
@@ -176,7 +184,8 @@ class _Writer:
             self.indices = {**outer, term.data: index}
             return self.value(term.args[2])
 
-        made = (folds.Sum if term.op == "sum" else folds.Product)(*map(self.value, term.args[:2]), body)
+        low, high = map(self.value, term.args[:2])
+        made = (folds.Sum if term.op == "sum" else folds.Product)(low, high, body)
         self.indices = outer
         return made
 

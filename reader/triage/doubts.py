@@ -35,12 +35,20 @@ def doubt_about(claim: Tree, trial: Trial, facts: Sequence[Tree]) -> str:
     functions = {part.data for part in parts if part.op == "function"}
     special = _CONSTANTS | {stem: "the constant" for stem, known in _SPECIAL_VALUES.items() if functions & known}
     for stem, meaning in special.items():
-        if Symbol(stem) in reading.shapes and Symbol(stem) not in reading.integers and reading.kinds[Symbol(stem)] == SCALAR:
+        if (
+            Symbol(stem) in reading.shapes
+            and Symbol(stem) not in reading.integers
+            and reading.kinds[Symbol(stem)] == SCALAR
+        ):
             return f"{stem} may be {meaning}"
     for part in parts:
         if part.op in _OPERATIONS or part.op == "guess":
             return _OPERATIONS.get(part.op) or str(part.data)
-        arrays = [arg for arg in part.args if arg.op != "row" and kinds_of(arg, reading.kinds) & ~SCALAR] if part.op in _OF_ARRAYS else []
+        arrays = (
+            [arg for arg in part.args if arg.op != "row" and kinds_of(arg, reading.kinds) & ~SCALAR]
+            if part.op in _OF_ARRAYS
+            else []
+        )
         if (part.op == "abs" and arrays) or (part.op == "mul" and part.data == "times" and len(arrays) > 1):
             return "its bars or its product sign may mean something else for arrays"
         if part.op == "hadamard" and part.data == "loose":
@@ -56,4 +64,6 @@ def _has_bare_identity(tree: Tree, kinds: Mapping[Symbol, int]) -> bool:
     if tree.op == "mul":
         arrays = [arg for arg in tree.args if kinds_of(arg, kinds) != SCALAR]
         return all(_has_bare_identity(arg, kinds) for arg in arrays)
-    return (tree.op == "eye" and not tree.data) or (tree.op in ("add", "neg") and any(_has_bare_identity(arg, kinds) for arg in tree.args))
+    return (tree.op == "eye" and not tree.data) or (
+        tree.op in ("add", "neg") and any(_has_bare_identity(arg, kinds) for arg in tree.args)
+    )

@@ -78,11 +78,15 @@ def changes(claim: Tree, scalars: Sequence[Symbol], names: Sequence[Symbol]) -> 
 
 def unlikeliness(claim: Tree, change: Change) -> tuple[bool, bool]:
     """A minus that was left out before a first term is a rarer slip than one sign for the other."""
-    added = change.kind == "sign" and at(claim, change.path).op != "neg" and (len(change.path) == 1 or not change.path[-1])
+    added = (
+        change.kind == "sign" and at(claim, change.path).op != "neg" and (len(change.path) == 1 or not change.path[-1])
+    )
     return change.path[:1] != (1,), added
 
 
-def _within(tree: Tree, path: Path, parent: Tree, scalars: Sequence[Symbol], names: Sequence[Symbol]) -> Iterator[Change]:
+def _within(
+    tree: Tree, path: Path, parent: Tree, scalars: Sequence[Symbol], names: Sequence[Symbol]
+) -> Iterator[Change]:
     op = tree.op
     if op == "guess":
         return
@@ -92,7 +96,9 @@ def _within(tree: Tree, path: Path, parent: Tree, scalars: Sequence[Symbol], nam
             yield Change(path, "unshift")
         elif op in ("symbol", "add") or (op == "number" and parent.op != "power"):
             yield from (Change(path, "shift", step) for step in (1, -1) if op != "number")
-            yield from (Change(path, "number", Fraction(1 - tree.data)) for _ in [0] if op == "number" and tree.data < 2)
+            yield from (
+                Change(path, "number", Fraction(1 - tree.data)) for _ in [0] if op == "number" and tree.data < 2
+            )
         return
     term = parent.op in ("add", "relation", "row") and op not in ("add", "row") and constant(tree) != 0
     scalar = not tree.symbols - set(scalars)
@@ -106,19 +112,30 @@ def _within(tree: Tree, path: Path, parent: Tree, scalars: Sequence[Symbol], nam
         yield Change(path, "transpose")
     if op == "power" and (value := constant(tree.args[1])) is not None:
         others = dict.fromkeys([Fraction(1), -value, value + 1, value - 1, 2 * value, value / 2])
-        yield from (Change(path, "exponent", each) for each in others if each and each != value and each.denominator <= 2)
-    elif op in _RAISED and parent.op not in ("power", "neg") and tree.symbols and (op != "mul" or parent.op == "mul"):
+        yield from (
+            Change(path, "exponent", each) for each in others if each and each != value and each.denominator <= 2
+        )
+    elif (
+        op in _RAISED
+        and parent.op not in ("power", "neg")
+        and tree.symbols
+        and (op != "mul" or parent.op in ("mul", "div"))
+    ):
         yield from (Change(path, "exponent", Fraction(each)) for each in (2, -1))
     if op == "number" and tree.data:
         others = dict.fromkeys([tree.data + 1, tree.data - 1, 2 * tree.data, tree.data / 2, Fraction(1), tree.data**2])
-        yield from (Change(path, "number", each) for each in others if each > 0 and each != tree.data and each.denominator == 1)
+        yield from (
+            Change(path, "number", each) for each in others if each > 0 and each != tree.data and each.denominator == 1
+        )
     if op == "mul":
         arrays = [position for position, arg in enumerate(tree.args) if arg.symbols - set(scalars)]
         yield from (Change(path, "swap", position) for position in arrays if position + 1 in arrays)
         if len(arrays) > 2 and len(arrays) == len(tree.args):
             yield Change(path, "reverse")
         for position, arg in enumerate(tree.args):
-            if (arg.op == "div" and not arg.symbols) or (arg.op == "symbol" and arg.data in scalars and arg.data in names):
+            if (arg.op == "div" and not arg.symbols) or (
+                arg.op == "symbol" and arg.data in scalars and arg.data in names
+            ):
                 yield Change(path, "drop", position)
     if op == "kron" and len(tree.args) == 2:
         yield Change(path, "swap", 0)
@@ -150,7 +167,9 @@ def _form(tree: Tree, scalars: frozenset[Symbol]) -> object:
     factors = _factors(tree)
     if len(factors) == 1:
         only = factors[0]
-        return _form(only, scalars) if only is not tree else (only.op, only.data, *(_form(a, scalars) for a in only.args))
+        return (
+            _form(only, scalars) if only is not tree else (only.op, only.data, *(_form(a, scalars) for a in only.args))
+        )
     free = Counter(_form(each, scalars) for each in factors if each.symbols <= scalars)
     return frozenset(free.items()), *(_form(each, scalars) for each in factors if not each.symbols <= scalars)
 

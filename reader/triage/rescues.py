@@ -13,8 +13,26 @@ from lemmata.reader.meaning.kinds import COLUMN, MATRIX, ROW, SCALAR
 from lemmata.reader.triage.search import may_hold
 from lemmata.reader.triage.trials import Trial, free_symbols, pruned, tried
 
-_USUAL = ("symmetric", "pd", "orthogonal", "diagonal", "idempotent", "projection", "skew", "positive", "fraction", "unit")
-_IMPLIED = {"pd": {"symmetric"}, "projection": {"idempotent", "symmetric"}, "fraction": {"positive"}, "diagonal": {"symmetric"}}
+_USUAL = (
+    "symmetric",
+    "pd",
+    "orthogonal",
+    "orthonormal",
+    "diagonal",
+    "idempotent",
+    "projection",
+    "skew",
+    "positive",
+    "fraction",
+    "unit",
+)
+_IMPLIED = {
+    "pd": {"symmetric"},
+    "projection": {"idempotent", "symmetric"},
+    "fraction": {"positive"},
+    "diagonal": {"symmetric"},
+    "orthonormal": {"orthogonal"},
+}
 _KINDS = {"positive": SCALAR, "fraction": SCALAR, "unit": COLUMN | ROW}
 # These are true of so few claims' symbols that they excuse a claim only if the text uses such a word of them.
 _HINTED = {
@@ -24,7 +42,10 @@ _HINTED = {
     "idempotent": {"project", "idempot", "hat matri"},
     "projection": {"project", "idempot", "hat matri"},
 }
-_USUAL_LETTERS = {"diagonal": (r"\Lambda", "D"), **dict.fromkeys(("idempotent", "projection"), ("P", "H", "M", "Q", r"\Pi"))}
+_USUAL_LETTERS = {
+    "diagonal": (r"\Lambda", "D"),
+    **dict.fromkeys(("idempotent", "projection"), ("P", "H", "M", "Q", r"\Pi")),
+}
 
 
 class Found(NamedTuple):
@@ -63,15 +84,24 @@ def rescues(trial: Trial, hints: Mapping[str, frozenset[str]]) -> Iterator[Found
         if name == "skew":
             subjects = [each for each in subjects if "skew" in hints.get(each.data.letter, ())]
         groups = [[each] for each in subjects] if name in ("idempotent", "projection", "skew") else [subjects]
-        if not (result := next(filter(None, (under([having(name, each) for each in group]) for group in groups)), None)):
+        if not (
+            result := next(filter(None, (under([having(name, each) for each in group]) for group in groups)), None)
+        ):
             continue
         names = [fact.args[0].data for fact in result[1]]
-        if not names or (not equation and name == "orthogonal" and len(names) > 1):
+        if not names or (not equation and name.startswith("ortho") and len(names) > 1):
             continue
         found.add(name)
-        plausible = name not in _HINTED or (name == "diagonal" and len(names) == 1) or len(names) <= 2 and all(
-            _HINTED[name] & hints.get(each.letter, frozenset()) or each.letter in _USUAL_LETTERS.get(name, ())
-            for each in names
+        plausible = (
+            name not in _HINTED
+            or (name == "diagonal" and len(names) == 1)
+            or (
+                len(names) <= 2
+                and all(
+                    _HINTED[name] & hints.get(each.letter, frozenset()) or each.letter in _USUAL_LETTERS.get(name, ())
+                    for each in names
+                )
+            )
         )
         if name == "diagonal" and len(names) == 2:
             a, b = map(symbol, names)
@@ -89,7 +119,7 @@ def rescues(trial: Trial, hints: Mapping[str, frozenset[str]]) -> Iterator[Found
     for first, second in itertools.combinations(sorted(setting.claim.symbols), 2):  # a font that drifts
         alike = not first.opaque and plain(first).replace(r"\var", "\\") == plain(second).replace(r"\var", "\\")
         alike = alike or first._replace(stem=first.stem.removeprefix(r"\vec{")[:-1]) == second
-        for pair in itertools.permutations(map(symbol, (first, second))) if alike else ():
-            if result := under([relation("=", *pair)]):
+        for sides in itertools.permutations(map(symbol, (first, second))) if alike else ():
+            if result := under([relation("=", *sides)]):
                 yield Found(f"{first} and {second} are one symbol", result[0], True)
                 return

@@ -79,7 +79,9 @@ def may_hold(setting: Setting) -> bool:
     once = {name for name, count in counts.items() if count == 1}
     for part in (*others, *claim.walk()):
         if part in others or part.op in ("rank", "det", "norm", "sum", "prod"):
-            once -= part.symbols if part.op not in ("sum", "prod") else {name for name in once if name.plain or name.below}
+            once -= (
+                part.symbols if part.op not in ("sum", "prod") else {name for name in once if name.plain or name.below}
+            )
     return not once
 
 
@@ -95,10 +97,32 @@ def search(claim: Tree, facts: Sequence[Tree], known: Known) -> list[Trial]:
         made.append(trial := tried(claim, each, known, variant))
         if trial.holds:
             # Random points may miss where an inequality needs its conditions.
-            made[-1] = pruned(trial, kept=lambda fact: claim.data != "=" and is_condition(fact) and fact.symbols <= claim.symbols)
+            made[-1] = pruned(
+                trial, kept=lambda fact: claim.data != "=" and is_condition(fact) and fact.symbols <= claim.symbols
+            )
             if claim.data != "=":
                 equations = list(filter(is_equation, made[-1].setting.facts))
                 whole = tried(claim, closed(claim, equations, facts, definitions=False), known, variant)
                 made[-1] = whole if whole.holds else made[-1]
             break
     return made
+
+
+def holds_under(claim: Tree, facts: Sequence[Tree], known: Known) -> bool:
+    try:
+        return search(claim, facts, known)[-1].holds
+    except Unread:
+        return False
+
+
+def widest(trials: Sequence[Trial]) -> list[Trial]:
+    """Those with points whose facts are not all in another."""
+    drawn = [trial for trial in trials if trial.point and not trial.setting.variant]
+    drawn = drawn or [trial for trial in trials if trial.point][:1]
+    sets = [set(trial.setting.facts) for trial in drawn]
+    kept = {
+        frozenset(mine): trial
+        for trial, mine in zip(drawn, sets, strict=True)
+        if not any(mine < other for other in sets)
+    }
+    return list(kept.values())[:4]

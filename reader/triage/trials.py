@@ -7,6 +7,7 @@ import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from lemmata.language.statement import Statement
 from lemmata.reader.context.facts import defines
 from lemmata.reader.formula.tree import TOO_LONG, Symbol, Tree, Unread, symbol
 from lemmata.reader.meaning.indices import FOLDS, has_folds, indexed
@@ -14,6 +15,7 @@ from lemmata.reader.meaning.kinds import COLUMN, MATRIX, ROW, SCALAR, Options, c
 from lemmata.reader.meaning.lengths import Lengths, Misfit
 from lemmata.reader.meaning.points import Point, Seems, draw, seems
 from lemmata.reader.meaning.shapes import Reading
+from lemmata.reader.meaning.statements import statement
 
 SIZE = 3
 _LARGEST = 1500  # nodes in a claim, with its definitions put in
@@ -138,8 +140,10 @@ class Setting:
 
 
 def _is_member(name: Symbol, family: Symbol) -> bool:
-    return name.stem == family.stem and [len(part) for part in name[1:]] == [len(part) for part in family[1:]] and (
-        all(mine == slot or slot[0] == "#" for mine, slot in zip(name.tokens, family.tokens, strict=True))
+    return (
+        name.stem == family.stem
+        and [len(part) for part in name[1:]] == [len(part) for part in family[1:]]
+        and (all(mine == slot or slot[0] == "#" for mine, slot in zip(name.tokens, family.tokens, strict=True)))
     )
 
 
@@ -164,6 +168,10 @@ class Trial:
     @property
     def holds(self) -> bool:
         return self.fits and self.seems is Seems.TRUE
+
+    def statement(self) -> Statement:
+        assert self.reading
+        return statement(self.reading)
 
 
 def fitted(setting: Setting) -> Trial:

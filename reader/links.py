@@ -1,0 +1,114 @@
+"""Makes a link of an answer: its place, its context, its edits, and any reason in the text why it is no error."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from lemmata.language.core.expr import Prop
+from lemmata.language.core.node import Op
+from lemmata.reader.claims import Edit, Link, Relation, Rescue
+from lemmata.reader.context.facts import is_equation
+from lemmata.reader.context.roles import Role
+from lemmata.reader.context.scope import Scopes
+from lemmata.reader.context.steps import Side, Step, location_of
+from lemmata.reader.formula.tree import typeset
+from lemmata.reader.patches import patch, typed
+from lemmata.reader.questions import Asker, Posed
+from lemmata.reader.source.document import Token
+from lemmata.reader.triage.answers import Answer, Repair
+from lemmata.reader.triage.search import holds_under
+
+_MOST_EDITS = 2
+
+
+class Linker:
+    def __init__(self, texts: Mapping[str, str], scopes: Scopes, asker: Asker) -> None:
+        self.texts, self.scopes, self.asker = texts, scopes, asker
+        self.transpose = self._transpose(scopes.survey.steps)
+        self.ids: Counter[str] = Counter()
+        self.blamed: dict[Side, int] = {}  # sides that an error was found in, with its line
+        self.confirmed: set[Side] = set()  # sides that follow from the one before
+
+    def _transpose(self, steps: Sequence[Step]) -> str:
+        """How the author writes one."""
+        for side in (side for step in steps for side in (step.left, step.right)):
+            for part in side.tree.walk() if side.tree else ():
+                if part.op == "T" and (place := typed(side.tokens, part.script, self.texts)):
+                    return self.texts[side.tokens[part.script[0]].file][slice(*place)]
+        return r"^\top"
+
+    def described(self, step: Step, left: Side) -> Relation:
+        tokens = [*left.tokens, step.sign, *step.right.tokens]
+        written = " ".join(filter(None, map(self._written, (left.tokens, (step.sign,), step.right.tokens))))
+        return Relation("definition", location_of(tokens), written, typeset(token.text for token in tokens))
+
+    def _written(self, tokens: Sequence[Token]) -> str:
+        place = typed(tokens, (0, len(tokens)), self.texts)
+        if not place:
+            return typeset(token.text for token in tokens)
+        return " ".join(self.texts[tokens[0].file][slice(*place)].split())
+
+    def link(self, posed: Posed, found: Answer) -> Relation:
+        assert found.statement
+        step, context = posed.step, posed.context
+        doubt = found.doubt or self._excuse(posed, found)
+        edits = self._edits(posed, found.repairs)
+        line = edits[0].location.first if edits else step.sign.line
+        if found.state == "holds":
+            self.confirmed.add(step.right)
+        elif not doubt:
+            self.blamed[step.right] = line
+        used = list({fact.tree: fact for fact in reversed(context.facts) if fact.tree in found.facts}.values())
+        symbols = posed.claim.symbols.union(*(fact.tree.symbols for fact in used))
+        cues = [
+            fact.cue for fact in (*(context.shapes[name] for name in sorted(symbols & context.shapes.keys())), *used)
+        ]
+        described = self.described(step, posed.left)
+        name = f"{described.location.file}:{step.sign.line}"
+        self.ids[name] += 1
+        link = Link(
+            name if self.ids[name] == 1 else f"{name}.{self.ids[name]}",
+            given=[Prop(node) for node in found.statement.given],
+            then=Prop(found.statement.then),
+            source=f"{described.location.file}:{line}",
+            partial=doubt,
+            location=described.location,
+            line=line,
+            written=described.written,
+            context=tuple(sorted(dict.fromkeys(cues), key=lambda cue: cue.location)),
+            rescues=tuple(Rescue(*each) for each in found.rescues),
+            edits=tuple(edits),
+        )
+        return described._replace(kind="link", link=link)
+
+    def _edits(self, posed: Posed, repairs: Sequence[Repair]) -> list[Edit]:
+        """A side that follows from the one before it is likely right, and one found wrong already is likely wrong."""
+        likely = 0 if posed.left in self.blamed else 1 if posed.left in self.confirmed else None
+        edits = []
+        for repair in [each for each in repairs if each.change.path[:1] == (likely,)] or repairs:
+            which = repair.change.path[0] if repair.change.path else 1
+            side = replace((posed.left, posed.step.right)[which], tree=posed.claim.args[which])
+            if made := patch(side, posed.step.sign, repair.change, self.texts, self.transpose):
+                edits.append(Edit(*made, repair.statement))
+        return list({edit.after: edit for edit in edits}.values())[:_MOST_EDITS]
+
+    def _excuse(self, posed: Posed, found: Answer) -> str:
+        """Why a failure is no error after all, by what the text around it says."""
+        step, claim = posed.step, posed.claim
+        if step.role is Role.DENIED or step.loose:
+            return "the words around it may limit or deny it"
+        if posed.peeled and found.statement and found.statement.then.op is not Op.MISFIT:
+            return "its sides differ inside an operator whose meaning is unknown"
+        if posed.left in self.blamed and (not found.repairs or any(r.change.path[:1] == (0,) for r in found.repairs)):
+            return f"its left side is the one found wrong at line {self.blamed[posed.left]}"
+        if posed.complete and not self.scopes.has_gap(step.place, claim.symbols):
+            return ""
+        if posed.complete:
+            return "a condition on its symbols could not be read"
+        later = any(map(is_equation, found.repairs[0].facts))
+        others = self.scopes.elsewhere(step, claim.symbols, posed.context.facts, later)
+        known, facts = self.asker.known(posed, others), [fact.tree for fact in posed.context.facts]
+        other = next((other for other in others if holds_under(claim, [other.tree, *facts], known)), None)
+        return f"it holds by {other.cue.text}, at line {other.cue.location.first}" if other else ""

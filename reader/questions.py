@@ -1,0 +1,107 @@
+"""Puts a relation of the paper, with its context, as a question that has no place in it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from lemmata.reader.context.facts import COMPLEX, Fact, defines, relation
+from lemmata.reader.context.roles import Role
+from lemmata.reader.context.scope import Context, Scopes
+from lemmata.reader.context.steps import Side, Step
+from lemmata.reader.context.usage import Usage
+from lemmata.reader.formula.tree import UNKNOWN_NOTATION, Symbol, Tree, Unread
+from lemmata.reader.triage.answers import Question
+from lemmata.reader.triage.trials import Known
+
+# An identity without these holds for complex numbers if it does for real ones.
+_REAL_ONLY = frozenset(
+    ["norm", "abs", "inner", "sqrt", "function", "entrywise", "pinv", "spectral", "guess", "extreme"]
+)
+
+
+@dataclass
+class Posed:
+    step: Step
+    left: Side
+    claim: Tree
+    peeled: bool  # the claim is about the operands of an operator that both sides have
+    first: bool  # it starts its chain
+    condition: bool
+    complete: bool
+    context: Context
+
+    @property
+    def naming(self) -> bool:
+        """Whether it has the form of a definition."""
+        return self.first and not self.peeled and bool(defines(self.claim)) and is_name(self.claim.args[0])
+
+    @property
+    def alike(self) -> bool:
+        """Whether both sides have the same symbols, as those of an identity mostly do."""
+        return bool(self.claim.symbols) and self.claim.args[0].symbols == self.claim.args[1].symbols
+
+    @property
+    def in_passing(self) -> bool:
+        step = self.step
+        return not step.formula.environment and step.length == 1 and step.role is not Role.DERIVED
+
+
+def is_name(tree: Tree) -> bool:
+    """Whether it can be what an equation defines: a symbol, or a plain call such as `f(x)`."""
+    if tree.op != "symbol":
+        return False
+    return not tree.data.opaque or bool(Symbol(tree.data.after[0]).letter and "mathbb" not in tree.data.after[0])
+
+
+def _peeled(left: Tree, right: Tree) -> tuple[Tree, Tree] | None:
+    """If two sides differ only inside one operator of unknown meaning, such as a mean: its two operands."""
+    if left.inside and right.inside and left.inside[0] == right.inside[0] and left != right:
+        operands = left.inside[1], right.inside[1]
+        return _peeled(*operands) or operands
+    if (left.op, left.data, len(left.args)) != (right.op, right.data, len(right.args)):
+        return None
+    differing = [pair for pair in zip(left.args, right.args, strict=True) if pair[0] != pair[1]]
+    return _peeled(*differing[0]) if len(differing) == 1 else None
+
+
+class Asker:
+    def __init__(self, scopes: Scopes) -> None:
+        self.scopes = scopes
+        trees = list(dict.fromkeys(scopes.survey.trees))
+        for tree in trees:
+            trees += [part.inside[1] for part in tree.walk() if part.inside]
+        self.usage = Usage(trees)
+
+    def posed(self, step: Step, left: Side) -> Posed:
+        assert left.tree and step.right.tree
+        sides, sign = (left.tree, step.right.tree), step.sign.text
+        operands = _peeled(*sides) if sign == "=" else None
+        claim = relation(sign, *(operands or sides))
+        first = not step.position and left is step.left
+        condition = step.is_condition and (left is step.left or step.role is not Role.DEFINED)
+        complete = self.scopes.is_complete(step.place) and not condition and step.role is not Role.DENIED
+        context = Context({}, [], set()) if condition else self.scopes.context(step, claim.symbols)
+        return Posed(step, left, claim, bool(operands), first, condition, complete, context)
+
+    def question(self, posed: Posed) -> Question:
+        step, context = posed.step, posed.context
+        known = self.known(posed)
+        letters = sorted({name.letter for name, _ in known.options})
+        hints = tuple((letter, self.scopes.hints(step.place, letter)) for letter in letters)
+        follows = (not posed.first or step.role is Role.DERIVED or step.length > 1) and not step.varied
+        close = frozenset(fact.tree for fact in context.close if follows or fact.place.sentence == step.place.sentence)
+        facts = tuple(fact.tree for fact in context.facts)
+        return Question(posed.claim, facts, known, hints, posed.complete, not posed.condition, close)
+
+    def known(self, posed: Posed, more: Sequence[Fact] = ()) -> Known:
+        claim = posed.claim
+        symbols = claim.symbols.union(*(fact.tree.symbols for fact in (*posed.context.facts, *more)))
+        kinds = {name: fact.tree.data[0] for name, fact in posed.context.shapes.items()}
+        real_only = claim.data != "=" or any(part.op in _REAL_ONLY for part in claim.walk())
+        if real_only and any(kinds.get(name, 0) & COMPLEX for name in claim.symbols):
+            raise Unread(UNKNOWN_NOTATION, "complex numbers")
+        options = tuple((name, self.usage.options(name, kinds.get(name, 0) & ~COMPLEX)) for name in sorted(symbols))
+        return Known(
+            options, tuple((name, posed.context.shapes[name].tree.data[1]) for name in sorted(kinds.keys() & symbols))
+        )

@@ -18,6 +18,7 @@ from lemmata.reader.patches import patch, typed
 from lemmata.reader.questions import Asker, Posed
 from lemmata.reader.source.document import Token
 from lemmata.reader.triage.answers import Answer, Repair
+from lemmata.reader.triage.edits import adds_minus
 from lemmata.reader.triage.search import holds_under
 
 _MOST_EDITS = 2
@@ -29,7 +30,9 @@ class Linker:
         self.transpose = self._transpose(scopes.survey.steps)
         self.ids: Counter[str] = Counter()
         self.blamed: dict[Side, int] = {}  # sides that an error was found in, with its line
-        self.confirmed: set[Side] = set()  # sides that follow from the one before
+        self.to_edit: dict[
+            Side, int
+        ] = {}  # by a link's left side: whether it (0) or the right one (1) is likelier wrong
 
     def _transpose(self, steps: Sequence[Step]) -> str:
         """How the author writes one."""
@@ -56,9 +59,9 @@ class Linker:
         doubt = found.doubt or self._excuse(posed, found)
         edits = self._edits(posed, found.repairs)
         line = edits[0].location.first if edits else step.sign.line
-        if found.state == "holds":
-            self.confirmed.add(step.right)
-        elif not doubt:
+        if found.state == "holds" or any(repair.change.path[:1] == (1,) for repair in found.repairs):
+            self.to_edit[step.right] = int(found.state == "holds")
+        if found.state == "fails" and not doubt:
             self.blamed[step.right] = line
         used = list({fact.tree: fact for fact in reversed(context.facts) if fact.tree in found.facts}.values())
         symbols = posed.claim.symbols.union(*(fact.tree.symbols for fact in used))
@@ -85,9 +88,11 @@ class Linker:
 
     def _edits(self, posed: Posed, repairs: Sequence[Repair]) -> list[Edit]:
         """A side that follows from the one before it is likely right, and one found wrong already is likely wrong."""
-        likely = 0 if posed.left in self.blamed else 1 if posed.left in self.confirmed else None
-        edits = []
+        likely = self.to_edit.get(posed.left)
+        edits: list[Edit] = []
         for repair in [each for each in repairs if each.change.path[:1] == (likely,)] or repairs:
+            if edits and adds_minus(posed.claim, repair.change):
+                continue
             which = repair.change.path[0] if repair.change.path else 1
             side = replace((posed.left, posed.step.right)[which], tree=posed.claim.args[which])
             if made := patch(side, posed.step.sign, repair.change, self.texts, self.transpose):

@@ -84,9 +84,10 @@ class _Reader:
         if posed.first and step.length == 1 and not (posed.complete and derived):
             simple = any(not side.symbols or side.op == "symbol" for side in claim.args)
             new = claim.data == "=" and not posed.alike and self.scopes.introduces(step, claim.symbols)
-            if (simple and not step.formula.environment) or (new and not posed.complete):
+            if (simple and not step.formula.environment) or (new and not posed.complete and not found.rescues):
                 return False
-        if found.rescues and (posed.alike or not posed.first or derived):
+        displayed = step.formula.environment and not posed.naming and all(side.symbols for side in claim.args)
+        if found.rescues and (posed.alike or not posed.first or derived or displayed):
             return True
         if posed.naming or posed.left is not step.left:
             return False

@@ -11,6 +11,7 @@ from lemmata.reader.context.scope import Context, Scopes
 from lemmata.reader.context.steps import Side, Step
 from lemmata.reader.context.usage import Usage
 from lemmata.reader.formula.tree import UNKNOWN_NOTATION, Symbol, Tree, Unread
+from lemmata.reader.meaning.indices import has_folds
 from lemmata.reader.triage.answers import Question
 from lemmata.reader.triage.trials import Known
 
@@ -39,7 +40,7 @@ class Posed:
     @property
     def alike(self) -> bool:
         """Whether both sides have the same symbols, as those of an identity mostly do."""
-        return bool(self.claim.symbols) and self.claim.args[0].symbols == self.claim.args[1].symbols
+        return bool(self.claim.symbols) and self.claim.args[0].free == self.claim.args[1].free
 
     @property
     def in_passing(self) -> bool:
@@ -52,6 +53,11 @@ def is_name(tree: Tree) -> bool:
     if tree.op != "symbol":
         return False
     return not tree.data.opaque or bool(Symbol(tree.data.after[0]).letter and "mathbb" not in tree.data.after[0])
+
+
+def _arrays_of(claim: Tree) -> frozenset[Symbol]:
+    """The x whose entries the `x_i` of a sum may be."""
+    return frozenset(Symbol(name.stem) for name in claim.symbols if name.below and has_folds([claim]))
 
 
 def _peeled(left: Tree, right: Tree) -> tuple[Tree, Tree] | None:
@@ -81,7 +87,7 @@ class Asker:
         first = not step.position and left is step.left
         condition = step.is_condition and (left is step.left or step.role is not Role.DEFINED)
         complete = self.scopes.is_complete(step.place) and not condition and step.role is not Role.DENIED
-        context = Context({}, [], set()) if condition else self.scopes.context(step, claim.symbols)
+        context = Context({}, [], set()) if condition else self.scopes.context(step, claim.symbols | _arrays_of(claim))
         return Posed(step, left, claim, bool(operands), first, condition, complete, context)
 
     def question(self, posed: Posed) -> Question:
@@ -98,6 +104,7 @@ class Asker:
         claim = posed.claim
         symbols = claim.symbols.union(*(fact.tree.symbols for fact in (*posed.context.facts, *more)))
         kinds = {name: fact.tree.data[0] for name, fact in posed.context.shapes.items()}
+        symbols |= _arrays_of(claim) & kinds.keys()
         real_only = claim.data != "=" or any(part.op in _REAL_ONLY for part in claim.walk())
         if real_only and any(kinds.get(name, 0) & COMPLEX for name in claim.symbols):
             raise Unread(UNKNOWN_NOTATION, "complex numbers")

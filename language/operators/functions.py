@@ -12,6 +12,7 @@ from lemmata.language.core.expr import Expr, Like, Prop, value
 from lemmata.language.core.node import Kind, Node, Op
 from lemmata.language.core.operator import CONTINUOUS, Continuity, Operator, Role, declare
 from lemmata.language.operators.shapes import like_first
+from lemmata.language.printing.latex import entrywise
 
 EVERYWHERE = None
 
@@ -40,7 +41,7 @@ def function(
 
     declare(name, Operator(
         takes=(Role.NUMBER,), entrywise=True, shape=like_first, sort=Kind.REAL, domain=asks, bounds=bounds,
-        continuity=continuity, derivative=by_argument(derivative), text=name, latex=latex,
+        continuity=continuity, derivative=by_argument(derivative), text=name, latex=entrywise(latex),
     ))  # fmt: skip
     apply.__name__ = apply.__qualname__ = name
     apply.__doc__ = f"The function {name}, at each entry."

@@ -255,6 +255,16 @@ def call(function: str) -> Notation:
     return lambda node, pieces: _call(function, *(part.text for part in _parts(node, pieces)))
 
 
+def entrywise(function: str) -> Notation:
+    """The circle tells it from the function of a matrix."""
+
+    def notation(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
+        piece = call(function + r"^{\circ}" * (len(node.shape) == 2))(node, pieces)
+        return piece._replace(binds=FRACTION) if function == r"\log" else piece  # log(x)^2 may be read as log(x^2)
+
+    return notation
+
+
 def infix(sign: str, binds: int, empty: str = "") -> Notation:
     return lambda node, pieces: _infix(sign, binds, _parts(node, pieces)) if node.args else Piece(_operator(empty))
 
@@ -352,7 +362,7 @@ def named(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
             body = pieces[binder.body.args[0]] if binder.body.args else _number(-binder.body.data)
             notation = extreme("min") if key == "Min" else quantifier(key, binder.op is Op.FORALL)
             return notation(binder, {**pieces, binder.body: body})
-        case "abs":
+        case "abs" if len(node.shape) != 2:  # between bars, a matrix is its determinant
             return Piece(_fenced(texts[0], r"\lvert", r"\rvert"))
         case "norm" | "norm_power" | "p_norm" | "max_norm":
             bars = Piece(_fenced(texts[0], r"\lVert", r"\rVert"))
@@ -360,6 +370,8 @@ def named(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
                 return bars.script("_", texts[1] if key == "p_norm" else r"\infty")
             bars = bars.script("_", "F") if len(node.args[1].shape) > 1 else bars
             return bars.script("^", texts[1]) if key == "norm_power" else bars
+        case "sqrt" if len(node.shape) == 2:
+            return parts[0].script("^", r"\circ 1/2")
         case "sqrt":
             return Piece(rf"\sqrt{{{texts[0]}}}", FRACTION)
         case "eye":

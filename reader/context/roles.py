@@ -51,7 +51,7 @@ _LOOSELY = re.compile(
 
 def role_after(words: str, before: Role, display: bool) -> Role:
     """The role of a formula, from the words since the formula before it in the sentence, and that one's role."""
-    if display and (ended := list(re.finditer(r"[a-z]{3}\. ?$|[a-z]{3}\. (?=[A-Z])", words))):
+    if display and (ended := list(re.finditer(r"(?<!\.\w)\. ?$|(^|[a-z]{3})\. (?=[A-Z])", words))):
         words, before = words[ended[-1].end() :], Role.PLAIN
     if re.search(r"\bequality (holds |holding )?(if|iff|only|when|for|at)\b", words):
         return Role.DENIED

@@ -20,7 +20,7 @@ from lemmata.reader.formula.tree import AMBIGUOUS, DAMAGED, Symbol, Tree, Unread
 from lemmata.reader.source.document import Directive, Document, Formula, Note, Reference, Sentence, Token
 
 _HINTS = re.compile(
-    r"\b(unit|normali[sz]|orthonormal|eigenvec|sphere|diagonal|commut|eigenval|singular val|skew"
+    r"\b(unit|normali[sz]|orthonormal|eigenvec|sphere|diagonal|commut|skew"
     r"|project|idempot|hat matri)",
     re.I,
 )

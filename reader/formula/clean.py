@@ -262,7 +262,9 @@ def _in_font(font: str, inner: Sequence[Token], whole: Sequence[Token], depth: i
     if re.fullmatch(r"[a-zA-Z][a-zA-Z0-9-]+" if words else "[a-zA-Z]{2,}", name) and (
         upright or re.fullmatch("[A-Za-z][a-z]{2,}|[tT]r", name)
     ):
-        return [merged(rf"\text{{{name}}}" if name in _PROSE else rf"\operatorname{{{name}}}", whole)]
+        variable = font == r"\mathit" and not words and name.lower() not in ("tr", "trace", "diag", "vec", "rank")
+        command = "text" if name in _PROSE else "mathit" if variable else "operatorname"
+        return [merged(rf"\{command}{{{name}}}", whole)]
     texts, at = [], 0
     while at < len(body):
         end = argument(body, at + 1)[1] if body[at].text in ("_", "^") else at + 1

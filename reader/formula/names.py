@@ -176,7 +176,7 @@ def _is_call(parser: Parser, stem: str, at: int, scripted: bool = False) -> bool
     known = parser.notation
     if word_of(stem) or stem in known.functions or not inner:
         return not _IDENTITY.fullmatch(stem) or stem in known.functions
-    if is_argument(inner):
+    if is_argument(parser.tokens[: parser.end], at):
         listed = any(token.text == "," for token in inner)
         return not (listed and opening == "[") and (listed or not scripted or stem not in parser.habits.bare)
     if _IDENTITY.fullmatch(stem):

@@ -45,7 +45,7 @@ def uses(tokens: Sequence[Token]) -> tuple[set[str], set[str]]:
             end = end + 1 if tokens[end].text == "'" else argument(tokens, end + 1)[1]
         if end >= len(tokens) or tokens[end].text != "(":
             bare.add(token.text)
-        elif all(each.text != "^" for each in tokens[at:end]) and is_argument(tokens[end + 1 : closing(tokens, end)]):
+        elif all(each.text != "^" for each in tokens[at:end]) and is_argument(tokens, end):
             called.add(token.text)
     return called, bare
 
@@ -60,8 +60,10 @@ def closing(tokens: Sequence[Token], at: int) -> int:
     return len(tokens)
 
 
-def is_argument(inner: Sequence[Token]) -> bool:
+def is_argument(tokens: Sequence[Token], opening: int) -> bool:
     """Whether brackets hold a list, or one name or number, so that they cannot be there to group a factor."""
+    close = closing(tokens, opening)
+    inner, raised = tokens[opening + 1 : close], [token.text for token in tokens[close + 1 : close + 2]] == ["^"]
     marks = split(inner, {",", ";", r"\mid", "|", "=", r"\le", r"\ge", "<", ">", r"\in"})[1]
     if any(mark.text != "|" for mark in marks) or len(marks) % 2:
         return True
@@ -70,6 +72,8 @@ def is_argument(inner: Sequence[Token]) -> bool:
     at = 1
     while at < len(inner) and inner[at].text in ("_", "^", "'"):
         script, end = ((), at + 1) if inner[at].text == "'" else argument(inner, at + 1)
+        if raised and inner[at].text != "_":  # `(x^*)^T` needs its brackets
+            return False
         if inner[at].text == "^" and re.fullmatch(r"-?(\d|T|\\top|\\math..\{T\})", "".join(t.text for t in script)):
             return False
         at = end
@@ -86,8 +90,9 @@ def notation(formulas: Iterable[Sequence[Token]]) -> Notation:
     for tokens in formulas:
         now_called, now_bare = uses(tokens)
         called |= now_called
-        bare |= now_bare if len(tokens) > 3 else set()  # prose names a function without calling it
         text = " ".join(token.text for token in tokens) + " "
+        if len(tokens) > 3 or r"\in \mathbb" in text:  # prose names a function without calling it
+            bare |= now_bare
         functions.update(_FUNCTION.findall(text))
         if "^" in text:
             iterates.update(stem for stems in _ITERATE.findall(text) for stem in stems if letter_of(stem))

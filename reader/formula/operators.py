@@ -14,8 +14,8 @@ from lemmata.reader.formula.tree import AMBIGUOUS, UNKNOWN_NOTATION, Symbol, Tre
 if TYPE_CHECKING:
     from lemmata.reader.formula.parser import Parser
 
-_ENTRYWISE = frozenset(["exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "sign", "relu"])
-_OF_MATRICES = frozenset(["trace", "det", "diag", "vec", "rank"])
+_ENTRYWISE = frozenset(["exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "sign", "relu", "abs"])
+_OF_MATRICES = frozenset(["trace", "det", "diag", "vec", "rank", "expm", "total"])
 _ALIASES = {"tr": "trace", "sgn": "sign", "ln": "log"}
 _EXTREMES = re.compile(r"\\(lambda|sigma)_\{(?:\\|\\operatorname\{)?(min|max)\}?\}")
 _MEANS = frozenset([r"\mathbb{E}", r"\mathrm{E}", r"\mathsf{E}", r"\mathbb{P}", r"\Pr", r"\mathbb{V}"])
@@ -141,6 +141,8 @@ def _function(parser: Parser, name: str) -> Tree:
     start = parser.at
     parser.at += 1
     below, above = parser.scripts()
+    entrywise = name == "abs" or parser.words(above) == (r"\circ",)
+    above = None if entrywise and name != "abs" else above
     if (below and name != "log") or (above and not join(parser.words(above)).isdigit()):
         return _applied(parser, start)
     if parser.peek() in _OPENING:
@@ -157,9 +159,10 @@ def _function(parser: Parser, name: str) -> Tree:
         operand.span = operand.span if len(parts) == 1 else (mark, parser.at)
     else:
         operand = _bare_operand(parser, name)
-    tree = (
-        parser.made("function", [operand], start, name) if name in _ENTRYWISE else parser.made(name, [operand], start)
-    )
+    if name in _ENTRYWISE:
+        tree = parser.made("entrywise" if entrywise else "function", [operand], start, name)
+    else:
+        tree = parser.made(name, [operand], start)
     if below:
         tree = parser.made("div", [tree, Tree("function", [parser.within(below)], "log")], start)
     return names.raised(parser, tree, above, start) if above else tree

@@ -39,6 +39,8 @@ class Unread(Exception):
 @functools.lru_cache(maxsize=4096)
 def letter_of(text: str) -> str:
     r"""The letter under any fonts and accents, such as `x` for `\hat{\mathbf{x}}`. It is empty for any other token."""
+    if text.startswith("\\mathit{"):  # a word that names a variable
+        return text[8:-1]
     match = _DRESSED.fullmatch(text)
     return match[1] if match and (len(match[1]) == 1 or match[1] in GREEK) else ""
 
@@ -144,6 +146,11 @@ class Tree:
             if all(new is old for new, old in zip(args, self.args, strict=True))
             else Tree(self.op, args, self.data)
         )
+
+    @property
+    def free(self) -> frozenset[Symbol]:
+        """Its symbols, without the indices of its sums."""
+        return self.symbols - {Symbol(part.data) for part in self.walk() if part.op in ("sum", "prod")}
 
     def walk(self) -> Iterator[Tree]:
         pending = [self]

@@ -118,6 +118,8 @@ def _applied(term: Term, args: list[Array]) -> Any:
             return np.linalg.inv(x)
         case "inner":
             return (x * args[1]).sum(axis=(1, 2), keepdims=True)
+        case "total":
+            return x.sum(axis=(1, 2), keepdims=True)
         case "trace":
             return _scalar(np.trace(x, axis1=1, axis2=2))
         case "det":

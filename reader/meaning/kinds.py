@@ -22,8 +22,9 @@ Options = tuple[tuple[int, int], ...]  # the kinds that a symbol may have, each 
 _SAME = {kind: kind for kind in KINDS}
 _MEASURED = dict.fromkeys(KINDS, SCALAR)
 _UNARY: dict[str, dict[int, int]] = {
-    "neg": _SAME, "guess": _SAME, "function": _SAME, "entrywise": _SAME, "norm": _MEASURED, "abs": _MEASURED,
-    "sqrt": {SCALAR: SCALAR, MATRIX: MATRIX}, "pinv": {MATRIX: MATRIX}, "factorial": {SCALAR: SCALAR},
+    "neg": _SAME, "guess": _SAME, "function": _SAME, "entrywise": _SAME, "norm": _MEASURED,
+    "sqrt": _SAME, "total": _MEASURED, "expm": {MATRIX: MATRIX},
+    "pinv": {MATRIX: MATRIX}, "factorial": {SCALAR: SCALAR},
     "trace": {SCALAR: SCALAR, MATRIX: SCALAR}, "det": {MATRIX: SCALAR}, "rank": {MATRIX: SCALAR},
     "spectral": {MATRIX: SCALAR}, "diag": {COLUMN: MATRIX, ROW: MATRIX, MATRIX: COLUMN},
     "vec": {MATRIX: COLUMN, COLUMN: COLUMN, ROW: COLUMN}, "diagonal-part": {MATRIX: MATRIX},
@@ -114,6 +115,8 @@ def _kinds_of(tree: Tree, known: Mapping[Symbol, int]) -> int:
     if op == "T":
         kinds = sum(TRANSPOSED[kind] for kind in members(args[0]))
         return kinds if not kinds & SCALAR or may_be_scalar(tree) else kinds - SCALAR
+    if op == "abs":
+        return sum({SCALAR if tree.data or kind == MATRIX else kind for kind in members(args[0])})
     if op in _UNARY:
         return sum({_UNARY[op].get(kind, 0) for kind in members(args[0])})
     scalars = all(arg & SCALAR for arg in args[1:])

@@ -50,7 +50,7 @@ def _with(name: str, raw: Array) -> Array:
         case "positive" | "nonnegative":
             return np.abs(raw) + 0.02
         case "fraction":
-            return np.abs(raw) / (1 + np.abs(raw))
+            return np.asarray(np.abs(raw) / (1 + np.abs(raw)))
         case "unit":
             return np.asarray(raw / np.linalg.norm(raw, axis=(-2, -1), keepdims=True))
     return raw

@@ -132,7 +132,7 @@ class Reading:
                 return self._power(tree)
             case "sqrt":
                 inner = self.term(tree.args[0])
-                return self._root(inner) if inner.kind == MATRIX else Term(op, [inner], _ONE)
+                return self._root(inner) if inner.kind == MATRIX else Term(op, [inner], inner.shape)
         return self._applied(op, [self.term(arg) for arg in tree.args], data)
 
     def _applied(self, op: str, args: list[Term], data: Any) -> Term:
@@ -156,11 +156,15 @@ class Reading:
                 return Term("expm", [self._square(first)], first.shape)
             case "function" | "entrywise":
                 return Term("function", args, first.shape, data)
-            case "abs" | "norm" if first.kind == SCALAR:
-                return Term("function", args, _ONE, "abs")
+            case "expm":
+                return Term(op, [self._square(first)], first.shape)
             case "abs" if first.kind == MATRIX:
                 return Term("det", [self._square(first)], _ONE)
-            case "abs" | "norm":
+            case "abs" | "norm" if first.kind == SCALAR or (op, data) == ("abs", None):
+                return Term("function", args, first.shape, "abs")
+            case "abs":
+                return Term("norm", args, _ONE, "2")
+            case "norm":
                 order = (data or "2") if first.kind == MATRIX else {"F": "2", "nuc": ""}.get(data, data or "2")
                 if not order:
                     raise Unread(UNKNOWN_NOTATION, "a dual norm")

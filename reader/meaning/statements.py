@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 import operator
+import re
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any
@@ -14,6 +15,7 @@ from lemmata.language.core.construct import TRUE, dimension
 from lemmata.language.core.expr import Expr, Prop, expr
 from lemmata.language.core.node import Op
 from lemmata.language.operators.functions import cos, sin
+from lemmata.language.printing.symbols import GREEK
 from lemmata.language.statement import Statement
 from lemmata.language.vocabulary import arrays, entrywise, folds, logic, matrices
 from lemmata.language.vocabulary.variables import Array, Size
@@ -23,6 +25,8 @@ from lemmata.reader.meaning.kinds import COLUMN, MATRIX, ROW, SCALAR
 from lemmata.reader.meaning.lengths import Combined, Length, Unknown, resolved
 from lemmata.reader.meaning.shapes import Reading, Shape, Term
 
+_LETTERS = {command: letter for letter, command in reversed(GREEK.items()) if command[0] == "\\"}
+_NAME = re.compile(r"(?:\\(hat|tilde|bar|dot)\{)?(\\?[a-zA-Z]+)\}?")
 _exp = entrywise.exp
 _FUNCTIONS: dict[str, Callable[[Expr], Expr]] = {
     "abs": abs, "exp": _exp, "log": entrywise.log, "sin": sin, "cos": cos, "tan": lambda x: sin(x) / cos(x),
@@ -34,6 +38,7 @@ _DIRECT: dict[str, Callable[..., Expr]] = {
     "sqrt": entrywise.sqrt, "inv": matrices.inv, "pinv": matrices.pinv, "trace": matrices.trace, "det": matrices.det,
     "rank": matrices.rank, "expm": matrices.expm, "sqrtm": matrices.sqrtm, "matrix_power": matrices.matrix_power,
     "diag": arrays.diag, "diagonal": arrays.diag, "factorial": folds.factorial, "binomial": folds.binomial,
+    "total": arrays.total,
 }  # fmt: skip
 _ORDERS: dict[str, Any] = {"2": 2, "1": 1, "inf": "inf", "F": None, "nuc": "nuc"}
 _RELATIONS: dict[str, Callable[[Expr, Expr], Prop]] = {
@@ -61,10 +66,26 @@ def statement(reading: Reading) -> Statement:
     return Statement(tuple(node for node in dict.fromkeys(given) if node is not TRUE), claim)
 
 
+def spelled(name: Symbol) -> str:
+    """As a spec would name it, such as `β_hat` or `x_k`, if it can be. Bold is dropped."""
+    parts = _NAME.fullmatch(re.sub(r"\\(?:mathbf|boldsymbol)\{([^{}]*)\}", r"\1", name.stem))
+    below = "".join(_LETTERS.get(word, word) for word in name.below)
+    if not parts or name.after or name.above not in ((), ("*",)) or not re.fullmatch(r"\w?|\d+", below):
+        return str(name)
+    letter = _LETTERS.get(parts[2], parts[2])
+    suffixes = [parts[1], below, "star" * bool(name.above)]
+    return "_".join([letter, *filter(None, suffixes)]) if len(letter) == 1 else str(name)
+
+
 class _Writer:
     def __init__(self, reading: Reading) -> None:
         self.reading = reading
-        self.taken = {str(name) for name in (*reading.shapes, *reading.integers)}
+        self.names: dict[Symbol, str] = {}
+        for name in sorted(
+            {*reading.shapes, *reading.integers} - reading.families.keys(), key=lambda name: (name.bold, name)
+        ):
+            self.names[name] = spelled(name) if spelled(name) not in self.names.values() else str(name)
+        self.taken = {self.names[name] for name in (*reading.shapes, *reading.integers) if name in self.names}
         self.spare = self._spare_names()
         self.sizes: dict[Unknown, Expr] = {}
         self.indices: dict[str, Expr] = {}
@@ -112,7 +133,8 @@ class _Writer:
                     greatest[near] = high
             greatest = [each for each in greatest if each.node.op is not Op.CONST or each.node.data > 1] or greatest
             lengths.append(Expr(dimension((sum(greatest) + expr(shifts[-1] + 1)).node)))
-        name = family.stem if slots(family) and family.stem not in self.taken else str(member(family))
+        stem = spelled(Symbol(family.stem)) if slots(family) else ""
+        name = stem if stem and stem not in self.taken else str(member(family))
         while name in self.taken:
             name += "{}"
         self.taken.add(name)
@@ -126,7 +148,7 @@ class _Writer:
         if isinstance(length, int):
             return expr(length)
         if length not in self.sizes:
-            self.sizes[length] = Size(str(length.name) if length.name else next(self.spare))
+            self.sizes[length] = Size(self.names[length.name] if length.name else next(self.spare))
         return self.sizes[length]
 
     def shape(self, shape: Shape) -> list[Expr]:
@@ -145,9 +167,9 @@ class _Writer:
     def value(self, term: Term) -> Expr:
         match term.op:
             case "variable" if term.data in self.reading.integers:
-                return Size(str(term.data))
+                return Size(self.names[term.data])
             case "variable":
-                return Array(str(term.data), *self.shape(term.shape))
+                return Array(self.names[term.data], *self.shape(term.shape))
             case "number":
                 return expr(Fraction(term.data))
             case "index":

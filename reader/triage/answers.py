@@ -29,6 +29,7 @@ class Repair(NamedTuple):
     change: Change
     facts: tuple[Tree, ...]
     statement: Statement
+    variant: str = ""
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,6 @@ _OPERATIONS = {
     "ones": "the length of its vector of ones is a guess",
     "pinv": "its superscript may be an adjoint or a label",
     "rank": "ranks depend on the shapes",
-    "pick": "that its indices pick entries is a guess",
     "list": "its list may be a row, a column or a pair",
 }
 _OF_ARRAYS = ("abs", "mul", "function")
@@ -51,6 +50,8 @@ def doubt_about(claim: Tree, trial: Trial, facts: Sequence[Tree]) -> str:
         )
         if (part.op == "abs" and arrays) or (part.op == "mul" and part.data == "times" and len(arrays) > 1):
             return "its bars or its product sign may mean something else for arrays"
+        if part.op == "pick" and part.args[0].data in claim.symbols and not reading.declared.get(part.args[0].data):
+            return "that its indices pick entries is a guess"
         if part.op == "hadamard" and part.data == "loose":
             return "its products may be bracketed in another way"
         if part.op == "trace" and _has_bare_identity(part.args[0], reading.kinds):

@@ -76,12 +76,10 @@ def changes(claim: Tree, scalars: Sequence[Symbol], names: Sequence[Symbol]) -> 
     yield from sorted(found, key=lambda change: (change.path[:1] != (1,), change.kind in late))
 
 
-def unlikeliness(claim: Tree, change: Change) -> tuple[bool, bool]:
+def adds_minus(claim: Tree, change: Change) -> bool:
     """A minus that was left out before a first term is a rarer slip than one sign for the other."""
-    added = (
-        change.kind == "sign" and at(claim, change.path).op != "neg" and (len(change.path) == 1 or not change.path[-1])
-    )
-    return change.path[:1] != (1,), added
+    first = len(change.path) == 1 or change.path[-1:] == (0,)
+    return change.kind == "sign" and first and at(claim, change.path).op != "neg"
 
 
 def _within(

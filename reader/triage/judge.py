@@ -69,18 +69,13 @@ def _failing(question: Question, trials: Sequence[Trial]) -> Answer:
     found: list[Found] = []
     for trial in ([shown] if repairs else []) + (direct if plain else []):
         found += () if any(each.plausible for each in found) else rescues(trial, hints)
+    if any(each.plausible for each in found) and not question.complete:
+        doubt = doubt or "a usual hypothesis would make it true"
     if not doubt or (not repairs and not found and same_symbols(claim)):
         other = _other_reading(shown, strict=not doubt)
         if isinstance(other, Trial):
-            return Answer(
-                "fails",
-                shown.statement(),
-                shown.setting.facts,
-                rescues=((_kinds_said(shown, other), other.statement()),),
-            )
-        doubt = doubt or other
-    if any(each.plausible for each in found) and not question.complete:
-        doubt = doubt or "a usual hypothesis would make it true"
+            found.append(Found(_kinds_said(shown, other), other, True))
+        doubt = doubt or (LACKS_CONTEXT if isinstance(other, Trial) else other)
     said = {each.text: each.trial.statement() for each in found if doubt}
     failing = Answer("fails", shown.statement(), shown.setting.facts, doubt, tuple(said.items()), tuple(repairs))
     return _completed(question, shown, failing) if question.complete else failing
@@ -90,8 +85,8 @@ def _under(question: Question, repair: Repair) -> Trial:
     """The claim as written, under what its repair needs and under the conditions that a witness should respect."""
     equations = list(filter(is_equation, repair.facts))
     facts = closed(question.claim, equations, question.facts, definitions=False)
-    trial = tried(question.claim, facts, question.known)
-    return trial if trial.point else tried(question.claim, repair.facts, question.known)
+    trial = tried(question.claim, facts, question.known, repair.variant)
+    return trial if trial.point else tried(question.claim, repair.facts, question.known, repair.variant)
 
 
 def _doubt(trial: Trial, trials: Sequence[Trial], repair: Repair) -> str:

@@ -46,7 +46,7 @@ def find_repairs(question: Question, trials: Sequence[Trial]) -> list[Repair]:
         assert trial.reading
         setting, kinds = trial.setting, trial.reading.kinds
         touched = frozenset().union(*(fact.symbols for fact in setting.facts if is_equation(fact)))
-        lonely = (claim.args[0].symbols ^ claim.args[1].symbols) - touched - _bound(claim)
+        lonely = (claim.args[0].free ^ claim.args[1].free) - touched
         if not question.complete and any(counts[name] == 1 for name in lonely):
             continue
         scalars = [name for name in sorted(claim.symbols) if members(kinds.get(name, 0))[:1] == [SCALAR]]
@@ -62,23 +62,18 @@ def find_repairs(question: Question, trials: Sequence[Trial]) -> list[Repair]:
                     return []
             elif not question.complete and not is_believable(claim, mended):
                 continue
-            found[change] = Repair(change, mended.setting.facts, mended.statement())
+            found[change] = Repair(change, mended.setting.facts, mended.statement(), setting.variant)
             if len(found) == _MOST_REPAIRS:
                 break
-    return sorted(found.values(), key=lambda repair: (len(repair.facts), edits.unlikeliness(claim, repair.change)))
+    return sorted(found.values(), key=lambda repair: (len(repair.facts), edits.adds_minus(claim, repair.change)))
 
 
 def same_symbols(claim: Tree) -> bool:
-    left, right = (side.symbols - _bound(side) for side in claim.args)
-    return left == right
-
-
-def _bound(tree: Tree) -> set[Symbol]:
-    return {Symbol(part.data) for part in tree.walk() if part.op in ("sum", "prod")}
+    return claim.args[0].free == claim.args[1].free
 
 
 def candidates(claim: Tree, scalars: Sequence[Symbol]) -> Iterator[tuple[Change, Tree]]:
-    names = sorted(claim.symbols - _bound(claim)) if same_symbols(claim) else []
+    names = sorted(claim.free) if same_symbols(claim) else []
     for change in itertools.islice(edits.changes(claim, scalars, names if len(names) <= 8 else []), _MOST_CHANGES):
         yield change, edits.applied(claim, change)
 

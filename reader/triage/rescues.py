@@ -37,13 +37,13 @@ _KINDS = {"positive": SCALAR, "fraction": SCALAR, "unit": COLUMN | ROW}
 # These are true of so few claims' symbols that they excuse a claim only if the text uses such a word of them.
 _HINTED = {
     "unit": {"unit", "normalis", "normaliz", "orthonormal", "eigenvec", "sphere"},
-    "diagonal": {"diagonal", "commut", "eigenval", "singular val"},
+    "diagonal": {"diagonal", "commut"},
     "skew": {"skew"},
     "idempotent": {"project", "idempot", "hat matri"},
     "projection": {"project", "idempot", "hat matri"},
 }
 _USUAL_LETTERS = {
-    "diagonal": (r"\Lambda", "D"),
+    "diagonal": (r"\Lambda", "D", r"\Sigma", "S"),
     **dict.fromkeys(("idempotent", "projection"), ("P", "H", "M", "Q", r"\Pi")),
 }
 

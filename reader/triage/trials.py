@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from lemmata.language.statement import Statement
 from lemmata.reader.context.facts import defines
@@ -40,6 +40,7 @@ def _loose_quotient(tree: Tree) -> Tree:
 
 
 def _entrywise(tree: Tree) -> Tree:
+    """`|A|` as no determinant, and `\\exp(A)` as no matrix exponential."""
     if tree.op == "abs" or (tree.op == "function" and tree.data in ("exp", "log", "sin", "cos")):
         return Tree("entrywise", tree.args, tree.data or "abs")
     return tree
@@ -50,16 +51,18 @@ VARIANTS: dict[str, Callable[[Tree], Tree]] = {
     "frobenius": lambda tree: Tree("norm", tree.args, "F") if tree.op == "norm" and not tree.data else tree,
     "quotient": _loose_quotient,
     "entrywise": _entrywise,
+    "length": lambda tree: Tree("abs", tree.args, "length") if tree.op == "abs" else tree,  # `|x|` as a norm
     "diagonal": lambda tree: Tree("diagonal-part", tree.args) if tree.op == "diag" else tree,
     "column": lambda tree: Tree("block", [Tree("row", [c]) for c in tree.args[0].args]) if tree.op == "list" else tree,
     "family": lambda tree: tree,  # `x_i` is no entry of `x`
+    "entries": lambda tree: tree,  # it is one, though `x` looks like a scalar
 }
 
 
 def variants_of(trees: Sequence[Tree]) -> list[str]:
     parts = [part for tree in trees for part in tree.walk() if part.args]
     found = [name for name, change in VARIANTS.items() if any(change(part) is not part for part in parts)]
-    return found + ["family"] * any(part.op in FOLDS for part in parts)
+    return found + ["family", "entries"] * any(part.op in FOLDS for part in parts)
 
 
 @dataclass(frozen=True)
@@ -109,7 +112,11 @@ class Setting:
         trees = [self.expanded(tree) for tree in (*self.others, claim)]
         if self.variant:
             trees = [tree.rewritten(VARIANTS[self.variant]) for tree in trees]
-        arrays = {name for name, options in self.known.options if options[0][0] != SCALAR and name == Symbol(name.stem)}
+        arrays = {
+            name
+            for name, options in self.known.options
+            if name == Symbol(name.stem) and (options[0][0] != SCALAR or self.variant == "entries")
+        }
         present = arrays & frozenset().union(*(tree.symbols for tree in trees))
         declared = {name for name, lengths in self.known.lengths if lengths} & arrays
         return indexed(trees, () if self.variant == "family" else present | declared)
@@ -191,8 +198,13 @@ def at_points(trial: Trial, size: int = SIZE) -> Trial:
 
 def at_even_size(trial: Trial) -> Trial:
     """In two dimensions, or in four if a sum might otherwise be empty."""
-    folded = has_folds([trial.setting.expanded(trial.setting.claim)])
-    return at_points(Trial(trial.setting, trial.reading), SIZE + 1 if folded else SIZE - 1)
+    setting = trial.setting
+    size = SIZE + 1 if has_folds([setting.expanded(setting.claim)]) else SIZE - 1
+    even = at_points(Trial(setting, trial.reading), size)
+    if even.point:
+        return even
+    unbounded = tuple(fact for fact in setting.facts if fact.op == "is" or fact.data == "=")
+    return at_points(fitted(replace(setting, facts=unbounded)), size)
 
 
 def tried(claim: Tree, facts: Sequence[Tree], known: Known, variant: str = "") -> Trial:

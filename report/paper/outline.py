@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from lemmata.audit.results import FAILING, Report, Result
@@ -96,13 +96,26 @@ def groups(
     found = {
         "Errors": entries("error", full=True),
         "Lines that need a hypothesis": entries("doubt", full=True, rescued=True),
-        "Lines that may rest on missing context": entries("doubt", full=verbose),
+        "Lines that may rest on missing context": entries("doubt", full=True) if verbose else _doubts(results, path),
         "Undecided": entries("undecided", full=verbose),
         "Notes": (Entry(f"{path(at.file)}:{at.first}", "note", [text]) for at, text in paper.notes),
         "Unread": _unread(paper, path, verbose),
         "Lines that hold": entries("holds", full=verbose),
     }
     return {title: members for title, each in found.items() if (members := list(each))}
+
+
+def _doubts(results: Mapping[Link, Result], path: Callable[[str], str]) -> Iterable[Entry]:
+    """A paper has dozens of true lines that lean on what we cannot read, so those with no edit share one entry."""
+    doubts = {link: result for link, result in results.items() if kind_of(result) == "doubt" and not result.rescues}
+    plain = [link for link, result in doubts.items() if not result.edits]
+    shared = plain if len(plain) > MOST_PLACES else []
+    for link in (link for link in doubts if link not in shared):
+        yield Entry(f"{path(link.location.file)}:{link.line}", "doubt", _briefly(link, doubts[link]))
+    for file in dict.fromkeys(link.location.file for link in shared):
+        first, *rest = dict.fromkeys(link.line for link in shared if link.location.file == file)
+        also = f", and so {'do lines' if rest[1:] else 'does line'} {', '.join(map(str, rest))}" * bool(rest)
+        yield Entry(f"{path(file)}:{first}", "doubt", [f"fails as read{also}; the text may state more than was found"])
 
 
 def _unread(paper: Paper, path: Callable[[str], str], verbose: bool) -> Iterable[Entry]:

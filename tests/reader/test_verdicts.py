@@ -1,0 +1,135 @@
+"""What becomes of the last relation of a snippet."""
+
+import pytest
+from snippets import outcome, outcomes, relations
+
+SQUARE = r"Let $A, B \in \mathbb{R}^{n \times n}$. "
+COMPLETE = "% lemmata: complete\n"
+
+TRUE = [
+    r"(AB)^\top = B^\top A^\top",
+    r"\|x - y\|^2 = \|x\|^2 - 2\langle x, y\rangle + \|y\|^2",
+    r"||x + y||^2 \le 2||x||^2 + 2||y||^2",
+    r"\operatorname{tr}(x x^T A) = x^T A x",
+    r"(X'X)^{-1} X' (X \beta + u) = \beta + (X'X)^{-1} X' u",
+    r"\sum_{t=1}^T (a_{t+1} - a_t) = a_{T+1} - a_1",
+    r"\sum_{i=1}^n x_i y_i = x^\top y",
+    r"(I - F) \sum_{j=0}^n F^j = I - F^{n+1}",
+    r"\begin{bmatrix} I & A \\ 0 & I \end{bmatrix} \begin{bmatrix} x \\ y \end{bmatrix}"
+    r"= \begin{bmatrix} x + Ay \\ y \end{bmatrix}",
+    r"\mathrm{vec}(AXB) = (B^\top \otimes A) \mathrm{vec}(X)",
+    r"\|x - \eta \nabla f(x)\|^2 = \|x\|^2 - 2\eta \nabla f(x)^\top x + \eta^2 \|\nabla f(x)\|^2",
+    r"\mathbb{E}[(a + b)^2] = \mathbb{E}[a^2 + 2ab + b^2]",
+    r"\|x + y\|_A^2 = x^T A x + x^T A y + y^T A x + y^T A y",
+    r"\underbrace{a (b + c)}_{\text{left}} \overset{(i)}{=} \frac12 \left( 2ab + 2ac \right)",
+    r"Let $A$ be symmetric. Then \[ x^T A y = y^T A x. \]",
+    r"Let $Q$ be an orthogonal matrix. Then $\|Qx\|^2 = \|x\|^2$.",
+    r"We have \[ A^{-1} r = \hat x - x, \] where $r = A \hat x - b$ and $Ax = b$.",
+    r"Suppose that $A u = \lambda u$. Then \[ A^2 u = \lambda^2 u. \]",
+    "% lemmata: given $A = A^\\top$\n" r"\[ x^\top A y = y^\top A x \]",
+    r"\begin{lemma} Let $P \succ 0$. Then $x^T P x \ge 0$. \end{lemma} \begin{proof} \[ u^T P v = v^T P u \] \end{proof}",
+    r"\newtheorem{assumption}{Assumption} \begin{assumption}\label{a} $H$ is symmetric. \end{assumption}"
+    r"By Assumption \ref{a}, \[ u^T H v = v^T H u. \]",
+    r"\begin{align} P &= (A + B) C \\ \intertext{Expand.} P &= AC + BC \end{align}",
+    r"\begin{align} (a + b)(c + d) &= ac + ad \\ &\qquad + bc + bd \end{align}",
+]
+ERRORS = [
+    r"\|x - y\|^2 = \|x\|^2 + 2\langle x, y\rangle + \|y\|^2",
+    r"(a + b)^2 = a^2 + ab + b^2",
+    SQUARE + r"\[ (AB)^{-1} = A^{-1} B^{-1} \]",
+    r"(A + u v^T)^{-1} = A^{-1} - \frac{A^{-1} u v^T A^{-1}}{1 - v^T A^{-1} u}",
+    r"(I - F) \sum_{j=0}^n F^j = I - F^n",
+    r"\|y - a\|^2 = \|(y - b) + (b + a)\|^2",
+    r"Define $r = A \hat x - b$, where $Ax = b$. Then \[ \hat x + x = A^{-1} r. \]",
+    r"(\mathbf{A} \mathbf{x})^\top \mathbf{y} = \mathbf{x} \mathbf{A}^\top \mathbf{y}",
+    COMPLETE + r"\[ (a + b)^2 = a^2 + b^2 \]",
+    COMPLETE + r"Let $x, y \in \mathbb{R}^n$. Then \[ \|x + y\|^2 \le \|x\|^2 + \|y\|^2. \]",
+    COMPLETE + SQUARE + r"\[ x^T A y = y^T A x \]",
+]
+NEED_A_HYPOTHESIS = [
+    (r"x^T A y = y^T A x", "A is symmetric"),
+    (r"\|Qx\|^2 = \|x\|^2", "Q is orthogonal"),
+    (r"\sqrt{\eta^2} \, x = \eta x", r"\eta is positive"),
+    (r"(A + B)^2 = A^2 + 2AB + B^2", "A and B commute"),
+    (r"If $A$ is symmetric, this is easy. In general, \[ x^T A y = y^T A x. \]", "A is symmetric"),
+    (r"Here $A$ is not symmetric. \[ x^T A y = y^T A x \]", "A is symmetric"),
+    (r"\begin{remark} Let $A$ be symmetric. \end{remark} \[ x^T A y = y^T A x \]", "A is symmetric"),
+]
+# Each fails as written, and is true in some paper, or not asserted.
+NO_ERRORS = [
+    r"\mathbb{E}[X + Y] = \mathbb{E}[X] + \mathbb{E}[Y]",
+    r"\|x - \nabla f(x)\|^2 = \|x\|^2 + 2 \nabla f(x)^\top x + \|\nabla f(x)\|^2",
+    r"\delta (AB) = \delta A \, B + A \, \delta B",
+    r"dQ^T Q + Q^T dQ = 0",
+    r"\|a\|^2 + \|b\|^2 + 2 (y - a)^T (a - b) + \|y\|^2 = a^T a + b^T b + y^T y",
+    r"x^T x + x^T y + y^T x + y^T y = \|x\|^2 + \|y\|^2",
+    r"(a + b)^2 = a^2 + b^2",
+    r"\|x + y\|^2 \le \|x\|^2 + \|y\|^2",
+    r"(1 + i)^2 = 2i",
+    r"x / 3 = 0.33 x",
+    r"A common mistake is to write \[ (a - b)^2 = a^2 + 2ab + b^2. \]",
+    r"We solve \[ (x + 1)^2 = x^2 + x + 1. \]",
+    r"\[ (a + b)^2 = a^2 + 4ab + b^2 \pmod 2 \]",
+    r"Let $x = a + b$. In the other case, we get \[ x = a - b. \]",
+    r"Let $b > 0 > c$. Then \[ (b / c)^m (b + c) = |b / c|^m b + |b / c|^m c. \]",
+    r"\begin{lemma} We have $x^T A y = y^T A x$. \end{lemma} \begin{proof} \[ 2 x^T A y = 2 y^T A x \] \end{proof}",
+    COMPLETE + "% lemmata: given $A$ is Toeplitz\n" r"\[ x^T A y = y^T A x \]",
+    COMPLETE + r"\[ f(x + y) = f(x) + f(y) \]",
+]
+UNREAD = [
+    r"a + b = b + a \unknown c",
+    r"a + b = b + a + \dots",
+    r"a + b = b + a \text{ twice}",
+    r"a + b \approx b + a",
+    r"a + b = b + a + O(h)",
+    r"\begin{align} a b &= b a \\ & (1 + c) \end{align}",
+    r"c \, {a + b} = ca + cb",
+    r"a + b \overset{d}{=} b + a",
+    r"Let $z \in \mathbb{C}$. Then \[ |z|^2 = z^2. \]",
+]
+DEFINITIONS = [r"x_{k+1} = x_k - \eta g_k", r"A := B + C", r"Suppose that $Ax = b$.", r"Let $\eta \le 1 / L$."]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        *((text, "holds") for text in TRUE),
+        *((text, "error") for text in ERRORS),
+        *((text, "unread") for text in UNREAD),
+        *((text, "definition") for text in DEFINITIONS),
+    ],
+)
+def test_the_outcome(text, expected):
+    found = relations(text)
+    assert outcome(next((each for each in reversed(found) if each.link), found[-1])) == expected
+
+
+@pytest.mark.parametrize(("text", "hypothesis"), NEED_A_HYPOTHESIS)
+def test_a_usual_hypothesis_is_named(text, hypothesis):
+    last = relations(text)[-1]
+    assert outcome(last) == "if"
+    assert hypothesis in [rescue.text for rescue in last.link.rescues]
+
+
+@pytest.mark.parametrize("text", NO_ERRORS)
+def test_what_may_be_meant_is_neither_an_error_nor_held(text):
+    assert not {"error", "holds"} & set(outcomes(text))
+
+
+def test_one_slip_in_a_chain_is_one_error():
+    chain = "\\begin{align}\n(a + b)^2 &= (a + b) a + (a + b) b \\\\\n&= a^2 - 2ab + b^2 \\\\\n&= b^2 + a (a + 2b)\n\\end{align}"
+    assert outcomes(chain) == ["holds", "error", "doubt"]
+    assert [each.link.line for each in relations(chain)[1:]] == [3, 3]
+
+
+def test_skip_leaves_out_the_next_formula_or_one_row():
+    wrong = r"(a + b)^2 &= a^2 + ab + b^2"
+    assert outcomes(f"% lemmata: skip\n\\begin{{align}}{wrong}\\end{{align}}") == ["skipped"]
+    rows = f"\\begin{{align}}\n{wrong} \\\\ % lemmata: skip\n(c + d) c &= c^2 + dc\n\\end{{align}}"
+    assert outcomes(rows) == ["skipped", "holds"]
+
+
+def test_a_link_lists_the_context_that_it_needs_with_its_lines():
+    text = "Let $A$ be symmetric.\nLet $C$ be diagonal.\nDefine $B = A + I$.\n\\[ x^T B C y = (C y)^T B x \\]"
+    context = relations(text)[-1].link.context
+    assert [(cue.text, cue.location.first) for cue in context] == [("$A$ is symmetric", 1), ("$B = A+I$", 3)]

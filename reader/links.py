@@ -27,7 +27,7 @@ _MOST_EDITS = 2
 class Linker:
     def __init__(self, texts: Mapping[str, str], scopes: Scopes, asker: Asker) -> None:
         self.texts, self.scopes, self.asker = texts, scopes, asker
-        self.transpose = self._transpose(scopes.survey.steps)
+        self.transpose = self._transpose(scopes.found.steps)
         self.ids: Counter[str] = Counter()
         self.blamed: dict[Side, int] = {}  # sides that an error was found in, with its line
         self.to_edit: dict[
@@ -57,6 +57,8 @@ class Linker:
         assert found.statement
         step, context = posed.step, posed.context
         doubt = found.doubt or self._excuse(posed, found)
+        if doubt and posed.lacking:
+            doubt = f"the context is declared complete, but {posed.lacking}"
         edits = self._edits(posed, found.repairs)
         line = edits[0].location.first if edits else step.sign.line
         if found.state == "holds" or any(repair.change.path[:1] == (1,) for repair in found.repairs):
@@ -108,10 +110,8 @@ class Linker:
             return "its sides differ inside an operator whose meaning is unknown"
         if posed.left in self.blamed and (not found.repairs or any(r.change.path[:1] == (0,) for r in found.repairs)):
             return f"its left side is the one found wrong at line {self.blamed[posed.left]}"
-        if posed.complete and not self.scopes.has_gap(step.place, claim.symbols):
-            return ""
         if posed.complete:
-            return "a condition on its symbols could not be read"
+            return ""
         later = any(map(is_equation, found.repairs[0].facts))
         others = self.scopes.elsewhere(step, claim.symbols, posed.context.facts, later)
         known, facts = self.asker.known(posed, others), [fact.tree for fact in posed.context.facts]

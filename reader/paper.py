@@ -11,6 +11,7 @@ from lemmata.reader.context.survey import survey
 from lemmata.reader.formula.chains import CHECKED, DEFINING
 from lemmata.reader.formula.tree import FAULT, UNKNOWN_RELATION, UNKNOWN_TERM, Unread
 from lemmata.reader.links import Linker
+from lemmata.reader.meaning.indices import has_folds
 from lemmata.reader.questions import Asker, Posed, is_name
 from lemmata.reader.source.document import Document
 from lemmata.reader.triage.answers import Answer
@@ -66,6 +67,8 @@ class _Reader:
         if found.unread and not (posed.condition or posed.naming or posed.in_passing):
             raise Unread(found.unread.reason, found.unread.detail)
         if found.state == "holds":
+            for fact in step.facts:
+                fact.follows = True
             return None if _only_restates(posed, found) else self.linker.link(posed, found)
         if not found.statement or not self._is_asserted(posed, found):
             return None
@@ -83,7 +86,8 @@ class _Reader:
             return True
         if posed.first and step.length == 1 and not (posed.complete and derived):
             simple = any(not side.symbols or side.op == "symbol" for side in claim.args)
-            new = claim.data == "=" and not posed.alike and self.scopes.introduces(step, claim.symbols)
+            one_sided = claim.args[0].free ^ claim.args[1].free
+            new = claim.data == "=" and not has_folds([claim]) and self.scopes.introduces(step, one_sided)
             if (simple and not step.formula.environment) or (new and not posed.complete and not found.rescues):
                 return False
         displayed = step.formula.environment and not posed.naming and all(side.symbols for side in claim.args)

@@ -81,6 +81,8 @@ def _replacement(side: Side, change: Change, transpose: str) -> tuple[Span, list
                 if tree.op == "power"
                 else (span, _raised(tree, texts, script))
             )
+        case "number", Fraction() if value > 9 and r"\frac" in texts[:start] and texts[start - 1] != "{":
+            return span, [f"{{{value}}}"]  # as in `\frac x6`
         case "number", Fraction():
             factor = value == 1 and len(change.path) > 1 and at(side.tree, change.path[1:-1]).op == "mul"
             return span, [] if factor and texts[end : end + 1] not in ([r"\cdot"], [r"\times"], []) else [
@@ -92,10 +94,10 @@ def _replacement(side: Side, change: Change, transpose: str) -> tuple[Span, list
         case "unshift", _:
             return span, [tree.args[0].span]
         case "factor", Fraction():
-            return span, [_written(value) + " ", span]
+            return span, [_written(value) + (r" \cdot " if texts[start].isdigit() else " "), span]
         case (("factor" | "rename"), Symbol()):
             other = next((part.span for part in side.tree.walk() if part.op == "symbol" and part.data == value
-                          and "^" not in texts[slice(*part.span)][len(value.tokens):]), str(value))  # fmt: skip
+                          and ("^" in texts[slice(*part.span)]) == bool(value.above)), str(value))  # fmt: skip
             if change.kind == "rename":
                 return (
                     (span, [other])

@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from lemmata.reader.context.facts import COMPLEX, Fact, defines, relation
+from lemmata.reader.context.completeness import is_declared, shortfall
+from lemmata.reader.context.facts import COMPLEX, FOREIGN, Fact, defines, relation
 from lemmata.reader.context.roles import Role
 from lemmata.reader.context.scope import Context, Scopes
 from lemmata.reader.context.steps import Side, Step
 from lemmata.reader.context.usage import Usage
-from lemmata.reader.formula.tree import UNKNOWN_NOTATION, Symbol, Tree, Unread
+from lemmata.reader.formula.tree import NOT_REAL, UNKNOWN_TERM, Symbol, Tree, Unread
 from lemmata.reader.meaning.indices import has_folds
+from lemmata.reader.meaning.kinds import ANY
 from lemmata.reader.triage.answers import Question
 from lemmata.reader.triage.trials import Known
 
@@ -30,6 +32,7 @@ class Posed:
     first: bool  # it starts its chain
     condition: bool
     complete: bool
+    lacking: str  # why it is not complete, though the author says so
     context: Context
 
     @property
@@ -74,7 +77,7 @@ def _peeled(left: Tree, right: Tree) -> tuple[Tree, Tree] | None:
 class Asker:
     def __init__(self, scopes: Scopes) -> None:
         self.scopes = scopes
-        trees = list(dict.fromkeys(scopes.survey.trees))
+        trees = list(dict.fromkeys(scopes.found.trees))
         for tree in trees:
             trees += [part.inside[1] for part in tree.walk() if part.inside]
         self.usage = Usage(trees)
@@ -86,9 +89,10 @@ class Asker:
         claim = relation(sign, *(operands or sides))
         first = not step.position and left is step.left
         condition = step.is_condition and (left is step.left or step.role is not Role.DEFINED)
-        complete = self.scopes.is_complete(step.place) and not condition and step.role is not Role.DENIED
         context = Context({}, [], set()) if condition else self.scopes.context(step, claim.symbols | _arrays_of(claim))
-        return Posed(step, left, claim, bool(operands), first, condition, complete, context)
+        declared = is_declared(self.scopes, step.place) and not condition and not step.loose
+        lacking = shortfall(self.scopes, step, claim, context) if declared else ""
+        return Posed(step, left, claim, bool(operands), first, condition, declared and not lacking, lacking, context)
 
     def question(self, posed: Posed) -> Question:
         step, context = posed.step, posed.context
@@ -106,9 +110,21 @@ class Asker:
         kinds = {name: fact.tree.data[0] for name, fact in posed.context.shapes.items()}
         symbols |= _arrays_of(claim) & kinds.keys()
         real_only = claim.data != "=" or any(part.op in _REAL_ONLY for part in claim.walk())
-        if real_only and any(kinds.get(name, 0) & COMPLEX for name in claim.symbols):
-            raise Unread(UNKNOWN_NOTATION, "complex numbers")
-        options = tuple((name, self.usage.options(name, kinds.get(name, 0) & ~COMPLEX)) for name in sorted(symbols))
-        return Known(
-            options, tuple((name, posed.context.shapes[name].tree.data[1]) for name in sorted(kinds.keys() & symbols))
-        )
+        described = {name for fact in posed.context.facts if fact.tree.op == "is" for name in fact.tree.symbols}
+        for name in sorted(claim.symbols & kinds.keys()):
+            if kinds[name] & FOREIGN or (kinds[name] & COMPLEX and (real_only or name in described)):
+                raise Unread(NOT_REAL, str(name))
+        used = {
+            part.data if part.op == "function" else part.op
+            for part in claim.walk()
+            if part.op != "norm" or not part.data
+        }
+        meant = {op: self.scopes.convention(posed.step.place, op) for op in ("norm", "inner", "log") if op in used}
+        if unknown := [op for op, value in meant.items() if value == ""]:
+            raise Unread(
+                UNKNOWN_TERM, {"norm": r"\|\cdot\|", "inner": r"\langle\cdot,\cdot\rangle", "log": r"\log"}[unknown[0]]
+            )
+        norm = meant.get("norm") or "either"
+        options = tuple((name, self.usage.options(name, kinds.get(name, 0) & ANY)) for name in sorted(symbols))
+        lengths = tuple((name, posed.context.shapes[name].tree.data[1]) for name in sorted(kinds.keys() & symbols))
+        return Known(options, lengths, norm)

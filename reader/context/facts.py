@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from lemmata.reader.context.roles import Role
 from lemmata.reader.formula.tree import Symbol, Tree, is_zero, number
 from lemmata.reader.source.document import Block
 
-COMPLEX = 16  # added to the kinds of a declaration
+COMPLEX, FOREIGN = 16, 32  # added to the kinds of a declaration; a set or an element of a finite field is foreign
 WORDS = {
     "psd": "positive semidefinite", "pd": "positive definite", "projection": "an orthogonal projection",
     "skew": "skew-symmetric", "fraction": "between 0 and 1", "unit": "of unit length",
@@ -30,7 +31,7 @@ class Place(NamedTuple):
 
 @dataclass(eq=False)
 class Fact:
-    """Its tree is a `relation`, a property (`is`), or a `shape` with the symbol's kinds and lengths."""
+    """Its tree is a `relation`, a property (`is`), a `shape` with a symbol's kinds and lengths, or `anew`."""
 
     tree: Tree
     cue: Cue
@@ -38,6 +39,10 @@ class Fact:
     role: Role
     labels: tuple[str, ...] = ()
     directed: bool = False  # by `% lemmata: given`
+    tentative: bool = False  # it may excuse a failure, and supports no proof
+    local: bool = False  # it holds only in its sentence
+    until: float = math.inf  # the last chain that it holds for
+    follows: bool = False  # it was found to follow from what came before
     withdrawn: bool = False  # the reader suspects it, so nothing may rest on it
 
 

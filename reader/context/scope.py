@@ -8,13 +8,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from lemmata.reader.context.facts import Fact, Place, defines, is_equation
+from lemmata.reader.context.inventory import Inventory
 from lemmata.reader.context.roles import Role
 from lemmata.reader.context.steps import Step
-from lemmata.reader.context.survey import Survey
 from lemmata.reader.formula.tree import Symbol, Tree
 from lemmata.reader.source.document import Block
 
-_CLOSED = ("statement", "proof", "assumption", "aside")  # what is said in one of these stays in it
+_CLOSED = ("statement", "proof", "assumption", "definition", "aside")  # what is said in one of these stays in it
 _NEAR = 6  # sentences
 _LOOKED_AT = 40  # facts about one symbol, backwards from a relation
 _MOST_SYMBOLS, _MOST_EQUATIONS, _MOST_ORDERS = 24, 4, 6
@@ -28,34 +28,34 @@ class Context:
 
 
 class Scopes:
-    def __init__(self, survey: Survey) -> None:
-        self.survey = survey
+    def __init__(self, found: Inventory) -> None:
+        self.found = found
         self.about: dict[Symbol, list[Fact]] = defaultdict(list)
         self.labelled: dict[str, list[Fact]] = defaultdict(list)
         self.shapes: dict[Symbol, set[Tree]] = defaultdict(set)
         self.values: dict[Symbol, set[Tree]] = defaultdict(set)
         self.described: dict[Symbol, set[int]] = defaultdict(set)  # the paragraphs that introduce it
-        for fact in sorted(survey.facts, key=lambda fact: fact.place.sentence):
+        for fact in sorted(found.facts, key=lambda fact: fact.place.sentence):
             for name in fact.tree.symbols:
                 self.about[name].append(fact)
             for label in {*fact.labels, *(label for block in fact.place.within(*_CLOSED) for label in block.labels)}:
                 self.labelled[label].append(fact)
-            if found := defines(fact.tree):
-                self.values[found[0]].add(found[1])
-            elif fact.tree.op != "relation" and fact.tree.args[0].op == "symbol":
+            if given := defines(fact.tree):
+                self.values[given[0]].add(given[1])
+            elif fact.tree.op in ("is", "shape") and fact.tree.args[0].op == "symbol":
                 self.shapes[fact.tree.args[0].data].update([fact.tree] * (fact.tree.op == "shape"))
                 self.described[fact.tree.args[0].data].update([fact.place.paragraph] * fact.role.sets)
         self.cited: dict[Block | int, list[str]] = defaultdict(list)
-        for place, label in survey.references:
+        for place, label in found.references:
             self.cited[place.sentence].append(label)
             for block in place.within("statement", "proof"):
                 self.cited[block].append(label)
-        self.directed = [fact for fact in survey.facts if fact.directed]
+        self.directed = [fact for fact in found.facts if fact.directed]
 
     def context(self, step: Step, symbols: Iterable[Symbol]) -> Context:
         """The facts about some symbols, and about the symbols of those facts in turn."""
         place = step.place
-        blocks = _reached(place)
+        blocks = reached(place)
         labels = [label for key in (place.sentence, place.sentence - 1) for label in self.cited.get(key, ())]
         cited = {fact for label in labels for fact in self.labelled.get(label, ())}
         cited |= {
@@ -83,6 +83,11 @@ class Scopes:
         )
         for fact in found.facts:
             only = (given := defines(fact.tree)) and len(self.values[given[0]]) == 1 and fact.role is Role.DEFINED
+            # Far from a proof, a letter in another section may well be another thing.
+            same = fact.place.within("section")[:1] == place.within("section")[:1]
+            only = only and (same or bool(place.within("statement", "proof")))
+            if place.within("aside") and place.within("aside") != fact.place.within("aside") and fact not in cited:
+                continue
             if only or fact in cited or _is_near(fact, place) or set(fact.place.within("statement")) & blocks:
                 found.close.add(fact)
         return found
@@ -98,7 +103,11 @@ class Scopes:
             return count < _MOST_ORDERS and (fact in cited or fact.role.sets or (local and fact.role is Role.REASON))
         if given := defines(fact.tree):
             others = [other for other in found.facts if (d := defines(other.tree)) and d[0] == given[0]]
-            return given[0] == name and (not others or (local and len(others) < 3))
+            # A later definition replaces an earlier one, unless it is derived.
+            kept = all(
+                other.follows or other.role is Role.DERIVED or other.place.chain == fact.place.chain for other in others
+            )
+            return given[0] == name and (not others or (local and len(others) < 3 and (kept or fact in cited)))
         count = sum(is_equation(other.tree) and not defines(other.tree) for other in found.facts)
         return fact in cited or (count < _MOST_EQUATIONS and (local or fact.role is Role.ASSUMED))
 
@@ -109,11 +118,18 @@ class Scopes:
         recent = facts[max(0, end - _LOOKED_AT) : end][::-1]
         stated = [fact for block in blocks for label in block.labels for fact in self.labelled.get(label, ())]
         extra = sorted({*cited, *stated, *self.directed, *facts[:3]} - set(recent), key=lambda fact: -fact.place.chain)
-        introduced = -1
+        introduced = anew = -1
         for fact in (*recent, *(fact for fact in extra if name in fact.tree.symbols)):
             if fact.withdrawn or (fact.place.chain == place.chain and fact.tree.op == "relation"):
                 continue
             own = fact in cited or fact.directed or bool(set(fact.place.within("statement")) & blocks)
+            if fact.tree.op == "anew":
+                if fact.place.sentence <= place.sentence and set(fact.place.within(*_CLOSED)) <= blocks:
+                    anew = max(anew, fact.place.sentence)
+                continue
+            about_it = fact.tree.op == "is" or (defines(fact.tree) or (None,))[0] == name
+            if about_it and fact.place.sentence < anew and not own:
+                continue
             if (fact.place.sentence >= introduced or own) and self._reaches(fact, name, place, blocks, cited):
                 yield fact
                 if fact.tree.op == "shape" and fact.role is Role.DEFINED and len(self.described[name]) > 1:
@@ -122,11 +138,16 @@ class Scopes:
     def _reaches(self, fact: Fact, name: Symbol, place: Place, blocks: set[Block], cited: set[Fact]) -> bool:
         there = fact.place
         statements = set(there.within("statement"))
+        if fact.tree.op != "shape":
+            ended = place.chain > fact.until or (fact.local and there.sentence != place.sentence)
+            passing = fact.role in (Role.ASSUMED, Role.CASE) and not there.within("statement", "assumption")
+            if ended or fact.tentative or (passing and not set(there.within("item")) <= blocks):
+                return False
         if statements & blocks and place.within("proof") and not there.within("proof"):
             return fact.role.sets or fact.tree.op == "shape"  # a proof may not lean on what it proves
         if fact.directed:
             return there.sentence <= place.sentence and set(there.within("section", *_CLOSED)) <= blocks
-        if there.sentence > place.sentence and there.sentence not in self.survey.explaining:
+        if there.sentence > place.sentence and there.sentence not in self.found.explaining:
             return False
         if (there.sentence, there.chain) > (place.sentence, place.chain):
             if not (fact.role.sets or fact.role is Role.REASON or fact.tree.op == "shape"):
@@ -137,7 +158,8 @@ class Scopes:
             return True
         given = defines(fact.tree)
         if not set(there.within(*_CLOSED)) <= blocks:
-            lasting = fact.tree.op == "shape" or (given and fact.role is Role.DEFINED and given[1].symbols)
+            defining = fact.role is Role.DEFINED or (there.within("definition") and fact.role is not Role.CASE)
+            lasting = fact.tree.op == "shape" or (given and defining and given[1].symbols)
             unique = len((self.values if given else self.shapes)[name]) == 1
             return bool(lasting and unique and not there.within("aside"))
         if statements & blocks:
@@ -161,10 +183,11 @@ class Scopes:
 
         def might_be_meant(fact: Fact) -> bool:
             given, ahead = defines(fact.tree), fact.place.sentence - place.sentence
-            if fact.tree.op == "shape" or fact.withdrawn or fact.place.chain == place.chain or fact in known:
+            if fact.tree.op in ("shape", "anew") or fact.withdrawn or fact.place.chain == place.chain or fact in known:
                 return False
             if _is_constant(fact):  # `t = 0` makes nearly anything true
-                return fact.role.sets and fact.place.chain < place.chain and _is_near(fact, place)
+                solution = step.length == 1 and 0 <= ahead <= 1
+                return solution or (fact.role.sets and fact.place.chain < place.chain and _is_near(fact, place))
             about = fact.tree.symbols <= symbols or (given is not None and given[0] in symbols)
             explains = fact.role.sets or fact.role is Role.REASON or fact.tree.op == "is"
             return about and (ahead <= 0 or (ahead <= _NEAR and explains) or (later and given is not None))
@@ -176,19 +199,22 @@ class Scopes:
         """Whether a relation is the first to have one of some symbols, as `A = U \\Lambda U^T` may be."""
         return any(self.about[name][0].place.chain == step.place.chain for name in symbols if self.about.get(name))
 
+    def convention(self, place: Place, op: str) -> str | None:
+        """What was last said of an operation in the sections around a place, or else all through the paper."""
+        said = [each for each in self.found.conventions if each.op == op]
+        around = [
+            each
+            for each in said
+            if each.place.sentence <= place.sentence and set(each.place.within("section", *_CLOSED)) <= reached(place)
+        ]
+        values = {each.value for each in around[-1:] or said}
+        return values.pop() if len(values) == 1 and (around or "" not in values) else None
+
     def hints(self, place: Place, letter: str) -> frozenset[str]:
         """Words such as "unit" that the text uses of a letter near a place."""
-        said = self.survey.hints.get(letter, [])
+        said = self.found.hints.get(letter, [])
         first, last = (bisect.bisect(said, place.sentence + step, key=lambda each: each[0]) for step in (-80, 5))
         return frozenset(word for _, word in said[first:last])
-
-    def is_complete(self, place: Place) -> bool:
-        return any(_covers(there, place) for there in self.survey.complete)
-
-    def has_gap(self, place: Place, symbols: Iterable[Symbol]) -> bool:
-        """Whether a condition on one of these symbols was seen, and not read."""
-        letters = {name.letter for name in symbols}
-        return any(letters & about and _covers(there, place) for there, about in self.survey.gaps)
 
 
 def _is_constant(fact: Fact) -> bool:
@@ -196,20 +222,8 @@ def _is_constant(fact: Fact) -> bool:
     return given is not None and not given[1].symbols
 
 
-def _reached(place: Place) -> set[Block]:
+def reached(place: Place) -> set[Block]:
     return {*place.blocks, *(block.proves for block in place.blocks if block.proves)}
-
-
-def _covers(there: Place, place: Place) -> bool:
-    """Whether what is said there holds here: in all of its statement and proof, or to the end of its section."""
-    closed = set(there.within(*_CLOSED))
-    if closed:
-        return closed <= _reached(place)
-    return (
-        there.sentence <= place.sentence + 1
-        and set(there.within("section")) <= set(place.blocks)
-        and (there.sentence <= place.sentence or there.paragraph == place.paragraph)
-    )
 
 
 def _is_near(fact: Fact, place: Place) -> bool:

@@ -59,6 +59,7 @@ class Step:
     length: int  # of its chain
     loose: bool  # words beside it may weaken it
     varied: bool = False  # its sentence may change what was set before
+    plain: bool = True  # every word of its sentence was read
     skipped: bool = False
     earlier: Side | None = None  # the last side of the row above, if this row repeats that one's left side
     facts: list[Fact] = field(default_factory=list)  # those that it gives later lines

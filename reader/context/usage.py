@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from lemmata.reader.formula.chains import LOEWNER, ORDERS
+from lemmata.reader.formula.clean import word_of
 from lemmata.reader.formula.tree import Symbol, Tree, is_zero
-from lemmata.reader.meaning.kinds import COLUMN, KINDS, MATRIX, ROW, SCALAR, Options
+from lemmata.reader.meaning.kinds import ANY, COLUMN, KINDS, MATRIX, ROW, SCALAR, Options
 from lemmata.reader.meaning.shapes import constant
 
 
@@ -24,6 +26,7 @@ class Usage:
         self.scalars: set[Symbol] = set()
         self.arrays: set[Symbol] = set()
         self.likely_arrays: set[Symbol] = set()
+        self.families: dict[tuple[str, bool], set[int]] = defaultdict(set)  # the declared kinds of `x_i`, by stem
         alike: list[list[Symbol]] = []
         for tree in trees:
             for part in tree.walk():
@@ -43,7 +46,8 @@ class Usage:
         elif op == "trace" or (op == "relation" and tree.data in LOEWNER):
             self.arrays.update(name for arg in args for name in _summands(arg))
         elif op == "shape":
-            kinds = tree.data[0]
+            kinds, name = tree.data[0], args[0].data
+            self.families[name.stem, bool(name.below or name.above)].add(kinds & ANY)
             (self.scalars if kinds & SCALAR else self.arrays).update(_summands(args[0]))
         elif op == "is":
             (self.scalars if tree.data in ("positive", "nonnegative", "fraction") else self.arrays).update(
@@ -65,6 +69,16 @@ class Usage:
     def options(self, name: Symbol, declared: int = 0) -> Options:
         if declared:
             return tuple((kind, 3 * (kind == ROW != declared)) for kind in KINDS if kind & declared)
+        usual = self._by_use(name)
+        others = self.families.get((name.stem, True), set()) if name.below or name.above else set()
+        if len(others) != 1 or others & {SCALAR, ANY} or name in self.scalars:
+            return usual
+        [kinds] = others  # what `w_1` is declared to be, `w_i` most likely is
+        return tuple(
+            sorted(((kind, cost if kind & kinds else cost + 7) for kind, cost in usual), key=lambda each: each[1])
+        )
+
+    def _by_use(self, name: Symbol) -> Options:
         scalar, array = name in self.scalars, name in self.arrays
         if name.opaque:
             return self._of_term(name, scalar and not array)
@@ -89,7 +103,11 @@ class Usage:
             order = (MATRIX, COLUMN, SCALAR, ROW) if rest[:3] == ["^", "{", "2"] else (COLUMN, MATRIX, SCALAR, ROW)
         elif not scalar and (name in self.arrays or name in self.likely_arrays):
             order = (MATRIX, COLUMN, SCALAR, ROW) if Symbol(first).capital else (COLUMN, MATRIX, SCALAR, ROW)
-        elif not scalar and any(Symbol(word).capital for word in (rest if r"\math" in first else [first])):
+        elif not scalar and (
+            first == r"\frac"
+            or word_of(first)[:1].isupper()
+            or any(Symbol(word).capital for word in (rest if r"\math" in first else [first]))
+        ):
             order = (MATRIX, SCALAR, COLUMN, ROW)  # as scalars, any two would commute
         else:
             order = (SCALAR, COLUMN, MATRIX, ROW)

@@ -168,7 +168,8 @@ def _pieces(tokens: list[Token], environment: str) -> Iterator[tuple[Side, str]]
             while end < len(tokens) and tokens[end].text in _LAYOUT:
                 end += 1
             if not piece or end == len(tokens) or _joins(tokens, at, end, last, environment):
-                at = end
+                repeated = end < len(tokens) and tokens[end].text == last and last in ("+", "=")  # across a line break
+                at = end + repeated
                 continue
             ends = True
         elif text.startswith("\\text{"):

@@ -156,7 +156,7 @@ def _command(tokens: Sequence[Token], at: int, depth: int, script: bool) -> tupl
         inner, end = argument(tokens, at)
         if tokens[end - 1].text != "}" or len(inner) == end - at:
             return [token], at + 1
-        body = clean(inner, depth)
+        body = _with_fraction(clean(inner, depth), tokens[at:end])
         if len(body) == 1 and not body[0].text.isdigit() and body[0].text not in ("{", "}"):
             return [merged(body[0].text, tokens[at:end])], end
         return _braced(body, tokens[at:end]), end
@@ -197,6 +197,18 @@ def _command(tokens: Sequence[Token], at: int, depth: int, script: bool) -> tupl
     if text in _FONTS or text in _TEXTS or text in _ACCENTS:
         return _dressed(tokens, at, depth, script)
     return [token._replace(text=_SAME.get(text, text))], at + 1
+
+
+def _with_fraction(group: list[Token], whole: Sequence[Token]) -> list[Token]:
+    """`{a \\over b}` as `\\frac{a}{b}`."""
+    at = next((at for at, token in enumerate(group) if token.text == r"\over"), 0)
+    if not at:
+        return group
+    return [
+        merged(r"\frac", whole),
+        *_braced(group[:at], [merged("", whole)]),
+        *_braced(group[at + 1 :], [merged("", whole)]),
+    ]
 
 
 def _text(tokens: Sequence[Token]) -> str:

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 _TRANSPOSES = frozenset([r"\top", r"\mathsf{T}", r"\mathrm{T}", r"\mathtt{T}", r"\mathbf{T}"])
 _MARKS = commands("prime perp circ sharp flat bullet diamond infty | natural") | {"*", "'", "H", r"\mathsf{H}"}
 _IDENTITY = re.compile(r"(\\math(bf|rm|bb|sf)\{)*I\}*|\\operatorname\{Id\}")
-_USUALLY_FUNCTIONS = frozenset("fghpq") | commands("phi varphi psi ell Gamma")
 _STEPS = re.compile(r"\(([ijklmnstNT]|\\tau|\\ell)?[+-]?\d*\)")
 _PREFIXES = ("d", r"\mathrm{d}", r"\delta", r"\Delta")
 
@@ -157,7 +156,8 @@ def _label_end(parser: Parser, name: Symbol, above: Range) -> int:
         return at
     spelled = all(len(text) == 1 and text.isalpha() for text in rest) and (len(rest) > 2 or "".join(rest).isupper())
     lettered = any(letter_of(text) for text in rest)
-    counts_steps = name.stem in parser.notation.iterates and (lettered or rest in (("0",), ("1",)))
+    counts_steps = name.stem in parser.notation.iterates and (lettered or rest in (("0",), ("1",)) or name.capital)
+    counts_steps = counts_steps or (rest[0] in parser.notation.counters and name.letter.islower() and name.letter > "c")
     if (
         (spelled and len(rest) > 1)
         or counts_steps
@@ -189,12 +189,7 @@ def _is_call(parser: Parser, stem: str, at: int, scripted: bool = False) -> bool
         return True
     if stem in known.called:
         return not scripted or stem not in known.bare
-    return (
-        stem not in known.bare
-        and not scripted
-        and (stem in _USUALLY_FUNCTIONS or r"\math" in stem or stem == r"\sigma")
-        and r"\mathbf" not in stem
-    )
+    return stem not in known.bare and not scripted  # a factor would stand without brackets somewhere
 
 
 def _is_index(parser: Parser, name: Symbol, after: Sequence[str]) -> bool:

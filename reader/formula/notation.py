@@ -18,6 +18,8 @@ _ITERATE = re.compile(
     rf"{_NAME} \^ \{{ [a-z] \+ 1 \}} (?:&|=|:=|\\gets|- \1 )|(?:\\\||\\lVert|\\langle) {_NAME}{_STEP} -"
     rf"|\( {_NAME}{_STEP} \) \^ (?:T|\\top)"
 )
+_LAYER = re.compile(r"(?<!\S)(\S*[A-Z]\}*) \^ (?:1 |l |\\ell |\{ (?:l|\\ell) [+-] 1 \})")
+_COUNTER = re.compile(r"[a-z]\}* \^ \{ ([a-z]) \+ 1 \} (?:& )?=")
 _SIGNED = re.compile(rf"{_NAME} \^ -(?= |$)")
 _FUNCTION = re.compile(rf"^{_NAME} : .* \\(?:to|mapsto) ")
 _PRIMED = re.compile(r"(?<!\S)(\S*[A-Z]\}*) ' \1 ")
@@ -30,6 +32,7 @@ class Notation:
     called: frozenset[str] = frozenset()  # stems seen with brackets that no product would need
     bare: frozenset[str] = frozenset()  # stems seen with no bracket after them
     iterates: frozenset[str] = frozenset()  # stems whose superscripts count steps
+    counters: frozenset[str] = frozenset()  # the letters of those superscripts
     signed: frozenset[str] = frozenset()  # stems such as the P of `P^-`, whose `P^+` is then no pseudoinverse
     transposes: frozenset[str] = frozenset(["T"])  # which of `T`, `t` and `'` transpose
 
@@ -43,9 +46,9 @@ def uses(tokens: Sequence[Token]) -> tuple[set[str], set[str]]:
         end = at + 1
         while end < len(tokens) and tokens[end].text in ("_", "^", "'"):
             end = end + 1 if tokens[end].text == "'" else argument(tokens, end + 1)[1]
-        if end >= len(tokens) or tokens[end].text != "(":
+        if end >= len(tokens) or tokens[end].text not in ("(", "["):
             bare.add(token.text)
-        elif all(each.text != "^" for each in tokens[at:end]) and is_argument(tokens, end):
+        elif tokens[end].text == "(" and all(each.text != "^" for each in tokens[at:end]) and is_argument(tokens, end):
             called.add(token.text)
     return called, bare
 
@@ -85,6 +88,7 @@ def notation(formulas: Iterable[Sequence[Token]]) -> Notation:
     bare: set[str] = set()
     functions: set[str] = set()
     iterates: set[str] = set()
+    counters: set[str] = set()
     signed: set[str] = set()
     counts: Counter[str] = Counter()
     for tokens in formulas:
@@ -96,6 +100,8 @@ def notation(formulas: Iterable[Sequence[Token]]) -> Notation:
         functions.update(_FUNCTION.findall(text))
         if "^" in text:
             iterates.update(stem for stems in _ITERATE.findall(text) for stem in stems if letter_of(stem))
+            iterates.update(_LAYER.findall(text))
+            counters.update(_COUNTER.findall(text))
             signed.update(_SIGNED.findall(text))
             counts["top"] += len(re.findall(r"\^ (\\top|\\math(sf|rm)\{T\})", text))
             counts["T"] += len(re.findall(r"(?<!\} )\^ T [^+=-]", text))
@@ -105,4 +111,4 @@ def notation(formulas: Iterable[Sequence[Token]]) -> Notation:
     transposes = {mark for mark in ("'", "t") if 10 * counts[mark] > usual}
     if "T" not in bare or 5 * counts["T"] >= counts["top"]:
         transposes.add("T")
-    return Notation(*map(frozenset, (functions, called, bare, iterates, signed, transposes)))
+    return Notation(*map(frozenset, (functions, called, bare, iterates, counters, signed, transposes)))

@@ -136,7 +136,8 @@ class Parser(Cursor):
             below = self.factors(dots=False)
             cut = 1 if top.op == below[0].op == "number" else len(below)
             bottom = self._product(below[:cut])
-            factors = [Tree("div", [top, bottom], "loose" if cut > 1 else None, (start, bottom.span[1])), *below[cut:]]
+            ending = "loose" if cut > 1 else "open" if below[cut:] else None
+            factors = [Tree("div", [top, bottom], ending, (start, bottom.span[1])), *below[cut:]]
             if self.peek() in _TIMES:
                 self.at += 1
                 factors += self.factors()

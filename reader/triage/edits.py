@@ -13,6 +13,7 @@ from lemmata.reader.meaning.shapes import constant
 Path = tuple[int, ...]
 _REVERSED = {"<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le", r"\preceq": r"\succeq", r"\succeq": r"\preceq",
              r"\prec": r"\succ", r"\succ": r"\prec"}  # fmt: skip
+RARER = ("factor", "drop", "rename")
 _RAISED = ("symbol", "add", "mul", "norm", "abs", "inner", "div")
 
 
@@ -72,8 +73,7 @@ def changes(claim: Tree, scalars: Sequence[Symbol], names: Sequence[Symbol]) -> 
     found = [change for side in (1, 0) for change in _within(claim.args[side], (side,), claim, scalars, names)]
     if claim.data in _REVERSED:
         found.append(Change((), "relation", _REVERSED[claim.data]))
-    late = ("factor", "drop", "rename")
-    yield from sorted(found, key=lambda change: (change.path[:1] != (1,), change.kind in late))
+    yield from sorted(found, key=lambda change: (change.path[:1] != (1,), change.kind in RARER))
 
 
 def adds_minus(claim: Tree, change: Change) -> bool:

@@ -58,7 +58,8 @@ def _failing(question: Question, trials: Sequence[Trial]) -> Answer:
     conditions = closed(claim, (), question.facts, definitions=False)
     shown = tried(claim, conditions, question.known, trials[0].setting.variant)
     shown = shown if shown.point else trials[0]
-    plain = not any(name.opaque for name in claim.symbols) or same_symbols(claim)
+    told = frozenset().union(*(fact.symbols for fact in question.close))
+    plain = not any(name.opaque for name in (claim.args[0].free ^ claim.args[1].free) - told)
     # Many edits make an inequality hold, so one that does says little.
     repairs = find_repairs(question, trials) if question.complete or (plain and claim.data == "=") else []
     if repairs and (under := _under(question, repairs[0])).seems is not Seems.TRUE:

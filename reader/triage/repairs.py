@@ -65,7 +65,14 @@ def find_repairs(question: Question, trials: Sequence[Trial]) -> list[Repair]:
             found[change] = Repair(change, mended.setting.facts, mended.statement(), setting.variant)
             if len(found) == _MOST_REPAIRS:
                 break
-    return sorted(found.values(), key=lambda repair: (len(repair.facts), edits.adds_minus(claim, repair.change)))
+    return sorted(
+        found.values(),
+        key=lambda repair: (
+            len(repair.facts),
+            edits.adds_minus(claim, repair.change),
+            repair.change.kind in edits.RARER,
+        ),
+    )
 
 
 def same_symbols(claim: Tree) -> bool:

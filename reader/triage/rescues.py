@@ -37,7 +37,7 @@ _KINDS = {"positive": SCALAR, "fraction": SCALAR, "unit": COLUMN | ROW}
 # These are true of so few claims' symbols that they excuse a claim only if the text uses such a word of them.
 _HINTED = {
     "unit": {"unit", "normalis", "normaliz", "orthonormal", "eigenvec", "sphere"},
-    "diagonal": {"diagonal", "commut"},
+    "diagonal": {"diagonal", "commut", "circulant", "rotation", "degree"},
     "skew": {"skew"},
     "idempotent": {"project", "idempot", "hat matri"},
     "projection": {"project", "idempot", "hat matri"},
@@ -81,6 +81,8 @@ def rescues(trial: Trial, hints: Mapping[str, frozenset[str]]) -> Iterator[Found
             continue
         words = WORDS.get(name, name)
         subjects = free_symbols(trial, _KINDS.get(name, MATRIX))
+        if name in ("idempotent", "projection") and any(part.op == "det" for part in setting.claim.walk()):
+            continue  # most projections make both sides 0
         if name == "skew":
             subjects = [each for each in subjects if "skew" in hints.get(each.data.letter, ())]
         groups = [[each] for each in subjects] if name in ("idempotent", "projection", "skew") else [subjects]

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from lemmata.reader.context.facts import defines, is_equation
 from lemmata.reader.formula.tree import Symbol, Tree, Unread, is_zero
+from lemmata.reader.meaning.points import Seems
 from lemmata.reader.triage.trials import Known, Setting, Trial, pruned, tried, variants_of
 
 _MOST_DEFINITIONS = 10
@@ -85,6 +87,15 @@ def may_hold(setting: Setting) -> bool:
     return not once
 
 
+def _has_no_value(claim: Tree, facts: Sequence[Tree], known: Known, variant: str) -> bool:
+    """A root or a logarithm is taken to have a value, unless the text says otherwise, as by `x < 0`."""
+    conditions = closed(claim, (), facts, definitions=False)
+    if not conditions or not any(part.op == "sqrt" or part.data == "log" for part in claim.walk()):
+        return False
+    trial = tried(claim, conditions, known, variant)
+    return bool(trial.point) and trial.seems is Seems.UNKNOWN
+
+
 def search(claim: Tree, facts: Sequence[Tree], known: Known) -> list[Trial]:
     """The trials that were made. If one holds it is the last, with only the facts that it needs."""
     made: list[Trial] = []
@@ -95,7 +106,9 @@ def search(claim: Tree, facts: Sequence[Tree], known: Known) -> list[Trial]:
         plans += [(each, variant) for variant in variants_of([claim, *filter(is_equation, each)])]
     for each, variant in plans:
         made.append(trial := tried(claim, each, known, variant))
-        if trial.holds:
+        if trial.holds and _has_no_value(claim, facts, known, variant):
+            made[-1] = replace(trial, seems=Seems.UNKNOWN)
+        elif trial.holds:
             # Random points may miss where an inequality needs its conditions.
             made[-1] = pruned(
                 trial, kept=lambda fact: claim.data != "=" and is_condition(fact) and fact.symbols <= claim.symbols

@@ -28,11 +28,19 @@ class Known:
 
     options: tuple[tuple[Symbol, Options], ...]
     lengths: tuple[tuple[Symbol, tuple[Tree, ...]], ...]
+    norm: str = "either"  # what plain bars mean around a matrix: "2", "F" or either
     rigid: bool = True
 
 
+def _with_norm(order: str, tree: Tree) -> Tree:
+    return Tree("norm", tree.args, order) if tree.op == "norm" and not tree.data else tree
+
+
 def _loose_quotient(tree: Tree) -> Tree:
-    """`a/bc` as (a/b) c."""
+    """`a/bc` as (a/b) c, and `1/2c` as 1/(2c)."""
+    if tree.op == "mul" and tree.args[0].op == "div" and tree.args[0].data == "open":
+        top, bottom = tree.args[0].args
+        return Tree("div", [top, Tree("mul", [bottom, *tree.args[1:]])])
     if tree.op != "div" or tree.data != "loose":
         return tree
     first, *rest = tree.args[1].args
@@ -48,7 +56,7 @@ def _entrywise(tree: Tree) -> Tree:
 
 # Other ways to take the same notation. A claim holds if it does in one, and is an error only if it fails in all.
 VARIANTS: dict[str, Callable[[Tree], Tree]] = {
-    "frobenius": lambda tree: Tree("norm", tree.args, "F") if tree.op == "norm" and not tree.data else tree,
+    "frobenius": functools.partial(_with_norm, "F"),
     "quotient": _loose_quotient,
     "entrywise": _entrywise,
     "length": lambda tree: Tree("abs", tree.args, "length") if tree.op == "abs" else tree,  # `|x|` as a norm
@@ -110,6 +118,8 @@ class Setting:
     def prepared(self, claim: Tree) -> tuple[Tree, ...]:
         """The facts that are no definitions, and then a claim, ready for their shapes."""
         trees = [self.expanded(tree) for tree in (*self.others, claim)]
+        if self.known.norm != "either":
+            trees = [tree.rewritten(functools.partial(_with_norm, self.known.norm)) for tree in trees]
         if self.variant:
             trees = [tree.rewritten(VARIANTS[self.variant]) for tree in trees]
         arrays = {

@@ -1,0 +1,48 @@
+"""All that one pass through a document collects."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from lemmata.reader.context.facts import Fact, Place, as_property
+from lemmata.reader.context.steps import Step
+from lemmata.reader.formula.tree import Tree
+from lemmata.reader.source.document import Note
+
+
+class Gap(NamedTuple):
+    """A condition that was seen, and not read in full."""
+
+    place: Place
+    line: int
+    letters: frozenset[str]  # those that it is about; empty if it may be about any
+
+
+class Convention(NamedTuple):
+    """What the text says of an operation: "2" or "F" for its norm, or "" for something that we cannot follow."""
+
+    place: Place
+    op: str
+    value: str
+
+
+@dataclass
+class Inventory:
+    steps: list[Step] = field(default_factory=list)
+    facts: list[Fact] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    complete: list[Place] = field(default_factory=list)  # where the author declares the context whole
+    gaps: list[Gap] = field(default_factory=list)
+    conventions: list[Convention] = field(default_factory=list)
+    references: list[tuple[Place, str]] = field(default_factory=list)
+    explaining: set[int] = field(default_factory=set)  # sentences that start with "Here"
+    # By letter: the sentences that use a word such as "unit" of it.
+    hints: dict[str, list[tuple[int, str]]] = field(default_factory=dict)
+    trees: list[Tree] = field(default_factory=list)  # of every side that was read
+
+    def add(self, fact: Fact) -> Fact:
+        fact.tree = as_property(fact.tree)
+        self.facts.append(fact)
+        self.trees.append(fact.tree)
+        return fact

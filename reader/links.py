@@ -110,7 +110,7 @@ class Linker:
             return "its sides differ inside an operator whose meaning is unknown"
         if posed.left in self.blamed and (not found.repairs or any(r.change.path[:1] == (0,) for r in found.repairs)):
             return f"its left side is the one found wrong at line {self.blamed[posed.left]}"
-        if posed.complete:
+        if posed.complete or found.clash:
             return ""
         later = any(map(is_equation, found.repairs[0].facts))
         others = self.scopes.elsewhere(step, claim.symbols, posed.context.facts, later)

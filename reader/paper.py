@@ -82,7 +82,7 @@ class _Reader:
         derived = step.role is Role.DERIVED
         if posed.condition:
             return False
-        if found.repairs:
+        if found.repairs or found.clash:
             return True
         if posed.first and step.length == 1 and not (posed.complete and derived):
             simple = any(not side.symbols or side.op == "symbol" for side in claim.args)
@@ -106,8 +106,14 @@ def _is_worth_trying(posed: Posed) -> bool:
     claim, facts = posed.claim, [fact.tree for fact in posed.context.facts]
     if posed.condition:
         return claim.data == "=" and posed.alike and not posed.naming
-    if posed.naming and not any(is_equation(fact) and claim.args[0].data in fact.symbols for fact in facts):
+    if (
+        posed.naming
+        and not posed.firm
+        and not any(is_equation(fact) and claim.args[0].data in fact.symbols for fact in facts)
+    ):
         return False
+    if posed.naming and posed.firm:  # even a definition must fit the declared shapes
+        return True
     told = frozenset().union(*(fact.symbols for fact in facts))
     shared = claim.args[0].symbols & claim.args[1].symbols
     strange = sorted(name for name in claim.symbols - told - shared if name.opaque)

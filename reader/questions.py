@@ -34,6 +34,7 @@ class Posed:
     complete: bool
     lacking: str  # why it is not complete, though the author says so
     context: Context
+    firm: bool
 
     @property
     def naming(self) -> bool:
@@ -91,8 +92,11 @@ class Asker:
         condition = step.is_condition and (left is step.left or step.role is not Role.DEFINED)
         context = Context({}, [], set()) if condition else self.scopes.context(step, claim.symbols | _arrays_of(claim))
         declared = is_declared(self.scopes, step.place) and not condition and not step.loose
+        firm = not condition and not step.varied and self.scopes.fixes_shapes(step.place, claim, context)
         lacking = shortfall(self.scopes, step, claim, context) if declared else ""
-        return Posed(step, left, claim, bool(operands), first, condition, declared and not lacking, lacking, context)
+        return Posed(
+            step, left, claim, bool(operands), first, condition, declared and not lacking, lacking, context, firm
+        )
 
     def question(self, posed: Posed) -> Question:
         step, context = posed.step, posed.context
@@ -102,7 +106,7 @@ class Asker:
         follows = (not posed.first or step.role is Role.DERIVED or step.length > 1) and not step.varied
         close = frozenset(fact.tree for fact in context.close if follows or fact.place.sentence == step.place.sentence)
         facts = tuple(fact.tree for fact in context.facts)
-        return Question(posed.claim, facts, known, hints, posed.complete, not posed.condition, close)
+        return Question(posed.claim, facts, known, hints, posed.complete, not posed.condition, close, posed.firm)
 
     def known(self, posed: Posed, more: Sequence[Fact] = ()) -> Known:
         claim = posed.claim

@@ -199,6 +199,21 @@ class Scopes:
         """Whether a relation is the first to have one of some symbols, as `A = U \\Lambda U^T` may be."""
         return any(self.about[name][0].place.chain == step.place.chain for name in symbols if self.about.get(name))
 
+    def fixes_shapes(self, place: Place, claim: Tree, context: Context) -> bool:
+        """Whether a claim's matrices were declared just before it, with lengths that no equation relates."""
+        declared = [context.shapes[name] for name in claim.symbols & context.shapes.keys()]
+        declared = [fact for fact in declared if fact.tree.data[1]]
+        own = reached(place)
+        if not all(_is_near(fact, place) or own & set(fact.place.within("statement")) for fact in declared):
+            return False
+        lengths = {name for fact in declared for length in fact.tree.data[1] for name in length.symbols}
+        related = any(
+            is_equation(fact.tree) and fact.tree.symbols <= lengths for name in lengths for fact in self.about[name]
+        )
+        square = any(fact.tree.op == "is" for fact in context.facts if len(set(_lengths_of(fact, context))) > 1)
+        once = all(len({tree.data[1] for tree in self.shapes[fact.tree.args[0].data]} - {()}) == 1 for fact in declared)
+        return len(lengths) > 1 and once and not related and not square
+
     def convention(self, place: Place, op: str) -> str | None:
         """What was last said of an operation in the sections around a place, or else all through the paper."""
         said = [each for each in self.found.conventions if each.op == op]
@@ -215,6 +230,11 @@ class Scopes:
         said = self.found.hints.get(letter, [])
         first, last = (bisect.bisect(said, place.sentence + step, key=lambda each: each[0]) for step in (-80, 5))
         return frozenset(word for _, word in said[first:last])
+
+
+def _lengths_of(fact: Fact, context: Context) -> tuple[Tree, ...]:
+    declared = context.shapes.get(fact.tree.args[0].data)
+    return declared.tree.data[1] if declared else ()
 
 
 def _is_constant(fact: Fact) -> bool:

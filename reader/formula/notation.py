@@ -22,7 +22,7 @@ _LAYER = re.compile(r"(?<!\S)(\S*[A-Z]\}*) \^ (?:1 |l |\\ell |\{ (?:l|\\ell) [+-
 _COUNTER = re.compile(r"[a-z]\}* \^ \{ ([a-z]) \+ 1 \} (?:& )?=")
 _SIGNED = re.compile(rf"{_NAME} \^ -(?= |$)")
 _FUNCTION = re.compile(rf"^{_NAME} : .* \\(?:to|mapsto) ")
-_PRIMED = re.compile(r"(?<!\S)(\S*[A-Z]\}*) ' \1 ")
+_PRIMED = re.compile(r"(?<!\S)(\S*[A-Z]\}*) ' \1 |\) ' (?:\\mathbf|\\boldsymbol|\\?[A-Z])")
 _LOWER_T = re.compile(r"(?<!\S)(\S*[A-Z]\}*) \^ t \1 (?!\^)")
 
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from lemmata.reader.formula.tree import Symbol
 from lemmata.reader.meaning.kinds import MATRIX
-from lemmata.reader.meaning.lengths import measure
+from lemmata.reader.meaning.lengths import Sizing, measure
 from lemmata.reader.meaning.shapes import Term
 
 Array = NDArray[np.float64]  # its axes are the batch, any indices of a family, the rows and the columns
@@ -47,9 +47,7 @@ def least_eigenvalue(matrix: Array) -> Array:
 
 
 class Evaluator:
-    """Every unknown length, and every integer, has the value `size`."""
-
-    def __init__(self, values: Mapping[Symbol, Array], size: int) -> None:
+    def __init__(self, values: Mapping[Symbol, Array], size: Sizing) -> None:
         self.values, self.size = values, size
         self.indices: dict[str, int] = {}
         self.terms = 0

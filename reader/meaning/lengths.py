@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from lemmata.reader.formula.tree import Symbol, Tree
 
@@ -16,6 +17,7 @@ class Unknown:
     name: Symbol | None = None  # if the paper names it, it equals no other length
     may_be_one: bool = False
     value: Length | None = None
+    longer: bool = False  # it is sampled one longer than the others, so that not every matrix is square
 
 
 @dataclass(frozen=True)
@@ -38,11 +40,17 @@ def resolved(length: Length) -> Length:
     return length
 
 
-def measure(length: Length, unknown: int) -> int:
-    """Its value if every unknown length has one value."""
+class Sizing(NamedTuple):
+    """The value of an unknown length at the points that are drawn, and of one that is `longer`."""
+
+    usual: int
+    longer: int
+
+
+def measure(length: Length, unknown: Sizing) -> int:
     length = resolved(length)
     if not isinstance(length, Combined):
-        return length if isinstance(length, int) else unknown
+        return length if isinstance(length, int) else unknown[length.longer]
     total = int(length.op == "*")
     for part in length.parts:
         total = total + measure(part, unknown) if length.op == "+" else total * measure(part, unknown)
@@ -86,7 +94,11 @@ class Lengths:
                 for pair in () if same else zip(first.parts, second.parts, strict=True):
                     self.unify(*pair)
                 return
-        if not unknowns(first) and not unknowns(second) and measure(first, 0) == measure(second, 0):
+        if (
+            not unknowns(first)
+            and not unknowns(second)
+            and len({measure(each, Sizing(0, 0)) for each in (first, second)}) == 1
+        ):
             return
         if all(isinstance(each, Unknown) and each.name for each in (first, second)):
             self.clashes.append((first, second))

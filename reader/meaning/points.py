@@ -15,7 +15,7 @@ from lemmata.reader.formula.chains import LOEWNER
 from lemmata.reader.formula.tree import Symbol
 from lemmata.reader.meaning.floats import FAILURES, FAMILY, Array, Evaluator, least_eigenvalue
 from lemmata.reader.meaning.kinds import SCALAR
-from lemmata.reader.meaning.lengths import measure
+from lemmata.reader.meaning.lengths import Sizing, Unknown, measure, resolved
 from lemmata.reader.meaning.shapes import Reading, Term
 
 Point = Mapping[Symbol, Array]
@@ -111,7 +111,7 @@ def _random(name: Symbol, shape: tuple[int, ...], scalar: bool, wide: bool) -> A
 
 
 class Sampler:
-    def __init__(self, reading: Reading, size: int) -> None:
+    def __init__(self, reading: Reading, size: Sizing) -> None:
         self.reading, self.size = reading, size
         self.properties: dict[Symbol, set[str]] = {name: {"pd"} for name in reading.roots}
         self.equations: list[Term] = []
@@ -136,7 +136,8 @@ class Sampler:
         return raw
 
     def _made(self, raw: Point) -> dict[Symbol, Array]:
-        values = {name: np.full((1, 1, 1), float(self.size)) for name in self.reading.integers}
+        lengths = {each.name: measure(each, self.size) for each in self.reading.lengths.named.values()}
+        values = {name: np.full((1, 1, 1), float(lengths.get(name, self.size.usual))) for name in self.reading.integers}
         for name, array in raw.items():
             for each in _ORDER if name in self.properties else ():
                 array = _with(each, array) if each in self.properties[name] else array
@@ -207,7 +208,8 @@ class Sampler:
         return all(np.abs(_residual(fact, value)).max() < 1e-8 for fact in self.equations)
 
 
-def draw(reading: Reading, size: int) -> Point | None:
+def draw(reading: Reading, size: Sizing) -> Point | None:
+    reading.lengthen()
     try:
         with np.errstate(all="ignore"):
             return Sampler(reading, size).points()
@@ -215,7 +217,15 @@ def draw(reading: Reading, size: int) -> Point | None:
         return None
 
 
-def seems(claim: Term, point: Point | None, size: int) -> Seems:
+def fit_to(reading: Reading, point: Point, size: Sizing) -> None:
+    """Give a reading the lengths that a point has."""
+    for name in reading.shapes.keys() & point.keys():
+        for length, actual in zip(map(resolved, reading.shapes[name]), point[name].shape[-2:], strict=True):
+            if isinstance(length, Unknown):
+                length.longer = actual > size.usual
+
+
+def seems(claim: Term, point: Point | None, size: Sizing) -> Seems:
     if point is None:
         return Seems.UNKNOWN
     try:

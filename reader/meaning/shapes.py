@@ -10,7 +10,7 @@ from typing import Any
 
 from lemmata.reader.formula.tree import AMBIGUOUS, UNKNOWN_NOTATION, Symbol, Tree, Unread, is_zero, symbol
 from lemmata.reader.meaning.kinds import COLUMN, MATRIX, ROW, SCALAR, joined, times
-from lemmata.reader.meaning.lengths import Length, Lengths, Misfit, Unknown, combined, resolved
+from lemmata.reader.meaning.lengths import Length, Lengths, Misfit, Unknown, combined, resolved, unknowns
 
 Shape = tuple[Length, Length]
 _ONE: Shape = (1, 1)
@@ -44,6 +44,7 @@ class Reading:
     integers: set[Symbol] = field(default_factory=set)
     roots: set[Symbol] = field(default_factory=set)  # matrices that are used as if positive definite
     lengths: Lengths = field(default_factory=Lengths)
+    _inverted: list[Length] = field(default_factory=list)
     _limits: dict[str, tuple[Tree, Tree]] = field(default_factory=dict)
 
     def add(self, tree: Tree) -> Reading:
@@ -52,6 +53,7 @@ class Reading:
             operand = self.term(tree.args[0])
             if tree.data in _SQUARE or tree.data == "invertible":
                 self._square(operand)
+            self._inverted += [operand.shape[1]] * (tree.data == "orthonormal")
             self.relations.append(Term("is", [operand], _ONE, tree.data))
         else:
             sides = self._alike(tree.args, "the two sides")
@@ -62,6 +64,14 @@ class Reading:
         if any(self.kinds.get(name, SCALAR) != SCALAR for name in self.integers & set(self.shapes)):
             raise Misfit("an array is used as a number")
         return self
+
+    def lengthen(self) -> None:
+        """Where `X^T X` is inverted, X is tall. A square one would make its projection the identity."""
+        short = {each for length in self._inverted for each in unknowns(length)}
+        for rows, columns in self.shapes.values():
+            for one, other in ((rows, columns), (columns, rows)):
+                for each in set(unknowns(one)) - short if short & set(unknowns(other)) else ():
+                    each.longer = True
 
     def _same(self, first: Shape, second: Shape) -> None:
         self.lengths.unify(first[0], second[0])
@@ -231,6 +241,7 @@ class Reading:
             base, value = self._root(base), 2 * value
         if value.denominator != 1 or abs(value) > 12:
             raise Unread(UNKNOWN_NOTATION, "a real power of a matrix")
+        self._inverted += [base.shape[0]] * (value < 0)
         base = Term("inv", [base], base.shape) if value < 0 else base
         count = Term("number", (), _ONE, abs(value))
         return base if abs(value) == 1 else Term("matrix_power", [base, count], base.shape)

@@ -23,6 +23,7 @@ class Question(NamedTuple):
     complete: bool
     thorough: bool  # whether a failure is worth explaining
     close: frozenset[Tree]  # the equations that an error may rest on
+    firm: bool  # its shapes were declared just before, and nothing may make two of their lengths equal
 
 
 class Repair(NamedTuple):
@@ -40,4 +41,5 @@ class Answer:
     doubt: str = LACKS_CONTEXT  # why a failure would be no error
     rescues: tuple[tuple[str, Statement], ...] = ()
     repairs: tuple[Repair, ...] = ()
+    clash: bool = False  # its declared shapes do not fit
     unread: Unread | None = None

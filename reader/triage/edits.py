@@ -122,6 +122,7 @@ def _within(
         yield from (Change(path, "exponent", Fraction(each)) for each in (2, -1))
     if op == "number" and tree.data:
         others = dict.fromkeys([tree.data + 1, tree.data - 1, 2 * tree.data, tree.data / 2, Fraction(1), tree.data**2])
+        others |= dict.fromkeys(map(Fraction, range(1, 37) if tree.data > 4 else ()))
         yield from (
             Change(path, "number", each) for each in others if each > 0 and each != tree.data and each.denominator == 1
         )

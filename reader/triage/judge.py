@@ -18,11 +18,12 @@ from lemmata.reader.meaning.kinds import WORDS
 from lemmata.reader.meaning.points import Seems
 from lemmata.reader.triage.answers import LACKS_CONTEXT, Answer, Question, Repair
 from lemmata.reader.triage.doubts import doubt_about
+from lemmata.reader.triage.edits import applied
 from lemmata.reader.triage.misfits import ill_formed
 from lemmata.reader.triage.repairs import drops_terms, find_repairs, same_symbols
 from lemmata.reader.triage.rescues import Found, listed, rescues
 from lemmata.reader.triage.search import closed, search, widest
-from lemmata.reader.triage.trials import Trial, at_even_size, at_points, tried
+from lemmata.reader.triage.trials import Setting, Trial, at_even_size, at_points, fitted, tried
 
 _MOST_READINGS = 40
 
@@ -113,7 +114,7 @@ def _other_reading(trial: Trial, strict: bool = True) -> Trial | str:
         if other.holds and reading is not readings[0]:
             return other
         if strict and reading is readings[0] and at_even_size(other).seems in (Seems.TRUE, Seems.UNKNOWN):
-            return "it may hold in two dimensions, or for even numbers"
+            return "it may hold in two dimensions, for square matrices or for even numbers"
     return "it has readings that were not tried" if len(readings) > _MOST_READINGS else ""
 
 
@@ -152,11 +153,26 @@ def _is_unambiguous(trial: Trial) -> bool:
 def _clashing(question: Question, trial: Trial) -> Answer:
     """The claim fits only if two lengths that the paper names are equal."""
     assert trial.reading
+    claim = question.claim
     relaxed = _answer(question._replace(known=replace(question.known, rigid=False), complete=False))
-    pairs = {tuple(sorted(str(getattr(each, "name", "")) for each in pair)) for pair in trial.reading.lengths.clashes}
-    equal = " and ".join(f"{first} = {second}" for first, second in sorted(pairs))
+    if question.firm or question.complete:
+        fitting = tuple(
+            repair
+            for repair in relaxed.repairs
+            if fitted(Setting(applied(claim, repair.change), repair.facts, question.known, repair.variant)).fits
+        )
+        doubt = "its shapes may fit in another way" if _may_fit(trial) else doubt_about(claim, trial, ())
+        return Answer("fails", trial.statement(), doubt=doubt, repairs=fitting, clash=True)
     if relaxed.state == "holds" and relaxed.statement:
-        if question.complete:
-            return Answer("fails", trial.statement(), doubt=doubt_about(question.claim, trial, ()))
+        pairs = {
+            tuple(sorted(str(getattr(each, "name", "")) for each in pair)) for pair in trial.reading.lengths.clashes
+        }
+        equal = " and ".join(f"{first} = {second}" for first, second in sorted(pairs))
         return Answer("fails", trial.statement(), rescues=((equal, relaxed.statement),))
     return relaxed
+
+
+def _may_fit(trial: Trial) -> bool:
+    """Whether some other reading has no clash, or a length comes from the subscript of an identity."""
+    sized = any(part.op in ("eye", "zero", "ones") and part.data for part in trial.setting.claim.walk())
+    return sized or any(not reading.lengths.clashes for reading in trial.setting.readings())

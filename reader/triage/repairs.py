@@ -14,7 +14,7 @@ from lemmata.reader.context.facts import is_equation, relation
 from lemmata.reader.formula.tree import Symbol, Tree, Unread
 from lemmata.reader.meaning.floats import FAILURES, Array, Evaluator
 from lemmata.reader.meaning.kinds import SCALAR, kinds_of, members
-from lemmata.reader.meaning.points import Seems, seems
+from lemmata.reader.meaning.points import Seems, fit_to, seems
 from lemmata.reader.meaning.shapes import Term
 from lemmata.reader.triage import edits
 from lemmata.reader.triage.answers import Question, Repair
@@ -95,7 +95,10 @@ def _passes(trial: Trial, edited: Tree) -> bool:
         reading = trial.setting.read([tree], trial.reading.kinds)
     except Unread:
         return False
-    return reading is not None and seems(reading.relations[-1], trial.point, SIZE) is Seems.TRUE
+    if not reading or not trial.point:
+        return False
+    fit_to(reading, trial.point, SIZE)
+    return seems(reading.relations[-1], trial.point, SIZE) is Seems.TRUE
 
 
 def _says_nothing(mended: Trial, scalars: frozenset[Symbol]) -> bool:

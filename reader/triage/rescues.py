@@ -14,6 +14,7 @@ from lemmata.reader.triage.search import may_hold
 from lemmata.reader.triage.trials import Trial, free_symbols, pruned, tried
 
 _USUAL = (
+    "square",
     "symmetric",
     "pd",
     "orthogonal",
@@ -77,7 +78,7 @@ def rescues(trial: Trial, hints: Mapping[str, frozenset[str]]) -> Iterator[Found
     found: set[str] = set()
     hopeful, equation = may_hold(setting), setting.claim.data == "="
     for name in _USUAL if hopeful else ():
-        if found & _IMPLIED.get(name, set()) or (not equation and name in _HINTED):
+        if found & {"square", *_IMPLIED.get(name, ())} or (not equation and name in _HINTED):
             continue
         words = WORDS.get(name, name)
         subjects = free_symbols(trial, _KINDS.get(name, MATRIX))

@@ -12,12 +12,12 @@ from lemmata.reader.context.facts import defines
 from lemmata.reader.formula.tree import TOO_LONG, Symbol, Tree, Unread, symbol
 from lemmata.reader.meaning.indices import FOLDS, has_folds, indexed
 from lemmata.reader.meaning.kinds import COLUMN, MATRIX, ROW, SCALAR, Options, choices
-from lemmata.reader.meaning.lengths import Lengths, Misfit
+from lemmata.reader.meaning.lengths import Lengths, Misfit, Sizing
 from lemmata.reader.meaning.points import Point, Seems, draw, seems
 from lemmata.reader.meaning.shapes import Reading
 from lemmata.reader.meaning.statements import statement
 
-SIZE = 3
+SIZE = Sizing(3, 4)
 _LARGEST = 1500  # nodes in a claim, with its definitions put in
 _USUAL: Options = ((SCALAR, 0), (COLUMN, 1), (MATRIX, 2), (ROW, 4))
 
@@ -199,7 +199,7 @@ def fitted(setting: Setting) -> Trial:
         return Trial(setting, None, unread=unread)
 
 
-def at_points(trial: Trial, size: int = SIZE) -> Trial:
+def at_points(trial: Trial, size: Sizing = SIZE) -> Trial:
     if trial.reading:
         trial.point = draw(trial.reading, size)
         trial.seems = seems(trial.reading.relations[-1], trial.point, size)
@@ -207,9 +207,9 @@ def at_points(trial: Trial, size: int = SIZE) -> Trial:
 
 
 def at_even_size(trial: Trial) -> Trial:
-    """In two dimensions, or in four if a sum might otherwise be empty."""
+    """With every matrix square: in two dimensions, or in four if a sum might otherwise be empty."""
     setting = trial.setting
-    size = SIZE + 1 if has_folds([setting.expanded(setting.claim)]) else SIZE - 1
+    size = Sizing(4, 4) if has_folds([setting.expanded(setting.claim)]) else Sizing(2, 2)
     even = at_points(Trial(setting, trial.reading), size)
     if even.point:
         return even

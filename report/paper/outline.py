@@ -22,7 +22,7 @@ LONGEST_QUOTE = 70
 
 class Entry(NamedTuple):
     place: str  # `file:line`, or empty if it is about several
-    kind: str  # "error", "doubt", "undecided", "note", "unread" or "holds"
+    kind: str  # "error", "doubt", "undecided", "note", "unread", "definition" or "holds"
     headline: Line
     sections: Sequence[Section] = ()
 
@@ -100,6 +100,11 @@ def groups(
         "Undecided": entries("undecided", full=verbose),
         "Notes": (Entry(f"{path(at.file)}:{at.first}", "note", [text]) for at, text in paper.notes),
         "Unread": _unread(paper, path, verbose),
+        "Definitions and conditions": (
+            Entry(f"{path(each.location.file)}:{each.location.first}", "definition", [_quoted(each.written)])
+            for each in paper.relations
+            if verbose and each.kind == "definition"
+        ),
         "Lines that hold": entries("holds", full=verbose),
     }
     return {title: members for title, each in found.items() if (members := list(each))}

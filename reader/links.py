@@ -115,5 +115,5 @@ class Linker:
         later = any(map(is_equation, found.repairs[0].facts))
         others = self.scopes.elsewhere(step, claim.symbols, posed.context.facts, later)
         known, facts = self.asker.known(posed, others), [fact.tree for fact in posed.context.facts]
-        other = next((other for other in others if holds_under(claim, [other.tree, *facts], known)), None)
+        other = next((other for other in others if holds_under(claim, (other.tree, *facts), known)), None)
         return f"it holds by {other.cue.text}, at line {other.cue.location.first}" if other else ""

@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -6,7 +8,7 @@ import pytest
 import lemmata as lm
 
 ROOT = Path(__file__).parent.parent
-PACKAGES = ("audit", "graph", "interface", "language", "numeric", "report", "symbolic", "theorems")
+PACKAGES = ("audit", "graph", "interface", "language", "numeric", "reader", "report", "symbolic", "theorems")
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
@@ -31,6 +33,13 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
 def test_the_links_lead_somewhere(page):
     links = re.findall(r"\]\(([\w./-]+\.\w+)(?:#[\w-]+)?\)", page.read_text("utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_readme_shows_what_the_example_paper_gives():
+    shown = re.search(r"\$ lemmata (audit \S+\.tex)\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
+    command = [sys.executable, "-m", "lemmata", *shown[1].split(), "--no-cache"]
+    run = subprocess.run(command, cwd=ROOT, capture_output=True, encoding="utf-8")
+    assert (run.returncode, run.stdout) == (1, shown[2])
 
 
 def test_every_public_name_is_in_the_manual():

@@ -22,25 +22,27 @@ class Side:
     unread: Unread | None = None
 
 
+@lru_cache(maxsize=20_000)
+def _parsed(texts: tuple[str, ...], notation: Notation, habits: Habits) -> Tree | Unread:
+    """Most short sides recur, and so do all but a few when a paper is saved again."""
+    try:
+        return parse([Token(text, "", 0, 0, 0) for text in texts], notation, habits)
+    except Unread as unread:
+        return unread.with_traceback(None)
+
+
 class Sides:
-    """Reads the sides of one formula after another. Most short ones recur, so each is parsed once."""
+    """Reads the sides of one formula after another."""
 
     def __init__(self, notation: Notation) -> None:
         self.notation = notation
         self.habits = habits(())
-        self._parsed = lru_cache(maxsize=None)(self._parse)
 
     def begin(self, formula: Sequence[Token]) -> None:
         self.habits = habits(formula)
 
-    def _parse(self, texts: tuple[str, ...], habits: Habits) -> Tree | Unread:
-        try:
-            return parse([Token(text, "", 0, 0, 0) for text in texts], self.notation, habits)
-        except Unread as unread:
-            return unread.with_traceback(None)
-
     def read(self, tokens: tuple[Token, ...]) -> Side:
-        found = self._parsed(tuple(token.text for token in tokens), self.habits)
+        found = _parsed(tuple(token.text for token in tokens), self.notation, self.habits)
         return Side(tokens, found) if isinstance(found, Tree) else Side(tokens, None, found)
 
     def tree(self, tokens: tuple[Token, ...]) -> Tree | None:

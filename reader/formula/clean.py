@@ -60,6 +60,9 @@ _PAIRS = {(":", "="): ":=", ("=", ":"): "=:", (r"\not", "="): r"\ne", (".", ".")
 _DEFINING = re.compile(r"def|\\Delta|\\triangle")
 _NOT_EQUAL = re.compile(r"[!?]|set|law|dist|iid|i\.i\.d|a\.s|\\to|\\approx|^\W*(\\[a-z]+\{)?[dDpPLc+.]\}*$|\\cdot")
 _BEFORE_AN_OPERAND = frozenset("=+-({[&/2|") | commands("le ge rangle cdot")
+_BARE_WORD = re.compile(
+    r"(?<![a-z_^])([Tt]r|[Tt]race|[Dd]iag|det|vec|rank|exp|log|sign|[Vv]ar|[Cc]ov|max|min|sin|cos)$"
+)
 _DEEPEST = 60
 
 
@@ -133,6 +136,10 @@ def _with_lone_bars(tokens: list[Token]) -> list[Token]:
 
 
 def _append(out: list[Token], token: Token) -> None:
+    if token.text in ("(", "[") and (
+        word := _BARE_WORD.search("".join(each.text[-1:] if len(each.text) == 1 else " " for each in out[-7:]))
+    ):
+        out[-len(word[1]) :] = [merged(rf"\operatorname{{{word[1]}}}", out[-len(word[1]) :])]
     if out and (pair := _PAIRS.get((out[-1].text, token.text))):
         out[-1] = merged(pair, [out[-1], token])
     else:

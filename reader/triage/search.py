@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -121,7 +122,8 @@ def search(claim: Tree, facts: Sequence[Tree], known: Known) -> list[Trial]:
     return made
 
 
-def holds_under(claim: Tree, facts: Sequence[Tree], known: Known) -> bool:
+@functools.lru_cache(maxsize=4096)
+def holds_under(claim: Tree, facts: tuple[Tree, ...], known: Known) -> bool:
     try:
         return search(claim, facts, known)[-1].holds
     except Unread:

@@ -19,6 +19,8 @@ MACROS = (
         (r"(\m{A} \m{B})^{-1} = \m{A}^{-1} \m{B}^{-1}", r"= \m{B}^{-1} \m{A}^{-1}"),
         (r"(\m{A} \m{x})\T \m{y} = \m{x} \m{A}\T \m{y}", r"= \m{x}\T \m{A}\T"),
         (r"(I - F) \sum_{j=0}^n F^j = I - F^n", "I - F^{n+1}"),
+        (r"\frac x{24} + \frac x{24} = \frac x6", r"= \frac x{12}"),
+        (r"2^n + 2^n = 2^n", r"= 2^{n+1}"),
         (r"(a - b) (-c) = -ac - bc", "-ac + bc"),
     ],
 )

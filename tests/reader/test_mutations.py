@@ -16,13 +16,14 @@ Let $A \in \mathbb{S}^n_{++}$ and $\eta \in (0, 1)$, and let $Q$ be an $n \times
   \sum_{i=1}^n \frac{\lambda_i}{\eta + \lambda_i} &= n - \eta \sum_{i=1}^{n} (\eta + \lambda_i)^{-1} \le n, \\
   \begin{bmatrix} A & 0 \\ Q & I \end{bmatrix} \begin{bmatrix} x \\ 2y \end{bmatrix}
     &= \begin{pmatrix} Ax \\ Qx + 2y \end{pmatrix}, \quad \log\det A^{1/2} = \tfrac12 \log |A|, \\
-  \mathbb{E} \left\| \mathbf{g}_t - \nabla f(x^{(t)}) \right\|_2^2 &\overset{(a)}{=} \underbrace{\sqrt{\binom{n}{2}}}_{c}
+  \mathbb{E} \left\| \mathbf{g}_t - \nabla f(x^{(t)}) \right\|_2^2
+    &\overset{(a)}{=} \underbrace{\sqrt{\binom{n}{2}}}_{c}
     + \langle u, v \rangle_A - \max\{a, e^{-k}\} \operatorname{tr}(A^k \otimes \operatorname{diag}(u)) / k!.
 \end{align}
 """
-PIECES = [*r"{}()[]|^_&=<>,+-/'01!", "\\\\", r"\|", r"\frac", r"\sum", r"\left(", r"\right|", r"\text{ if }", r"\mathbf",
-          r"\hat", r"\sqrt", r"\in", r"\begin{bmatrix}", r"\underbrace", r"\overset", r"\langle", r"\nabla", "^{99999}",
-          "²", "{}", "_{}", "I", "n"]  # fmt: skip
+PIECES = [*r"{}()[]|^_&=<>,+-/'01!", "\\\\", r"\|", r"\frac", r"\sum", r"\left(", r"\right|", r"\text{ if }",
+          r"\mathbf", r"\hat", r"\sqrt", r"\in", r"\begin{bmatrix}", r"\underbrace", r"\overset", r"\langle", r"\nabla",
+          "^{99999}", "²", "{}", "_{}", "I", "n"]  # fmt: skip
 
 
 def mutated(seed):

@@ -7,6 +7,11 @@ SQUARE = r"Let $A, B \in \mathbb{R}^{n \times n}$. "
 COMPLETE = "% lemmata: complete\n"
 
 TRUE = [
+    r"tr(AB) = tr(BA)",
+    r"1/2\pi = {1 \over 2\pi}",
+    r"Let $u \perp v$. Then \[ \|u - v\|^2 = \|u\|^2 + 2 u^\top v + \|v\|^2. \]",
+    r"Let $M$ and $N$ commute. Then \[ (M + N)(M - N) = M^2 - N^2. \]",
+    r"Let $\|\cdot\|$ be the Frobenius norm, and $A \in \mathbb{R}^{n \times n}$. Then $\|A\|^2 = \mathrm{tr}(A^T A)$.",
     r"(AB)^\top = B^\top A^\top",
     r"\|x - y\|^2 = \|x\|^2 - 2\langle x, y\rangle + \|y\|^2",
     r"||x + y||^2 \le 2||x||^2 + 2||y||^2",
@@ -27,13 +32,18 @@ TRUE = [
     r"We have \[ A^{-1} r = \hat x - x, \] where $r = A \hat x - b$ and $Ax = b$.",
     r"Suppose that $A u = \lambda u$. Then \[ A^2 u = \lambda^2 u. \]",
     "% lemmata: given $A = A^\\top$\n" r"\[ x^\top A y = y^\top A x \]",
-    r"\begin{lemma} Let $P \succ 0$. Then $x^T P x \ge 0$. \end{lemma} \begin{proof} \[ u^T P v = v^T P u \] \end{proof}",
+    r"\begin{lemma} Let $P \succ 0$. Then $x^T P x \ge 0$. \end{lemma}"
+    r"\begin{proof} \[ u^T P v = v^T P u \] \end{proof}",
     r"\newtheorem{assumption}{Assumption} \begin{assumption}\label{a} $H$ is symmetric. \end{assumption}"
     r"By Assumption \ref{a}, \[ u^T H v = v^T H u. \]",
     r"\begin{align} P &= (A + B) C \\ \intertext{Expand.} P &= AC + BC \end{align}",
     r"\begin{align} (a + b)(c + d) &= ac + ad \\ &\qquad + bc + bd \end{align}",
 ]
 ERRORS = [
+    r"For any $x, y \in \mathbb{R}^n$, $\|x - y\|^2 = \|x\|^2 + 2 x^\top y + \|y\|^2$.",
+    r"Let $H = X (X^\top X)^{-1} X^\top$. Then \[ (I - H)^2 = I + H. \]",
+    r"Let $X \in \mathbb{R}^{n \times d}$ and $y \in \mathbb{R}^n$. Then \[ \beta = (X X^\top)^{-1} X^\top y. \]",
+    r"(x + 3)(x - 5) = x^2 - 2x - 12",
     r"\|x - y\|^2 = \|x\|^2 + 2\langle x, y\rangle + \|y\|^2",
     r"(a + b)^2 = a^2 + ab + b^2",
     SQUARE + r"\[ (AB)^{-1} = A^{-1} B^{-1} \]",
@@ -46,7 +56,19 @@ ERRORS = [
     COMPLETE + r"Let $x, y \in \mathbb{R}^n$. Then \[ \|x + y\|^2 \le \|x\|^2 + \|y\|^2. \]",
     COMPLETE + SQUARE + r"\[ x^T A y = y^T A x \]",
 ]
+NOT_IN_FORCE = [
+    r"We do not assume that $A$ is symmetric. We have",
+    r"We claim that $A$ is symmetric. Indeed,",
+    r"If $A$ is symmetric, it is easy; otherwise we have",
+    r"Let $A$ be symmetric. Now let $A$ be an arbitrary matrix. Then",
+    r"The Hessian at $A$ is symmetric. We have",
+    r"Let $A$ be diagonal plus low rank. Then",
+    r"\begin{definition} A matrix $A$ is symmetric if $A^T = A$. \end{definition} We have",
+    r"\begin{itemize} \item Suppose $A$ is symmetric. \item We have",
+]
 NEED_A_HYPOTHESIS = [
+    *((rf"{words} \[ x^T A y = y^T A x. \]", "A is symmetric") for words in NOT_IN_FORCE),
+    (r"We get \[ X (X^T X)^{-1} X^T y = y. \]", "X is square"),
     (r"x^T A y = y^T A x", "A is symmetric"),
     (r"\|Qx\|^2 = \|x\|^2", "Q is orthogonal"),
     (r"\sqrt{\eta^2} \, x = \eta x", r"\eta is positive"),
@@ -57,6 +79,27 @@ NEED_A_HYPOTHESIS = [
 ]
 # Each fails as written, and is true in some paper, or not asserted.
 NO_ERRORS = [
+    r"The kernel satisfies \[ K(x - y) = K(y - x). \]",
+    r"\[ (a + b)^2 = a^2 + ab + b^2 \] \[ + ab \]",
+    r"$(a + b)^2 = a^2 + 2ab + b^2$ $+ ab$",
+    r"Substituting gives \[ 2(x + 1) = 3x + 2, \] so $x = 0$.",
+    r"Let $s = a + b$. In the second regime we have \[ s^2 = a^2 - 2ab + b^2. \]",
+    r"Smith has \[ (a - b)^2 = a^2 + 2ab + b^2. \] This is wrong.",
+    r"Up to sign, \[ (a - b) c = bc - ac. \]",
+    r"Let $x, y \in \mathbb{F}_2^n$. Then \[ H(x - y) = Hx + Hy. \]",
+    r"Let $x < 0$. We have \[ \log(x^2) = 2 \log x. \]",
+    r"Let $y = Ax$. With noise, $y = Ax + e$. Then \[ \|y\|^2 = x^\top A^\top A x. \]",
+    r"Let $\|\cdot\|$ be the $\ell_1$ norm. Then \[ \|x\|^2 = x^\top x. \]",
+    r"Let $w_1, \dots, w_L \in \mathbb{R}^{n \times n}$. Then \[ w_i w_j = w_j w_i. \]",
+    r"W^{l+1} W^l = W^l W^{l+1}",
+    r"\begin{lemma} For all $a, b \in \mathbb{R}$, $(a + b)^2 \le a^2 + b^2$. \end{lemma}"
+    r"\begin{proof} We have \[ 2ab \le 0. \] \end{proof}",
+    COMPLETE + r"Let $0 < \alpha, \beta < 1$. Then \[ \alpha \beta < 1. \]",
+    COMPLETE + r"Let $x_1, \dots, x_n \ge 0$. Then \[ \sum_{i=1}^n x_i \ge 0. \]",
+    COMPLETE + r"Let $k \in \mathbb{N}$. Then \[ k^2 \ge k. \]",
+    COMPLETE + r"Let $p$ be a probability. Then \[ p^2 \le p. \]",
+    COMPLETE + r"If $a > b$, we are done. Otherwise, \[ \max(a, b) = b. \]",
+    COMPLETE + r"For sufficiently large $x$, \[ x^2 \ge 10 x. \]",
     r"\mathbb{E}[X + Y] = \mathbb{E}[X] + \mathbb{E}[Y]",
     r"\|x - \nabla f(x)\|^2 = \|x\|^2 + 2 \nabla f(x)^\top x + \|\nabla f(x)\|^2",
     r"\delta (AB) = \delta A \, B + A \, \delta B",
@@ -117,7 +160,11 @@ def test_what_may_be_meant_is_neither_an_error_nor_held(text):
 
 
 def test_one_slip_in_a_chain_is_one_error():
-    chain = "\\begin{align}\n(a + b)^2 &= (a + b) a + (a + b) b \\\\\n&= a^2 - 2ab + b^2 \\\\\n&= b^2 + a (a + 2b)\n\\end{align}"
+    chain = r"""\begin{align}
+        (a + b)^2 &= (a + b) a + (a + b) b \\
+        &= a^2 - 2ab + b^2 \\
+        &= b^2 + a (a + 2b)
+    \end{align}"""
     assert outcomes(chain) == ["holds", "error", "doubt"]
     assert [each.link.line for each in relations(chain)[1:]] == [3, 3]
 

@@ -40,6 +40,7 @@ class Fact:
     labels: tuple[str, ...] = ()
     directed: bool = False  # by `% lemmata: given`
     tentative: bool = False  # it may excuse a failure, and supports no proof
+    guessed: bool = False  # it is a rule taken at another index
     local: bool = False  # it holds only in its sentence
     until: float = math.inf  # the last chain that it holds for
     follows: bool = False  # it was found to follow from what came before

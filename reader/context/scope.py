@@ -5,9 +5,10 @@ from __future__ import annotations
 import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lemmata.reader.context.facts import Fact, Place, defines, is_equation
+from lemmata.reader.context.instances import instance, pattern
 from lemmata.reader.context.inventory import Inventory
 from lemmata.reader.context.roles import Role
 from lemmata.reader.context.steps import Step
@@ -34,6 +35,7 @@ class Scopes:
         self.labelled: dict[str, list[Fact]] = defaultdict(list)
         self.shapes: dict[Symbol, set[Tree]] = defaultdict(set)
         self.values: dict[Symbol, set[Tree]] = defaultdict(set)
+        self.rules: dict[str, list[Fact]] = defaultdict(list)  # definitions with a running index, by family
         self.described: dict[Symbol, set[int]] = defaultdict(set)  # the paragraphs that introduce it
         for fact in sorted(found.facts, key=lambda fact: fact.place.sentence):
             for name in fact.tree.symbols:
@@ -42,6 +44,8 @@ class Scopes:
                 self.labelled[label].append(fact)
             if given := defines(fact.tree):
                 self.values[given[0]].add(given[1])
+                if (family := pattern(given[0])) and fact.role in (Role.DEFINED, Role.PLAIN):
+                    self.rules[family[0]].append(fact)
             elif fact.tree.op in ("is", "shape") and fact.tree.args[0].op == "symbol":
                 self.shapes[fact.tree.args[0].data].update([fact.tree] * (fact.tree.op == "shape"))
                 self.described[fact.tree.args[0].data].update([fact.place.paragraph] * fact.role.sets)
@@ -66,9 +70,13 @@ class Scopes:
             if fact.place.within("assumption")
         }
         found = Context({}, [], set())
-        pending, seen = sorted(symbols), set(symbols)
+        asked = frozenset(symbols)
+        pending, seen = sorted(asked), set(asked)
         for name in pending:
-            for fact in self._about(name, place, blocks, cited):
+            about = list(self._about(name, place, blocks, cited))
+            if name in asked and not any((given := defines(fact.tree)) and given[0] == name for fact in about):
+                about += self._instances(name, place, blocks, cited)
+            for fact in about:
                 if fact.tree.op == "shape":
                     if name not in found.shapes or (fact.tree.data[1] and not found.shapes[name].tree.data[1]):
                         found.shapes[name] = fact
@@ -86,11 +94,23 @@ class Scopes:
             # Far from a proof, a letter in another section may well be another thing.
             same = fact.place.within("section")[:1] == place.within("section")[:1]
             only = only and (same or bool(place.within("statement", "proof")))
-            if place.within("aside") and place.within("aside") != fact.place.within("aside") and fact not in cited:
+            aside = place.within("aside") and place.within("aside") != fact.place.within("aside")
+            if fact.guessed or (aside and fact not in cited):
                 continue
             if only or fact in cited or _is_near(fact, place) or set(fact.place.within("statement")) & blocks:
                 found.close.add(fact)
         return found
+
+    def _instances(self, name: Symbol, place: Place, blocks: set[Block], cited: set[Fact]) -> list[Fact]:
+        """The latest rule for a symbol's family, at its index. It may support a proof, and no error."""
+        family = pattern(name)
+        rules = self.rules.get(family[0], []) if family else []
+        end = bisect.bisect_left(rules, place.chain, key=lambda fact: fact.place.chain)
+        for rule in rules[max(0, end - 3) : end][::-1]:
+            given, tree = defines(rule.tree), instance(rule.tree, name)
+            if given and tree and not rule.withdrawn and self._reaches(rule, given[0], place, blocks, cited):
+                return [replace(rule, tree=tree, guessed=True)]
+        return []
 
     def _wanted(self, fact: Fact, name: Symbol, found: Context, place: Place, cited: set[Fact]) -> bool:
         if fact.tree.op == "is" or fact.directed:

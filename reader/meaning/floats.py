@@ -18,6 +18,7 @@ from lemmata.reader.meaning.shapes import Term
 
 Array = NDArray[np.float64]  # its axes are the batch, any indices of a family, the rows and the columns
 FAMILY = 12  # entries along each index of a family
+LONGEST = 100  # rows or columns of an array
 _MOST_TERMS = 3000
 _FUNCTIONS: dict[str, Callable[[Array], Any]] = {
     "abs": np.abs, "exp": np.exp, "log": np.log, "sin": np.sin, "cos": np.cos, "tan": np.tan, "sinh": np.sinh,
@@ -133,6 +134,8 @@ def _applied(term: Term, args: list[Array]) -> Any:
             return x.mT.reshape(len(x), -1, 1)
         case "kron":
             y = args[1]
+            if max(x.shape[1] * y.shape[1], x.shape[2] * y.shape[2]) > LONGEST:
+                raise ValueError(term.op)
             product = x[:, :, None, :, None] * y[:, None, :, None, :]
             return product.reshape(len(product), x.shape[1] * y.shape[1], -1)
         case "block":

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from lemmata.reader.formula.chains import LOEWNER
 from lemmata.reader.formula.tree import Symbol
-from lemmata.reader.meaning.floats import FAILURES, FAMILY, Array, Evaluator, least_eigenvalue
+from lemmata.reader.meaning.floats import FAILURES, FAMILY, LONGEST, Array, Evaluator, least_eigenvalue
 from lemmata.reader.meaning.kinds import SCALAR
 from lemmata.reader.meaning.lengths import Sizing, Unknown, measure, resolved
 from lemmata.reader.meaning.shapes import Reading, Term
@@ -130,7 +130,7 @@ class Sampler:
             if name in self.reading.integers:
                 continue
             lengths = (*[FAMILY] * self.reading.families.get(name, 0), *(measure(n, self.size) for n in shape))
-            if count * math.prod(lengths) > _MOST_ENTRIES:
+            if count * math.prod(lengths) > _MOST_ENTRIES or max(lengths) > LONGEST:
                 raise ValueError(lengths)
             raw[name] = _random(name, (count, *lengths), self.reading.kinds.get(name) == SCALAR, wide)
         return raw

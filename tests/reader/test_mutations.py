@@ -43,6 +43,14 @@ def test_a_damaged_paper_is_read(batch):
     assert {"link", "unread"} <= {each.kind for _, each in found}
 
 
+@pytest.mark.parametrize(
+    "side", [r" \otimes ".join("A" * 16), r"\sum_{i=1}^{99999} a_i", "9^{9^{9^9}} a", "a^{999999}"]
+)
+def test_a_huge_term_is_not_computed(side):
+    [found] = relations(rf"\[ {side} = 2 ({side}) \]")
+    assert found.reason != FAULT and (not found.link or found.link.partial)
+
+
 @pytest.mark.parametrize("opening", ["(", "{", r"\frac{", r"\|", "|", r"\mathbf{", r"\sum_i ", "x^{", r"\nabla ", "f("])
 def test_deep_nesting_is_unread(opening):
     closing = {"(": ")", "{": "}", r"\frac{": "}{2}", r"\mathbf{": "}", "x^{": "}", "f(": ")"}.get(opening, "")

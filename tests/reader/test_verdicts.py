@@ -7,6 +7,8 @@ SQUARE = r"Let $A, B \in \mathbb{R}^{n \times n}$. "
 COMPLETE = "% lemmata: complete\n"
 
 TRUE = [
+    r"Let $x_{k+1} = x_k - \eta \nabla f(x_k)$. Then \[ \|x_t - x_{t-1}\|^2 = \eta^2 \|\nabla f(x_{t-1})\|^2. \]",
+    r"Let $r_i = y_i - w^T x_i$. Then \[ \sum_{j=1}^n r_j^2 = \sum_{j=1}^n (w^T x_j - y_j)^2. \]",
     r"tr(AB) = tr(BA)",
     r"1/2\pi = {1 \over 2\pi}",
     r"Let $u \perp v$. Then \[ \|u - v\|^2 = \|u\|^2 + 2 u^\top v + \|v\|^2. \]",
@@ -79,6 +81,7 @@ NEED_A_HYPOTHESIS = [
 ]
 # Each fails as written, and is true in some paper, or not asserted.
 NO_ERRORS = [
+    r"Let $x_{k+1} = x_k - g_k$. Then \[ \|x_{t+1}\|^2 = \|x_t\|^2 + 2 g_t^T x_t + \|g_t\|^2. \]",
     r"The kernel satisfies \[ K(x - y) = K(y - x). \]",
     r"\[ (a + b)^2 = a^2 + ab + b^2 \] \[ + ab \]",
     r"$(a + b)^2 = a^2 + 2ab + b^2$ $+ ab$",

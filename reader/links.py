@@ -104,6 +104,8 @@ class Linker:
     def _excuse(self, posed: Posed, found: Answer) -> str:
         """Why a failure is no error after all, by what the text around it says."""
         step, claim = posed.step, posed.claim
+        if posed.condition:
+            return "it may be a condition, and no claim"
         if step.role is Role.DENIED or step.loose:
             return "the words around it may limit or deny it"
         if posed.peeled and found.statement and found.statement.then.op is not Op.MISFIT:
@@ -112,8 +114,12 @@ class Linker:
             return f"its left side is the one found wrong at line {self.blamed[posed.left]}"
         if posed.complete or found.clash:
             return ""
-        later = any(map(is_equation, found.repairs[0].facts))
-        others = self.scopes.elsewhere(step, claim.symbols, posed.context.facts, later)
+        needed = [
+            fact for fact in posed.context.facts if is_equation(fact.tree) and fact.tree in found.repairs[0].facts
+        ]
+        if not posed.follows and any(fact.place.sentence != step.place.sentence for fact in needed):
+            return "it may set something anew"
+        others = self.scopes.elsewhere(step, claim.symbols, posed.context.facts, later=bool(needed))
         known, facts = self.asker.known(posed, others), [fact.tree for fact in posed.context.facts]
         other = next((other for other in others if holds_under(claim, (other.tree, *facts), known)), None)
         return f"it holds by {other.cue.text}, at line {other.cue.location.first}" if other else ""

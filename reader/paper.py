@@ -80,10 +80,8 @@ class _Reader:
         """Whether a relation that fails is a claim. Otherwise it sets something, as `Ax = b` does."""
         step, claim = posed.step, posed.claim
         derived = step.role is Role.DERIVED
-        if posed.condition:
-            return False
-        if found.repairs or found.clash:
-            return True
+        if found.repairs or found.clash or posed.condition:
+            return bool(found.repairs or found.clash)
         if posed.first and step.length == 1 and not (posed.complete and derived):
             simple = any(not side.symbols or side.op == "symbol" for side in claim.args)
             one_sided = claim.args[0].free ^ claim.args[1].free
@@ -98,14 +96,17 @@ class _Reader:
         if opaque := sorted(name for name in claim.symbols if name.opaque):
             raise Unread(UNKNOWN_TERM, str(opaque[0]))
         displayed_bound = not posed.in_passing and (claim.data != "=" or posed.complete)
-        return not posed.first or derived or posed.alike or displayed_bound
+        defined = {given[0] for fact in posed.context.close if (given := defines(fact.tree))}
+        consequence = not posed.in_passing and bool(defined & claim.args[0].symbols)
+        return not posed.first or derived or posed.alike or displayed_bound or consequence
 
 
 def _is_worth_trying(posed: Posed) -> bool:
     """A condition is tried only if it may be an identity, and `x = ...` only if something else is known of x."""
     claim, facts = posed.claim, [fact.tree for fact in posed.context.facts]
     if posed.condition:
-        return claim.data == "=" and posed.alike and not posed.naming
+        related = posed.alike or any(map(is_equation, facts)) or bool(claim.args[0].symbols & claim.args[1].symbols)
+        return claim.data == "=" and related and not posed.naming
     if (
         posed.naming
         and not posed.firm

@@ -47,9 +47,16 @@ class Posed:
         return bool(self.claim.symbols) and self.claim.args[0].free == self.claim.args[1].free
 
     @property
+    def follows(self) -> bool:
+        """Whether the text presents it as a consequence of what came before."""
+        step = self.step
+        stated = not self.naming and (step.role is Role.STATED or bool(step.place.within("statement", "proof")))
+        return (not self.first or step.role is Role.DERIVED or step.length > 1 or stated) and not step.varied
+
+    @property
     def in_passing(self) -> bool:
         step = self.step
-        return not step.formula.environment and step.length == 1 and step.role is not Role.DERIVED
+        return not step.formula.environment and step.length == 1 and step.role not in (Role.DERIVED, Role.STATED)
 
 
 def is_name(tree: Tree) -> bool:
@@ -90,7 +97,9 @@ class Asker:
         claim = relation(sign, *(operands or sides))
         first = not step.position and left is step.left
         condition = step.is_condition and (left is step.left or step.role is not Role.DEFINED)
-        context = Context({}, [], set()) if condition else self.scopes.context(step, claim.symbols | _arrays_of(claim))
+        simple = sign != "=" or any(side.op == "symbol" or not side.symbols for side in claim.args)
+        needless = condition and simple
+        context = Context({}, [], set()) if needless else self.scopes.context(step, claim.symbols | _arrays_of(claim))
         declared = is_declared(self.scopes, step.place) and not condition and not step.loose
         firm = not condition and not step.varied and self.scopes.fixes_shapes(step.place, claim, context)
         lacking = shortfall(self.scopes, step, claim, context) if declared else ""
@@ -103,10 +112,9 @@ class Asker:
         known = self.known(posed)
         letters = sorted({name.letter for name, _ in known.options})
         hints = tuple((letter, self.scopes.hints(step.place, letter)) for letter in letters)
-        follows = (not posed.first or step.role is Role.DERIVED or step.length > 1) and not step.varied
-        close = frozenset(fact.tree for fact in context.close if follows or fact.place.sentence == step.place.sentence)
+        close = frozenset(fact.tree for fact in context.close)
         facts = tuple(fact.tree for fact in context.facts)
-        return Question(posed.claim, facts, known, hints, posed.complete, not posed.condition, close, posed.firm)
+        return Question(posed.claim, facts, known, hints, posed.complete, close, posed.firm)
 
     def known(self, posed: Posed, more: Sequence[Fact] = ()) -> Known:
         claim = posed.claim

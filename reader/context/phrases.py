@@ -43,7 +43,7 @@ _WORD = rf"(?:(?:{'|'.join([*_PROPERTIES, *_NOUNS, _FILLERS])})(?![\w-])|⟦\d+�
 _PHRASE = rf"(?P<phrase>{_WORD}(?: ?{_WORD})*)"
 _SUBJECTS = r"(?P<subjects>⟨\d+⟩(?:(?:, |,? and )⟨\d+⟩)*)"
 _AFTER = re.compile(
-    rf"{_SUBJECTS},? (?:which )?(?:is|are|be|being|denotes?|to be|has(?= orth)) {_PHRASE}", re.IGNORECASE
+    rf"{_SUBJECTS},? (?:which )?(?:is|are|be|being|denotes?|to be|has(?= orth)|(?=an? ))\s?{_PHRASE}", re.IGNORECASE
 )
 _BEFORE = re.compile(rf"(?<![\w-]){_PHRASE} {_SUBJECTS}", re.IGNORECASE)
 _BY = re.compile(rf"\b(?P<phrase>symmetry|orthogonality|positive (semi-?)?definiteness) of {_SUBJECTS}", re.IGNORECASE)
@@ -56,6 +56,8 @@ _ANEW = re.compile(
     r"\b[Ll]et ⟨\d+⟩(?= be (?!as |such|defined|given|the same|also))|⟨\d+⟩(?= (?:is|need) (?:not|no longer)\b)"
     r"|\b(?:[Ff]or (?:any|every|all)|arbitrary|general,?|not necessarily)(?: [\w-]+,?){0,2} ⟨\d+⟩"
 )
+_EIGENVECTOR = re.compile(r"⟨\d+⟩ (?:is|be) an? (?:\w+ )?eigenvector of ⟨\d+⟩,? (?:with|for) (?:the )?eigenvalue ⟨\d+⟩")
+_FACTORISATIONS = (r"\bSVD\b|singular[ -]value decomp", r"\bQR\b", r"eigen(value)?[ -]?decomp|spectral decomp")
 _BESIDE = re.compile(r"\b(at|with|for|about|of the \w+ \w+) $")
 _PART_OF = re.compile(r"\b(of|to|in|on|by|between|from|than|times|plus|minus|neither|nor)( the| an?)?( \w+)? $")
 _QUALIFIED = re.compile(
@@ -72,6 +74,7 @@ class Mention(NamedTuple):
 
     subjects: tuple[Tree, ...] = ()  # what an adjective would be about
     lengths: tuple[Tree, ...] = ()  # if it is one such as `n \times m`
+    value: Tree | None = None  # the right side, if it is an equation
 
 
 class Said(NamedTuple):
@@ -108,6 +111,12 @@ def described(text: str, mentions: Sequence[Mention]) -> Iterator[Said]:
             )
             for mark, tree, words in _said(phrase, _subjects("".join(marks), mentions), mentions):
                 yield Said(mark, tree, words, tentative=unsure and tree.op != "shape")
+    yield from _factorisations(text, mentions)
+    for match in _EIGENVECTOR.finditer(text):
+        if len(found := _subjects(match[0], mentions)) == 3:
+            (mark, vector), (_, matrix), (_, value) = found
+            equation = relation("=", Tree("mul", [matrix, vector]), Tree("mul", [value, vector]))
+            yield Said(mark, equation, f"is an eigenvector of ${matrix}$ for ${value}$")
     for match in _PAIR.finditer(text):
         pair = _subjects(match[0], mentions)
         if len(pair) == 2 and not _PART_OF.search(text[: match.start()]):
@@ -119,6 +128,25 @@ def described(text: str, mentions: Sequence[Mention]) -> Iterator[Said]:
                 yield Said(
                     mark, relation("=", Tree("inner", [first, second]), number(0)), f"is orthogonal to ${second}$"
                 )
+
+
+def _factorisations(text: str, mentions: Sequence[Mention]) -> Iterator[Said]:
+    """What the name of a factorisation says of its factors, whether it is the thin one or the full one."""
+    svd, qr, eigen = (re.search(name, text) for name in _FACTORISATIONS)
+    thin = re.search(r"thin|reduced|compact|economy|truncated", text)
+    for mark, mention in enumerate(mentions):
+        factors = mention.value.args if mention.value and mention.value.op == "mul" else ()
+        ops, said = [factor.op for factor in factors], []
+        if ops == ["symbol", "symbol", "T"] and factors[2].args[0].op == "symbol":
+            left, middle, right = *factors[:2], factors[2].args[0]
+            if svd and left != right:
+                said = [("orthonormal", left), ("orthonormal", right), *[("diagonal", middle)] * bool(thin)]
+            elif eigen and left == right:
+                said = [("orthonormal" if thin else "orthogonal", left), ("diagonal", middle)]
+        elif qr and ops == ["symbol", "symbol"]:
+            said = [("orthonormal", factors[0])]
+        for name, factor in said:
+            yield Said(mark, having(name, factor), f"makes ${factor}$ {WORDS.get(name, name)}")
 
 
 def _subjects(marked: str, mentions: Sequence[Mention]) -> list[tuple[int, Tree]]:

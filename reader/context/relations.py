@@ -68,9 +68,10 @@ class Collector:
             if role.sets and listed:  # `0 < a, b < 1` bounds both on both sides
                 self.found.gaps.append(Gap(model.place, formula.location.first, letters_in(tokens)))
         head = found[0]
+        value = self.sides.tree(head.sides[-1]) if head.signs[-1].text in _EQUAL else None
         if len(found) > 1 or formula.damage or head.signs[0].text not in {r"\in", *_EQUAL, ">", r"\ge", r"\succ"}:
             return Mention()
-        return Mention(tuple(filter(None, map(self.sides.tree, [*head.subjects, head.sides[0]]))))
+        return Mention(tuple(filter(None, map(self.sides.tree, [*head.subjects, head.sides[0]]))), value=value)
 
     def _mention(self, tokens: Sequence[Token]) -> Mention:
         if len(lengths := memberships.lengths_in(tuple(tokens), self.sides.tree)) == 2:

@@ -9,6 +9,7 @@ import re
 class Role(enum.Enum):
     PLAIN = enum.auto()
     DERIVED = enum.auto()  # "hence", "we get"
+    STATED = enum.auto()  # "its trace is", or a main clause: a claim, unless it names something
     REASON = enum.auto()  # "since", "using"
     DEFINED = enum.auto()  # "let", "where"
     RANGING = enum.auto()  # "for all": it defines, up to the comma before the claim
@@ -31,7 +32,8 @@ _CUES = {
     Role.DERIVED: r"then|thus|hence|so|therefore|consequently|gives?|giving|yield(s|ing)?"
     r"|have|(one|it) has|get|obtain\w*|finds?"
     r"|impl(y|ies|ying)|equivalent(ly)?|re-?writ\w+|rearrang\w+|becomes?|follows|simplif\w+|expand\w*|i\.e|that is"
-    r"|show\w*|prove|see|conclude|arrive|leads?|reduces?|equals|same as|holds|relation|means",
+    r"|show\w*|prove|see|conclude|arrive|leads?|reduces?|equals|same as|holds|relation|means"
+    r"|subtracting|adding|multiplying|dividing|substitut\w+|plugging|combining|applying",
     Role.REASON: r"since|because|us(e|es|ed|ing)|recall\w*|not(e|ing|ice)|observ\w+|fact|identity|know",
     Role.DEFINED: r"let(ting)?|where|with|here|defin\w+|denot\w+|put|introduc\w+|fix|consider\w*",
     Role.RANGING: r"for|given(?! by)",
@@ -41,7 +43,12 @@ _CUES = {
     Role.CASE: r"if|iff|when(ever)?|provided|in case|as long as",
 }
 _CUE = re.compile("|".join(rf"\b(?P<{role.name}>{words})\b" for role, words in _CUES.items()), re.IGNORECASE)
+_NAMING = re.compile(r"\b(defined|known|such|long) as\W*$")
 _NEARBY = re.compile("for|with|given|solutions? (of|to)|roots? of|called|set", re.IGNORECASE)
+
+
+def _is_set(cue: re.Match[str]) -> bool:
+    return Role[cue.lastgroup or ""].sets
 
 
 def role_after(words: str, before: Role, display: bool, last: bool = False) -> Role:
@@ -60,6 +67,16 @@ def role_after(words: str, before: Role, display: bool, last: bool = False) -> R
         cues.pop()
     if cues and re.fullmatch("satisf(y|ies)", cues[-1][0]) and len(cues) == 1 and not before.sets:
         return Role.ASSUMED if re.search(r"\b(that|which|must|to) satisf", words) else Role.PLAIN
+    if (
+        re.search(r"\b(is|are|reads|as)\W*$", words)
+        and not _NAMING.search(words)
+        and (not cues or not _is_set(cues[-1]))
+    ):
+        return Role.DERIVED if cues and cues[-1].lastgroup == "DERIVED" else Role.STATED
+    if cues and Role[cues[-1].lastgroup or ""].sets and re.search(r"\w.*,\s*$", words[cues[-1].end() :]):
+        return Role.STATED  # its clause has ended, as in "when the inverses exist, ..."
+    if cues and cues[-1][0] == "so that" and not before.sets and not any(map(_is_set, cues[:-1])):
+        return Role.DERIVED
     if cues:
         role = Role[cues[-1].lastgroup or ""]
         conditional = cues[-1][0].lower() in ("have", "one has", "holds") and len(cues) > 1 and cues[-2].lastgroup
@@ -69,4 +86,9 @@ def role_after(words: str, before: Role, display: bool, last: bool = False) -> R
     if re.fullmatch(r"\W*or\W*", words) and display:
         return before if before.sets else Role.DERIVED
     main_clause = display or before is Role.CASE or (before is Role.RANGING and last)
-    return Role.PLAIN if before.sets and main_clause and re.search(r",\s*$", words) and "and" not in words else before
+    after_clause = re.search(r",\s*$", words) and "and" not in words
+    return (
+        Role.STATED
+        if after_clause and (main_clause if before.sets else display and before is not Role.DERIVED)
+        else before
+    )

@@ -19,7 +19,7 @@ from lemmata.reader.meaning.lengths import Sizing, Unknown, measure, resolved
 from lemmata.reader.meaning.shapes import Reading, Term
 
 Point = Mapping[Symbol, Array]
-_FOR_EQUATIONS, _FOR_ORDERS, _SOLVED = 12, 400, 3  # points to draw
+_FOR_EQUATIONS, _FOR_ORDERS, _SOLVED = 12, 200, 3  # points to draw
 _MOST_UNKNOWNS, _MOST_ENTRIES, _NEWTON_STEPS = 250, 700_000, 25
 _ROUNDING = 1e-7
 

@@ -44,6 +44,8 @@ class Reading:
     integers: set[Symbol] = field(default_factory=set)
     roots: set[Symbol] = field(default_factory=set)  # matrices that are used as if positive definite
     lengths: Lengths = field(default_factory=Lengths)
+    count: Symbol | None = None  # the length of a plain vector of ones, if the formula has a letter for it
+    _ones: Unknown = field(default_factory=Unknown)
     _inverted: list[Length] = field(default_factory=list)
     _limits: dict[str, tuple[Tree, Tree]] = field(default_factory=dict)
 
@@ -123,7 +125,10 @@ class Reading:
             case "inner":
                 return Term(op, self._alike(tree.args, "the terms of an inner product"), _ONE)
             case "eye" | "zero" | "ones":
-                stated = [self.lengths.written(_length(text)) for text in data] or [Unknown()]
+                stated = [self.lengths.written(_length(text)) for text in data]
+                if op == "ones" and not stated:
+                    stated = [self.lengths.written(symbol(self.count)) if self.count else self._ones]
+                stated = stated or [Unknown()]
                 shape = (stated[0], stated[-1] if op == "eye" or len(stated) == 2 else 1)
                 return self._square(Term(op, (), shape)) if op == "eye" else Term(op, (), shape)
             case "block" | "list":

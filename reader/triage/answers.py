@@ -21,8 +21,7 @@ class Question(NamedTuple):
     known: Known
     hints: tuple[tuple[str, frozenset[str]], ...]  # by letter, words such as "unit" that the text uses of it
     complete: bool
-    thorough: bool  # whether a failure is worth explaining
-    close: frozenset[Tree]  # the equations that an error may rest on
+    close: frozenset[Tree]  # the equations that a repair may rest on
     firm: bool  # its shapes were declared just before, and nothing may make two of their lengths equal
 
 

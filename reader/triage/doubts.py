@@ -10,7 +10,6 @@ from lemmata.reader.triage.trials import Trial
 
 _OPERATIONS = {
     "powers": "its power may not be meant entry by entry",
-    "ones": "the length of its vector of ones is a guess",
     "pinv": "its superscript may be an adjoint or a label",
     "rank": "ranks depend on the shapes",
     "list": "its list may be a row, a column or a pair",
@@ -52,6 +51,8 @@ def doubt_about(claim: Tree, trial: Trial, facts: Sequence[Tree]) -> str:
         )
         if (part.op == "abs" and arrays) or (part.op == "mul" and part.data == "times" and len(arrays) > 1):
             return "its bars or its product sign may mean something else for arrays"
+        if part.op == "ones" and not part.data and not reading.count:
+            return "the length of its vector of ones is a guess"
         if part.op == "pick" and part.args[0].data in claim.symbols and not reading.declared.get(part.args[0].data):
             return "that its indices pick entries is a guess"
         if part.op == "hadamard" and part.data == "loose":

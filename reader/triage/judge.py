@@ -13,7 +13,7 @@ from dataclasses import replace
 
 from lemmata.language.core.errors import SpecError
 from lemmata.reader.context.facts import defines, is_equation
-from lemmata.reader.formula.tree import UNKNOWN_NOTATION, Unread
+from lemmata.reader.formula.tree import UNKNOWN_NOTATION, Tree, Unread
 from lemmata.reader.meaning.kinds import WORDS
 from lemmata.reader.meaning.points import Seems
 from lemmata.reader.triage.answers import LACKS_CONTEXT, Answer, Question, Repair
@@ -49,8 +49,6 @@ def _answer(question: Question) -> Answer:
         return ill_formed(question, trials[0])
     if not any(trial.fits for trial in readable):
         return _clashing(question, readable[0])
-    if not question.thorough:
-        return Answer("fails")
     return _failing(question, [trial for trial in readable if trial.fits])
 
 
@@ -63,7 +61,7 @@ def _failing(question: Question, trials: Sequence[Trial]) -> Answer:
     plain = not any(name.opaque for name in (claim.args[0].free ^ claim.args[1].free) - told)
     # Many edits make an inequality hold, so one that does says little.
     repairs = find_repairs(question, trials) if question.complete or (plain and claim.data == "=") else []
-    if repairs and (under := _under(question, repairs[0])).seems is not Seems.TRUE:
+    if repairs and (under := _under(question, repairs[0].facts, repairs[0].variant)).seems is not Seems.TRUE:
         shown, doubt = under, _doubt(under, trials, repairs[0])
     else:
         repairs, doubt = [], LACKS_CONTEXT
@@ -71,6 +69,9 @@ def _failing(question: Question, trials: Sequence[Trial]) -> Answer:
     found: list[Found] = []
     for trial in ([shown] if repairs else []) + (direct if plain else []):
         found += () if any(each.plausible for each in found) else rescues(trial, hints)
+    if found and not repairs:  # show it under the equations that the rescue needs too
+        stated = [fact for fact in found[0].trial.setting.facts if fact in question.facts]
+        shown = _under(question, stated, found[0].trial.setting.variant)
     if any(each.plausible for each in found) and not question.complete:
         doubt = doubt or "a usual hypothesis would make it true"
     if not doubt or (not repairs and not found and same_symbols(claim)):
@@ -83,12 +84,11 @@ def _failing(question: Question, trials: Sequence[Trial]) -> Answer:
     return _completed(question, shown, failing) if question.complete else failing
 
 
-def _under(question: Question, repair: Repair) -> Trial:
-    """The claim as written, under what its repair needs and under the conditions that a witness should respect."""
-    equations = list(filter(is_equation, repair.facts))
-    facts = closed(question.claim, equations, question.facts, definitions=False)
-    trial = tried(question.claim, facts, question.known, repair.variant)
-    return trial if trial.point else tried(question.claim, repair.facts, question.known, repair.variant)
+def _under(question: Question, needed: Sequence[Tree], variant: str) -> Trial:
+    """The claim as written, under some facts and under the conditions that a witness should respect."""
+    facts = closed(question.claim, list(filter(is_equation, needed)), question.facts, definitions=False)
+    trial = tried(question.claim, facts, question.known, variant)
+    return trial if trial.point else tried(question.claim, needed, question.known, variant)
 
 
 def _doubt(trial: Trial, trials: Sequence[Trial], repair: Repair) -> str:

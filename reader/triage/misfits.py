@@ -17,8 +17,8 @@ from lemmata.reader.triage.trials import Trial
 def ill_formed(question: Question, trial: Trial) -> Answer:
     """No kinds fit. It is an error if a transpose or a swap inside one side gives an identity."""
     claim = question.claim
-    if trial.unread or not question.thorough:
-        raise trial.unread or Unread(MISFIT)
+    if trial.unread:
+        raise trial.unread
     options = dict(question.known.options)
     scalars = [name for name in sorted(claim.symbols) if options[name][0][0] == SCALAR]
     any_kind = {name: sum(kind for kind, _ in kinds) for name, kinds in options.items()}

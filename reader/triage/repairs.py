@@ -26,7 +26,7 @@ _MOST_REPAIRS, _MOST_CHANGES = 6, 600
 
 
 def _repairable(question: Question, trials: Sequence[Trial]) -> list[Trial]:
-    """The widest trials that use only the equations that an error may rest on."""
+    """The widest trials that use only the equations that a repair may rest on."""
     found = []
     for trial in widest(trials):
         facts = [
@@ -60,7 +60,8 @@ def find_repairs(question: Question, trials: Sequence[Trial]) -> list[Repair]:
             if _says_nothing(mended, frozenset(scalars)):
                 if not question.complete:
                     return []
-            elif not question.complete and not is_believable(claim, mended):
+                continue
+            if not question.complete and not is_believable(claim, mended):
                 continue
             found[change] = Repair(change, mended.setting.facts, mended.statement(), setting.variant)
             if len(found) == _MOST_REPAIRS:
@@ -71,6 +72,7 @@ def find_repairs(question: Question, trials: Sequence[Trial]) -> list[Repair]:
             len(repair.facts),
             edits.adds_minus(claim, repair.change),
             repair.change.kind in edits.RARER,
+            repair.change.kind == "exponent" and edits.at(claim, repair.change.path).op != "power",
         ),
     )
 

@@ -12,13 +12,14 @@ from lemmata.reader.context.facts import defines
 from lemmata.reader.formula.tree import TOO_LONG, Symbol, Tree, Unread, symbol
 from lemmata.reader.meaning.indices import FOLDS, has_folds, indexed
 from lemmata.reader.meaning.kinds import COLUMN, MATRIX, ROW, SCALAR, Options, choices
-from lemmata.reader.meaning.lengths import Lengths, Misfit, Sizing
+from lemmata.reader.meaning.lengths import Lengths, Misfit, Sizing, resolved
 from lemmata.reader.meaning.points import Point, Seems, draw, seems
 from lemmata.reader.meaning.shapes import Reading
 from lemmata.reader.meaning.statements import statement
 
 SIZE = Sizing(3, 4)
 _LARGEST = 1500  # nodes in a claim, with its definitions put in
+_COUNTS = frozenset(map(Symbol, "nNm"))
 _USUAL: Options = ((SCALAR, 0), (COLUMN, 1), (MATRIX, 2), (ROW, 4))
 
 
@@ -148,6 +149,8 @@ class Setting:
         for name in frozenset().union(*(tree.symbols for tree in trees)) - set(dict(self.known.options)):
             declared[name] = next((lengths for other, lengths in self.known.lengths if _is_member(other, name)), ())
         reading = Reading(kinds, declared, lengths=Lengths(self.known.rigid))
+        counts = [name for name in trees[-1].symbols if name in _COUNTS and kinds.get(name) == SCALAR]
+        reading.count = counts[0] if len(counts) == 1 else None
         try:
             for tree in trees:
                 reading.add(tree)
@@ -184,7 +187,19 @@ class Trial:
 
     @property
     def holds(self) -> bool:
-        return self.fits and self.seems is Seems.TRUE
+        return self.fits and self.seems is Seems.TRUE and not self._assumes_square
+
+    @property
+    def _assumes_square(self) -> bool:
+        """`Q Q^T = Q^T Q` fits only if Q is square, and then follows from orthonormal columns. That is no proof."""
+        assert self.reading
+        properties = [(fact.data, fact.args[0].data) for fact in self.setting.facts if fact.op == "is"]
+        for name in {name for kind, name in properties if kind == "orthonormal"} & self.reading.shapes.keys():
+            rows, columns = map(resolved, self.reading.shapes[name])
+            stated = any(other == name and kind != "orthonormal" for kind, other in properties)
+            if rows is columns and not stated and not self.reading.declared.get(name):
+                return True
+        return False
 
     def statement(self) -> Statement:
         assert self.reading

@@ -7,6 +7,10 @@ SQUARE = r"Let $A, B \in \mathbb{R}^{n \times n}$. "
 COMPLETE = "% lemmata: complete\n"
 
 TRUE = [
+    r"Let $X = U \Sigma V^T$ be the thin SVD. Then \[ X^T X = V \Sigma^2 V^T. \]",
+    r"Let $v$ be an eigenvector of $M$ with eigenvalue $\lambda$. Then \[ M^2 v = \lambda^2 v. \]",
+    r"Take $f = x^T A y$ with $A$ a symmetric matrix. Then \[ x^T A y = y^T A x. \]",
+    r"(I - \frac1n \mathbf{1} \mathbf{1}^T)^2 = I - \frac1n \mathbf{1} \mathbf{1}^T",
     r"Let $x_{k+1} = x_k - \eta \nabla f(x_k)$. Then \[ \|x_t - x_{t-1}\|^2 = \eta^2 \|\nabla f(x_{t-1})\|^2. \]",
     r"Let $r_i = y_i - w^T x_i$. Then \[ \sum_{j=1}^n r_j^2 = \sum_{j=1}^n (w^T x_j - y_j)^2. \]",
     r"tr(AB) = tr(BA)",
@@ -42,6 +46,8 @@ TRUE = [
     r"\begin{align} (a + b)(c + d) &= ac + ad \\ &\qquad + bc + bd \end{align}",
 ]
 ERRORS = [
+    r"Whenever the inverses exist, \[ (A + UCV)^{-1} = A^{-1} - A^{-1} U (C + V A^{-1} U)^{-1} V A^{-1}. \]",
+    r"Let $S = X^T X + \lambda I$ and $w = S^{-1} X^T y$. The prediction is \[ X w = X S X^T y. \]",
     r"For any $x, y \in \mathbb{R}^n$, $\|x - y\|^2 = \|x\|^2 + 2 x^\top y + \|y\|^2$.",
     r"Let $H = X (X^\top X)^{-1} X^\top$. Then \[ (I - H)^2 = I + H. \]",
     r"Let $X \in \mathbb{R}^{n \times d}$ and $y \in \mathbb{R}^n$. Then \[ \beta = (X X^\top)^{-1} X^\top y. \]",
@@ -81,6 +87,7 @@ NEED_A_HYPOTHESIS = [
 ]
 # Each fails as written, and is true in some paper, or not asserted.
 NO_ERRORS = [
+    r"Let $Y = QR$ be the thin QR factorisation. Then \[ Q Q^T x = Q^T Q x. \]",
     r"Let $x_{k+1} = x_k - g_k$. Then \[ \|x_{t+1}\|^2 = \|x_t\|^2 + 2 g_t^T x_t + \|g_t\|^2. \]",
     r"The kernel satisfies \[ K(x - y) = K(y - x). \]",
     r"\[ (a + b)^2 = a^2 + ab + b^2 \] \[ + ab \]",

@@ -61,7 +61,8 @@ class Linker:
             doubt = f"the context is declared complete, but {posed.lacking}"
         edits = self._edits(posed, found.repairs)
         line = edits[0].location.first if edits else step.sign.line
-        if found.state == "holds" or any(repair.change.path[:1] == (1,) for repair in found.repairs):
+        unexplained = posed.alike and not found.repairs and not found.rescues
+        if found.state == "holds" or unexplained or any(repair.change.path[:1] == (1,) for repair in found.repairs):
             self.to_edit[step.right] = int(found.state == "holds")
         if found.state == "fails" and not doubt:
             self.blamed[step.right] = line
@@ -89,7 +90,7 @@ class Linker:
         return described._replace(kind="link", link=link)
 
     def _edits(self, posed: Posed, repairs: Sequence[Repair]) -> list[Edit]:
-        """A side that follows from the one before it is likely right, and one found wrong already is likely wrong."""
+        """A side that follows from the one before it is likely right, and one that does not is likely wrong."""
         likely = self.to_edit.get(posed.left)
         edits: list[Edit] = []
         for repair in [each for each in repairs if each.change.path[:1] == (likely,)] or repairs:

@@ -56,6 +56,8 @@ class Usage:
         elif op in ("div", "power"):
             below = args[1].args if args[1].op == "mul" and all(a.op != "T" for a in args[1].args) else args[1:]
             self.scalars.update(name for arg in below for name in _summands(arg))
+        elif op == "mul" and any(name.capital for name in args[-2].symbols):  # the x of `A x`
+            self.likely_arrays.update(name for name in _summands(args[-1]) if len(name.letter) == 1)
         elif op in ("sum", "prod"):
             self.scalars.update(args[0].symbols | args[1].symbols)
         elif op in ("add", "relation"):

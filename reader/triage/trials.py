@@ -7,6 +7,7 @@ import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from lemmata.language.core.construct import misfit
 from lemmata.language.statement import Statement
 from lemmata.reader.context.facts import defines
 from lemmata.reader.formula.tree import TOO_LONG, Symbol, Tree, Unread, symbol
@@ -203,6 +204,8 @@ class Trial:
 
     def statement(self) -> Statement:
         assert self.reading
+        if self._assumes_square:
+            return Statement((), misfit("it fits only if a matrix of orthonormal columns is square"))
         return statement(self.reading)
 
 

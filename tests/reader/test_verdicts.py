@@ -179,6 +179,16 @@ def test_one_slip_in_a_chain_is_one_error():
     assert [each.link.line for each in relations(chain)[1:]] == [3, 3]
 
 
+def test_the_side_between_two_failing_links_is_the_one_to_edit():
+    chain = "\\[ a^2 + b^2 + c - (c + 2ab)\n= a^2 + b^2 + 2ab + c - c\n= (a - b)^2 + c - c \\]"
+    assert [(outcome(each), each.link.line) for each in relations(chain)] == [("doubt", 2), ("error", 2)]
+
+
+def test_a_letter_after_a_matrix_is_a_vector():
+    [found] = relations("(A + B) x = A x + B x")
+    assert found.link.then[0].node.args[0].op == "matmul"
+
+
 def test_skip_leaves_out_the_next_formula_or_one_row():
     wrong = r"(a + b)^2 &= a^2 + ab + b^2"
     assert outcomes(f"% lemmata: skip\n\\begin{{align}}{wrong}\\end{{align}}") == ["skipped"]

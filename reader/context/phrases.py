@@ -189,6 +189,8 @@ def _said(
     kinds = MATRIX if len(wide) == 2 else next((each for each in nouns if each != COMPLEX), ANY)
     if len(wide) == 1:
         kinds = COLUMN if wide[0] is lengths[0] else ROW
+    if "vectors" in phrase and len(subjects) == 1:  # "the singular vectors U" are the columns of a matrix
+        return
     for mark, subject in subjects:
         if subject.op == "symbol" and (kinds != ANY or COMPLEX in nouns):
             yield mark, shape(subject, kinds + COMPLEX * (COMPLEX in nouns), wide), f"is {_noun(kinds)}"

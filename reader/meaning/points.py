@@ -110,6 +110,12 @@ def _random(name: Symbol, shape: tuple[int, ...], scalar: bool, wide: bool) -> A
     return values * np.exp(random.normal(size=(shape[0], *[1] * len(shape[1:])))) if wide else values
 
 
+def _is_degenerate(array: Array) -> bool:
+    """Equations that force a variable to be 0, or a matrix to be I, were not meant together."""
+    square = array.shape[-1] == array.shape[-2] > 1
+    return bool(np.abs(array).max() < 1e-3 or (square and np.abs(array - np.eye(array.shape[-1])).max() < 1e-3))
+
+
 class Sampler:
     def __init__(self, reading: Reading, size: Sizing) -> None:
         self.reading, self.size = reading, size
@@ -145,7 +151,7 @@ class Sampler:
         return values
 
     def _solved(self, raw: Point) -> dict[Symbol, Array] | None:
-        """The nearby point that meets the equations, by Gauss–Newton steps, unless a variable has to vanish for it."""
+        """The nearby point that meets the equations, by Gauss–Newton steps, unless it is degenerate."""
         free = sorted(_variables(self.equations) & raw.keys())
         if sum(raw[name].size for name in free) > _MOST_UNKNOWNS:
             free = [name for name in free if name not in self.reading.families]
@@ -171,7 +177,7 @@ class Sampler:
                 return None
             if errors[-1] < 1e-11:
                 point = placed(flat[None])
-                return point if all(np.abs(point[name]).max() > 1e-3 for name in free) else None
+                return None if any(_is_degenerate(point[name]) for name in free) else point
             step = np.linalg.lstsq((rows[1:] - rows[0]).T / 1e-7, rows[0], rcond=1e-6)[0]
             flat = flat - step / max(1, np.abs(step).max() / 2)
         return None

@@ -7,6 +7,7 @@ SQUARE = r"Let $A, B \in \mathbb{R}^{n \times n}$. "
 COMPLETE = "% lemmata: complete\n"
 
 TRUE = [
+    r"Take the singular vectors $U$ and the singular vectors $V$. Then \[ (U S V^T)^T = V S^T U^T. \]",
     r"Let $X = U \Sigma V^T$ be the thin SVD. Then \[ X^T X = V \Sigma^2 V^T. \]",
     r"Let $v$ be an eigenvector of $M$ with eigenvalue $\lambda$. Then \[ M^2 v = \lambda^2 v. \]",
     r"Take $f = x^T A y$ with $A$ a symmetric matrix. Then \[ x^T A y = y^T A x. \]",

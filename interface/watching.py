@@ -14,7 +14,7 @@ from lemmata.language.theorem import Claim
 from lemmata.loading import Selection
 from lemmata.reader.claims import Link
 
-POLL_SECONDS = 0.1
+POLL_SECONDS = 0.05
 _BESIDE = ("*.tex", "*/*.tex", "*.sty", "*.py")
 Stamps = dict[Path, tuple[int, int, int] | None]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -26,7 +27,12 @@ class Place(NamedTuple):
     chain: int  # counted through the paper, so that it orders what one sentence holds
 
     def within(self, *kinds: str) -> tuple[Block, ...]:
-        return tuple(block for block in self.blocks if block.kind in kinds)
+        return _of_kinds(self.blocks, kinds)
+
+
+@functools.lru_cache(maxsize=1024)
+def _of_kinds(blocks: tuple[Block, ...], kinds: tuple[str, ...]) -> tuple[Block, ...]:
+    return tuple(block for block in blocks if block.kind in kinds)
 
 
 @dataclass(eq=False)

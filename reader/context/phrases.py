@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import re
 from collections.abc import Iterator, Sequence
@@ -212,6 +213,7 @@ def _noun(kinds: int) -> str:
     return KIND_WORDS.get(kinds) or {ANY: "complex", COLUMN | ROW: "a vector"}.get(kinds, "no array")
 
 
+@functools.lru_cache(maxsize=20_000)
 def has_unknown_words(prose: str) -> bool:
     """Whether the words of a `given` say more than we can take from them."""
     linking = r"\b(is|are|be|let|that|has|to|columns|of|with|where|for|perpendicular|commutes?)\b"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import functools
 import re
 
 
@@ -51,6 +52,7 @@ def _is_set(cue: re.Match[str]) -> bool:
     return Role[cue.lastgroup or ""].sets
 
 
+@functools.lru_cache(maxsize=20_000)
 def role_after(words: str, before: Role, display: bool, last: bool = False) -> Role:
     """The role of a formula, from the words since the formula before it in the sentence, and that one's role.
 

@@ -142,12 +142,15 @@ class Scopes:
         for fact in (*recent, *(fact for fact in extra if name in fact.tree.symbols)):
             if fact.withdrawn or (fact.place.chain == place.chain and fact.tree.op == "relation"):
                 continue
+            given = defines(fact.tree)
+            if given and given[0] != name and not fact.directed:  # it is found from the symbol that it defines
+                continue
             own = fact in cited or fact.directed or bool(set(fact.place.within("statement")) & blocks)
             if fact.tree.op == "anew":
                 if fact.place.sentence <= place.sentence and set(fact.place.within(*_CLOSED)) <= blocks:
                     anew = max(anew, fact.place.sentence)
                 continue
-            about_it = fact.tree.op == "is" or (defines(fact.tree) or (None,))[0] == name
+            about_it = fact.tree.op == "is" or bool(given and given[0] == name)
             if about_it and fact.place.sentence < anew and not own:
                 continue
             if (fact.place.sentence >= introduced or own) and self._reaches(fact, name, place, blocks, cited):

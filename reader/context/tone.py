@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from typing import NamedTuple
 
@@ -63,6 +64,7 @@ class Tone(NamedTuple):
     part: bool  # it starts with "(a)"
 
 
+@functools.lru_cache(maxsize=20_000)
 def tone(prose: str) -> Tone:
     patterns = (_DENYING, _WEAKENING, _VARYING, _TENTATIVE, _BRANCHING, _RETRACTING, _ASKING)
     found = [bool(pattern.search(prose)) for pattern in patterns]

@@ -61,6 +61,8 @@ def split(tokens: Sequence[Token], at_any: frozenset[str] | set[str]) -> tuple[l
 
 
 def chains(tokens: Sequence[Token], environment: str = "") -> list[Chain]:
+    if RELATIONS.isdisjoint(token.text for token in tokens):
+        return []
     found: list[Chain] = []
     words = ""
     waiting: list[Side] = []

@@ -113,7 +113,7 @@ class Tree:
     the operation. An operator of unknown meaning keeps its name and its operand in `inside`.
     """
 
-    __slots__ = ("_hash", "args", "data", "inside", "names", "op", "script", "span", "symbols")
+    __slots__ = ("_hash", "args", "data", "indices", "inside", "names", "op", "script", "span", "symbols")
 
     def __init__(self, op: str, args: Sequence[Tree] = (), data: Any = None, span: tuple[int, int] = (0, 0)) -> None:
         self.op, self.args, self.data, self.span = op, tuple(args), data, span
@@ -122,6 +122,8 @@ class Tree:
         self._hash: int = hash((op, self.args, data))
         own = [data] if op in ("symbol", "entry") else []
         self.symbols: frozenset[Symbol] = frozenset(own).union(*(arg.symbols for arg in self.args))
+        bound = [Symbol(data)] if op in ("sum", "prod") else []
+        self.indices: frozenset[Symbol] = frozenset(bound).union(*(arg.indices for arg in self.args))
         defined = [data] * (op == "named") + [name for arg in self.args for name in arg.names]
         self.names: tuple[Symbol, ...] = tuple({*defined, *own})  # with those that stand for their definitions
 
@@ -151,7 +153,7 @@ class Tree:
     @property
     def free(self) -> frozenset[Symbol]:
         """Its symbols, without the indices of its sums."""
-        return self.symbols - {Symbol(part.data) for part in self.walk() if part.op in ("sum", "prod")}
+        return self.symbols - self.indices
 
     def walk(self) -> Iterator[Tree]:
         pending = [self]

@@ -14,7 +14,7 @@ _INDEX = r"(\d+(?: \d)*|\\?[a-zA-Z]+(?: [+-] \d)?)"
 
 
 def has_folds(trees: Sequence[Tree]) -> bool:
-    return any(part.op in FOLDS for tree in trees for part in tree.walk())
+    return any(tree.indices for tree in trees)
 
 
 def indexed(trees: Sequence[Tree], arrays: Collection[Symbol] = ()) -> tuple[Tree, ...]:

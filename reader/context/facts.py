@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -89,6 +90,16 @@ def defines(tree: Tree) -> tuple[Symbol, Tree] | None:
             if name.op == "symbol" and name.data not in value.symbols:
                 return name.data, value
     return None
+
+
+def is_circular(name: Symbol, value: Tree, values: Mapping[Symbol, Tree]) -> bool:
+    """Whether a definition would lead back to its own symbol through some others."""
+    pending, seen = list(value.symbols), set()
+    for each in pending:
+        if each not in seen and each in values:
+            pending += values[each].symbols
+        seen.add(each)
+    return name in seen
 
 
 def is_equation(tree: Tree) -> bool:

@@ -29,7 +29,7 @@ def instance(rule: Tree, name: Symbol) -> Tree | None:
     """The definition of a symbol that a rule for its family gives, if the rule's index moves every part alike."""
     given, wanted = defines(rule), pattern(name)
     own = pattern(given[0]) if given else None
-    if not given or not own or not wanted or any(part.op in ("sum", "prod") for part in rule.walk()):
+    if not given or not own or not wanted or rule.indices:
         return None
     (old, start), (new, end) = own[1], wanted[1]
     words = [word for each in given[1].symbols for word in each.tokens]

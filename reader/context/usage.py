@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from lemmata.reader.formula.chains import LOEWNER, ORDERS
 from lemmata.reader.formula.clean import word_of
 from lemmata.reader.formula.tree import Symbol, Tree, is_zero
-from lemmata.reader.meaning.kinds import ANY, COLUMN, KINDS, MATRIX, ROW, SCALAR, Options
+from lemmata.reader.meaning.kinds import ANY, COLUMN, KINDS, MATRIX, OF_SCALARS, ROW, SCALAR, Options
 from lemmata.reader.meaning.shapes import constant
 
 
@@ -50,9 +50,7 @@ class Usage:
             self.families[name.stem, bool(name.below or name.above)].add(kinds & ANY)
             (self.scalars if kinds & SCALAR else self.arrays).update(_summands(args[0]))
         elif op == "is":
-            (self.scalars if tree.data in ("positive", "nonnegative", "fraction") else self.arrays).update(
-                _summands(args[0])
-            )
+            (self.scalars if tree.data in OF_SCALARS else self.arrays).update(_summands(args[0]))
         elif op in ("div", "power"):
             below = args[1].args if args[1].op == "mul" and all(a.op != "T" for a in args[1].args) else args[1:]
             self.scalars.update(name for arg in below for name in _summands(arg))

@@ -7,8 +7,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from lemmata.reader.formula.clean import GAP, commands
+from lemmata.reader.formula.clean import GAP
 from lemmata.reader.source.document import Token
+from lemmata.reader.source.vocabulary import commands
 
 ORDERS = frozenset(["<", ">", r"\le", r"\ge"])
 LOEWNER = commands("preceq succeq prec succ")

@@ -7,10 +7,7 @@ from collections.abc import Sequence
 
 from lemmata.reader.formula.tree import GREEK, letter_of
 from lemmata.reader.source.document import Token
-
-
-def commands(names: str) -> frozenset[str]:
-    return frozenset("\\" + name for name in names.split())
+from lemmata.reader.source.vocabulary import commands
 
 
 def _spelled(table: dict[str, str]) -> dict[str, str]:

@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple
 
-from lemmata.reader.formula.clean import commands, word_of
+from lemmata.reader.formula.clean import word_of
 from lemmata.reader.formula.cursor import Range
 from lemmata.reader.formula.notation import closing, is_argument, uses
 from lemmata.reader.formula.tree import UNKNOWN_NOTATION, Symbol, Tree, Unread, join, letter_of
 from lemmata.reader.source.document import Token
+from lemmata.reader.source.vocabulary import commands
 
 if TYPE_CHECKING:
     from lemmata.reader.formula.parser import Parser

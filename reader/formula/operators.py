@@ -7,9 +7,10 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from lemmata.reader.formula import names
-from lemmata.reader.formula.clean import commands, word_of
+from lemmata.reader.formula.clean import word_of
 from lemmata.reader.formula.cursor import Range
 from lemmata.reader.formula.tree import AMBIGUOUS, UNKNOWN_NOTATION, Symbol, Tree, Unread, join, letter_of
+from lemmata.reader.source.vocabulary import commands
 
 if TYPE_CHECKING:
     from lemmata.reader.formula.parser import Parser

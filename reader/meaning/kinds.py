@@ -29,7 +29,7 @@ _UNARY: dict[str, dict[int, int]] = {
     "spectral": {MATRIX: SCALAR}, "diag": {COLUMN: MATRIX, ROW: MATRIX, MATRIX: COLUMN},
     "vec": {MATRIX: COLUMN, COLUMN: COLUMN, ROW: COLUMN}, "diagonal-part": {MATRIX: MATRIX},
 }  # fmt: skip
-_OF_SCALARS = frozenset(["positive", "nonnegative", "fraction"])
+OF_SCALARS = frozenset(["positive", "nonnegative", "fraction"])
 _PRODUCTS = {(MATRIX, MATRIX): (MATRIX,), (MATRIX, COLUMN): (COLUMN,), (ROW, MATRIX): (ROW,), (ROW, COLUMN): ()}
 _remembered: dict[object, int] = {}
 
@@ -140,7 +140,7 @@ def _kinds_of(tree: Tree, known: Mapping[Symbol, int]) -> int:
         case "zero" | "ones":
             return MATRIX if len(tree.data) == 2 else COLUMN
         case "is":
-            return args[0] & (SCALAR if tree.data in _OF_SCALARS else COLUMN | ROW if tree.data == "unit" else MATRIX)
+            return args[0] & (SCALAR if tree.data in OF_SCALARS else COLUMN | ROW if tree.data == "unit" else MATRIX)
     return SCALAR * bool(scalars and args[0] & SCALAR)
 
 

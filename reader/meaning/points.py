@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from lemmata.reader.formula.chains import LOEWNER
 from lemmata.reader.formula.tree import Symbol
 from lemmata.reader.meaning.floats import FAILURES, FAMILY, LONGEST, Array, Evaluator, least_eigenvalue
-from lemmata.reader.meaning.kinds import SCALAR
+from lemmata.reader.meaning.kinds import OF_SCALARS, SCALAR
 from lemmata.reader.meaning.lengths import Sizing, Unknown, measure, resolved
 from lemmata.reader.meaning.shapes import Reading, Term
 
@@ -125,7 +125,7 @@ class Sampler:
         for fact in reading.relations[:-1]:
             if fact.op == "is" and fact.args[0].op in ("variable", "entry"):
                 self.properties.setdefault(fact.args[0].data, set()).add(fact.data)
-            elif fact.op == "is" and fact.data in ("positive", "nonnegative", "fraction"):
+            elif fact.op == "is" and fact.data in OF_SCALARS:
                 self.orders.append(Term("relation", [fact.args[0], Term("zero", (), (1, 1))], (1, 1), ">"))
             else:
                 (self.equations if fact.op == "is" or fact.data == "=" else self.orders).append(fact)

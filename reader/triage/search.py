@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from lemmata.reader.context.facts import defines, is_equation
+from lemmata.reader.context.facts import defines, is_circular, is_equation
 from lemmata.reader.formula.tree import Symbol, Tree, Unread, is_zero
 from lemmata.reader.meaning.points import Seems
 from lemmata.reader.triage.trials import Known, Setting, Trial, pruned, tried, variants_of
@@ -30,7 +30,12 @@ def closed(claim: Tree, chosen: Sequence[Tree], facts: Sequence[Tree], definitio
         growing = False
         for fact in facts:
             given = defines(fact)
-            if given and given[0] in symbols and given[0] not in defined and not _is_circular(fact, found):
+            if (
+                given
+                and given[0] in symbols
+                and given[0] not in defined
+                and not is_circular(*given, dict(filter(None, map(defines, found))))
+            ):
                 found.append(fact)
                 defined.add(given[0])
                 symbols |= fact.symbols
@@ -39,17 +44,6 @@ def closed(claim: Tree, chosen: Sequence[Tree], facts: Sequence[Tree], definitio
         if is_condition(fact) and fact.op == "relation" and fact.symbols & symbols and claim.data != "=":
             symbols = symbols | fact.symbols
     return (*found, *(fact for fact in facts if is_condition(fact) and fact.symbols <= symbols and fact not in found))
-
-
-def _is_circular(fact: Tree, chosen: Sequence[Tree]) -> bool:
-    values = dict(filter(None, map(defines, chosen)))
-    name, value = defines(fact) or (None, fact)
-    pending, seen = list(value.symbols), set()
-    for each in pending:
-        if each not in seen and each in values:
-            pending += values[each].symbols
-        seen.add(each)
-    return name in seen
 
 
 def contexts(claim: Tree, facts: Sequence[Tree]) -> Iterator[tuple[Tree, ...]]:

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field, replace
 
 from lemmata.language.core.construct import misfit
 from lemmata.language.statement import Statement
-from lemmata.reader.context.facts import defines
+from lemmata.reader.context.facts import defines, is_circular
 from lemmata.reader.formula.tree import TOO_LONG, Symbol, Tree, Unread, symbol
-from lemmata.reader.meaning.indices import FOLDS, has_folds, indexed
+from lemmata.reader.meaning.indices import has_folds, indexed
 from lemmata.reader.meaning.kinds import COLUMN, MATRIX, ROW, SCALAR, Options, choices
 from lemmata.reader.meaning.lengths import Lengths, Misfit, Sizing, resolved
 from lemmata.reader.meaning.points import Point, Seems, draw, seems
@@ -72,7 +72,7 @@ VARIANTS: dict[str, Callable[[Tree], Tree]] = {
 def variants_of(trees: Sequence[Tree]) -> list[str]:
     parts = [part for tree in trees for part in tree.walk() if part.args]
     found = [name for name, change in VARIANTS.items() if any(change(part) is not part for part in parts)]
-    return found + ["family", "entries"] * any(part.op in FOLDS for part in parts)
+    return found + ["family", "entries"] * has_folds(trees)
 
 
 @dataclass(frozen=True)
@@ -89,13 +89,9 @@ class Setting:
         """The first definition of each symbol, unless it would be circular, and the other facts."""
         values: dict[Symbol, Tree] = {}
         others = []
-
-        def reaches(tree: Tree, name: Symbol) -> bool:
-            return any(each == name or (each in values and reaches(values[each], name)) for each in tree.symbols)
-
         for fact in self.facts:
             given = defines(fact)
-            if given and given[0] not in values and not reaches(given[1], given[0]):
+            if given and given[0] not in values and not is_circular(*given, values):
                 values[given[0]] = given[1]
             else:
                 others.append(fact)

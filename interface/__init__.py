@@ -11,6 +11,19 @@ from typing import TYPE_CHECKING, Any
 from lemmata.language.calculus import grad, jacobian, off_kinks
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.expr import Expr, Prop
+from lemmata.language.functions.classes import (
+    cocoercive,
+    convex,
+    differentiable,
+    lipschitz_continuous,
+    monotone,
+    smooth,
+    strongly_convex,
+    subgradient,
+)
+from lemmata.language.functions.minimisers import argmin, minimizes, prox
+from lemmata.language.functions.sets import ball, box, project, simplex
+from lemmata.language.functions.terms import ConvexSet, Function, function
 from lemmata.language.operators.functions import cos, sin
 from lemmata.language.theorem import Cited, Theorem, each
 from lemmata.language.training import Experiment, Normal, Training, Uniform
@@ -75,17 +88,19 @@ if TYPE_CHECKING:
     from lemmata.snippets import latex
 
 __all__ = [
-    "Array", "Cited", "Experiment", "Expr", "Matrix", "Max", "Min", "Normal", "Product", "Prop", "RandomVector", "Real",
-    "Size", "SpecError", "Sum", "Theorem", "Training", "Uniform", "Vector", "any_law", "any_symmetric", "avg_pool2d",
-    "binomial", "block", "cases", "check", "check_at", "circulant", "circulant2d", "concat", "constant", "conv",
-    "conv2d", "cos", "define", "det", "diag", "each", "eigenvalues", "entries", "exists", "exp", "expectation", "expm",
-    "eye", "factorial", "flip", "flip2d", "forall", "gain", "gaussian", "grad", "hankel", "iff", "implies", "inv",
+    "Array", "Cited", "ConvexSet", "Experiment", "Expr", "Function", "Matrix", "Max", "Min", "Normal", "Product",
+    "Prop", "RandomVector", "Real", "Size", "SpecError", "Sum", "Theorem", "Training", "Uniform", "Vector", "any_law",
+    "any_symmetric", "argmin", "avg_pool2d", "ball", "binomial", "block", "box", "cases", "check", "check_at",
+    "circulant", "circulant2d", "cocoercive", "concat", "constant", "conv", "conv2d", "convex", "cos", "define", "det",
+    "diag", "differentiable", "each", "eigenvalues", "entries", "exists", "exp", "expectation", "expm", "eye",
+    "factorial", "flip", "flip2d", "forall", "function", "gain", "gaussian", "grad", "hankel", "iff", "implies", "inv",
     "invertible", "jacobian", "kron", "lambda_max", "lambda_min", "latex", "leaky_relu", "linear_maps", "lipschitz",
-    "log", "mask", "matrix_power", "max_pool2d", "maximum", "minimum", "misfit", "named", "norm", "off_kinks", "ones",
-    "opnorm", "orthogonal", "outer", "pad", "pad2d", "pd", "pi", "pinv", "psd", "rank", "recurrence", "region_max",
-    "regions", "relu", "reshape", "sigma_max", "sigma_min", "sign", "sin", "singular_values", "sizes", "softmax",
-    "sqrt", "sqrtm", "structure", "sum_over_permutations", "sum_over_signs", "symmetric", "total", "trace",
-    "upsample2d", "vec", "zeros",
+    "lipschitz_continuous", "log", "mask", "matrix_power", "max_pool2d", "maximum", "minimizes", "minimum", "misfit",
+    "monotone", "named", "norm", "off_kinks", "ones", "opnorm", "orthogonal", "outer", "pad", "pad2d", "pd", "pi",
+    "pinv", "project", "prox", "psd", "rank", "recurrence", "region_max", "regions", "relu", "reshape", "sigma_max",
+    "sigma_min", "sign", "simplex", "sin", "singular_values", "sizes", "smooth", "softmax", "sqrt", "sqrtm",
+    "strongly_convex", "structure", "subgradient", "sum_over_permutations", "sum_over_signs", "symmetric", "total",
+    "trace", "upsample2d", "vec", "zeros",
 ]  # fmt: skip
 
 

@@ -58,7 +58,7 @@ def _derivative(key: str, output: Node, at: Node) -> Expr:
         raise SpecError(f"{key} is taken in a real variable or a subexpression, and {at!r} is a constant")
     if at.kind is Kind.INTEGER:
         raise SpecError(f"{key} cannot take {at!r} as free: it is whole; write a real variable in its place")
-    shape, written = Expr(output).shape, output
+    written = output
     if at.key == "norm":  # a power of a norm is built without the norm itself
         powers = (node for node in walk([output]) if node.key == "norm_power" and node.args[1] is at.args[1])
         output = substitute(output, {power: make(Op.POW, at, power.args[2]) for power in powers})
@@ -74,14 +74,19 @@ def _derivative(key: str, output: Node, at: Node) -> Expr:
             f"{key} cannot take {at!r} as free: the expression reaches it through {array!r} too; "
             f"take the derivative in {array!r}, and then index, transpose or reshape that"
         )
+    rows, smooth = by_chain_rule(output, at)
+    return Expr(name_as(key, make(Op.NEEDS, rows, output, *smooth, data=KINK), written, at))
+
+
+def by_chain_rule(output: Node, at: Node) -> tuple[Node, list[Node]]:
+    """A formula for the derivative, and the conditions under which it is right wherever it has a value."""
+    shape = Expr(output).shape
 
     def row(*position: Expr) -> Expr:
         seed = _unit(shape, position) if position else Expr(ONE)
         return pull(output, seed, [at], {at}).get(at, zeros_like(at))
 
-    rows = entries(*shape, row).node
-    smooth = [condition.proposition for condition in to_be_smooth(output, at, *_moving(at, output))]
-    return Expr(name_as(key, make(Op.NEEDS, rows, output, *smooth, data=KINK), written, at))
+    return entries(*shape, row).node, [each.proposition for each in to_be_smooth(output, at, *_moving(at, output))]
 
 
 def _built_within(at: Node, output: Node) -> Node | None:
@@ -92,6 +97,10 @@ def _built_within(at: Node, output: Node) -> Node | None:
             return node
         define = {"grad": grad, "jacobian": jacobian}.get(node.key) or DEFINED.get(node.key)
         if define and node in moving and node is not at and node.kind.is_number:
+            if any(operand.kind is Kind.FUNCTION for operand in node.args):
+                if at not in node.args:
+                    return node
+                continue
             operands = (Expr(substitute(operand, {at: free})) for operand in node.args[1:])
             if at in walk([define(*operands).node]):
                 return node

@@ -12,13 +12,14 @@ from lemmata.language.core.binding import substitute
 from lemmata.language.core.construct import describe
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.flat import Flat, dump, load
-from lemmata.language.core.node import Node, Op, conjuncts, walk
+from lemmata.language.core.node import Kind, Node, Op, conjuncts, walk
 
 # The kinds of unknown that a point gives values to, by their key in a witness.
 UNKNOWNS: dict[str, Callable[[Node], bool]] = {
     "sizes": lambda node: node.op is Op.SIZE,
     "values": lambda node: node.op is Op.VAR,
     "laws": lambda node: node.op is Op.LAW and node.data.family in ("any", "symmetric"),  # a named law is no unknown
+    "functions": lambda node: node.op is Op.FUNCTION,
 }
 
 
@@ -62,6 +63,21 @@ class Statement:
     @property
     def laws(self) -> tuple[Node, ...]:
         return self.unknowns["laws"]
+
+    @property
+    def functions(self) -> tuple[Node, ...]:
+        """The unknown functions and sets."""
+        return self.unknowns["functions"]
+
+    @property
+    def leaves(self) -> tuple[Node, ...]:
+        """All unknowns, kind by kind."""
+        return tuple(leaf for leaves in self.unknowns.values() for leaf in leaves)
+
+    @cached_property
+    def has_functions(self) -> bool:
+        """Whether any function or set stands in it, unknown or particular."""
+        return any(node.kind is Kind.FUNCTION for node in self.nodes)
 
     @cached_property
     def hypotheses(self) -> tuple[Node, ...]:
@@ -111,7 +127,7 @@ def check_names(nodes: Iterable[Node]) -> None:
     for node in nodes:
         if node.op is Op.RANDOM:
             raise SpecError(f"the random vector {node.args[0].name} is used outside lm.expectation")
-        if node.op in (Op.SIZE, Op.VAR, Op.LAW) and seen.setdefault(node.name, node) is not node:
+        if node.op in (Op.SIZE, Op.VAR, Op.LAW, Op.FUNCTION) and seen.setdefault(node.name, node) is not node:
             first, second = (_introduced(each) for each in (seen[node.name], node))
             raise SpecError(f"the name {node.name} stands for two different variables: {first}, and {second}")
 
@@ -119,4 +135,6 @@ def check_names(nodes: Iterable[Node]) -> None:
 def _introduced(leaf: Node) -> str:
     if leaf.op is Op.SIZE:
         return f"a size from {leaf.data.min}" + ("" if leaf.data.max is None else f" to {leaf.data.max}")
+    if leaf.op is Op.FUNCTION:
+        return f"a {'set' if leaf.data.is_set else 'function'} on {describe(leaf.shape)}"
     return describe(leaf.shape) + (f" with law {leaf.data.family}" if leaf.op is Op.LAW else "")

@@ -82,7 +82,7 @@ class Prover:
 
     def _by_evaluation(self, sizes: Mapping[str, int]) -> Proof | None:
         """With no variables and every size fixed, there is one point."""
-        if self.statement.variables or self.statement.laws:
+        if self.statement.leaves != self.statement.sizes:
             return None
         holds = judge(self.statement, Point(sizes), steps=self.attempt.limits.expansion_work).outcome is Outcome.HOLDS
         return {"at": dict(sizes), "fit": [], "claim": BY_EVALUATION, "defined": []} if holds else None

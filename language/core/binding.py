@@ -11,7 +11,8 @@ import itertools
 from collections.abc import Callable, Mapping, Sequence
 
 from lemmata.language.core.construct import ONE, ZERO, make
-from lemmata.language.core.node import BINDS, BoundInfo, Node, Op, dependents, walk
+from lemmata.language.core.node import BINDS, BoundInfo, Node, Op, dependents, is_unknown_function, walk
+from lemmata.language.core.operator import OPERATORS
 
 _fresh_levels = itertools.count(-1, -1)
 
@@ -30,7 +31,8 @@ def rebuild(node: Node, args: Sequence[Node]) -> Node:
     built = make(node.op, *args, data=node.data)
     if site and built.requires:
         built.site = site
-    return built
+    reduces = OPERATORS[built.op].reduces
+    return reduces(built) if reduces and is_unknown_function(node.args[0]) else built
 
 
 def bind(op: Op, operands: Sequence[Node], variables: Sequence[Node], body: Node) -> Node:

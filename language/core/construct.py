@@ -18,6 +18,7 @@ Polynomial = dict[tuple[Node, ...], int]
 
 _shared: WeakValueDictionary[tuple[Op, tuple[Node, ...], Any], Node] = WeakValueDictionary()
 _CLOSED: frozenset[int] = frozenset()
+_UNKNOWN = frozenset({Op.VAR, Op.LAW, Op.FUNCTION})
 RING: dict[Op, Callable[..., Any]] = {
     Op.ADD: operator.add,
     Op.SUB: operator.sub,
@@ -62,7 +63,7 @@ def _create(op: Op, args: tuple[Node, ...], data: Any) -> Node:
     node = Node()
     node.op, node.args, node.data, node.site, node._digest = op, args, data, "", ""
     node.key = str(data.key) if op is Op.NAMED else ""
-    loose, height, static = _CLOSED, 0, op is not Op.VAR and op is not Op.LAW
+    loose, height, static = _CLOSED, 0, op not in _UNKNOWN
     for arg in args:
         if arg.loose:
             loose = loose | arg.loose

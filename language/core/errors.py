@@ -19,6 +19,12 @@ class MisfitError(Exception):
     """The shapes of an operation's arguments fit at no size."""
 
 
+def checked_name(name: object) -> str:
+    if not isinstance(name, str) or not name.strip():
+        raise SpecError(f'a variable\'s first argument is its name, such as "x", and not {name!r}')
+    return name
+
+
 def _callers() -> Iterator[FrameType]:
     frame: FrameType | None = sys._getframe(2)
     while frame is not None:

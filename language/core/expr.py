@@ -281,6 +281,8 @@ def value(thing: Like) -> Node:
         return thing.node
     if isinstance(thing, Prop):
         raise SpecError("a proposition is not a number; write lm.cases((condition, 1), otherwise=0)")
+    if isinstance(thing, Term):
+        raise SpecError(f"{thing!r} is not a number; write f(x) for a function's value, or lm.project(x, C) for a set")
     if hasattr(thing, "tolist"):
         thing = thing.tolist()
     if not isinstance(thing, list | tuple):

@@ -9,11 +9,11 @@ from fractions import Fraction
 from typing import Any
 
 from lemmata.language.core.construct import make
-from lemmata.language.core.node import BoundInfo, LawInfo, Name, Node, Op, SizeInfo, Table, walk
+from lemmata.language.core.node import BoundInfo, FunctionInfo, LawInfo, Name, Node, Op, SizeInfo, Table, walk
 
 Flat = dict[str, list[Any]]
 
-_RECORDS = {Op.SIZE: SizeInfo, Op.LAW: LawInfo, Op.BOUND: BoundInfo, Op.NAMED: Name}
+_RECORDS = {Op.SIZE: SizeInfo, Op.LAW: LawInfo, Op.BOUND: BoundInfo, Op.NAMED: Name, Op.FUNCTION: FunctionInfo}
 
 
 def dump(roots: Sequence[Node]) -> Flat:

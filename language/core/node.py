@@ -58,6 +58,7 @@ class Kind(Enum):
     INTEGER = auto()
     TRUTH = auto()
     LAW = auto()
+    FUNCTION = auto()  # or a convex set. Its shape is that of its argument
 
     @property
     def is_number(self) -> bool:
@@ -73,6 +74,13 @@ class SizeInfo(NamedTuple):
 class LawInfo(NamedTuple):
     name: str
     family: str  # "gaussian", "symmetric" or "any"
+
+
+class FunctionInfo(NamedTuple):
+    name: str
+    is_set: bool
+    counted: int  # 1 for a family, and else 0
+    axes: int  # of its argument
 
 
 class BoundInfo(NamedTuple):
@@ -143,12 +151,12 @@ class Node:
 
     @property
     def operands(self) -> list[Node]:
-        """The numbers that a defined operation is applied to, or that a NEEDS node needs."""
-        return [arg for arg in self.args[1:] if arg.kind.is_number]
+        """The numbers and functions that a defined operation is applied to, or that a NEEDS node needs."""
+        return [arg for arg in self.args[1:] if arg.kind.is_number or arg.kind is Kind.FUNCTION]
 
     @property
     def name(self) -> str:
-        """The name of a size, a variable or a law."""
+        """The name of a size, a variable, a law or a function."""
         return str(self.data if self.op is Op.VAR else self.data.name)
 
     @property
@@ -197,6 +205,10 @@ def bare(node: Node) -> Node:
     while node.op is Op.NAMED and not node.key:
         node = node.args[0]
     return node
+
+
+def is_unknown_function(node: Node) -> bool:
+    return node.op is Op.FUNCTION or node.op is Op.MEMBER
 
 
 def peel(node: Node) -> tuple[Node, list[Node]]:

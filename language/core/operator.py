@@ -22,7 +22,8 @@ class Role(Enum):
     INTEGER = auto()  # a scalar
     TRUTH = auto()
     LAW = auto()
-    ANY = auto()  # a number or a proposition
+    FUNCTION = auto()
+    ANY = auto()  # a number, a proposition or a function
     BOUND_INDEX = auto()
     BOUND_REAL = auto()
 
@@ -32,7 +33,7 @@ class Role(Enum):
         if arg.kind.is_number:
             integer = arg.kind is Kind.INTEGER and not arg.shape
             return self in (Role.NUMBER, Role.ANY) or (self is Role.INTEGER and integer)
-        return self.name == arg.kind.name or (self is Role.ANY and arg.kind is Kind.TRUTH)
+        return self.name == arg.kind.name or (self is Role.ANY and arg.kind is not Kind.LAW)
 
 
 def nothing(node: Node) -> Iterable[tuple[Node, str]]:
@@ -67,6 +68,8 @@ class Operator:
     exact_domain: bool = True  # there is no value outside `domain`, so that a value implies it
     entrywise: bool = False  # it acts on each entry, and a scalar argument broadcasts
     bounds: tuple[float, float] = (-math.inf, math.inf)  # whole numbers between which every entry lies
+    # What the node comes to when a particular function takes the place of the unknown one that is its first argument.
+    reduces: Callable[[Node], Node] | None = None
 
     def admits(self, args: tuple[Node, ...]) -> bool:
         """Whether the arguments are right in number and in sort."""

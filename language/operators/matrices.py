@@ -22,7 +22,7 @@ from lemmata.language.vocabulary.logic import forall, invertible, psd, symmetric
 from lemmata.language.vocabulary.matrices import cofactors, expm, singular_value, trace
 
 
-def _in_range(index: Node, length: Expr) -> list[tuple[Node, str]]:
+def in_range(index: Node, length: Expr) -> list[tuple[Node, str]]:
     return [((Prop(make(Op.LE, ZERO, index)) & (Expr(index) < length)).node, "an index is out of range")]
 
 
@@ -59,12 +59,12 @@ declare("stack", Operator(  # *items, along a new first axis
 ))  # fmt: skip
 declare("index", Operator(  # array, i: along the first axis
     takes=(Role.NUMBER, Role.INTEGER), shape=_index_shape, sort=sort_of_first, continuity=CONTINUOUS,
-    domain=lambda node: _in_range(node.args[1], Expr(node.args[0].shape[0])), derivative=_through_an_index,
+    domain=lambda node: in_range(node.args[1], Expr(node.args[0].shape[0])), derivative=_through_an_index,
     text=text.index, latex=latex.index,
 ))  # fmt: skip
 declare("permutation", Operator(  # n, t: the t-th arrangement of 0..n-1, in lexicographic order
     takes=(Role.INTEGER, Role.INTEGER), shape=lambda node: lengths(node, node.args[:1]), sort=Kind.INTEGER,
-    domain=lambda node: _in_range(node.args[1], factorial(Expr(node.args[0]))), continuity=CONTINUOUS, derivative=None,
+    domain=lambda node: in_range(node.args[1], factorial(Expr(node.args[0]))), continuity=CONTINUOUS, derivative=None,
     text="permutation", latex=r"\mathrm{permutation}",
 ))  # fmt: skip
 declare("matmul", Operator(

@@ -33,6 +33,10 @@ _PROPERTIES = {
     "psd": r"\succeq 0", "pd": r"\succ 0", "symmetric": r"\ \text{is symmetric}",
     "orthogonal": r"\ \text{is orthogonal}", "invertible": r"\ \text{is invertible}",
 }  # fmt: skip
+_CLASSES = {
+    "convex": "convex", "differentiable": "differentiable", "strongly_convex": "-strongly convex", "smooth": "-smooth",
+    "lipschitz_continuous": "-Lipschitz", "monotone": "-strongly monotone", "cocoercive": "-cocoercive",
+}  # fmt: skip
 
 
 class Piece(NamedTuple):
@@ -101,16 +105,25 @@ def definitions(roots: Iterable[Node]) -> list[str]:
     return list(dict.fromkeys(map(definition, names_in(roots))))
 
 
+def _space(shape: Sequence[Node]) -> str:
+    lengths = r" \times ".join(_fenced(latex(n)) if n.op in (Op.ADD, Op.SUB) else latex(n) for n in shape)
+    return rf"\mathbb{{R}}^{{{lengths}}}" if lengths else r"\mathbb{R}"
+
+
 def declaration(leaf: Node) -> str:
-    """What a size, a variable or a random vector ranges over."""
+    """What a size, a variable, a random vector or a function ranges over."""
     name = symbol(leaf.name)
     if leaf.op is Op.SIZE:
         least, most = leaf.data.min, leaf.data.max
         return rf"{name} \ge {least}" if most is None else rf"{least} \le {name} \le {most}"
     if leaf.op is Op.LAW and leaf.data.family == "gaussian":
         return rf"{name} \sim \mathcal{{N}}(0, {latex(leaf.args[1])})"
-    lengths = r" \times ".join(_fenced(latex(n)) if n.op in (Op.ADD, Op.SUB) else latex(n) for n in leaf.shape)
-    space = rf"\mathbb{{R}}^{{{lengths}}}" if lengths else r"\mathbb{R}"
+    space = _space(leaf.shape)
+    if leaf.op is Op.FUNCTION:
+        if leaf.data.is_set:
+            return rf"\emptyset \ne {name} \subseteq {space}\ \text{{closed and convex}}"
+        members = "".join(rf"_{{i}}\ (0 \le i < {latex(count)})" for count in leaf.args[: leaf.data.counted])
+        return rf"{{{name}}}{members} \colon {space} \to {_space(leaf.args[leaf.data.counted + leaf.data.axes :])}"
     if leaf.op is Op.LAW:
         law = "any symmetric law" if leaf.data.family == "symmetric" else "any law"
         return rf"{name} \sim \text{{{law} on}}\ {space}"
@@ -330,6 +343,25 @@ def index(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
     return array.script("_", i.text)
 
 
+def applied(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
+    f, x = _parts(node, pieces)
+    if node.data and not node.args[1].shape:
+        return _call(f.script("^", r"\prime" * node.data).text, x.text)
+    return _call(("", r"\nabla ", r"\nabla^{2} ")[node.data] + f.within(ATOM), x.text)
+
+
+def differentiable(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
+    f, x = _parts(node, pieces)
+    return Piece(rf"{f.text}\ \text{{is {'twice ' * (node.data - 1)}differentiable at}}\ {x.text}", COMPARISON)
+
+
+def argmin(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
+    """Also of a defined operation whose last operands are a function and a set."""
+    f, over = node.args[-2:]
+    below = "" if over.key == "space" else f"_{{{pieces[over].text}}}"
+    return Piece(rf"\arg\min{below} {pieces[f].within(ATOM)}", OPERATOR)
+
+
 def stack(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
     if len(node.shape) != 2:
         return call("")(node, pieces)
@@ -395,6 +427,21 @@ def named(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
             return Piece(rf"\nabla_{{{texts[1]}}} {parts[0].within(OPERATOR)}", OPERATOR)
         case "jacobian":
             return Piece(rf"\frac{{\partial {parts[0].within(ATOM)}}}{{\partial {parts[1].within(ATOM)}}}", FRACTION)
+        case "minimizes":
+            return Piece(rf"{texts[0]} \in {argmin(node, pieces).text}", COMPARISON)
+        case "has_one_minimiser":
+            return Piece(rf"{argmin(node, pieces).text}\ \text{{is one point}}", COMPARISON)
+        case "subgradient":
+            return Piece(rf"{texts[0]} \in " + _call(rf"\partial {texts[1]}", texts[2]).text, COMPARISON)
+        case "prox":
+            return _call(rf"\mathrm{{prox}}_{{{_juxtaposed(parts[2], parts[0]).text}}}", texts[1])
+        case "project":
+            return _call(rf"\Pi_{{{texts[1]}}}", texts[0])
+        case _ if key in _CLASSES:
+            if key == "monotone" and node.args[2].op is Op.CONST and not node.args[2].data:
+                return Piece(rf"{texts[0]}\ \text{{is monotone}}", COMPARISON)
+            constant = "".join(part.within(FRACTION) for part in parts[1:])
+            return Piece(rf"{texts[0]}\ \text{{is}}\ {constant}\text{{{_CLASSES[key]}}}", COMPARISON)
         case "off_kinks":
             return Piece(r"\text{off the kinks of}\ " + ", ".join(texts), COMPARISON)
     if key in _INFIX or key in _TENSORS:

@@ -42,13 +42,13 @@ def shown(node: Node) -> Sequence[Node]:
         return node.args[1:] if node.args[1:] or node.data.latex else node.args
     if node.op in (Op.NEEDS, Op.FIT):
         return node.args[:1]
-    return () if node.op in (Op.VAR, Op.LAW, Op.BOUND, Op.UNKNOWN) else node.args
+    return () if node.op in (Op.VAR, Op.LAW, Op.FUNCTION, Op.BOUND, Op.UNKNOWN) else node.args
 
 
 def index_names(root: Node) -> dict[int, str]:
     """A letter for each level of bound variable, outermost first, that none of the variables has."""
     nodes = list(walk([root], shown))
-    taken = {node.name for node in nodes if node.op in (Op.SIZE, Op.VAR, Op.LAW, Op.BOUND)}
+    taken = {node.name for node in nodes if node.op in (Op.SIZE, Op.VAR, Op.LAW, Op.FUNCTION, Op.BOUND)}
     levels = sorted({node.data.level for node in nodes if node.op is Op.BOUND and not node.name}, reverse=True)
     letters = [letter for letter in "ijklstuvab" if letter not in taken]
     return {level: letters[k] if k < len(letters) else f"i_{k}" for k, level in enumerate(levels)}
@@ -131,6 +131,25 @@ def index(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
     return Piece(f"{array.text[:-1]}, {i.text}]" if node.args[0].op is Op.INDEX else f"{array.within(ATOM)}[{i.text}]")
 
 
+def applied(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
+    f, x = _texts(node, pieces)
+    return _call(f + ("", ".grad", ".hessian")[node.data], x)
+
+
+def differentiable(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
+    return _call("twice_" * (node.data - 1) + "differentiable_at", *_texts(node, pieces))
+
+
+def minimiser(function: str) -> Notation:
+    """For an operation whose last argument is a set, which goes unsaid if it is the whole space."""
+
+    def notation(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
+        *texts, over = _texts(node, pieces)
+        return _call(function, *texts, *([] if node.args[-1].key == "space" else [f"over={over}"]))
+
+    return notation
+
+
 def stack(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
     return Piece(f"[{', '.join(_texts(node, pieces))}]")
 
@@ -167,6 +186,10 @@ def named(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
     match key:
         case "whole":
             return parts[0]
+        case "minimizes" | "has_one_minimiser":
+            return minimiser(key)(node, pieces)
+        case "monotone" if texts[1] == "0":
+            return _call(key, texts[0])
         case "norm_power":
             return Piece(f"norm({texts[0]})**{parts[1].within(POWER)}", POWER)
         case "max_norm":

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 from lemmata.language.core.binding import bind, fresh_value, substitute
 from lemmata.language.core.construct import make
-from lemmata.language.core.errors import SpecError
+from lemmata.language.core.errors import SpecError, checked_name
 from lemmata.language.core.expr import Expr, Like, value, whole
 from lemmata.language.core.node import LawInfo, Node, Op, walk
-from lemmata.language.vocabulary.variables import checked_name
 
 
 @dataclass(frozen=True)

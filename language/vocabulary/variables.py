@@ -6,17 +6,11 @@ import operator
 import re
 
 from lemmata.language.core.construct import make
-from lemmata.language.core.errors import SpecError
+from lemmata.language.core.errors import SpecError, checked_name
 from lemmata.language.core.expr import Expr, Like, expr, value, whole
 from lemmata.language.core.node import Op, SizeInfo
 
 pi = Expr(make(Op.PI))
-
-
-def checked_name(name: object) -> str:
-    if not isinstance(name, str) or not name.strip():
-        raise SpecError(f'a variable\'s first argument is its name, such as "x", and not {name!r}')
-    return name
 
 
 def _names(text: str) -> list[str]:

@@ -29,6 +29,7 @@ from lemmata.language.vocabulary.matrices import (
     sigma_min,
     trace,
 )
+from lemmata.symbolic.kernel.convexity import convexity
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.lemma import A, B, C, D, Lemma, S, T, c, m, n, on, p, u, v, w, z
 from lemmata.symbolic.kernel.rules.binders import with_values
@@ -189,7 +190,7 @@ def _matrices() -> list[Lemma]:
 
 @functools.cache
 def axioms() -> dict[str, Lemma]:
-    return {axiom.name: axiom for axiom in (*_spectra(), *_singular_values(), *_norms(), *_matrices())}
+    return {each.name: each for each in (*_spectra(), *_singular_values(), *_norms(), *_matrices(), *convexity())}
 
 
 def standard(goal: Goal, step: Step) -> list[Goal]:
@@ -201,11 +202,7 @@ def standard(goal: Goal, step: Step) -> list[Goal]:
     *given, then = parts = read(Goal((), TRUE), step["statement"])
     statement = Statement(tuple(given), then)
     # An arbitrary law is assumed to have every mean that is mentioned, which the law put in its place may not.
-    if (
-        any(part.kind is not Kind.TRUTH for part in parts)
-        or statement.laws
-        or any(x.loose for x in statement.variables)
-    ):
+    if any(part.kind is not Kind.TRUTH for part in parts) or statement.laws or any(x.loose for x in statement.leaves):
         raise Rejected("a lemma is made of propositions about sizes and variables")
     return [*goals_proving(statement), *applied(goal, statement, step)]
 

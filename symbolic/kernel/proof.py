@@ -18,6 +18,7 @@ from lemmata.symbolic.kernel.rules.bounds import bounds
 from lemmata.symbolic.kernel.rules.cases import cases
 from lemmata.symbolic.kernel.rules.cofactors import cofactors, injective
 from lemmata.symbolic.kernel.rules.expand import expand
+from lemmata.symbolic.kernel.rules.gram import gram
 from lemmata.symbolic.kernel.rules.induction import induction, unroll
 from lemmata.symbolic.kernel.rules.logic import STRUCTURE
 from lemmata.symbolic.kernel.rules.monomials import monomials
@@ -41,6 +42,7 @@ RULES: dict[str, Rule] = {
     "pointwise": pointwise,
     "standard": standard,
     "squares": squares,
+    "gram": gram,
 }
 
 

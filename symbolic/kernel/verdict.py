@@ -91,7 +91,7 @@ def _by_proof(
     if not at.items() <= example.sizes.items() or not judge(statement, example, conclusion=False).met:
         raise Rejected("the example does not meet the hypotheses at the proof's sizes")
     if proof["claim"] == BY_EVALUATION:
-        if statement.variables or statement.laws or any(size.name not in at for size in statement.sizes):
+        if any(leaf.op is not Op.SIZE or leaf.name not in at for leaf in statement.leaves):
             raise Rejected("the example is not the only point at the proof's sizes")
         if judge(statement, example).outcome is not Outcome.HOLDS:
             raise Rejected("the claim is not certainly true at its only point")

@@ -31,7 +31,7 @@ def normal(node: Node) -> Node:
 
 def leaves(statement: Statement) -> list[Node]:
     """What an instance gives terms for, in the order that the kernel reads them."""
-    return [*statement.sizes, *statement.variables, *statement.laws]
+    return list(statement.leaves)
 
 
 class Matcher:

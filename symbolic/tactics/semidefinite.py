@@ -1,59 +1,83 @@
-"""Solves a small semidefinite feasibility problem in floats, by a primal-dual interior-point method."""
+"""Semidefinite programs in floats, solved by Clarabel. An answer is only a proposal."""
 
 from __future__ import annotations
 
+import functools
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import clarabel
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 Floats = NDArray[np.float64]
 
-MOST_ITERATIONS = 40
 TOLERANCE = 1e-6
+
+
+class Solution(NamedTuple):
+    x: Floats
+    multipliers: Floats  # of the inequalities
+    duals: list[Floats]  # of the matrices
+
+
+@functools.cache
+def _triangle(side: int) -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]:
+    """Where Clarabel lists the entries of a symmetric matrix, and how it scales them."""
+    rows, columns = np.tril_indices(side)
+    return rows, columns, np.where(rows == columns, 1, math.sqrt(2))
+
+
+def minimise(
+    cost: Floats,
+    equations: Floats | None = None,
+    inequalities: Floats | None = None,
+    matrices: Sequence[Floats] = (),
+    tolerance: float = 1e-9,
+) -> Solution | None:
+    """The least cost @ x, or None if there is none or the solver fails.
+
+    Each constraint is affine in x, with its constant last: a row times (x, 1) is 0, or at least 0, and a stack of
+    matrices weighted by (x, 1) is positive semidefinite.
+    """
+    zero, signed = (np.zeros((0, len(cost) + 1)) if rows is None else rows for rows in (equations, inequalities))
+    triangles = [_triangle(stack.shape[1]) for stack in matrices]
+    listed = [(stack[:, i, j] * scale).T for stack, (i, j, scale) in zip(matrices, triangles, strict=True)]
+    rows = np.vstack([zero, signed, *listed])
+    if not np.isfinite(rows).all():
+        return None
+    cones = [clarabel.ZeroConeT(len(zero)), clarabel.NonnegativeConeT(len(signed))]
+    cones += [clarabel.PSDTriangleConeT(stack.shape[1]) for stack in matrices if stack.shape[1]]
+    settings = clarabel.DefaultSettings()
+    settings.verbose, settings.max_threads, settings.chordal_decomposition_enable = False, 1, False
+    settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = tolerance
+    no_quadratic = sparse.csc_matrix((len(cost), len(cost)))
+    try:
+        found = clarabel.DefaultSolver(
+            no_quadratic, cost, sparse.csc_matrix(-rows[:, :-1]), rows[:, -1], cones, settings
+        ).solve()
+    except BaseException as error:  # a failed factorisation arrives as Rust's panic, which is no `Exception`
+        if type(error).__name__ != "PanicException":
+            raise
+        return None
+    if found.status not in (clarabel.SolverStatus.Solved, clarabel.SolverStatus.AlmostSolved):
+        return None
+    _, multipliers, *parts = np.split(np.array(found.z), np.cumsum([len(zero), len(signed), *map(len, listed)])[:-1])
+    duals = [np.zeros(stack.shape[1:]) for stack in matrices]
+    for dual, part, (i, j, scale) in zip(duals, parts, triangles, strict=True):
+        dual[i, j] = dual[j, i] = part / scale
+    return Solution(np.array(found.x), multipliers, duals)
 
 
 def most_definite(constraints: Floats, targets: Floats) -> Floats | None:
     """A PSD matrix G with ⟨constraints[k], G⟩ = targets[k], as far inside the cone as it can be."""
-    count, n, _ = constraints.shape
-    rows = constraints.reshape(count, -1)
-    weights, directions = np.linalg.eigh(rows @ rows.T)
-    kept = weights > 1e-10 * weights[-1]
-    if np.linalg.norm(directions[:, ~kept].T @ targets) > TOLERANCE:
+    count, side, _ = constraints.shape
+    # G is X + (1 - u) I with the least u >= 0, and X is the dual of a program that has one unknown a constraint.
+    traces = np.einsum("kii->k", constraints)
+    stack = np.concatenate([constraints, np.zeros((1, side, side))])
+    found = minimise(targets - traces, None, np.append(-traces, 1).reshape(1, count + 1), [stack], 1e-11)
+    if found is None or found.multipliers[0] > 1 + TOLERANCE:
         return None
-    change = directions[:, kept].T / np.sqrt(weights[kept])[:, None]
-    # G = X + (1 - u) I. One more row and column hold u >= 0, which is minimised.
-    a = np.pad((change @ rows).reshape(-1, n, n), ((0, 0), (0, 1), (0, 1)))
-    a[:, n, n] = -(traces := np.einsum("kii->k", a))
-    cost = np.zeros((n + 1, n + 1))
-    cost[n, n] = 1
-    x = _minimise(cost, a, change @ targets - traces)
-    return x[:n, :n] + (1 - x[n, n]) * np.eye(n) if x[n, n] < 1 + TOLERANCE else None
-
-
-def _minimise(cost: Floats, a: Floats, b: Floats) -> Floats:
-    n, rows = len(cost), a.reshape(len(a), -1)
-    x, z, y, centring = 10 * np.eye(n), 10 * np.eye(n), np.zeros(len(a)), 0.3
-    for _ in range(MOST_ITERATIONS):
-        gap, primal, dual = np.sum(x * z) / n, b - rows @ x.ravel(), cost - z - (y @ rows).reshape(n, n)
-        hopeless = b @ y > 1.01 and np.abs(dual).max() < 1e-9
-        if hopeless or (gap < 1e-12 and np.abs(primal).max() < 1e-9):
-            break
-        try:
-            inverse = np.linalg.inv(z)
-            aim = centring * gap * inverse - x
-            schur = rows @ (x @ a @ inverse).reshape(len(a), -1).T
-            dy = np.linalg.solve(schur, primal - rows @ (aim - x @ dual @ inverse).ravel())
-            dz = dual - (dy @ rows).reshape(n, n)
-            dx = aim - x @ dz @ inverse
-            dx = (dx + dx.T) / 2
-            forward, backward = _room(x, dx), _room(z, dz)
-        except np.linalg.LinAlgError:  # the boundary is as near as floats can tell
-            break
-        x, z, y = x + forward * dx, z + backward * dz, y + backward * dy
-        centring = 0.1 if min(forward, backward) > 0.7 else 0.4
-    return x
-
-
-def _room(matrix: Floats, direction: Floats) -> float:
-    """How far to go, up to 1, while staying positive definite."""
-    root = np.linalg.inv(np.linalg.cholesky(matrix))
-    return float(0.95 / max(0.95, -np.linalg.eigvalsh(root @ direction @ root.T)[0]))
+    return found.duals[0] + (1 - float(found.multipliers[0])) * np.eye(side)

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import copy
 import functools
+from collections import defaultdict
 from collections.abc import Callable
 
+import numpy as np
 from flint import arb, fmpq
 
 from lemmata.language.conditions import to_have_value
 from lemmata.language.core.construct import all_of, nonnegative
 from lemmata.language.core.node import Node, Op
 from lemmata.language.core.operator import OPERATORS
-from lemmata.symbolic.kernel.evaluate import linalg, numbers, smt
+from lemmata.symbolic.kernel.evaluate import functions, linalg, numbers, smt
 from lemmata.symbolic.kernel.evaluate.columns import Columnwise
 from lemmata.symbolic.kernel.evaluate.expansion import Expansion, with_room
 from lemmata.symbolic.kernel.evaluate.interpreter import (
@@ -127,6 +130,12 @@ class Exact(Columnwise):
         """The same point, in which the variable of a binder can stay unknown."""
         return Expansion(self.sizes, room, fixed=self, quantifiers=True)
 
+    def afresh(self) -> Exact:
+        """The same point, for a term whose binders may have the levels of those that are open."""
+        fresh = copy.copy(self)
+        fresh.memos = defaultdict(dict)
+        return fresh
+
     def always_has_value(self, binder: Node, inner: Expansion, x: Value) -> bool:
         [variable], conditions = binder.bound, all_of(c.proposition for c in to_have_value(binder.body))
         if conditions.height >= variable.data.level:  # the memos rely on an inner binder having the lower level
@@ -155,22 +164,42 @@ class Exact(Columnwise):
         return with_room(mean)
 
     def for_all(self, node: Node) -> Value:
-        """True or false if z3 rules out the opposite, and false too at a point that z3 offers and we can confirm."""
+        """True or false if z3 rules out the opposite, and false too at values that we are offered and can confirm."""
+        return False if self.fails_as_offered(node) else with_room(lambda room: self.counterexample(node, room)) is None
 
-        def decide(room: int) -> bool:
-            inner = self.expansion(room)
-            x = inner.unknown(node.bound[0])
-            claim = inner.at(node, x)
-            if isinstance(claim, Missing):
-                raise Undecided(claim.reason)
-            model = smt.solve(inner.ring, [negate(claim)])
-            if model is smt.UNSAT and self.always_has_value(node, inner, x):
-                return True
-            found = model if isinstance(model, dict) else {}
-            if self.at(node, entrywise(lambda entry: found.get(entry.position, fmpq(0)), x)) is False:
-                return False
-            if smt.contradictory(inner.ring, [inner.quantified(x, claim)]) and self.always_has_value(node, inner, x):
-                return False
-            raise Undecided("a `forall` or `exists` over the reals is too hard for z3, or its body may have no value")
+    def fails_as_offered(self, node: Node) -> bool:
+        """Whether a `forall` is false at the values that the point offers for its variables."""
+        binders = nested(node)
+        offered = [self.point.instances.get(binder.bound[0].name) for binder in binders]
+        shaped = (
+            x is not None and np.shape(x) == self.shape(b.bound[0]) for b, x in zip(binders, offered, strict=True)
+        )
+        return all(shaped) and self.at_each(binders, [*map(self.kept, offered)]) is False
 
-        return with_room(decide)
+    def counterexample(self, node: Node, room: int) -> list[Value] | None:
+        """Values at which a `forall` is false, or None if it is true. The list is empty if z3 gives no such values."""
+        inner, binders = self.expansion(room), nested(node)
+        xs = [inner.unknown(binder.bound[0]) for binder in binders]
+        claim = inner.at_each(binders, xs)
+        if isinstance(claim, Missing):
+            raise Undecided(claim.reason)
+        model = smt.solve(inner.ring, [negate(claim)])
+        if model is smt.UNSAT and self.always_has_value(node, inner, xs[0]):
+            return None
+        found = model if isinstance(model, dict) else {}
+        values = [entrywise(lambda entry: found.get(entry.position, fmpq(0)), x) for x in xs]
+        if self.at_each(binders, values) is False:
+            return values
+        unknowns = [entry for x in xs for entry in flat(x)]
+        universal = inner.quantified(array(unknowns, [len(unknowns)]), claim)
+        if smt.contradictory(inner.ring, [universal]) and self.always_has_value(node, inner, xs[0]):
+            return []
+        raise Undecided("a `forall` or `exists` over the reals is too hard for z3, or its body may have no value")
+
+    def of_functions(self, node: Node, *args: Value) -> Value:
+        return functions.evaluated(self, node, *args)
+
+
+def nested(node: Node) -> list[Node]:
+    """A `forall` over the reals, and those that follow it at once."""
+    return [node, *(nested(node.body) if node.body.op is Op.FORALL_REAL and not node.body.requires else ())]

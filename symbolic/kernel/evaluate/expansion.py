@@ -326,6 +326,15 @@ class Expansion(Columnwise):
                 self.ring.axioms[value.position] = [axiom]
         return array(values, [n])
 
+    def of_functions(self, node: Node, *args: Value) -> Value:
+        if node.kind is Kind.FUNCTION:
+            return node
+        if self.fixed is not None and not node.loose:
+            return self.fixed.known(node) if node.kind is Kind.TRUTH else self.leaf(node)
+        if node.op is Op.NAMED:
+            return self.value(node.args[0])
+        raise Undecided("a function is known only at some points")
+
     def quantified(self, x: Value, body: Value) -> Value:
         """That the formula holds at every x. It may use x in polynomials, masks and roots."""
         own = {entry.position for entry in flat(x)}

@@ -20,7 +20,7 @@ import numpy as np
 
 from lemmata.language.core.construct import RING
 from lemmata.language.core.limits import Budget, check_bits, check_entries, check_terms
-from lemmata.language.core.node import BINDS, COMPARISONS, OVER_REGIONS, Node, Op, walk
+from lemmata.language.core.node import BINDS, COMPARISONS, OVER_REGIONS, Kind, Node, Op, walk
 from lemmata.symbolic.kernel.evaluate import linalg, numbers
 from lemmata.symbolic.kernel.evaluate.linalg import Array, array, flat
 from lemmata.symbolic.kernel.evaluate.numbers import RATIONAL, Missing, NoValue, Number, Undecided
@@ -115,6 +115,11 @@ SHORTCUTS: dict[str, Callable[..., Value]] = {
 DEFINITE = ("psd", "pd")  # each interpreter has its own routine for these
 
 
+def on_functions(named: Node) -> bool:
+    """Whether it is a particular set, or a defined operation on functions or sets."""
+    return any(arg.kind is Kind.FUNCTION for arg in named.args)
+
+
 @functools.lru_cache(maxsize=1 << 15)
 def eager(node: Node) -> Sequence[Node]:
     """What to evaluate before the node, so that only nested choices and binders deepen Python's stack."""
@@ -123,7 +128,8 @@ def eager(node: Node) -> Sequence[Node]:
         inside = walk([node.body], lambda n: eager(n) if 0 < n.scope <= level else ())
         return [*node.unbound, *(n for n in inside if n.loose <= node.loose and not n.requires)]
     if node.op is Op.NAMED:
-        return node.operands if node.key in SHORTCUTS or node.key in DEFINITE else [*node.operands, node.args[0]]
+        own_routine = node.key in SHORTCUTS or node.key in DEFINITE or on_functions(node)
+        return node.operands if own_routine else [*node.operands, node.args[0]]
     if node.op in (Op.CASES, Op.AND, Op.OR, Op.NEEDS):
         return node.args[:1]
     return () if node.op is Op.UNKNOWN else node.args
@@ -158,6 +164,10 @@ class Interpreter(ABC):
     @abstractmethod
     def definite(self, node: Node, matrix: Array) -> Value:
         """The truth of `psd` or `pd`."""
+
+    @abstractmethod
+    def of_functions(self, node: Node, *args: Value) -> Value:
+        """A function or a set, or an operation on one."""
 
     def shortened(self, value: Value) -> Value:
         """An entry of a recurrence, whose numbers may double in length at every step."""
@@ -228,6 +238,8 @@ class Interpreter(ABC):
     def named(self, node: Node, *args: Value) -> Value:
         if shortcut := SHORTCUTS.get(node.key):
             return shortcut(self.shape(node), *args)
+        if on_functions(node):
+            return self.of_functions(node, *args)
         return self.definite(node, *args) if node.key in DEFINITE else args[-1]
 
     def matmul(self, node: Node, left: Array, right: Array) -> Value:
@@ -277,6 +289,12 @@ class Interpreter(ABC):
             self.memos[variable.data.level] = {variable: value}
         self.budget.spend(1)
         return self.value(binder.body)
+
+    def at_each(self, binders: Sequence[Node], values: Sequence[Value]) -> Value:
+        """The body of the last binder, where each is the body of the one before it."""
+        for binder, value in zip(binders[:-1], values, strict=False):
+            self.memos[binder.bound[0].data.level] = {binder.bound[0]: value}
+        return self.at(binders[-1], values[-1])
 
     def terms(self, binder: Node, first: Number, last: Number) -> Iterable[Value]:
         check_terms(whole(last) - whole(first) + 1)
@@ -349,4 +367,8 @@ ROUTINES: dict[Op, Callable[..., Value]] = {
     **dict.fromkeys([Op.SUM, Op.PRODUCT, Op.MAX], Interpreter.fold),
     Op.RECURRENCE: Interpreter.recurrence,
     **dict.fromkeys([Op.EXPECTATION, Op.FORALL_REAL, *OVER_REGIONS], lambda self, node, *_: self.over_reals(node)),
+    **dict.fromkeys(
+        [Op.FUNCTION, Op.MEMBER, Op.LAMBDA, Op.CALL, Op.DIFFERENTIABLE, Op.CONTAINS, Op.ARGMIN],
+        lambda self, node, *args: self.of_functions(node, *args),
+    ),
 }

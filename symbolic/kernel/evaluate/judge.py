@@ -11,11 +11,13 @@ import numpy as np
 from flint import ctx
 
 from lemmata.language.conditions import Condition, to_fit, to_have_value
+from lemmata.language.core.construct import make
 from lemmata.language.core.errors import LimitError, SpecError
-from lemmata.language.core.node import Node
+from lemmata.language.core.node import Node, Op
 from lemmata.language.statement import Statement
 from lemmata.symbolic.kernel.evaluate import linalg, numbers
 from lemmata.symbolic.kernel.evaluate.exact import Exact
+from lemmata.symbolic.kernel.evaluate.functions import check_function, with_formulas
 from lemmata.symbolic.kernel.evaluate.interpreter import MOST_STEPS, Value
 from lemmata.symbolic.kernel.evaluate.numbers import Missing, NoValue, Undecided
 from lemmata.symbolic.kernel.evaluate.point import FORMATS, FiniteLaw, Point
@@ -51,10 +53,12 @@ class Evaluator:
     """Evaluates at one point, in ever more exact arithmetic while the answer is in doubt."""
 
     def __init__(self, point: Point, steps: int = MOST_STEPS) -> None:
+        self.point = point
         self.rungs = [(bits, Exact(point, algebraic=algebraic, steps=steps)) for bits, algebraic in LADDER]
 
     def __call__(self, node: Node) -> Value:
         """True, False, a number or an array, or `Missing`. Raises `LimitError`."""
+        node = with_formulas(node, self.point) if self.point.functions else node
         for bits, exact in self.rungs:
             with ctx.workprec(bits):
                 result = exact.value(node)
@@ -155,9 +159,9 @@ def _check_shapes(statement: Statement, point: Point, evaluate: Evaluator) -> Ju
         certain = misfits_by_sizes(statement, point.sizes)
         return Judgement(Outcome.MISFIT if certain else Outcome.UNDECIDED, reason, leaf)
 
-    for leaf in (*statement.variables, *statement.laws):
+    for leaf in statement.leaves[len(statement.sizes) :]:
         try:
-            shape = evaluate.shape(leaf)
+            shape = evaluate.shape(make(Op.VAR, *leaf.args, data="") if leaf.op is Op.FUNCTION else leaf)
         except NoValue as missing:
             return without_shape(f"a dimension of {leaf.name} has no value: {missing.reason}", leaf)
         except Undecided as doubt:
@@ -166,6 +170,11 @@ def _check_shapes(statement: Statement, point: Point, evaluate: Evaluator) -> Ju
             return without_shape("a dimension is negative", leaf)
         if leaf in statement.laws:
             _check_law(leaf, point.laws[leaf.name], shape)
+            continue
+        if leaf.op is Op.FUNCTION:
+            check_function(leaf, point.functions[leaf.name], shape, evaluate.shape)
+            if isinstance(lacking := evaluate(leaf), Missing):
+                return Judgement(Outcome.UNDECIDED, f"{leaf.name}: {lacking.reason}", leaf)
             continue
         found = np.shape(point.values[leaf.name])
         if found != shape and not (0 in shape and found == shape[: shape.index(0) + 1]):

@@ -1,10 +1,10 @@
-"""An exact point: sizes, the variables' values, and a finite law for each random vector."""
+"""An exact point: sizes, values, a finite law for each random vector, and a formula or a table for each function."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -12,11 +12,15 @@ import numpy as np
 from flint import ctx, fmpq, fmpq_poly
 
 from lemmata.language.core.errors import SpecError
+from lemmata.language.core.flat import dump
 from lemmata.language.core.literals import exact
+from lemmata.language.core.node import Node
+from lemmata.language.validation import validated
 from lemmata.symbolic.kernel.evaluate import numbers
 from lemmata.symbolic.kernel.evaluate.interpreter import Value, entrywise
 from lemmata.symbolic.kernel.evaluate.linalg import Array, array
 from lemmata.symbolic.kernel.evaluate.numbers import RATIONAL, Algebraic, Number
+from lemmata.symbolic.kernel.evaluate.tables import Table
 
 Named = Mapping[str, Any]
 _ALWAYS_WRITTEN = ("sizes", "values")
@@ -41,6 +45,8 @@ class Point:
         self.sizes: Mapping[str, int] = sizes
         self.values: Mapping[str, Value] = self.kinds["values"]
         self.laws: Mapping[str, FiniteLaw] = self.kinds["laws"]
+        self.functions: Mapping[str, Node | Table | list[Node] | list[Table]] = self.kinds["functions"]
+        self.instances: Mapping[str, Value] = self.kinds["instances"]
 
     def having(self, **kinds: Named) -> Point:
         """The same point, with all the unknowns of these kinds replaced."""
@@ -124,6 +130,27 @@ def _read_number(written: Any) -> Number:
     return fmpq(written) if isinstance(written, RATIONAL) else numbers.rational(exact(written))
 
 
+def _write_function(f: Node | Table | list[Any]) -> Any:
+    """A formula, a table, or a list of either for a family. `formula` and `theorem` are only for the reader."""
+    if isinstance(f, list):
+        return [*map(_write_function, f)]
+    if isinstance(f, Node):
+        return {"formula": repr(f), "expression": dump([f])}
+    return {**{name: write(part) for name, part in vars(f).items() if part is not None}, "theorem": f.theorem}
+
+
+def _read_function(written: Any) -> Any:
+    if isinstance(written, list):
+        return [*map(_read_function, written)]
+    if "expression" not in written:
+        return Table(**{part.name: read(written[part.name]) for part in fields(Table) if part.name in written})
+    try:
+        [formula] = validated(written["expression"])
+    except SpecError as error:
+        raise SpecError(f"the formula of a function {error}") from None
+    return formula
+
+
 class Format(NamedTuple):
     """How one kind of unknown is named in a message, and stored in a report."""
 
@@ -132,7 +159,7 @@ class Format(NamedTuple):
     read: Callable[[Any], Any]
 
 
-# It has the keys of `statement.UNKNOWNS`.
+# It has the keys of `statement.UNKNOWNS`, and `instances`: values at which to try each `forall` over the reals.
 FORMATS = {
     "sizes": Format("size", int, int),
     "values": Format("variable", write, read),
@@ -141,4 +168,6 @@ FORMATS = {
         lambda law: {"points": write(law.points), "weights": write(law.weights)},
         lambda law: FiniteLaw(read(law["points"]), read(law["weights"])),
     ),
+    "functions": Format("function", _write_function, _read_function),
+    "instances": Format("bound variable", write, read),
 }

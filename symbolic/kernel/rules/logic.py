@@ -9,6 +9,8 @@ from lemmata.language.conditions import to_have_value
 from lemmata.language.core.binding import instantiate, substitute
 from lemmata.language.core.construct import FALSE, all_of, const, dimension, make
 from lemmata.language.core.node import Kind, Node, Op, conjuncts, unwrap, walk
+from lemmata.language.functions.application import output_shape
+from lemmata.language.functions.terms import is_family, is_set
 from lemmata.symbolic.kernel.algebra.unfold import new_integer
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.rules.terms import meaningful, proposition, read
@@ -141,6 +143,17 @@ def instance(goal: Goal, step: Step) -> list[Goal]:
     return [*map(goal.showing, [*meaningful(at), *needs]), goal.assuming(instantiate(fact, at))]
 
 
+def obtain(goal: Goal, step: Step) -> list[Goal]:
+    """Name a value that the `exists` over the reals which is this `fact` speaks of."""
+    fact = unwrap(fact_at(goal, step.get("fact")))
+    if fact.op is not Op.NOT or (universal := unwrap(fact.args[0])).op is not Op.FORALL_REAL:
+        raise Rejected("the fact is no exists over the reals")
+    [bound] = universal.bound
+    return [
+        goal.assuming(negation(instantiate(universal, make(Op.VAR, *bound.args, data=fresh_name(goal, bound.name)))))
+    ]
+
+
 def eliminate(goal: Goal, step: Step) -> list[Goal]:
     """The equation `fact` has a size or a variable on one `side`. Put the other side in its place everywhere."""
     fact = unwrap(fact_at(goal, step.get("fact")))
@@ -158,16 +171,16 @@ def eliminate(goal: Goal, step: Step) -> list[Goal]:
 
 
 def lemma(goal: Goal, step: Step) -> list[Goal]:
-    """Use the proved statement `lemma` with `terms` for its sizes, variables and laws, in that order.
+    """Use the proved statement `lemma` with `terms` for its sizes, variables, laws and functions, in that order.
 
     The goal that uses its conclusion is the last.
     """
     statement = next((each for each in goal.lemmas if each.digest == step.get("lemma")), None)
     if statement is None:
         raise Rejected("no such lemma is proved")
-    leaves, terms = [*statement.sizes, *statement.variables, *statement.laws], read(goal, step.get("terms"), laws=True)
+    leaves, terms = statement.leaves, read(goal, step.get("terms"), any_sort=True)
     if len(leaves) != len(terms):
-        raise Rejected("a lemma needs a term for each of its sizes, variables and laws")
+        raise Rejected("a lemma needs a term for each of its sizes, variables, laws and functions")
     chosen = dict(zip(leaves, terms, strict=True))
     needs = meaningful(*terms)
     for leaf, term in chosen.items():
@@ -176,8 +189,10 @@ def lemma(goal: Goal, step: Step) -> list[Goal]:
             wider = term.op is not Op.LAW or (leaf.data.family, term.data.family) == ("symmetric", "any")
             if wider or terms.count(term) > 1:
                 raise Rejected("the lemma does not cover that law")
-        elif term.op is Op.LAW:
-            raise Rejected("a law is no value")
+        elif leaf.op is Op.FUNCTION:
+            needs += _covered(leaf, term, chosen)
+        elif term.kind in (Kind.LAW, Kind.FUNCTION):
+            raise Rejected("a law is no value, and nor is a function")
         shape = tuple(substitute(n, chosen) for n in leaf.shape)
         needs += bounds(leaf, _integer(term)) if leaf.op is Op.SIZE else [*meaningful(*shape), *_shaped(term, shape)]
     *given, then = (substitute(each, chosen) for each in (*statement.hypotheses, statement.then))
@@ -187,6 +202,14 @@ def lemma(goal: Goal, step: Step) -> list[Goal]:
     named = any(term.op is Op.LAW and term.data.family not in ("any", "symmetric") for term in terms)
     converge = [c.proposition for c in to_have_value(then) if named and c.origin.op is Op.EXPECTATION]
     return [*map(goal.showing, dict.fromkeys([*needs, *converge])), *to_be_true(goal, *given), goal.assuming(then)]
+
+
+def _covered(leaf: Node, term: Node, chosen: dict[Node, Node]) -> list[Node]:
+    """That a term is one of the functions, families or sets that the leaf ranges over, if its argument fits."""
+    if term.kind is not Kind.FUNCTION or is_family(term) != is_family(leaf) or (is_set(leaf) and not is_set(term)):
+        raise Rejected("the lemma does not cover that function")
+    shape = tuple(substitute(n, chosen) for n in output_shape(leaf))
+    return [*meaningful(*shape), *_shaped(make(Op.VAR, *output_shape(term), data="its value"), shape)]
 
 
 def _integer(term: Node) -> Node:
@@ -204,5 +227,5 @@ def _shaped(term: Node, shape: tuple[Node, ...]) -> list[Node]:
 
 STRUCTURE = {
     rule.__name__: rule
-    for rule in (assumption, split, unfold, introduce, deny, cut, either, values, instance, eliminate, lemma)
+    for rule in (assumption, split, unfold, introduce, deny, cut, either, values, instance, obtain, eliminate, lemma)
 }

@@ -1,0 +1,1 @@
+"""Proofs about convex and smooth functions: inequalities between points, and weights that add them up."""

@@ -74,7 +74,7 @@ def to_have_value(root: Node, *, needed: bool = False) -> Sequence[Condition]:
     """
     if not needed:
         return _collect(root, lambda node: OPERATORS[node.op].domain(node), _computed_from, _asks_anything)
-    lenient = (Op.AND, Op.OR, Op.FORALL, Op.FORALL_REAL, Op.UNKNOWN, Op.LAMBDA)
+    lenient = (Op.AND, Op.OR, Op.FORALL, Op.FORALL_REAL, Op.UNKNOWN)
     return _collect(root, _implied, lambda node: () if node.op in lenient else _computed_from(node), _asks_anything)
 
 

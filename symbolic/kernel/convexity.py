@@ -5,7 +5,6 @@ from __future__ import annotations
 from lemmata.language.core.expr import Expr, Prop
 from lemmata.language.functions.application import differentiable_at, inner
 from lemmata.language.functions.classes import (
-    convex,
     differentiable,
     length,
     lipschitz_continuous,
@@ -55,7 +54,7 @@ def _axioms(form: str, *shape: Expr) -> list[Lemma]:
             square(f.grad(x) - slope - mu * (x - y)) <= (L - mu) * (2 * above - mu * distance),
             mu <= L,
         ),
-        axiom("subgradient/exists", [convex(f)], exists(g, subgradient(g, f, y))),
+        axiom("subgradient/exists", [strongly_convex(f, mu), 0 <= mu], exists(g, subgradient(g, f, y))),
         axiom(
             "subgradient/strong",
             [strongly_convex(f, mu), subgradient(g, f, y)],
@@ -84,7 +83,7 @@ def _axioms(form: str, *shape: Expr) -> list[Lemma]:
         ),
         axiom(
             "prox",
-            [convex(f), 0 < t],
+            [strongly_convex(f, mu), 0 <= mu, 0 < t],
             has_one_minimiser(Function.of(proximal.node.args[0].args[0]), space(*shape)),
             subgradient((x - proximal) / t, f, proximal),
         ),

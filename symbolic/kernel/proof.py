@@ -19,7 +19,7 @@ from lemmata.symbolic.kernel.rules.cases import cases
 from lemmata.symbolic.kernel.rules.cofactors import cofactors, injective
 from lemmata.symbolic.kernel.rules.expand import expand
 from lemmata.symbolic.kernel.rules.gram import gram
-from lemmata.symbolic.kernel.rules.induction import induction, unroll
+from lemmata.symbolic.kernel.rules.induction import induction, peel, unroll
 from lemmata.symbolic.kernel.rules.logic import STRUCTURE
 from lemmata.symbolic.kernel.rules.monomials import monomials
 from lemmata.symbolic.kernel.rules.pointwise import pointwise
@@ -35,6 +35,7 @@ RULES: dict[str, Rule] = {
     "sums": sums,
     "induction": induction,
     "unroll": unroll,
+    "peel": peel,
     "arithmetic": arithmetic,
     **BINDERS,
     "cases": cases,

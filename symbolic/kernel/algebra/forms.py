@@ -59,7 +59,7 @@ class Forms:
         if op is Op.DIV and not args[1].shape and all(map(plainly_positive, node.shape)):
             return divide(read(args[0]), self.coefficient(args[1]))
         if op is Op.POW and not node.shape and args[1].op is Op.CONST and args[1].data in range(HIGHEST_POWER):
-            return math.prod([self.coefficient(args[0]) if args[1] is not ONE else read(args[0])] * args[1].data)
+            return math.prod([self.coefficient(args[0])] * args[1].data)
         if op is Op.MATMUL and not node.shape:
             return read(args[0]) * read(args[1])
         if op is Op.INDEX or (op is Op.MATMUL and len(node.shape) == 1):
@@ -71,7 +71,10 @@ class Forms:
         total: Number = 0
         for (k,), c in self.split(self.read(node.args[position])).items():
             args = [self.nodes[k] if i == position else arg for i, arg in enumerate(node.args)]
-            total = total + c * self.unknown(make(node.op, *args))
+            listed = args[0].op is Op.STACK and args[1].op is Op.CONST and args[1].data in range(len(args[0].args))
+            total = total + c * (
+                self.read(args[0].args[args[1].data]) if listed else self.unknown(make(node.op, *args))
+            )
         return total
 
     def has_arrays(self, x: Number) -> bool:

@@ -19,6 +19,10 @@ def with_values(goal: Goal) -> Goal:
     return goal.assuming(*(condition.proposition for condition in to_have_value(goal.claim, needed=True)))
 
 
+def valued(goal: Goal, step: Step) -> list[Goal]:
+    return [with_values(goal)]
+
+
 def entry(goal: Goal, step: Step) -> list[Goal]:
     """Name the entry at which a comparison of arrays is false."""
     claim, names = unwrap(goal.claim), new_integers([*goal.facts, goal.claim])
@@ -85,4 +89,4 @@ def rewrite(goal: Goal, step: Step) -> list[Goal]:
     return [goal.showing(substitute(goal.claim, {old: new}))]
 
 
-BINDERS = {rule.__name__: rule for rule in (entry, support, attained, rewrite)}
+BINDERS = {rule.__name__: rule for rule in (valued, entry, support, attained, rewrite)}

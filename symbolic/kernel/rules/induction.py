@@ -1,4 +1,4 @@
-"""The rules `induction` and `unroll`, for sums, products, powers and recurrences of any length."""
+"""The rules `induction`, `unroll` and `peel`, for sums, products, powers and recurrences of any length."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from lemmata.symbolic.kernel.algebra.integers import Bounds, integer
 from lemmata.symbolic.kernel.algebra.unfold import count, is_integer, new_integer
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.rules.logic import fresh_name
-from lemmata.symbolic.kernel.rules.terms import meaningful
+from lemmata.symbolic.kernel.rules.terms import meaningful, read
 
 MOST_STEPS = 20_000  # of adding up bounds
 
@@ -42,6 +42,18 @@ def unroll(goal: Goal, step: Step) -> list[Goal]:
     if not same:
         raise Rejected("there is nothing to unroll")
     return [goal.showing(substitute(goal.claim, same))]
+
+
+def peel(goal: Goal, step: Step) -> list[Goal]:
+    """Show that the `term` has a value and is not empty, and assume that it equals itself unrolled once.
+
+    One whose length is written as 0 equals its empty value. The goal that uses the equation is the last.
+    """
+    [term] = read(goal, step.get("term"))
+    if (n := length(term)) is None:
+        raise Rejected("there is nothing to unroll")
+    needs = [*meaningful(term), *([] if n is ZERO else [make(Op.LE, ONE, n)])]
+    return [*map(goal.showing, needs), goal.assuming(make(Op.EQ, term, _empty(term) if n is ZERO else _peeled(term)))]
 
 
 def length(node: Node) -> Node | None:

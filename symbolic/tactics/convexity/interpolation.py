@@ -1,0 +1,153 @@
+"""Proves one comparison from the inequalities between the points that it mentions."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+
+from lemmata.language.core.construct import FALSE, ZERO, const, make
+from lemmata.language.core.expr import Expr
+from lemmata.language.core.flat import dump
+from lemmata.language.core.limits import Budget
+from lemmata.language.core.node import Node, Op, bare, unwrap
+from lemmata.language.functions.classes import square
+from lemmata.symbolic.kernel.evaluate.expansion import with_room
+from lemmata.symbolic.kernel.evaluate.numbers import Number
+from lemmata.symbolic.kernel.evaluate.polynomials import Ratio
+from lemmata.symbolic.kernel.goals import Goal, Step
+from lemmata.symbolic.kernel.proof import left_by
+from lemmata.symbolic.kernel.rules.gram import comparison
+from lemmata.symbolic.tactics.attempt import Attempt, Search
+from lemmata.symbolic.tactics.convexity import parameters, weights
+from lemmata.symbolic.tactics.convexity.chain import Chain, by_step
+from lemmata.symbolic.tactics.convexity.conditions import ASSUMPTION, Conditions, is_plain
+from lemmata.symbolic.tactics.convexity.formulas import irreducible
+from lemmata.symbolic.tactics.convexity.program import Columns, Samples, evaluated, unknowns_of
+from lemmata.symbolic.tactics.convexity.roots import deduce, without_roots
+from lemmata.symbolic.tactics.convexity.setting import Setting, relation
+
+MOST_SPLITS = 3  # into cases, one inside another
+
+
+class Interpolation:
+    """One budget serves all the goals of a proof."""
+
+    def __init__(self, attempt: Attempt) -> None:
+        self.conditions = Conditions(attempt)
+        self.budget = Budget(attempt.limits.semidefinite_work, "too many semidefinite programs for one proof")
+
+    def __call__(self, goal: Goal, splits: int = MOST_SPLITS) -> Step | None:
+        if (found := comparison(goal.claim)) is None:
+            return None
+        chain, (op, gap) = self.conditions.chain(goal), found
+        if op is Op.EQ:
+            return self._equation(chain, gap)
+        stronger = self._stronger(chain, goal.claim)
+        return next(filter(None, itertools.chain(stronger, self._inequality(chain, gap, splits))), None)
+
+    def setting(self, chain: Chain, targets: list[Node], thorough: bool = False) -> Setting:
+        return with_room(lambda room: Setting(chain, self.conditions, targets, max(room, 56), thorough))
+
+    def _equation(self, chain: Chain, gap: Node) -> Step | None:
+        setting = self.setting(chain, [gap])
+        if setting.targets[0] == 0:
+            return setting.chain.ended(setting.step([], []))
+        claim, attempt = chain.goal.claim, self.conditions.attempt
+        if gap.shape:
+            parts = [(square(Expr(gap)) <= 0).node]
+        else:
+            parts = [make(Op.LE, *sides) for sides in itertools.permutations(unwrap(claim).args)]
+        if all(chain.cut(part, self) for part in parts):
+            if gap.shape and deduce(chain, parts, make(Op.EQ, gap, ZERO), attempt):
+                setting = self.setting(chain, [gap])
+                return setting.chain.ended(setting.step([], []))
+            return chain.closed(ASSUMPTION) if not gap.shape and deduce(chain, parts, claim) else None
+        return None
+
+    def _stronger(self, chain: Chain, claim: Node) -> Iterator[Step | None]:
+        """By way of claims without the roots, or without an absolute value."""
+        core, plain = unwrap(claim), [fact for fact in chain.goal.facts if is_plain(fact) and comparison(fact)]
+        options = [[squares]] if (squares := without_roots(claim)) else []
+        if core.op in (Op.LE, Op.LT) and bare(core.args[0]).key == "abs":
+            options.append([make(core.op, side, core.args[1]) for side in unwrap(core.args[0]).args])
+        for parts in options:
+            branch = chain.branch()
+            if all(branch.cut(part, self.conditions.attempt.search) for part in parts):
+                plain = [
+                    fact for fact in self.setting(branch, []).chain.goal.facts if is_plain(fact) and comparison(fact)
+                ]
+                ordered = self.setting(branch, []).chain
+                if deduce(ordered, [*plain, *parts], claim):
+                    yield ordered.closed(ASSUMPTION)
+
+    def _inequality(self, chain: Chain, gap: Node, splits: int) -> Iterator[Step | None]:
+        target, sizes = const(-1) if chain.goal.claim is FALSE else gap, set()
+        for thorough in (False, True):
+            setting = self.setting(chain, [target], thorough)
+            if len(setting.inequalities) in sizes:
+                return
+            sizes.add(len(setting.inequalities))
+            program, forms = setting.program, setting.forms
+            samples = parameters.drawn(forms, program.parameters, setting.constraints)
+            if samples is None or program.is_constraint(setting.targets[0]):
+                yield setting.chain.ended(setting.step([], [])) or self._contradiction(setting)
+            if samples is None or (wanted := program.coefficients(setting.targets[0])) is None:
+                return
+            columns = Columns([*({m: -c for m, c in each.items()} for _, each in setting.inequalities), wanted])
+            signed = [relation(each.that) is not Op.EQ for each, _ in setting.inequalities]
+            costs = np.array([each.cost for each, _ in setting.inequalities])
+            search = weights.Search(forms, columns, signed, costs, samples, self.budget)
+            if found := search.run(setting.hints):
+                yield self._certified(setting, found, splits)
+            if search.solvable:
+                for case in itertools.islice(self._cases(setting, columns, samples), 2 * bool(splits)):
+                    yield self._either(setting.chain, case, *[lambda goal: self(goal, splits - 1)] * 2)
+                return
+
+    def _contradiction(self, setting: Setting) -> Step | None:
+        chain = setting.chain.branch()
+        return chain.closed(self.conditions(chain.goal)) if chain.take({"rule": "deny"}) else None
+
+    def _certified(self, setting: Setting, found: weights.Weights, splits: int) -> Step | None:
+        used = [setting.inequalities[k][0] for k in found.of_columns]
+        before = setting.chain.branch()
+        if not all(each.derive(setting.chain) for each in used):
+            return None
+        squares = [x for weight, root in found.squares for x in (setting.forms.written(weight), setting.written(root))]
+        step = setting.step([each.that for each in used], [*found.of_columns.values()], squares)
+        numbers = [*found.of_columns.values(), *(weight for weight, _ in found.squares)]
+        bottoms = (x.ring.ratio(x.bottom, x.ring.one) for x in numbers if isinstance(x, Ratio))
+        poles = [make(Op.EQ, setting.forms.written(x), ZERO) for x in irreducible(setting.forms, bottoms)]
+        poles = [pole for pole in poles if not self.conditions(before.goal.showing(make(Op.NOT, pole)))]
+
+        def away(goal: Goal, left: list[Node]) -> Step | None:
+            """Where a denominator is 0, the claim gets a proof of its own."""
+            if not left:
+                return by_step(goal, step, self.conditions)
+            at_pole = lambda goal: self(goal, splits - 1) if splits else None  # noqa: E731
+            return self._either(Chain(goal, self.conditions), left[0], at_pole, lambda goal: away(goal, left[1:]))
+
+        return setting.chain.closed(away(setting.chain.goal, poles))
+
+    def _either(self, chain: Chain, that: Node, if_true: Search, if_false: Search) -> Step | None:
+        step = {"rule": "either", "that": dump([that])}
+        *sides, true, false = left_by(chain.goal, step)
+        searches = [(if_false, false), (if_true, true), *((self.conditions, each) for each in sides)]
+        proofs = list(itertools.takewhile(bool, (search(goal) for search, goal in searches)))
+        return (
+            chain.closed({**step, "then": [*proofs[2:], proofs[1], proofs[0]]})
+            if len(proofs) == len(searches)
+            else None
+        )
+
+    def _cases(self, setting: Setting, columns: Columns, samples: Samples) -> Iterator[Node]:
+        """Comparisons of parameters on whose two sides the weights may have different formulas."""
+        forms = setting.forms
+        numbers: list[Number] = [*setting.hints, *(c for column in columns.columns for c in column.values())]
+        maxima = (forms.nodes[k] for k in sorted(samples, reverse=True) if forms.nodes[k].op is Op.MAXIMUM)
+        gaps = [forms.read(node.args[0]) - forms.read(node.args[1]) for node in maxima]
+        for x in (x for x in [*gaps, *irreducible(forms, numbers)] if unknowns_of(x) <= samples.keys()):
+            if evaluated(x, samples).min() < 0 < evaluated(x, samples).max():
+                yield make(Op.LE, ZERO, forms.written(x))

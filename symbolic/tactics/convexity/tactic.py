@@ -1,0 +1,23 @@
+"""The tactic for goals about unknown functions and sets."""
+
+from __future__ import annotations
+
+from lemmata.language.core.node import Op, unwrap
+from lemmata.symbolic.kernel.goals import Goal, Step
+from lemmata.symbolic.kernel.rules.gram import comparison
+from lemmata.symbolic.tactics.attempt import Attempt
+from lemmata.symbolic.tactics.convexity.classes import mentions_functions
+from lemmata.symbolic.tactics.convexity.interpolation import Interpolation
+
+
+def by_interpolation(goal: Goal, attempt: Attempt) -> Step | None:
+    if not mentions_functions([goal.claim, *goal.facts]):
+        return None
+    if attempt.interpolation is None:
+        attempt.interpolation = Interpolation(attempt)
+    prove: Interpolation = attempt.interpolation
+    claim = goal.claim
+    if not comparison(claim):
+        is_condition = claim.op in (Op.DIFFERENTIABLE, Op.CONTAINS) or claim.key == "has_one_minimiser"
+        return prove.conditions(goal) if is_condition or unwrap(claim).op is Op.NOT else None
+    return prove(goal)

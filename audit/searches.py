@@ -20,11 +20,10 @@ from lemmata.language.theorem import Verdict
 from lemmata.language.training import Experiment
 from lemmata.numeric.evaluate import backend
 from lemmata.numeric.evaluate.floats import supports
-from lemmata.numeric.sample.points import example
+from lemmata.numeric.functions.search import example, search
 from lemmata.numeric.sample.sizes import smallest
 from lemmata.numeric.search.effort import SearchEffort
 from lemmata.numeric.search.findings import Findings, Plan, Tally
-from lemmata.numeric.search.run import search
 from lemmata.symbolic.kernel.evaluate.judge import Outcome, judge
 from lemmata.symbolic.kernel.evaluate.point import Point
 from lemmata.symbolic.kernel.evaluate.smt import ClockError
@@ -54,6 +53,11 @@ def distinct(choices: Iterable[Sizes]) -> list[dict[str, int]]:
 def among(sizes: Sizes, proved: Iterable[Sizes]) -> bool:
     """Whether a proof covers these sizes. One covers every value of a size that it leaves out."""
     return any(at.items() <= sizes.items() for at in proved)
+
+
+def _varies(statement: Statement) -> bool:
+    """Whether there is more than one point to try at given sizes."""
+    return bool(statement.variables or statement.laws or statement.has_functions)
 
 
 class Searches:
@@ -97,7 +101,8 @@ class Searches:
         statement = self.statement
         groups = statement.unknowns
         if all(leaf.name in written.get(group, {}) for group, leaves in groups.items() for leaf in leaves):
-            point = Point.from_json({g: {x.name: written[g][x.name] for x in leaves} for g, leaves in groups.items()})
+            own = {g: {x.name: written[g][x.name] for x in leaves} for g, leaves in groups.items()}
+            point = Point.from_json(own | {"instances": written.get("instances", {})})
             judgement = judge(statement, point)
             fault: dict[str, Any] = {_FAULTS[judgement.outcome]: point} if judgement.outcome in _FAULTS else {}
             self.add(name, Findings(examples=(point,) if judgement.met else (), **fault))
@@ -149,7 +154,7 @@ class Searches:
                 dict(sizes),
                 ", ".join(dict.fromkeys(method for tally in group for method in tally.method.split(", "))),
                 "tested" if samples else "unmet",
-                samples if statement.variables or statement.laws else min(samples, 1),  # there is one point
+                samples if _varies(statement) else min(samples, 1),  # there is one point
                 min((tally.slack for tally in group if tally.slack is not None), default=None),
                 trivial=trivial(statement, dict(sizes)),
                 overflowed=sum(tally.overflowed for tally in group),
@@ -166,7 +171,7 @@ class Searches:
     def why_too_few(self, proved: Sequence[Sizes]) -> str:
         """Why the samples are too weak as evidence, or an empty string. If they are only few, more are drawn first."""
         statement = self.statement
-        varies = statement.variables or statement.laws
+        varies = _varies(statement)
         floor = FLOOR if varies and all(map(supports, (*statement.given, statement.then))) else EXACT_FLOOR
         if self.counted(proved) < floor:
             unproved = [sizes for sizes in proper_sizes(statement, 60) if not among(sizes, proved)]

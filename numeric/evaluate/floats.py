@@ -17,12 +17,14 @@ from lemmata.numeric.evaluate.rules import Rule, factorisation
 from lemmata.numeric.evaluate.values import Status, Value, widen
 
 __all__ = ["Batch", "Loop", "Status", "supports"]
+_ON_KINKS = (Op.UNKNOWN, Op.CALL, Op.DIFFERENTIABLE)  # what a derivative falls back on where the chain rule fails
 
 
 def supports(node: Node) -> bool:
     """Whether floats can evaluate it. An unknown value may still stand in a branch that few points take."""
     certain = set(walk([node], lambda n: n.args[:1] if n.op is Op.CASES else () if n.op is Op.OR else n.args))
-    return not any(rule_for(n) is unsupported and (n.op is not Op.UNKNOWN or n in certain) for n in walk([node]))
+    nodes = walk([node], lambda n: () if n.op in _ON_KINKS[1:] else n.args)
+    return not any(rule_for(n) is unsupported and (n.op not in _ON_KINKS or n in certain) for n in nodes)
 
 
 class Batch(Evaluator):

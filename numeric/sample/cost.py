@@ -57,6 +57,10 @@ class Counted(Exact):
         finally:
             self.budget.left += held - 3 * (before - self.budget.left)
 
+    def of_functions(self, node: Node, *args: Value) -> Value:
+        self.budget.spend(5000 * (node.op in (Op.ARGMIN, Op.CALL, Op.DIFFERENTIABLE)))  # each asks z3
+        return super().of_functions(node, *args)
+
     @property
     def work(self) -> int:
         return STEP * (30 + self.budget.total - max(self.budget.left, -self.budget.total))

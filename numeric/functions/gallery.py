@@ -1,0 +1,110 @@
+"""Which functions and sets to try in place of a statement's unknown ones."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+from lemmata.language.core.construct import make
+from lemmata.language.core.expr import Expr, Prop
+from lemmata.language.core.node import Node, Op
+from lemmata.language.functions import sets
+from lemmata.language.functions.application import inner
+from lemmata.language.functions.terms import ConvexSet
+from lemmata.language.statement import Statement
+from lemmata.numeric.functions import operators, templates
+from lemmata.numeric.functions.templates import NEVER, Parameter, Template
+
+
+class Region(NamedTuple):
+    """A set of the gallery."""
+
+    convex_set: ConvexSet
+    domain: Prop
+    landmarks: tuple[Expr, ...] = ()
+
+
+def box(parameter: Parameter, shape: tuple[Expr, ...]) -> Region:
+    low, high = parameter("lo", *shape), parameter("hi", *shape)
+    return Region(sets.box(low, high), low <= high, (low, high))
+
+
+def half_space(parameter: Parameter, shape: tuple[Expr, ...]) -> Region:
+    normal, offset = parameter("a", *shape), parameter("b")
+    return Region(sets.half_space(normal, offset), 0 < inner(normal, normal))
+
+
+def ball(parameter: Parameter, shape: tuple[Expr, ...]) -> Region:
+    return Region(sets.ball(*shape, radius := parameter("r")), 0 < radius)
+
+
+Exhibit = type[Template] | Callable[[Parameter, tuple[Expr, ...]], Region]
+Choice = Mapping[Node, Exhibit]  # one for each unknown function and set
+
+_CLASSES = ("strongly_convex", "smooth_above", "lipschitz_continuous", "monotone", "cocoercive")
+_REAL = (
+    templates.Quadratic, templates.Huber, templates.Kinked, templates.DoubleWell, templates.MaxAffine,
+    templates.Quartic, templates.Jump,
+)  # fmt: skip
+
+
+def axes(leaf: Node) -> tuple[tuple[Expr, ...], ...]:
+    """The count of a family, the shape of the argument, and that of the values."""
+    lengths, (_, _, counted, n) = tuple(map(Expr, leaf.args)), leaf.data
+    return lengths[:counted], lengths[counted : counted + n], lengths[counted + n :]
+
+
+def variable(leaf: Node, name: str, *shape: Expr) -> Expr:
+    """A parameter of the function, with one row for each member of a family."""
+    return Expr(make(Op.VAR, *(n.node for n in (*axes(leaf)[0], *shape)), data=f"{name} of {leaf.name}"))
+
+
+def stated(template: Template, proposition: Node) -> Prop | None:
+    """What puts the template in a class. None if the proposition is no class, or the template does not know."""
+    if proposition.key not in _CLASSES:
+        return None
+    condition: Prop | None = getattr(template, proposition.key)(Expr(proposition.args[2]))
+    return condition
+
+
+def _exhibits(statement: Statement, leaf: Node) -> list[Exhibit]:
+    """Those that the leaf's classes allow, the plainest first."""
+    _, shape, output = axes(leaf)
+    if leaf.data.is_set:
+        return [box, half_space, ball] if shape else [box, half_space]
+    kinds: list[type[Template]] = [*_REAL, *[templates.Ridge] * len(shape)]
+    if output:
+        square = bool(shape) and shape[0].node is output[0].node
+        kinds = [*[operators.Rotation, operators.Diagonal] * square, operators.Affine, operators.Folded]
+    classes = [each for each in _assumed(statement.hypotheses) if leaf in (each.args[1], *each.args[1].args[:1])]
+    keys = {each.key for each in classes}
+    if "smooth_above" in keys and "strongly_convex" in keys:
+        kinds = [kind for kind in kinds if kind not in (templates.Kinked, templates.Quartic)]
+
+    def allowed(kind: type[Template]) -> bool:
+        template = kind(lambda name, *lengths: Expr(make(Op.VAR, *(n.node for n in lengths), data=name)), shape, output)
+        return not any(stated(template, each) is NEVER for each in classes)
+
+    return [*filter(allowed, kinds)] or [kinds[0]]
+
+
+def _assumed(propositions: tuple[Node, ...]) -> Iterator[Node]:
+    for node in propositions:
+        if node.key in _CLASSES:
+            yield node
+        elif node.op in (Op.NAMED, Op.AND, Op.FORALL):
+            yield from _assumed(node.args if node.op is Op.AND else (node.args[0 if node.op is Op.NAMED else -1],))
+
+
+def choices(statement: Statement) -> Iterator[Choice]:
+    """First so that each exhibit of each unknown has a turn, and then the other combinations."""
+    options = [_exhibits(statement, leaf) for leaf in statement.functions]
+    turns = range(max(map(len, options), default=1))
+    covering = [tuple(each[k % len(each)] for each in options) for k in turns]
+    others = (chosen for chosen in itertools.product(*options) if chosen not in covering)
+    return (dict(zip(statement.functions, chosen, strict=True)) for chosen in itertools.chain(covering, others))
+
+
+def constant(choice: Choice) -> Choice:
+    return {leaf: templates.Constant if kind is templates.Quadratic else kind for leaf, kind in choice.items()}

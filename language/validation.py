@@ -9,10 +9,9 @@ from typing import Any
 from lemmata.language.core import flat
 from lemmata.language.core.construct import make
 from lemmata.language.core.errors import SpecError
-from lemmata.language.core.expr import DEFINED
 from lemmata.language.core.node import BINDS, Node, Op, walk
 from lemmata.language.core.operator import OPERATORS
-from lemmata.language.functions.terms import as_term, is_family, is_set
+from lemmata.language.functions.terms import is_family, is_set, redefined
 from lemmata.language.statement import check_names
 
 
@@ -42,9 +41,7 @@ def _confirmed(node: Node) -> Node:
         raise ValueError(f"{node.op} cannot take these arguments")
     if node.op is not Op.NAMED or ((not node.key or node.key.startswith("user:")) and not node.data.total):
         return node
-    define = DEFINED.get(node.key)
-    genuine: Node = define(*map(as_term, node.args[1:])).node if define else node.args[0]
-    return genuine
+    return redefined(node)
 
 
 def _well_formed(node: Node) -> bool:

@@ -32,7 +32,11 @@ def rebuild(node: Node, args: Sequence[Node]) -> Node:
     if site and built.requires:
         built.site = site
     reduces = OPERATORS[built.op].reduces
-    return reduces(built) if reduces and is_unknown_function(node.args[0]) else built
+    if reduces and any(
+        is_unknown_function(a) and not is_unknown_function(b) for a, b in zip(node.args, args, strict=True)
+    ):
+        return reduces(built)
+    return built
 
 
 def bind(op: Op, operands: Sequence[Node], variables: Sequence[Node], body: Node) -> Node:

@@ -68,7 +68,7 @@ class Operator:
     exact_domain: bool = True  # there is no value outside `domain`, so that a value implies it
     entrywise: bool = False  # it acts on each entry, and a scalar argument broadcasts
     bounds: tuple[float, float] = (-math.inf, math.inf)  # whole numbers between which every entry lies
-    # What the node comes to when a particular function takes the place of the unknown one that is its first argument.
+    # What the node comes to when a particular function takes the place of an unknown one among its arguments.
     reduces: Callable[[Node], Node] | None = None
 
     def admits(self, args: tuple[Node, ...]) -> bool:

@@ -178,6 +178,13 @@ def as_term(node: Node) -> Term:
     return Prop(node) if node.kind is Kind.TRUTH else Expr(node)
 
 
+def redefined(named: Node) -> Node:
+    """A defined operation, built again from its operands. One that the library lacks gives way to its definition."""
+    define = DEFINED.get(named.key)
+    genuine: Node = define(*map(as_term, named.args[1:])).node if define else named.args[0]
+    return genuine
+
+
 def defined_on(*roles: Callable[[Any], Node], total: bool = True) -> Callable[[Callable[..., T]], Callable[..., T]]:
     """As `operation`, where some operands are functions or sets. Each role reads one operand."""
 

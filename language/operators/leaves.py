@@ -11,6 +11,7 @@ from lemmata.language.core.construct import FALSE, const
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import Kind, Node
 from lemmata.language.core.operator import CONTINUOUS, Operator, Role, Shape, declare, nothing
+from lemmata.language.functions.terms import redefined
 from lemmata.language.operators.shapes import lengths, like_first, require, scalar, sort_of_first
 from lemmata.language.printing import latex, text
 from lemmata.language.vocabulary.arrays import eye, ones
@@ -75,7 +76,7 @@ def _first(node: Node, pieces: dict[Node, object]) -> object:
 
 declare("named", Operator(  # definition, *operands; data: Name. It has no value unless every numeric operand has one
     takes=(Role.ANY, [Role.ANY]), shape=like_first, sort=sort_of_first, domain=nothing, continuity=CONTINUOUS,
-    derivative=_through_a_name, text=text.named, latex=latex.named,
+    derivative=_through_a_name, reduces=redefined, text=text.named, latex=latex.named,
 ))  # fmt: skip
 declare("needs", Operator(  # value, *needs; data: a reason. Each need must have a value, and a proposition be true
     takes=(Role.NUMBER, [Role.ANY]), shape=like_first, sort=sort_of_first, continuity=CONTINUOUS,

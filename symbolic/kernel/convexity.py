@@ -52,8 +52,8 @@ def _axioms(form: str, *shape: Expr) -> list[Lemma]:
             "smooth/interpolation",
             [strongly_convex(f, mu), smooth(f, L)],
             square(f.grad(x) - slope - mu * (x - y)) <= (L - mu) * (2 * above - mu * distance),
-            mu <= L,
         ),
+        axiom("smooth/constants", [strongly_convex(f, mu), smooth(f, L)], mu <= L),
         axiom("subgradient/exists", [strongly_convex(f, mu), 0 <= mu], exists(g, subgradient(g, f, y))),
         axiom(
             "subgradient/strong",

@@ -55,6 +55,10 @@ class Forms:
         if op is Op.MUL and not all(arg.shape for arg in args):
             factor, other = args[::-1] if args[0].shape or not self.has_arrays(read(args[1])) else args
             return self.coefficient(factor) * read(other)
+        for constant, other in (args, args[::-1]) if op is Op.MUL else ():  # the chain rule multiplies by ones
+            parts = [(self.nodes[k], c) for (k,), c in self.split(read(constant)).items()]
+            if all(array.op is Op.ENTRIES and array.body is ONE for array, _ in parts):
+                return sum(c for _, c in parts) * read(other)
         # An empty array may be divided by 0.
         if op is Op.DIV and not args[1].shape and all(map(plainly_positive, node.shape)):
             return divide(read(args[0]), self.coefficient(args[1]))

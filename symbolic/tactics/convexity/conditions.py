@@ -111,6 +111,8 @@ class Conditions:
         """A scalar recurrence or a sum of step sizes is opaque to z3, which may need only its sign."""
         terms, chain = terms_in([goal.claim]), self.chain(goal)
         before = chain.goal
+        for fact in before.facts:
+            order_constants(chain, fact)
         for term in terms:
             if term.op is Op.RECURRENCE and not term.args[0].shape:
                 self.invariants(chain, term)
@@ -193,6 +195,15 @@ class Conditions:
         return chain.closed(
             self(chain.goal) or self.attempt.search(chain.goal) if entry.shape else self._scalars(chain.goal)
         )
+
+
+def order_constants(chain: Chain, fact: Node) -> None:
+    """A constant of smoothness is at least 0 and at least that of strong convexity."""
+    if fact.key == "smooth":
+        f, L = fact.args[1:]
+        chain.axiom("smooth/differentiable", f=f, L=L)
+        for mu in constants(chain.goal.facts, "strongly_convex", f):
+            chain.axiom("smooth/constants", f=f, mu=mu, L=L)
 
 
 def by_induction(goal: Goal, side: Search, prove: Search, first: Search | None = None) -> Step | None:

@@ -23,6 +23,7 @@ from lemmata.symbolic.tactics.convexity.roots import deduce, without_roots
 
 MOST_POINTS = 7  # of one function between which all pairs are tried
 MOST_INSTANCES = 64  # of one `forall`
+SIGNED = 0.5  # the cost of the bounds on gradients
 _BY_DEFINITION = ("monotone", "cocoercive", "lipschitz_continuous", "subgradient", "minimizes")
 
 
@@ -62,10 +63,8 @@ class Inequalities:
             elif term.key in ("subgradient", "minimizes"):
                 self._add(term.args[2], term.args[3 if term.key == "subgradient" else 1])
         self._share_points()
-        for f, points in list(self.points.items()):
-            definitions.order_constants(f, next(iter(points.values())))
-            if thorough:
-                self._extend(f)
+        for f in list(self.points) if thorough else ():
+            self._extend(f)
         self._share_points()
 
     @property
@@ -137,8 +136,8 @@ class Inequalities:
         for (y, g), x in itertools.product(self._subgradients(f), points):
             yield from (_axiom("subgradient/strong", 2, f=f, x=x, y=y, g=g, mu=mu) for mu in lower if mu is not ZERO)
         for G in constants(facts, "lipschitz_continuous", f):
-            yield from (_axiom("lipschitz/gradient", f=f, y=y, L=G) for y in sloped if not called(f, y).shape)
-            yield from (_axiom("lipschitz/subgradient", f=f, y=y, g=g, L=G) for y, g in self._subgradients(f))
+            yield from (_axiom("lipschitz/gradient", SIGNED, f=f, y=y, L=G) for y in sloped if not called(f, y).shape)
+            yield from (_axiom("lipschitz/subgradient", SIGNED, f=f, y=y, g=g, L=G) for y, g in self._subgradients(f))
 
     def _members(self, over: Node, among: Iterable[Node] = ()) -> list[Node]:
         """The terms that the facts put in a set."""

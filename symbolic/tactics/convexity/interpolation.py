@@ -24,8 +24,9 @@ from lemmata.symbolic.tactics.convexity import parameters, weights
 from lemmata.symbolic.tactics.convexity.chain import Chain, by_step
 from lemmata.symbolic.tactics.convexity.conditions import ASSUMPTION, Conditions, is_plain
 from lemmata.symbolic.tactics.convexity.formulas import irreducible
+from lemmata.symbolic.tactics.convexity.inequalities import SIGNED
 from lemmata.symbolic.tactics.convexity.program import Columns, Samples, evaluated, unknowns_of
-from lemmata.symbolic.tactics.convexity.roots import deduce, without_roots
+from lemmata.symbolic.tactics.convexity.roots import deduce, has_root, without_roots
 from lemmata.symbolic.tactics.convexity.setting import Setting, relation
 
 MOST_SPLITS = 3  # into cases, one inside another
@@ -67,20 +68,20 @@ class Interpolation:
         return None
 
     def _stronger(self, chain: Chain, claim: Node) -> Iterator[Step | None]:
-        """By way of claims without the roots, or without an absolute value."""
-        core, plain = unwrap(claim), [fact for fact in chain.goal.facts if is_plain(fact) and comparison(fact)]
-        options = [[squares]] if (squares := without_roots(claim)) else []
+        """By way of claims without an absolute value, or without roots."""
+        core, options = unwrap(claim), []
         if core.op in (Op.LE, Op.LT) and bare(core.args[0]).key == "abs":
             options.append([make(core.op, side, core.args[1]) for side in unwrap(core.args[0]).args])
-        for parts in options:
-            branch = chain.branch()
+        options += [[squares]] if (squares := without_roots(claim)) else []
+        for parts in options[:: -1 if squares and has_root(core.args[1]) else 1]:
+            setting = self.setting(chain, [])
+            branch = setting.chain
+            for each, _ in setting.inequalities:  # these also say that a constant is at least 0
+                if each.cost == SIGNED:
+                    each.derive(branch)
             if all(branch.cut(part, self.conditions.attempt.search) for part in parts):
-                plain = [
-                    fact for fact in self.setting(branch, []).chain.goal.facts if is_plain(fact) and comparison(fact)
-                ]
-                ordered = self.setting(branch, []).chain
-                if deduce(ordered, [*plain, *parts], claim):
-                    yield ordered.closed(ASSUMPTION)
+                plain = [fact for fact in branch.goal.facts if is_plain(fact) and comparison(fact)]
+                yield branch.closed(ASSUMPTION) if deduce(branch, [*plain, *parts], claim) else None
 
     def _inequality(self, chain: Chain, gap: Node, splits: int) -> Iterator[Step | None]:
         target, sizes = const(-1) if chain.goal.claim is FALSE else gap, set()

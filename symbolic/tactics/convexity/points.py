@@ -18,7 +18,7 @@ from lemmata.symbolic.kernel.rules.gram import comparison
 from lemmata.symbolic.kernel.rules.induction import length
 from lemmata.symbolic.tactics.convexity.chain import Chain, axiom_at
 from lemmata.symbolic.tactics.convexity.classes import constants, curvatures, has_gradients, summands, terms_in
-from lemmata.symbolic.tactics.convexity.conditions import Conditions
+from lemmata.symbolic.tactics.convexity.conditions import Conditions, order_constants
 
 MOST_ROUNDS = 48  # each unrolls what has a fixed length by one
 LONGEST_GAP = 3  # between two lengths that are related by unrolling
@@ -34,7 +34,7 @@ class Definitions:
     def __init__(self, chain: Chain, conditions: Conditions, more: Sequence[Node] = ()) -> None:
         """`more` has terms that matter though the goal does not mention them."""
         self.chain, self.conditions, self.more = chain, conditions, more
-        self.done: set[Node] = set()
+        self.done, self.drawn = set[Node](), set[Node]()
         for _ in range(MOST_ROUNDS):
             before = chain.goal
             self._one_round()
@@ -52,8 +52,8 @@ class Definitions:
             if term not in self.done and self._define(term, terms):
                 self.done.add(term)
         for fact in chain.goal.facts:
-            if fact not in self.done:
-                self.done.add(fact)
+            if fact not in self.drawn:
+                self.drawn.add(fact)
                 self._draw_from(fact)
 
     def _is_near(self, term: Node, terms: Sequence[Node]) -> bool:
@@ -107,9 +107,8 @@ class Definitions:
     def _draw_from(self, fact: Node) -> None:
         """What a class says of its constants, and what a minimiser makes an equation."""
         chain = self.chain
-        if fact.key == "smooth":
-            chain.axiom("smooth/differentiable", f=fact.args[1], L=fact.args[2])
-        elif fact.key == "minimizes":
+        order_constants(chain, fact)
+        if fact.key == "minimizes":
             y, f, over = fact.args[1:]
             if over.key != "space":
                 chain.take({"rule": "unfold", "fact": chain.goal.facts.index(fact)})
@@ -150,10 +149,3 @@ class Definitions:
             if chain.take(step) and chain.take({"rule": "obtain", "fact": chain.goal.facts.index(exists)}):
                 return chain.goal.facts[-1].args[1]
         return None
-
-    def order_constants(self, f: Node, x: Node) -> None:
-        """Strong convexity is at most smoothness."""
-        facts = self.chain.goal.facts
-        for mu in constants(facts, "strongly_convex", f):
-            for L in constants(facts, "smooth", f):
-                self.chain.axiom("smooth/interpolation", f=f, x=x, y=x, mu=mu, L=L)

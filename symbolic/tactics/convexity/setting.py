@@ -40,7 +40,7 @@ class Setting:
         inequalities = source.all()
         for _ in range(MOST_VANISHING):
             self._solve()
-            if not any(map(self._vanishes, inequalities)):
+            if not any(map(self._vanishes, [*self._links(), *inequalities])):
                 break
         self.targets = [*map(self.forms.read, targets)]
         gaps = {
@@ -104,10 +104,10 @@ class Setting:
     def _vanishes(self, inequality: Inequality) -> bool:
         """An inequality that says that a square is at most 0 gives an equation, which no weight could stand in for."""
         gap = self.gap(inequality.that)
-        if not isinstance(gap, Ratio) or relation(inequality.that) is not Op.LE or not gap.bottom.is_one():
+        if not isinstance(gap, Ratio) or relation(inequality.that) is Op.LT or not gap.bottom.is_one():
             return False
         scale, factors = gap.top.factor() if len(gap.top) < 200 else (0, [])
-        if scale >= 0 or len(factors) != 1 or factors[0][1] != 2:
+        if (scale >= 0 and relation(inequality.that) is Op.LE) or len(factors) != 1 or factors[0][1] != 2:
             return False
         root = self.forms.ring.ratio(factors[0][0], self.forms.ring.one)
         parts = self.forms.split(root)

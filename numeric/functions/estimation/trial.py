@@ -1,0 +1,134 @@
+"""The worst case of a claim at one choice of sizes and parameters."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from lemmata.language.core.errors import LimitError, SpecError
+from lemmata.language.core.node import Op
+from lemmata.language.statement import Statement
+from lemmata.numeric.functions.estimation import classes
+from lemmata.numeric.functions.estimation.failures import Case, Failures
+from lemmata.numeric.functions.estimation.program import Optimum, Program
+from lemmata.numeric.functions.estimation.roles import Roles
+from lemmata.numeric.functions.estimation.rounding import rounded
+from lemmata.numeric.functions.estimation.witness import Witness
+from lemmata.numeric.search.findings import Doubt
+from lemmata.symbolic.kernel.evaluate.judge import Outcome, allows, judge
+from lemmata.symbolic.kernel.evaluate.numbers import Missing
+from lemmata.symbolic.kernel.evaluate.point import Point
+
+NOISE = 3e-8  # a smaller violation is the solver's error
+PLAIN = 1e-4  # a larger one is not, even in a program that has no interior
+STEEPEST = (4, 64, 4096)
+MOST_VECTORS = 48
+ROUNDINGS = 4  # for the kernel to judge, from one program
+
+
+@dataclass
+class Trial:
+    """Neither `holds` nor a `refutation` nor a `doubt` means that the program says nothing of the claim."""
+
+    parameters: Point
+    holds: bool = False
+    sides: tuple[float, float] | None = None  # of the conclusion in the worst case: the one claimed to be smaller first
+    refutation: Point | None = None
+    doubt: Doubt | None = None
+    work: float = 0.001  # in nominal seconds
+
+    @property
+    def excess(self) -> float:
+        """By how much the conclusion fails, from −1 to 1."""
+        small, large = self.sides or (-1, 1)
+        return (small - large) / (abs(small) + abs(large) + 1e-5)
+
+
+def trial(statement: Statement, roles: Roles, parameters: Point, *, certify: bool = True) -> Trial:
+    return _Solver(statement, roles, parameters).run(certify)
+
+
+class _Solver:
+    """Solves the program of each case, and seeks a witness where one of them shows a failure."""
+
+    def __init__(self, statement: Statement, roles: Roles, parameters: Point) -> None:
+        self.statement, self.roles, self.result = statement, roles, Trial(parameters)
+        self.programs: list[Program] = []
+
+    @functools.cached_property
+    def failures(self) -> Failures:
+        return Failures(self.statement, self.roles, self.result.parameters)
+
+    def run(self, certify: bool) -> Trial:
+        result = self.result
+        try:
+            result.work += 2e-5 * self.failures.budget.total - 2e-5 * self.failures.budget.left
+            if any(map(classes.is_empty, self.failures.model.oracles.values())):
+                return result
+            margins = []
+            for case in self.failures.cases:
+                program, worst = self.solved(case)
+                if worst:
+                    if worst.margin > max(margins, default=-1e9):
+                        result.sides = program.compared(worst)
+                    margins.append(worst.margin)
+                    if certify and worst.margin > NOISE and self.certified(case, program, worst):
+                        break
+            result.holds = bool(margins) and max(margins) <= NOISE
+        except (Missing, LimitError):
+            result.holds = False
+        result.work += sum(program.work for program in self.programs)
+        return result
+
+    def solved(self, case: Case, steepest: int = 0) -> tuple[Program, Optimum | None]:
+        model = self.failures.model
+        if sum(len(f.rows) for f in model.oracles.values()) > 2 * MOST_VECTORS:
+            raise LimitError("too many points")
+        self.programs.append(program := Program(model, case, steepest))
+        if len(program.vectors) > MOST_VECTORS:
+            raise LimitError("too many points")
+        return program, program.widest(program.violated.astype(float))
+
+    def certified(self, case: Case, program: Program, worst: Optimum) -> bool:
+        """Whether a witness was found. Failing that, it records any doubt."""
+        result, oracles = self.result, self.failures.model.oracles.values()
+        reason, shown = "", result.parameters
+        for point in self.candidates(case, program, worst):
+            try:
+                judgement = judge(self.statement, point)
+            except SpecError:  # rounding broke an inequality that had no margin
+                continue
+            if judgement.outcome is Outcome.REFUTED:
+                result.refutation, result.doubt = point, None
+                return True
+            if judgement.outcome in (Outcome.MET, Outcome.UNDECIDED):
+                reason, shown = judgement.reason, point
+                break
+        faithful = not self.failures.relaxed and all(map(classes.is_exact, oracles))
+        if faithful and (reason or (worst.margin > PLAIN and self.roles.any_dimension)):
+            said = "a semidefinite program finds a worst case that breaks it"
+            result.doubt = Doubt(shown, f"{said}, but {reason or 'no exact data were found for that'}")
+        return False
+
+    def candidates(self, case: Case, program: Program, worst: Optimum) -> Iterator[Point]:
+        oracles = [f for f in self.failures.model.oracles.values() if not f.is_set]
+        for steepest in STEEPEST:
+            curvatures = [[classes.tabulated(f, steepest)] for f in oracles]
+            narrower, found = program, worst
+            if curvatures != [*map(classes.stated, oracles)]:
+                narrower, found = self.solved(case, steepest)  # type: ignore[assignment]
+            if found and found.margin > NOISE:
+                yield from itertools.islice(self.points(narrower, found), ROUNDINGS)
+            if curvatures == [[classes.tabulated(f, 2 * steepest)] for f in oracles]:
+                return
+
+    def points(self, program: Program, worst: Optimum) -> Iterator[Point]:
+        sizes, n = self.result.parameters.sizes, self.roles.dimension
+        choices = {self.failures.model.dimension: sizes}
+        if n and n.op is Op.SIZE and self.roles.any_dimension:
+            choices |= {k: {**sizes, n.name: k} for k in range(1, len(program.vectors) + 1)}
+        for factor, scalars in rounded(program, worst, max(choices)):
+            k = min(k for k, at in choices.items() if k >= factor.shape[1] and allows(self.statement, at))
+            yield Witness(self.failures, program, factor, scalars, k).point(self.statement, choices[k])

@@ -48,7 +48,8 @@ def placed(finding: Finding, case: Case, step: int | None = None) -> Finding:
 
 
 def _check_at(point: Json, case: Case, step: int | None) -> str:
-    named = {**point["sizes"], **point["values"], **point.get("laws", {})}
+    named = {**point["sizes"], **point["values"], **point.get("laws", {}), **point.get("functions", {})}
+    named |= {"instances": point["instances"]} if "instances" in point else {}
     named |= case.parameters if named.keys().isdisjoint(case.parameters) else {"case": dict(case.parameters)}
     arguments = ["theorem", *([] if step is None else [str(step)])]
     for name, value in named.items():

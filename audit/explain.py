@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,21 +15,23 @@ from flint import arb, ctx
 
 from lemmata.audit import wording
 from lemmata.audit.results import Finding, Json, SizeRecord, Violation
-from lemmata.language.core.binding import instantiate
-from lemmata.language.core.construct import const
+from lemmata.language.core.binding import instantiate, substitute
+from lemmata.language.core.construct import ZERO, const, make
 from lemmata.language.core.errors import LimitError
-from lemmata.language.core.node import COMPARISONS, Node, Op, unwrap
+from lemmata.language.core.node import COMPARISONS, Node, Op, unwrap, walk
+from lemmata.language.printing.iterates import Iterates
 from lemmata.language.printing.latex import latex
 from lemmata.language.printing.text import index_names
 from lemmata.language.statement import Statement
 from lemmata.language.theorem import Verdict
 from lemmata.symbolic.kernel.evaluate import numbers
 from lemmata.symbolic.kernel.evaluate.exact import Exact
-from lemmata.symbolic.kernel.evaluate.interpreter import Value, entrywise, whole
+from lemmata.symbolic.kernel.evaluate.functions import with_formulas
+from lemmata.symbolic.kernel.evaluate.interpreter import Value, entrywise, on_functions, whole
 from lemmata.symbolic.kernel.evaluate.judge import Evaluator, judge, misfit, missing_hypothesis
 from lemmata.symbolic.kernel.evaluate.linalg import flat
 from lemmata.symbolic.kernel.evaluate.numbers import Missing, Number
-from lemmata.symbolic.kernel.evaluate.point import Point
+from lemmata.symbolic.kernel.evaluate.point import Point, write
 from lemmata.symbolic.kernel.proof import definedness
 from lemmata.symbolic.kernel.verdict import certified, never_fits
 
@@ -46,7 +49,7 @@ def explain_proof(statement: Statement, certificate: Json, tested: Sequence[Size
         return Finding(verdict, scope, sizes=(record,), certificates=(certificate,))
     proofs, conditions = certificate["proofs"], definedness(statement.then)
     where = f"at {wording.listed([p['at'] for p in proofs])}" if proofs[0]["at"] else "at all sizes"
-    scope = "for all real values" + (f" {where}" if statement.sizes else "")
+    scope = f"for {wording.unknowns(statement)}" + (f" {where}" if statement.sizes else "")
     assumes = [repr(c) for p in proofs for c, step in zip(conditions, p["defined"], strict=False) if step is None]
     if verdict is not Verdict.PROVED:
         scope = "proved wherever defined, " * bool(assumes) + scope + wording.sampled(tested)
@@ -76,6 +79,8 @@ def _steps(roots: Sequence[Json | None]) -> Iterator[Json]:
 
 def explain_fault(statement: Statement, point: Point) -> Finding:
     """The finding for a point that refutes a statement, leaves it without value, or breaks a shape."""
+    bound = {node.bound[0].name for node in statement.nodes if node.op is Op.FORALL_REAL}
+    point = point.having(instances={name: x for name, x in point.instances.items() if name in bound})
     witness = point.to_json()
     certificate = {"statement": statement.digest, "point": witness}
     verdict = certified(statement, certificate)
@@ -89,7 +94,7 @@ def explain_fault(statement: Statement, point: Point) -> Finding:
         advice = f"; it needs the hypothesis {wording.shortened(repr(missing))}" if missing else ""
         scope = f"the conclusion has no value at a point{where}: {judge(statement, point).reason}{advice}"
         return Finding(verdict, scope, assumes=(repr(missing),) if missing else (), **evidence)
-    violation = _violation(statement.then, point)
+    violation = _violation(statement, point)
     return Finding(verdict, f"false{where}{_detail(violation)}", violation=violation, **evidence)
 
 
@@ -101,7 +106,8 @@ def _broken_shape(statement: Statement, point: Point) -> tuple[str, Node | None]
 
 
 def _detail(violation: Violation) -> str:
-    indices = f", for {wording.assignment(violation.indices)}" if violation.indices else ""
+    bound = {**violation.indices, **wording.plainly(violation.instance)}
+    indices = f", for {wording.shortened(wording.assignment(bound))}" if bound else ""
     if not violation.relation:
         return f"{indices}: {violation.text[:160]} fails"
     left, right, entry = violation.left, violation.right, ""
@@ -138,10 +144,15 @@ class Failing(NamedTuple):
     part: Node
     indices: dict[str, int]  # of the quantifiers around it
     premises: list[Node]  # of the implications around it
+    instance: dict[Node, Value]  # new variables, which stand for those of the quantifiers over the reals around it
+    evaluate: Evaluator  # at the point with those too
 
 
 def failing_part(claim: Node, evaluate: Evaluator) -> Failing:
-    """Narrows a false conclusion down, through conjunctions, implications and quantifiers over indices."""
+    """Narrows a false conclusion down, through conjunctions, implications and quantifiers over indices.
+
+    It enters a class or a quantifier over the reals if that is false at the point's `instances`.
+    """
     names = index_names(claim)
     indices: dict[str, int] = {}
     premises = []
@@ -158,17 +169,59 @@ def failing_part(claim: Node, evaluate: Evaluator) -> Failing:
             i = next(i for i in range(first, last + 1) if evaluate(instantiate(claim, const(i))) is False)
             indices[names.get(claim.bound[0].data.level, f"i_{len(indices)}")] = i
             claim = instantiate(claim, const(i))
+        elif inner := next(_false_instances(claim, evaluate), None):
+            return inner._replace(indices=indices | inner.indices, premises=premises + inner.premises)
         else:
-            return Failing(claim, indices, premises)
+            return Failing(claim, indices, premises, {}, evaluate)
 
 
-def _violation(claim: Node, point: Point) -> Violation:
-    evaluate = Evaluator(point)
-    part, indices, _ = failing_part(claim, evaluate)
+def quantifiers(claim: Node) -> list[Node]:
+    """Each `forall` over the reals that a proposition asserts: itself, or those in the definition of a class."""
+    if claim.op is Op.AND or (claim.op is Op.NAMED and on_functions(claim)):
+        return [forall for part in claim.args[: None if claim.op is Op.AND else 1] for forall in quantifiers(part)]
+    return [claim] if claim.op is Op.FORALL_REAL else []
+
+
+def _false_instances(claim: Node, evaluate: Evaluator) -> Iterator[Failing]:
+    point = evaluate.point
+    for body in quantifiers(claim):
+        values, instance = dict(point.values), {}
+        while body.op is Op.FORALL_REAL and (x := point.instances.get(body.bound[0].name)) is not None:
+            name = body.bound[0].name
+            while name in (*values, *point.sizes, *point.laws, *point.functions):
+                name += "'"
+            if np.shape(x) != evaluate.shape(variable := make(Op.VAR, *body.bound[0].shape, data=name)):
+                break
+            values[name] = instance[variable] = x
+            body = instantiate(body, variable)
+        if instance and (there := Evaluator(point.having(values=values)))(body) is False:
+            inner = failing_part(_without_zeros(body), there)
+            yield inner._replace(instance=instance | inner.instance)
+
+
+def _without_zeros(claim: Node) -> Node:
+    """A convex function is defined as 0-strongly convex, and a reader need not see the term that this leaves."""
+    simpler: dict[Node, Node] = {}
+    for node in (node for node in walk([claim]) if node.args):
+        first, last = (simpler.get(arg, arg) for arg in (node.args[0], node.args[-1]))
+        if node.op in (Op.MUL, Op.DIV) and first is ZERO and not node.shape:
+            simpler[node] = ZERO
+        elif node.op is Op.SUB and last is ZERO:
+            simpler[node] = first
+    return substitute(claim, simpler)
+
+
+def _violation(statement: Statement, point: Point) -> Violation:
+    part, indices, _, instance, evaluate = failing_part(statement.then, Evaluator(point))
+    # Stored reports have the recurrences of a claim without functions written out, and must still verify.
+    named = Iterates([*statement.given, statement.then])(part) if statement.has_functions else part
+    found = Violation(
+        repr(named), latex(named), indices=indices, instance={x.name: write(instance[x]) for x in instance}
+    )
     compared = sides(part)
-    values = [_most_exact(side, evaluate(side), point) for side in compared[1:]] if compared else []
+    values = [_most_exact(side, evaluate(side), evaluate.point) for side in compared[1:]] if compared else []
     if not compared or any(isinstance(value, Missing) for value in values):
-        return Violation(repr(part), latex(part), indices=indices)
+        return found
     with ctx.workprec(256):
         entries = [at for at in wrong_entries(compared[0], *values) if at and compared[0] != "!="]
         shown = next(
@@ -177,7 +230,7 @@ def _violation(claim: Node, point: Point) -> Violation:
             for written in [[_written(value, digits) for value in values]]
             if written[0] != written[1] or digits == 36
         )
-    return Violation(repr(part), latex(part), compared[0], shown[0], shown[1], tuple(entries), indices)
+    return replace(found, relation=compared[0], left=shown[0], right=shown[1], entries=tuple(entries))
 
 
 def _most_exact(side: Node, value: Value, point: Point) -> Value:
@@ -185,7 +238,7 @@ def _most_exact(side: Node, value: Value, point: Point) -> Value:
     if isinstance(value, Missing) or not any(isinstance(x, arb) and x.contains(0) for x in flat(value)):
         return value
     with contextlib.suppress(LimitError, Missing):
-        return Exact(point, algebraic=True, steps=50_000).known(side)
+        return Exact(point, algebraic=True, steps=50_000).known(with_formulas(side, point))
     return value
 
 

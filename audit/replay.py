@@ -11,6 +11,7 @@ from lemmata.audit.results import Finding, Json, SizeRecord
 from lemmata.audit.settings import Settings
 from lemmata.audit.tasks import Problem
 from lemmata.language.core.node import Node
+from lemmata.language.printing.latex import names_in
 from lemmata.language.statement import Statement
 from lemmata.language.theorem import Case, Claim, Verdict
 from lemmata.symbolic.crosscheck import crosschecked
@@ -25,8 +26,14 @@ def require(truth: object, otherwise: str) -> None:
 
 
 def point_of(statement: Statement, written: Json) -> Point:
-    point, names = Point.from_json(written), {x.name for leaves in statement.unknowns.values() for x in leaves}
-    require(all(map(names.issuperset, point.kinds.values())), "a point names something that the claim lacks")
+    point = Point.from_json(written)
+    for kind, leaves in statement.unknowns.items():
+        require({x.name for x in leaves} >= point.kinds[kind].keys(), "a point names something that the claim lacks")
+    for name, expected in point.to_json().get("functions", {}).items():
+        members = given if isinstance(given := point.functions[name], list) else [given]
+        hidden = names_in(member for member in members if isinstance(member, Node))
+        require(not hidden, f"the formula of {name} hides a term under a name")
+        require(written["functions"][name] == expected, f"the text of {name} is not that of its expression or table")
     return point
 
 
@@ -60,7 +67,8 @@ class Replay:
         self.count += 1
         if "point" in certificate:
             finding = explain_fault(statement, point_of(statement, certificate["point"]))
-            verdict = finding.verdict
+            verdict, offered = finding.verdict, certificate["point"].get("instances")
+            require(offered == (finding.witness or {}).get("instances"), "an instance is of no variable of the claim")
         else:
             verdict = self.proved(Problem(statement, Settings(), self.lemmas(certificate), steps), certificate)
         require(verdict == certificate["verdict"], f"a certificate says {certificate['verdict']}, and shows {verdict}")

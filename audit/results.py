@@ -43,6 +43,7 @@ class Violation:
     right: Any = None
     entries: tuple[tuple[int, ...], ...] = ()  # where arrays break the relation, counted from 0
     indices: Mapping[str, int] = field(default_factory=dict)  # of the `forall`s around the part
+    instance: Json = field(default_factory=dict)  # the same for real variables, under the names that `text` has
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ class Finding:
     verdict: Verdict
     scope: str  # in words: what the verdict covers, or why it was reached and what to try
     seconds: float = 0.0
-    witness: Json | None = None  # "sizes" and "values", with "laws" and "case" where they apply
+    witness: Json | None = None  # "sizes" and "values", and "laws", "functions", "instances" or "case"
     violation: Violation | None = None
     sizes: tuple[SizeRecord, ...] = ()
     assumes: tuple[str, ...] = ()  # conditions of definedness left open, or the hypotheses that the claim lacks

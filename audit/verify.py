@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from lemmata.audit import wording
 from lemmata.audit.cases import LEANED_ON, combined, placed, step_result, weakest
 from lemmata.audit.diagnosis.edits import added_hypotheses, applied, as_repair, displayed, edits, widened
+from lemmata.audit.diagnosis.factors import rescalings
 from lemmata.audit.links.doubts import excuse, is_excused, may_lack_context
 from lemmata.audit.links.entries import from_text, remedies
 from lemmata.audit.proofs import Proofs, implied_conditions
@@ -80,6 +81,8 @@ def verify(report: Json, claims: Iterable[Claim]) -> Iterator[Verification]:
 
 def _agree(what: str, shown: Json, expected: Json, keys: Iterable[str] = ()) -> None:
     """Under these keys, or under all that are expected."""
+    if shown.get("violation"):  # an older report lacks this key
+        shown = {**shown, "violation": {"instance": {}, **shown["violation"]}}
     for key in keys or expected:
         said, found = (json.dumps(each[key], sort_keys=True, ensure_ascii=False) for each in (shown, expected))
         require(said == found, f"{what} `{key}` should be {wording.shortened(found)}, and is {wording.shortened(said)}")
@@ -160,7 +163,7 @@ class _Entry:
         require(library().keys() >= {*finding.rules}, "it names a standard rule that does not exist")
         compared = ["rules", "violation", *["witness"] * (verdict is not Verdict.ERROR)]
         _agree("its", entry, asdict(finding), compared + ["assumes"] * (verdict in (*_CERTIFIED, Verdict.TESTED)))
-        scope, *remark = re.split(r" (\(no diagnosis(?: of some \w+)?: .*\))$", entry["scope"])
+        scope, *remark = re.split(r" (\((?:no diagnosis(?: of some \w+)?|an estimate[a-z ]*): .*\))$", entry["scope"])
         self.unchecked += [f'"{remark[0]}"'] if remark else []
         scope = self.without_implied(scope)
         if isinstance(self.claim, Link):
@@ -331,7 +334,7 @@ def _remade(
                 )
         return
     text, claims = functools.cache(repr), {}
-    for edit in edits(statement):
+    for edit in (*edits(statement), *(rescalings(statement.then, after) if statement.functions else ())):
         with contextlib.suppress(SpecError):
             old, new = displayed(*widened(edit)[:2])
             if text(old) == before and text(new) == after and (claim := applied(statement.then, edit)):

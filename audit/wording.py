@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from lemmata.audit.results import Json, SizeRecord
+from lemmata.language.statement import Statement
 
 CITED = "not checked by machine; taken from its source"
 
@@ -66,16 +67,42 @@ def lost(records: Sequence[SizeRecord]) -> str:
     return "".join(f"; {counted(n, 'sample')} {how}" for how, n in counts.items() if n)
 
 
+def estimated(words: str) -> str:
+    return f" (an estimate in floating point: {words})"
+
+
 def holds_if(hypotheses: Sequence[str]) -> str:
     return f"holds if {', or if '.join(hypotheses)}; that was not found in the text"
 
 
 def values(witness: Json | None) -> str:
     """A clause for a witness's values, if it has any. Long ones are left to the JSON report."""
-    written = {name: json.dumps(value).replace('"', "") for name, value in (witness or {}).get("values", {}).items()}
+    written = plainly((witness or {}).get("values", {}))
+    written |= {name: _function(f) for name, f in (witness or {}).get("functions", {}).items()}
     return (
         f"; the witness is {assignment({name: shortened(text) for name, text in written.items()})}" if written else ""
     )
+
+
+def _function(written: Any) -> str:
+    if isinstance(written, list):
+        return f"[{', '.join(map(_function, written))}]"
+    return str(written.get("formula") or f"a table of {counted(len(written['points']), 'point')}")
+
+
+def plainly(values: Json) -> dict[str, str]:
+    """Stored numbers without their quotes."""
+    return {name: json.dumps(value).replace('"', "") for name, value in values.items()}
+
+
+def unknowns(statement: Statement) -> str:
+    """What a proof covers, sizes aside."""
+    kinds = {
+        noun: ", ".join(leaf.name for leaf in statement.functions if leaf.data.is_set == is_set)
+        for noun, is_set in (("functions", False), ("closed convex sets", True))
+    }
+    named = ", ".join(f"all {noun} {names}" for noun, names in kinds.items() if names)
+    return f"{named} and all real values" if named else "all real values"
 
 
 def implied(conditions: Sequence[str]) -> str:

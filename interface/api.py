@@ -5,9 +5,9 @@ from __future__ import annotations
 import atexit
 import functools
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lemmata.audit import results, wording
 from lemmata.audit.cases import placed
@@ -20,14 +20,9 @@ from lemmata.audit.workers import Workers
 from lemmata.language.core import construct
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.expr import Prop
-from lemmata.language.core.node import Op
-from lemmata.language.statement import Statement
 from lemmata.language.theorem import Case, Claim, Theorem, Verdict
 from lemmata.reader.claims import Link
 from lemmata.report.outline import plain
-
-if TYPE_CHECKING:
-    from lemmata.symbolic.kernel.evaluate.point import Point
 
 
 class Result(results.Result):
@@ -88,9 +83,13 @@ def check_at(theorem: Theorem, step: int | None = None, /, **point: Any) -> Resu
 
     Sizes that the values' shapes show may be left out. A random vector takes `{"points": ..., "weights": ...}`, and
     a claim made by `each` takes its case's parameters too. A point that shows no fault is `inconclusive`.
+    A function takes `lm.function(...)` or a table as a dict, a set takes one such as `lm.ball(2, 1)`, and a family
+    takes a list. `instances={"y": [0]}` offers values at which a `forall` or a class fails.
+    `check_at(theorem, **witness)` judges the witness of a result or of a JSON report.
     With a position in `steps` as the second argument, that step is judged in place of the conclusion.
     """
     from lemmata.audit.explain import explain_fault
+    from lemmata.points import point_for
     from lemmata.symbolic.kernel.evaluate.judge import Outcome, judge
     from lemmata.symbolic.kernel.evaluate.point import Point
     from lemmata.symbolic.kernel.verdict import never_fits
@@ -107,7 +106,7 @@ def check_at(theorem: Theorem, step: int | None = None, /, **point: Any) -> Resu
         theorem = Theorem(theorem.id, given=given, then=Prop(statement.then), partial=theorem.partial)
     if never_fits(statement):
         return _about(theorem, placed(explain_fault(statement, Point({})), case))
-    exact = _point(statement, point, [*case.parameters, "case"])
+    exact = point_for(statement, point, [*case.parameters, "case"])
     judgement = judge(statement, exact)
     if judgement.outcome in (Outcome.REFUTED, Outcome.UNDEFINED, Outcome.MISFIT):
         finding = explain_fault(statement, exact)
@@ -136,30 +135,3 @@ def _case_named(theorem: Theorem, given: Mapping[str, Any]) -> Case:
     if len(matching) != 1:
         raise SpecError(f"name one case of {theorem.id}: {wording.cases([case.parameters for case in theorem.cases])}")
     return matching[0]
-
-
-def _point(statement: Statement, given: Mapping[str, Any], ignored: Sequence[str]) -> Point:
-    from lemmata.symbolic.kernel.evaluate.point import FiniteLaw, Point, read
-
-    names = [leaf.name for leaf in (*statement.sizes, *statement.variables, *statement.laws)]
-    if unknown := [name for name in given if name not in (*names, *ignored)]:
-        raise SpecError(f"the claim has no {', '.join(unknown)}; it has {', '.join(names) or 'no variables'}")
-    values = {v.name: read(given[v.name]) for v in statement.variables if v.name in given}
-    laws = {}
-    for name in (law.name for law in statement.laws if law.name in given):
-        if not isinstance(given[name], Mapping) or set(given[name]) != {"points", "weights"}:
-            raise SpecError(f'{name} is random; give its law as {{"points": [...], "weights": [...]}}')
-        laws[name] = FiniteLaw(read(given[name]["points"]), read(given[name]["weights"]))
-    shapes = [(v.shape, getattr(values.get(v.name), "shape", ())) for v in statement.variables]
-    shapes += [
-        (law.shape, getattr(laws[law.name].points, "shape", ())[1:]) for law in statement.laws if law.name in laws
-    ]
-    sizes = {
-        n.name: length
-        for shape, lengths in shapes
-        for n, length in zip(shape, lengths, strict=False)
-        if n.op is Op.SIZE
-    }
-    for name in (size.name for size in statement.sizes if size.name in given):
-        sizes[name] = int(given[name]) if hasattr(given[name], "__index__") else given[name]
-    return Point(dict(sorted(sizes.items())), values, laws)

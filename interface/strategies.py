@@ -70,6 +70,11 @@ def instances(theorem: Theorem, *, sizes: int = 12) -> st.SearchStrategy[Instanc
     if not isinstance(theorem, Theorem):
         raise SpecError(f"instances takes a Theorem, and got {theorem!r}")
     theorem.validate()
+    if functions := [leaf.name for case in theorem.cases for leaf in case.statement.functions]:
+        raise SpecError(
+            f"instances draws numbers only, and {theorem.id} is about any {', '.join(dict.fromkeys(functions))}; "
+            "state it for a particular function or set, such as lm.function(x, x @ x) or lm.ball(n, 1)"
+        )
     choices = []
     for case in theorem.cases:
         supply = Supply(case.statement)

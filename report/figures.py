@@ -1,21 +1,26 @@
-"""The pictures in the HTML report. All but the curves are laid out here, and drawn by the templates."""
+"""The pictures in the HTML report. All but the plots are laid out here, and drawn by the templates."""
 
 from __future__ import annotations
 
 import io
 import math
+import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from markupsafe import Markup
 
 from lemmata.audit.results import Json, Result, SizeRecord, Violation
 from lemmata.language.core.node import Node, Op
+from lemmata.language.theorem import Verdict
 from lemmata.report import wording
-from lemmata.report.outline import needed
+from lemmata.report.outline import case_shown, iterates_of, needed
 from lemmata.report.values import approximate, entry, shape_of
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 MOST_CELLS = 4_096  # of a heat map
 MOST_TICKS = 24  # on an axis of the map of sizes
@@ -228,17 +233,30 @@ def _laid_out(network: dict[str, Any]) -> dict[str, Any]:
     return network | {"half": half, "width": width, "height": max(node["y"] for node in nodes) + 16}
 
 
-def curves(run: Json) -> Markup:
-    """A training run as SVG, in the colour of the text around it."""
+def _drawn(draw: Callable[[Axes], None], height: float) -> Markup:
+    """A plot as SVG, in the colour of the text around it."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
     ink = "#010203"
     style: Any = dict.fromkeys(("text.color", "axes.edgecolor", "axes.labelcolor", "xtick.color", "ytick.color"), ink)
     style |= {"svg.fonttype": "none", "svg.hashsalt": "lemmata", "font.size": 9, "legend.frameon": False}
-    with rc_context(style | {"axes.spines.top": False, "axes.spines.right": False}):
-        figure = Figure(figsize=(4.6, 2.6), layout="constrained")
-        axes, series = figure.subplots(), {}
+    with rc_context(style | {"axes.spines.top": False, "axes.spines.right": False}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph")  # the browser sets the text, in fonts of its own
+        figure = Figure(figsize=(4.6, height), layout="constrained")
+        draw(figure.subplots())
+        svg = io.StringIO()
+        figure.savefig(
+            svg, format="svg", transparent=True, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
+        )
+    return Markup(svg.getvalue()[svg.getvalue().index("<svg") :].replace(ink, "currentColor"))
+
+
+def curves(run: Json) -> Markup:
+    """A training run."""
+
+    def draw(axes: Axes) -> None:
+        series = {}
         for name, values in run["curves"].items():
             series[name] = [math.nan if value is None or not math.isfinite(value) else value for value in values]
             axes.plot(run["steps"][: len(values)], series[name], linewidth=1.4, marker="." if len(values) < 30 else "")
@@ -249,8 +267,16 @@ def curves(run: Json) -> Markup:
         axes.set_xlabel("step")
         for label in axes.legend(axes.get_lines(), [f" {name}" for name in series]).get_texts():
             label.set_parse_math(False)
-        svg = io.StringIO()
-        figure.savefig(
-            svg, format="svg", transparent=True, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
-        )
-    return Markup(svg.getvalue()[svg.getvalue().index("<svg") :].replace(ink, "currentColor"))
+
+    return _drawn(draw, 2.6)
+
+
+def witness_plots(result: Result) -> list[tuple[Markup, str]]:
+    """Each function of one or two numbers in the witness, with a caption."""
+    case, witness = case_shown(result), result.witness
+    if not case or not witness or "functions" not in witness or Verdict.ILL_FORMED in (result.verdict, result.as_read):
+        return []
+    from lemmata.report.functions.plots import plots
+
+    found = plots(case.statement, witness, iterates_of(case))
+    return [(_drawn(plot.draw, 3.2 if plot.length > 1 else 2.6), plot.caption) for plot in found]

@@ -12,7 +12,7 @@ from lemmata.reader.claims import Paper
 from lemmata.report import wording
 from lemmata.report.outline import Code, Line, Part, Section, headline, outline, titled
 from lemmata.report.paper import outline as paper_outline
-from lemmata.report.values import Formula
+from lemmata.report.values import Formula, Tabular
 
 
 def escape(text: str) -> str:
@@ -37,13 +37,19 @@ def _line(line: Line) -> str:
     return re.sub(r"^(\d+)([.)])|^([-+])", lambda m: rf"{m[1] or ''}\{m[2] or m[3]}", "".join(map(_part, line)).strip())
 
 
+def _item(line: Line) -> list[str]:
+    if isinstance(table := line[0], Tabular):  # it holds only numbers, and belongs to the item before it
+        return [f"    {row}" for row in ("```", *table.text.splitlines(), "```")]
+    return [f"  - {_line(line)}"]
+
+
 def _sections(sections: Sequence[Section]) -> list[str]:
     lines = []
     for title, body in sections:
         if len(body) == 1:
             lines.append(f"- **{title}:** {_line(body[0])}")
         else:
-            lines += [f"- **{title}:**", *(f"  - {_line(line)}" for line in body)]
+            lines += [f"- **{title}:**", *(row for line in body for row in _item(line))]
     return lines
 
 

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from lemmata.audit.results import FAILING, Json, Result, Violation, corrected_by
 from lemmata.language.core.construct import describe
 from lemmata.language.core.expr import expr
-from lemmata.language.core.node import Node, Op
+from lemmata.language.core.node import Kind, Node, Op
+from lemmata.language.printing.iterates import Iterates, Update
 from lemmata.language.printing.latex import RELATIONS, declaration, definition, latex, names_in
 from lemmata.language.printing.symbols import symbol
 from lemmata.language.theorem import Case, Claim, Theorem, Verdict, propositions
@@ -18,6 +19,7 @@ from lemmata.language.training import Experiment
 from lemmata.reader.claims import Edit, Link
 from lemmata.reader.source.document import Location
 from lemmata.report import wording
+from lemmata.report.functions import outline as functions
 from lemmata.report.values import Formula, entry, formula
 
 MOST_DEFINITIONS = 30
@@ -70,6 +72,19 @@ def case_shown(result: Result) -> Case | None:
     return next((case for case in cases if case.parameters == wanted), cases[0])
 
 
+def iterates_of(case: Case | None) -> Iterates:
+    return Iterates([*case.statement.given, case.statement.then, *case.steps] if case else [])
+
+
+def _restated(result: Result, stored: Formula) -> Formula:
+    """A proposition of the claim that a result has as text, with the names that the statement gives its recurrences."""
+    case = case_shown(result)
+    iterates = iterates_of(case)
+    nodes = (*case.statement.nodes, *case.steps) if case and iterates.names else ()
+    found = (node for node in nodes if node.kind is Kind.TRUTH and repr(node) == stored.text)
+    return next((_typeset(iterates(node)) for node in found), stored)
+
+
 def corrections(result: Result, results: Iterable[Result]) -> list[Result]:
     """The claims that correct this one, and hold."""
     return [other for other in results if other.verdict.holds and corrected_by(other.claim) == result.id]
@@ -104,7 +119,8 @@ def statement(result: Result) -> list[Section]:
     parts = stated.then.args if stated.then.op is Op.AND else [stated.then]
     laws = [node for node in stated.nodes if node.op is Op.LAW]
     plain = [size for size in stated.sizes if size.data[1:] == (1, None)]
-    others = [leaf for leaf in (*stated.sizes, *stated.variables, *laws) if leaf not in plain]
+    others = [leaf for leaf in (*stated.sizes, *stated.variables, *laws, *stated.functions) if leaf not in plain]
+    iterates = iterates_of(case)
     names = [size.name for size in plain]
     leaves = [Formula(", ".join(map(symbol, names)) + r" \ge 1", ", ".join(names) + " >= 1")] if names else []
     leaves += [Formula(declaration(leaf), _declared(leaf)) for leaf in others]
@@ -112,9 +128,9 @@ def statement(result: Result) -> list[Section]:
         {
             "Case": [[f"{wording.assignment(case.parameters)} (one of {count})"]] if case.parameters else [],
             "For all": [["sizes " * bool(stated.sizes), *_joined(leaves, "; ")]],
-            "Given": ([_typeset(hypothesis)] for hypothesis in stated.given),
-            "Then": ([_typeset(part)] for part in parts),
-            "Where": _where([*stated.given, stated.then, *case.steps]),
+            "Given": ([_typeset(iterates(hypothesis))] for hypothesis in stated.given),
+            "Then": ([_typeset(iterates(part))] for part in parts),
+            "Where": _where([*stated.given, stated.then, *case.steps], iterates),
         }
     )
 
@@ -134,15 +150,29 @@ def _experiment(experiment: Experiment) -> list[Section]:
             ],
             "At the end": ([_typeset(node)] for node in goal),
             "Throughout": ([_typeset(node)] for node in throughout),
-            "Where": _where([*goal, *throughout, *(node for _, node in moves)]),
+            "Where": _where([*goal, *throughout, *(node for _, node in moves)], Iterates([])),
         }
     )
 
 
-def _where(roots: Sequence[Node]) -> list[Line]:
-    defined = list(dict.fromkeys(Formula(definition(n), f"{n!r} = {n.args[0]!r}") for n in names_in(roots)))
-    left_out = len(defined) - MOST_DEFINITIONS
-    return [*([each] for each in defined[:MOST_DEFINITIONS]), [f"and {left_out} more" * (left_out > 0)]]
+def _where(roots: Sequence[Node], iterates: Iterates) -> list[Line]:
+    updates = list(iterates.updates())
+    roots = [*map(iterates, roots), *(value for update in updates for _, value in (update.start, update.step))]
+    named = (node for node in names_in(roots) if node not in iterates.names.values())
+    defined = dict.fromkeys(Formula(definition(n), f"{n!r} = {n.args[0]!r}") for n in named)
+    lines = [*map(_update, updates), *([each] for each in defined)]
+    left_out = len(lines) - MOST_DEFINITIONS
+    return [*lines[:MOST_DEFINITIONS], [f"and {left_out} more" * (left_out > 0)]]
+
+
+def _update(update: Update) -> Line:
+    def defining(entry: Node, value: Node) -> Formula:
+        same = latex(entry) == latex(value)
+        return Formula(latex(entry) if same else rf"{latex(entry)} \;:=\; {latex(value)}", f"{entry!r} = {value!r}")
+
+    t, first, last = map(_typeset, update.time)
+    times = Formula(rf"{t.latex} = {first.latex}, \ldots, {last.latex}", f"{t.text} = {first.text}, ..., {last.text}")
+    return [defining(*update.step), " for ", times, ", from ", defining(*update.start)]
 
 
 def _declared(leaf: Node) -> str:
@@ -152,7 +182,17 @@ def _declared(leaf: Node) -> str:
     if leaf.op is Op.LAW:
         laws = {"symmetric": "any symmetric law", "any": "any law"}
         return f"{leaf.name} ~ {laws.get(leaf.data.family) or f'gaussian({leaf.args[1]!r})'}"
+    if leaf.op is Op.FUNCTION:
+        _, is_set, counted, axes = leaf.data
+        if is_set:
+            return f"{leaf.name} (closed and convex in {_space(leaf.shape)}, not empty)"
+        count = f"{leaf.args[0]!r} functions, " if counted else ""
+        return f"{leaf.name} ({count}{_space(leaf.shape)} -> {_space(leaf.args[counted + axes :])})"
     return f"{leaf.name} ({describe(leaf.shape).removeprefix('a ').replace('vector of ', '')})"
+
+
+def _space(lengths: Sequence[Node]) -> str:
+    return "R" + "".join(f"^({n!r})" if n.args else f"^{n!r}" for n in lengths)
 
 
 def _equation(name: str, value: object) -> Formula:
@@ -160,19 +200,32 @@ def _equation(name: str, value: object) -> Formula:
     return Formula(f"{symbol(name)} = {written.latex}", f"{name} = {written.text}")
 
 
-def point(witness: Json) -> list[Line]:
-    """A witness: its case and sizes, its values, and a line for each law."""
+def _numbers(witness: Json) -> list[Line]:
+    """A witness's case and sizes, its values, and a line for each law."""
     case = [f"case {wording.assignment(witness['case'])}"] if witness.get("case") else []
     sizes = _joined([*case, *(_equation(name, n) for name, n in witness["sizes"].items())])
-    lines: list[Line] = [sizes, _joined(_equation(name, value) for name, value in witness["values"].items())]
+    lines: list[Line] = [sizes, _equations(witness["values"])]
     for name, law in witness.get("laws", {}).items():
         for value, weight in zip(law["points"], law["weights"], strict=True):
             lines.append([_equation(name, value), " with probability ", formula(weight)])
     return [line for line in lines if line]
 
 
-def _in_one_line(witness: Json) -> list[Part]:
-    return [part for line in point(witness) for part in ("; ", *line)][1:]
+def _equations(values: Json) -> list[Part]:
+    return _joined(_equation(name, value) for name, value in values.items())
+
+
+def _functions(witness: Json, violation: Violation | None = None) -> list[Line]:
+    instances = not (violation and violation.instance) and witness.get("instances")  # a violation shows them itself
+    return [
+        *functions.lines(witness),
+        *([["with the bound variables at ", *_equations(instances)]] if instances else []),
+    ]
+
+
+def _after(opening: Line, witness: Json) -> list[Line]:
+    """A witness that ends a sentence. Its functions follow on lines of their own."""
+    return [[*opening, *[part for line in _numbers(witness) for part in ("; ", *line)][1:]], *_functions(witness)]
 
 
 def needed(violation: Violation, at: tuple[int, ...] = ()) -> Formula:
@@ -182,9 +235,10 @@ def needed(violation: Violation, at: tuple[int, ...] = ()) -> Formula:
     return Formula(f"{left.latex} {RELATIONS[relation]} {right.latex}", f"{left.text} {relation} {right.text}")
 
 
-def _violation(violation: Violation) -> dict[str, Iterable[Line]]:
-    indices = f"   for {wording.assignment(violation.indices)}" if violation.indices else ""
-    sections: dict[str, Iterable[Line]] = {"Fails": [[Formula(violation.latex, violation.text), indices]]}
+def _violation(result: Result, violation: Violation) -> dict[str, Iterable[Line]]:
+    bound = _equations({**violation.indices, **violation.instance})
+    part = _restated(result, Formula(violation.latex, violation.text))
+    sections: dict[str, Iterable[Line]] = {"Fails": [[part, "   for " * bool(bound), *bound]]}
     if violation.relation:
         sections |= {"Sides": [["left: ", formula(violation.left)], ["right: ", formula(violation.right)]]}
     if entries := violation.entries:
@@ -196,12 +250,12 @@ def _violation(violation: Violation) -> dict[str, Iterable[Line]]:
 
 def _steps(result: Result) -> Iterator[Line]:
     for k, step in enumerate(result.steps):
-        yield [f"{k + 1}. ", step.verdict, ": ", Formula(step.latex, step.text)]
+        yield [f"{k + 1}. ", step.verdict, ": ", _restated(result, Formula(step.latex, step.text))]
         if step.verdict in (*FAILING, *wording.UNSETTLED):
             first = "This is the first faulty step. " if k == result.first_faulty_step else ""
             yield [first + wording.sentence(wording.scope(result, step))]
-        if step.witness and (where := _in_one_line(step.witness)):
-            yield ["Its witness: ", *where]
+        if step.witness and any(step.witness.values()):
+            yield from _after(["Its witness: "], step.witness)
 
 
 def _repairs(result: Result) -> Iterator[Line]:
@@ -239,25 +293,27 @@ def _shared_start(a: str, b: str) -> int:
 
 def _hypotheses(result: Result) -> Iterator[Line]:
     case = case_shown(result)
-    given = {repr(node): node for node in case.statement.given} if case else {}
+    iterates = iterates_of(case)
+    given = {repr(node): iterates(node) for node in case.statement.given} if case else {}
     for hypothesis in result.hypotheses:
         stated = _typeset(given[hypothesis.text]) if hypothesis.text in given else Code(hypothesis.text)
         if hypothesis.status == "unneeded":
             yield [stated, " is not needed: the claim is proved without it."]
+        elif hypothesis.status == "needed" and hypothesis.witness and any(hypothesis.witness.values()):
+            yield from _after([stated, " is needed. Without it, the claim fails at "], hypothesis.witness)
         elif hypothesis.status == "needed":
-            where = _in_one_line(hypothesis.witness) if hypothesis.witness else []
-            yield [stated, " is needed", *([". Without it, the claim fails at ", *where] if where else ["."])]
+            yield [stated, " is needed."]
         else:
             yield [stated, ": without it, neither a proof nor a counterexample was found."]
 
 
 def evidence(result: Result) -> list[Section]:
     """The witness and the diagnosis."""
-    assumes = "Assumes" if result.verdict.holds else "Missing hypothesis"
+    assumes, witness = "Assumes" if result.verdict.holds else "Missing hypothesis", result.witness
     return _sections(
         {
-            "Witness": point(result.witness) if result.witness else [],
-            **(_violation(result.violation) if result.violation else {}),
+            "Witness": [*_numbers(witness), *_functions(witness, result.violation)] if witness else [],
+            **(_violation(result, result.violation) if result.violation else {}),
             assumes: ([Code(condition)] for condition in result.assumes),
             "Steps": _steps(result),
             "Repairs": _repairs(result),
@@ -319,5 +375,6 @@ def plain(result: Result) -> str:
     width = max(len(section.title) for section in sections)
     lines = [f"{result.id}: {result.claim.title}" if result.claim.title else result.id]
     for title, body in sections:
-        lines += [f"  {'' if k else title:{width}}  {''.join(map(as_text, line))}" for k, line in enumerate(body)]
+        rows = (row for line in body for row in "".join(map(as_text, line)).split("\n"))
+        lines += [f"  {'' if k else title:{width}}  {row}" for k, row in enumerate(rows)]
     return "\n".join(lines)

@@ -71,7 +71,7 @@ def script(result: Result) -> str:
 
 def _failing(claim: Node, evaluate: Evaluator) -> tuple[list[Node], Node]:
     """A false part of a false conclusion, and the premises of the implications around it."""
-    part, _, premises = failing_part(claim, evaluate)
+    part, _, premises, *_ = failing_part(claim, evaluate)
     if part.op is Op.FORALL_REAL and (instance := _false_instance(part, evaluate)):
         inner, part = _failing(instance, evaluate)
         premises += inner

@@ -20,6 +20,10 @@ class Formula(NamedTuple):
     text: str
 
 
+class Tabular(Formula):
+    """Its text is several lines, in columns."""
+
+
 def shape_of(value: Any) -> tuple[int, ...]:
     return (len(value), *(shape_of(value[0]) if value else ())) if isinstance(value, list | tuple) else ()
 

@@ -73,7 +73,7 @@ declare("member", _mapping(  # family, i
 ))  # fmt: skip
 declare("lambda", _mapping(  # x, body. It has a value if the body has one at every x
     takes=(Role.BOUND_REAL, Role.NUMBER), shape=lambda node: lengths(node, node.args[0].shape), domain=nothing,
-    text="function", latex=latex.form(r"<#1 \mapsto #2>", fence="()"),
+    text=text.mapping, latex=latex.mapping,
 ))  # fmt: skip
 declare("call", _at_a_point(  # f, x; data: the order of the derivative, which is 0 for the value
     shape=_call_shape, sort=Kind.REAL, reduces=lambda node: called(*node.args, order=node.data),

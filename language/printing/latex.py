@@ -10,7 +10,7 @@ from typing import NamedTuple
 from lemmata.language.core.node import PRINTERS, Node, Op, walk
 from lemmata.language.core.operator import OPERATORS
 from lemmata.language.printing.symbols import literal, outline, symbol, written
-from lemmata.language.printing.text import index_names, is_compound, shown, slice_keys
+from lemmata.language.printing.text import bound_names, is_compound, pointwise, shown, slice_keys
 
 # How tightly a piece binds. An OPERATOR, such as a sum over an index, takes in all the factors to its right.
 CLAUSE, EITHER, BOTH, COMPARISON, MODULO, SUM, NEGATIVE, OPERATOR, TENSOR, PRODUCT, FRACTION, ATOM = range(12)
@@ -65,21 +65,23 @@ Notation = Callable[[Node, Mapping[Node, Piece]], Piece]
 
 def latex(root: Node) -> str:
     nodes = list(walk([root], shown))
-    names, from_one = index_names(root), _counted_from_one(root, nodes)
+    names, from_one = bound_names(root), _counted_from_one(root, nodes)
     pieces: dict[Node, Piece] = {}
     for node in nodes:
         if node.op is Op.BOUND:
-            pieces[node] = _name(symbol(node.name or names[node.data.level]))._replace(from_one=node in from_one)
-        if node.op is Op.ADD and node.args[0] in from_one:
-            piece = pieces[node.args[0]]
-        else:
-            notation = OPERATORS[node.op].latex
-            piece = (call(notation) if isinstance(notation, str) else notation)(node, pieces)
+            pieces[node] = _name(symbol(names[node]))._replace(from_one=node in from_one)
+        shifted = node.op is Op.ADD and node.args[0] in from_one
+        piece = pieces[node.args[0]] if shifted else _notation(node)(node, pieces)
         pieces[node] = piece if len(piece.text) <= LONGEST or node is root else Piece(r"(\cdots)")
     return pieces[root].text
 
 
 PRINTERS["latex"] = latex
+
+
+def _notation(node: Node) -> Notation:
+    notation = OPERATORS[node.op].latex
+    return call(notation) if isinstance(notation, str) else notation
 
 
 def names_in(roots: Iterable[Node]) -> list[Node]:
@@ -122,8 +124,10 @@ def declaration(leaf: Node) -> str:
     if leaf.op is Op.FUNCTION:
         if leaf.data.is_set:
             return rf"\emptyset \ne {name} \subseteq {space}\ \text{{closed and convex}}"
-        members = "".join(rf"_{{i}}\ (0 \le i < {latex(count)})" for count in leaf.args[: leaf.data.counted])
-        return rf"{{{name}}}{members} \colon {space} \to {_space(leaf.args[leaf.data.counted + leaf.data.axes :])}"
+        arrow = rf"{space} \to {_space(leaf.args[leaf.data.counted + leaf.data.axes :])}"
+        if leaf.data.counted:
+            return rf"{_name(name).script('_', 'i').text} : {arrow}\ \text{{for}}\ 0 \le i < {latex(leaf.args[0])}"
+        return f"{name} : {arrow}"
     if leaf.op is Op.LAW:
         law = "any symmetric law" if leaf.data.family == "symmetric" else "any law"
         return rf"{name} \sim \text{{{law} on}}\ {space}"
@@ -344,10 +348,23 @@ def index(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
 
 
 def applied(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
-    f, x = _parts(node, pieces)
-    if node.data and not node.args[1].shape:
-        return _call(f.script("^", r"\prime" * node.data).text, x.text)
-    return _call(("", r"\nabla ", r"\nabla^{2} ")[node.data] + f.within(ATOM), x.text)
+    return _call(_derivative(node, pieces).text, pieces[node.args[1]].text)
+
+
+def _derivative(call: Node, pieces: Mapping[Node, Piece]) -> Piece:
+    f = pieces[call.args[0]]
+    if call.data and not call.args[1].shape:
+        return f.script("^", r"\prime" * call.data)
+    return Piece(("", r"\nabla ", r"\nabla^{2} ")[call.data] + f.within(ATOM))
+
+
+def mapping(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
+    if not (parts := pointwise(node)):
+        return form(r"<#1 \mapsto #2>", fence="()")(node, pieces)
+    pieces = dict(pieces)
+    for part in parts:
+        pieces[part] = (_derivative if part.op is Op.CALL else _notation(part))(part, pieces)
+    return pieces[node.body]
 
 
 def differentiable(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
@@ -359,7 +376,7 @@ def argmin(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
     """Also of a defined operation whose last operands are a function and a set."""
     f, over = node.args[-2:]
     below = "" if over.key == "space" else f"_{{{pieces[over].text}}}"
-    return Piece(rf"\arg\min{below} {pieces[f].within(ATOM)}", OPERATOR)
+    return Piece(rf"\mathrm{{arg}}\,\min{below} {pieces[f].within(ATOM)}", OPERATOR)
 
 
 def stack(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
@@ -432,11 +449,23 @@ def named(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
         case "has_one_minimiser":
             return Piece(rf"{argmin(node, pieces).text}\ \text{{is one point}}", COMPARISON)
         case "subgradient":
-            return Piece(rf"{texts[0]} \in " + _call(rf"\partial {texts[1]}", texts[2]).text, COMPARISON)
+            return Piece(rf"{texts[0]} \in " + _call(rf"\partial {parts[1].within(ATOM)}", texts[2]).text, COMPARISON)
         case "prox":
             return _call(rf"\mathrm{{prox}}_{{{_juxtaposed(parts[2], parts[0]).text}}}", texts[1])
         case "project":
             return _call(rf"\Pi_{{{texts[1]}}}", texts[0])
+        case "space":
+            return Piece(_space(node.shape), ATOM, "^" * bool(node.shape))
+        case "ball":
+            return _call(rf"\mathbb{{B}}^{{{texts[0]}}}", "0", texts[1])
+        case "simplex":
+            return Piece(r"\Delta").script("_", latex(node.shape[0]))
+        case "box" if node.args[1].op is Op.MUL and node.args[1].args[1].key == "ones" and not node.args[2].shape:
+            low, ones = node.args[1].args
+            lengths = r" \times ".join(pieces[n].text for n in ones.args[1:])
+            return Piece(_fenced(f"{pieces[low].text}, {texts[1]}", "[", "]")).script("^", lengths)
+        case "box":
+            return Piece(_fenced(", ".join(texts), "[", "]"))
         case _ if key in _CLASSES:
             if key == "monotone" and node.args[2].op is Op.CONST and not node.args[2].data:
                 return Piece(rf"{texts[0]}\ \text{{is monotone}}", COMPARISON)

@@ -6,13 +6,14 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from lemmata.language.core.node import PRINTERS, Node, Op, walk
+from lemmata.language.core.node import PRINTERS, Kind, Node, Op, walk
 from lemmata.language.core.operator import OPERATORS
 
 # How tightly a piece of text binds, as in Python. SPACED is a product too, but `n // 2*m` would be misread.
 COMPARISON, EITHER, BOTH, SUM, SPACED, PRODUCT, UNARY, POWER, ATOM = range(9)
 LONGEST = 2_000  # a shared graph written as a tree can be exponentially long
 
+_LEAVES = (Op.SIZE, Op.VAR, Op.LAW, Op.FUNCTION, Op.BOUND)
 _SPELLED = {"diagonal": "diag", "p_norm": "norm"}
 # From a name in LaTeX to plain text, in this order.
 _UNTYPESET = {
@@ -48,25 +49,43 @@ def shown(node: Node) -> Sequence[Node]:
 def index_names(root: Node) -> dict[int, str]:
     """A letter for each level of bound variable, outermost first, that none of the variables has."""
     nodes = list(walk([root], shown))
-    taken = {node.name for node in nodes if node.op in (Op.SIZE, Op.VAR, Op.LAW, Op.FUNCTION, Op.BOUND)}
+    taken = {node.name for node in nodes if node.op in _LEAVES}
     levels = sorted({node.data.level for node in nodes if node.op is Op.BOUND and not node.name}, reverse=True)
     letters = [letter for letter in "ijklstuvab" if letter not in taken]
     return {level: letters[k] if k < len(letters) else f"i_{k}" for k, level in enumerate(levels)}
 
 
+def bound_names(root: Node) -> dict[Node, str]:
+    """A name for each bound variable. Among functions a state is no index, and an argument hides no other variable."""
+    nodes, letters = list(walk([root], shown)), index_names(root)
+    names = {node: node.name or letters[node.data.level] for node in nodes if node.op is Op.BOUND}
+    if any(node.kind is Kind.FUNCTION for node in nodes):
+        taken = {*names.values(), *(node.name for node in nodes if node.op in _LEAVES)}
+        unnamed = (node for node in names if not node.name and not node.data.integer)
+        names |= zip(unnamed, (letter for letter in "xzwyuv" if letter not in taken), strict=False)
+        for node in (node for node in nodes if node.op is Op.LAMBDA):
+            others = (each for each in walk([node.body], shown) if each.op in _LEAVES and each is not node.bound[0])
+            names[node.bound[0]] += "'" * any(each.name == names[node.bound[0]] for each in others)
+    return names
+
+
 def text(root: Node) -> str:
-    names = index_names(root)
+    names = bound_names(root)
     pieces: dict[Node, Piece] = {}
     for node in walk([root], shown):
         if node.op is Op.BOUND:
-            pieces[node] = Piece(node.name or names[node.data.level])
-        notation = OPERATORS[node.op].text
-        piece = (call(notation) if isinstance(notation, str) else notation)(node, pieces)
+            pieces[node] = Piece(names[node])
+        piece = _notation(node)(node, pieces)
         pieces[node] = piece if len(piece.text) <= LONGEST else piece._replace(text=piece.text[:LONGEST] + "…")
     return pieces[root].text
 
 
 PRINTERS["text"] = text
+
+
+def _notation(node: Node) -> Notation:
+    notation = OPERATORS[node.op].text
+    return call(notation) if isinstance(notation, str) else notation
 
 
 def plain_name(latex: str) -> str:
@@ -132,8 +151,29 @@ def index(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
 
 
 def applied(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
-    f, x = _texts(node, pieces)
-    return _call(f + ("", ".grad", ".hessian")[node.data], x)
+    return _call(_derivative(node, pieces).within(ATOM), pieces[node.args[1]].text)
+
+
+def _derivative(call: Node, pieces: Mapping[Node, Piece]) -> Piece:
+    return Piece(pieces[call.args[0]].within(ATOM) + ("", ".grad", ".hessian")[call.data])
+
+
+def pointwise(function: Node) -> list[Node]:
+    """The parts of a body that use the argument, innermost first, if it is like `f + 2*h` or `f.grad`. Else none."""
+    [x] = function.bound
+    parts = [node for node in walk([function.body], shown) if x.data.level in node.loose and node is not x]
+    calls = [node for node in parts if node.op is Op.CALL and node.args[1] is x and node.args[0] not in parts]
+    arithmetic = (Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.NEG)
+    return parts if all(node in calls or (node.op in arithmetic and x not in node.args) for node in parts) else []
+
+
+def mapping(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
+    if not (parts := pointwise(node)):
+        return call("function")(node, pieces)
+    pieces = dict(pieces)
+    for part in parts:
+        pieces[part] = (_derivative if part.op is Op.CALL else _notation(part))(part, pieces)
+    return pieces[node.body]
 
 
 def differentiable(node: Node, pieces: Mapping[Node, Piece]) -> Piece:

@@ -124,6 +124,8 @@ def _connect(op: Op, *sides: Prop) -> Prop:
 
 def _operator(op: Op, *, reflected: bool = False) -> Callable[[Expr, Like], Expr]:
     def apply(self: Expr, other: Like) -> Expr:
+        if isinstance(other, Term) and callable(other) and op in (Op.ADD, Op.SUB, Op.MUL):
+            return NotImplemented  # type: ignore[no-any-return]  # a function's own operator makes a function
         operands = [value(other), self.node] if reflected else [self.node, value(other)]
         return Expr(make(op, *(map(whole, operands) if op in (Op.FLOORDIV, Op.MOD) else operands)))
 

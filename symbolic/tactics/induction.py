@@ -18,6 +18,8 @@ MOST_UNROLLED = 3  # times, at the first index
 def by_induction(goal: Goal, attempt: Attempt) -> Step | None:
     """On the index of a `forall`, or on a size that only says where something ends."""
     claim = unwrap(goal.claim)
+    if any(node.op is Op.CALL for node in walk([claim])):  # `by_interpolation` has an induction of its own
+        return None
     counts = [length(node) for node in walk([claim]) if node.op in (Op.PRODUCT, Op.POW, Op.INDEX)]
     inside = list(walk(filter(None, counts)))
     if claim.op is Op.FORALL:

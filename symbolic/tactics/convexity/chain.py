@@ -15,6 +15,7 @@ from lemmata.symbolic.kernel.axioms import axioms
 from lemmata.symbolic.kernel.convexity import SCALAR
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.proof import left_by
+from lemmata.symbolic.kernel.rules.terms import proposition
 from lemmata.symbolic.tactics.attempt import Search
 
 
@@ -45,7 +46,12 @@ class Chain:
         return True
 
     def cut(self, that: Node, prove: Search | None = None) -> bool:
-        return self.knows(that) or self.take({"rule": "cut", "that": dump([that])}, {that: prove or self.side})
+        step = {"rule": "cut", "that": dump([that])}
+        return self.knows(that) or self.take(step, {self.as_read(that): prove or self.side})
+
+    def as_read(self, that: Node) -> Node:
+        """The kernel builds defined operations again, and may number their bound variables otherwise."""
+        return proposition(self.goal, dump([that]))
 
     def axiom(self, name: str, **terms: Node) -> bool:
         step, conclusions = axiom_at(name, **terms)

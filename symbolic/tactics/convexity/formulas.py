@@ -80,8 +80,7 @@ def formulas(intervals: Floats, factors: Sequence[Number], samples: Samples) -> 
         poles = (exponents[fitting] < 0) @ np.arange(1, len(factors) + 1)
         for k in fitting[np.lexsort((poles, np.maximum(least - most, -0.5)[fitting]))][:2]:
             start, end = math.exp(max(least[k], -14)), math.exp(most[k])
-            spare = (min(end, 4 * max(start, 1)) - start) / 8 if end - start > 0.01 * end else 0
-            c = simplest(start + spare, end - spare)
+            c = simplest(start, end)
             if c.denominator <= LARGEST_DENOMINATOR:
                 top, bottom = (
                     math.prod(

@@ -31,6 +31,7 @@ class Inequality(NamedTuple):
     that: Node
     derive: Callable[[Chain], bool]  # makes it a fact
     cost: float = 1  # a dearer one is the first to be left out
+    implied: bool = False  # others imply it, except at some values of the parameters
 
 
 def usable(that: Node, derive: Callable[[Chain], bool], cost: float = 1) -> Iterator[Inequality]:
@@ -126,12 +127,14 @@ class Inequalities:
         if f.op is Op.LAMBDA and (lower or upper):
             for y in sloped:
                 self.definitions.differentiable(f, y)
-        strongest = lower[: max(1, len(lower) - len(upper))]
+        strongest, few = lower[: max(1, len(lower) - len(upper))], len(points) <= MOST_POINTS - 2
         for x, y in self._pairs(f):
-            if y in sloped:
-                yield from (_axiom("convex/tangent", f=f, x=x, y=y, mu=mu) for mu in strongest)
+            if y in sloped and (few or not upper):
+                yield from (
+                    _axiom("convex/tangent", f=f, x=x, y=y, mu=mu)._replace(implied=bool(upper)) for mu in strongest
+                )
             for L in upper:
-                yield _axiom("smooth/tangent", f=f, x=x, y=y, L=L)
+                yield from [_axiom("smooth/tangent", f=f, x=x, y=y, L=L)._replace(implied=True)] if few else ()
                 yield from (_axiom("smooth/interpolation", 3, f=f, x=x, y=y, mu=mu, L=L) for mu in strongest)
         for (y, g), x in itertools.product(self._subgradients(f), points):
             yield from (_axiom("subgradient/strong", 2, f=f, x=x, y=y, g=g, mu=mu) for mu in lower if mu is not ZERO)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 from collections.abc import Iterator
 
@@ -22,6 +23,7 @@ from lemmata.symbolic.kernel.rules.gram import comparison
 from lemmata.symbolic.tactics.attempt import Attempt, Search
 from lemmata.symbolic.tactics.convexity import parameters, weights
 from lemmata.symbolic.tactics.convexity.chain import Chain, by_step
+from lemmata.symbolic.tactics.convexity.classes import terms_in
 from lemmata.symbolic.tactics.convexity.conditions import ASSUMPTION, Conditions, is_plain
 from lemmata.symbolic.tactics.convexity.formulas import irreducible
 from lemmata.symbolic.tactics.convexity.inequalities import SIGNED
@@ -45,11 +47,22 @@ class Interpolation:
         chain, (op, gap) = self.conditions.chain(goal), found
         if op is Op.EQ:
             return self._equation(chain, gap)
+        for largest in (term for term in reversed(terms_in([gap])) if splits and _is_open_maximum(term, goal)):
+            cases = (functools.partial(self._where, largest, side, splits - 1) for side in largest.args)
+            return self._either(chain, make(Op.LE, *largest.args[::-1]), *cases)
         stronger = self._stronger(chain, goal.claim)
         return next(filter(None, itertools.chain(stronger, self._inequality(chain, gap, splits))), None)
 
+    def _where(self, largest: Node, side: Node, splits: int, goal: Goal) -> Step | None:
+        chain, equation = Chain(goal, self.conditions), make(Op.EQ, largest, side)
+        return chain.closed(self(chain.goal, splits)) if chain.cut(equation) else None
+
     def setting(self, chain: Chain, targets: list[Node], thorough: bool = False) -> Setting:
         return with_room(lambda room: Setting(chain, self.conditions, targets, max(room, 56), thorough))
+
+    def prove(self, goal: Goal) -> Step | None:
+        """By any tactic, this one first."""
+        return self.conditions.attempt.search(goal)
 
     def _equation(self, chain: Chain, gap: Node) -> Step | None:
         setting = self.setting(chain, [gap])
@@ -73,13 +86,13 @@ class Interpolation:
         if core.op in (Op.LE, Op.LT) and bare(core.args[0]).key == "abs":
             options.append([make(core.op, side, core.args[1]) for side in unwrap(core.args[0]).args])
         options += [[squares]] if (squares := without_roots(claim)) else []
-        for parts in options[:: -1 if squares and has_root(core.args[1]) else 1]:
+        for parts in options[-1:] if squares and has_root(core.args[1]) else options[:1]:
             setting = self.setting(chain, [])
             branch = setting.chain
             for each, _ in setting.inequalities:  # these also say that a constant is at least 0
                 if each.cost == SIGNED:
                     each.derive(branch)
-            if all(branch.cut(part, self.conditions.attempt.search) for part in parts):
+            if all(branch.cut(part, self.prove) for part in parts):
                 plain = [fact for fact in branch.goal.facts if is_plain(fact) and comparison(fact)]
                 yield branch.closed(ASSUMPTION) if deduce(branch, [*plain, *parts], claim) else None
 
@@ -152,3 +165,9 @@ class Interpolation:
         for x in (x for x in [*gaps, *irreducible(forms, numbers)] if unknowns_of(x) <= samples.keys()):
             if evaluated(x, samples).min() < 0 < evaluated(x, samples).max():
                 yield make(Op.LE, ZERO, forms.written(x))
+
+
+def _is_open_maximum(term: Node, goal: Goal) -> bool:
+    """Whether it is the larger of two scalars, and no fact says which."""
+    known = (fact.args[0] for fact in goal.facts if fact.op is Op.EQ)
+    return term.op is Op.MAXIMUM and not term.shape and term not in known

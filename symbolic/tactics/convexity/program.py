@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import functools
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from lemmata.symbolic.tactics.semidefinite import Floats
 
 Samples = Mapping[int, Floats]  # by position: a parameter's value in each sample
 Monomial = tuple[int, ...]
+CANCELLED = 1e-12  # a sum that is this much smaller than its terms is taken as 0
 CONSTANT = -1  # stands for the number 1 among the unknowns of a Gram matrix
 
 
@@ -28,10 +29,11 @@ def evaluated(x: Number, samples: Samples) -> Floats:
     count = len(next(iter(samples.values()), [0.0]))
 
     def of(p: fmpq_mpoly) -> Floats:
-        positions, total = used(p), np.zeros(count)
-        for powers, c in p.terms():
-            total = total + functools.reduce(np.multiply, (samples[k] ** int(powers[k]) for k in positions), float(c))
-        return total
+        positions, terms = used(p), np.ones((len(p), count))
+        for term, (powers, c) in zip(terms, p.terms(), strict=True):
+            term *= math.prod((samples[k] ** int(powers[k]) for k in positions if powers[k]), start=float(c))
+        total = terms.sum(axis=0)
+        return np.where(abs(total) <= CANCELLED * abs(terms).sum(axis=0), 0, total)
 
     return of(x.top) / of(x.bottom) if isinstance(x, Ratio) else np.full(count, float(x))
 

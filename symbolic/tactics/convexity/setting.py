@@ -17,7 +17,7 @@ from lemmata.symbolic.kernel.evaluate.polynomials import Ratio, divide, used
 from lemmata.symbolic.kernel.goals import Rejected, Step
 from lemmata.symbolic.kernel.rules.gram import comparison
 from lemmata.symbolic.tactics.convexity.chain import Chain
-from lemmata.symbolic.tactics.convexity.conditions import Conditions
+from lemmata.symbolic.tactics.convexity.conditions import Conditions, by_z3
 from lemmata.symbolic.tactics.convexity.inequalities import Inequalities, Inequality
 from lemmata.symbolic.tactics.convexity.parameters import Constraint
 from lemmata.symbolic.tactics.convexity.points import Definitions
@@ -129,7 +129,9 @@ class Setting:
                     links.append(make(Op.EQ, make(Op.MUL, node, node), node.args[0]))
             elif not node.shape and self.forms.has_arrays(self.forms.read(node)):
                 links.append(make(Op.EQ, make(Op.POW, node, ONE), node))
-        return [Inequality(link, lambda chain, link=link: deduce(chain, [], link)) for link in links]  # type: ignore[misc]
+        return [
+            Inequality(link, lambda chain, link=link: chain.cut(link, lambda goal: by_z3(goal, []))) for link in links
+        ]  # type: ignore[misc]
 
     def _vectors(self, points: Sequence[Node]) -> set[int]:
         """The scalars that the points of functions of one number, and their slopes, are made of."""

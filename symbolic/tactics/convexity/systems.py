@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,47 +12,65 @@ from lemmata.language.core.limits import Budget
 from lemmata.symbolic.tactics.convexity.program import Block
 from lemmata.symbolic.tactics.semidefinite import Floats, minimise
 
-FEASIBLE = 2e-7  # how far below 0 the margin of a solution may be
-RELAXED = 2e-9  # the same, where a weight is pushed as far as it goes
 LARGEST = 3e3  # of a weight, where each column and the target have the size 1
+SMALL_WEIGHTS = 1e-9  # the cost of a weight beside the margin, which keeps needless ones from costing precision
 TINY = 1e-11
 
 
+@dataclass(frozen=True, eq=False)
 class System:
     """Weights for all columns but the last, which has the weight 1, that solve every block.
 
     Each row of `signs`, times the weights and 1, must be at least 0. Each row of `zeros` must give 0.
     """
 
-    def __init__(self, blocks: Sequence[Block], signs: Floats, budget: Budget, zeros: Floats | None = None) -> None:
-        self.blocks, self.signs, self.budget = blocks, signs, budget
-        self.zeros = np.zeros((0, signs.shape[1])) if zeros is None else zeros
+    blocks: Sequence[Block]
+    signs: Floats
+    zeros: Floats
+    budget: Budget
+    tolerance: float = 2e-7  # how far below 0 the margin of a solution may be
+
+    @staticmethod
+    def of(blocks: Sequence[Block], signed: Sequence[bool], budget: Budget) -> System:
+        rows = np.eye(len(signed) + 1)
+        return System(blocks, rows[np.flatnonzero(signed)], rows[:0], budget)
 
     def mixed(self, change: Floats) -> System:
         """The same system in other unknowns. `change` gives the present weights and 1 from those and 1."""
         blocks = [Block(*(_cleaned(change.T, part) for part in block)) for block in self.blocks]
-        return System(blocks, _cleaned(change.T, self.signs.T).T, self.budget, self.zeros @ change)
+        return replace(self, blocks=blocks, signs=_cleaned(change.T, self.signs.T).T, zeros=self.zeros @ change)
 
     def only(self, kept: Sequence[int]) -> System:
         columns = [*kept, -1]
         blocks = [Block(*(part[columns] for part in block)) for block in self.blocks]
-        return System(blocks, self.signs[:, columns], self.budget, self.zeros[:, columns])
+        return replace(self, blocks=blocks, signs=self.signs[:, columns], zeros=self.zeros[:, columns])
 
     def requiring(self, *zeros: Floats) -> System:
-        return System(self.blocks, self.signs, self.budget, np.vstack([self.zeros, *zeros]))
+        return replace(self, zeros=np.vstack([self.zeros, *zeros]))
 
     def feasible(self) -> bool:
         found = self._solve(None)
-        return found is not None and bool(found[-1] >= -FEASIBLE)
+        return found is not None and bool(found[-1] >= -self.tolerance)
 
-    def least(self, cost: Floats, relaxed: float = RELAXED) -> Floats | None:
+    def null_vectors(self) -> Floats | None:
+        """Rows that span what the first block's matrix must annihilate, in every solution."""
+        if (found := self._solve(None)) is None:
+            return None
+        weights, gram = np.append(found[:-1], 1), self.blocks[0].gram
+        sizes = np.sqrt(np.tensordot(abs(weights), abs(gram), 1).diagonal())
+        sizes = np.where(sizes > 0, sizes, 1)
+        values, vectors = np.linalg.eigh(np.tensordot(weights, gram, 1) / np.outer(sizes, sizes))
+        rows: Floats = vectors[:, values < 1e-6].T / sizes
+        return rows
+
+    def least(self, cost: Floats, relaxed: float) -> Floats | None:
         """Weights with the least cost."""
         found = self._solve(cost, relaxed)
         return None if found is None else found[:-1]
 
     def extent(self, row: Floats) -> tuple[float, float] | None:
         """The least and the greatest value of a combination of the weights and 1."""
-        for relaxed in (RELAXED, FEASIBLE):
+        for relaxed in (self.tolerance / 100, self.tolerance):
             low, high = (self.least(sign * row[:-1], relaxed) for sign in (1, -1))
             if low is not None and high is not None:
                 return float(row[:-1] @ low + row[-1]), float(row[:-1] @ high + row[-1])
@@ -60,7 +79,7 @@ class System:
     def sizes(self) -> Floats:
         """The weight at which each column is as large as the target."""
         parts = [abs(part).reshape(len(part), -1) for block in self.blocks for part in block]
-        largest = np.hstack([*parts, abs(self.zeros).T * 0]).max(axis=1, initial=0)
+        largest = np.hstack(parts).max(axis=1, initial=0)
         sizes: Floats = (largest[-1] or 1) / np.where(largest > 0, largest, largest[-1] or 1)
         return sizes
 
@@ -76,11 +95,13 @@ class System:
             equations += [linear.T * scale, forced]
             signs.append(_with_margin(slack[None] / size, -1))
             matrices.append(np.insert(gram, count, -np.eye(gram.shape[1]), axis=0))
-        bounds = np.hstack([np.vstack([np.eye(count + 1), -np.eye(count + 1)]), np.full((2 * count + 2, 1), LARGEST)])
-        bounds[-1, -1] = 0.01
+        # Without bounds, weights that grow without end could bring the margin up to 0.
+        within = np.vstack([np.eye(count + 1), -np.eye(count + 1)]) / LARGEST
+        within[-1, -1] = -100
+        bounds = np.hstack([within, np.ones((len(within), 1))])
         zeros = _with_margin(_unit(np.vstack(equations)), 0)
         if cost is None:
-            aim = np.append(np.zeros(count), -1)
+            aim = np.append(SMALL_WEIGHTS * np.sign(signs[0][:, :count].sum(axis=0)), -1)
         else:
             aim = np.append(cost * scale[:-1], 0) / (abs(cost * scale[:-1]).max(initial=0) or 1)
             zeros = np.vstack([zeros, np.append(np.zeros(count), [1, relaxed])])
@@ -127,7 +148,7 @@ def support(systems: Sequence[System], costs: Floats, absolute: Sequence[int] = 
             sizes = system.sizes()[:-1]
             price = np.where([k in kept for k in range(len(costs))], 0.02, 1) * costs / sizes
             price[list(absolute)] = 0
-            if not system.feasible() or (found := system.least(price, FEASIBLE / 4)) is None:
+            if not system.feasible() or (found := system.least(price, system.tolerance / 2)) is None:
                 return None
             weight = np.maximum(weight, abs(found) / sizes)
             for threshold in (1e-2, 1e-4, 1e-6, -1):

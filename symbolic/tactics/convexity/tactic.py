@@ -8,6 +8,7 @@ from lemmata.symbolic.kernel.rules.gram import comparison
 from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.convexity.classes import mentions_functions
 from lemmata.symbolic.tactics.convexity.interpolation import Interpolation
+from lemmata.symbolic.tactics.convexity.rates import by_rate
 
 
 def by_interpolation(goal: Goal, attempt: Attempt) -> Step | None:
@@ -20,4 +21,4 @@ def by_interpolation(goal: Goal, attempt: Attempt) -> Step | None:
     if not comparison(claim):
         is_condition = claim.op in (Op.DIFFERENTIABLE, Op.CONTAINS) or claim.key == "has_one_minimiser"
         return prove.conditions(goal) if is_condition or unwrap(claim).op is Op.NOT else None
-    return prove(goal)
+    return prove(goal) or by_rate(goal, prove)

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import scipy.linalg
 
 from lemmata.language.core.limits import Budget
 from lemmata.symbolic.kernel.algebra.forms import Forms
@@ -49,10 +50,8 @@ class Search:
         self.solvable = False  # at every sample that was tried
 
     def systems(self, columns: Columns, signed: Sequence[bool]) -> list[System]:
-        signs = np.eye(len(signed) + 1)[:-1][np.array(signed, dtype=bool)]
-        return [
-            System([block], signs, self.budget) for block in columns.blocks(parameters.rows(self.samples, self.working))
-        ]
+        blocks = columns.blocks(parameters.rows(self.samples, self.working))
+        return [System.of([block], signed, self.budget) for block in blocks]
 
     def run(self, hints: Sequence[Number]) -> Weights | None:
         for _ in range(ROUNDS):
@@ -83,7 +82,7 @@ class Family:
     def __init__(self, search: Search, columns: Columns, systems: Sequence[System]) -> None:
         self.search, self.columns, self.original = search, columns, systems
         self.samples = parameters.rows(search.samples, search.working)
-        count = len(columns.columns)
+        count, self.faced = len(columns.columns), False
         self.rows: list[Row] = [[int(i == j) for j in range(count)] for i in range(count)]
 
     @property
@@ -95,7 +94,7 @@ class Family:
         if not isinstance(x, Ratio):
             return not x
         top = self.search.forms.ring.ratio(x.top, self.search.forms.ring.one)
-        return len(x.top) > 1 and bool(abs(evaluated(top, self.search.samples)).max() < 1e-8)
+        return len(x.top) > 1 and not evaluated(top, self.search.samples).any()
 
     def entry(self, monomial: Monomial) -> Row:
         shares = [(c, row) for c, row in zip(self.columns.entry(monomial), self.rows, strict=True) if c != 0]
@@ -105,19 +104,14 @@ class Family:
     def value(self, monomial: Monomial) -> Number:
         return self.entry(monomial)[-1]
 
-    def impose(self, zero: Row) -> None:
-        options = [k for k, c in enumerate(zero[:-1]) if not self.is_zero(c)]
-        if options:
-            k = min(options, key=lambda k: _complexity(zero[k]))
-            ratios = [divide(c, zero[k]) if c != 0 else 0 for c in zero]
-            self.rows = [
-                [
-                    c - row[k] * ratio if row[k] != 0 else c
-                    for j, (c, ratio) in enumerate(zip(row, ratios, strict=True))
-                    if j != k
-                ]
-                for row in self.rows
-            ]
+    def impose(self, *zeros: Row) -> None:
+        pending = list(zeros)
+        while pending:
+            zero = pending.pop(0)
+            if options := [k for k, c in enumerate(zero[:-1]) if not self.is_zero(c)]:
+                k = min(options, key=lambda k: _complexity(zero[k]))
+                ratios = [divide(c, zero[k]) if c != 0 else 0 for c in zero]
+                self.rows, pending = ([_eliminated(row, k, ratios) for row in rows] for rows in (self.rows, pending))
 
     def numbers(self, rows: Sequence[Row]) -> Floats:
         """One matrix for each sample."""
@@ -143,24 +137,52 @@ class Family:
             emptied.update(empty)
             if self.freedom and not empty:
                 systems = self.systems()
-                zeros = (self.entry(guesses.pop(0)) for _ in range(len(guesses)))
-                tried = itertools.chain(zeros, self._roots(), self._fitted(systems, hints))
-                if not (zero := next((each for each in tried if self._keeps(systems, each)), None)):
+                zeros = ([self.entry(guesses.pop(0))] for _ in range(len(guesses)))
+                single = ([row] for row in itertools.chain(self._roots(), self._fitted(systems, hints)))
+                tried = itertools.chain(zeros, self._annihilated(systems, hints), single)
+                if not (rows := next((each for each in tried if self._keeps(systems, each)), None)):
                     return False
-                self.impose(zero)
+                self.impose(*rows)
         return True
 
-    def _keeps(self, systems: Sequence[tuple[int, System]], zero: Row) -> bool:
-        if all(c == 0 for c in zero[:-1]):
+    def _keeps(self, systems: Sequence[tuple[int, System]], zeros: Sequence[Row]) -> bool:
+        if all(c == 0 for zero in zeros for c in zero[:-1]):
             return False
-        rows = self.numbers([zero])
+        rows = self.numbers(zeros)
         return all(system.requiring(rows[k]).feasible() for k, system in systems if np.isfinite(rows[k]).all())
+
+    def _factors(self, hints: Sequence[Number]) -> list[Number]:
+        known = [*hints, *(c for row in self.rows for c in row), *(c for x in self.columns.columns for c in x.values())]
+        return factors_of(self.search.forms, known, self.search.samples)
+
+    def _annihilated(self, systems: Sequence[tuple[int, System]], hints: Sequence[Number]) -> Iterator[list[Row]]:
+        """A tight bound leaves a singular Gram matrix. That it annihilates the worst cases is linear in the weights."""
+        if self.faced:
+            return
+        self.faced, sides = True, self.columns.sides
+        bases = [system.null_vectors() for _, system in systems]
+        spans = [basis for basis in bases if basis is not None]
+        if len(spans) < len(bases) or len({len(span) for span in spans}) != 1 or not len(spans[0]):
+            return
+        pivots = np.sort(scipy.linalg.qr(spans[0], pivoting=True)[2][: len(spans[0])])
+        reduced = np.array([np.linalg.lstsq(span[:, pivots], span)[0] for span in spans])
+        factors, samples = self._factors(hints), parameters.rows(self.samples, [k for k, _ in systems])
+        rows = []
+        for vector in np.moveaxis(reduced, 0, -1):
+            entries = [_nearest(entry, factors, samples) for entry in vector]
+            if all(entry is not None for entry in entries):
+                for a in sides:
+                    parts = [
+                        [c * x * (2 if a == b else 1) for c in self.entry((a, b))]
+                        for b, x in zip(sides, entries, strict=True)
+                        if x != 0
+                    ]
+                    rows.append([*map(sum, zip(*parts, strict=True))])
+        yield rows
 
     def _fitted(self, systems: Sequence[tuple[int, System]], hints: Sequence[Number]) -> Iterator[Row]:
         """That a weight is some formula."""
-        known = [*hints, *(c for row in self.rows for c in row), *(c for x in self.columns.columns for c in x.values())]
-        factors = factors_of(self.search.forms, known, self.search.samples)
-        samples = parameters.rows(self.samples, [k for k, _ in systems])
+        factors, samples = self._factors(hints), parameters.rows(self.samples, [k for k, _ in systems])
         for row in {str(row): row for row in self.rows if any(c != 0 for c in row[:-1])}.values():
             numbers = self.numbers([row])
             intervals = [system.extent(numbers[k, 0]) for k, system in systems]
@@ -192,6 +214,18 @@ class Family:
     def squares(self) -> list[Square] | None:
         found = _completed(self._gram(lambda row: row[-1]), self.is_zero)
         return found and [_cleared(square) for square in found]
+
+
+def _eliminated(row: Row, k: int, ratios: Row) -> Row:
+    full = [c - row[k] * ratio for c, ratio in zip(row, ratios, strict=True)] if row[k] != 0 else row
+    return full[:k] + full[k + 1 :]
+
+
+def _nearest(values: Floats, factors: Sequence[Number], samples: Samples) -> Number | None:
+    if abs(values).max() < 1e-4:
+        return 0
+    tried = (formulas(np.outer(values, [1 - error, 1 + error]), factors, samples) for error in (1e-4, 2e-3))
+    return next(itertools.chain.from_iterable(tried), None)
 
 
 def _complexity(x: Number) -> tuple[int, int]:

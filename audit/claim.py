@@ -98,7 +98,7 @@ class ClaimAudit:
         if finding.verdict in (Verdict.REFUTED, Verdict.UNDEFINED) and self.effort.repairs:
             search = RepairSearch(self.runner, self.problem(case, self.settings.effort), finding, self.failures)
             repairs = [replace(r, scope=wording.in_case(case.parameters, r.scope)) for r in (yield from search.run())]
-            finding = replace(finding, repairs=tuple(repairs))
+            finding = replace(finding, repairs=tuple(repairs), scope=finding.scope + search.estimate)
         elif finding.verdict.holds and (effort := self.effort.hypotheses):
             positions, prove = range(len(self.cases[0].statement.given)), finding.verdict is Verdict.PROVED
             hypotheses = yield from together(self.hypothesis(k, effort, prove) for k in positions)

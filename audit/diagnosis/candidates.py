@@ -23,7 +23,7 @@ from lemmata.language.core.node import COMPARISONS, Node, Op, conjuncts, unwrap,
 from lemmata.language.statement import Statement
 from lemmata.language.vocabulary.matrices import inv
 from lemmata.numeric.evaluate.floats import supports
-from lemmata.numeric.sample.points import example
+from lemmata.numeric.functions.search import example
 from lemmata.numeric.sample.sizes import smallest
 from lemmata.symbolic.kernel.evaluate import numbers
 from lemmata.symbolic.kernel.evaluate.interpreter import Value
@@ -64,9 +64,8 @@ class PointFilter:
         assert problem.effort.repairs
         self.statement, self.seed, self.limits = problem.statement, problem.settings.seed, problem.effort.repairs
         self.witness = Point.from_json(witness)
-        whole = (
-            p for p in counterexamples if all(p[kind].keys() == witness[kind].keys() for kind in ("sizes", "values"))
-        )
+        kinds = ("sizes", "values", "functions")
+        whole = (p for p in counterexamples if all(p.get(k, {}).keys() == witness.get(k, {}).keys() for k in kinds))
         self.points = [self.witness, *self.sample(), *map(Point.from_json, whole)]
         self.renew()
 
@@ -84,7 +83,7 @@ class PointFilter:
             by_least = sorted(smallest(statement, 200), key=lambda choice: min(choice.values(), default=0))
             groups = itertools.groupby(by_least, key=lambda choice: min(choice.values(), default=0))
             choices += [choice for _, group in itertools.islice(groups, 3) for choice in itertools.islice(group, 3)]
-        if not statement.variables and not statement.laws:
+        if statement.leaves == statement.sizes:
             choices = [choice for k, choice in enumerate(choices) if choice != sizes and choice not in choices[:k]]
         for k, choice in enumerate(choices):
             if allows(statement, choice) and (point := example(statement, choice, self.seed + k + 1)):

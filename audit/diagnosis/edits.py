@@ -8,12 +8,14 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from lemmata.audit.diagnosis.classes import hypotheses_on_functions
 from lemmata.audit.results import Repair
 from lemmata.language.core.binding import bind, rebuild, substitute
 from lemmata.language.core.construct import const, make
 from lemmata.language.core.errors import SpecError
-from lemmata.language.core.expr import DEFINED, Expr, Prop
+from lemmata.language.core.expr import DEFINED, Expr
 from lemmata.language.core.node import BINDS, COMPARISONS, OVER_A_RANGE, Kind, Node, Op, conjuncts, unwrap, walk
+from lemmata.language.functions.terms import as_term
 from lemmata.language.printing.latex import latex
 from lemmata.language.printing.text import shown
 from lemmata.language.statement import Statement
@@ -48,7 +50,7 @@ def _with_parts(node: Node, parts: Sequence[Node]) -> Node:
         raise SpecError("the two negations in its definition are no part of what was written")
     if node.op is not Op.NAMED or len(node.args) == 1:
         return rebuild(node, parts)
-    terms = [(Prop if part.kind is Kind.TRUTH else Expr)(part) for part in parts]
+    terms: list[Any] = [*map(as_term, parts)]
     if node.key.startswith("slice:"):
         bounds = iter(terms[1:])
         keys = [next(bounds) if letter == "i" else slice(*itertools.islice(bounds, 3)) for letter in node.key[6:]]
@@ -127,7 +129,7 @@ def edits(statement: Statement) -> list[Edit]:
     """The likeliest first, and among those the nearest to the top."""
     claim = statement.then
     everything = [n for n in statement.nodes if n.op in (Op.VAR, Op.SIZE) or (n.op is Op.NAMED and n.data.latex)]
-    neighbours = [node for node in everything if not node.loose and node.kind is not Kind.TRUTH]
+    neighbours = [node for node in everything if not node.loose and node.kind.is_number]
     uses: defaultdict[Node, list[tuple[Node, int]]] = defaultdict(list)
     found: dict[Edit, None] = {}
     places: dict[Node, list[tuple[Node, int]]] = {claim: []}
@@ -158,7 +160,7 @@ def _variants(node: Node, neighbours: list[Node]) -> Iterator[tuple[int, Node]]:
     )
     candidates = [(likelihood, lambda new=new: new) for likelihood, new in _of_operation(node, parts)]
     for k, part in enumerate(parts):
-        if part.kind is not Kind.TRUTH and part.op is not Op.LAW and not outside <= k < len(parts) - 1:
+        if part.kind.is_number and not outside <= k < len(parts) - 1:
             candidates += [
                 (likelihood, lambda k=k, new=new: _with_parts(node, [*parts[:k], new, *parts[k + 1 :]]))  # type: ignore[misc]
                 for likelihood, new in _of_part(part, node, [*neighbours, *indices])
@@ -249,6 +251,7 @@ def _family(node: Node) -> str:
 
 def added_hypotheses(statement: Statement, sizes: dict[str, int]) -> Iterator[Node]:
     """Hypotheses of structure, sign and size, the weaker first. `sizes` are values to stay clear of."""
+    yield from hypotheses_on_functions(statement) if statement.functions else ()
     stated = {node.args[1] for node in conjuncts(statement.then) if node.key and len(node.args) == 2}
     stated |= {side for node in conjuncts(statement.then) if _is_comparison(node) for side in _parts(node)}
     for variable in statement.variables:

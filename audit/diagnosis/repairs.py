@@ -32,6 +32,7 @@ class Round:
     base: Candidate | None = None  # what this round edits, if not the claim itself
     edits: tuple[Candidate, ...] = ()  # the likeliest first
     hypotheses: tuple[Candidate, ...] = ()
+    estimate: str = ""  # of how far a bound is from holding, in words
 
 
 class RepairSearch:
@@ -46,11 +47,11 @@ class RepairSearch:
             problem.statement, problem.settings, along=problem.along if self.search == "training" else None
         )
         self.counterexamples: list[Json] = []  # to earlier candidates
-        self.audits_left = 0
+        self.audits_left, self.estimate = 0, ""
 
     def run(self) -> Stages[list[Repair]]:
         first = latest = yield from self.proposed(None)
-        self.audits_left, found = first.audits, list[tuple[Candidate, Repair]]()
+        self.audits_left, self.estimate, found = first.audits, first.estimate, list[tuple[Candidate, Repair]]()
         for remaining in reversed(range(self.rounds)):
             found[:0] = yield from self.best(latest.edits, first.offered)
             if not remaining or any(candidate.same_relations for candidate, _ in found):
@@ -63,7 +64,8 @@ class RepairSearch:
 
     def proposed(self, previous: Round | None) -> Stages[Round]:
         arguments = self.problem, self.witness, tuple(self.counterexamples), previous and Round(base=previous.base)
-        result = yield from self.runner.call(Round, "diagnosis.candidates:propose", *arguments)
+        module = "functions" if self.problem.statement.functions else "candidates"
+        result = yield from self.runner.call(Round, f"diagnosis.{module}:propose", *arguments)
         if isinstance(result, Failure):
             self.failures.append(result.reason)
             return Round()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import random
 from collections.abc import Iterator, Mapping
@@ -11,7 +12,6 @@ from fractions import Fraction
 import numpy as np
 
 from lemmata.language.core.errors import LimitError
-from lemmata.language.core.node import Op
 from lemmata.language.statement import Statement
 from lemmata.numeric.functions.estimation.parameters import Parameters, Position
 from lemmata.numeric.functions.estimation.roles import Roles
@@ -24,7 +24,7 @@ from lemmata.symbolic.kernel.evaluate.point import Point
 
 METHOD = "worst case"
 HORIZONS = (4, 9, 16, 25)  # squares, so that a step size with sqrt(T) in it is rational
-HALF = Fraction(1, 2)
+MOST_UNSETTLED = 5  # programs at one horizon that neither hold nor give a witness
 Sizes = Mapping[str, int]
 
 
@@ -34,10 +34,8 @@ def worst_case(statement: Statement, plan: Plan) -> Findings:
     if not (roles := Roles.of(statement)):
         return Findings()
     search = _Search(statement, roles, plan)
-    try:
+    with contextlib.suppress(Missing, LimitError):
         search.run()
-    except (Missing, LimitError):
-        pass
     trials = [each for each in search.trials.values() if each]
     if refutation := next((each.refutation for each in trials if each.refutation), None):
         return Findings(refutation=refutation)
@@ -51,10 +49,11 @@ def worst_case(statement: Statement, plan: Plan) -> Findings:
 def horizons(statement: Statement, roles: Roles) -> list[Sizes]:
     """The smallest sizes and then some long horizons, all in one dimension: 2, if the claim allows."""
     hints, n = dict(statement.hints), roles.dimension
-    if n and n.op is Op.SIZE and (first := smallest(statement, 1, nontrivial=True)):
+    first = smallest(statement, 1, nontrivial=True)
+    if n and first and roles.any_dimension:
         hints[n.name] = (first[0][n.name],)
-    found = smallest(replace(statement, hints=hints), 4)
-    longer = [size.name for size in statement.sizes if size.name not in hints]
+    found = smallest(replace(statement, hints=hints), 4, nontrivial=not roles.any_dimension and n is not None)
+    longer = [size.name for size in statement.sizes if size.name not in hints and size is not n]
     found += [{**least, name: T} for least in found[:1] for T in HORIZONS for name in longer]
     usable = (at for at in found if allows(statement, at) and not misfit([*statement.given, statement.then], at))
     return [*{tuple(sorted(at.items())): at for at in usable}.values()]
@@ -74,9 +73,7 @@ class _Search:
     def run(self) -> None:
         short, long = range(len(self.horizons))[:3], range(len(self.horizons))[3:]
         count = len(self.parameters.variables)
-        centre = (HALF,) * count
-        ends = [(*centre[:k], Fraction(end), *centre[k + 1 :]) for end in (1, 0) for k in reversed(range(count))]
-        for position, k in itertools.product([centre, *ends], short):
+        for position, k in itertools.product(self.parameters.landmarks(), short):
             self.visit(k, position, 0.6)
         if any(x.shape for x in self.parameters.variables) or (count and not self.excess):
             for _, k in itertools.product(range(4), short):
@@ -100,8 +97,9 @@ class _Search:
 
     def neighbours(self, step: Fraction) -> Iterator[tuple[int, Position]]:
         for axis, move in itertools.product(range(len(self.parameters.variables)), (step, -step)):
-            if self.excess:
-                k, position = max(self.excess, key=self.excess.__getitem__)
+            # Around a point where the claim is tight it is mostly tight too, which shows no direction.
+            if sloping := [key for key, excess in self.excess.items() if excess]:
+                k, position = max(sloping, key=self.excess.__getitem__)
                 if 0 <= position[axis] + move <= 1:
                     yield k, (*position[:axis], position[axis] + move, *position[axis + 1 :])
 
@@ -113,11 +111,11 @@ class _Search:
         if self.within(reserve) and (k, position) not in self.excess:
             self.left -= 0.001
             if (found := self.tried(self.parameters.at(self.horizons[k], position))) and found.sides:
-                # Where both sides vanish the claim is tight for no reason, and that leads nowhere.
-                self.excess[k, position] = found.excess if max(map(abs, found.sides)) > 1e-5 else -1
+                self.excess[k, position] = -1 if found.vanishes else round(found.excess, 4)
 
     def tried(self, point: Point | None) -> Trial | None:
-        if point is None:
+        failed = (each for each in self.trials.values() if each and point and each.parameters.sizes == point.sizes)
+        if point is None or sum(not each.holds for each in failed) >= MOST_UNSETTLED:
             return None
         if (key := repr(point)) not in self.trials:
             self.trials[key] = found = trial(self.statement, self.roles, point)

@@ -62,7 +62,7 @@ class Failures(Terms):
         self.model.merge()
         parts += self.instances()
         self.model.merge()
-        self.cases = _either(_both(map(self.without_maxima, case)) for case in _both(parts))
+        self.ways = _either(_both(map(self.without_maxima, case)) for case in _both(parts))
 
     def assumed(self, hypothesis: Node) -> list[Case]:
         try:

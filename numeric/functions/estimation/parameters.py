@@ -32,9 +32,14 @@ class Parameters:
         self.needs = {each: set(Statement((), each).variables) for each in conditions}
         defined = {side for each in conditions if each.op is Op.EQ for side in each.args[:1]}
         constants = set(walk(each for each in statement.hypotheses if each not in conditions and each.key))
-        order = sorted(variables, key=lambda x: (x in defined, x not in constants, x.name))
-        self.variables = order
+        self.variables = sorted(variables, key=lambda x: (x in defined, x not in constants, x.name))
         self.intervals: dict[str, tuple[Fraction | None, Fraction | None] | None] = {}
+
+    def landmarks(self) -> list[Position]:
+        """The centre, and then each parameter at its ends."""
+        centre = (Fraction(1, 2),) * len(self.variables)
+        ends = ((*centre[:k], Fraction(end), *centre[k + 1 :]) for end in (1, 0) for k in reversed(range(len(centre))))
+        return [centre, *ends]
 
     def at(self, sizes: Mapping[str, int], position: Position) -> Point | None:
         point = Point(sizes)

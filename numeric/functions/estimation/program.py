@@ -15,6 +15,7 @@ from lemmata.symbolic.kernel.evaluate.numbers import Number, Undecided
 from lemmata.symbolic.tactics.semidefinite import Floats, minimise
 
 FARTHEST = (4, 4096)  # bounds on the mean squared length of the vectors, relative to the constants of the claim
+RATIOS = 8  # steps towards the largest ratio
 TANGENTS = 4  # how often a norm that must be small is linearised afresh
 
 
@@ -28,7 +29,7 @@ class Optimum(NamedTuple):
 class Program:
     """Each row, times the features, is at least 0.
 
-    The features are the Gram matrix, the scalars, 1, and for each pair of rows in `radicands` the root of their product.
+    The features are the Gram matrix, the scalars, 1, and the root of the product of each pair of `radicands`.
     """
 
     def __init__(self, model: Model, case: Case, steepest: int = 0) -> None:
@@ -48,7 +49,7 @@ class Program:
         flags = np.zeros((len(rows), 2), dtype=bool)
         flags[: len(case)] = np.reshape([each[2:] for each in case], (-1, 2))
         scale = np.abs(rows).max(axis=1, initial=0)
-        kept = (scale > 1e-13) | flags[:, 0]
+        kept = (scale > 1e-13) | flags.any(axis=1)
         self.rows = rows[kept] / np.maximum(scale[kept, None], 1e-13)
         self.strict, self.violated = flags[kept].T
         self.goals = np.flatnonzero(flags[: len(case), 1])
@@ -166,12 +167,33 @@ class Program:
                 break
         return best
 
+    def sharpest(self, start: Optimum) -> Optimum | None:
+        """Where the ratio of the two sides is largest, by Dinkelbach's iteration. None if that does not converge."""
+        if len({self.powers[k] for k in self.goals}) != 1:
+            return None
+        larger, smaller = self.sides[self.goals].transpose(1, 0, 2)
+        best, stated, scale = start, self.rows.copy(), max(np.abs(smaller).max(), 1e-13)
+        try:
+            for _ in range(RATIOS):
+                features = self.features(best.gram, best.scalars)
+                if (smaller @ features).min() < 1e-6 * scale:
+                    break
+                self.rows[self.violated] = (larger - smaller * (larger @ features / (smaller @ features)).min()) / scale
+                if not (found := self.widest(self.violated.astype(float))):
+                    break
+                if found.margin < 1e-7:
+                    return best
+                best = found
+        finally:
+            self.rows = stated
+        return None
+
     def _solve(self, weights: Floats, tangents: Floats, farthest: float) -> Optimum | None:
         """The unknowns are a triangle of the Gram matrix, the scalars, a lower bound on each root, and the margin."""
         side, count, roots = len(self.vectors), len(self.scalars), len(self.squares)
         i, j = np.tril_indices(side)
         size = len(i) + count + roots + 1
-        self.work += 0.0015 + 1.2e-8 * len(self.rows) * size**2 + 1e-7 * size**2
+        self.work += 0.002 + 2e-6 * size**2 + 3e-9 * size**3
 
         def affine(rows: Floats) -> Floats:
             found = np.zeros((*rows.shape[:-1], size + 1))
@@ -201,7 +223,7 @@ class Program:
 
 def _independent(columns: Floats) -> list[int]:
     """The positions of a basis among the columns, chosen from the last."""
-    basis, kept = np.zeros((0, len(columns))), []
+    basis, kept = np.zeros((0, len(columns))), list[int]()
     for k in reversed(np.flatnonzero(np.abs(columns).max(axis=0, initial=0) > 1e-12).tolist()):
         rest = columns[:, k]
         for _ in range(2):

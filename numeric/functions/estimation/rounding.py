@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,21 +15,30 @@ from lemmata.symbolic.tactics.semidefinite import Floats
 
 Fractions = NDArray[np.object_]
 LEAST_MARGIN = 2e-9  # what the solver can tell from none
+PLAIN = 1e-4  # a violation that is no error of the solver's, even in a program that has no interior
 GRIDS = (1, 2, 4, 10, 20, *(10**k for k in range(2, 11)))
 
 
 def rounded(program: Program, worst: Optimum, most: int) -> Iterator[tuple[Fractions, Fractions]]:
     """The coordinates of each vector, in at most so many dimensions, and the scalars. The simplest come first."""
     most = max(1, min(most, len(program.vectors)))
-    for rank in range(1, min(most, 2) + 1):
-        yield from _as_it_is(program, _factor(worst.gram, rank), worst.scalars)
+    for extreme in filter(None, (program.sharpest(worst), worst)):
+        for rank in range(1, min(most, 2) + 1):
+            yield from _as_it_is(program, _factor(extreme.gram, rank), extreme.scalars)
     centre, weights = _centre(program)
-    starts = [worst, *([centre] if centre else [])]
+    if not centre and worst.margin < PLAIN:
+        return
+    inside, rng = centre or worst, np.random.default_rng(0)
+    whole = _factor(inside.gram, len(inside.gram))
     for rank in range(1, most + 1):
+        # The longest axis may be one on which nothing depends, and a random projection has some of every axis.
+        starts = [
+            (_factor(worst.gram, rank), worst.scalars),
+            (whole @ rng.normal(size=(len(whole), rank)), inside.scalars),
+        ]
         for start in starts if rank <= 3 else ():
-            yield from _on_a_grid(program, *_polished(program, weights, _factor(start.gram, rank), start.scalars))
-        if centre:
-            yield from _on_a_grid(program, _factor(centre.gram, rank), centre.scalars)
+            yield from _on_a_grid(program, *_polished(program, weights, *start))
+        yield from _on_a_grid(program, _factor(inside.gram, rank), inside.scalars)
 
 
 def _centre(program: Program) -> tuple[Optimum | None, Floats]:
@@ -67,7 +77,7 @@ def _as_it_is(program: Program, factor: Floats, scalars: Floats) -> Iterator[tup
     """The worst case itself is often made of small fractions."""
     factor, scalars = _aligned(program, factor, scalars)
     nearest = np.frompyfunc(lambda x, largest: Fraction(x).limit_denominator(largest), 2, 1)
-    for largest in (1, 4, 12, 60) if _meets(program, factor, scalars, 1e-3) else ():
+    for largest in (1, 4, 12, 60, 200) if _meets(program, factor, scalars, 1e-3) else ():
         exact = nearest(factor, largest), nearest(scalars, 4 * largest**2)
         if _meets(program, *(part.astype(float) for part in exact)):
             yield exact
@@ -107,9 +117,10 @@ def _polished(program: Program, weights: Floats, factor: Floats, scalars: Floats
 
     start = np.concatenate([factor.ravel(), scalars, [0]])
     slope = -np.eye(len(start))[-1]
+    constraint: Any = {"type": "ineq", "fun": constraints, "jac": jacobian}
     found = minimize(
-        lambda z: (-z[-1], slope), start, jac=True, method="SLSQP", options={"maxiter": 40, "ftol": 1e-11},
-        constraints={"type": "ineq", "fun": constraints, "jac": jacobian},
+        lambda z: -z[-1], start, jac=lambda z: slope, method="SLSQP", constraints=constraint,
+        options={"maxiter": 40, "ftol": 1e-11},
     )  # fmt: skip
     program.work += found.nit * (2e-4 + 2e-9 * len(rows) * len(start) ** 2)
     return parts(found.x) if np.isfinite(found.x).all() else (factor, scalars)

@@ -72,10 +72,13 @@ class Terms(Interpreter):
             super().shortened(array(terms(x).values(), [len(terms(x))]))
         return value
 
-    def of_matrix(self, node: Node, *_: Value) -> Value:
+    def over_reals(self, node: Node) -> Value:
         raise Undecided(f"{node.op} is not linear")
 
-    over_reals = definite = of_matrix
+    def of_matrix(self, node: Node, matrix: Array) -> Value:
+        return self.over_reals(node)
+
+    definite = of_matrix
 
     def of_functions(self, node: Node, *args: Value) -> Value:
         """The value of an unknown function is its oracle, and that of a family or a particular one its node."""

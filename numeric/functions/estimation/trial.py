@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import itertools
+import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -14,7 +15,7 @@ from lemmata.numeric.functions.estimation import classes
 from lemmata.numeric.functions.estimation.failures import Case, Failures
 from lemmata.numeric.functions.estimation.program import Optimum, Program
 from lemmata.numeric.functions.estimation.roles import Roles
-from lemmata.numeric.functions.estimation.rounding import rounded
+from lemmata.numeric.functions.estimation.rounding import PLAIN, rounded
 from lemmata.numeric.functions.estimation.witness import Witness
 from lemmata.numeric.search.findings import Doubt
 from lemmata.symbolic.kernel.evaluate.judge import Outcome, allows, judge
@@ -22,7 +23,6 @@ from lemmata.symbolic.kernel.evaluate.numbers import Missing
 from lemmata.symbolic.kernel.evaluate.point import Point
 
 NOISE = 3e-8  # a smaller violation is the solver's error
-PLAIN = 1e-4  # a larger one is not, even in a program that has no interior
 STEEPEST = (4, 64, 4096)
 MOST_VECTORS = 48
 ROUNDINGS = 4  # for the kernel to judge, from one program
@@ -40,6 +40,11 @@ class Trial:
     work: float = 0.001  # in nominal seconds
 
     @property
+    def vanishes(self) -> bool:
+        """Whether both sides are 0, as they are for many claims where all points coincide."""
+        return self.sides is not None and max(map(abs, self.sides)) < 1e-5
+
+    @property
     def excess(self) -> float:
         """By how much the conclusion fails, from −1 to 1."""
         small, large = self.sides or (-1, 1)
@@ -48,6 +53,20 @@ class Trial:
 
 def trial(statement: Statement, roles: Roles, parameters: Point, *, certify: bool = True) -> Trial:
     return _Solver(statement, roles, parameters).run(certify)
+
+
+def worst_ratio(statement: Statement, roles: Roles, parameters: Point) -> float | None:
+    """The least factor on the larger side of the conclusion that makes it true, if the program shows one."""
+    solver, ratios = _Solver(statement, roles, parameters), []
+    try:
+        for program, worst in map(solver.solved, solver.failures.ways if solver.faithful else ()):
+            if worst and (extreme := program.sharpest(worst)):
+                ratios.append(operator.truediv(*program.compared(extreme)))
+            elif worst and worst.margin > NOISE:
+                return None
+    except (Missing, LimitError):
+        return None
+    return max(ratios, default=None)
 
 
 class _Solver:
@@ -61,14 +80,20 @@ class _Solver:
     def failures(self) -> Failures:
         return Failures(self.statement, self.roles, self.result.parameters)
 
+    @property
+    def faithful(self) -> bool:
+        """Whether the program has all that the hypotheses say of the points."""
+        oracles = self.failures.model.oracles.values()
+        return not self.failures.relaxed and all(classes.is_exact(f) and not classes.is_empty(f) for f in oracles)
+
     def run(self, certify: bool) -> Trial:
         result = self.result
         try:
-            result.work += 2e-5 * self.failures.budget.total - 2e-5 * self.failures.budget.left
+            result.work += 3e-5 * (self.failures.budget.total - self.failures.budget.left)
             if any(map(classes.is_empty, self.failures.model.oracles.values())):
                 return result
-            margins = []
-            for case in self.failures.cases:
+            margins: list[float] = []
+            for case in self.failures.ways:
                 program, worst = self.solved(case)
                 if worst:
                     if worst.margin > max(margins, default=-1e9):
@@ -93,7 +118,7 @@ class _Solver:
 
     def certified(self, case: Case, program: Program, worst: Optimum) -> bool:
         """Whether a witness was found. Failing that, it records any doubt."""
-        result, oracles = self.result, self.failures.model.oracles.values()
+        result = self.result
         reason, shown = "", result.parameters
         for point in self.candidates(case, program, worst):
             try:
@@ -106,8 +131,7 @@ class _Solver:
             if judgement.outcome in (Outcome.MET, Outcome.UNDECIDED):
                 reason, shown = judgement.reason, point
                 break
-        faithful = not self.failures.relaxed and all(map(classes.is_exact, oracles))
-        if faithful and (reason or (worst.margin > PLAIN and self.roles.any_dimension)):
+        if self.faithful and (reason or (worst.margin > PLAIN and self.roles.any_dimension)):
             said = "a semidefinite program finds a worst case that breaks it"
             result.doubt = Doubt(shown, f"{said}, but {reason or 'no exact data were found for that'}")
         return False
@@ -127,8 +151,11 @@ class _Solver:
     def points(self, program: Program, worst: Optimum) -> Iterator[Point]:
         sizes, n = self.result.parameters.sizes, self.roles.dimension
         choices = {self.failures.model.dimension: sizes}
-        if n and n.op is Op.SIZE and self.roles.any_dimension:
-            choices |= {k: {**sizes, n.name: k} for k in range(1, len(program.vectors) + 1)}
+        if n and n.op is Op.SIZE:
+            # Where the claim uses the dimension as a number, the data are for this one.
+            least = 1 if self.roles.any_dimension else sizes[n.name]
+            others = ({**sizes, n.name: k} for k in range(least, len(program.vectors) + 1))
+            choices |= {at[n.name]: at for at in others if allows(self.statement, at)}
         for factor, scalars in rounded(program, worst, max(choices)):
-            k = min(k for k, at in choices.items() if k >= factor.shape[1] and allows(self.statement, at))
+            k = min(k for k in choices if k >= factor.shape[1])
             yield Witness(self.failures, program, factor, scalars, k).point(self.statement, choices[k])

@@ -1,0 +1,128 @@
+"""Proposes repairs for a claim about unknown functions.
+
+A witness may be a table, which has no value at the points of an edited claim, so the worst case filters candidates too.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from lemmata.audit.diagnosis.candidates import Edited, PointFilter
+from lemmata.audit.diagnosis.constants import Constants
+from lemmata.audit.diagnosis.edits import added_hypotheses, applied, as_repair
+from lemmata.audit.diagnosis.repairs import Candidate, Round
+from lemmata.audit.effort import SEARCHES
+from lemmata.audit.results import Json
+from lemmata.audit.tasks import Problem
+from lemmata.language.core.flat import dump
+from lemmata.language.core.node import Node, walk
+from lemmata.language.printing.text import shown
+from lemmata.language.statement import Statement
+from lemmata.numeric.functions.estimation.parameters import Parameters
+from lemmata.numeric.functions.estimation.roles import Roles
+from lemmata.numeric.functions.estimation.trial import Trial, trial
+from lemmata.numeric.functions.worst_case import horizons, worst_case
+from lemmata.numeric.search.findings import Plan
+from lemmata.symbolic.kernel.evaluate.judge import missing_hypothesis
+from lemmata.symbolic.kernel.evaluate.linalg import is_rational
+from lemmata.symbolic.kernel.evaluate.point import Point
+
+WORK = 1.5  # nominal seconds for the programs of the small edits
+TIGHT = 1e-3
+MOST_SEARCHES = 6  # among the small edits
+CANDIDATES = 2  # edits to audit
+
+
+def propose(problem: Problem, witness: Json, counterexamples: Sequence[Json], previous: Round | None) -> Round:
+    """There is one round, since a table does not tell which edit comes nearest."""
+    if previous:
+        return Round()
+    proposals = _Proposals(problem, witness, counterexamples)
+    hypotheses = tuple(itertools.islice(proposals.hypotheses(), 1))
+    edits = tuple(itertools.islice(proposals.edits(tight_only=bool(hypotheses)), CANDIDATES))
+    return Round(
+        2 * CANDIDATES, 1, None, edits, hypotheses, proposals.constants.estimate() if proposals.constants else ""
+    )
+
+
+class _Proposals(PointFilter):
+    def __init__(self, problem: Problem, witness: Json, counterexamples: Sequence[Json]) -> None:
+        super().__init__(problem, witness, counterexamples)
+        self.roles = roles = Roles.of(self.statement)
+        choices = {repr(point): point for point in self.parameters(roles)}.values() if roles else ()
+        trials = [trial(self.statement, roles, point, certify=False) for point in choices if roles]
+        ranked = sorted((each for each in trials if each.sides), key=lambda each: each.holds)
+        # The first is one at which the claim fails, and without such a one the programs are of no use.
+        self.choices = [each.parameters for each in ranked if not ranked[0].holds]
+        self.constants = Constants(self.statement, roles, self.choices) if roles and self.choices else None
+        self.work = 0.0
+
+    def sample(self) -> Iterator[Point]:
+        """None, since a point that merely meets the hypotheses tends to have a constant function."""
+        return iter(())
+
+    def parameters(self, roles: Roles) -> Iterator[Point]:
+        """Those of the witness, and then the usual ones at the shortest horizons."""
+        space, short = Parameters(self.statement, roles), horizons(self.statement, roles)[:3]
+        values = {x.name: self.witness.values[x.name] for x in space.variables}
+        if short and all(map(is_rational, values.values())):
+            n = {size.name: short[0][size.name] for size in self.statement.sizes if size is roles.dimension}
+            yield Point({**self.witness.sizes, **n}, values)
+        yield from filter(None, itertools.starmap(space.at, itertools.product(short, space.landmarks()[:4])))
+
+    def first_trial(self, claim: Node) -> Trial | None:
+        if not self.roles or not self.choices:
+            return None
+        found = trial(replace(self.statement, then=claim), self.roles, self.choices[0], certify=False)
+        self.work += found.work
+        return found
+
+    def wiped_out(self, claim: Node) -> bool:
+        """The signs of the sides at one point do not tell."""
+        return False
+
+    def passes(self, statement: Statement) -> bool:
+        """Whether the worst case has nothing against it. If that was known for the claim, it must be for this."""
+        found = worst_case(statement, Plan(self.seed, replace(SEARCHES["glance"], first_size=0.4)))
+        slacks = [tally.slack or 0 for tally in found.tallies]
+        closing = len(slacks) > 1 and slacks[-1] < slacks[-2] / 2 - TIGHT  # it may fail at a horizon past those tried
+        return not (found.refutation or found.doubts or closing) and bool(slacks or not self.choices)
+
+    def edits(self, *, tight_only: bool) -> Iterator[Candidate]:
+        """The best constant, or else the small edits that hold in the worst case, the tightest first."""
+        statement = self.statement
+        for edit in self.constants.edits(simple_only=tight_only) if self.constants else ():
+            claim = applied(statement.then, edit)
+            if claim and self.survives(claim) and self.passes(replace(statement, then=claim)):
+                yield self.candidate(Edited(claim, edit.old, edit.new, True), None)
+                return
+        passing = (each for each in self.small_edits(tight_only) if self.passes(replace(statement, then=each.claim)))
+        yield from (self.candidate(each, None) for each in passing)
+
+    def small_edits(self, tight_only: bool) -> Iterator[Edited]:
+        measured = []
+        for edit in self.edited(None):
+            if self.work > WORK:
+                break
+            if not self.same_relations(edit.claim) or not self.survives(edit.claim):
+                continue
+            if not self.choices:  # there is no program, and only the witness can vouch for an edit
+                measured += [(1.0, edit)] * (not tight_only and self.evaluators[0](edit.claim) is True)
+            elif (found := self.first_trial(edit.claim)) and found.holds:
+                slack = 1 if found.vanishes else round(-found.excess, 3)
+                measured += [(slack, edit)] * (slack <= TIGHT or not tight_only)
+        return (edit for _, edit in sorted(measured, key=lambda each: (each[0], not each[1].likely))[:MOST_SEARCHES])
+
+    def hypotheses(self) -> Iterator[Candidate]:
+        statement, points = self.statement, self.roles.points if self.roles else frozenset()
+        usual = (
+            each
+            for each in added_hypotheses(statement, {})
+            if not each.static and points.isdisjoint(walk([each], shown))
+        )
+        for added in dict.fromkeys([*usual, *filter(None, [missing_hypothesis(statement, self.witness)])]):
+            repaired = replace(statement, given=(*statement.given, added))
+            if added not in statement.hypotheses and self.excludes_failures(added) and self.passes(repaired):
+                yield Candidate(as_repair(statement.then, None, added), dump([statement.then, added]))

@@ -113,6 +113,8 @@ class Linker:
             return "its sides differ inside an operator whose meaning is unknown"
         if posed.left in self.blamed and (not found.repairs or any(r.change.path[:1] == (0,) for r in found.repairs)):
             return f"its left side is the one found wrong at line {self.blamed[posed.left]}"
+        if posed.unclassed:
+            return f"the meaning of {posed.unclassed[0]} is unknown"
         if posed.complete or found.clash:
             return ""
         needed = [

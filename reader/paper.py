@@ -56,7 +56,12 @@ class _Reader:
         """None if the relation defines or assumes something. Raises `Unread`."""
         sign = step.sign.text
         if not left.tree or not step.right.tree or sign not in CHECKED:
-            named = left.tree and is_name(left.tree) and not left.tree.data.opaque and sign == "="
+            named = (
+                left.tree
+                and is_name(left.tree)
+                and not (left.tree.op == "call" or left.tree.data.opaque)
+                and sign == "="
+            )
             if step.is_condition or (named and not step.position and step.role is not Role.DERIVED):
                 return None
             raise (left.unread or step.right.unread if sign in CHECKED else None) or Unread(UNKNOWN_RELATION, sign)
@@ -64,6 +69,9 @@ class _Reader:
         if not _is_worth_trying(posed):
             return None
         found = answer(self.asker.question(posed))
+        if found.state == "fails" and found.doubt and (unrolled := self.asker.unrolled(posed)):
+            whole = answer(self.asker.question(unrolled))
+            posed, found = (posed, found) if whole.unread else (unrolled, whole)
         if found.unread and not (posed.condition or posed.naming or posed.in_passing):
             raise Unread(found.unread.reason, found.unread.detail)
         if found.state == "holds":
@@ -80,8 +88,9 @@ class _Reader:
         """Whether a relation that fails is a claim. Otherwise it sets something, as `Ax = b` does."""
         step, claim = posed.step, posed.claim
         derived = step.role is Role.DERIVED
-        if found.repairs or found.clash or posed.condition:
-            return bool(found.repairs or found.clash)
+        mended = found.repairs and (claim.data == "=" or posed.complete or not posed.in_passing)
+        if mended or found.clash or posed.condition:
+            return bool(mended or found.clash)
         if posed.first and step.length == 1 and not (posed.complete and derived):
             simple = any(not side.symbols or side.op == "symbol" for side in claim.args)
             one_sided = claim.args[0].free ^ claim.args[1].free
@@ -95,6 +104,8 @@ class _Reader:
             return False
         if opaque := sorted(name for name in claim.symbols if name.opaque):
             raise Unread(UNKNOWN_TERM, str(opaque[0]))
+        if posed.unclassed and not found.rescues:
+            raise Unread(UNKNOWN_TERM, f"{posed.unclassed[0]}(·)")
         displayed_bound = not posed.in_passing and (claim.data != "=" or posed.complete)
         defined = {given[0] for fact in posed.context.close if (given := defines(fact.tree))}
         consequence = not posed.in_passing and bool(defined & claim.args[0].symbols)
@@ -107,11 +118,9 @@ def _is_worth_trying(posed: Posed) -> bool:
     if posed.condition:
         related = posed.alike or any(map(is_equation, facts)) or bool(claim.args[0].symbols & claim.args[1].symbols)
         return claim.data == "=" and related and not posed.naming
-    if (
-        posed.naming
-        and not posed.firm
-        and not any(is_equation(fact) and claim.args[0].data in fact.symbols for fact in facts)
-    ):
+    left = claim.args[0]
+    known = [fact for fact in facts if is_equation(fact) or (fact.op == "in" and left.op != "symbol")]
+    if posed.naming and not posed.firm and not any(left.symbols <= fact.symbols for fact in known):
         return False
     if posed.naming and posed.firm:  # even a definition must fit the declared shapes
         return True

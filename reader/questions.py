@@ -7,11 +7,12 @@ from dataclasses import dataclass
 
 from lemmata.reader.context.completeness import is_declared, shortfall
 from lemmata.reader.context.facts import COMPLEX, FOREIGN, Fact, defines, relation
+from lemmata.reader.context.functions.scope import FunctionScopes
 from lemmata.reader.context.roles import Role
 from lemmata.reader.context.scope import Context, Scopes
 from lemmata.reader.context.steps import Side, Step
 from lemmata.reader.context.usage import Usage
-from lemmata.reader.formula.tree import NOT_REAL, UNKNOWN_TERM, Symbol, Tree, Unread
+from lemmata.reader.formula.tree import AT_A_POINT, NOT_REAL, UNKNOWN_TERM, Symbol, Tree, Unread, has_functions
 from lemmata.reader.meaning.indices import has_folds
 from lemmata.reader.meaning.kinds import ANY
 from lemmata.reader.triage.answers import Question
@@ -39,7 +40,19 @@ class Posed:
     @property
     def naming(self) -> bool:
         """Whether it has the form of a definition."""
-        return self.first and not self.peeled and bool(defines(self.claim)) and is_name(self.claim.args[0])
+        left, right = self.claim.args
+        evaluating = left.op in AT_A_POINT and self.claim.data == "=" and left.args[0].data not in right.symbols
+        return self.first and not self.peeled and (evaluating or (bool(defines(self.claim)) and is_name(left)))
+
+    @property
+    def symbols(self) -> frozenset[Symbol]:
+        return self.claim.symbols.union(*(fact.tree.symbols for fact in self.context.facts))
+
+    @property
+    def unclassed(self) -> list[Symbol]:
+        """The functions and sets of the claim of which nothing was found to be stated."""
+        told = frozenset().union(*(fact.tree.symbols for fact in self.context.facts if fact.tree.op == "in"))
+        return sorted(name for name in self.claim.symbols - told if name.is_head)
 
     @property
     def alike(self) -> bool:
@@ -62,7 +75,7 @@ class Posed:
 def is_name(tree: Tree) -> bool:
     """Whether it can be what an equation defines: a symbol, or a plain call such as `f(x)`."""
     if tree.op != "symbol":
-        return False
+        return tree.op == "call"
     return not tree.data.opaque or bool(Symbol(tree.data.after[0]).letter and "mathbb" not in tree.data.after[0])
 
 
@@ -84,13 +97,20 @@ def _peeled(left: Tree, right: Tree) -> tuple[Tree, Tree] | None:
 
 class Asker:
     def __init__(self, scopes: Scopes) -> None:
-        self.scopes = scopes
+        self.scopes, self.functions = scopes, FunctionScopes(scopes)
         trees = list(dict.fromkeys(scopes.found.trees))
         for tree in trees:
             trees += [part.inside[1] for part in tree.walk() if part.inside]
         self.usage = Usage(trees)
 
-    def posed(self, step: Step, left: Side) -> Posed:
+    def unrolled(self, posed: Posed) -> Posed | None:
+        """The same relation about all steps of an iteration from its start, if it may be meant so."""
+        if posed.condition or not has_functions(posed.symbols):
+            return None
+        context = self.functions.unrolled(posed.step, posed.claim, posed.context)
+        return self.posed(posed.step, posed.left, context) if context else None
+
+    def posed(self, step: Step, left: Side, context: Context | None = None) -> Posed:
         assert left.tree and step.right.tree
         sides, sign = (left.tree, step.right.tree), step.sign.text
         operands = _peeled(*sides) if sign == "=" else None
@@ -99,13 +119,21 @@ class Asker:
         condition = step.is_condition and (left is step.left or step.role is not Role.DEFINED)
         simple = sign != "=" or any(side.op == "symbol" or not side.symbols for side in claim.args)
         needless = condition and simple
-        context = Context({}, [], set()) if needless else self.scopes.context(step, claim.symbols | _arrays_of(claim))
+        context = context or (Context({}, [], set()) if needless else self._context(step, claim))
         declared = is_declared(self.scopes, step.place) and not condition and not step.loose
         firm = not condition and not step.varied and self.scopes.fixes_shapes(step.place, claim, context)
         lacking = shortfall(self.scopes, step, claim, context) if declared else ""
         return Posed(
             step, left, claim, bool(operands), first, condition, declared and not lacking, lacking, context, firm
         )
+
+    def _context(self, step: Step, claim: Tree) -> Context:
+        if self.functions.may_concern(claim):
+            found = self.functions.context(step, claim)
+            telling = [fact.tree for fact in found.facts if fact.tree.op == "in" or defines(fact.tree)]
+            if has_functions(claim.symbols.union(*(tree.symbols for tree in telling))):
+                return found
+        return self.scopes.context(step, claim.symbols | _arrays_of(claim))
 
     def question(self, posed: Posed) -> Question:
         step, context = posed.step, posed.context

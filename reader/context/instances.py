@@ -9,8 +9,8 @@ from lemmata.reader.context.facts import defines
 from lemmata.reader.formula.tree import Symbol, Tree, number, symbol
 
 # Other letters, such as n and T, mostly name one fixed index.
-_INDEX = re.compile(r"(?<=[{(,] )([ijkt])(?: ([+-]) (\d))?(?= [}),])")
-_LETTER = re.compile(r"(?<!\S)[ijkt](?!\S)")
+_INDEX = re.compile(r"(?<=[{(,] )([ijkst])(?: ([+-]) (\d))?(?= [}),])")
+_LETTER = re.compile(r"(?<!\S)[ijkst](?!\S)")
 
 Index = tuple[str, int]
 
@@ -27,16 +27,23 @@ def pattern(name: Symbol) -> tuple[str, Index] | None:
 
 def instance(rule: Tree, name: Symbol) -> Tree | None:
     """The definition of a symbol that a rule for its family gives, if the rule's index moves every part alike."""
-    given, wanted = defines(rule), pattern(name)
+    given = defines(rule)
     own = pattern(given[0]) if given else None
-    if not given or not own or not wanted or rule.indices:
+    if not given or not own or not any(own[1][0] in each.tokens for each in given[1].symbols):
+        return None
+    return moved(rule, given[0], name)
+
+
+def moved(fact: Tree, subject: Symbol, name: Symbol) -> Tree | None:
+    """A fact about one of a family, at the index of another."""
+    own, wanted = pattern(subject), pattern(name)
+    if not own or not wanted or fact.indices:
         return None
     (old, start), (new, end) = own[1], wanted[1]
-    words = [word for each in given[1].symbols for word in each.tokens]
-    if old not in words or (new != old and new in words):
+    if new != old and any(new in each.tokens for each in fact.symbols):
         return None
 
-    def moved(words: tuple[str, ...], inside: bool) -> tuple[str, ...]:
+    def shifted(words: tuple[str, ...], inside: bool) -> tuple[str, ...]:
         def index(match: re.Match[str]) -> str:
             shift = (int(match[2] + match[3]) if match[2] else 0) + end - start
             return match[0] if match[1] != old else f"\0 {'+-'[shift < 0]} {abs(shift)}" if shift else "\0"
@@ -47,7 +54,7 @@ def instance(rule: Tree, name: Symbol) -> Tree | None:
         return tuple(text.replace("\0", new).split()[slice(1, -1) if inside else slice(None)])
 
     def change(tree: Tree) -> Tree:
-        if tree.op != "symbol":
+        if tree.op not in ("symbol", "head"):
             return tree
         if tree.data == Symbol(old):
             return (
@@ -56,9 +63,9 @@ def instance(rule: Tree, name: Symbol) -> Tree | None:
                 else symbol(Symbol(new))
             )
         stem, below, above, after = tree.data
-        return symbol(Symbol(stem, moved(below, True), moved(above, True), moved(after, False)))
+        return Tree(tree.op, data=Symbol(stem, shifted(below, True), shifted(above, True), shifted(after, False)))
 
     try:
-        return rule.rewritten(change)
+        return fact.rewritten(change)
     except ValueError:
         return None

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lemmata.reader.context.facts import Fact, Place, as_property
 from lemmata.reader.context.steps import Step
 from lemmata.reader.formula.tree import Tree
-from lemmata.reader.source.document import Note
+from lemmata.reader.source.document import Block, Note
 
 
 class Gap(NamedTuple):
@@ -36,6 +36,9 @@ class Inventory:
     gaps: list[Gap] = field(default_factory=list)
     conventions: list[Convention] = field(default_factory=list)
     references: list[tuple[Place, str]] = field(default_factory=list)
+    inherited: list[tuple[Place, str]] = field(default_factory=list)  # as in "under the assumptions of Theorem 1"
+    numbered: dict[Block, set[int]] = field(default_factory=dict)  # the assumptions that a statement cites by a number
+    with_formulas: set[str] = field(default_factory=set)  # the stems of functions that some formula defines
     explaining: set[int] = field(default_factory=set)  # sentences that start with "Here"
     # By letter: the sentences that use a word such as "unit" of it.
     hints: dict[str, list[tuple[int, str]]] = field(default_factory=dict)

@@ -10,6 +10,9 @@ from typing import NamedTuple
 from lemmata.reader.claims import Cue
 from lemmata.reader.context import memberships
 from lemmata.reader.context.facts import Fact, Place, relation
+from lemmata.reader.context.functions import optima
+from lemmata.reader.context.functions.facts import Describer
+from lemmata.reader.context.instances import pattern
 from lemmata.reader.context.inventory import Convention, Gap, Inventory
 from lemmata.reader.context.phrases import Mention
 from lemmata.reader.context.roles import Role, role_after
@@ -47,6 +50,7 @@ def letters_in(tokens: Iterable[Token]) -> frozenset[str]:
 class Collector:
     def __init__(self, found: Inventory, sides: Sides, texts: Mapping[str, str]) -> None:
         self.found, self.sides, self.texts = found, sides, texts
+        self.describer = Describer(sides)
         self.chains = 0
         self.last: _Displayed | None = None
 
@@ -121,7 +125,10 @@ class Collector:
         subjects = [self.sides.read(tokens) for tokens in chain.subjects]
         for at, sign in enumerate(signs):
             left, right = sides[at], sides[at + 1]
-            if sign == r"\in":
+            optimal = self._optimal([left, *(subjects if sign == r"\in" and not at else ())], sign, right)
+            if optimal:
+                said = optimal
+            elif sign == r"\in":
                 named = [sides[0], *subjects] if set(signs[:at]) <= set(_EQUAL) else [left]
                 said = [
                     (each, tree)
@@ -142,9 +149,18 @@ class Collector:
                     step.facts += [fact] * (step.position <= at)
                 if role is Role.DEFINED and _redefines_inner_product(tree):
                     self.found.conventions.append(Convention(model.place, "inner", ""))
-            if model.role.sets and (not said or (sign == r"\in" and not memberships.is_read_whole(right.tokens))):
+            in_part = sign == r"\in" and not optimal and not memberships.is_read_whole(right.tokens)
+            if model.role.sets and (not said or in_part):
                 letters = letters_in(token for side in (left, *subjects) for token in side.tokens)
                 self.found.gaps.append(Gap(model.place, chain.signs[at].line, letters))
+
+    def _optimal(self, lefts: list[Side], sign: str, right: Side) -> list[tuple[Side, Tree]]:
+        if not self.sides.notation.heads or sign not in (*_EQUAL, r"\in", r"\gets"):
+            return []
+        domain = self.describer.domain_of(right.tokens)
+        return [
+            (each, tree) for each in lefts for tree in optima.said(each.tree, sign, right.tokens, self.sides, domain)
+        ]
 
 
 def _role_in_formula(chain: Chain, role: Role, first: bool) -> Role:
@@ -171,8 +187,10 @@ def _left_sides(
 
 
 def _stated(sign: str, left: Tree | None, right: Tree | None) -> Iterator[Tree]:
-    if not left or not right or sign == r"\gets":
+    if not left or not right:
         return
+    if sign == r"\gets" and (left.op != "symbol" or not pattern(left.data) or left.data in right.symbols):
+        return  # `x \gets x - g` overwrites x, while `x_{t+1} \gets x_t - g_t` sets a new symbol
     if sign == r"\perp":
         yield relation("=", Tree("inner", [left, right]), number(0))
     elif sign in CHECKED | DEFINING:

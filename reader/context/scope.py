@@ -56,36 +56,45 @@ class Scopes:
                 self.cited[block].append(label)
         self.directed = [fact for fact in found.facts if fact.directed]
 
-    def context(self, step: Step, symbols: Iterable[Symbol]) -> Context:
-        """The facts about some symbols, and about the symbols of those facts in turn."""
-        place = step.place
-        blocks = reached(place)
+    def cited_at(self, place: Place) -> set[Fact]:
+        """What its sentence or the one before cites, and the assumptions that its statement or proof does."""
         labels = [label for key in (place.sentence, place.sentence - 1) for label in self.cited.get(key, ())]
         cited = {fact for label in labels for fact in self.labelled.get(label, ())}
-        cited |= {
+        return cited | {
             fact
-            for block in blocks
+            for block in reached(place)
             for label in self.cited.get(block, ())
             for fact in self.labelled.get(label, ())
             if fact.place.within("assumption")
         }
+
+    def context(self, step: Step, symbols: Iterable[Symbol]) -> Context:
+        """The facts about some symbols, and about the symbols of those facts in turn."""
+        place = step.place
+        blocks, cited = reached(place), self.cited_at(place)
         found = Context({}, [], set())
         asked = frozenset(symbols)
         pending, seen = sorted(asked), set(asked)
         for name in pending:
-            about = list(self._about(name, place, blocks, cited))
+            about = list(self.facts_about(name, place, blocks, cited))
             if name in asked and not any((given := defines(fact.tree)) and given[0] == name for fact in about):
                 about += self._instances(name, place, blocks, cited)
             for fact in about:
                 if fact.tree.op == "shape":
                     if name not in found.shapes or (fact.tree.data[1] and not found.shapes[name].tree.data[1]):
                         found.shapes[name] = fact
-                elif fact not in found.facts and self._wanted(fact, name, found, place, cited):
+                elif fact not in found.facts and self.wanted(fact, name, found, place, cited):
                     found.facts.append(fact)
                     new = sorted(fact.tree.symbols - seen) if len(seen) < _MOST_SYMBOLS else []
                     pending += new
                     seen.update(new)
         found.facts = [fact for fact in found.facts if fact.tree.symbols <= seen]
+        self.rank(found, place, cited)
+        return found
+
+    def rank(self, found: Context, place: Place, cited: set[Fact]) -> None:
+        """Put the most relevant facts first, and note those that are close."""
+        blocks = reached(place)
         found.facts.sort(
             key=lambda fact: (fact not in cited, abs(place.sentence - fact.place.sentence), -fact.place.chain)
         )
@@ -97,9 +106,8 @@ class Scopes:
             aside = place.within("aside") and place.within("aside") != fact.place.within("aside")
             if fact.guessed or (aside and fact not in cited):
                 continue
-            if only or fact in cited or _is_near(fact, place) or set(fact.place.within("statement")) & blocks:
+            if only or fact in cited or is_near(fact, place) or set(fact.place.within("statement")) & blocks:
                 found.close.add(fact)
-        return found
 
     def _instances(self, name: Symbol, place: Place, blocks: set[Block], cited: set[Fact]) -> list[Fact]:
         """The latest rule for a symbol's family, at its index. It may support a proof, and no error."""
@@ -108,16 +116,16 @@ class Scopes:
         end = bisect.bisect_left(rules, place.chain, key=lambda fact: fact.place.chain)
         for rule in rules[max(0, end - 3) : end][::-1]:
             given, tree = defines(rule.tree), instance(rule.tree, name)
-            if given and tree and not rule.withdrawn and self._reaches(rule, given[0], place, blocks, cited):
+            if given and tree and not rule.withdrawn and self.reaches(rule, given[0], place, blocks, cited):
                 return [replace(rule, tree=tree, guessed=True)]
         return []
 
-    def _wanted(self, fact: Fact, name: Symbol, found: Context, place: Place, cited: set[Fact]) -> bool:
-        if fact.tree.op == "is" or fact.directed:
+    def wanted(self, fact: Fact, name: Symbol, found: Context, place: Place, cited: set[Fact]) -> bool:
+        if fact.tree.op in ("is", "in") or fact.directed:
             return True
         if any(other.tree == fact.tree for other in found.facts):
             return False
-        local = fact in cited or _is_near(fact, place) or (fact.role.sets and bool(fact.place.within(*_CLOSED)))
+        local = fact in cited or is_near(fact, place) or (fact.role.sets and bool(fact.place.within(*_CLOSED)))
         if not is_equation(fact.tree):
             count = sum(other.tree.op == "relation" and not is_equation(other.tree) for other in found.facts)
             return count < _MOST_ORDERS and (fact in cited or fact.role.sets or (local and fact.role is Role.REASON))
@@ -131,7 +139,7 @@ class Scopes:
         count = sum(is_equation(other.tree) and not defines(other.tree) for other in found.facts)
         return fact in cited or (count < _MOST_EQUATIONS and (local or fact.role is Role.ASSUMED))
 
-    def _about(self, name: Symbol, place: Place, blocks: set[Block], cited: set[Fact]) -> Iterator[Fact]:
+    def facts_about(self, name: Symbol, place: Place, blocks: set[Block], cited: set[Fact]) -> Iterator[Fact]:
         """The facts about a symbol that reach a place, the nearest first, back to where it is introduced anew."""
         facts = self.about.get(name, [])
         end = bisect.bisect_right(facts, place.sentence + 1, key=lambda fact: fact.place.sentence)
@@ -146,6 +154,8 @@ class Scopes:
             if given and given[0] != name and not fact.directed:  # it is found from the symbol that it defines
                 continue
             own = fact in cited or fact.directed or bool(set(fact.place.within("statement")) & blocks)
+            if fact.tree.op == "in" and fact.tree.args[0].data != name:
+                continue
             if fact.tree.op == "anew":
                 if fact.place.sentence <= place.sentence and set(fact.place.within(*_CLOSED)) <= blocks:
                     anew = max(anew, fact.place.sentence)
@@ -153,12 +163,12 @@ class Scopes:
             about_it = fact.tree.op == "is" or bool(given and given[0] == name)
             if about_it and fact.place.sentence < anew and not own:
                 continue
-            if (fact.place.sentence >= introduced or own) and self._reaches(fact, name, place, blocks, cited):
+            if (fact.place.sentence >= introduced or own) and self.reaches(fact, name, place, blocks, cited):
                 yield fact
                 if fact.tree.op == "shape" and fact.role is Role.DEFINED and len(self.described[name]) > 1:
                     introduced = max(introduced, min(fact.place.sentence, place.sentence) - 1)
 
-    def _reaches(self, fact: Fact, name: Symbol, place: Place, blocks: set[Block], cited: set[Fact]) -> bool:
+    def reaches(self, fact: Fact, name: Symbol, place: Place, blocks: set[Block], cited: set[Fact]) -> bool:
         there = fact.place
         statements = set(there.within("statement"))
         if fact.tree.op != "shape":
@@ -175,7 +185,7 @@ class Scopes:
         if (there.sentence, there.chain) > (place.sentence, place.chain):
             if not (fact.role.sets or fact.role is Role.REASON or fact.tree.op == "shape"):
                 return False
-        elif there.sentence == place.sentence and fact.tree.op == "is" and fact.role is Role.DERIVED:
+        elif there.sentence == place.sentence and fact.tree.op in ("is", "in") and fact.role is Role.DERIVED:
             return False
         if fact in cited or there.sentence == place.sentence:
             return True
@@ -198,7 +208,7 @@ class Scopes:
                 len({tree.data for tree in self.shapes[name] if tree.data[1]}) <= 1
                 and len({tree.data[0] & 9 for tree in self.shapes[name]}) == 1
             )
-        return len(self.described[name]) <= 1 and (fact.tree.op == "is" or len(fact.tree.symbols) == 1)
+        return len(self.described[name]) <= 1 and (fact.tree.op in ("is", "in") or len(fact.tree.symbols) == 1)
 
     def elsewhere(self, step: Step, symbols: frozenset[Symbol], known: list[Fact], later: bool) -> list[Fact]:
         """Facts about some symbols that are out of scope and might still be meant, the nearest first."""
@@ -210,7 +220,7 @@ class Scopes:
                 return False
             if _is_constant(fact):  # `t = 0` makes nearly anything true
                 solution = step.length == 1 and 0 <= ahead <= 1
-                return solution or (fact.role.sets and fact.place.chain < place.chain and _is_near(fact, place))
+                return solution or (fact.role.sets and fact.place.chain < place.chain and is_near(fact, place))
             about = fact.tree.symbols <= symbols or (given is not None and given[0] in symbols)
             explains = fact.role.sets or fact.role is Role.REASON or fact.tree.op == "is"
             return about and (ahead <= 0 or (ahead <= _NEAR and explains) or (later and given is not None))
@@ -227,7 +237,7 @@ class Scopes:
         declared = [context.shapes[name] for name in claim.symbols & context.shapes.keys()]
         declared = [fact for fact in declared if fact.tree.data[1]]
         own = reached(place)
-        if not all(_is_near(fact, place) or own & set(fact.place.within("statement")) for fact in declared):
+        if not all(is_near(fact, place) or own & set(fact.place.within("statement")) for fact in declared):
             return False
         lengths = {name for fact in declared for length in fact.tree.data[1] for name in length.symbols}
         related = any(
@@ -269,7 +279,7 @@ def reached(place: Place) -> set[Block]:
     return {*place.blocks, *(block.proves for block in place.blocks if block.proves)}
 
 
-def _is_near(fact: Fact, place: Place) -> bool:
+def is_near(fact: Fact, place: Place) -> bool:
     there = fact.place
     same = there.within("section") == place.within("section")
     return same and (there.paragraph == place.paragraph or abs(place.sentence - there.sentence) <= _NEAR)

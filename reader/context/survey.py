@@ -10,6 +10,8 @@ from itertools import pairwise
 from lemmata.reader.claims import Cue
 from lemmata.reader.context import phrases
 from lemmata.reader.context.facts import Fact, Place
+from lemmata.reader.context.functions.heads import Names
+from lemmata.reader.context.functions.survey import FunctionSurveyor
 from lemmata.reader.context.inventory import Convention, Gap, Inventory
 from lemmata.reader.context.phrases import Mention
 from lemmata.reader.context.relations import Collector, latex_of, letters_in
@@ -30,6 +32,7 @@ _EXPLAINING = re.compile(r"\W*(here|where|in (the above|which|this)|above)\b", r
 _ANY_NORM = re.compile(r"(\\\||\\lVert|\|\|)\\cdot(\\\||\\rVert|\|\|)")
 _NORMS = {"F": r"frobenius", "2": r"euclid|spectral|operator|two-norm|2-norm|\\ell[_^]\{?2"}
 _OTHER_BASE = re.compile(r"\blog\w* .*\bbase[ -](2|two|10|ten)\b|\bbase[ -](2|two|10|ten) log", re.IGNORECASE)
+_INHERITING = re.compile(r"\b(?:(?:assumptions|conditions|hypotheses|setting) (?:of|in)|as in) (?:\w+\.? )?$")
 _CASE_LENGTH = 15  # sentences that "otherwise" may reach back over
 
 
@@ -65,12 +68,18 @@ class _Surveyor:
                 self.unfinished.add(before)
         known = notation(self.tokens.values())
         self.found = Inventory()
-        sides = Sides(replace(known, functions=known.functions | (named - known.bare)))
+        names = Names(document.sentences, self.tokens)
+        bare = known.bare | (names.parameters - known.called)
+        sides = Sides(
+            replace(known, functions=known.functions | (named - bare), bare=bare, spaces=frozenset(names.spaces))
+        )
         self.collector = Collector(self.found, sides, document.texts)
+        self.functions = FunctionSurveyor(names, self.collector.describer, self.found)
         self.skips: list[Directive] = []
         self.asked = -_CASE_LENGTH  # the latest sentence such as "Which of these are true?"
 
-    def sentence(self, sentence: Sentence, count: int, directed: bool = False) -> None:
+    def sentence(self, sentence: Sentence, count: int, directed: bool = False) -> bool:
+        """Gives whether all of its words were read."""
         found = self.found
         place = Place(count, sentence.paragraph, sentence.blocks, self.collector.chains)
         prose = "".join(part if isinstance(part, str) else " " for part in sentence.parts)
@@ -81,14 +90,18 @@ class _Surveyor:
         if _EXPLAINING.match(prose):
             found.explaining.add(count)
         steps, facts = len(found.steps), len(found.facts)
+        marked = self.functions.enter(sentence, place)
         text, mentions, models = self._formulas(sentence, place, mood, directed)
+        rest = self.functions.leave(
+            marked, [model for model, _ in models], facts, Gap(place, sentence.location.first, frozenset())
+        )
         for said in phrases.described(text, mentions) if mentions else ():
             model, formula = models[said.mark]
             cue = Cue(f"${latex_of(self.tokens[formula])}$ {said.words}", formula.location)
             if model.role is not Role.DENIED or said.tree.op != "is":
                 ended = turns(text.partition(f"⟨{said.mark}⟩")[2])
                 found.add(replace(model, tree=said.tree, cue=cue, tentative=model.tentative or said.tentative or ended))
-        plain = not phrases.has_unknown_words(without_neutral(prose))
+        plain = not phrases.has_unknown_words(without_neutral(rest))
         for step in found.steps[steps:]:
             step.varied, step.plain = mood.varying, plain
             step.loose = step.loose or mood.denying or mood.weakening
@@ -101,6 +114,7 @@ class _Surveyor:
         for hint in {word.lower() for word in _HINTS.findall(prose)}:
             for name in (name for each in mentions for subject in each.subjects for name in subject.symbols):
                 found.hints.setdefault(name.letter, []).append((count, hint))
+        return plain
 
     def _look_back(self, mood: Tone, count: int) -> None:
         self.asked = count if mood.asking else self.asked
@@ -123,6 +137,7 @@ class _Surveyor:
                     self._end_assumptions(place)
             elif isinstance(part, Reference):
                 self.found.references += [(place, part.label)] * (not re.search(r"\b[Ww]ithout \w+\W*$", words))
+                self.found.inherited += [(place, part.label)] * bool(_INHERITING.search(words))
                 text += "[ref]"
             elif isinstance(part, Directive):
                 self._directive(part, sentence, place)
@@ -158,7 +173,7 @@ class _Surveyor:
         for fact in reversed(self.found.facts):
             if place.sentence - fact.place.sentence > _CASE_LENGTH:
                 break
-            passing = fact.role in (Role.ASSUMED, Role.CASE) or fact.tree.op == "is"
+            passing = fact.role in (Role.ASSUMED, Role.CASE) or fact.tree.op in ("is", "in")
             if (
                 passing
                 and not fact.directed
@@ -182,11 +197,11 @@ class _Surveyor:
             found.complete.append(place)
         else:
             facts, gaps, steps, skips, self.skips = len(found.facts), len(found.gaps), len(found.steps), self.skips, []
-            self.sentence(replace(sentence, parts=directive.parts), place.sentence, directed=True)
+            plain = self.sentence(replace(sentence, parts=directive.parts), place.sentence, directed=True)
             self.skips = skips
             del found.steps[steps:]
             words = " ".join(part for part in directive.parts if isinstance(part, str))
-            whole = not phrases.has_unknown_words(without_neutral(words)) and not phrases.is_read_in_part(words)
+            whole = plain and not phrases.is_read_in_part(words)
             if len(found.facts) == facts or len(found.gaps) > gaps or not whole:
                 found.notes.append(Note(directive.location, "This `given` could not be read in full."))
                 tokens = (token for part in directive.parts if isinstance(part, Formula) for token in self.tokens[part])

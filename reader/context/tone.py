@@ -49,7 +49,8 @@ _NEUTRAL = _any_of(
     r"(then|thus|hence|so|therefore|we|it|one|that|this|which|and|the|an?|by|of|now|also|have|has|gets?|gives?|obtains?"
     r"|yields?|finds?|follows|holds|see|implies|for|all|any|every|let|suppose|assume|where|with|is|are|be|define|set"
     r"|note|finally|first|next|moreover|consequently|expand\w*|simplif\w+|rearrang\w+|collect\w*|terms|squares?|directly"
-    r"|inequality|identity|triangle|cauchy|schwarz|young's|proof|lemma|theorem|claim|show|prove|following|ref)\b"
+    r"|inequality|identity|triangle|cauchy|schwarz|young's|proof|lemma|theorem|claim|show|prove|following|ref"
+    r"|convexity|smoothness|update|rule|function|points?)\b"
 )
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from lemmata.reader.formula.chains import LOEWNER, ORDERS
 from lemmata.reader.formula.clean import word_of
-from lemmata.reader.formula.tree import Symbol, Tree, is_zero
+from lemmata.reader.formula.tree import AT_A_POINT, Symbol, Tree, is_zero
 from lemmata.reader.meaning.kinds import ANY, COLUMN, KINDS, MATRIX, OF_SCALARS, ROW, SCALAR, Options
 from lemmata.reader.meaning.shapes import constant
 
@@ -43,6 +43,8 @@ class Usage:
             for arg in args:
                 self.arrays.update(_summands(arg))
                 self.likely_arrays.update(_summands(arg, True))
+        elif op in AT_A_POINT:
+            self.likely_arrays.update(_summands(args[1], True))
         elif op == "trace" or (op == "relation" and tree.data in LOEWNER):
             self.arrays.update(name for arg in args for name in _summands(arg))
         elif op == "shape":
@@ -67,6 +69,8 @@ class Usage:
             alike.append(names)
 
     def options(self, name: Symbol, declared: int = 0) -> Options:
+        if name.is_head:  # the kind of its argument
+            return (COLUMN, 0), (SCALAR, 8)
         if declared:
             return tuple((kind, 3 * (kind == ROW != declared)) for kind in KINDS if kind & declared)
         usual = self._by_use(name)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from lemmata.reader.formula.chains import split, step
 from lemmata.reader.formula.clean import argument
-from lemmata.reader.formula.tree import letter_of
+from lemmata.reader.formula.tree import FUNCTION, Symbol, letter_of
 from lemmata.reader.source.document import Token
 
 _NAME = r"(?<!\S)(\S+)(?: _ (?:\{ [^{}]* \}|\S+))?"
@@ -27,6 +27,14 @@ _PRIMED = re.compile(r"(?<!\S)(\S*[A-Z]\}*) ' \1 |\) ' (?:\\mathbf|\\boldsymbol|
 _LOWER_T = re.compile(r"(?<!\S)(\S*[A-Z]\}*) \^ t \1 (?!\^)")
 
 
+Heads = tuple[tuple[str, tuple[str, ...], tuple[Symbol, ...]], ...]  # by family: its kind, and its terms if it is a sum
+
+
+def family_of(name: Symbol) -> str:
+    """`f_1` and `f_i` are functions alike, whatever `f` is."""
+    return name.stem + "_" * bool(name.below)
+
+
 @dataclass(frozen=True)
 class Notation:
     functions: frozenset[str] = frozenset()  # declared as such
@@ -36,6 +44,16 @@ class Notation:
     counters: frozenset[str] = frozenset()  # the letters of those superscripts
     signed: frozenset[str] = frozenset()  # stems such as the P of `P^-`, whose `P^+` is then no pseudoinverse
     transposes: frozenset[str] = frozenset(["T"])  # which of `T`, `t` and `'` transpose
+    spaces: frozenset[str] = frozenset()  # the names of Euclidean or Hilbert spaces
+    heads: Heads = ()  # the unknown functions, operators and sets, which vary through a paper
+
+    def heads_of(self, name: Symbol) -> tuple[Symbol, ...]:
+        """The head that a name stands for, or the terms of its sum, or nothing."""
+        key = family_of(name)
+        for family, kind, terms in self.heads:
+            if family == key:
+                return tuple(term._replace(after=FUNCTION) for term in terms) or (name._replace(after=kind),)
+        return ()
 
 
 def uses(tokens: Sequence[Token]) -> tuple[set[str], set[str]]:
@@ -112,4 +130,5 @@ def notation(formulas: Iterable[Sequence[Token]]) -> Notation:
     transposes = {mark for mark in ("'", "t") if 10 * counts[mark] > usual}
     if "T" not in bare or 5 * counts["T"] >= counts["top"]:
         transposes.add("T")
-    return Notation(*map(frozenset, (functions, called, bare, iterates, counters, signed, transposes)))
+    found = (functions, called, bare, iterates, counters, signed, transposes)
+    return Notation(*map(frozenset, found))  # type: ignore[arg-type]

@@ -215,6 +215,7 @@ def _fold(parser: Parser) -> Tree:
     head = (start, parser.at)
     limits = _limits(parser, below, above)
     letters = limits[0] if limits else [word for word in parser.words(below)[:1] if letter_of(word)]
+    outer, parser.bound = parser.bound, parser.bound.union(letters)
     terms = [parser.signed()]
     while parser.peek() in ("+", "-"):  # later terms that use the index are inside, with or without brackets
         mark = parser.at
@@ -223,6 +224,7 @@ def _fold(parser: Parser) -> Tree:
             parser.at = mark
             break
         terms.append(following)
+    parser.bound = outer
     body = terms[0] if len(terms) == 1 else parser.made("add", terms, head[1])
     if not limits:
         return parser.opaque(start, body, head)

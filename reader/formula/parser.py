@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import pairwise
 
-from lemmata.reader.formula import names, operators
+from lemmata.reader.formula import calls, names, operators
 from lemmata.reader.formula.chains import split
 from lemmata.reader.formula.cursor import Cursor, Range
 from lemmata.reader.formula.notation import Notation
@@ -43,6 +43,7 @@ class Parser(Cursor):
         super().__init__(tokens)
         self.notation, self.habits = notation, habits
         self.bar: tuple[str, ...] = ()  # the bars that would close the innermost open ones
+        self.bound: frozenset[str] = frozenset()  # the indices of the sums around
         self.depth = 0
         self.steps = 0
 
@@ -71,13 +72,13 @@ class Parser(Cursor):
             self.at, self.end, self.bar = saved
 
     def attempt(self, read: Callable[[], Tree]) -> Tree | None:
-        saved = self.at, self.end, self.bar
+        saved = self.at, self.end, self.bar, self.bound
         try:
             return read()
         except Unread as unread:
             if unread.reason == TOO_LONG:
                 raise
-            self.at, self.end, self.bar = saved
+            self.at, self.end, self.bar, self.bound = saved
             return None
 
     def listed(self, inner: Range, mark: str = ",") -> list[Range]:
@@ -231,7 +232,7 @@ class Parser(Cursor):
         if matrix := _MATRIX.fullmatch(text):
             tree = self._matrix(self.bracketed(), start)
             return self.made("det", [tree], start) if matrix[1] == "v" else tree
-        return operators.read(self) or names.read(self)
+        return calls.read(self) or operators.read(self) or names.read(self)
 
     def _weight(self, below: Range | None) -> Tree | None:
         """The A of `\\|x\\|_A`, unless it is more likely the name of a space."""

@@ -28,6 +28,12 @@ DAMAGED = "the source is damaged there"
 TOO_LONG = "it is too long"
 FAULT = "a bug in lemmata"
 
+# What follows the name of an unknown function, operator or set, so that it is not the number of that name.
+FUNCTION: tuple[str, ...] = (r"\function",)
+OPERATOR: tuple[str, ...] = (r"\operator",)
+SET: tuple[str, ...] = (r"\set",)
+AT_A_POINT = ("call", "gradient", "project", "prox")  # their operands are a head and a point, and for prox a step
+
 
 class Unread(Exception):
     """A formula that cannot be read whole."""
@@ -79,6 +85,15 @@ class Symbol(NamedTuple):
         return not self.stem
 
     @property
+    def is_head(self) -> bool:
+        """Whether it names an unknown function, operator or set."""
+        return self.after in (FUNCTION, OPERATOR, SET)
+
+    @property
+    def is_starred(self) -> bool:
+        return any(script in (("*",), (r"\operatorname{opt}",)) for script in (self.above, self.below))
+
+    @property
     def letter(self) -> str:
         return letter_of(self.stem)
 
@@ -100,7 +115,7 @@ class Symbol(NamedTuple):
         below, above = (
             (mark, "{", *part, "}") if part else () for mark, part in (("_", self.below), ("^", self.above))
         )
-        return (*([self.stem] if self.stem else []), *below, *above, *self.after)
+        return (*([self.stem] if self.stem else []), *below, *above, *(() if self.is_head else self.after))
 
     def __str__(self) -> str:
         return re.sub(r"^([a-zA-Z])_\{(\w)\}$", r"\1_\2", join(self.tokens))
@@ -120,7 +135,7 @@ class Tree:
         self.script = (0, 0)
         self.inside: tuple[str, Tree] | None = None
         self._hash: int = hash((op, self.args, data))
-        own = [data] if op in ("symbol", "entry") else []
+        own = [data] if op in ("symbol", "entry", "head") else []
         self.symbols: frozenset[Symbol] = frozenset(own).union(*(arg.symbols for arg in self.args))
         bound = [Symbol(data)] if op in ("sum", "prod") else []
         self.indices: frozenset[Symbol] = frozenset(bound).union(*(arg.indices for arg in self.args))
@@ -172,6 +187,26 @@ def number(value: object) -> Tree:
 
 def symbol(name: Symbol) -> Tree:
     return Tree("symbol", data=name)
+
+
+def has_functions(symbols: Iterable[Symbol]) -> bool:
+    return any(name.is_head for name in symbols)
+
+
+def head(name: Symbol) -> Tree:
+    return Tree("head", data=name)
+
+
+def member(of: str, subject: Tree, *rest: Tree) -> Tree:
+    """The fact that a function is in a class, or that a point is in a set, a minimiser or a subgradient."""
+    return Tree("in", [subject, *rest], of)
+
+
+def limit_of(fact: Tree) -> Tree | None:
+    """The domain or the subset that a class is stated on."""
+    last = fact.args[-1]
+    limited = last.op == "domain" or (last.op == "head" and last.data.after == SET)
+    return last if fact.op == "in" and fact.args[0].op == "head" and fact.args[1:] and limited else None
 
 
 def is_zero(tree: Tree) -> bool:

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lemmata.reader.formula.tree import Symbol
+from lemmata.reader.formula.tree import FUNCTION, Symbol
+from lemmata.reader.meaning.gallery import Function, Set
 from lemmata.reader.meaning.kinds import MATRIX
 from lemmata.reader.meaning.lengths import Sizing, measure
 from lemmata.reader.meaning.shapes import Term
@@ -52,6 +53,7 @@ class Evaluator:
         self.values, self.size = values, size
         self.indices: dict[str, int] = {}
         self.terms = 0
+        self.iterates: list[Array] = []  # so far, of the recurrence that is being evaluated
 
     def whole(self, term: Term) -> int:
         value = float(self(term).flat[0])
@@ -61,7 +63,7 @@ class Evaluator:
 
     def __call__(self, term: Term) -> Array:
         op = term.op
-        if op == "variable":
+        if op in ("variable", "head"):
             return self.values[term.data]
         if op in _FOLDED:
             folded: Array = functools.reduce(_FOLDED[op], map(self, term.args))
@@ -79,6 +81,10 @@ class Evaluator:
                 return _scalar(array[:, at[0], at[1]] if at[1:] else array.reshape(len(array), -1)[:, at[0]])
             case "sum" | "prod":
                 return self._fold(term)
+            case "iterate":
+                return self._iterate(term)
+            case "previous":
+                return self.iterates[-1]
             case "zero" | "ones" | "eye":
                 shape = tuple(measure(length, self.size) for length in term.shape)
                 return (np.eye(shape[0]) if op == "eye" else np.full(shape, float(op == "ones")))[None]
@@ -87,6 +93,18 @@ class Evaluator:
             case "factorial" | "binomial":
                 return _scalar(float((math.factorial if op == "factorial" else math.comb)(*map(self.whole, term.args))))
         return np.asarray(_applied(term, [self(arg) for arg in term.args]), dtype=float)
+
+    def _iterate(self, term: Term) -> Array:
+        """A reading has one recurrence, so its iterates are kept."""
+        count, outer = self.whole(term.args[1]), self.indices
+        if count < 0:
+            raise ValueError(count)
+        self.iterates = self.iterates or [self(term.args[0])]
+        while len(self.iterates) <= count:
+            self.indices = {**outer, "step": len(self.iterates)}
+            self.iterates.append(self(term.args[2]))
+        self.indices = outer
+        return self.iterates[count]
 
     def _fold(self, term: Term) -> Array:
         low, high = map(self.whole, term.args[:2])
@@ -107,6 +125,14 @@ def _applied(term: Term, args: list[Array]) -> Any:
     match term.op:
         case "named":
             return x
+        case "call" if term.args[0].data.after == FUNCTION:
+            return Function.of(x).value(args[1])
+        case "call" | "gradient":
+            return Function.of(x).gradient(args[1])
+        case "prox":
+            return Function.of(x).prox(*args[1:])
+        case "project":
+            return Set.of(x).project(args[1])
         case "neg":
             return -x
         case "T":

@@ -8,7 +8,7 @@ import itertools
 from collections.abc import Iterator, Mapping, Sequence
 
 from lemmata.reader.formula.chains import LOEWNER
-from lemmata.reader.formula.tree import TOO_LONG, Symbol, Tree, Unread, is_zero
+from lemmata.reader.formula.tree import AT_A_POINT, FUNCTION, TOO_LONG, Symbol, Tree, Unread, is_zero
 
 # A set of kinds is the sum of its members.
 SCALAR, COLUMN, ROW, MATRIX = KINDS = (1, 2, 4, 8)
@@ -23,7 +23,7 @@ _SAME = {kind: kind for kind in KINDS}
 _MEASURED = dict.fromkeys(KINDS, SCALAR)
 _UNARY: dict[str, dict[int, int]] = {
     "neg": _SAME, "guess": _SAME, "function": _SAME, "entrywise": _SAME, "norm": _MEASURED,
-    "sqrt": _SAME, "total": _MEASURED, "expm": {MATRIX: MATRIX},
+    "previous": _SAME, "sqrt": _SAME, "total": _MEASURED, "expm": {MATRIX: MATRIX},
     "pinv": {MATRIX: MATRIX}, "factorial": {SCALAR: SCALAR},
     "trace": {SCALAR: SCALAR, MATRIX: SCALAR}, "det": {MATRIX: SCALAR}, "rank": {MATRIX: SCALAR},
     "spectral": {MATRIX: SCALAR}, "diag": {COLUMN: MATRIX, ROW: MATRIX, MATRIX: COLUMN},
@@ -85,7 +85,7 @@ def may_be_scalar(transposed: Tree) -> bool:
 
 def kinds_of(tree: Tree, known: Mapping[Symbol, int]) -> int:
     """The kinds that a tree may have, given those that its symbols may. It is 0 if nothing fits."""
-    if tree.op in ("symbol", "entry"):
+    if tree.op in ("symbol", "entry", "head"):
         return known[tree.data]
     key = tree, tuple(map(known.get, tree.names)), tree.names
     if (kinds := _remembered.get(key)) is None:
@@ -106,6 +106,8 @@ def _kinds_of(tree: Tree, known: Mapping[Symbol, int]) -> int:
         for arg in tree.args:
             kinds &= ANY if is_zero(arg) else kinds_of(arg, known)
         return kinds if op != "relation" or tree.data == "=" else kinds & (MATRIX if tree.data in LOEWNER else SCALAR)
+    if op == "in" or op in AT_A_POINT:
+        return _of_function(tree, known)
     args = [kinds_of(arg, known) for arg in tree.args]
     if not all(args):
         return 0
@@ -131,6 +133,8 @@ def _kinds_of(tree: Tree, known: Mapping[Symbol, int]) -> int:
             return SCALAR * bool(args[0] & args[1])
         case "sum" | "prod":
             return args[2] * bool(args[0] & args[1] & SCALAR)
+        case "iterate":
+            return args[0] & args[2] if args[1] & SCALAR else 0
         case "kron":
             return functools.reduce(_tensor, args)
         case "pick":
@@ -142,6 +146,22 @@ def _kinds_of(tree: Tree, known: Mapping[Symbol, int]) -> int:
         case "is":
             return args[0] & (SCALAR if tree.data in OF_SCALARS else COLUMN | ROW if tree.data == "unit" else MATRIX)
     return SCALAR * bool(scalars and args[0] & SCALAR)
+
+
+def points_of(tree: Tree) -> int:
+    """How many of the first operands of a call, or of a fact about a function, are shaped as its argument."""
+    if tree.op != "in":
+        return 2
+    return 1 if tree.args[0].op == "head" else len(tree.args)
+
+
+def _of_function(tree: Tree, known: Mapping[Symbol, int]) -> int:
+    count, kinds = points_of(tree), SCALAR | COLUMN
+    for arg in tree.args[:count]:
+        kinds &= ANY if is_zero(arg) else kinds_of(arg, known)
+    if not kinds or not all(kinds_of(arg, known) & SCALAR for arg in tree.args[count:]):
+        return 0
+    return SCALAR if tree.op == "in" or (tree.op == "call" and tree.args[0].data.after == FUNCTION) else kinds
 
 
 def choices(trees: Sequence[Tree], options: Mapping[Symbol, Options]) -> Iterator[dict[Symbol, int]]:

@@ -11,15 +11,17 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from lemmata.reader.formula.chains import LOEWNER
-from lemmata.reader.formula.tree import Symbol
+from lemmata.reader.formula.chains import LOEWNER, ORDERS
+from lemmata.reader.formula.tree import SET, Symbol
+from lemmata.reader.meaning import gallery
 from lemmata.reader.meaning.floats import FAILURES, FAMILY, LONGEST, Array, Evaluator, least_eigenvalue
-from lemmata.reader.meaning.kinds import OF_SCALARS, SCALAR
+from lemmata.reader.meaning.kinds import COLUMN, OF_SCALARS, SCALAR
 from lemmata.reader.meaning.lengths import Sizing, Unknown, measure, resolved
+from lemmata.reader.meaning.members import Members
 from lemmata.reader.meaning.shapes import Reading, Term
 
 Point = Mapping[Symbol, Array]
-_FOR_EQUATIONS, _FOR_ORDERS, _SOLVED = 12, 200, 3  # points to draw
+_FOR_EQUATIONS, _FOR_ORDERS, _FOR_FUNCTIONS, _SOLVED = 12, 200, 900, 3  # points to draw
 _MOST_UNKNOWNS, _MOST_ENTRIES, _NEWTON_STEPS = 250, 700_000, 25
 _ROUNDING = 1e-7
 
@@ -122,8 +124,13 @@ class Sampler:
         self.properties: dict[Symbol, set[str]] = {name: {"pd"} for name in reading.roots}
         self.equations: list[Term] = []
         self.orders: list[Term] = []
+        self.heads = [name for name in reading.shapes if name.is_head]
+        self.members = Members(reading.relations, size) if self.heads else None
         for fact in reading.relations[:-1]:
-            if fact.op == "is" and fact.args[0].op in ("variable", "entry"):
+            if fact.op == "in":
+                if fact.args[0].op == "head" and fact.args[1:] and fact.args[1].op == "variable":
+                    self.properties.setdefault(fact.args[1].data, set()).add("nonnegative")
+            elif fact.op == "is" and fact.args[0].op in ("variable", "entry"):
                 self.properties.setdefault(fact.args[0].data, set()).add(fact.data)
             elif fact.op == "is" and fact.data in OF_SCALARS:
                 self.orders.append(Term("relation", [fact.args[0], Term("zero", (), (1, 1))], (1, 1), ">"))
@@ -138,7 +145,14 @@ class Sampler:
             lengths = (*[FAMILY] * self.reading.families.get(name, 0), *(measure(n, self.size) for n in shape))
             if count * math.prod(lengths) > _MOST_ENTRIES or max(lengths) > LONGEST:
                 raise ValueError(lengths)
-            raw[name] = _random(name, (count, *lengths), self.reading.kinds.get(name) == SCALAR, wide)
+            kind = self.reading.kinds.get(name)
+            if name.is_head:
+                raw[name] = gallery.drawn(repr(name), count, lengths[0], name.after == SET, wide)
+                continue
+            raw[name] = _random(name, (count, *lengths), kind == SCALAR, wide)
+            if self.heads and wide and kind == COLUMN:
+                raw[name] = raw[name].copy()
+                raw[name][gallery.ON_A_LINE, ..., 1:, :] = 0
         return raw
 
     def _made(self, raw: Point) -> dict[Symbol, Array]:
@@ -148,6 +162,10 @@ class Sampler:
             for each in _ORDER if name in self.properties else ():
                 array = _with(each, array) if each in self.properties[name] else array
             values[name] = array
+        if self.members:
+            count = max(map(len, raw.values()))
+            values |= {name: np.broadcast_to(raw[name], (count, *raw[name].shape[1:])) for name in self.heads}
+            self.members.meet(values)
         return values
 
     def _solved(self, raw: Point) -> dict[Symbol, Array] | None:
@@ -184,7 +202,8 @@ class Sampler:
 
     def points(self) -> Point | None:
         wide = self.reading.relations[-1].data != "="
-        raw = self._raw(_FOR_ORDERS if wide or self.orders else _FOR_EQUATIONS, wide)
+        many = _FOR_FUNCTIONS if self.heads and wide and not self.reading.families else _FOR_ORDERS
+        raw = self._raw(many if wide or self.orders or self.heads else _FOR_EQUATIONS, wide)
         if self.equations and not self._met(raw):
             raw = self._ordered(raw)
             starts = range(min(8, *map(len, raw.values()), 8))
@@ -202,16 +221,23 @@ class Sampler:
 
     def _ordered(self, raw: Point) -> dict[Symbol, Array]:
         """The points that meet the inequalities."""
-        values = self._made(raw) if self.orders else {}
+        values = self._made(raw) if self.orders or self.heads else {}
         kept: NDArray[np.bool_] = np.ones(max(map(len, raw.values()), default=1), dtype=bool)
+        for name in self.heads:
+            kept &= ~np.isnan(values[name]).any(axis=(1, 2))
         for order in self.orders:
             if _variables([order]) & raw.keys():  # one on sizes alone is left to the engines
-                kept &= _gap(order, Evaluator(values, self.size)) <= 0
+                kept &= _gap(order, Evaluator(values, self.size)) <= 1e-12
         return {name: array[kept] for name, array in raw.items()}
 
     def _met(self, raw: Point) -> bool:
         value = Evaluator(self._made(raw), self.size)
-        return all(np.abs(_residual(fact, value)).max() < 1e-8 for fact in self.equations)
+        return all(
+            np.nanmax(np.abs(_residual(fact, value)), initial=0) < 1e-8
+            if self.heads
+            else np.abs(_residual(fact, value)).max() < 1e-8
+            for fact in self.equations
+        )
 
 
 def draw(reading: Reading, size: Sizing) -> Point | None:
@@ -225,10 +251,23 @@ def draw(reading: Reading, size: Sizing) -> Point | None:
 
 def fit_to(reading: Reading, point: Point, size: Sizing) -> None:
     """Give a reading the lengths that a point has."""
-    for name in reading.shapes.keys() & point.keys():
+    for name in (name for name in reading.shapes.keys() & point.keys() if not name.is_head):
         for length, actual in zip(map(resolved, reading.shapes[name]), point[name].shape[-2:], strict=True):
             if isinstance(length, Unknown):
                 length.longer = actual > size.usual
+
+
+def slack(claim: Term, point: Point | None, size: Sizing) -> Array | None:
+    """By how much an inequality of scalars holds at each point."""
+    if point is None or claim.data not in ORDERS:
+        return None
+    try:
+        with np.errstate(all="ignore"):
+            left, right = map(Evaluator(point, size), claim.args)
+            excess = (right - left if claim.data in ("<", r"\le") else left - right).ravel()
+            return np.broadcast_to(excess, max(map(len, point.values())))
+    except FAILURES:
+        return None
 
 
 def seems(claim: Term, point: Point | None, size: Sizing) -> Seems:

@@ -8,8 +8,18 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
-from lemmata.reader.formula.tree import AMBIGUOUS, UNKNOWN_NOTATION, Symbol, Tree, Unread, is_zero, symbol
-from lemmata.reader.meaning.kinds import COLUMN, MATRIX, ROW, SCALAR, joined, times
+from lemmata.reader.formula.tree import (
+    AMBIGUOUS,
+    AT_A_POINT,
+    FUNCTION,
+    UNKNOWN_NOTATION,
+    Symbol,
+    Tree,
+    Unread,
+    is_zero,
+    symbol,
+)
+from lemmata.reader.meaning.kinds import COLUMN, MATRIX, ROW, SCALAR, joined, points_of, times
 from lemmata.reader.meaning.lengths import Length, Lengths, Misfit, Unknown, combined, resolved, unknowns
 
 Shape = tuple[Length, Length]
@@ -57,6 +67,8 @@ class Reading:
                 self._square(operand)
             self._inverted += [operand.shape[1]] * (tree.data == "orthonormal")
             self.relations.append(Term("is", [operand], _ONE, tree.data))
+        elif tree.op == "in":
+            self.relations.append(Term("in", self._at_a_point(tree), _ONE, tree.data))
         else:
             sides = self._alike(tree.args, "the two sides")
             if tree.data != "=" and sides[0].kind == MATRIX:
@@ -92,6 +104,10 @@ class Reading:
             self._same(shapes[0], shape)
         return [term or Term("zero", (), shapes[0]) for term in terms]
 
+    def _at_a_point(self, tree: Tree) -> list[Term]:
+        count = points_of(tree)
+        return [*self._alike(tree.args[:count], "a function and its point"), *map(self.term, tree.args[count:])]
+
     def _shape_of(self, name: Symbol) -> Shape:
         if name not in self.shapes:
             kind = self.kinds.get(name, SCALAR)
@@ -112,6 +128,11 @@ class Reading:
         match op:
             case "symbol":
                 return Term("variable", (), self._shape_of(data), data)
+            case "head":
+                return Term(op, (), self._shape_of(data), data)
+            case _ if op in AT_A_POINT:
+                args = self._at_a_point(tree)
+                return Term(op, args, _ONE if op == "call" and args[0].data.after == FUNCTION else args[0].shape)
             case "entry":
                 self.families[data] = len(tree.args)
                 return Term(op, [self._whole(arg) for arg in tree.args], self._shape_of(data), data)
@@ -141,6 +162,9 @@ class Reading:
                 if op == "prod" and body.kind != SCALAR:
                     raise Unread(AMBIGUOUS, "the order of a product of matrices")
                 return Term(op, [low, high, body], body.shape, data)
+            case "iterate":
+                start, step = self._alike(tree.args[::2], "an iterate and the next")
+                return Term(op, [start, self._whole(tree.args[1]), step], start.shape)
             case "factorial" | "binomial":
                 return Term(op, [self._whole(arg) for arg in tree.args], _ONE)
             case "power":
@@ -163,7 +187,7 @@ class Reading:
                 return Term("inner", args, _ONE) if dot else self._product(args)
             case "T" | "pinv":
                 return first if first.kind == SCALAR else Term(op, args, (columns, rows))
-            case "neg" | "div" | "named" | "powers":
+            case "neg" | "div" | "named" | "previous" | "powers":
                 return Term(op, args, first.shape, data)
             case "function" if first.kind == MATRIX and data not in ("relu", "sign"):
                 if data != "exp":

@@ -6,7 +6,7 @@ import functools
 import itertools
 import operator
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -19,7 +19,8 @@ from lemmata.language.printing.symbols import GREEK
 from lemmata.language.statement import Statement
 from lemmata.language.vocabulary import arrays, entrywise, folds, logic, matrices
 from lemmata.language.vocabulary.variables import Array, Size
-from lemmata.reader.formula.tree import Symbol
+from lemmata.reader.formula.tree import AT_A_POINT, Symbol
+from lemmata.reader.meaning.classes import Heads
 from lemmata.reader.meaning.indices import member, slots
 from lemmata.reader.meaning.kinds import COLUMN, MATRIX, ROW, SCALAR
 from lemmata.reader.meaning.lengths import Combined, Length, Unknown, resolved
@@ -27,6 +28,7 @@ from lemmata.reader.meaning.shapes import Reading, Shape, Term
 
 _LETTERS = {command: letter for letter, command in reversed(GREEK.items()) if command[0] == "\\"}
 _NAME = re.compile(r"(?:\\(hat|tilde|bar|dot)\{)?(\\?[a-zA-Z]+)\}?")
+_ITERATES = Symbol("")  # among the families, those of the recurrence
 _exp = entrywise.exp
 _FUNCTIONS: dict[str, Callable[[Expr], Expr]] = {
     "abs": abs, "exp": _exp, "log": entrywise.log, "sin": sin, "cos": cos, "tan": lambda x: sin(x) / cos(x),
@@ -57,11 +59,11 @@ _PROPERTIES: dict[str, Callable[[Expr], Prop]] = {
 def statement(reading: Reading) -> Statement:
     """To write an inverse, a quotient or a root is to assume that it has a value, so that is a hypothesis."""
     writer = _Writer(reading)
-    *facts, claim = (writer.proposition(term).node for term in reading.relations)
-    given = []
+    *facts, claim = (each.node for term in reading.relations for each in writer.propositions(term))
+    given = [(step > 0).node for step in writer.heads.steps.values()]
     for at, node in enumerate((*facts, claim)):
         conditions = () if node.op is Op.MISFIT else to_have_value(node)
-        given += [each.proposition for each in conditions if each.origin.op is not Op.INDEX]
+        given += [writer.heads.for_a_value(each) for each in conditions if each.origin.op is not Op.INDEX]
         given += facts[at : at + 1]
     return Statement(tuple(node for node in dict.fromkeys(given) if node is not TRUE), claim)
 
@@ -70,7 +72,12 @@ def spelled(name: Symbol) -> str:
     """As a spec would name it, such as `β_hat` or `x_k`, if it can be. Bold is dropped."""
     parts = _NAME.fullmatch(re.sub(r"\\(?:mathbf|boldsymbol)\{([^{}]*)\}", r"\1", name.stem))
     below = "".join(_LETTERS.get(word, word) for word in name.below)
-    if not parts or name.after or name.above not in ((), ("*",)) or not re.fullmatch(r"\w?|\d+", below):
+    if (
+        not parts
+        or (name.after and not name.is_head)
+        or name.above not in ((), ("*",))
+        or not re.fullmatch(r"\w?|\d+", below)
+    ):
         return str(name)
     letter = _LETTERS.get(parts[2], parts[2])
     suffixes = [parts[1], below, "star" * bool(name.above)]
@@ -82,17 +89,25 @@ class _Writer:
         self.reading = reading
         self.names: dict[Symbol, str] = {}
         for name in sorted(
-            {*reading.shapes, *reading.integers} - reading.families.keys(), key=lambda name: (name.bold, name)
+            {*reading.shapes, *reading.integers} - reading.families.keys(),
+            key=lambda name: (not name.is_head, name.bold, name),
         ):
             self.names[name] = spelled(name) if spelled(name) not in self.names.values() else str(name)
+            while list(self.names.values()).count(self.names[name]) > 1:  # a number that is named as a function is
+                self.names[name] += "{}"
         self.taken = {self.names[name] for name in (*reading.shapes, *reading.integers) if name in self.names}
         self.spare = self._spare_names()
         self.sizes: dict[Unknown, Expr] = {}
         self.indices: dict[str, Expr] = {}
         self.families: dict[Symbol, tuple[Expr, list[int]]] = {}
+        self.heads = Heads(reading.relations, self.value)
+        for name in (name for name in reading.shapes if name.is_head):
+            self.heads.declare(name, self.names[name], self.shape(reading.shapes[name]))
         reach: dict[Symbol, list[list[tuple[Expr, Expr]]]] = {}
         for term in reading.relations:
             self._reach(term, {}, {}, reach)
+        self.horizon = _greatest([high for [(_, high)] in reach.pop(_ITERATES)]) if _ITERATES in reach else expr(0)
+        self.previous = expr(0)
         for family, uses in reach.items():
             self._declare(family, uses)
 
@@ -110,6 +125,8 @@ class _Writer:
 
         if term.op == "entry":
             found.setdefault(term.data, []).append([(at(each, lows), at(each, highs)) for each in term.args])
+        elif term.op == "iterate":
+            found.setdefault(_ITERATES, []).append([(at(term.args[1], lows), at(term.args[1], highs))])
         elif term.op in ("sum", "prod"):
             low, high = at(term.args[0], lows), at(term.args[1], highs)
             self._reach(term.args[2], {**lows, term.data: low}, {**highs, term.data: high}, found)
@@ -123,16 +140,7 @@ class _Writer:
         lengths, shifts = [], []
         for axis in zip(*uses, strict=True):
             shifts.append(max(0, *(-low.node.data for low, _ in axis if low.node.op is Op.CONST), 0))
-            greatest: list[Expr] = []
-            for _, high in axis:
-                gaps = [dimension((high - other).node) for other in greatest]
-                near = next((at for at, gap in enumerate(gaps) if gap.op is Op.CONST), None)
-                if near is None:
-                    greatest.append(high)
-                elif gaps[near].data > 0:
-                    greatest[near] = high
-            greatest = [each for each in greatest if each.node.op is not Op.CONST or each.node.data > 1] or greatest
-            lengths.append(Expr(dimension((sum(greatest) + expr(shifts[-1] + 1)).node)))
+            lengths.append(Expr(dimension((_greatest([high for _, high in axis]) + shifts[-1] + 1).node)))
         stem = spelled(Symbol(family.stem)) if slots(family) else ""
         name = stem if stem and stem not in self.taken else str(member(family))
         while name in self.taken:
@@ -154,7 +162,10 @@ class _Writer:
     def shape(self, shape: Shape) -> list[Expr]:
         return [self.length(length) for length in shape if resolved(length) != 1]
 
-    def proposition(self, term: Term) -> Prop:
+    def propositions(self, term: Term) -> list[Prop]:
+        return self.heads.propositions(term) if term.op == "in" else [self._proposition(term)]
+
+    def _proposition(self, term: Term) -> Prop:
         if term.op == "is":
             return _PROPERTIES[term.data](self.value(term.args[0]))
         left, right = (expr(0) if arg.op == "zero" else self.value(arg) for arg in term.args)
@@ -170,6 +181,8 @@ class _Writer:
                 return Size(self.names[term.data])
             case "variable":
                 return Array(self.names[term.data], *self.shape(term.shape))
+            case _ if term.op in AT_A_POINT:
+                return self.heads.at_a_point(term)
             case "number":
                 return expr(Fraction(term.data))
             case "index":
@@ -192,12 +205,27 @@ class _Writer:
                 return arrays.eye(self.length(term.shape[0]))
             case "sum" | "prod":
                 return self._fold(term)
+            case "iterate":
+                return self._iterate(term)
+            case "previous":
+                return self.previous
             case "add":
                 total = self.value(term.args[0])
                 for arg in term.args[1:]:
                     total = total - self.value(arg.args[0]) if arg.op == "neg" else total + self.value(arg)
                 return total
         return _applied(term, [self.value(arg) for arg in term.args])
+
+    def _iterate(self, term: Term) -> Expr:
+        outer = self.indices
+
+        def step(previous: Expr, index: Expr) -> Expr:
+            self.previous, self.indices = previous, {"step": index}
+            return self.value(term.args[2])
+
+        iterates = folds.recurrence(self.value(term.args[0]), self.horizon, step)
+        self.indices = outer
+        return iterates[self.value(term.args[1])]
 
     def _fold(self, term: Term) -> Expr:
         outer = self.indices
@@ -210,6 +238,20 @@ class _Writer:
         made = (folds.Sum if term.op == "sum" else folds.Product)(low, high, body)
         self.indices = outer
         return made
+
+
+def _greatest(indices: Sequence[Expr]) -> Expr:
+    """The greatest of some indices, or a bound on it where they cannot be compared."""
+    found: list[Expr] = []
+    for high in indices:
+        gaps = [dimension((high - other).node) for other in found]
+        near = next((at for at, gap in enumerate(gaps) if gap.op is Op.CONST), None)
+        if near is None:
+            found.append(high)
+        elif gaps[near].data > 0:
+            found[near] = high
+    found = [each for each in found if each.node.op is not Op.CONST or each.node.data > 1] or found
+    return Expr(dimension(sum(found, expr(0)).node))
 
 
 def _as_matrix(term: Term, value: Expr) -> Expr:

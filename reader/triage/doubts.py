@@ -28,7 +28,9 @@ def doubt_about(claim: Tree, trial: Trial, facts: Sequence[Tree]) -> str:
     symbols = claim.symbols.union(*(fact.symbols for fact in facts))
     if opaque := sorted(name for name in symbols if name.opaque):
         return f"the meaning of {opaque[0]} is unknown"
-    if sets := sorted(name for name in claim.symbols if "mathbb" in name.stem or "mathcal" in name.stem):
+    if sets := sorted(
+        name for name in claim.symbols if ("mathbb" in name.stem or "mathcal" in name.stem) and not name.is_head
+    ):
         return f"{sets[0]} may be a set or an operator"
     if not symbols:
         return "its numbers may be rounded, or taken modulo another"

@@ -86,7 +86,7 @@ def _within(
     tree: Tree, path: Path, parent: Tree, scalars: Sequence[Symbol], names: Sequence[Symbol]
 ) -> Iterator[Change]:
     op = tree.op
-    if op == "guess":
+    if op == "guess" or (op, tree.data) == ("add", "defined"):  # the terms of `F(x)`, where F = f + g, are not written
         return
     exponent = (parent.op == "power" and path[-1] == 1) or (parent.op in ("sum", "prod") and path[-1] < 2)
     if exponent:

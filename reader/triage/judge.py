@@ -13,12 +13,13 @@ from dataclasses import replace
 
 from lemmata.language.core.errors import SpecError
 from lemmata.reader.context.facts import defines, is_equation
-from lemmata.reader.formula.tree import UNKNOWN_NOTATION, Tree, Unread
+from lemmata.reader.formula.tree import UNKNOWN_NOTATION, Tree, Unread, has_functions
 from lemmata.reader.meaning.kinds import WORDS
 from lemmata.reader.meaning.points import Seems
 from lemmata.reader.triage.answers import LACKS_CONTEXT, Answer, Question, Repair
 from lemmata.reader.triage.doubts import doubt_about
 from lemmata.reader.triage.edits import applied
+from lemmata.reader.triage.functions import function_rescues, tight_repairs
 from lemmata.reader.triage.misfits import ill_formed
 from lemmata.reader.triage.repairs import drops_terms, find_repairs, same_symbols
 from lemmata.reader.triage.rescues import Found, listed, rescues
@@ -46,10 +47,41 @@ def _answer(question: Question) -> Answer:
         return _completed(question, trials[-1], found) if question.complete else found
     readable = [trial for trial in trials if trial.reading]
     if not readable:
-        return ill_formed(question, trials[0])
+        found = ill_formed(question, trials[0])
+        return replace(found, doubt=found.doubt or "a gradient may be a row") if has_functions(claim.symbols) else found
     if not any(trial.fits for trial in readable):
         return _clashing(question, readable[0])
-    return _failing(question, [trial for trial in readable if trial.fits])
+    fitting = [trial for trial in readable if trial.fits]
+    if not _is_about_functions(question):
+        return _failing(question, fitting)
+    return _about_functions(question, fitting[0], _failing(question, fitting) if claim.data == "=" else None)
+
+
+def _is_about_functions(question: Question) -> bool:
+    facts = closed(question.claim, (), question.facts)
+    return has_functions(question.claim.symbols.union(*(fact.symbols for fact in facts)))
+
+
+def _about_functions(question: Question, first: Trial, algebraic: Answer | None) -> Answer:
+    """A failure under all that is stated of its functions. `algebraic` is what was found for an equation."""
+    claim = question.claim
+    equations = [fact for fact in question.facts if is_equation(fact) and not defines(fact)]
+    whole = tried(claim, closed(claim, equations, question.facts), question.known, first.setting.variant)
+    whole = (
+        whole if whole.point else tried(claim, closed(claim, (), question.facts), question.known, first.setting.variant)
+    )
+    if not whole.fits or not whole.point:
+        return algebraic or Answer("fails", first.statement(), first.setting.facts)
+    found = function_rescues(whole) if whole.seems is not Seems.UNKNOWN else []
+    said = tuple((each.text, each.trial.statement()) for each in found)
+    if algebraic and (algebraic.repairs or algebraic.rescues) and not found:
+        return algebraic
+    if algebraic:  # an edit that rests on a rule from afar is worth showing, though it is no evidence
+        repairs = find_repairs(question._replace(close=frozenset(question.facts)), [whole])
+    else:
+        repairs = tight_repairs(whole)
+    failing = Answer("fails", whole.statement(), whole.setting.facts, LACKS_CONTEXT, said, tuple(repairs))
+    return _completed(question, whole, failing) if question.complete else failing
 
 
 def _failing(question: Question, trials: Sequence[Trial]) -> Answer:

@@ -51,7 +51,7 @@ def find_repairs(question: Question, trials: Sequence[Trial]) -> list[Repair]:
             continue
         scalars = [name for name in sorted(claim.symbols) if members(kinds.get(name, 0))[:1] == [SCALAR]]
         for change, edited in candidates(claim, scalars):
-            if change in found or not _passes(trial, edited):
+            if change in found or not passes(trial, edited):
                 continue
             mended = at_points(fitted(replace(setting, claim=edited)))
             if not mended.holds or not at_even_size(mended).holds:
@@ -82,25 +82,25 @@ def same_symbols(claim: Tree) -> bool:
 
 
 def candidates(claim: Tree, scalars: Sequence[Symbol]) -> Iterator[tuple[Change, Tree]]:
-    names = sorted(claim.free) if same_symbols(claim) else []
+    names = sorted(name for name in claim.free if not name.is_head) if same_symbols(claim) else []
     for change in itertools.islice(edits.changes(claim, scalars, names if len(names) <= 8 else []), _MOST_CHANGES):
         yield change, edits.applied(claim, change)
 
 
-def _passes(trial: Trial, edited: Tree) -> bool:
-    """A quick look at an edited claim, at the points and under the kinds of the claim as written."""
+def passes(trial: Trial, edited: Tree) -> Term | None:
+    """An edited claim, if it holds at the points and under the kinds of the claim as written."""
     assert trial.reading
     try:
         tree = trial.setting.prepared(edited)[-1]
         if not tree.symbols <= trial.reading.kinds.keys() or not kinds_of(tree, trial.reading.kinds):
-            return False
+            return None
         reading = trial.setting.read([tree], trial.reading.kinds)
     except Unread:
-        return False
+        return None
     if not reading or not trial.point:
-        return False
+        return None
     fit_to(reading, trial.point, SIZE)
-    return seems(reading.relations[-1], trial.point, SIZE) is Seems.TRUE
+    return reading.relations[-1] if seems(reading.relations[-1], trial.point, SIZE) is Seems.TRUE else None
 
 
 def _says_nothing(mended: Trial, scalars: frozenset[Symbol]) -> bool:

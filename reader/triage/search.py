@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from lemmata.reader.context.facts import defines, is_circular, is_equation
-from lemmata.reader.formula.tree import Symbol, Tree, Unread, is_zero
+from lemmata.reader.formula.tree import Symbol, Tree, Unread, has_functions, is_zero
 from lemmata.reader.meaning.points import Seems
 from lemmata.reader.triage.trials import Known, Setting, Trial, pruned, tried, variants_of
 
@@ -20,12 +20,20 @@ def is_condition(fact: Tree) -> bool:
     return not is_equation(fact)
 
 
+def _is_usual(fact: Tree) -> bool:
+    """Whether it is a condition that an inequality keeps, even if it seems to hold without."""
+    if fact.op == "in":
+        return fact.data not in ("set", "inequality")
+    return is_condition(fact) and not has_functions(fact.symbols)
+
+
 def closed(claim: Tree, chosen: Sequence[Tree], facts: Sequence[Tree], definitions: bool = True) -> tuple[Tree, ...]:
     """Some facts, with the definitions of the symbols that they and the claim use, and the conditions on all those."""
     found = list(chosen)
     symbols = set(claim.symbols.union(*(fact.symbols for fact in chosen)))
     defined: set[Symbol] = {given[0] for fact in chosen if (given := defines(fact))}
     growing = definitions
+    symbols |= _described(symbols, facts)
     while growing and len(defined) < _MOST_DEFINITIONS:
         growing = False
         for fact in facts:
@@ -39,17 +47,31 @@ def closed(claim: Tree, chosen: Sequence[Tree], facts: Sequence[Tree], definitio
                 found.append(fact)
                 defined.add(given[0])
                 symbols |= fact.symbols
+                symbols |= _described(symbols, facts)
                 growing = True
     for fact in facts:  # one more round, for a bound such as `\eta \le 1/L`
         if is_condition(fact) and fact.op == "relation" and fact.symbols & symbols and claim.data != "=":
-            symbols = symbols | fact.symbols
+            bounded = {side.data for side in fact.args if side.op == "symbol"}
+            aside = bool(bounded) and not bounded & symbols if has_functions(symbols) else has_functions(fact.symbols)
+            symbols = symbols if aside else symbols | fact.symbols
     return (*found, *(fact for fact in facts if is_condition(fact) and fact.symbols <= symbols and fact not in found))
+
+
+def _described(symbols: set[Symbol], facts: Sequence[Tree]) -> set[Symbol]:
+    """With the parameters of the functions' classes, and the functions that the points belong to."""
+    found = set(symbols)
+    memberships = [fact for fact in facts if fact.op == "in"]
+    while new := [fact for fact in memberships if fact.args[0].symbols <= found and not fact.symbols <= found]:
+        found = found.union(*(fact.symbols for fact in new))
+    return found
 
 
 def contexts(claim: Tree, facts: Sequence[Tree]) -> Iterator[tuple[Tree, ...]]:
     """Sets of facts to try, from the smallest."""
     if claim.data == "=":
         yield ()
+    elif any(fact.op == "in" for fact in facts):
+        yield closed(claim, (), [fact for fact in facts if not has_functions(fact.symbols)], definitions=False)
     yield closed(claim, (), facts, definitions=False)
     yield (defined := closed(claim, (), facts))
     symbols = claim.symbols.union(*(fact.symbols for fact in defined))
@@ -70,7 +92,7 @@ def may_hold(setting: Setting) -> bool:
         others = [setting.expanded(fact) for fact in setting.others if is_equation(fact) or fact.data in _RIGID]
     except Unread:
         return False
-    if claim.data != "=" or any(map(is_zero, claim.args)):
+    if claim.data != "=" or any(map(is_zero, claim.args)) or any(fact.op == "in" for fact in setting.facts):
         return True
     counts = Counter(part.data for part in claim.walk() if part.op == "symbol")
     once = {name for name, count in counts.items() if count == 1}
@@ -97,7 +119,7 @@ def search(claim: Tree, facts: Sequence[Tree], known: Known) -> list[Trial]:
     sets = list(dict.fromkeys(contexts(claim, facts)))
     sets = sets[:1] + [each for each in sets[1:] if may_hold(Setting(claim, each, known))]
     plans = [(each, "") for each in sets]
-    for each in sets[:3]:
+    for each in sets[: 3 + any(fact.op == "in" for fact in facts)]:
         plans += [(each, variant) for variant in variants_of([claim, *filter(is_equation, each)])]
     for each, variant in plans:
         made.append(trial := tried(claim, each, known, variant))
@@ -106,11 +128,16 @@ def search(claim: Tree, facts: Sequence[Tree], known: Known) -> list[Trial]:
         elif trial.holds:
             # Random points may miss where an inequality needs its conditions.
             made[-1] = pruned(
-                trial, kept=lambda fact: claim.data != "=" and is_condition(fact) and fact.symbols <= claim.symbols
+                trial,
+                kept=lambda fact: (
+                    claim.data != "=" and _is_usual(fact) and (fact.op == "in" or fact.symbols <= claim.symbols)
+                ),
             )
             if claim.data != "=":
-                equations = list(filter(is_equation, made[-1].setting.facts))
-                whole = tried(claim, closed(claim, equations, facts, definitions=False), known, variant)
+                needed = [fact for fact in made[-1].setting.facts if not _is_usual(fact)]
+                classed = any(fact.op == "in" for fact in each)
+                rest = [fact for fact in facts if _is_usual(fact) and (classed or fact.op != "in")]
+                whole = tried(claim, closed(claim, needed, rest, definitions=False), known, variant)
                 made[-1] = whole if whole.holds else made[-1]
             break
     return made

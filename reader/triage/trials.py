@@ -15,6 +15,7 @@ from lemmata.reader.meaning.indices import has_folds, indexed
 from lemmata.reader.meaning.kinds import COLUMN, MATRIX, ROW, SCALAR, Options, choices
 from lemmata.reader.meaning.lengths import Lengths, Misfit, Sizing, resolved
 from lemmata.reader.meaning.points import Point, Seems, draw, seems
+from lemmata.reader.meaning.premises import premises
 from lemmata.reader.meaning.shapes import Reading
 from lemmata.reader.meaning.statements import statement
 
@@ -56,11 +57,19 @@ def _entrywise(tree: Tree) -> Tree:
     return tree
 
 
+def _row_gradient(tree: Tree) -> Tree:
+    """`\\nabla f(x)(y - x)` with the gradient as a row."""
+    if tree.op != "mul" or tree.data or tree.args[-2].op != "gradient" or tree.args[-1].op == "T":
+        return tree
+    return Tree("mul", [*tree.args[:-2], Tree("T", [tree.args[-2]]), tree.args[-1]])
+
+
 # Other ways to take the same notation. A claim holds if it does in one, and is an error only if it fails in all.
 VARIANTS: dict[str, Callable[[Tree], Tree]] = {
     "frobenius": functools.partial(_with_norm, "F"),
     "quotient": _loose_quotient,
     "entrywise": _entrywise,
+    "row": _row_gradient,
     "length": lambda tree: Tree("abs", tree.args, "length") if tree.op == "abs" else tree,  # `|x|` as a norm
     "diagonal": lambda tree: Tree("diagonal-part", tree.args) if tree.op == "diag" else tree,
     "column": lambda tree: Tree("block", [Tree("row", [c]) for c in tree.args[0].args]) if tree.op == "list" else tree,
@@ -115,7 +124,7 @@ class Setting:
 
     def prepared(self, claim: Tree) -> tuple[Tree, ...]:
         """The facts that are no definitions, and then a claim, ready for their shapes."""
-        trees = [self.expanded(tree) for tree in (*self.others, claim)]
+        trees = premises([self.expanded(tree) for tree in (*self.others, claim)])
         if self.known.norm != "either":
             trees = [tree.rewritten(functools.partial(_with_norm, self.known.norm)) for tree in trees]
         if self.variant:
@@ -259,4 +268,4 @@ def free_symbols(trial: Trial, kinds: int) -> list[Tree]:
         return []
     claim = trial.setting.expanded(trial.setting.claim)
     free = claim.symbols & (trial.reading.shapes.keys() - trial.reading.integers)
-    return [symbol(name) for name in sorted(free) if trial.reading.kinds[name] & kinds]
+    return [symbol(name) for name in sorted(free) if not name.is_head and trial.reading.kinds[name] & kinds]

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from lemmata.language.core.construct import FALSE, TRUE
 from lemmata.language.core.flat import dump
-from lemmata.language.core.node import Node, Op
+from lemmata.language.core.node import Node, Op, is_unknown_function
 from lemmata.language.printing.text import plain_name, slice_keys
 from lemmata.report.source import PRECEDENCE, Code
 
@@ -26,7 +26,8 @@ _CALLS = (
     "cos det eigenvalues exp expm inv log maximum pinv rank sin sqrtm "
     "binomial diag eye factorial grad iff implies invertible jacobian kron lambda_max lambda_min leaky_relu "
     "matrix_power minimum norm off_kinks ones orthogonal outer pd psd relu reshape sigma_max sigma_min sign "
-    "singular_values softmax sqrt symmetric total trace vec zeros"
+    "singular_values softmax sqrt symmetric total trace vec zeros "
+    "cocoercive convex differentiable lipschitz_continuous monotone project prox smooth strongly_convex subgradient"
 )
 _FUNCTIONS = {name: f"lm.{name}" for name in _CALLS.split()}
 _FUNCTIONS |= {"abs": "abs", "diagonal": "lm.diag", "p_norm": "lm.norm", "step": "lm.mask"}
@@ -51,6 +52,14 @@ def identifier(name: str) -> str:
     stem = "_".join("".join(c if f"a{c}".isidentifier() and c != "_" else " " for c in plain).split()) or "v"
     stem = unicodedata.normalize("NFKC", stem if stem.isidentifier() else f"v{stem}")
     return f"{stem}_" if stem in _RESERVED else stem
+
+
+def _terms_of(body: Node, x: Node) -> list[Node]:
+    """The unknown functions whose sum at x is the body. It is empty for any other body."""
+    if body.op is Op.ADD:
+        first, last = (_terms_of(arg, x) for arg in body.args)
+        return first + last if first and len(last) == 1 else []
+    return [body.args[0]] if body.op is Op.CALL and not body.data and body.args[1] is x else []
 
 
 class Writer:
@@ -98,6 +107,22 @@ class Writer:
             case Op.VAR:
                 kind = ("Real", "Vector", "Matrix", "Array")[min(len(args), 3)]
                 return self._declare(node, node.name, self._call(f"lm.{kind}", args, string(node.name)).text)
+            case Op.FUNCTION if not node.data.counted:
+                lengths = [self.code(each).text for each in args]
+                if node.data.is_set:
+                    return self._declare(
+                        node, node.name, f"lm.ConvexSet({', '.join([string(node.name), *lengths[:1]])})"
+                    )
+                if node.shape or not args:
+                    return self._declare(node, node.name, f"lm.Function({', '.join([string(node.name), *lengths])})")
+            case Op.CALL if is_unknown_function(args[0]) and not args[0].data.is_set:
+                return Code(f"{self.code(args[0])}{('', '.grad', '.hessian')[node.data]}({self.code(args[1])})")
+            case Op.CONTAINS:
+                return Code(f"{self.code(args[0])}.contains({self.code(args[1])})")
+            case Op.LAMBDA if terms := _terms_of(node.body, node.bound[0]):
+                return Code(" + ".join(self.code(each).text for each in terms), "sum")
+            case Op.RECURRENCE:
+                return self._binder("recurrence", node, node.body)
             case Op.MISFIT:
                 return Code(f"lm.misfit({string(node.data)})")
             case Op.NAMED:
@@ -145,6 +170,8 @@ class Writer:
                 )
             case ">=" | ">":
                 return self._infix(f" {key} ", "comparison", *operands)
+            case "minimizes":
+                return self._call("lm.minimizes", operands[: 2 if operands[2].key == "space" else 3])
             case "whole":
                 return self.code(operands[0])
             case "norm_power":
@@ -193,14 +220,19 @@ class Writer:
         return Code(f"lm.cases({', '.join(pairs if unmatched else [*pairs, f'otherwise={self.code(args[-1])}'])})")
 
     def _binder(self, function: str, binder: Node, body: Node) -> Code:
-        ends, [index] = [self.code(each).text for each in binder.unbound], binder.bound
-        outer, taken = self.names.get(index), {*self.names.values(), *self.reserved}
-        self.names[index] = name = self._unused(next((letter for letter in "ijklst" if letter not in taken), "i"))
+        ends = [self.code(each).text for each in binder.unbound]
+        outer = {each: self.names[each] for each in binder.bound if each in self.names}
+        for each in binder.bound:
+            letters = "ijklst" if each.data.integer else ["previous"]
+            taken = {*self.names.values(), *self.reserved}
+            self.names[each] = self._unused(next((letter for letter in letters if letter not in taken), letters[0]))
+        names = ", ".join(self.names[each] for each in binder.bound)
         try:
-            return Code(f"lm.{function}({', '.join(ends)}, lambda {name}: {self.code(body)})")
+            return Code(f"lm.{function}({', '.join(ends)}, lambda {names}: {self.code(body)})")
         finally:
-            del self.names[index]
-            self.names |= {index: outer} if outer else {}
+            for each in binder.bound:
+                del self.names[each]
+            self.names |= outer
 
     def _unused(self, stem: str) -> str:
         taken = {*self.names.values(), *self.reserved}

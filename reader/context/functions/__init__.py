@@ -1,0 +1,1 @@
+"""What a paper says of its unknown functions and convex sets, and which of that a relation may rest on."""

@@ -167,7 +167,7 @@ class Decision:
         contradictory: list[Sizes] = []
         with self.proofs.within_limits():
             contradictory += filter(self.proofs.prover.absurd_at, smallest(statement, 3) if self.proofs.enabled else [])
-        reason = "no point was found that meets the hypotheses"
+        reason = f"no {'function or set' if statement.functions else 'point'} was found that meets the hypotheses"
         if met := [record.at for record in records if record.samples]:
             reason = f"the hypotheses were met only at trivial sizes, {wording.listed(met[:6])}"
         if any(contradictory):

@@ -23,8 +23,8 @@ from lemmata.numeric.evaluate.floats import supports
 from lemmata.numeric.functions.search import example, search
 from lemmata.numeric.sample.sizes import smallest
 from lemmata.numeric.search.effort import SearchEffort
-from lemmata.numeric.search.findings import Findings, Plan, Tally
-from lemmata.symbolic.kernel.evaluate.judge import Outcome, judge
+from lemmata.numeric.search.findings import FAULTS, Findings, Plan, Tally
+from lemmata.symbolic.kernel.evaluate.judge import judge
 from lemmata.symbolic.kernel.evaluate.point import Point
 from lemmata.symbolic.kernel.evaluate.smt import ClockError
 from lemmata.symbolic.kernel.trivial import trivial
@@ -34,7 +34,6 @@ FLOOR = 10  # the samples that `tested` takes
 EXACT_FLOOR = 3  # the same, where each is an exact evaluation or a choice of sizes of its own
 MOST_OVERFLOW = 0.25  # of the samples
 MODEST_SIZES = 24  # in sum; past it, a point is too costly to construct just for a look
-_FAULTS = {Outcome.MISFIT: "misfit", Outcome.REFUTED: "refutation", Outcome.UNDEFINED: "undefined"}  # by precedence
 
 
 def plan_for(settings: Settings, effort: SearchEffort) -> Plan:
@@ -104,12 +103,12 @@ class Searches:
             own = {g: {x.name: written[g][x.name] for x in leaves} for g, leaves in groups.items()}
             point = Point.from_json(own | {"instances": written.get("instances", {})})
             judgement = judge(statement, point)
-            fault: dict[str, Any] = {_FAULTS[judgement.outcome]: point} if judgement.outcome in _FAULTS else {}
+            fault: dict[str, Any] = {FAULTS[judgement.outcome]: point} if judgement.outcome in FAULTS else {}
             self.add(name, Findings(examples=(point,) if judgement.met else (), **fault))
 
     def fault(self) -> Finding | None:
         """The finding for the gravest fault so far."""
-        for kind, (name, findings) in itertools.product(_FAULTS.values(), zip(self.names, self.found, strict=True)):
+        for kind, (name, findings) in itertools.product(FAULTS.values(), zip(self.names, self.found, strict=True)):
             if point := getattr(findings, kind):
                 finding = explain_fault(self.statement, point)
                 method = next((tally.method for tally in self.tallies() if tally.at == point.sizes), "exact")
@@ -187,6 +186,8 @@ class Searches:
         samples = f"{wording.counted(count, 'sample')} at {'other ' * bool(proved)}sizes that are not trivial"
         if count < floor:
             return f"{'only ' * bool(count)}{samples} met the hypotheses and could be evaluated, and it takes {floor}"
+        if statement.functions and not self.any_example():
+            return f"it held on {samples}, but the kernel confirmed no functions that meet the hypotheses"
         if overflowed > MOST_OVERFLOW * (count + overflowed):
             return f"it held on {samples}, but floats overflowed on more than {MOST_OVERFLOW:.0%} of those drawn"
         return ""

@@ -36,7 +36,7 @@ def half_space(parameter: Parameter, shape: tuple[Expr, ...]) -> Region:
 
 
 def ball(parameter: Parameter, shape: tuple[Expr, ...]) -> Region:
-    return Region(sets.ball(*shape, radius := parameter("r")), 0 < radius)
+    return Region(sets.ball(shape[0], radius := parameter("r")), 0 < radius)
 
 
 Exhibit = type[Template] | Callable[[Parameter, tuple[Expr, ...]], Region]
@@ -98,12 +98,13 @@ def _assumed(propositions: tuple[Node, ...]) -> Iterator[Node]:
 
 
 def choices(statement: Statement) -> Iterator[Choice]:
-    """First so that each exhibit of each unknown has a turn, and then the other combinations."""
+    """The plainest, then those that differ from it in one unknown, then in all, and then the others."""
     options = [_exhibits(statement, leaf) for leaf in statement.functions]
-    turns = range(max(map(len, options), default=1))
-    covering = [tuple(each[k % len(each)] for each in options) for k in turns]
-    others = (chosen for chosen in itertools.product(*options) if chosen not in covering)
-    return (dict(zip(statement.functions, chosen, strict=True)) for chosen in itertools.chain(covering, others))
+    plain, turns = tuple(each[0] for each in options), range(1, max(map(len, options), default=1))
+    single = [(*plain[:j], own[k], *plain[j + 1 :]) for k in turns for j, own in enumerate(options) if k < len(own)]
+    first = dict.fromkeys([plain, *single, *(tuple(own[k % len(own)] for own in options) for k in turns)])
+    others = (chosen for chosen in itertools.product(*options) if chosen not in first)
+    return (dict(zip(statement.functions, chosen, strict=True)) for chosen in itertools.chain(first, others))
 
 
 def constant(choice: Choice) -> Choice:

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 
 from lemmata.language.calculus import by_chain_rule
 from lemmata.language.core.binding import substitute
-from lemmata.language.core.construct import ONE, TRUE
+from lemmata.language.core.construct import ONE, TRUE, ZERO, const
 from lemmata.language.core.expr import Expr, Prop
-from lemmata.language.core.node import Node, Op, bare, dependents, is_unknown_function
+from lemmata.language.core.node import Node, Op, bare, dependents, is_unknown_function, walk
 from lemmata.language.functions.application import called
 from lemmata.language.functions.classes import length
-from lemmata.language.vocabulary.arrays import eye, ones, total, zeros
+from lemmata.language.vocabulary.arrays import diag, eye, ones, total
 from lemmata.language.vocabulary.entrywise import maximum
 from lemmata.language.vocabulary.folds import entries
 from lemmata.language.vocabulary.logic import pd
@@ -40,53 +40,80 @@ def _terms(body: Node, z: Node) -> Iterator[tuple[Expr, Node]]:
             yield factor, node
 
 
-def _is_one_norm(term: Node, z: Node) -> bool:
-    if term.key == "total":
-        term = term.args[1]
-    return term.args[1:] == {"abs": (z,), "p_norm": (z, ONE)}.get(term.key, ()) and bool(term.key)
-
-
-def minimiser(
-    f: Node, over: Node, z: Node, template_of: Callable[[Node], Template], lowered: Callable[[Node], Node]
-) -> Expr | None:
-    """It has no value where the formula does not apply. `z` is a new variable, shaped as the argument."""
-    shape, smooth, rough = Expr(z).shape, NOUGHT, list[tuple[Expr, Template]]()
-    unit, origin = (ones(*shape), zeros(*shape)) if shape else (Expr(ONE), NOUGHT)
-    if len(shape) > 1:
+def _centre(term: Node, z: Node, power: int) -> Expr | None:
+    """The c for which the term is the sum of the entries of |z − c| to this power, which is 1 or 2."""
+    operands = term.args[1:] if term.key else term.args
+    forms = {("abs", 1): (), ("p_norm", 1): (ONE,), ("norm_power", 2): (const(2),), (Op.POW, 2): (const(2),)}
+    if not operands or forms.get((term.key or term.op, power)) != operands[1:]:
         return None
-    for factor, term in _terms(called(f, z), z):
-        weight = Expr(lowered(factor.node))
-        plain_call = term.op is Op.CALL and is_unknown_function(term.args[0]) and term.args[1] is z and not term.data
-        if plain_call and not isinstance(template := template_of(term.args[0]), Quadratic | Ridge):
-            rough.append((weight, template))
-        elif _is_one_norm(term, z):
-            rough.append((weight, Kinked(lambda name, *_: unit if name == "w" else NOUGHT, shape)))
-        else:
-            smooth += weight * Expr(lowered(term))
-    gradient, conditions = by_chain_rule(smooth.node, z)
-    if rough[1:] or any(each is not TRUE for each in conditions) or z in dependence(gradient).nonlinear:
-        return None
+    if (u := operands[0]).op is Op.SUB and z in u.args and z not in walk([other := u.args[u.args[0] is z]]):
+        return Expr(other)
+    return NOUGHT if u is z else None
 
-    def slope(at: Expr) -> Expr:
-        return Expr(substitute(gradient, {z: at.node}))
 
-    r = -slope(origin)
-    if shape and not rough and over.key == "space":
-        hessian = entries(*shape, lambda j: slope(eye(*shape)[j]) + r)
-        return only_if(pd(hessian), inv(hessian) @ r)
-    h, spread = slope(unit) + r, entries(*shape, lambda j: j * j + 2) if shape else unit
-    diagonal = slope(spread) == h * spread - r if shape else ALWAYS
-    if rough:
-        [(weight, template)] = rough
-        free = template.resolvent(h / weight, r / weight)
-        on_a_line = shape[0] == 1 if shape else ALWAYS
-        return None if free is None else _within(over, only_if(diagonal & (0 < weight), free), on_a_line)
-    return _of_a_quadratic(over, h, r, diagonal)
+class Objective:
+    """A function of z, as ⟨h z, z⟩ / 2 − ⟨r, z⟩, the `rest` of its formula, and the `rough` functions in it."""
+
+    def __init__(self, f: Node, z: Node, template_of: Callable[[Node], Template], lowered: Callable[[Node], Node]):
+        self.z, self.shape = z, Expr(z).shape
+        self.unit = ones(*self.shape) if self.shape else Expr(ONE)
+        self.h, self.r, self.rest = NOUGHT, 0 * self.unit, NOUGHT
+        self.rough: list[tuple[Expr, Template]] = []
+        for factor, term in _terms(called(f, z), z):
+            weight, op, args = Expr(lowered(factor.node)), term.op, term.args
+            is_call = op is Op.CALL and is_unknown_function(args[0]) and args[1] is z and not term.data
+            template = template_of(args[0]) if is_call else None
+            if isinstance(template, Quadratic):
+                self.h, self.r = self.h + weight * template.a, self.r - weight * template.b
+            elif template and not isinstance(template, Ridge):
+                self.rough.append((weight, template))
+            elif (c := _centre(term, z, 2)) is not None:
+                self.h, self.r = self.h + 2 * weight, self.r + 2 * weight * Expr(lowered(c.node))
+            elif (c := _centre(term, z, 1)) is not None:
+                self.rough.append((weight, self._distance_from(Expr(lowered(c.node)))))
+            else:
+                self.rest += weight * Expr(lowered(term))
+
+    def _distance_from(self, centre: Expr) -> Template:
+        return Kinked(lambda name, *_: {"w": self.unit, "c": centre}.get(name, NOUGHT), self.shape)
+
+    def _rest_slope(self) -> Callable[[Expr], Expr] | None:
+        """The gradient of `rest`, if it is affine."""
+        gradient, conditions = by_chain_rule(self.rest.node, self.z)
+        powers = (node for node in walk([gradient]) if node.op is Op.POW and node.args[1] is ONE and not node.loose)
+        gradient = substitute(gradient, {node: node.args[0] for node in powers})
+        if any(each is not TRUE for each in conditions) or self.z in dependence(gradient).nonlinear:
+            return None
+        return lambda at: Expr(substitute(gradient, {self.z: at.node}))
+
+    def minimiser(self, over: Node) -> Expr | None:
+        """It has no value where the formula does not apply."""
+        h, r, diagonal, shape = self.h, self.r, ALWAYS, self.shape
+        if self.rough[1:] or shape[1:]:
+            return None
+        if self.rest.node is not ZERO:
+            if not (slope := self._rest_slope()):
+                return None
+            at_0 = slope(0 * self.unit)
+            r, bend = r - at_0, slope(self.unit) - at_0
+            if shape and not self.rough and over.key == "space":
+                hessian = entries(*shape, lambda j: slope(eye(*shape)[j]) - at_0) + diag(h * self.unit)
+                return only_if(pd(hessian), inv(hessian) @ r)
+            if shape:
+                spread = entries(*shape, lambda j: j * j + 2)
+                diagonal = slope(spread) == bend * spread + at_0
+            h += bend
+        if not self.rough:
+            return _of_a_quadratic(over, h, r, diagonal)
+        [(weight, template)] = self.rough
+        if (free := template.resolvent(h / weight, r / weight)) is None:
+            return None
+        return _within(over, only_if(diagonal & (0 < weight), free), shape[0] == 1 if shape else ALWAYS)
 
 
 def _of_a_quadratic(over: Node, h: Expr, r: Expr, diagonal: Prop) -> Expr:
     """On a bounded set the curvature may be 0: any point far enough along r has the same projection."""
-    isotropic = h == total(h) / h.shape[0] if h.ndim else ALWAYS
+    isotropic = h == total(h) / h.shape[0] * ones(*h.shape) if h.ndim else ALWAYS
     if over.key in ("ball", "box"):
         first, last = map(Expr, over.args[1:])
         least = length(r) / last if over.key == "ball" else abs(r) / (abs(first) + abs(last) + 1)

@@ -5,43 +5,54 @@ from __future__ import annotations
 import contextlib
 import functools
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from lemmata.language.core.errors import LimitError
 from lemmata.language.statement import Statement
 from lemmata.numeric.functions import gallery
 from lemmata.numeric.functions.surrogate import Surrogate
-from lemmata.numeric.functions.witness import lifted
-from lemmata.numeric.sample import points
+from lemmata.numeric.functions.templates import NO_FORMULA
+from lemmata.numeric.functions.witness import centred, lifted
+from lemmata.numeric.sample import descent, points
 from lemmata.numeric.sample.checker import MOST_DOUBTS
-from lemmata.numeric.search import run
+from lemmata.numeric.sample.cost import SECOND
+from lemmata.numeric.sample.sizes import smallest
+from lemmata.numeric.search import optimise, run, sampling, solving
 from lemmata.numeric.search.effort import SearchEffort
-from lemmata.numeric.search.findings import Doubt, Findings, Plan
+from lemmata.numeric.search.findings import FAULTS, Doubt, Findings, Plan
+from lemmata.numeric.search.shrink import shrink
+from lemmata.numeric.search.state import Search
 from lemmata.symbolic.kernel.evaluate.judge import Judgement, Outcome, judge, misfits_by_sizes
 from lemmata.symbolic.kernel.evaluate.numbers import Missing
 from lemmata.symbolic.kernel.evaluate.point import Point
 
 _FOR_AN_EXAMPLE = 4  # choices from the gallery
-_FAULTS = {Outcome.MISFIT: "misfit", Outcome.REFUTED: "refutation", Outcome.UNDEFINED: "undefined"}
+_MOST_CHOICES = 40
+_OPEN = (Outcome.MET, Outcome.UNDECIDED)
 
 
 @functools.lru_cache(maxsize=64)
-def _surrogate(statement: Statement, hints: str, *choice: Any) -> Surrogate:
+def _surrogate(statement: Statement, hints: str, choice: Any) -> Surrogate:
     """`hints` only keeps apart statements that are otherwise equal."""
     return Surrogate(statement, dict(choice))
 
 
-def _surrogates(statement: Statement, choices: Iterator[gallery.Choice], count: int) -> Iterator[Surrogate]:
-    return (_surrogate(statement, repr(statement.hints), *each.items()) for each in itertools.islice(choices, count))
+def _surrogates(statement: Statement, choices: Iterable[gallery.Choice]) -> Iterator[Surrogate]:
+    """The first, and those in which floats can find each minimiser."""
+    made = (_surrogate(statement, repr(statement.hints), tuple(each.items())) for each in choices)
+    return (each for k, each in enumerate(itertools.islice(made, _MOST_CHOICES)) if not k or each.closed_forms)
 
 
 def _judged(surrogate: Surrogate, point: Point, *, conclusion: bool = True) -> tuple[Point, Judgement]:
+    """The point of the original statement, and what the kernel says of it."""
     try:
         point = lifted(surrogate, point)
-    except Missing as missing:
-        return point, Judgement(Outcome.UNMET, missing.reason)
+    except (Missing, LimitError) as error:
+        return point, Judgement(Outcome.UNDECIDED, str(error))
     return point, judge(surrogate.original, point, conclusion=conclusion)
 
 
@@ -51,61 +62,123 @@ def example(statement: Statement, sizes: Mapping[str, int] | None = None, seed: 
         return points.example(statement, sizes, seed)
     first, *others = itertools.islice(gallery.choices(statement), _FOR_AN_EXAMPLE)
     choices = [first, *[gallery.constant(first)] * (gallery.constant(first) != first), *others]
-    for surrogate in _surrogates(statement, iter(choices), len(choices)):
-        with contextlib.suppress(LimitError):
-            if found := points.example(surrogate.statement, sizes, seed):
-                point, judgement = _judged(surrogate, found, conclusion=False)
-                if judgement.met:
-                    return point
+    for at in [*smallest(statement, 1), *smallest(statement, 1, nontrivial=True)] if sizes is None else [sizes]:
+        for surrogate in _surrogates(statement, choices):
+            with contextlib.suppress(LimitError):
+                if found := points.example(surrogate.statement, at, seed):
+                    point, judgement = _judged(surrogate, found, conclusion=False)
+                    if judgement.met:
+                        return point
     return None
 
 
+def _sample(search: Search) -> None:
+    for strategy in (sampling.suspects, sampling.small_sizes, sampling.exact_points, solving.hard_hypotheses):
+        if not search.checker.finished:
+            strategy(search)
+
+
+def _descend(search: Search, *, nontrivial: bool = False) -> None:
+    """At the smallest sizes, where a witness is short and z3 can decide its classes."""
+    able = (each for each in search.visited if each.candidates and 0 < each.layout.width <= descent.MOST_UNKNOWNS)
+    chosen = [each for each in able if search.nontrivial(each) or not nontrivial][:1]
+    parts, work = search.inequalities[:3], search.effort.optimising * SECOND / 5
+    methods = (functools.partial(optimise.minimise, part=part, work=work / len(parts), iterations=14) for part in parts)
+    search.each(chosen if work else [], *methods)
+
+
+# Each round gives every choice from the gallery a turn, until this share of the work is spent.
+_ROUNDS: list[tuple[Callable[[Search], None], float]] = [
+    (_descend, 0.8),
+    (sampling.wide_sizes, 0.9),
+    (functools.partial(_descend, nontrivial=True), 1),
+    (optimise.inequalities, 0.5),
+]
+
+
 def _share(effort: SearchEffort) -> SearchEffort:
-    """For one choice from the gallery. A witness is of use only in the few dimensions that z3 can decide."""
+    """For one choice from the gallery."""
     return replace(
         effort,
-        small_sizes=min(effort.small_sizes, 6),
+        small_sizes=min(effort.small_sizes, 5),
+        thorough_sizes=min(effort.thorough_sizes, 2),
         wide_sizes=effort.wide_sizes // 4,
         solver_sizes=effort.solver_sizes // 2,
-        least_samples=effort.least_samples // 4,
-        first_size=effort.first_size / 4,
-        sampling=effort.sampling / 2,
-        exact=effort.exact / 2,
-        exact_only=effort.exact_only / 2,
-        shrinking=max(effort.shrinking / 2, 0.5),
+        sampling=min(effort.sampling, max(effort.sampling / 3, 0.01)),
+        exact=effort.exact / 3,
+        exact_only=min(effort.exact_only, max(effort.exact_only / 3, 0.3)),
+        rechecks=effort.rechecks / 2,
+        shrinking=max(effort.shrinking / 2, 0.5),  # z3 needs short numbers, even if nobody reads them
     )
 
 
+class _GallerySearch:
+    """The searches of one statement's surrogates, and what the kernel has made of the points that they propose."""
+
+    def __init__(self, statement: Statement, plan: Plan) -> None:
+        self.statement, self.plan = statement, plan
+        self.searches: dict[Surrogate, Search] = {}
+        self.faults: dict[str, Point] = {}
+        self.doubts: list[Doubt] = []
+
+    def goes_on(self, share: float) -> bool:
+        spent = sum(each.budget.total - each.budget.left for each in self.searches.values())
+        return self.faults.keys() <= {"undefined"} and spent <= share * self.plan.effort.gallery * SECOND
+
+    def run(self) -> Findings:
+        alone = not self.statement.functions
+        plan = self.plan if alone else replace(self.plan, effort=_share(self.plan.effort))
+        for surrogate in _surrogates(self.statement, gallery.choices(self.statement)):
+            self.searches[surrogate] = Search(surrogate.statement, plan)
+            self.turn(surrogate, *run.STRATEGIES if alone else [_sample])
+            if not self.goes_on(0.6 if plan.effort.optimising else 1):
+                break
+        for strategy, share in [] if alone else _ROUNDS:
+            for surrogate in itertools.takewhile(lambda _: self.goes_on(share), self.searches):  # noqa: B023
+                self.turn(surrogate, strategy)
+        found = [*map(run.findings, self.searches.values())]
+        faults: dict[str, Any] = self.faults
+        return Findings(
+            tallies=tuple(tally for each in found for tally in each.tallies),
+            doubts=() if "refutation" in faults else tuple(self.doubts[:MOST_DOUBTS]),
+            limits=found[0].limits,
+            **faults,
+        )
+
+    def turn(self, surrogate: Surrogate, *strategies: Callable[[Search], None]) -> None:
+        search = self.searches[surrogate]
+        found, doubts = search.checker.found, search.checker.doubts
+        known, doubted = {*found, *[Outcome.UNDEFINED] * ("undefined" in self.faults)}, len(doubts)
+        for strategy in strategies:
+            if not search.checker.finished:
+                strategy(search)
+        if Outcome.MISFIT in found and misfits_by_sizes(self.statement, found[Outcome.MISFIT].sizes):
+            self.faults["misfit"] = Point(found[Outcome.MISFIT].sizes)
+        elif new := next((outcome for outcome in FAULTS if outcome in found.keys() - known), None):
+            shrink(search)
+            moved = centred(surrogate, found[new])
+            self.submit(surrogate, moved if moved and judge(search.statement, moved).outcome is new else found[new])
+        for point, _ in doubts[doubted:]:
+            self.submit(surrogate, point)
+
+    def submit(self, surrogate: Surrogate, proposal: Point) -> None:
+        point, judgement = _judged(surrogate, proposal)
+        if judgement.outcome in FAULTS:
+            self.faults.setdefault(FAULTS[judgement.outcome], point)
+        elif judgement.outcome in _OPEN and judge(surrogate.statement, proposal).reason != NO_FORMULA:
+            self.doubts.append(Doubt(point, judgement.reason))
+
+
+@np.errstate(all="ignore")
 def search(statement: Statement, plan: Plan) -> Findings:
+    """The gallery comes first, since a formula is easier to read than a table. A glance leaves out the worst case."""
     if not statement.has_functions:
         return run.search(statement, plan)
-    plan, total = replace(plan, effort=_share(plan.effort), shrink=True), Findings()
-    for surrogate in _surrogates(statement, gallery.choices(statement), plan.effort.gallery):
-        total = _with(total, surrogate, run.search(surrogate.statement, plan))
-        if total.refutation or total.misfit:
-            return replace(total, doubts=())
-    return total
+    found = _GallerySearch(statement, plan).run()
+    if found.refutation or found.misfit or not plan.effort.thorough_sizes:
+        return found
+    from lemmata.numeric.functions.worst_case import worst_case  # it loads SciPy
 
-
-def _with(total: Findings, surrogate: Surrogate, found: Findings) -> Findings:
-    """The findings so far, and what the kernel makes of those about one more surrogate."""
-    faults: dict[str, Any] = {}
-    doubts = [*total.doubts]
-    if found.misfit and misfits_by_sizes(surrogate.original, found.misfit.sizes):
-        return replace(total, misfit=Point(found.misfit.sizes))
-    suspects = [found.misfit, found.refutation, None if total.undefined else found.undefined]
-    for suspect in filter(None, [*suspects, *(doubt.point for doubt in found.doubts)]):
-        point, judgement = _judged(surrogate, suspect)
-        if judgement.outcome in _FAULTS:
-            faults.setdefault(_FAULTS[judgement.outcome], point)
-        elif judgement.outcome in (Outcome.MET, Outcome.UNDECIDED):
-            doubts.append(Doubt(point, judgement.reason))
-        if "refutation" in faults:
-            break
-    return replace(
-        total,
-        tallies=(*total.tallies, *found.tallies),
-        doubts=tuple(doubts[:MOST_DOUBTS]),
-        limits=tuple(dict.fromkeys([*total.limits, *found.limits])),
-        **faults,
-    )
+    worst = worst_case(statement, plan)
+    doubts = () if worst.refutation else (*worst.doubts, *found.doubts)
+    return replace(found, refutation=worst.refutation, tallies=(*found.tallies, *worst.tallies), doubts=doubts)

@@ -13,21 +13,22 @@ from weakref import WeakKeyDictionary
 
 from lemmata.language.conditions import to_have_value
 from lemmata.language.core.binding import bind, instantiate, opened, rebuild, substitute
-from lemmata.language.core.construct import TRUE, all_of, const, make
+from lemmata.language.core.construct import ONE, TRUE, all_of, const, make
 from lemmata.language.core.expr import Expr, Prop, name_as
-from lemmata.language.core.node import BINDS, Kind, Node, Op, is_unknown_function, walk
+from lemmata.language.core.node import BINDS, Kind, Node, Op, is_unknown_function, unwrap, walk
 from lemmata.language.functions.application import abstraction, like_argument
 from lemmata.language.functions.terms import containing
 from lemmata.language.statement import Statement
 from lemmata.language.vocabulary.arrays import ones
+from lemmata.language.vocabulary.folds import cases
 from lemmata.language.vocabulary.logic import forall
 from lemmata.numeric.functions import gallery, iterates
-from lemmata.numeric.functions.minimisers import minimiser
+from lemmata.numeric.functions.minimisers import Objective
 from lemmata.numeric.functions.templates import Quadratic, Template, only_if
 from lemmata.symbolic.kernel.evaluate.exact import nested
 
-_SCALES = (1000, -1000, Fraction(1, 64), 0)  # of the points at which floats try a `forall`, beside the sampler's own
-_MOST_PROBES = 50
+_FAR = 1000
+_MOST_PROBES = 12
 
 
 class Surrogate:
@@ -36,6 +37,7 @@ class Surrogate:
     def __init__(self, original: Statement, choice: gallery.Choice) -> None:
         self.original, self.choice = original, choice
         self.instances: dict[Node, str] = {}
+        self.closed_forms = True  # of every minimiser
         self._done: dict[Node, Node] = {}
         self._numbers = itertools.count()
         self._landmarks: list[Expr] = []
@@ -53,9 +55,11 @@ class Surrogate:
                 self._landmarks += self.template(leaf).landmarks
         *given, then = (substitute(each, sets) if sets else each for each in (*original.given, original.then))
         given = [*domains, *(self.proposition(each, True) for each in given)]
-        given += [*iterates.advice(given), *(make(Op.LE, size, size) for size in original.sizes)]
-        given = [each for each in dict.fromkeys(given) if each is not TRUE]
-        self.statement = Statement(tuple(given), self.proposition(then, False), original.hints)
+        given, then, self.iterates = iterates.solved(given, self.proposition(then, False))
+        given += [make(Op.LE, size, size) for size in original.sizes]  # so that none is lost
+        self.statement = Statement(
+            tuple(each for each in dict.fromkeys(given) if each is not TRUE), then, original.hints
+        )
 
     def _of_each_member(self, family: Node, count: Expr) -> Node:
         return forall(0, count - 1, lambda i: self.template(make(Op.MEMBER, family, i.node)).domain).node
@@ -65,7 +69,8 @@ class Surrogate:
         leaf, at = (f.args[0], (Expr(self.term(f.args[1])),)) if f.op is Op.MEMBER else (f, ())
         exhibit = self.choice[leaf]
         assert isinstance(exhibit, type)
-        return exhibit(lambda name, *shape: gallery.variable(leaf, name, *shape)[at], *gallery.axes(leaf)[1:])
+        template: Template = exhibit(lambda *own: gallery.variable(leaf, *own)[at], *gallery.axes(leaf)[1:])
+        return template
 
     def _variable(self, name: str, shape: tuple[Node, ...]) -> Node:
         return make(Op.VAR, *shape, data=f"{name} {next(self._numbers)}")
@@ -106,21 +111,24 @@ class Surrogate:
 
     def _kept(self, quantifier: Node, wanted: bool) -> Node:
         [x], body = opened(quantifier)
-        body = self.proposition(body, wanted, quantified=True)
+        body = _as_bound(self.proposition(body, wanted, quantified=True))
         return bind(Op.FORALL_REAL, [], [x], body) if x.data.level in body.loose else body
 
     def _probes(self, quantifier: Node) -> Iterator[Node]:
-        """Instances far out and at the landmarks, which spare z3 the parameters that fail only there."""
+        """Instances at the landmarks and far out, which spare z3 the parameters that fail only there."""
+        binders = nested(quantifier)
 
         def points(shape: tuple[Node, ...]) -> list[Node]:
-            unit = ones(*map(Expr, shape)) if shape else 1
-            own = [each.node for each in self._landmarks if each.node.shape == shape]
-            return [*own, *((Expr(const(scale)) * unit).node for scale in _SCALES)]
+            unit = ones(*map(Expr, shape)) if shape else Expr(ONE)
+            own = [each for each in self._landmarks if each.node.shape == shape]
+            return [each.node for each in (*own, _FAR * unit, -_FAR * unit)]
 
-        binders = nested(quantifier)
         if not any(node.op is Op.FORALL_REAL for node in walk([binders[-1].body])):
             grid = itertools.product(*(points(binder.bound[0].shape) for binder in binders))
-            yield from (functools.reduce(instantiate, at, quantifier) for at in itertools.islice(grid, _MOST_PROBES))
+            distinct = (at for at in grid if len(set(at)) == len(at))
+            yield from (
+                functools.reduce(instantiate, at, quantifier) for at in itertools.islice(distinct, _MOST_PROBES)
+            )
 
     def _sufficient(self, node: Node) -> Prop | None:
         """A condition on the parameters that makes a defined proposition true."""
@@ -143,12 +151,13 @@ class Surrogate:
             return unconstrained
         least = self._minimiser(f, over)
         if unconstrained is None:
+            self.closed_forms &= least is not None
             return None if least is None else x == least
         inside = unconstrained & Prop(self.term(containing(over, x.node)))
         return inside if least is None or not isinstance(self.template(f), Quadratic) else x == least
 
     def _minimiser(self, f: Node, over: Node) -> Expr | None:
-        least = minimiser(f, self.term(over), self._variable("argument", f.shape), self.template, self.term)
+        least = Objective(f, self._variable("argument", f.shape), self.template, self.term).minimiser(self.term(over))
         return None if least is None else Expr(self.term(least.node))
 
     def term(self, root: Node) -> Node:
@@ -171,6 +180,7 @@ class Surrogate:
             return abstraction(node.shape, self.template(node).value)
         if op is Op.ARGMIN:
             least = self._minimiser(*args)
+            self.closed_forms &= least is not None
             return make(op, *map(self.term, args)) if least is None else least.node
         if _on_functions(node) and node.kind is not Kind.FUNCTION:
             return self.term(args[0])
@@ -184,8 +194,17 @@ class Surrogate:
                 return template.value(x).node
             if (formula := template.derivative(x, order)) is not None:
                 exists = template.differentiable(x, order)
-                return (only_if(exists, formula) if op is Op.CALL else exists).node
+                return (only_if(exists, formula, "a kink") if op is Op.CALL else exists).node
         return rebuild(node, operands)
+
+
+def _as_bound(proposition: Node) -> Node:
+    """An implication of a ≤ b as one comparison, which the sampler meets through b and not by breaking the premise."""
+    if proposition.op is Op.OR and len(proposition.args) == 2 and (bound := unwrap(proposition.args[1])).op is Op.LE:
+        a, b = map(Expr, bound.args)
+        if not a.ndim and not b.ndim:
+            return (cases((Prop(proposition.args[0]), b), otherwise=a) <= b).node
+    return proposition
 
 
 def _on_functions(node: Node) -> bool:

@@ -16,16 +16,17 @@ from lemmata.language.vocabulary.folds import cases
 
 Parameter = Callable[..., Expr]  # takes a name and a shape
 ALWAYS, NEVER, NOUGHT = Prop(TRUE), Prop(FALSE), Expr(ZERO)
+NO_FORMULA = "the gallery has no formula there"
 
 
 def clip(x: Expr, bound: Expr) -> Expr:
     return minimum(maximum(x, -bound), bound)
 
 
-def only_if(condition: Prop, result: Expr) -> Expr:
+def only_if(condition: Prop, result: Expr, reason: str = NO_FORMULA) -> Expr:
     if condition.node is TRUE:
         return result
-    return Expr(make(Op.NEEDS, result.node, condition.node, data="the gallery has no formula there"))
+    return Expr(make(Op.NEEDS, result.node, condition.node, data=reason))
 
 
 class Template:
@@ -136,6 +137,10 @@ class Separable(Template):
 class Quadratic(Separable):
     entrywise = "ab"
 
+    def declare(self, parameter: Parameter) -> None:
+        super().declare(parameter)
+        self.landmarks = (-self.b / (self.a + 1 - mask(abs(self.a))),)  # the vertex, where there is one
+
     def terms(self, x: Expr) -> Expr:
         return self.a * x**2 / 2 + self.b * x
 
@@ -223,6 +228,10 @@ class Kinked(Separable):
     entrywise = "abcw"
     w: Expr
 
+    def declare(self, parameter: Parameter) -> None:
+        super().declare(parameter)
+        self.domain = 0 < abs(self.w)
+
     def terms(self, x: Expr) -> Expr:
         u = x - self.c
         return self.a * u**2 / 2 + self.w * abs(u) + self.b * u
@@ -288,6 +297,10 @@ class Jump(Separable):
     entrywise = "abcw"
     w: Expr
 
+    def declare(self, parameter: Parameter) -> None:
+        super().declare(parameter)
+        self.domain = 0 < abs(self.w)
+
     def terms(self, x: Expr) -> Expr:
         return self.a * (x - self.c) ** 2 / 2 + self.b * (x - self.c) + self.w * mask(x - self.c)
 
@@ -339,6 +352,7 @@ class MaxAffine(Template):
         self.u, self.v, self.c = (parameter(name, *self.shape) for name in "uvc")
         self.s, self.t, self.constant = map(parameter, "ste")
         self.landmarks = (self.c,)
+        self.domain = 0 < minimum(*map(length, (self.u, self.v, self.u - self.v)))
 
     def pieces(self, x: Expr) -> tuple[Expr, Expr]:
         return inner(self.u, x - self.c) + self.s, inner(self.v, x - self.c) + self.t

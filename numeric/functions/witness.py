@@ -11,13 +11,17 @@ from lemmata.language.core.construct import ONE, ZERO, const, make
 from lemmata.language.core.expr import DEFINED, Expr, expr, value
 from lemmata.language.core.node import Kind, Node, Op, walk
 from lemmata.language.functions.application import abstraction
+from lemmata.language.statement import Statement
 from lemmata.numeric.functions import gallery
 from lemmata.numeric.functions.surrogate import Surrogate
 from lemmata.numeric.sample.admissible import static_value
 from lemmata.symbolic.kernel.evaluate import numbers
+from lemmata.symbolic.kernel.evaluate.exact import Exact
 from lemmata.symbolic.kernel.evaluate.interpreter import Value, entrywise
 from lemmata.symbolic.kernel.evaluate.judge import Evaluator
 from lemmata.symbolic.kernel.evaluate.point import Point
+
+_PLACES = ("c of ", "lo of ", "hi of ", "instance of ", "free rows of ")  # the surrogate's variables that are points
 
 
 def lifted(surrogate: Surrogate, point: Point) -> Point:
@@ -25,13 +29,16 @@ def lifted(surrogate: Surrogate, point: Point) -> Point:
     evaluate, original = Evaluator(Point(point.sizes)), surrogate.original
 
     def value_of(variable: Node) -> Value:
-        shape = evaluate.shape(variable)
-        return point.values.get(variable.name, np.zeros(shape, dtype=object)[()])
+        if variable in surrogate.iterates:
+            term = surrogate.iterates[variable]
+            own = {leaf.name: value_of(leaf) for leaf in Statement((), term).variables}
+            return Exact(point.having(values=own), algebraic=True).known(term)
+        return point.values.get(variable.name, np.zeros(evaluate.shape(variable), dtype=object)[()])
 
     def formula(leaf: Node, *member: int) -> Node:
         def parameter(name: str, *shape: Expr) -> Expr:
             found = entrywise(_fraction, value_of(gallery.variable(leaf, name, *shape).node))
-            return expr(np.asarray(found, dtype=object)[(*member, ...)])
+            return expr(found[member] if member else found)
 
         exhibit = surrogate.choice[leaf]
         shape, output = (tuple(expr(evaluate(n.node)) for n in each) for each in gallery.axes(leaf)[1:])
@@ -49,6 +56,17 @@ def lifted(surrogate: Surrogate, point: Point) -> Point:
         functions={leaf.name: formulas(leaf) for leaf in original.functions},
         instances={name: point.values[x.name] for x, name in surrogate.instances.items() if x.name in point.values},
     )
+
+
+def centred(surrogate: Surrogate, point: Point) -> Point | None:
+    """The point of the surrogate, moved so that the first function's centre is the origin."""
+    centres = (x for name, x in point.values.items() if name.startswith("c of ") and np.ndim(x) < 2)
+    if (centre := next(centres, None)) is None or not np.any(centre != 0):
+        return None
+    own = {leaf.name for leaf in surrogate.original.variables} if np.ndim(centre) else set()
+    places = [name for name in point.values if name in own or name.startswith(_PLACES)]
+    moved = {name: point.values[name] for name in places if np.shape(point.values[name])[-1:] == np.shape(centre)}
+    return point.having(values={**point.values, **{name: x - centre for name, x in moved.items()}})
 
 
 def _fraction(x: numbers.Number) -> Fraction:

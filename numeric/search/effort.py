@@ -22,4 +22,4 @@ class SearchEffort:
     optimising: float = 0.15
     optimise_everywhere: bool = False  # at every size, and among points with a symmetry
     shrinking: float = 2
-    gallery: int = 10  # how many choices of particular functions and sets to try for the unknown ones
+    gallery: float = 4  # for all the particular functions and sets that are tried in place of unknown ones

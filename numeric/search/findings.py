@@ -6,7 +6,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from lemmata.numeric.search.effort import SearchEffort
+from lemmata.symbolic.kernel.evaluate.judge import Outcome
 from lemmata.symbolic.kernel.evaluate.point import Point
+
+# The field of `Findings` for each kind of fault, the gravest first.
+FAULTS = {Outcome.MISFIT: "misfit", Outcome.REFUTED: "refutation", Outcome.UNDEFINED: "undefined"}
 
 
 @dataclass(frozen=True)

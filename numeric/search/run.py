@@ -41,6 +41,10 @@ def search(statement: Statement, plan: Plan) -> Findings:
             strategy(state)
     if plan.shrink:
         shrink(state)
+    return findings(state)
+
+
+def findings(state: Search) -> Findings:
     found, samplers = state.checker.found, [each for each in state.samplers.values() if each]
     # Float samples of an equation count only after the kernel has confirmed one at sizes that are not trivial.
     floats_confirmed = not state.analysis.equations or state.confirmed

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from lemmata.language.core.binding import substitute
-from lemmata.language.core.construct import const
+from lemmata.language.core.construct import const, make
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.expr import value
-from lemmata.language.core.node import Node, Op
+from lemmata.language.core.node import Node, Op, walk
 from lemmata.language.functions.terms import ConvexSet, Function
-from lemmata.language.printing.latex import names_in
+from lemmata.language.printing.latex import is_own_name
 from lemmata.language.statement import UNKNOWNS, Statement
 from lemmata.symbolic.kernel.evaluate.interpreter import entrywise
 from lemmata.symbolic.kernel.evaluate.linalg import is_rational
@@ -43,7 +43,7 @@ def point_for(statement: Statement, given: Mapping[str, Any], ignored: Collectio
     instances = _instances(statement, kinds.get("instances", {}))
 
     shapes = [(f.args, _lengths(functions[f.name])) for f in statement.functions if f.name in functions]
-    shapes += [(v.shape, np.shape(values.get(v.name))) for v in statement.variables]
+    shapes += [(v.shape, np.shape(values.get(v.name, 0))) for v in statement.variables]
     shapes += [(law.shape, np.shape(laws[law.name].points)[1:]) for law in statement.laws if law.name in laws]
     pairs = (pair for shape, lengths in shapes for pair in zip(shape, lengths, strict=False))
     sizes = {n.name: length for n, length in pairs if n.op is Op.SIZE}
@@ -111,10 +111,7 @@ def _closed(leaf: Node, given: Any, point: Point) -> Any:
         return [_closed(leaf, each, point) for each in given] if isinstance(given, list) else given
     if given.op is Op.MISFIT:
         raise SpecError(f"the formula of {leaf.name} is ill-formed: {given.data}")
-    formula = ConvexSet.of(given).for_shape(leaf.shape).node
-    while named := names_in([formula]):
-        formula = substitute(formula, {named[0]: named[0].args[0]})
-    numbers = {}
+    formula, numbers = _written_out(ConvexSet.of(given).for_shape(leaf.shape).node), {}
     for unknown in Statement((), formula).leaves:
         if unknown.op is Op.SIZE and type(point.sizes.get(unknown.name)) is int:
             numbers[unknown] = const(point.sizes[unknown.name])
@@ -125,3 +122,11 @@ def _closed(leaf: Node, given: Any, point: Point) -> Any:
     if (formula := substitute(formula, numbers)).op is Op.MISFIT:
         raise SpecError(f"the formula of {leaf.name} is ill-formed at these sizes: {formula.data}")
     return formula
+
+
+def _written_out(formula: Node) -> Node:
+    done: dict[Node, Node] = {}
+    for node in walk([formula]):
+        args = [done[arg] for arg in node.args]
+        done[node] = args[0] if is_own_name(node) else make(node.op, *args, data=node.data)
+    return done[formula]

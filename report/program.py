@@ -107,13 +107,13 @@ def _connective(source: Source, node: Node) -> Code:
     return Code(f" {node.op} ".join(parts) or str(node.op is Op.AND), node.op)
 
 
-def _zeros(source: Source, node: Node) -> Code:
+def zeros(source: Source, node: Node) -> Code:
     """In the shape of the node."""
     lengths = [source.code(n) for n in node.shape]
-    zeros = f"sp.zeros({', '.join([*(n.text for n in lengths[-2:]), '1'][:2])})" if lengths else "0"
+    code = f"sp.zeros({', '.join([*(n.text for n in lengths[-2:]), '1'][:2])})" if lengths else "0"
     for n in reversed(lengths[:-2]):
-        zeros = f"[{zeros}] * {n:unary}"
-    return Code(zeros, "product" if lengths[2:] else "atom")
+        code = f"[{code}] * {n:unary}"
+    return Code(code, "product" if lengths[2:] else "atom")
 
 
 def _over_range(source: Source, node: Node) -> Code:
@@ -125,10 +125,10 @@ def _over_range(source: Source, node: Node) -> Code:
     if not node.shape:
         return Code(f"{ {Op.SUM: 'sum', Op.PRODUCT: 'sp.prod', Op.FORALL: 'all'}[node.op] }({terms})")
     if node.op is Op.SUM:
-        return Code(f"fold(lambda a, b: a + b, [{_zeros(source, node)}, *({terms})])")
+        return Code(f"fold(lambda a, b: a + b, [{zeros(source, node)}, *({terms})])")
     if len(node.shape) == 2:
         return Code(f"sp.prod(({terms}), sp.eye({source.code(node.shape[0])}))")
-    return Code(f"fold(lambda a, b: a * b, [each(lambda _: 1, {_zeros(source, node)}), *({terms})])")
+    return Code(f"fold(lambda a, b: a * b, [each(lambda _: 1, {zeros(source, node)}), *({terms})])")
 
 
 def _entries(source: Source, node: Node) -> Code:
@@ -151,7 +151,33 @@ def _recurrence(source: Source, node: Node) -> Code:
 
 
 def _over_regions(source: Source, node: Node) -> Code:
-    return Code(f"{node.op}({source.function(node, *node.args)}, {_zeros(source, *node.bound)})")
+    return Code(f"{node.op}({source.function(node, node.args[0], node.body)}, {zeros(source, *node.bound)})")
+
+
+def _lambda(source: Source, node: Node) -> Code:
+    function = source.function(node, node.args[0], node.body)
+    return Code(function) if function.isidentifier() else Code(function, "if")
+
+
+def _derived(source: Source, f: Node, order: int) -> Code:
+    """A derivative of a formula, as a function."""
+    return Code(f"lambda _: slope_of({_derived(source, f, order - 1)}, _)", "if") if order else source.code(f)
+
+
+def _call(source: Source, node: Node) -> Code:
+    f, x = _derived(source, node.args[0], max(node.data - 1, 0)), source.code(node.args[1])
+    return Code(f"slope_of({f}, {x})" if node.data else f"{f:atom}({x})")
+
+
+def _differentiable(source: Source, node: Node) -> Code:
+    f, x = node.args
+    parts = (f"slopes({_derived(source, f, order)}, {source.code(x)}) is not None" for order in range(node.data))
+    return Code(" and ".join(parts), "and")
+
+
+def _argmin(source: Source, node: Node) -> Code:
+    f, over = map(source.code, node.args)
+    return Code(f"least({f}, {over}, {zeros(source, node)})")
 
 
 # What SymPy can do to symbols: the operations that make polynomials, and those that it can differentiate as well.
@@ -197,7 +223,7 @@ def _concat(source: Source, node: Node) -> Code:
 def _definition(source: Source, node: Node) -> Code:
     definition, *operands = node.args
     for operand in operands:  # they have values even where the definition uses them under a guard
-        if operand.kind is not Kind.TRUTH:
+        if operand.kind not in (Kind.TRUTH, Kind.FUNCTION):
             source.uses[operand] += 1
             source.code(operand)
     shared = source.uses[definition] > 1 or definition in source.variables
@@ -205,7 +231,7 @@ def _definition(source: Source, node: Node) -> Code:
     return source.code(definition) if shared or labelled else source.inline(definition)
 
 
-# One line for each primitive. A script defines a size, a variable, a law or a bound variable before it is used.
+# One line for each primitive. A script defines each unknown and each bound variable before it is used.
 PRIMITIVES: dict[str, Writer] = {
     "const": lambda source, node: Code(_nested(node.data), "unary" if node.data < 0 else "atom"),
     "pi": "sp.pi",
@@ -241,6 +267,12 @@ PRIMITIVES: dict[str, Writer] = {
     "recurrence": _recurrence,
     "expectation": _expectation,
     **dict.fromkeys(["lipschitz", "gain", "linear_maps", "region_max"], _over_regions),
+    "member": "{:atom}[{}]",
+    "lambda": _lambda,
+    "call": _call,
+    "differentiable": _differentiable,
+    "contains": 'holds({0:atom}({1}), "==", {1})',  # a set is the function that projects onto it
+    "argmin": _argmin,
     "cases": _cases,
     **dict.fromkeys(["needs", "fit"], lambda source, node: source.code(node.args[0])),
     "named": _definition,
@@ -248,7 +280,7 @@ PRIMITIVES: dict[str, Writer] = {
     **dict.fromkeys(["eq", "le", "lt"], _comparison),
     "not": lambda source, node: Code(f"not {source.code(node.args[0]):atom}", "not"),
     **dict.fromkeys(["and", "or"], _connective),
-    **dict.fromkeys(["size", "var", "law", "bound", "forall_real", "random", "misfit"], None),
+    **dict.fromkeys(["size", "var", "law", "function", "bound", "forall_real", "random", "misfit"], None),
 }
 # The defined operations that are not written out from their definitions.
 _DEFINED: dict[str, Writer] = {
@@ -257,7 +289,7 @@ _DEFINED: dict[str, Writer] = {
     "eye": "sp.eye({})", "diag": "sp.diag(*{})", "singular_values": "singular_values({})",
     "lambda_min": "eigenvalues({})[0]", "lambda_max": "eigenvalues({})[-1]",
     "sigma_min": "singular_values({})[-1]", "sigma_max": "singular_values({})[0]",
-    "zeros": _zeros, "concat": _concat,
+    "zeros": zeros, "concat": _concat,
     "grad": _derivative, "jacobian": _derivative, ">=": _comparison, ">": _comparison,
 }  # fmt: skip
 

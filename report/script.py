@@ -2,26 +2,30 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib.resources
 import math
 import random
 import re
-from fractions import Fraction
 
-from lemmata.audit.explain import failing_part
+from flint import fmpq
+
+from lemmata.audit.explain import Failing, failing_part, quantifiers
 from lemmata.audit.results import Result
-from lemmata.language.core.binding import instantiate
-from lemmata.language.core.construct import const, make
+from lemmata.language.core.construct import make
 from lemmata.language.core.errors import LimitError
-from lemmata.language.core.node import Node, Op, Table, unwrap
+from lemmata.language.core.node import Node, Op, unwrap
 from lemmata.language.theorem import Verdict
 from lemmata.report import wording
-from lemmata.report.outline import case_shown
+from lemmata.report.functions.program import Functions, asserts_only, has_quantifier
+from lemmata.report.outline import case_shown, iterates_of
 from lemmata.report.program import RELATIONS, literal, writer
 from lemmata.report.source import NoScriptError, Source, comment
+from lemmata.symbolic.kernel.evaluate.exact import nested
 from lemmata.symbolic.kernel.evaluate.judge import Evaluator
+from lemmata.symbolic.kernel.evaluate.linalg import array
 from lemmata.symbolic.kernel.evaluate.numbers import Missing
-from lemmata.symbolic.kernel.evaluate.point import Point
+from lemmata.symbolic.kernel.evaluate.point import Point, write
 
 __all__ = ["NoScriptError", "script"]
 
@@ -39,10 +43,15 @@ def script(result: Result) -> str:
     case, witness = case_shown(result), result.witness
     if result.verdict is not Verdict.REFUTED or case is None or witness is None:
         raise NoScriptError(f"only a refuted claim has a script, and {result.id} is {result.verdict}")
-    statement, helpers, evaluate = case.statement, _helpers(), Evaluator(Point.from_json(witness))
-    premises, part = _failing(statement.then, evaluate)
-    hypotheses, reserved = [*statement.given, *premises], [*helpers, "walls", "unexplored", "left", "right"]
-    source = Source([*hypotheses, part], reserved, writer, lambda node: not isinstance(evaluate(node), Missing))
+    statement, helpers = case.statement, _helpers()
+    part, _, premises, instance, evaluate = _failing(statement.then, Point.from_json(witness))
+    hypotheses, functions = [*statement.given, *premises], Functions(evaluate.point)
+    source = Source(
+        [*hypotheses, part, *functions.formulas],
+        [*helpers, "walls", "unexplored", "compared", "minimisers", "left", "right"],
+        functions.writer if statement.has_functions else writer,
+        lambda node: not isinstance(evaluate(node), Missing),
+    )
     lines, which = source.top.lines, f", in the case {comment(wording.assignment(case.parameters))[2:]}"
     lines.append("# The point" + which * bool(case.parameters))
     for size in statement.sizes:
@@ -52,46 +61,59 @@ def script(result: Result) -> str:
     for law in statement.laws:
         atoms = zip(witness["laws"][law.name]["points"], witness["laws"][law.name]["weights"], strict=True)
         source.define(law, f"[{', '.join(f'({literal(x, 1)}, {literal(p, 0)})' for x, p in atoms)}]")
+    for variable, value in instance.items():
+        source.define(variable, literal(write(value), len(variable.shape)))
+    if has_quantifier(part):
+        raise NoScriptError(f"SymPy alone cannot evaluate {comment(part)[2:]}")
     try:
+        for leaf in statement.functions:
+            functions.define(source, leaf, witness)
+        lines += functions.minimisers([*hypotheses, part])
         lines += ["", "# The hypotheses"] if hypotheses else []
         for hypothesis in hypotheses:
-            truth = source.code(hypothesis).text
-            lines.append(f"check({comment(hypothesis)[2:]!r}, {truth})")
+            lines.append(_hypothesis(source, hypothesis, may_skip=statement.has_functions))
         lines += ["", "# The conclusion" if part is statement.then else "# The part of the conclusion that fails"]
-        lines += _conclusion(source, part)
+        *showing, ending = _conclusion(source, part, iterates_of(case)(part))
+        trusting = "unproved" in _needed(helpers, "\n".join([*lines, *showing]))
+        lines += [*showing, *["proviso()"] * trusting, ending]
     except (RecursionError, LimitError):
         raise NoScriptError(f"{result.id} is too large to write out as a script") from None
 
     body, claim = "\n".join(lines), result.claim
-    used = _needed(helpers, body)
-    imports = [f"import {module}" for module in ("itertools", "mpmath") if any(f"{module}." in each for each in used)]
+    used = list(_needed(helpers, body).values())
+    modules = ("itertools", "random", "mpmath")
+    imports = [f"import {module}" for module in modules if any(f"{module}." in each for each in used)]
     about = [comment(words, 1_000) for words in (claim.id, claim.title, claim.source, claim.note) if words]
     return "\n\n\n".join(["\n".join([_HEAD, *about, "", *imports, "import sympy as sp"]), *used, body]) + "\n"
 
 
-def _failing(claim: Node, evaluate: Evaluator) -> tuple[list[Node], Node]:
-    """A false part of a false conclusion, and the premises of the implications around it."""
-    part, _, premises, *_ = failing_part(claim, evaluate)
-    if part.op is Op.FORALL_REAL and (instance := _false_instance(part, evaluate)):
-        inner, part = _failing(instance, evaluate)
-        premises += inner
-    return premises, part
-
-
-def _false_instance(forall: Node, evaluate: Evaluator) -> Node | None:
-    """A claim about all real values at small numbers where it is false, if some are soon found."""
-    shape, draw = evaluate.shape(forall.bound[0]), random.Random(0)
+def _failing(claim: Node, point: Point) -> Failing:
+    """A false part of a false conclusion. One about all reals is put at small numbers, if some are soon found."""
+    failing, draw = failing_part(claim, Evaluator(point)), random.Random(0)
     for tries in range(_MOST_TRIES):
-        reach = 1 + tries // 20
-        numbers = [Fraction(draw.randint(-reach, reach), draw.randint(1, reach)) for _ in range(math.prod(shape))]
-        point = make(Op.TABLE, data=Table(shape, tuple(numbers))) if shape else const(numbers[0])
-        if evaluate(instance := instantiate(forall, point)) is False:
-            return instance
-    return None
+        if not (foralls := quantifiers(failing.part)):
+            break
+        reach, evaluate, instances = 1 + tries // 20, failing.evaluate, {}
+        for x in (binder.bound[0] for forall in foralls for binder in nested(forall)):
+            shape = evaluate.shape(make(Op.VAR, *x.shape, data=""))
+            numbers = (fmpq(draw.randint(-reach, reach), draw.randint(1, reach)) for _ in range(math.prod(shape)))
+            instances[x.name] = array(numbers, shape)[()]
+        inner = failing_part(failing.part, Evaluator(evaluate.point.having(instances=instances)))
+        failing = inner._replace(premises=failing.premises + inner.premises, instance=failing.instance | inner.instance)
+    return failing
 
 
-def _conclusion(source: Source, part: Node) -> list[str]:
-    said = f"print('claimed:', {comment(part, 400)[2:]!r})"
+def _hypothesis(source: Source, hypothesis: Node, may_skip: bool) -> str:
+    text = comment(hypothesis)[2:]
+    with contextlib.suppress(*[NoScriptError] * may_skip):
+        if asserts_only(hypothesis) or not may_skip:
+            return f"check({text!r}, {source.code(hypothesis)})"
+    source.guarded, source.owners = False, {}
+    return f"not_checked({text!r})"
+
+
+def _conclusion(source: Source, part: Node, claimed: Node) -> list[str]:
+    said = f"print('claimed:', {comment(claimed, 400)[2:]!r})"
     ending = "print('The claim is false at this point.')"
     unequal = part.op is Op.NOT and unwrap(part.args[0]).op is Op.EQ
     compared = unwrap(part.args[0]) if unequal else part
@@ -111,21 +133,23 @@ def _conclusion(source: Source, part: Node) -> list[str]:
 
 def _helpers() -> dict[str, str]:
     """The source of each helper, by the first name that it defines."""
-    text = importlib.resources.files("lemmata.report").joinpath("templates/helpers.py.txt").read_text("utf-8")
-    return {re.findall(r"\w+", block.removeprefix("def "))[0]: block.strip() for block in text.split("\n\n\n")}
+    folder = importlib.resources.files("lemmata.report") / "templates"
+    texts = (folder.joinpath(f"{name}.py.txt").read_text("utf-8") for name in ("helpers", "functions"))
+    blocks = (block.strip() for text in texts for block in text.split("\n\n\n"))
+    return {re.findall(r"\w+", re.sub("^(def|class) ", "", block))[0]: block for block in blocks}
 
 
-def _needed(helpers: dict[str, str], body: str) -> list[str]:
+def _needed(helpers: dict[str, str], body: str) -> dict[str, str]:
     """The helpers that the body calls, directly or not. A line marked `only with NAME` stays only if NAME is there."""
     used: dict[str, str] = {}
     while True:
-        code = re.sub(r'""".*"""|(?m:^\s*#.*)', "", "\n".join([body, *used.values()]))
-        names = {name for name in helpers if re.search(rf"(?<![\w.]){name}[(\[]", code)}
+        code = re.sub(r'(?s:""".*?""")|(?m:^\s*#.*)', "", "\n".join([body, *used.values()]))
+        names = {name for name in helpers if re.search(rf"(?<![\w.]){name}[(\[.]", code)}
         kept = {
             name: _CONDITIONAL.sub(lambda line, names=names: f"{line[1]}\n" * (line[2] in names), text)  # type: ignore[misc]
             for name, text in helpers.items()
             if name in names
         }
         if kept == used:
-            return list(kept.values())
+            return kept
         used = kept

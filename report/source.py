@@ -53,7 +53,7 @@ class Source:
     ) -> None:
         self.top, self.writer, self.has_value = _Scope(0, [], {}), writer, has_value
         self.uses = Counter(arg for node in walk(roots) for arg in node.args)
-        self.taken = {*reserved, *keyword.kwlist, *dir(builtins), "sp", "mpmath", "itertools", "_"}
+        self.taken = {*reserved, *keyword.kwlist, *dir(builtins), "sp", "mpmath", "itertools", "random", "_"}
         self.variables: dict[Node, str] = {}
         self.owners: dict[int, _Scope | None] = {}  # by level: the function that binds it, or None for a lambda
         self.guarded = False  # what is being written may have no value, and must not be computed early
@@ -83,7 +83,9 @@ class Source:
         code, self.guarded = self.inline(node), outer
         label = node.data.latex if node.op is Op.NAMED else ""
         worth_a_line = len(code.text) > (24 if self.uses[node] > 1 else LONGEST) and (node.shape or not node.static)
-        if scope and not guarded and node.kind is not Kind.TRUTH and (label or worth_a_line):
+        if scope and node.kind is Kind.FUNCTION:  # it has a `def` by now
+            scope.known[node] = code
+        elif scope and not guarded and node.kind is not Kind.TRUTH and (label or worth_a_line):
             name = self.name(label or node.key.removeprefix("user:").partition(":")[0] or "t")
             remark = f"  {comment(node)}" if node.key and not isinstance(self.writer(node), str) else ""
             scope.lines.append(f"{name} = {code}{remark}")
@@ -104,7 +106,9 @@ class Source:
     def bind(self, variable: Node) -> str:
         """The name of a bound variable."""
         if variable not in self.variables:
-            free = (letter for letter in "ijklstuvw" if letter not in self.taken)
+            free = (
+                letter for letter in ("ijklstuvw" if variable.data.integer else "xzwuv") if letter not in self.taken
+            )
             self.variables[variable] = self.name(variable.name or next(free, "i"))
         return self.variables[variable]
 
@@ -115,12 +119,12 @@ class Source:
         code, self.owners = self.code(body, guarded), outer
         return code
 
-    def function(self, node: Node, variable: Node, body: Node) -> str:
+    def function(self, node: Node, variable: Node, body: Node, name: str = "") -> str:
         """A function of a real variable: a `def`, wherever there is room for one."""
         if (scope := self._scope_of(node)) is None:
             return f"lambda {self.bind(variable)}: {self.inside([variable], body, guarded=False)}"
         inner = _Scope(scope.depth + 1, [], {})
-        result, name = self.inside([variable], body, guarded=False, scope=inner), self.name("f")
+        result, name = self.inside([variable], body, guarded=False, scope=inner), name or self.name("f")
         scope.lines.append(f"def {name}({self.bind(variable)}):")
         scope.lines.extend(f"    {line}" for line in (*inner.lines, f"return {result}"))
         return name

@@ -22,17 +22,21 @@ from lemmata.language.core.node import COMPARISONS, Node, Op, walk
 from lemmata.language.statement import Statement
 from lemmata.language.theorem import Verdict
 from lemmata.symbolic.kernel.evaluate import numbers
-from lemmata.symbolic.kernel.evaluate.exact import Exact
 from lemmata.symbolic.kernel.evaluate.interpreter import Value
 from lemmata.symbolic.kernel.evaluate.linalg import array
-from lemmata.symbolic.kernel.evaluate.numbers import NoValue, Number
+from lemmata.symbolic.kernel.evaluate.numbers import NoValue, Number, Undecided
 from lemmata.symbolic.kernel.evaluate.point import FiniteLaw, Point
 from lemmata.symbolic.kernel.goals import Goal
 from lemmata.symbolic.kernel.proof import goal_of
 from lemmata.symbolic.kernel.verdict import Certificate, certified
+from lemmata.symbolic.modelled import Modelled, functions_in
+from lemmata.symbolic.models import Model
 from lemmata.symbolic.prove import with_lemma_proofs
 
 STYLES = ("example", "ones", "zeros", "identity", "mixed", "mixed again")  # of the values at a point
+# For a goal with functions: the example's scalars, which meet the hypotheses on constants, and vectors in the plane.
+IN_THE_PLANE = ("plane", "plane again", "plane, near")
+MOST_QUERIES = 4  # in one proof, about a fact that the models leave open, and that z3 then does not confirm
 MOST_ROOTS = 12  # for one goal
 STEPS_A_GOAL, STEPS_A_POINT = 1_000, 500
 MOST_NODES = 24  # in a term whose roots are sought
@@ -61,15 +65,14 @@ def crosschecked(statement: Statement, certificate: Certificate, lemmas: Sequenc
     return verdict
 
 
-class Trial(Exact):
+class Trial(Modelled):
     """A point that chooses each unknown when it is first used, so that one serves all the goals of a proof."""
 
     def __init__(self, example: Point, style: str, pinned: Mapping[Node, Number]) -> None:
         self.laws = dict(example.laws) if style == "example" else {}
         irrational = any(isinstance(x, numbers.Algebraic) for x in pinned.values())
-        super().__init__(Point({}, {}, self.laws), algebraic=irrational)
-        self.example, self.style, self.pinned = example, style, pinned
-        self.chosen: dict[Node, Value] = {}
+        super().__init__(Point({}, {}, self.laws), style, algebraic=irrational)
+        self.example, self.pinned = example, pinned
 
     def leaf(self, node: Node) -> Value:
         if node.op is Op.PI:
@@ -86,18 +89,23 @@ class Trial(Exact):
         if name in self.example.sizes and self.style in STYLES[:2]:
             return self.example.sizes[name]
         n = (least or 0) + (0 if self.style == "zeros" else random.Random(name + self.style).randrange(3))
+        n = max(least or 0, 2) if self.style in IN_THE_PLANE else n
         return int(min(n, math.inf if most is None else most))
 
     def values(self, name: str, shape: tuple[int, ...]) -> Value:
         known = self.example.values.get(name)
-        if self.style == "example" and known is not None and getattr(known, "shape", ()) == shape:
+        from_example = self.style == "example" or (self.style in IN_THE_PLANE and not shape)
+        if from_example and known is not None and getattr(known, "shape", ()) == shape:
             return known
         draw, width = random.Random(name + self.style), shape[-1] if shape else 1
         entries = {"ones": lambda k: 1, "zeros": lambda k: 0, "identity": lambda k: int(k // width == k % width)}
         entry = entries.get(self.style, lambda k: draw.choice([-2, -1, 0, fmpq(1, 2), 1, 3]))
-        return array(map(entry, range(math.prod(shape))), shape)[()]
+        found = array(map(entry, range(math.prod(shape))), shape)[()]
+        return found * fmpq(1, 8) if self.style == IN_THE_PLANE[-1] else found
 
     def over_reals(self, node: Node) -> Value:
+        if functions_in(node):
+            return self.sampled(node)
         law = node.args[0]
         if law.op is not Op.LAW or law.data.family == "gaussian":
             self.budget.spend(STEPS_A_QUANTIFIER)
@@ -113,29 +121,51 @@ class Crosscheck:
 
     def __init__(self, example: Point) -> None:
         self.trial = functools.cache(lambda style, *pinned: Trial(example, style, dict(pinned)))
-        self.roots = functools.cache(self._roots)
+        self.roots, self.confirms = functools.cache(self._roots), functools.cache(self._confirms)
+        self.queries_left = MOST_QUERIES
 
     def check(self, goal: Goal, with_value: bool = False) -> None:
         left = STEPS_A_GOAL * (2 if with_value else 1)
-        for trial in self.trials(goal):
+        functions = list(dict.fromkeys(f for part in (goal.claim, *goal.facts) for f in functions_in(part)))
+        for trial in self.trials(goal, IN_THE_PLANE if functions else ()):
             trial.budget.left = STEPS_A_POINT
             with contextlib.suppress(LimitError):
+                if functions:
+                    trial.fit(functions, goal.facts)
                 truth = trial.value(goal.claim)
                 if truth is False or (with_value and isinstance(truth, NoValue)):
                     trial.budget.left += STEPS_A_GOAL
-                    if all(trial.value(fact) is True for fact in sorted(goal.facts, key=lambda fact: not fact.static)):
+                    if self.meets(trial, goal.facts):
                         where = ", ".join(f"{leaf!r} = {_shown(value)}" for leaf, value in trial.chosen.items())
                         raise UnsoundError(f"a proof was accepted of {goal.claim!r}, which fails at {where or 'once'}")
                     trial.budget.left -= STEPS_A_GOAL
             if (left := left - min(STEPS_A_POINT - trial.budget.left, STEPS_A_POINT)) <= 0:
                 return
 
-    def trials(self, goal: Goal) -> Iterator[Trial]:
+    def meets(self, trial: Trial, facts: Sequence[Node]) -> bool:
+        """Whether every fact is certainly true. Those that take a solver are asked last."""
+        undecided = []
+        for fact in sorted(facts, key=lambda fact: not fact.static):
+            if isinstance(truth := trial.value(fact), Undecided) and functions_in(fact):
+                undecided.append(fact)
+            elif truth is not True:
+                return False
+        return all(self.confirms(trial, fact) for fact in undecided)
+
+    def _confirms(self, trial: Trial, fact: Node) -> bool:
+        with contextlib.suppress(LimitError):
+            if self.queries_left > 0 and trial.by_formulas(fact) is True:
+                return True
+        self.queries_left -= 1
+        return False
+
+    def trials(self, goal: Goal, first: Sequence[str] = ()) -> Iterator[Trial]:
         """Small points and roots in turn, so that a goal that is costly to evaluate gets some of each."""
         equations = (fact.args for fact in goal.facts if fact.op is Op.EQ)
         fixed = {n: k.data for n, k in equations if n.op is Op.SIZE and k.op is Op.CONST and _admits(n, k.data)}
         found = dict.fromkeys(pin for part in (goal.claim, *goal.facts) for pin in self.roots(part))
         roots = sorted((pin for pin in found if pin[0] not in fixed), key=lambda pin: bool(pin[0].shape))[:MOST_ROOTS]
+        yield from (self.trial(style, *fixed.items()) for style in first)
         for k, style in enumerate(STYLES):
             for pin in roots[k :: len(STYLES)]:
                 yield self.trial("ones", *fixed.items(), pin)
@@ -177,4 +207,7 @@ def _critical(nodes: list[Node]) -> Iterator[Polynomial]:
 
 
 def _shown(value: Value) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_shown, value))}]"
+    value = value.formula() if isinstance(value, Model) else value
     return str(value.tolist() if hasattr(value, "tolist") else value)[:200]

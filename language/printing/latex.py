@@ -84,6 +84,11 @@ def _notation(node: Node) -> Notation:
     return call(notation) if isinstance(notation, str) else notation
 
 
+def is_own_name(node: Node) -> bool:
+    """Whether it is shown under a name that the spec gave it, and not one of the library's."""
+    return node.op is Op.NAMED and bool(node.data.latex or node.key.startswith("user:"))
+
+
 def names_in(roots: Iterable[Node]) -> list[Node]:
     """What the expressions show under a name of the spec's own, and what those definitions do, in the order of first
     use. One use of an operation stands for the others.
@@ -92,8 +97,7 @@ def names_in(roots: Iterable[Node]) -> list[Node]:
     pending = list(roots)
     for root in pending:
         for node in walk([root], shown):
-            own = node.op is Op.NAMED and (node.data.latex or node.key.startswith("user:"))
-            if own and (what := node if node.data.latex else node.key) not in found:
+            if is_own_name(node) and (what := node if node.data.latex else node.key) not in found:
                 found[what] = node
                 pending.append(node.args[0])
     return list(found.values())

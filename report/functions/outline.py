@@ -81,13 +81,14 @@ def _class(table: Json) -> Line:
             return ["a ", *(_with(upper, "Lipschitz") if lower else _with(1 / upper, "cocoercive")), " operator"]
         rest = _with((upper - lower) / 2, "Lipschitz")
         return ["an operator, ", formula((upper + lower) / 2), " times the identity plus a ", *rest, " one,"]
-    smooth = [] if upper is None else [", ", *_with(max(upper, -lower), "smooth")]
+    smooth: Line = [] if upper is None else [", ", *_with(max(upper, -lower), "smooth")]
     if lower >= 0:
-        return ["a ", *(_with(lower, "strongly convex") if lower else ["convex"]), *smooth, " function"]
+        convex: Line = _with(lower, "strongly convex") if lower else ["convex"]
+        return ["a ", *convex, *smooth, " function"]
     if upper == -lower:
         return ["a ", *smooth[1:], " function"]
-    bounds: Line = ["at least ", formula(lower), *([] if upper is None else [" and at most ", formula(upper)])]
-    return ["a function of curvature ", *bounds]
+    most: Line = [] if upper is None else [" and at most ", formula(upper)]
+    return ["a function of curvature at least ", formula(lower), *most]
 
 
 def _with(constant: Fraction, word: str) -> Line:

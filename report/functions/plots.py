@@ -79,7 +79,7 @@ class Plot(NamedTuple):
                 axes.plot(x + step, y + slope * step, color=BLUE, linewidth=1.4)
             axes.plot(xs, ys, "o", color=BLUE, markersize=7, fillstyle="none")
         elif f is not None:
-            grid = np.linspace(*ends, 401)
+            grid = np.linspace(ends[0], ends[1], 401)
             axes.plot(grid, _at(f, grid), color=BLUE, linewidth=1.6)
         else:
             axes.set_yticks([])

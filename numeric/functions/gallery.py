@@ -14,7 +14,7 @@ from lemmata.language.functions.application import inner
 from lemmata.language.functions.terms import ConvexSet
 from lemmata.language.statement import Statement
 from lemmata.numeric.functions import operators, templates
-from lemmata.numeric.functions.templates import NEVER, Parameter, Template
+from lemmata.numeric.functions.templates import NEVER, Parameter, Template, checked
 
 
 class Region(NamedTuple):
@@ -32,7 +32,7 @@ def box(parameter: Parameter, shape: tuple[Expr, ...]) -> Region:
 
 def half_space(parameter: Parameter, shape: tuple[Expr, ...]) -> Region:
     normal, offset = parameter("a", *shape), parameter("b")
-    return Region(sets.half_space(normal, offset), 0 < inner(normal, normal))
+    return Region(sets.half_space(normal, offset), checked(0 < inner(normal, normal)))
 
 
 def ball(parameter: Parameter, shape: tuple[Expr, ...]) -> Region:

@@ -11,7 +11,7 @@ from lemmata.language.core.construct import all_of, dimension, make
 from lemmata.language.core.expr import Expr, Prop
 from lemmata.language.core.node import Node, Op, conjuncts, unwrap, walk
 from lemmata.language.vocabulary.folds import cases, entries, recurrence
-from lemmata.numeric.functions.templates import NOUGHT, only_if
+from lemmata.numeric.functions.templates import checked
 
 
 class Update(NamedTuple):
@@ -63,8 +63,7 @@ def _without_updates(hypotheses: Sequence[Node], updates: dict[Node, Update]) ->
         for part in conjuncts(body):
             update = _update(unwrap(part), t, node)
             if update and updates.setdefault(update.array, update) is update:
-                # It is still checked, in a form that the sampler does not try to solve.
-                part = (0 <= only_if(Prop(part), NOUGHT)).node
+                part = checked(Prop(part)).node
             yield bind(Op.FORALL, node.unbound, [t], part)
 
 

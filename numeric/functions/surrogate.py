@@ -121,7 +121,7 @@ class Surrogate:
         def points(shape: tuple[Node, ...]) -> list[Node]:
             unit = ones(*map(Expr, shape)) if shape else Expr(ONE)
             own = [each for each in self._landmarks if each.node.shape == shape]
-            return [each.node for each in (*own, _FAR * unit, -_FAR * unit)]
+            return [each.node for each in (own if own[1:] and binders[1:] else (*own, _FAR * unit, -_FAR * unit))]
 
         if not any(node.op is Op.FORALL_REAL for node in walk([binders[-1].body])):
             grid = itertools.product(*(points(binder.bound[0].shape) for binder in binders))
@@ -200,10 +200,11 @@ class Surrogate:
 
 def _as_bound(proposition: Node) -> Node:
     """An implication of a ≤ b as one comparison, which the sampler meets through b and not by breaking the premise."""
-    if proposition.op is Op.OR and len(proposition.args) == 2 and (bound := unwrap(proposition.args[1])).op is Op.LE:
+    choice = unwrap(proposition)
+    if choice.op is Op.OR and len(choice.args) == 2 and (bound := unwrap(choice.args[1])).op is Op.LE:
         a, b = map(Expr, bound.args)
         if not a.ndim and not b.ndim:
-            return (cases((Prop(proposition.args[0]), b), otherwise=a) <= b).node
+            return (cases((Prop(choice.args[0]), b), otherwise=a) <= b).node
     return proposition
 
 

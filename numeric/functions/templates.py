@@ -29,6 +29,11 @@ def only_if(condition: Prop, result: Expr, reason: str = NO_FORMULA) -> Expr:
     return Expr(make(Op.NEEDS, result.node, condition.node, data=reason))
 
 
+def checked(condition: Prop) -> Prop:
+    """The same hypothesis, in a form that the sampler neither solves nor follows the boundary of."""
+    return only_if(condition, NOUGHT) != 1
+
+
 class Template:
     """A function from arrays of one shape to those of another.
 
@@ -230,7 +235,7 @@ class Kinked(Separable):
 
     def declare(self, parameter: Parameter) -> None:
         super().declare(parameter)
-        self.domain = 0 < abs(self.w)
+        self.domain = checked(0 < abs(self.w))
 
     def terms(self, x: Expr) -> Expr:
         u = x - self.c
@@ -299,7 +304,7 @@ class Jump(Separable):
 
     def declare(self, parameter: Parameter) -> None:
         super().declare(parameter)
-        self.domain = 0 < abs(self.w)
+        self.domain = checked(0 < abs(self.w))
 
     def terms(self, x: Expr) -> Expr:
         return self.a * (x - self.c) ** 2 / 2 + self.b * (x - self.c) + self.w * mask(x - self.c)
@@ -352,7 +357,7 @@ class MaxAffine(Template):
         self.u, self.v, self.c = (parameter(name, *self.shape) for name in "uvc")
         self.s, self.t, self.constant = map(parameter, "ste")
         self.landmarks = (self.c,)
-        self.domain = 0 < minimum(*map(length, (self.u, self.v, self.u - self.v)))
+        self.domain = checked(0 < minimum(*map(length, (self.u, self.v, self.u - self.v))))
 
     def pieces(self, x: Expr) -> tuple[Expr, Expr]:
         return inner(self.u, x - self.c) + self.s, inner(self.v, x - self.c) + self.t

@@ -36,6 +36,8 @@ def minimise(
     inequalities: Floats | None = None,
     matrices: Sequence[Floats] = (),
     tolerance: float = 1e-9,
+    regularisation: float = 1e-8,
+    equilibrate: bool = True,
 ) -> Solution | None:
     """The least cost @ x, or None if there is none or the solver fails.
 
@@ -53,6 +55,7 @@ def minimise(
     settings = clarabel.DefaultSettings()
     settings.verbose, settings.max_threads, settings.chordal_decomposition_enable = False, 1, False
     settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = tolerance
+    settings.static_regularization_constant, settings.equilibrate_enable = regularisation, equilibrate
     no_quadratic = sparse.csc_matrix((len(cost), len(cost)))
     try:
         found = clarabel.DefaultSolver(

@@ -14,6 +14,7 @@ from lemmata.language.functions.terms import containing
 from lemmata.symbolic.kernel.algebra.unfold import ranges
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.proof import closes, left_by
+from lemmata.symbolic.kernel.rules.arithmetic import about_sizes
 from lemmata.symbolic.kernel.rules.induction import length
 from lemmata.symbolic.tactics.attempt import Attempt, Search
 from lemmata.symbolic.tactics.convexity.chain import Chain, by_step
@@ -36,15 +37,20 @@ def by_z3(goal: Goal, facts: Sequence[Node]) -> Step | None:
     return next((step for step in steps if closes(goal, step)), None)
 
 
+def is_alike(one: Node, other: Node) -> bool:
+    """Whether two entries, members, powers or sums differ at most in their index, exponent or end."""
+    return one.op is other.op and one.args[:1] == other.args[:1] and one.args[2:] == other.args[2:]
+
+
 def index_instances(fact: Node, terms: Sequence[Node]) -> Iterator[Node]:
-    """The indices at which a `forall` over a range speaks of one of the terms' entries or members."""
+    """The indices at which a `forall` over a range speaks of one of the terms."""
     binder = unwrap(fact)
     [i], seen = binder.bound, set()
     for pattern in walk([binder.body]):
-        if pattern.op in (Op.INDEX, Op.MEMBER) and pattern.args[1].loose == {i.data.level}:
+        if pattern.op in (Op.INDEX, Op.MEMBER, Op.SUM) and pattern.args[1].loose == {i.data.level}:
             offset = dimension(make(Op.SUB, pattern.args[1], i))
             for term in terms:
-                if term.op is pattern.op and term.args[0] is pattern.args[0] and not offset.loose:
+                if is_alike(term, pattern) and not offset.loose:
                     if (at := dimension(make(Op.SUB, term.args[1], offset))) not in seen:
                         seen.add(at)
                         yield at
@@ -154,7 +160,7 @@ class Conditions:
     def at_indices(self, chain: Chain, terms: Sequence[Node]) -> None:
         """Use each `forall` over a range where it speaks of these terms."""
         for fact in chain.goal.facts:
-            if (core := unwrap(fact)).op is Op.FORALL and not fact.static and not _only_a_condition(core):
+            if (core := unwrap(fact)).op is Op.FORALL and not about_sizes(fact) and not _only_a_condition(core):
                 for at in index_instances(fact, terms):
                     if not chain.knows(instantiate(core, at)) and in_range(chain.goal, core, at):
                         chain.instance(fact, at)

@@ -32,7 +32,7 @@ def irreducible(forms: Forms, numbers: Iterable[Number]) -> list[Number]:
 
 
 def factors_of(forms: Forms, numbers: Iterable[Number], samples: Samples) -> list[Number]:
-    """The simplest of those factors that have one sign in the samples, made positive."""
+    """The simplest of those factors that have one sign in the samples, made positive, and the squares of the others."""
     found = [x for x in irreducible(forms, numbers) if unknowns_of(x) <= samples.keys()]
     whole = [x for x in found if len(x.top) == 1 and forms.nodes[x.position].kind is Kind.INTEGER]
     found = [*found, *(y for x in whole for y in (x + 1, x + 2, 2 * x + 1))]
@@ -41,6 +41,8 @@ def factors_of(forms: Forms, numbers: Iterable[Number], samples: Samples) -> lis
         values = evaluated(x, samples)
         if (values.min() >= 0 or values.max() <= 0) and np.ptp(values) > 1e-9:
             signed[str(x)] = x if values.max() > 0 else -x
+        elif len(x.top) == 1 and np.ptp(values) > 1e-9:
+            signed[str(x)] = x * x
     return list(signed.values())[:MOST_FACTORS]
 
 

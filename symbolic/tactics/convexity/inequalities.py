@@ -11,7 +11,7 @@ from lemmata.language.core.binding import instantiate
 from lemmata.language.core.construct import ZERO, make
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import Node, Op, bare, conjuncts, unwrap, walk
-from lemmata.language.functions.application import called, differentiable_at
+from lemmata.language.functions.application import called, differentiable_at, output_shape
 from lemmata.language.functions.terms import containing, is_set
 from lemmata.symbolic.kernel.algebra.forms import Forms
 from lemmata.symbolic.kernel.rules.gram import comparison
@@ -19,7 +19,7 @@ from lemmata.symbolic.tactics.convexity.chain import Chain, axiom_at
 from lemmata.symbolic.tactics.convexity.classes import constants, curvatures, has_gradients
 from lemmata.symbolic.tactics.convexity.conditions import is_plain
 from lemmata.symbolic.tactics.convexity.points import Definitions
-from lemmata.symbolic.tactics.convexity.roots import deduce, without_roots
+from lemmata.symbolic.tactics.convexity.roots import deduce, has_root, without_roots
 
 MOST_POINTS = 7  # of one function between which all pairs are tried
 MOST_INSTANCES = 64  # of one `forall`
@@ -112,13 +112,19 @@ class Inequalities:
 
     def all(self) -> list[Inequality]:
         found = [each for f in list(self.points) for each in self._of_class(f)]
+        rooted = has_root(self.chain.goal.claim)
         for fact in self.facts:
+            if fact.key == "lipschitz_continuous" and not rooted and self._has_slopes(fact.args[1]):
+                continue  # the bounds on the slopes say as much, and have no roots
             if fact.key == "minimizes":
                 found += self._optimality(*fact.args[1:])
             if unwrap(fact).op is Op.FORALL_REAL and fact.key in ("", *_BY_DEFINITION):
                 found += self._instances(fact)
         stated = [each for fact in self.facts for each in usable(fact, lambda chain: True, 0.1)]
-        return [*stated, *found]
+        return [each for each in (*stated, *found) if rooted or not has_root(each.that) or each in stated]
+
+    def _has_slopes(self, f: Node) -> bool:
+        return not output_shape(f) and bool(curvatures(self.facts, f))
 
     def _of_class(self, f: Node) -> Iterator[Inequality]:
         facts, points = self.facts, self.points[f].values()

@@ -16,7 +16,7 @@ from lemmata.symbolic.tactics.convexity.program import Samples, evaluated, unkno
 from lemmata.symbolic.tactics.semidefinite import Floats
 
 Constraint = tuple[Op, Number]  # the relation of 0 to a polynomial
-DRAWS, KEPT = 6000, 400
+DRAWS, KEPT, LOOKED_AT, SPREAD = 6000, 400, 40, 6
 COUNTS = (0, 1, 1, 2, 2, 3, 4, 5, 6, 8, 11, 16)  # the values drawn for a size
 _FUNCTIONS = {Op.POW: np.power, Op.EXP: np.exp, Op.LOG: np.log, Op.MAXIMUM: np.maximum}
 
@@ -68,8 +68,18 @@ def drawn(
                 abs(gap) < 1e-9 if op is Op.EQ else gap > max(margin, 0) if op is Op.LT else gap >= margin * (not whole)
             )
         if met.sum() >= (12 if margin > 0 else 1):
-            return {k: column[met][:KEPT] for k, column in values.items()}
+            return _spread({k: column[met][:KEPT] for k, column in values.items()})
     return None
+
+
+def _spread(samples: Samples) -> Samples:
+    """The same samples, the first few of which differ most in the signs and sizes of their parameters."""
+    places = np.arcsinh(4 * np.array([*samples.values(), np.zeros(count(samples))]).T[:LOOKED_AT])
+    order = [0]
+    for _ in range(min(SPREAD, len(places)) - 1):
+        nearest = np.sqrt(abs(places[:, None] - places[order])).sum(axis=2).min(axis=1)
+        order.append(int(nearest.argmax()))
+    return rows(samples, [*dict.fromkeys([*order, *range(count(samples))])])
 
 
 def _complete(forms: Forms, positions: set[int], values: dict[int, Floats]) -> None:

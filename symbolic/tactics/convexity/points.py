@@ -18,7 +18,7 @@ from lemmata.symbolic.kernel.rules.gram import comparison
 from lemmata.symbolic.kernel.rules.induction import length
 from lemmata.symbolic.tactics.convexity.chain import Chain, axiom_at
 from lemmata.symbolic.tactics.convexity.classes import constants, curvatures, has_gradients, summands, terms_in
-from lemmata.symbolic.tactics.convexity.conditions import Conditions, order_constants
+from lemmata.symbolic.tactics.convexity.conditions import Conditions, is_alike, order_constants
 
 MOST_ROUNDS = 48  # each unrolls what has a fixed length by one
 LONGEST_GAP = 3  # between two lengths that are related by unrolling
@@ -58,9 +58,9 @@ class Definitions:
 
     def _is_near(self, term: Node, terms: Sequence[Node]) -> bool:
         """An index that only an instance has brought leads to no further instance, unless it is a number."""
-        if term.op not in (Op.INDEX, Op.MEMBER):
+        if term.op not in (Op.INDEX, Op.MEMBER, Op.SUM):
             return False
-        if term.op is Op.MEMBER or term.args[1].op is Op.CONST or not term.shape:
+        if term.op is not Op.INDEX or term.args[1].op is Op.CONST or not term.shape:
             return True
         return dimension(term.args[1]) in self._indices
 
@@ -73,7 +73,7 @@ class Definitions:
         if term.op is Op.INDEX and not term.shape:
             for fact in chain.goal.facts:
                 core = unwrap(fact)
-                if core.op in COMPARISONS and len(ranges(core)) == 1 and term.args[0] in core.args:
+                if core.op in COMPARISONS and len(ranges(core)) == 1 and term.args[0] in terms_in([core]):
                     chain.cut(instance(core, term.args[1:]))
         if (n := length(term)) is not None and not (term.op is Op.POW and n.op is Op.CONST):
             wanted = n.op is Op.CONST or self._has_shorter(term, terms)
@@ -98,10 +98,7 @@ class Definitions:
 
     @staticmethod
     def _has_shorter(term: Node, terms: Sequence[Node]) -> bool:
-        def same(other: Node) -> bool:
-            return other.op is term.op and other.args[:1] == term.args[:1] and other.args[2:] == term.args[2:]
-
-        gaps = (dimension(make(Op.SUB, term.args[1], other.args[1])) for other in filter(same, terms))
+        gaps = (dimension(make(Op.SUB, term.args[1], other.args[1])) for other in terms if is_alike(term, other))
         return any(gap.op is Op.CONST and 0 < gap.data <= LONGEST_GAP for gap in gaps)
 
     def _draw_from(self, fact: Node) -> None:

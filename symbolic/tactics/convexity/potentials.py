@@ -23,7 +23,8 @@ from lemmata.symbolic.tactics.convexity.setting import Setting, relation
 from lemmata.symbolic.tactics.convexity.systems import System, support
 from lemmata.symbolic.tactics.semidefinite import Floats
 
-TIMES, HORIZONS = (0, 1, 2, 6, 20), (1, 2, 5, 20)
+TIMES = (0, 1, 2, 7, 80)
+HORIZONS = (7, 1, 2, 80)  # at the first of these, the claim has the weight 1
 SAMPLES = 4
 TOLERANCE = 3e-6
 
@@ -126,8 +127,12 @@ def _joint(step: Part, steps: Sequence[Block], end: Part, ends: Sequence[Block],
     blocks = []
     for block, start, stop in zip([*ends, *steps], starts, starts[1:], strict=False):
         parts = [np.zeros((starts[-1] + 1, *part.shape[1:])) for part in block]
+        size = (
+            max(abs(part[:count]).max(initial=0) for part in block) or 1
+        )  # a late block is no larger than an early one
         for wide, part in zip(parts, block, strict=True):
-            wide[:count], wide[count : 2 * count], wide[start:stop] = part[:count], -part[:count], part[count:]
+            wide[:count], wide[start:stop] = part[:count] / size, part[count:]
+            wide[count : 2 * count] = -wide[:count]
         blocks.append(Block(*parts))
     return replace(System.of(blocks, [*[True] * (2 * count), *itertools.chain(*owns)], budget), tolerance=TOLERANCE)
 

@@ -8,16 +8,17 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from lemmata.language.core.binding import bind, fresh_index, instantiate, opened
-from lemmata.language.core.construct import FALSE, ONE, const, make
+from lemmata.language.core.construct import FALSE, ONE, ZERO, const, make
 from lemmata.language.core.flat import dump
 from lemmata.language.core.node import Node, Op, unwrap
 from lemmata.symbolic.kernel.algebra.unfold import new_integer, outermost, spelt
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.rules.gram import comparison
 from lemmata.symbolic.kernel.rules.logic import fresh_name
+from lemmata.symbolic.tactics.attempt import Search
 from lemmata.symbolic.tactics.convexity.chain import Chain
 from lemmata.symbolic.tactics.convexity.classes import terms_in
-from lemmata.symbolic.tactics.convexity.conditions import by_induction
+from lemmata.symbolic.tactics.convexity.conditions import by_induction, is_plain
 from lemmata.symbolic.tactics.convexity.interpolation import Interpolation
 from lemmata.symbolic.tactics.convexity.iteration import Iteration, horizon_of, shifted
 from lemmata.symbolic.tactics.convexity.potentials import Part, coefficients
@@ -37,10 +38,14 @@ def by_rate(goal: Goal, prove: Interpolation) -> Step | None:
     for first, invariant in _invariants(chain, iteration, found, prove):
         branch, t = chain.branch(), fresh_index()
         always = branch.as_read(bind(Op.FORALL, [const(first), iteration.last], [t], invariant(t)))
-        if branch.cut(always, lambda goal: by_induction(goal, prove.conditions, prove)):
+        if branch.cut(always, by_induction_with(prove)):
             if branch.instance(always, iteration.last) and (proof := prove(branch.goal)):
                 return branch.closed(proof)
     return None
+
+
+def by_induction_with(prove: Interpolation) -> Search:
+    return lambda goal: by_induction(goal, prove.conditions, prove)
 
 
 def _prepare(chain: Chain, iteration: Iteration, prove: Interpolation) -> None:
@@ -57,6 +62,10 @@ def _prepare(chain: Chain, iteration: Iteration, prove: Interpolation) -> None:
     for array in iteration.lags:
         if array.op is Op.RECURRENCE:
             prove.conditions.invariants(chain, array)
+    for total in (x for x in terms_in([chain.goal.claim]) if x.op is Op.SUM and not x.shape and is_plain(x)):
+        t = fresh_index()
+        signed = make(Op.LE, ZERO, iteration.at(total, t))
+        chain.cut(bind(Op.FORALL, [const(iteration.first), iteration.last], [t], signed), by_induction_with(prove))
     for largest in outermost(spelt(chain.goal.claim), Op.MAX):
         [i], term = opened(largest)
         chain.cut(

@@ -74,7 +74,10 @@ class System:
             low, high = (self.least(sign * row[:-1], relaxed) for sign in (1, -1))
             if low is not None and high is not None:
                 return float(row[:-1] @ low + row[-1]), float(row[:-1] @ high + row[-1])
-        return None
+        if (inside := self._solve(None)) is None:
+            return None
+        value = float(row[:-1] @ inside[:-1] + row[-1])  # the solver fails where there is little more than one point
+        return value - abs(value) / 500, value + abs(value) / 500
 
     def sizes(self) -> Floats:
         """The weight at which each column is as large as the target."""
@@ -106,7 +109,7 @@ class System:
             aim = np.append(cost * scale[:-1], 0) / (abs(cost * scale[:-1]).max(initial=0) or 1)
             zeros = np.vstack([zeros, np.append(np.zeros(count), [1, relaxed])])
         self.budget.spend(20 + count + sum(stack[0].size for stack in matrices) ** 2 // 200)
-        found = minimise(aim, zeros, np.vstack([*signs, bounds]), matrices)
+        found = minimise(aim, zeros, np.vstack([*signs, bounds]), matrices, equilibrate=False)  # it is scaled already
         return None if found is None else found.x * np.append(scale[:-1], 1)
 
 

@@ -25,7 +25,7 @@ benchmarks: extras .venv/dev-$(STAMP)
 
 # Without these, the tests that need them are skipped.
 extras: $(BIN)/pip
-	$(BIN)/pip install --quiet torch==2.13.0 'dask[distributed]'
+	$(BIN)/pip install --quiet torch==2.13.0 'dask[distributed]' PEPit
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -37,7 +37,8 @@ def tabulated(f: Oracle, steepest: int) -> Curvature:
     lowers = [c for c in (*(each.lower for each in stated(f)), f.least_curvature) if c is not None]
     uppers = [each.upper for each in stated(f) if each.upper is not None]
     lower = max([*lowers, *[0] * has_bounded_slopes(f)], default=-steepest)
-    return Curvature(lower, min(uppers, default=abs(lower) + steepest if f.single_valued else None))
+    smooth = f.single_valued or lower < 0  # only then does a table show a minimiser without convexity
+    return Curvature(lower, min(uppers, default=abs(lower) + steepest if smooth else None))
 
 
 def has_bounded_slopes(f: Oracle) -> bool:

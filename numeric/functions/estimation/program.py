@@ -15,6 +15,7 @@ from lemmata.symbolic.kernel.evaluate.numbers import Number, Undecided
 from lemmata.symbolic.tactics.semidefinite import Floats, minimise
 
 FARTHEST = (4, 4096)  # bounds on the mean squared length of the vectors, relative to the constants of the claim
+PLAIN_UNITS = 1.3  # powers of 10 that the solver takes without a change of units
 RATIOS = 8  # steps towards the largest ratio
 TANGENTS = 4  # how often a norm that must be small is linearised afresh
 
@@ -48,12 +49,12 @@ class Program:
         rows = np.vstack([self.sides[:, 0] - self.sides[:, 1], *imposed])
         flags = np.zeros((len(rows), 2), dtype=bool)
         flags[: len(case)] = np.reshape([each[2:] for each in case], (-1, 2))
-        scale = np.abs(rows).max(axis=1, initial=0)
-        kept = (scale > 1e-13) | flags.any(axis=1)
-        self.rows = rows[kept] / np.maximum(scale[kept, None], 1e-13)
-        self.strict, self.violated = flags[kept].T
+        kept = (np.abs(rows).max(axis=1, initial=0) > 1e-13) | flags.any(axis=1)
+        self.rows, (self.strict, self.violated) = rows[kept], flags[kept].T
         self.goals = np.flatnonzero(flags[: len(case), 1])
         self._drop_symmetries()
+        self.units = self._change_units()  # a power of 10 for each vector, and then for each scalar
+        self.rows /= np.maximum(np.abs(self.rows).max(axis=1, keepdims=True), 1e-100)
         self.homogeneous = not self.rows[:, self.width - 1].any() and not self.radicands[:, :, -1].any()
         constants = np.abs(self.rows[:, self.width - 1]) / np.abs(self.rows[:, : self.width - 1]).max(1, initial=1e-6)
         self.reach = 1.0 if self.homogeneous else max(1.0, *constants[constants < 1e5])
@@ -142,16 +143,38 @@ class Program:
         self.vectors, self.scalars = [self.vectors[k] for k in vectors], [self.scalars[k] for k in scalars]
         self.width = len(columns)
 
+    def _change_units(self) -> list[int]:
+        """Brings the coefficients of each row near to each other, by least squares on their logarithms."""
+        side, count = len(self.vectors), len(self.vectors) + len(self.scalars)
+        unit = np.eye(count + 1)[:, :count]
+        design = np.vstack([(unit[:side, None] + unit[None, :side]).reshape(side**2, count), unit[side:]])
+        sizes = np.abs(np.vstack([self.rows[:, : self.width], *self.radicands]))
+        used = (sizes > 1e-14 * sizes.max(axis=1, keepdims=True)).astype(float)
+        means = used / np.maximum(used.sum(axis=1, keepdims=True), 1)
+        logs = np.log10(np.where(used, sizes, 1))
+        centred = (logs - (logs * means).sum(axis=1, keepdims=True)) * used
+        normal = design.T @ (design * used.sum(axis=0)[:, None]) - (used @ design).T @ (means @ design)
+        found = np.linalg.lstsq(normal, -design.T @ centred.sum(axis=0), rcond=1e-9)[0]
+        if side and not used[:, -1].any():  # any common scale will do
+            found -= found[0] * np.where(np.arange(count) < side, 1, 2)
+        powers = np.round(found) if np.abs(found).max(initial=0) > PLAIN_UNITS else found * 0
+        for rows in (self.rows, self.sides, self.radicands):
+            rows[..., : self.width] *= 10 ** (design @ powers)
+        return [int(power) for power in powers]
+
     def features(self, gram: Floats, scalars: Floats) -> Floats:
         linear = np.concatenate([gram.ravel(), scalars, [1]])
         return np.append(linear, np.sqrt(np.maximum(self.radicands @ linear, 0).prod(axis=1)))
 
     def compared(self, optimum: Optimum) -> tuple[float, float]:
-        """The two sides of the inequality of the conclusion that is nearest to holding."""
+        """The two sides of the inequality of the conclusion that is nearest to holding, in some unit."""
         features = self.features(optimum.gram, optimum.scalars)
         pairs = [np.abs(v := self.sides[k] @ features) ** (1 / self.powers[k]) * np.sign(v) for k in self.goals]
         larger, smaller = min(pairs, key=lambda pair: pair[0] - pair[1], default=(1, 0))
-        return float(larger), float(smaller)
+        unit = np.abs(self.sides[self.goals]).max(initial=1e-100) ** (
+            1 / max((self.powers[k] for k in self.goals), default=1)
+        )
+        return float(larger / unit), float(smaller / unit)
 
     def widest(self, weights: Floats) -> Optimum | None:
         """The largest margin, up to 1, that each row can have in proportion to its weight."""
@@ -214,7 +237,9 @@ class Program:
         room = (farthest * side * unit[-1] - np.einsum("kii->k", gram))[None] / max(side, 1)
         # A claim that is the same at every scale has the margin 0 at the origin, which hides how near it is to failing.
         equations, bounds = (room, []) if self.homogeneous and side else (None, [room])
-        found = minimise(-unit[-2, :-1], equations, np.vstack([rows, *bounds, unit[-1] - unit[-2]]), [gram, *cones])
+        data = -unit[-2, :-1], equations, np.vstack([rows, *bounds, unit[-1] - unit[-2]]), [gram, *cones]
+        # With Clarabel's own regularisation the factorisation often fails, as these programs are degenerate.
+        found = minimise(*data, regularisation=1e-6) or minimise(*data) or minimise(*data, 1e-7, 1e-4)
         if found is None:
             return None
         x = found.x

@@ -16,6 +16,7 @@ from lemmata.symbolic.tactics.semidefinite import Floats
 Fractions = NDArray[np.object_]
 LEAST_MARGIN = 2e-9  # what the solver can tell from none
 PLAIN = 1e-4  # a violation that is no error of the solver's, even in a program that has no interior
+MOST_WORK = 6  # nominal seconds, past which no lower dimension is sought
 GRIDS = (1, 2, 4, 10, 20, *(10**k for k in range(2, 11)))
 
 
@@ -36,7 +37,7 @@ def rounded(program: Program, worst: Optimum, most: int) -> Iterator[tuple[Fract
             (_factor(worst.gram, rank), worst.scalars),
             (whole @ rng.normal(size=(len(whole), rank)), inside.scalars),
         ]
-        for start in starts if rank <= 3 else ():
+        for start in starts if rank <= 3 and program.work < MOST_WORK else ():
             yield from _on_a_grid(program, *_polished(program, weights, *start))
         yield from _on_a_grid(program, _factor(inside.gram, rank), inside.scalars)
 

@@ -29,6 +29,7 @@ class Terms(Interpreter):
     def __init__(self, roles: Roles, parameters: Point) -> None:
         super().__init__(parameters.sizes)
         self.roles = roles
+        self.irrational: set[Node] = set()  # a rational number nearby stands for each
         self.values: dict[str, Value] = dict(parameters.values)  # the points join them when they are first read
         self.model = Model(whole(self.known(roles.dimension)) if roles.dimension else 1)
 
@@ -43,11 +44,13 @@ class Terms(Interpreter):
         return self.values[node.name]
 
     def function(self, node: Node) -> Callable[..., Number]:
-        return functools.partial(self._entry, node.op)
+        return functools.partial(self._entry, node)
 
-    def _entry(self, op: Op, *operands: Number) -> Number:
+    def _entry(self, node: Node, *operands: Number) -> Number:
+        op = node.op
         if not any(map(degree, operands)):
             result = numbers.FUNCTIONS[op](*operands)
+            self.irrational.update([node] * isinstance(result, arb))
             return numbers.midpoint(result) if isinstance(result, arb) else result
         a, b = operands[0], operands[-1]
         if op in (Op.MAX, Op.MAXIMUM):

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from lemmata.language.core.errors import LimitError, SpecError
-from lemmata.language.core.node import Op
+from lemmata.language.core.node import Op, dependents
 from lemmata.language.statement import Statement
 from lemmata.numeric.functions.estimation import classes
 from lemmata.numeric.functions.estimation.failures import Case, Failures
@@ -119,8 +119,10 @@ class _Solver:
     def certified(self, case: Case, program: Program, worst: Optimum) -> bool:
         """Whether a witness was found. Failing that, it records any doubt."""
         result = self.result
-        reason, shown = "", result.parameters
-        for point in self.candidates(case, program, worst):
+        rounded_off = dependents(self.statement.nodes, self.failures.irrational)
+        irrational = any(node.op is Op.CALL for node in rounded_off)
+        reason, shown = "its iterates are irrational, and a table must be rational" * irrational, result.parameters
+        for point in () if irrational else self.candidates(case, program, worst):
             try:
                 judgement = judge(self.statement, point)
             except SpecError:  # rounding broke an inequality that had no margin
@@ -131,7 +133,7 @@ class _Solver:
             if judgement.outcome in (Outcome.MET, Outcome.UNDECIDED):
                 reason, shown = judgement.reason, point
                 break
-        if self.faithful and (reason or (worst.margin > PLAIN and self.roles.any_dimension)):
+        if self.faithful and (shown.functions or (worst.margin > PLAIN and self.roles.any_dimension)):
             said = "a semidefinite program finds a worst case that breaks it"
             result.doubt = Doubt(shown, f"{said}, but {reason or 'no exact data were found for that'}")
         return False

@@ -30,8 +30,11 @@ class Witness:
         self.failures, self.model, self.steepest, self.n = failures, failures.model, program.steepest, n
         padded = np.zeros((len(factor), n), dtype=object)
         padded[:, : factor.shape[1]] = entrywise(rational, factor)
-        self.vectors = dict(zip(program.vectors, padded, strict=True))
-        self.scalars = dict(zip(program.scalars, map(rational, scalars), strict=True))
+        units = [fmpq(10) ** power for power in program.units]
+        self.vectors = {k: x * unit for k, x, unit in zip(program.vectors, padded, units, strict=False)}
+        self.scalars = {
+            k: rational(x) * unit for k, x, unit in zip(program.scalars, scalars, units[len(factor) :], strict=True)
+        }
 
     def point(self, statement: Statement, sizes: Mapping[str, int]) -> Point:
         read = self.failures

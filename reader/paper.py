@@ -9,7 +9,7 @@ from lemmata.reader.context.scope import Scopes
 from lemmata.reader.context.steps import Side, Step
 from lemmata.reader.context.survey import survey
 from lemmata.reader.formula.chains import CHECKED, DEFINING
-from lemmata.reader.formula.tree import FAULT, UNKNOWN_RELATION, UNKNOWN_TERM, Unread
+from lemmata.reader.formula.tree import FAULT, FUNCTION, UNKNOWN_RELATION, UNKNOWN_TERM, Unread
 from lemmata.reader.links import Linker
 from lemmata.reader.meaning.indices import has_folds
 from lemmata.reader.questions import Asker, Posed, is_name
@@ -69,9 +69,8 @@ class _Reader:
         if not _is_worth_trying(posed):
             return None
         found = answer(self.asker.question(posed))
-        if found.state == "fails" and found.doubt and (unrolled := self.asker.unrolled(posed)):
-            whole = answer(self.asker.question(unrolled))
-            posed, found = (posed, found) if whole.unread else (unrolled, whole)
+        if found.state == "fails" and found.doubt:
+            posed, found = self._from_the_start(posed) or (posed, found)
         if found.unread and not (posed.condition or posed.naming or posed.in_passing):
             raise Unread(found.unread.reason, found.unread.detail)
         if found.state == "holds":
@@ -83,6 +82,18 @@ class _Reader:
         for fact in step.facts if found.repairs or (posed.alike and posed.first) else ():
             fact.withdrawn = True
         return self.linker.link(posed, found)
+
+    def _from_the_start(self, posed: Posed) -> tuple[Posed, Answer] | None:
+        """A relation that fails for any iterates, as one about those that follow from the first."""
+        unrolled = self.asker.unrolled(posed)
+        if not unrolled:
+            return None
+        found = answer(self.asker.question(unrolled))
+        starts = {
+            part.args[0].data for fact in unrolled.context.facts for part in fact.tree.walk() if part.op == "iterate"
+        }
+        meant = found.state == "holds" or (found.state == "fails" and starts & posed.claim.symbols)
+        return (unrolled, found) if meant else None
 
     def _is_asserted(self, posed: Posed, found: Answer) -> bool:
         """Whether a relation that fails is a claim. Otherwise it sets something, as `Ax = b` does."""
@@ -118,6 +129,8 @@ def _is_worth_trying(posed: Posed) -> bool:
     if posed.condition:
         related = posed.alike or any(map(is_equation, facts)) or bool(claim.args[0].symbols & claim.args[1].symbols)
         return claim.data == "=" and related and not posed.naming
+    if uncalled := sorted(name for name in claim.symbols if name._replace(after=FUNCTION) in claim.symbols - {name}):
+        raise Unread(UNKNOWN_TERM, str(uncalled[0]))  # as in `(f + g)(x)`
     left = claim.args[0]
     known = [fact for fact in facts if is_equation(fact) or (fact.op == "in" and left.op != "symbol")]
     if posed.naming and not posed.firm and not any(left.symbols <= fact.symbols for fact in known):

@@ -190,6 +190,8 @@ def _said(
     kinds = MATRIX if len(wide) == 2 else next((each for each in nouns if each != COMPLEX), ANY)
     if len(wide) == 1:
         kinds = COLUMN if wide[0] is lengths[0] else ROW
+    if phrase.endswith("sets") and any(mentions[mark].value for mark, _ in subjects):  # the verb
+        return
     if "vectors" in phrase and len(subjects) == 1:  # "the singular vectors U" are the columns of a matrix
         return
     for mark, subject in subjects:

@@ -48,6 +48,13 @@ _NAMING = re.compile(r"\b(defined|known|such|long) as\W*$")
 _NEARBY = re.compile("for|with|given|solutions? (of|to)|roots? of|called|set", re.IGNORECASE)
 
 
+def concludes(sentence: str) -> bool:
+    """Whether the start of a theorem's sentence leads to its conclusion, as "then the iterates satisfy" does."""
+    verb = re.search(r"(?<!that )(?<!which )(?<!must )(?<!to )\bsatisf(y|ies)\b(?: the \w+)?\W*$", sentence)
+    cues = re.findall(r"\b(then|let|suppose|assume|if|where|such that|choose|define)\b", sentence.lower())
+    return bool(verb) and cues[-1:] in ([], ["then"])
+
+
 def _is_set(cue: re.Match[str]) -> bool:
     return Role[cue.lastgroup or ""].sets
 

@@ -15,7 +15,7 @@ from lemmata.reader.context.functions.survey import FunctionSurveyor
 from lemmata.reader.context.inventory import Convention, Gap, Inventory
 from lemmata.reader.context.phrases import Mention
 from lemmata.reader.context.relations import Collector, latex_of, letters_in
-from lemmata.reader.context.roles import Role, role_after
+from lemmata.reader.context.roles import Role, concludes, role_after
 from lemmata.reader.context.steps import Sides, Step
 from lemmata.reader.context.tone import Tone, tone, turns, without_neutral
 from lemmata.reader.formula.clean import clean
@@ -144,6 +144,8 @@ class _Surveyor:
             else:
                 last = not (isinstance(following, str) and following.startswith(","))
                 role = Role.ASSUMED if directed else role_after(words, role, bool(part.environment), last)
+                if role is Role.ASSUMED and part.environment and place.within("statement") and concludes(text):
+                    role = Role.STATED
                 now = role.settled
                 if not now.sets and mood.denying:
                     now = Role.DENIED

@@ -33,6 +33,7 @@ class Heads:
         self.functions: dict[Symbol, Function] = {}
         self.sets: dict[Symbol, ConvexSet] = {}
         self.steps: dict[Node, Expr] = {}  # of the proximal points. To write one is to assume that it is positive
+        self.positive: list[Expr] = []
         self.proximal: set[Symbol] = set()
 
     def _having(self, *names: str) -> set[Symbol]:
@@ -70,16 +71,14 @@ class Heads:
                 return [
                     minimizes(self.value(subject), functools.reduce(operator.add, terms), self.sets.get(rest[-1].data))
                 ]
-        parameters = list(map(self.value, rest))
         # A class's constant is positive, unless the text allows it to be 0.
-        signs = [
-            each > 0
-            for term, each in zip(rest, parameters, strict=True)
-            if term.data not in self.nonnegative and each.node.op is not Op.CONST
-        ]
-        if fact.data not in _CLASSES:  # the sampler alone needs it
+        positive = [self.value(term) for term in rest if term.op != "number" and term.data not in self.nonnegative]
+        self.positive += positive
+        signs = [each > 0 for each in positive]
+        implied = fact.data == "differentiable" and subject.data in self._having("smooth")
+        if implied or fact.data not in _CLASSES:  # the others are for the sampler
             return signs
-        return [*signs, _CLASSES[fact.data](self.functions[subject.data], *parameters)]
+        return [*signs, _CLASSES[fact.data](self.functions[subject.data], *map(self.value, rest))]
 
     def for_a_value(self, condition: Condition) -> Node:
         """A condition for a value as a paper would assume it. It is true where the classes imply it."""
@@ -91,4 +90,5 @@ class Heads:
             return TRUE
         if self.functions and proposition.op is Op.FORALL and not proposition.body.loose:  # the same at every step
             proposition = proposition.body
-        return TRUE if any(proposition is (2 * step != 0).node for step in self.steps.values()) else proposition
+        divisors = [multiple for each in (*self.steps.values(), *self.positive) for multiple in (each, 2 * each)]
+        return TRUE if any(proposition is (each != 0).node for each in divisors) else proposition

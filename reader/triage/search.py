@@ -139,8 +139,19 @@ def search(claim: Tree, facts: Sequence[Tree], known: Known) -> list[Trial]:
                 rest = [fact for fact in facts if _is_usual(fact) and (classed or fact.op != "in")]
                 whole = tried(claim, closed(claim, needed, rest, definitions=False), known, variant)
                 made[-1] = whole if whole.holds else made[-1]
+            made[-1] = _with_convex_proximal(made[-1], facts)
             break
     return made
+
+
+def _with_convex_proximal(trial: Trial, facts: Sequence[Tree]) -> Trial:
+    """Convexity is why a proximal point has a value, so it stays where the claim seems to hold without."""
+    setting = trial.setting
+    convex = [fact for fact in facts if fact.op == "in" and fact.data == "convex" and fact not in setting.facts]
+    parts = [part for tree in (setting.claim, *setting.facts) for part in tree.walk()] if convex else []
+    wanted = [fact for fact in convex if any(part.op == "prox" and part.args[0] == fact.args[0] for part in parts)]
+    wider = tried(setting.claim, (*setting.facts, *wanted), setting.known, setting.variant) if wanted else trial
+    return wider if wider.holds else trial
 
 
 @functools.lru_cache(maxsize=4096)

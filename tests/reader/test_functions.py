@@ -193,6 +193,22 @@ def test_what_may_rest_on_more_is_no_error(text):
     assert last(text).partial
 
 
+def test_what_the_iterates_satisfy_is_the_claim_of_a_theorem():
+    text = rf"\begin{{theorem}} {SMOOTH} {STEP} Then the iterates satisfy {DESCENT} \end{{theorem}}"
+    assert relations(text)[-1].kind == "link"
+
+
+def test_a_family_of_losses_with_a_step_written_as_an_argmin():
+    text = (
+        r"Let $X$ be a closed convex set, and let each $\ell_t$ be convex. The method, with learning rate $\eta_t$, "
+        r"sets $g_t = \nabla \ell_t(x_t)$ and "
+        r"\[ x_{t+1} = \arg\min_{x \in X} \langle g_t, x \rangle + \frac{1}{2\eta_t} \|x - x_t\|^2. \] "
+        r"For any $u \in X$, we have \[ 2 \eta_s (\ell_s(x_s) - \ell_s(u)) "
+        r"\le \|x_s - u\|^2 - \|x_{s+1} - u\|^2 + \eta_s^2 \|g_s\|^2. \]"
+    )
+    assert lm.check(last(text)).verdict == "proved"
+
+
 def test_a_function_with_a_formula_keeps_it():
     text = r"Let $f(x) = x^\top A x$ and $g = \nabla f(x)$. Then \[ 2 f(x) = x^\top (A + A^\top) x. \]"
     assert outcomes(text)[-1] == "holds"

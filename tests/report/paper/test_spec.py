@@ -14,7 +14,14 @@ from lemmata.report.paper.python import identifier
 from lemmata.report.paper.spec import render
 
 k, one = lm.Size("k", min=0, max=5), lm.constant(1)
+f, g, F, C = lm.Function("f", n), lm.Function("g", n), lm.Function("F", n, n), lm.ConvexSet("C", n)
 TRICKY = {
+    "functions": (
+        [lm.smooth(f, eta), lm.convex(g), lm.minimizes(x, f + g), lm.subgradient(A @ x, g, x), lm.monotone(F)],
+        f(lm.prox(g, x - f.grad(x), eta)) <= F(x) @ x,
+    ),
+    "sets": ([C.contains(x), lm.minimizes(x, f, over=C)], lm.project(2 * x, C) == x),
+    "a recurrence": ([], lm.recurrence(x, k, lambda y, t: y - f.grad(y) / t)[k] == x),
     "signs": ([], (-1) ** k * -(eta**2) == (-eta) ** -2 - (eta - (eta - 1)) / (2 * eta)),
     "numbers": ([], one / 3 + one * Fraction(-2, 3) * eta + lm.constant(2) ** Fraction(1, 2) == abs(-one)),
     "numbers alone": ([], one == 2),

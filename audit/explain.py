@@ -59,7 +59,9 @@ def explain_proof(statement: Statement, certificate: Json, tested: Sequence[Size
         scope,
         sizes=(*(SizeRecord(p["at"], _method(p), "tested" if assumes else "proved") for p in proofs), *tested),
         assumes=tuple(dict.fromkeys(assumes)),
-        rules=tuple(dict.fromkeys(step["standard"] for step in steps if step["rule"] == "standard")),
+        rules=tuple(
+            dict.fromkeys(step["standard"] for step in steps if step["rule"] == "standard" and "standard" in step)
+        ),
         certificates=(certificate,),
     )
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import io
+import itertools
 import math
 import warnings
 from collections import defaultdict
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 MOST_CELLS = 4_096  # of a heat map
 MOST_TICKS = 24  # on an axis of the map of sizes
 MOST_LAYERS = 60  # in a drawing of a network
+MOST_PLOTS = 4  # of one witness
 _DOWN = "m-4 -6l4 6l4 -6"  # an arrowhead
 # Where several choices of sizes share a cell, the first of these wins.
 OUTCOMES = ("refuted", "ill-formed", "undefined", "vacuous", "proved", "tested", "unmet")
@@ -276,7 +279,11 @@ def witness_plots(result: Result) -> list[tuple[Markup, str]]:
     case, witness = case_shown(result), result.witness
     if not case or not witness or "functions" not in witness or Verdict.ILL_FORMED in (result.verdict, result.as_read):
         return []
-    from lemmata.report.functions.plots import plots
+    from lemmata.report.functions.plots import UNDRAWABLE, plots
+    from lemmata.symbolic.kernel.evaluate.point import Point
 
-    found = plots(case.statement, witness, iterates_of(case))
-    return [(_drawn(plot.draw, 3.2 if plot.length > 1 else 2.6), plot.caption) for plot in found]
+    found = []
+    with contextlib.suppress(*UNDRAWABLE):
+        for plot in itertools.islice(plots(case.statement, Point.from_json(witness), iterates_of(case)), MOST_PLOTS):
+            found.append((_drawn(plot.draw, 3.2 if plot.length > 1 else 2.6), plot.caption))
+    return found

@@ -7,7 +7,6 @@ from fractions import Fraction
 from typing import Any
 
 from lemmata.audit.results import Json
-from lemmata.audit.wording import counted
 from lemmata.language.core.flat import load
 from lemmata.language.core.node import Op
 from lemmata.language.printing.latex import latex
@@ -49,7 +48,7 @@ def _formula(name: Formula, written: Json) -> Formula:
 
 def _table(name: Formula, table: Json) -> Iterator[Line]:
     count = len(table["points"])
-    through = f" through {'these' if count > 1 else 'this'} {counted(count, 'point')}"
+    through = f" through these {count} points" if count > 1 else " through this point"
     yield [name, " is ", *_class(table), f"{through}; one exists by {table['theorem']}:"]
     heads = {"points": Formula(r"\text{point}", "point"), "values": Formula(r"\text{value}", "value")}
     if "gradients" in table:

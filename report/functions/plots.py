@@ -12,7 +12,6 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 from scipy.spatial import ConvexHull
 
-from lemmata.audit.results import Json
 from lemmata.language.core.construct import make
 from lemmata.language.core.errors import LimitError
 from lemmata.language.core.node import Node, Op, walk
@@ -30,7 +29,7 @@ from lemmata.symbolic.kernel.evaluate.tables import Table
 
 Floats: TypeAlias = NDArray[np.float64]
 
-MOST_PLOTS = 4
+UNDRAWABLE = (LimitError, numbers.Missing, OverflowError)
 LONGEST_LABEL = 20
 FARTHEST = 1e100  # a picture of larger numbers overflows
 BLUE, GREEN, GREY = "#4a80d8", "#22924f", "#84878d"
@@ -125,14 +124,8 @@ class Plot(NamedTuple):
             axes.annotate(text, (at[0], at[1]), offset, textcoords="offset points", ha=align, parse_math=False)
 
 
-def plots(statement: Statement, witness: Json, iterates: Iterates) -> list[Plot]:
-    try:
-        return list(itertools.islice(_plots(statement, Point.from_json(witness), iterates), MOST_PLOTS))
-    except (LimitError, numbers.Missing, OverflowError):
-        return []
-
-
-def _plots(statement: Statement, point: Point, iterates: Iterates) -> Iterator[Plot]:
+def plots(statement: Statement, point: Point, iterates: Iterates) -> Iterator[Plot]:
+    """Listing or drawing them may raise one of `UNDRAWABLE`."""
     evaluate = Evaluator(point)
     given = [(leaf, name, f) for leaf in statement.functions for name, f in _members(leaf, point)]
     given = [(leaf, name, f) for leaf, name, f in given if isinstance(f, Table) or supports(_applied(f))]

@@ -20,6 +20,7 @@ from lemmata.report.functions.plots import plots
 from lemmata.report.mathml import is_plain_mathematics
 from lemmata.report.script import NoScriptError, script
 from lemmata.report.values import Formula
+from lemmata.symbolic.kernel.evaluate.point import Point
 
 
 def unaudited(claim, **fields):
@@ -104,7 +105,7 @@ def test_names_stay_text():
 
 def plotted(id):
     case = theorem(id).cases[0]
-    return plots(case.statement, refuted(id).witness, outline.iterates_of(case))
+    return list(plots(case.statement, Point.from_json(refuted(id).witness), outline.iterates_of(case)))
 
 
 def test_a_plot_has_the_iterates_the_points_and_the_set():

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
+from lemmata.language.core.binding import bind, opened, substitute
 from lemmata.language.core.construct import make
 from lemmata.language.core.expr import Expr, Prop
-from lemmata.language.core.node import Node, Op
+from lemmata.language.core.node import Node, Op, walk
 from lemmata.language.functions import sets
 from lemmata.language.functions.application import inner
 from lemmata.language.functions.terms import ConvexSet
@@ -44,7 +46,7 @@ Choice = Mapping[Node, Exhibit]  # one for each unknown function and set
 
 _CLASSES = ("strongly_convex", "smooth_above", "lipschitz_continuous", "monotone", "cocoercive")
 _REAL = (
-    templates.Quadratic, templates.Huber, templates.Kinked, templates.DoubleWell, templates.MaxAffine,
+    templates.Quadratic, templates.Kinked, templates.Huber, templates.DoubleWell, templates.MaxAffine,
     templates.Quartic, templates.Jump,
 )  # fmt: skip
 
@@ -97,14 +99,32 @@ def _assumed(propositions: tuple[Node, ...]) -> Iterator[Node]:
             yield from _assumed(node.args if node.op is Op.AND else (node.args[0 if node.op is Op.NAMED else -1],))
 
 
+@functools.lru_cache(maxsize=64)
+def without_definitions(statement: Statement) -> tuple[Statement, dict[Node, Node]]:
+    """Puts in the functions that a hypothesis `forall(x, f(x) == ...)` defines, and returns them too."""
+    for node in (each for each in statement.hypotheses if each.op is Op.FORALL_REAL):
+        [x], equation = opened(node)
+        for call, formula in (equation.args, equation.args[::-1]) if equation.op is Op.EQ else ():
+            f = call.args[0] if call.op is Op.CALL and call.args[1] is x and not call.data else None
+            if f and f.op is Op.FUNCTION and f not in walk([formula]) and call.shape == formula.shape:
+                definition = {f: bind(Op.LAMBDA, [], [x], formula)}
+                roots = (*(each for each in statement.hypotheses if each is not node), statement.then)
+                *given, then = (substitute(each, definition) for each in roots)
+                rest, later = without_definitions(Statement(tuple(given), then))
+                return rest, later | {f: substitute(definition[f], later) if later else definition[f]}
+    return statement, {}
+
+
 def choices(statement: Statement) -> Iterator[Choice]:
     """The plainest, then those that differ from it in one unknown, then in all, and then the others."""
-    options = [_exhibits(statement, leaf) for leaf in statement.functions]
+    rest, definitions = without_definitions(statement)
+    leaves = [leaf for leaf in statement.functions if leaf not in definitions]
+    options = [_exhibits(rest, leaf) for leaf in leaves]
     plain, turns = tuple(each[0] for each in options), range(1, max(map(len, options), default=1))
     single = [(*plain[:j], own[k], *plain[j + 1 :]) for k in turns for j, own in enumerate(options) if k < len(own)]
     first = dict.fromkeys([plain, *single, *(tuple(own[k % len(own)] for own in options) for k in turns)])
     others = (chosen for chosen in itertools.product(*options) if chosen not in first)
-    return (dict(zip(statement.functions, chosen, strict=True)) for chosen in itertools.chain(first, others))
+    return (dict(zip(leaves, chosen, strict=True)) for chosen in itertools.chain(first, others))
 
 
 def constant(choice: Choice) -> Choice:

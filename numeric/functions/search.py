@@ -7,11 +7,12 @@ import functools
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from lemmata.language.core.errors import LimitError
+from lemmata.language.core.node import Op, walk
 from lemmata.language.statement import Statement
 from lemmata.numeric.functions import gallery
 from lemmata.numeric.functions.surrogate import Surrogate
@@ -32,6 +33,8 @@ from lemmata.symbolic.kernel.evaluate.point import Point
 
 _FOR_AN_EXAMPLE = 4  # choices from the gallery
 _MOST_CHOICES = 40
+_HORIZONS = (8, 32)
+_FOR_A_FORMULA = SearchEffort(small_sizes=1, thorough_sizes=1, wide_sizes=0, solver_sizes=0, gallery=1.2)
 _OPEN = (Outcome.MET, Outcome.UNDECIDED)
 
 
@@ -72,14 +75,8 @@ def example(statement: Statement, sizes: Mapping[str, int] | None = None, seed: 
     return None
 
 
-def _sample(search: Search) -> None:
-    for strategy in (sampling.suspects, sampling.small_sizes, sampling.exact_points, solving.hard_hypotheses):
-        if not search.checker.finished:
-            strategy(search)
-
-
-def _descend(search: Search, *, nontrivial: bool = False) -> None:
-    """At the smallest sizes, where a witness is short and z3 can decide its classes."""
+def _descend(_: Surrogate, search: Search, *, nontrivial: bool = False) -> None:
+    """At the first sizes, where a witness is short and z3 can decide its classes."""
     able = (each for each in search.visited if each.candidates and 0 < each.layout.width <= descent.MOST_UNKNOWNS)
     chosen = [each for each in able if search.nontrivial(each) or not nontrivial][:1]
     parts, work = search.inequalities[:3], search.effort.optimising * SECOND / 5
@@ -87,12 +84,24 @@ def _descend(search: Search, *, nontrivial: bool = False) -> None:
     search.each(chosen if work else [], *methods)
 
 
+def _long_horizons(surrogate: Surrogate, search: Search) -> None:
+    """Functions of as few variables as the claim allows, and all other sizes large."""
+    dimensions = {n.name for leaf in surrogate.choice for n in walk(leaf.shape) if n.op is Op.SIZE}
+    targets = ({name: T for name in search.space.names if name not in dimensions} for T in _HORIZONS)
+    samplers = search.unvisited(filter(None, map(search.space.near, targets)))
+    work = search.effort.sampling * SECOND / 2
+    if search.effort.wide_sizes and search.visited:
+        search.each(sampling.affordable(search, samplers, 0.3), lambda each: search.visit(each, work, 2, 20))
+
+
+_SAMPLING = (sampling.suspects, sampling.small_sizes, sampling.exact_points, solving.hard_hypotheses)
 # Each round gives every choice from the gallery a turn, until this share of the work is spent.
-_ROUNDS: list[tuple[Callable[[Search], None], float]] = [
+_ROUNDS: list[tuple[Callable[[Surrogate, Search], None], float]] = [
     (_descend, 0.8),
-    (sampling.wide_sizes, 0.9),
-    (functools.partial(_descend, nontrivial=True), 1),
-    (optimise.inequalities, 0.5),
+    (_long_horizons, 0.9),
+    (lambda _, search: sampling.wide_sizes(search), 1),
+    (functools.partial(_descend, nontrivial=True), 1.1),
+    (lambda _, search: optimise.inequalities(search), 0.5),
 ]
 
 
@@ -125,25 +134,27 @@ class _GallerySearch:
         spent = sum(each.budget.total - each.budget.left for each in self.searches.values())
         return self.faults.keys() <= {"undefined"} and spent <= share * self.plan.effort.gallery * SECOND
 
-    def run(self) -> Findings:
-        alone = not self.statement.functions
-        plan = self.plan if alone else replace(self.plan, effort=_share(self.plan.effort))
+    def sample(self) -> Self:
+        shared = replace(self.plan, effort=_share(self.plan.effort))
         for surrogate in _surrogates(self.statement, gallery.choices(self.statement)):
-            self.searches[surrogate] = Search(surrogate.statement, plan)
-            self.turn(surrogate, *run.STRATEGIES if alone else [_sample])
-            if not self.goes_on(0.6 if plan.effort.optimising else 1):
+            self.searches[surrogate] = Search(surrogate.statement, shared if surrogate.choice else self.plan)
+            self.turn(surrogate, *_SAMPLING if surrogate.choice else run.STRATEGIES)
+            if not self.goes_on(0.6 if self.plan.effort.optimising else 1):
                 break
-        for strategy, share in [] if alone else _ROUNDS:
-            for surrogate in itertools.takewhile(lambda _: self.goes_on(share), self.searches):  # noqa: B023
-                self.turn(surrogate, strategy)
+        return self
+
+    def go_deeper(self) -> Self:
+        for strategy, share in _ROUNDS:
+            for surrogate in self.searches:
+                if surrogate.choice and self.goes_on(share):
+                    self.turn(surrogate, functools.partial(strategy, surrogate))
+        return self
+
+    def findings(self) -> Findings:
         found = [*map(run.findings, self.searches.values())]
         faults: dict[str, Any] = self.faults
-        return Findings(
-            tallies=tuple(tally for each in found for tally in each.tallies),
-            doubts=() if "refutation" in faults else tuple(self.doubts[:MOST_DOUBTS]),
-            limits=found[0].limits,
-            **faults,
-        )
+        tallies = tuple(tally for each in found for tally in each.tallies)
+        return Findings(tallies=tallies, doubts=tuple(self.doubts), limits=found[0].limits, **faults)
 
     def turn(self, surrogate: Surrogate, *strategies: Callable[[Search], None]) -> None:
         search = self.searches[surrogate]
@@ -171,14 +182,23 @@ class _GallerySearch:
 
 @np.errstate(all="ignore")
 def search(statement: Statement, plan: Plan) -> Findings:
-    """The gallery comes first, since a formula is easier to read than a table. A glance leaves out the worst case."""
+    """The gallery's samples, then the worst case, and then the gallery's slower strategies."""
     if not statement.has_functions:
         return run.search(statement, plan)
-    found = _GallerySearch(statement, plan).run()
-    if found.refutation or found.misfit or not plan.effort.thorough_sizes:
-        return found
-    from lemmata.numeric.functions.worst_case import worst_case  # it loads SciPy
+    exhibits, worst = _GallerySearch(statement, plan).sample(), Findings()
+    if statement.functions and exhibits.faults.keys() <= {"undefined"}:
+        from lemmata.numeric.functions.worst_case import worst_case  # it loads SciPy
 
-    worst = worst_case(statement, plan)
-    doubts = () if worst.refutation else (*worst.doubts, *found.doubts)
-    return replace(found, refutation=worst.refutation, tallies=(*found.tallies, *worst.tallies), doubts=doubts)
+        worst = worst_case(statement, plan)
+    found = (exhibits if worst.refutation else exhibits.go_deeper()).findings()
+    refutation = found.refutation or (worst.refutation and _with_formulas(statement, plan, worst.refutation))
+    doubts = () if refutation else (*worst.doubts, *found.doubts)[:MOST_DOUBTS]
+    return replace(found, refutation=refutation, tallies=(*found.tallies, *worst.tallies), doubts=doubts)
+
+
+def _with_formulas(statement: Statement, plan: Plan, tabulated: Point) -> Point:
+    """A formula is easier to read than a table, so the gallery has a turn at the same sizes."""
+    if not plan.shrink:
+        return tabulated
+    plan = replace(plan, effort=_FOR_A_FORMULA, suspects=(tabulated.sizes,))
+    return _GallerySearch(statement, plan).sample().go_deeper().faults.get("refutation", tabulated)

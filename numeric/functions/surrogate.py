@@ -53,7 +53,8 @@ class Surrogate:
             else:
                 domains.append(self.template(leaf).domain.node)
                 self._landmarks += self.template(leaf).landmarks
-        *given, then = (substitute(each, sets) if sets else each for each in (*original.given, original.then))
+        rest, self.definitions = gallery.without_definitions(original)
+        *given, then = (substitute(each, sets) if sets else each for each in (*rest.given, rest.then))
         given = [*domains, *(self.proposition(each, True) for each in given)]
         given, then, self.iterates = iterates.solved(given, self.proposition(then, False))
         given += [make(Op.LE, size, size) for size in original.sizes]  # so that none is lost

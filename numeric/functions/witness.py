@@ -6,11 +6,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from lemmata.language.core.binding import rebuild
+from lemmata.language.core.binding import rebuild, substitute
 from lemmata.language.core.construct import ONE, ZERO, const, make
 from lemmata.language.core.expr import DEFINED, Expr, expr, value
 from lemmata.language.core.node import Kind, Node, Op, walk
-from lemmata.language.functions.application import abstraction
+from lemmata.language.functions.application import abstraction, called
 from lemmata.language.statement import Statement
 from lemmata.numeric.functions import gallery
 from lemmata.numeric.functions.surrogate import Surrogate
@@ -47,7 +47,19 @@ def lifted(surrogate: Surrogate, point: Point) -> Point:
         template, n = exhibit(parameter, shape, output), shape[0].node.data if shape else 1
         return abstraction(tuple(each.node for each in shape), lambda x: Expr(_tidied(value(template.written(x, n)))))
 
+    def closed(function: Node) -> Node:
+        """With numbers and formulas for its unknowns."""
+        own = Statement((), function)
+        known = {f: stacked(each) if isinstance(each := formulas(f), list) else each for f in own.functions}
+        known |= {x: value(entrywise(_fraction, value_of(x))) for x in own.variables}
+        return substitute(function, known | {n: const(point.sizes[n.name]) for n in own.sizes})
+
+    def stacked(members: list[Node]) -> Node:
+        return abstraction(members[0].shape, lambda x: [Expr(called(each, x.node)) for each in members])
+
     def formulas(leaf: Node) -> Node | list[Node]:
+        if leaf in surrogate.definitions:
+            return closed(surrogate.definitions[leaf])
         count = gallery.axes(leaf)[0]
         return [formula(leaf, i) for i in range(evaluate(count[0].node))] if count else formula(leaf)
 

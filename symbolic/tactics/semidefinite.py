@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import math
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import clarabel
@@ -15,6 +17,7 @@ from scipy import sparse
 Floats = NDArray[np.float64]
 
 TOLERANCE = 1e-6
+MOST_ITERATIONS = 100
 
 
 class Solution(NamedTuple):
@@ -28,6 +31,19 @@ def _triangle(side: int) -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]:
     """Where Clarabel lists the entries of a symmetric matrix, and how it scales them."""
     rows, columns = np.tril_indices(side)
     return rows, columns, np.where(rows == columns, 1, math.sqrt(2))
+
+
+@contextlib.contextmanager
+def _silenced() -> Iterator[None]:
+    """Rust prints a panic to the process's standard error, which Python's own redirection does not reach."""
+    kept, null = os.dup(2), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(null, 2)
+    try:
+        yield
+    finally:
+        os.dup2(kept, 2)
+        os.close(kept)
+        os.close(null)
 
 
 def minimise(
@@ -56,11 +72,13 @@ def minimise(
     settings.verbose, settings.max_threads, settings.chordal_decomposition_enable = False, 1, False
     settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = tolerance
     settings.static_regularization_constant, settings.equilibrate_enable = regularisation, equilibrate
+    settings.max_iter = MOST_ITERATIONS
     no_quadratic = sparse.csc_matrix((len(cost), len(cost)))
     try:
-        found = clarabel.DefaultSolver(
-            no_quadratic, cost, sparse.csc_matrix(-rows[:, :-1]), rows[:, -1], cones, settings
-        ).solve()
+        with _silenced():
+            found = clarabel.DefaultSolver(
+                no_quadratic, cost, sparse.csc_matrix(-rows[:, :-1]), rows[:, -1], cones, settings
+            ).solve()
     except BaseException as error:  # a failed factorisation arrives as Rust's panic, which is no `Exception`
         if type(error).__name__ != "PanicException":
             raise

@@ -199,6 +199,9 @@ class Exact(Columnwise):
     def of_functions(self, node: Node, *args: Value) -> Value:
         return functions.evaluated(self, node, *args)
 
+    def gradient_everywhere(self, node: Node) -> Node | None:
+        return functions.gradient_everywhere(self, node)
+
 
 def nested(node: Node) -> list[Node]:
     """A `forall` over the reals, and those that follow it at once."""

@@ -333,6 +333,8 @@ class Expansion(Columnwise):
             return self.fixed.known(node) if node.kind is Kind.TRUTH else self.leaf(node)
         if node.op is Op.NAMED:
             return self.value(node.args[0])
+        if self.fixed is not None and (slope := self.fixed.gradient_everywhere(node)):
+            return node.op is Op.DIFFERENTIABLE or self.value(slope)
         raise Undecided("a function is known only at some points")
 
     def quantified(self, x: Value, body: Value) -> Value:

@@ -86,7 +86,7 @@ def evaluated(exact: Exact, node: Node, *args: Value) -> Value:
         return args[0][whole(args[1])]
     if op is Op.ARGMIN:
         return _minimiser(exact, node, *args)
-    if op in (Op.CALL, Op.DIFFERENTIABLE) and node.args[0].op is Op.LAMBDA and node.data == 1:
+    if _is_gradient_of_a_formula(node):
         return _at_a_kink(exact, node)
     if args and isinstance(table := args[0], Table):
         if op is Op.CALL:
@@ -182,24 +182,41 @@ def _minimiser(exact: Exact, node: Node, f: Table | Node, over: Table | Node) ->
     return exact.kept(found[0])
 
 
-def _at_a_kink(exact: Exact, node: Node) -> Value:
-    """The chain rule's formula is the gradient if it is right to second order. A corner shows that there is none."""
-    f, x = _closed(exact, node).args
-    if output_shape(f):
-        raise Undecided("the derivative of an operator on a kink is not supported")
-    at, here, fresh = Function.of(f), Expr(x), exact.afresh()
-    slope = derivative_formula(f, x, 1)[0]
+def _is_gradient_of_a_formula(node: Node) -> bool:
+    first = node.op in (Op.CALL, Op.DIFFERENTIABLE) and node.data == 1
+    return first and node.args[0].op is Op.LAMBDA and not output_shape(node.args[0])
+
+
+def _is_tangent(f: Node, x: Expr) -> Prop:
+    """The chain rule's formula is right to second order near x, and so is the gradient there."""
+    at, slope = Function.of(f), Expr(derivative_formula(f, x.node, 1)[0])
 
     def close(d: Expr) -> Prop:
-        error = at(here + d) - at(here) - inner(Expr(slope), d)
-        return implies(square(d) <= NEAR**2, abs(error) * NEAR <= square(d))
+        return implies(square(d) <= NEAR**2, abs(at(x + d) - at(x) - inner(slope, d)) * NEAR <= square(d))
+
+    return every(f.shape, "", close)
+
+
+def gradient_everywhere(exact: Exact, node: Node) -> Node | None:
+    if not _is_gradient_of_a_formula(node) or node.args[0].loose:
+        return None
+    f, slope = node.args[0], derivative_formula(*node.args, 1)[0]
+    # The memos rely on an inner binder having the lower level.
+    right = slope.height <= node.height and exact.afresh().value(every(f.shape, "", lambda x: _is_tangent(f, x)).node)
+    return slope if right is True else None
+
+
+def _at_a_kink(exact: Exact, node: Node) -> Value:
+    """A corner shows that there is no gradient."""
+    f, x = _closed(exact, node).args
+    at, here, fresh = Function.of(f), Expr(x), exact.afresh()
 
     def corner(s: Expr) -> Prop:
         d = s * ones(*here.shape) if here.ndim else s
         return implies((0 < s) & (s < NEAR), s * NEAR <= abs(at(here + d) + at(here - d) - 2 * at(here)))
 
-    if fresh.value(every(f.shape, "", close).node) is True:
-        return node.op is Op.DIFFERENTIABLE or fresh.value(slope)
+    if fresh.value(_is_tangent(f, here).node) is True:
+        return node.op is Op.DIFFERENTIABLE or fresh.value(derivative_formula(f, x, 1)[0])
     if fresh.value(every((), "", corner).node) is not True:
         raise Undecided("a derivative on a kink could not be decided")
     return NoValue("the function has no such derivative there") if node.op is Op.CALL else False

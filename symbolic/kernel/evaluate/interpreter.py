@@ -169,6 +169,10 @@ class Interpreter(ABC):
     def of_functions(self, node: Node, *args: Value) -> Value:
         """A function or a set, or an operation on one."""
 
+    def gradient_everywhere(self, node: Node) -> Node | None:
+        """For a derivative on a kink of a particular function: a formula that is right on all its kinks too."""
+        return None
+
     def shortened(self, value: Value) -> Value:
         """An entry of a recurrence, whose numbers may double in length at every step."""
         check_bits(max(map(numbers.bits, flat(value)), default=0))

@@ -10,12 +10,10 @@ from lemmata.language.core.binding import bind, fresh_index, instantiate
 from lemmata.language.core.construct import ONE, ZERO, const, dimension, make
 from lemmata.language.core.flat import dump
 from lemmata.language.core.node import Kind, Node, Op, unwrap, walk
-from lemmata.language.functions.terms import containing
 from lemmata.symbolic.kernel.algebra.unfold import ranges
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.proof import closes, left_by
 from lemmata.symbolic.kernel.rules.arithmetic import about_sizes
-from lemmata.symbolic.kernel.rules.induction import length
 from lemmata.symbolic.tactics.attempt import Attempt, Search
 from lemmata.symbolic.tactics.convexity.chain import Chain, by_step
 from lemmata.symbolic.tactics.convexity.classes import constants, curvatures, mentions_functions, terms_in
@@ -120,8 +118,8 @@ class Conditions:
         for fact in before.facts:
             order_constants(chain, fact)
         for term in terms:
-            if term.op is Op.RECURRENCE and not term.args[0].shape:
-                self.invariants(chain, term)
+            if term.op is Op.RECURRENCE and not term.args[0].shape and is_plain(term):
+                self.signs(chain, term)
             elif term.op is Op.SUM and not term.shape and is_plain(term):
                 if not chain.cut(make(Op.LT, ZERO, term), self.attempt.search):
                     chain.cut(make(Op.LE, ZERO, term), self.attempt.search)
@@ -165,42 +163,21 @@ class Conditions:
                     if not chain.knows(instantiate(core, at)) and in_range(chain.goal, core, at):
                         chain.instance(fact, at)
 
-    def invariants(self, chain: Chain, recurrence: Node) -> None:
-        """Add what plainly holds of every entry: a sign, or that it is in the set that it is projected on."""
-        t, last = fresh_index(), recurrence.args[1]
-        entry = make(Op.INDEX, recurrence, t)
-        if not entry.shape:
-            tries = [
-                (ZERO, make(Op.LE, ONE, entry)),
-                (ZERO, make(Op.LT, ZERO, entry)),
-                (ZERO, make(Op.LE, ZERO, entry)),
-            ]
-            tries.insert(2, (ONE, make(Op.LE, ONE, entry)))
-        else:
-            sets = [fact.args[0] for fact in chain.goal.facts if fact.op is Op.CONTAINS]
-            sets = [*(node.args[2] for node in terms_in([recurrence.body]) if node.key == "project"), *sets]
-            fitting = [C for C in dict.fromkeys(sets) if C.shape == entry.shape and not C.loose][:1]
-            tries = [(first, containing(C, entry)) for C in fitting for first in (ZERO, ONE)]
-        for first, that in tries:
-            if chain.cut(bind(Op.FORALL, [first, last], [t], that), lambda goal: by_induction(goal, self, self._kept)):
-                if first is ZERO:
-                    return
+    def signs(self, chain: Chain, sequence: Node) -> None:
+        """Add the strongest of a few lower bounds that holds of every entry of a scalar recurrence."""
+        t = fresh_index()
+        entry = make(Op.INDEX, sequence, t)
+        for first, op, bound in ((ZERO, Op.LE, ONE), (ZERO, Op.LT, ZERO), (ONE, Op.LE, ONE), (ZERO, Op.LE, ZERO)):
+            bounded = bind(Op.FORALL, [first, sequence.args[1]], [t], make(op, bound, entry))
+            if chain.cut(bounded, lambda goal: by_induction(goal, self, self._unrolled)) and first is ZERO:
+                return
 
-    def _kept(self, goal: Goal) -> Step | None:
-        """One step of such an invariant: write the entry out, and see that the claim holds of that."""
-        chain = self.chain(goal)
-        entry = next(term for term in terms_in([goal.claim]) if term.op is Op.INDEX and length(term))
-        if not chain.take({"rule": "peel", "term": dump([entry])}):
-            return None
-        equation = next(fact for fact in chain.goal.facts if fact.op is Op.EQ and fact.args[0] is entry)
-        chain.take({"rule": "rewrite", "fact": chain.goal.facts.index(equation)})
-        self.at_indices(chain, terms_in([equation]))
-        for term in terms_in([equation]):
-            if term.key == "project":
-                chain.axiom("projection", x=term.args[1], C=term.args[2])
-        return chain.closed(
-            self(chain.goal) or self.attempt.search(chain.goal) if entry.shape else self._scalars(chain.goal)
-        )
+    def _unrolled(self, goal: Goal) -> Step | None:
+        chain, entry = self.chain(goal), goal.claim.args[1]
+        chain.take({"rule": "peel", "term": dump([entry])})
+        if entry.args[1] is ONE:
+            chain.take({"rule": "peel", "term": dump([make(Op.INDEX, entry.args[0], ZERO)])})
+        return chain.closed(self._scalars(chain.goal))
 
 
 def order_constants(chain: Chain, fact: Node) -> None:
@@ -212,10 +189,10 @@ def order_constants(chain: Chain, fact: Node) -> None:
             chain.axiom("smooth/constants", f=f, mu=mu, L=L)
 
 
-def by_induction(goal: Goal, side: Search, prove: Search, first: Search | None = None) -> Step | None:
-    """`prove` is for the step, and for the first index too unless `first` is given."""
+def by_induction(goal: Goal, side: Search, prove: Search) -> Step | None:
+    """`prove` is for the step and the first index."""
     *sides, start, later = left_by(goal, {"rule": "induction"})
-    searches = [(prove, later), (first or prove, start), *((side, each) for each in sides)]
+    searches = [(prove, later), (prove, start), *((side, each) for each in sides)]
     proofs = list(itertools.takewhile(bool, (search(each) for search, each in searches)))
     return {"rule": "induction", "then": [*proofs[2:], proofs[1], proofs[0]]} if len(proofs) == len(searches) else None
 

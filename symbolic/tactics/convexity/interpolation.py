@@ -12,7 +12,7 @@ from lemmata.language.core.construct import FALSE, ZERO, const, make
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.flat import dump
 from lemmata.language.core.limits import Budget
-from lemmata.language.core.node import Node, Op, bare, unwrap
+from lemmata.language.core.node import Node, Op, bare, unwrap, walk
 from lemmata.language.functions.classes import square
 from lemmata.symbolic.kernel.evaluate.expansion import with_room
 from lemmata.symbolic.kernel.evaluate.numbers import Number
@@ -21,15 +21,17 @@ from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.proof import left_by
 from lemmata.symbolic.kernel.rules.gram import comparison
 from lemmata.symbolic.tactics.attempt import Attempt, Search
-from lemmata.symbolic.tactics.convexity import parameters, weights
 from lemmata.symbolic.tactics.convexity.chain import Chain, by_step
 from lemmata.symbolic.tactics.convexity.classes import terms_in
 from lemmata.symbolic.tactics.convexity.conditions import ASSUMPTION, Conditions, is_plain
-from lemmata.symbolic.tactics.convexity.formulas import irreducible
 from lemmata.symbolic.tactics.convexity.inequalities import SIGNED
-from lemmata.symbolic.tactics.convexity.program import Columns, Samples, evaluated, unknowns_of
+from lemmata.symbolic.tactics.convexity.membership import by_members
 from lemmata.symbolic.tactics.convexity.roots import deduce, has_root, without_roots
 from lemmata.symbolic.tactics.convexity.setting import Setting, relation
+from lemmata.symbolic.tactics.convexity.weights import parameters
+from lemmata.symbolic.tactics.convexity.weights.formulas import irreducible
+from lemmata.symbolic.tactics.convexity.weights.program import Columns, Samples, evaluated, unknowns_of
+from lemmata.symbolic.tactics.convexity.weights.search import Weights, WeightSearch
 
 MOST_SPLITS = 3  # into cases, one inside another
 
@@ -42,8 +44,10 @@ class Interpolation:
         self.budget = Budget(attempt.limits.semidefinite_work, "too many semidefinite programs for one proof")
 
     def __call__(self, goal: Goal, splits: int = MOST_SPLITS) -> Step | None:
+        if goal.claim.op is Op.CONTAINS:
+            return self.conditions(goal) or by_members(self.setting(self.conditions.chain(goal), [goal.claim.args[1]]))
         if (found := comparison(goal.claim)) is None:
-            return None
+            return self.conditions(goal) or self._by_projection(goal)
         chain, (op, gap) = self.conditions.chain(goal), found
         if op is Op.EQ:
             return self._equation(chain, gap)
@@ -52,6 +56,14 @@ class Interpolation:
             return self._either(chain, make(Op.LE, *largest.args[::-1]), *cases)
         stronger = self._stronger(chain, goal.claim)
         return next(filter(None, itertools.chain(stronger, self._inequality(chain, gap, splits))), None)
+
+    def _by_projection(self, goal: Goal) -> Step | None:
+        """A particular set has comparisons of arrays for its membership, which only a projection is known to meet."""
+        setting = self.setting(self.conditions.chain(goal), [])
+        for fact, _ in setting.solved:
+            if unwrap(fact).args[0] in walk([goal.claim]):
+                setting.chain.take({"rule": "rewrite", "fact": setting.chain.goal.facts.index(fact)})
+        return setting.chain.closed(self.conditions(setting.chain.goal))
 
     def _where(self, largest: Node, side: Node, splits: int, goal: Goal) -> Step | None:
         chain, equation = Chain(goal, self.conditions), make(Op.EQ, largest, side)
@@ -112,7 +124,7 @@ class Interpolation:
             columns = Columns([*({m: -c for m, c in each.items()} for _, each in setting.inequalities), wanted])
             signed = [relation(each.that) is not Op.EQ for each, _ in setting.inequalities]
             costs = np.array([each.cost for each, _ in setting.inequalities])
-            search = weights.Search(forms, columns, signed, costs, samples, self.budget)
+            search = WeightSearch(forms, columns, signed, costs, samples, self.budget)
             if found := search.run(setting.hints):
                 yield self._certified(setting, found, splits)
             if search.solvable:
@@ -124,7 +136,7 @@ class Interpolation:
         chain = setting.chain.branch()
         return chain.closed(self.conditions(chain.goal)) if chain.take({"rule": "deny"}) else None
 
-    def _certified(self, setting: Setting, found: weights.Weights, splits: int) -> Step | None:
+    def _certified(self, setting: Setting, found: Weights, splits: int) -> Step | None:
         used = [setting.inequalities[k][0] for k in found.of_columns]
         before = setting.chain.branch()
         if not all(each.derive(setting.chain) for each in used):

@@ -53,7 +53,7 @@ def deduce(chain: Chain, given: Sequence[Node], then: Node, attempt: Attempt | N
         return True
 
     def parts(node: Node) -> Sequence[Node]:
-        return () if node.shape or node.op is Op.CALL or node.op is Op.SUM else written(node)
+        return () if node.shape or node.op is Op.CALL else written(node)
 
     hidden = [node for node in walk([*given, then], parts) if (node.shape or node.op in (Op.CALL, Op.SUM, Op.MAX))]
     lengths = {n: Size(f"length·{k}").node for k, n in enumerate(dict.fromkeys(n for x in hidden for n in x.shape))}

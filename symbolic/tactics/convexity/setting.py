@@ -19,10 +19,10 @@ from lemmata.symbolic.kernel.rules.gram import comparison
 from lemmata.symbolic.tactics.convexity.chain import Chain
 from lemmata.symbolic.tactics.convexity.conditions import Conditions, by_z3
 from lemmata.symbolic.tactics.convexity.inequalities import Inequalities, Inequality
-from lemmata.symbolic.tactics.convexity.parameters import Constraint
 from lemmata.symbolic.tactics.convexity.points import Definitions
-from lemmata.symbolic.tactics.convexity.program import CONSTANT, Monomial, Program, unknowns_of
 from lemmata.symbolic.tactics.convexity.roots import deduce
+from lemmata.symbolic.tactics.convexity.weights.parameters import Constraint
+from lemmata.symbolic.tactics.convexity.weights.program import CONSTANT, Monomial, Program, unknowns_of
 
 MOST_VANISHING = 8  # squares that an inequality shows to be 0
 
@@ -42,7 +42,7 @@ class Setting:
             self._solve()
             if not any(map(self._vanishes, [*self._links(), *inequalities])):
                 break
-        self.targets = [*map(self.forms.read, targets)]
+        self.targets = [*map(self._read, targets)]
         gaps = {
             str(gap): (each, gap)
             for each in sorted(inequalities, key=lambda each: -each.cost)
@@ -63,11 +63,15 @@ class Setting:
             *(self.forms.read(term) for term in definitions.terms() if term.op in (Op.ADD, Op.SUB) and not term.shape),
         ]
 
-    def gap(self, that: Node) -> Number | None:
+    def _read(self, term: Node) -> Number | None:
+        """None if the equations make it divide by 0."""
         with contextlib.suppress(Missing):
-            found = comparison(that)
-            return None if found is None or (gap := self.forms.read(found[1])) == 0 else gap
+            return self.forms.read(term)
         return None
+
+    def gap(self, that: Node) -> Number | None:
+        found = comparison(that)
+        return None if found is None or (gap := self._read(found[1])) == 0 else gap
 
     def _solve(self) -> None:
         """Read the equations afresh, as the kernel will. Those among scalars go first."""

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
+
 from lemmata.language.core.construct import FALSE
 from lemmata.language.core.node import Op, unwrap
+from lemmata.symbolic.kernel.evaluate.numbers import Missing
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.rules.gram import comparison
 from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.convexity.classes import mentions_functions
 from lemmata.symbolic.tactics.convexity.conditions import is_plain
 from lemmata.symbolic.tactics.convexity.interpolation import Interpolation
-from lemmata.symbolic.tactics.convexity.rates import by_rate
+from lemmata.symbolic.tactics.convexity.rates.induction import by_rate
 
 
 def by_interpolation(goal: Goal, attempt: Attempt) -> Step | None:
@@ -20,9 +23,11 @@ def by_interpolation(goal: Goal, attempt: Attempt) -> Step | None:
         attempt.interpolation = Interpolation(attempt)
     prove: Interpolation = attempt.interpolation
     claim = goal.claim
-    if not comparison(claim):
-        is_condition = claim.op in (Op.DIFFERENTIABLE, Op.CONTAINS) or claim.key == "has_one_minimiser"
+    if not comparison(claim) and claim.op is not Op.CONTAINS:
+        is_condition = claim.op is Op.DIFFERENTIABLE or claim.key == "has_one_minimiser"
         return prove.conditions(goal) if is_condition or unwrap(claim).op is Op.NOT else None
     if is_plain(claim) and claim is not FALSE:
         return prove.conditions(goal)
-    return prove(goal) or by_rate(goal, prove)
+    with contextlib.suppress(Missing):
+        return prove(goal) or by_rate(goal, prove)
+    return None

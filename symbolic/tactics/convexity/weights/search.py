@@ -17,10 +17,10 @@ from lemmata.language.core.limits import Budget
 from lemmata.symbolic.kernel.algebra.forms import Forms
 from lemmata.symbolic.kernel.evaluate.numbers import Number
 from lemmata.symbolic.kernel.evaluate.polynomials import Ratio, divide
-from lemmata.symbolic.tactics.convexity import parameters
-from lemmata.symbolic.tactics.convexity.formulas import factors_of, formulas
-from lemmata.symbolic.tactics.convexity.program import Columns, Monomial, Samples, evaluated
-from lemmata.symbolic.tactics.convexity.systems import System, support
+from lemmata.symbolic.tactics.convexity.weights import parameters
+from lemmata.symbolic.tactics.convexity.weights.formulas import factors_of, formulas
+from lemmata.symbolic.tactics.convexity.weights.program import Columns, Monomial, Samples, evaluated
+from lemmata.symbolic.tactics.convexity.weights.systems import System, support
 from lemmata.symbolic.tactics.semidefinite import Floats
 
 SAMPLES, ROUNDS = 5, 4
@@ -38,7 +38,7 @@ class Weights(NamedTuple):
     squares: list[Square]
 
 
-class Search:
+class WeightSearch:
     """`signed` says which weights may not be negative. `hints` has numbers whose factors the weights may share."""
 
     def __init__(
@@ -79,7 +79,7 @@ class Search:
 class Family:
     """The weights that are still possible: `rows` gives each, and last the number 1, in the free unknowns and 1."""
 
-    def __init__(self, search: Search, columns: Columns, systems: Sequence[System]) -> None:
+    def __init__(self, search: WeightSearch, columns: Columns, systems: Sequence[System]) -> None:
         self.search, self.columns, self.original = search, columns, systems
         self.samples = parameters.rows(search.samples, search.working)
         count, self.faced = len(columns.columns), False

@@ -12,7 +12,7 @@ from lemmata.language.core.node import Kind, Op
 from lemmata.symbolic.kernel.algebra.forms import Forms
 from lemmata.symbolic.kernel.evaluate.numbers import Number
 from lemmata.symbolic.kernel.evaluate.polynomials import used
-from lemmata.symbolic.tactics.convexity.program import Samples, evaluated, unknowns_of
+from lemmata.symbolic.tactics.convexity.weights.program import Samples, evaluated, unknowns_of
 from lemmata.symbolic.tactics.semidefinite import Floats
 
 Constraint = tuple[Op, Number]  # the relation of 0 to a polynomial

@@ -14,7 +14,7 @@ from lemmata.language.core.node import Kind
 from lemmata.symbolic.kernel.algebra.forms import Forms
 from lemmata.symbolic.kernel.evaluate.numbers import Number
 from lemmata.symbolic.kernel.evaluate.polynomials import Ratio, divide
-from lemmata.symbolic.tactics.convexity.program import Samples, evaluated, unknowns_of
+from lemmata.symbolic.tactics.convexity.weights.program import Samples, evaluated, unknowns_of
 from lemmata.symbolic.tactics.semidefinite import Floats
 
 MOST_FACTORS, MOST_PRODUCTS, HIGHEST_DEGREE = 16, 120_000, 8

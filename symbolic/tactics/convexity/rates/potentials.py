@@ -12,15 +12,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from lemmata.language.core.construct import ONE, const, make
 from lemmata.language.core.limits import Budget
 from lemmata.language.core.node import Node, Op, walk
 from lemmata.symbolic.kernel.evaluate.numbers import Number
-from lemmata.symbolic.tactics.convexity import parameters
-from lemmata.symbolic.tactics.convexity.formulas import factors_of, formulas
-from lemmata.symbolic.tactics.convexity.program import Block, Columns, Samples, evaluated, unknowns_of
 from lemmata.symbolic.tactics.convexity.setting import Setting, relation
-from lemmata.symbolic.tactics.convexity.systems import System, support
+from lemmata.symbolic.tactics.convexity.weights import parameters
+from lemmata.symbolic.tactics.convexity.weights.formulas import factors_of, formulas
+from lemmata.symbolic.tactics.convexity.weights.program import Block, Columns, Samples, evaluated, unknowns_of
+from lemmata.symbolic.tactics.convexity.weights.systems import System, support
 from lemmata.symbolic.tactics.semidefinite import Floats
 
 TIMES = (0, 1, 2, 7, 80)

@@ -82,6 +82,8 @@ class Program:
 
     def coefficients(self, x: Number) -> dict[Monomial, Number] | None:
         """None if it has a term of too high a degree."""
+        if x is None:
+            return None
         parts = self.forms.split(x, self.vectors | self.linear)
         if any(len(m) > 2 or (len(m) == 2 and not self.vectors.issuperset(m)) for m in parts):
             return None

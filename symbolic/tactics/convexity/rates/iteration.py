@@ -7,10 +7,15 @@ from collections.abc import Iterator, Sequence
 
 from lemmata.language.core.binding import rebuild, substitute
 from lemmata.language.core.construct import const, dimension, make
-from lemmata.language.core.node import Node, Op, conjuncts, unwrap, walk
+from lemmata.language.core.expr import Expr
+from lemmata.language.core.node import Kind, Node, Op, conjuncts, unwrap, walk
+from lemmata.symbolic.kernel.algebra.unfold import new_integer
 from lemmata.symbolic.kernel.goals import Goal
 from lemmata.symbolic.kernel.proof import closes
 from lemmata.symbolic.tactics.convexity.classes import terms_in
+from lemmata.symbolic.tactics.convexity.conditions import is_plain
+
+TIME = new_integer("time·")  # what a term has in place of the horizon, until a time is put in
 
 
 def shifted(index: Node, by: int) -> Node:
@@ -25,7 +30,11 @@ def offset(index: Node, base: Node) -> int | None:
 def horizon_of(claim: Node) -> Node | None:
     """The size at which the claim reads an array of iterates, or ends a sum."""
     terms = terms_in([claim])
-    ends = [t.args[1] for t in terms if t.op in (Op.SUM, Op.MAX, Op.PRODUCT) or (t.op is Op.INDEX and t.shape)]
+    ends = [
+        t.args[1]
+        for t in terms
+        if t.op in (Op.SUM, Op.MAX, Op.PRODUCT) or (t.op is Op.INDEX and not (is_plain(t) and not t.shape))
+    ]
     return next((node for node in walk(ends) if node.op is Op.SIZE), None)
 
 
@@ -80,19 +89,25 @@ class Iteration:
                 return last
         return self.horizon
 
-    def states(self, t: Node) -> list[Node]:
+    def states(self) -> list[Node]:
         """The vectors or scalars that the next step is made from."""
         found = []
         for array, lag in self.lags.items():
-            for entry in (make(Op.INDEX, array, shifted(t, -back)) for back in range(lag + 1)):
+            for entry in (make(Op.INDEX, array, shifted(TIME, -back)) for back in range(lag + 1)):
                 stacked = len(entry.shape) > min(map(len, self.shapes), default=1) and entry.shape[0].op is Op.CONST
                 found += [make(Op.INDEX, entry, const(k)) for k in range(entry.shape[0].data)] if stacked else [entry]
-        return [state for state in found if state.shape in self.shapes]
+        parts = (
+            n for array in self.lags if array.op is Op.RECURRENCE for n in walk([array.body]) if n.key == "slice:s"
+        )
+        for part in (part for part in parts if part.args[1].op is Op.BOUND):  # of a state that `concat` has joined
+            array = next(array for array in self.lags if array.op is Op.RECURRENCE and part.args[1] is array.bound[0])
+            found.append(Expr(array)[Expr(TIME)][slice(*map(Expr, part.args[2:]))].node)
+        return [state for state in found if state.shape in self.shapes and (state.shape or not is_plain(state))]
 
     @functools.cached_property
     def shapes(self) -> set[tuple[Node, ...]]:
         """Those of the functions' arguments."""
-        return {n.shape for n in walk([self.goal.claim, *self.goal.facts]) if n.op is Op.FUNCTION}
+        return {n.shape for n in walk([self.goal.claim, *self.goal.facts]) if n.kind is Kind.FUNCTION}
 
     def anchor(self) -> Node | None:
         """The point that the iterates are compared with."""
@@ -105,9 +120,9 @@ class Iteration:
         options += [x for x in stated if x in taken]
         return next((x for x in options if x.shape in self.shapes and x not in starts), None)
 
-    def at(self, term: Node, t: Node) -> Node:
-        """The term with the horizon moved to a time. Arrays keep their lengths, and an extreme its range."""
-        moved = shifted(t, -self.lead)
+    def in_time(self, term: Node) -> Node:
+        """The term with the horizon replaced by `TIME`. Arrays keep their lengths, and an extreme its range."""
+        moved = shifted(TIME, -self.lead)
 
         def kept(node: Node) -> Node | None:
             if node.op in (Op.SUM, Op.PRODUCT):
@@ -123,4 +138,4 @@ class Iteration:
         return substitute(term, {self.horizon: moved, **stays})
 
     def moves(self, term: Node) -> bool:
-        return self.at(term, const(-7)) is not self.at(term, const(-8))
+        return TIME in walk([self.in_time(term)])

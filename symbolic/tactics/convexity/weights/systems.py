@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lemmata.language.core.limits import Budget
-from lemmata.symbolic.tactics.convexity.program import Block
+from lemmata.symbolic.tactics.convexity.weights.program import Block
 from lemmata.symbolic.tactics.semidefinite import Floats, minimise
 
 LARGEST = 3e3  # of a weight, where each column and the target have the size 1

@@ -1,0 +1,1 @@
+"""Claims about every horizon of an iteration."""

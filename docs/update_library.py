@@ -7,6 +7,7 @@ from pathlib import Path
 
 from lemmata.language.core.node import Node, conjuncts
 from lemmata.symbolic.kernel.axioms import axioms
+from lemmata.symbolic.kernel.convexity import SCALAR
 from lemmata.symbolic.kernel.lemma import Lemma
 from lemmata.symbolic.library.catalogue import PROOFS, library
 from lemmata.symbolic.prove import proofs_of
@@ -26,6 +27,7 @@ def table(heading: str, lemmas: Iterable[Lemma]) -> str:
     rows = [
         f"| `{lemma.name}` | {cell(lemma.statement.given)} | {cell(conjuncts(lemma.statement.then))} |\n"
         for lemma in sorted(lemmas, key=lambda lemma: lemma.name)
+        if not lemma.name.endswith(SCALAR)
     ]
     return f"\n### {heading} ({len(rows)})\n\n| name | given | then |\n|---|---|---|\n{''.join(rows)}\n"
 

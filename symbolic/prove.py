@@ -24,6 +24,7 @@ from lemmata.symbolic.tactics.convexity.tactic import by_interpolation
 from lemmata.symbolic.tactics.induction import by_induction
 from lemmata.symbolic.tactics.inequalities import by_equations, by_inequalities
 from lemmata.symbolic.tactics.logic import by_assumption, by_bounds, by_expansion, by_parts, by_quantifiers, by_values
+from lemmata.symbolic.tactics.particular.tactic import by_function_classes
 from lemmata.symbolic.tactics.reindexing import by_sums
 from lemmata.symbolic.tactics.rewriting import by_atoms, by_other_inverse
 
@@ -47,6 +48,7 @@ def _has_sums(goal: Goal) -> bool:
 TACTICS: list[Tactic] = [
     by_assumption,
     by_bounds,
+    by_function_classes,
     by_interpolation,
     by_constant_cases,
     by_scalars,

@@ -14,10 +14,10 @@ from lemmata.language.vocabulary.matrices import norm
 from lemmata.symbolic.kernel.axioms import axioms
 from lemmata.symbolic.kernel.goals import Step
 from lemmata.symbolic.kernel.lemma import Lemma, Trigger
-from lemmata.symbolic.library import matrices, norms
+from lemmata.symbolic.library import functions, matrices, norms
 from lemmata.symbolic.library.matcher import normal, operands
 
-TOPICS = (norms, matrices)
+TOPICS = (norms, matrices, functions)
 PROOFS = Path(__file__).with_name("proofs.json")  # it only saves the search: each is checked when it is used
 _ARITHMETIC = (Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.POW, Op.NEG, Op.EQ, Op.LE, Op.LT, Op.NOT, Op.AND, Op.OR)
 
@@ -45,7 +45,7 @@ def default_triggers(statement: Statement) -> list[Trigger]:
 
     A property such as `psd(S)`, or a bound by a variable such as `lambda_max(S) <= c`, waits to be the claim.
     """
-    if statement.functions:  # their own tactics choose the points
+    if statement.has_functions:  # their own tactics choose the points
         return []
     first = normal(conjuncts(statement.then)[0])
     if first.key or (first.op in (Op.LE, Op.LT) and any(side.op is Op.VAR and not side.shape for side in first.args)):

@@ -7,13 +7,15 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from lemmata.language.core.binding import substitute
 from lemmata.language.core.construct import dimension, make
-from lemmata.language.core.expr import value
+from lemmata.language.core.expr import Expr, value
 from lemmata.language.core.limits import Budget
 from lemmata.language.core.node import Kind, Node, Op, bare, walk
+from lemmata.language.functions.application import output_shape
+from lemmata.language.functions.terms import function, is_family, is_set
 from lemmata.language.statement import Statement
 from lemmata.symbolic.kernel.lemma import Trigger
 
-Binding = dict[Node, Node]  # terms for sizes, variables and laws
+Binding = dict[Node, Node]  # terms for sizes, variables, laws and functions
 MOST_BINDINGS = 60  # of one trigger
 MOST_COMPLETIONS = 2  # of one binding, from the facts
 
@@ -55,7 +57,7 @@ class Matcher:
         for binding in bindings:
             if trigger.constant is None or binding[trigger.constant.node].static:
                 binding |= {x.node: substitute(value(term), binding) for x, term in trigger.values.items()}
-                completions = self._completed(statement, binding, statement.hypotheses)
+                completions = self.completed(statement, binding, statement.hypotheses)
                 yield from itertools.islice(completions, MOST_COMPLETIONS)
 
     def _matches(self, pattern: Node, terms: Iterable[Node], bindings: Iterable[Binding]) -> Iterator[Binding]:
@@ -64,7 +66,7 @@ class Matcher:
             if (extended := match(pattern, term, binding)) is not None:
                 yield extended
 
-    def _completed(self, statement: Statement, binding: Binding, hypotheses: Sequence[Node]) -> Iterator[Binding]:
+    def completed(self, statement: Statement, binding: Binding, hypotheses: Sequence[Node]) -> Iterator[Binding]:
         binding = _with_sizes(binding)
         if not (missing := set(leaves(statement)).difference(binding)):
             lengths = (pair for x in statement.variables for pair in zip(x.shape, binding[x].shape, strict=True))
@@ -75,7 +77,7 @@ class Matcher:
         # A hypothesis that shares a variable with what is matched has the fewest ways to match.
         unfinished.sort(key=lambda h: (not any(n.op is Op.VAR and n in binding for n in walk([h])), h.static))
         for extended in self._matches(unfinished[0], self.facts, [binding]) if unfinished else ():
-            yield from self._completed(statement, extended, unfinished[1:])
+            yield from self.completed(statement, extended, unfinished[1:])
 
 
 def _with_sizes(binding: Binding) -> Binding:
@@ -88,6 +90,28 @@ def _with_sizes(binding: Binding) -> Binding:
     return binding
 
 
+def _lengths(term: Node) -> tuple[Node, ...]:
+    return (*term.shape, *output_shape(term)) if term.kind is Kind.FUNCTION else term.shape
+
+
+def _covers(leaf: Node, term: Node) -> bool:
+    return leaf.op is not Op.FUNCTION or all(
+        of(leaf) == of(term) for of in (is_set, is_family, lambda f: len(output_shape(f)))
+    )
+
+
+def particular_functions(pattern: Node, term: Node) -> Iterator[Binding]:
+    """A particular function leaves only its formula. This guesses the function where the pattern has a value f(x)."""
+    pattern, term = normal(pattern), normal(term)
+    if pattern.op is Op.CALL and not pattern.data and (f := pattern.args[0]).op is Op.FUNCTION:
+        for x in walk([term]) if term.kind.is_number and not term.loose else ():
+            if x.op is Op.VAR and (binding := match(f, function(Expr(x), Expr(term)).node, {})):
+                yield binding
+    elif (pattern.op, pattern.key, len(pattern.args)) == (term.op, term.key, len(term.args)):
+        for pair in zip(operands(pattern), operands(term), strict=True):
+            yield from particular_functions(*pair)
+
+
 def match(pattern: Node, term: Node, binding: Binding) -> Binding | None:
     """The binding, extended so that the pattern becomes the term. A difference is a sum, and X is (Xᵀ)ᵀ."""
     binding, pending, seen = dict(binding), [(pattern, term)], set()
@@ -96,16 +120,19 @@ def match(pattern: Node, term: Node, binding: Binding) -> Binding | None:
             continue
         seen.add(pair)
         pattern, term, core = normal(pair[0]), pair[1], normal(pair[1])
-        if len(pattern.shape) != len(term.shape) or (pattern.kind is Kind.TRUTH) != (term.kind is Kind.TRUTH):
+        sorts = ((pattern.kind is kind) != (term.kind is kind) for kind in (Kind.TRUTH, Kind.FUNCTION))
+        if len(pattern.shape) != len(term.shape) or any(sorts):
+            return None
+        if pattern.op is core.op and pattern.op in (Op.CALL, Op.DIFFERENTIABLE) and pattern.data != core.data:
             return None
         if pattern.op is Op.SIZE:
             whole = term.static and term.kind is Kind.INTEGER and not term.loose
             if not whole or dimension(binding.setdefault(pattern, term)) is not dimension(term):
                 return None
-        elif pattern.op is Op.VAR or (pattern.op is Op.LAW and pattern.data.family != "gaussian"):
-            if term.loose or bare(binding.setdefault(pattern, term)) is not core:
+        elif pattern.op in (Op.VAR, Op.FUNCTION) or (pattern.op is Op.LAW and pattern.data.family != "gaussian"):
+            if term.loose or not _covers(pattern, term) or bare(binding.setdefault(pattern, term)) is not core:
                 return None
-            pending += [(n, m) for n, m in zip(pattern.shape, term.shape, strict=True) if n.op is Op.SIZE]
+            pending += [(n, m) for n, m in zip(_lengths(pattern), _lengths(term), strict=True) if n.op is Op.SIZE]
         elif pattern.kind is Kind.INTEGER and pattern.static and pattern.op in (Op.ADD, Op.SUB, Op.MUL):
             continue  # lengths are put in a normal form, so their sizes are read off elsewhere
         elif pattern.op is Op.TRANSPOSE and core.op is not Op.TRANSPOSE:

@@ -7,6 +7,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 from lemmata.language.core.binding import substitute
+from lemmata.language.core.construct import make
 from lemmata.language.core.errors import LimitError
 from lemmata.language.core.flat import dump
 from lemmata.language.core.node import Kind, Node, Op, conjuncts, unwrap, walk
@@ -14,11 +15,12 @@ from lemmata.language.statement import Statement
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.lemma import Trigger
 from lemmata.symbolic.kernel.proof import left_by
-from lemmata.symbolic.library.matcher import Binding, Matcher, leaves, operands
+from lemmata.symbolic.library.matcher import Binding, Matcher, leaves, match, operands, particular_functions
 from lemmata.symbolic.tactics.attempt import Attempt
 
 MOST_INSTANCES = 12  # of all of a spec's lemmas, at one goal
 MOST_MATCHES = 4000  # that are tried for one lemma
+MOST_FORMULAS = 8  # particular functions that are tried for one lemma
 MOST_INSTANCE_NODES = 2500  # in all instances of one lemma
 
 
@@ -81,6 +83,8 @@ def _instances(lemma: Statement, goal: Goal) -> Iterator[Binding]:
     """The spec asked for this lemma, so every part of its conclusion is a trigger, unless a larger part matches."""
     if set(walk([*goal.facts, goal.claim])).issuperset(leaves(lemma)):
         yield {leaf: leaf for leaf in leaves(lemma)}
+    if lemma.functions:
+        yield from _with_formulas(lemma, goal)
     terms, parts = ([node for node in walk([root], operands) if not node.loose] for root in (goal.claim, lemma.then))
     matcher, matched = Matcher(terms, goal.facts, MOST_MATCHES), set[Node]()
     for part in reversed(parts):
@@ -88,6 +92,20 @@ def _instances(lemma: Statement, goal: Goal) -> Iterator[Binding]:
             for binding in matcher.instances(lemma, Trigger((part,))):
                 matched.update(walk([part]))
                 yield binding
+
+
+def _with_formulas(lemma: Statement, goal: Goal) -> Iterator[Binding]:
+    """Put a particular function in first, since that changes the conclusion that is to be matched."""
+    formulas = [node for node in walk([*goal.facts, goal.claim], operands) if node.op is Op.LAMBDA and not node.loose]
+    stated = filter(None, (match(f, formula, {}) for f in lemma.functions for formula in formulas))
+    for guess in itertools.islice(itertools.chain(stated, particular_functions(lemma.then, goal.claim)), MOST_FORMULAS):
+        # The function may mention variables that the lemma has too.
+        apart = {x: make(Op.VAR, *(substitute(n, guess) for n in x.shape), data=f"{x.name} ") for x in lemma.variables}
+        matcher = Matcher([], goal.facts, MOST_MATCHES)
+        for part in conjuncts(substitute(lemma.then, guess | apart)):
+            if (found := match(part, goal.claim, {})) is not None:
+                binding = guess | {x: found[other] for x, other in apart.items() if other in found}
+                yield from matcher.completed(lemma, binding, lemma.hypotheses)
 
 
 def by_definitions(goal: Goal, attempt: Attempt) -> Step | None:

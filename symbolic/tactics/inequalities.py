@@ -43,7 +43,7 @@ def _by_size_lemmas(goal: Goal, attempt: Attempt) -> Step | None:
     """Add what the library infers about sizes from the facts, as m ≤ n from a right inverse."""
     lemmas = [lemma for lemma in attempt.library if any(part.static for part in conjuncts(lemma.statement.then))]
     hints = [*itertools.islice(triggered(lemmas, Matcher(goal.facts, goal.facts)), MOST_SIZE_HINTS)]
-    return _using(hints, goal, attempt, lambda left: _by_z3(left, left.facts)) if hints else None
+    return _using(hints, goal, attempt, lambda left: by_z3(left, left.facts)) if hints else None
 
 
 def by_equations(goal: Goal, attempt: Attempt) -> Step | None:
@@ -75,7 +75,7 @@ def _using(hints: Sequence[Hint], goal: Goal, attempt: Attempt, finish: Search) 
     return attempt.by(goal, hints[0].step, lambda left: _using(hints[1:], left, attempt, finish))
 
 
-def _by_z3(goal: Goal, facts: Sequence[Node], ways: Sequence[bool] = (False, True)) -> Step | None:
+def by_z3(goal: Goal, facts: Sequence[Node], ways: Sequence[bool] = (False, True)) -> Step | None:
     """A proof from these facts of the goal alone. Each of the `ways` says whether integers are relaxed to reals."""
     for relaxed in ways:
         step = {"rule": "monomials", "z3": Z3_RESOURCES, "relaxed": relaxed}
@@ -192,7 +192,7 @@ class _InequalitySearch:
             if all(self.can_show(goal, part) for part in filter(_is_property_of_variable, hint.hypotheses)):
                 yield attempt.by(goal, hint.step)
         if first and goal.claim.key == "symmetric":
-            yield attempt.by(goal, {"rule": "entry"}, lambda left: _by_z3(left, self.light_facts(left), [False]))
+            yield attempt.by(goal, {"rule": "entry"}, lambda left: by_z3(left, self.light_facts(left), [False]))
         if claim.op in COMPARISONS and ranges(claim) and not any(len(domain) == 1 for domain in domains(claim)):
             if claim.op is not Op.EQ or not all(side.shape for side in claim.args) or not first:
                 yield attempt.by(goal, {"rule": "entry"}, self.prove)
@@ -214,7 +214,7 @@ class _InequalitySearch:
         step = Hint.cut(stronger).step
         *sides, main, rest = cut(goal, step)
         prove = self.attempt.search if stronger.op is Op.AND else self.prove
-        if not (proof := prove(main)) or not (ending := _by_z3(rest, self.light_facts(rest))):
+        if not (proof := prove(main)) or not (ending := by_z3(rest, self.light_facts(rest))):
             return None
         proofs = [*map(self.attempt.search, sides), proof, ending]
         return {**step, "then": proofs} if all(proofs) else None
@@ -240,7 +240,7 @@ class _InequalitySearch:
         """Add every instance that applies, and if that is enough, drop those that are not needed."""
         facts = self.light_facts(goal)
         asked = first and not any(map(domains, [goal.claim, *facts]))  # with no sums, `by_arithmetic` asked the same
-        if not asked and (step := _by_z3(goal, facts, [False])):
+        if not asked and (step := by_z3(goal, facts, [False])):
             return step
         relevant = [goal.claim, *(fact for fact in facts if not about_sizes(fact))]
         rooted = any(map(_has_root, relevant))
@@ -261,15 +261,15 @@ class _InequalitySearch:
 
         hints = hints_for(self.attempt.library, relevant, applies)
         known = replace(goal, facts=tuple(stated(hints)))
-        if not (step := _by_z3(known, stated(hints), [False, True] if hints else [] if asked else [True])):
+        if not (step := by_z3(known, stated(hints), [False, True] if hints else [] if asked else [True])):
             return None
         ways, needed = [step["relaxed"]], list(hints)
         for hint in hints[::-1]:
             rest = [other for other in needed if other is not hint]
             leaned_on = any(part in hint.conclusions for other in rest for part in other.hypotheses)
-            if not leaned_on and _by_z3(known, stated(rest), ways):
+            if not leaned_on and by_z3(known, stated(rest), ways):
                 needed = rest
-        return _using(needed, goal, self.attempt, lambda left: _by_z3(left, stated(needed), ways))
+        return _using(needed, goal, self.attempt, lambda left: by_z3(left, stated(needed), ways))
 
 
 def _prove_cheaply(goal: Goal, attempt: Attempt) -> Step | None:

@@ -44,7 +44,7 @@ def test_a_lemma_is_proved_from_those_before_it(name):
 def test_a_step_that_only_names_a_lemma_checks_once_its_proof_is_added(name):
     statement = library()[name].statement
     goal = Goal((), statement.then).assuming(*statement.given)
-    step = {"rule": "standard", "standard": name, "terms": dump([*statement.sizes, *statement.variables])}
+    step = {"rule": "standard", "standard": name, "terms": dump(statement.leaves)}
     attempt = Attempt(search=lambda left: prove(left, Attempt()))
     on_trust = attempt.by(goal, step, last=lambda _: {"rule": "assumption"})
     assert not closes(goal, on_trust)

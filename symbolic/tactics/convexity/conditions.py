@@ -107,7 +107,9 @@ class Conditions:
         first = [fact for fact in plain if not ranges(unwrap(fact))]
         opaque = {term for term in terms_in([goal.claim]) if term.op is Op.CALL or term.key in ("norm", "norm_power")}
         sharing = [fact for fact in goal.facts if fact not in plain and not opaque.isdisjoint(terms_in([fact]))]
-        indexed = any(node.op in (Op.INDEX, Op.SUM) for node in walk([goal.claim, *first]))
+        indexed = any(node.op in (Op.INDEX, Op.SUM) for node in walk([goal.claim, *first])) or ranges(
+            unwrap(goal.claim)
+        )
         choices = dict.fromkeys(map(tuple, [first, plain if indexed else first, [*first, *sharing]]))
         return next(filter(None, (by_z3(goal, facts) for facts in choices)), None)
 

@@ -151,8 +151,13 @@ class Inequalities:
     def _members(self, over: Node, among: Iterable[Node] = ()) -> list[Node]:
         """The terms that the facts put in a set."""
         shaped = (term for term in (*among, *self.terms) if term.kind.is_number and term.shape == over.shape)
-        inside = (x for x in shaped if x.op is not Op.CONST and self.chain.knows(containing(over, x)))
+        inside = (x for x in shaped if x.op is not Op.CONST and self._is_in(over, x))
         return list({str(self.forms.read(x)): x for x in inside}.values())
+
+    def _is_in(self, over: Node, x: Node) -> bool:
+        """A spec may say in its own words that a variable is in a particular set."""
+        parts = conjuncts(containing(over, x))
+        return all(map(self.chain.cut if over.key and x.op is Op.VAR else self.chain.knows, parts))
 
     def _optimality(self, y: Node, whole: Node, over: Node) -> Iterator[Inequality]:
         everywhere = over.key == "space"

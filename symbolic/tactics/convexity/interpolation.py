@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lemmata.language.core.construct import FALSE, ZERO, const, make
+from lemmata.language.core.construct import FALSE, ONE, ZERO, const, make
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.flat import dump
 from lemmata.language.core.limits import Budget
@@ -59,7 +59,9 @@ class Interpolation:
 
     def _by_projection(self, goal: Goal) -> Step | None:
         """A particular set has comparisons of arrays for its membership, which only a projection is known to meet."""
-        setting = self.setting(self.conditions.chain(goal), [])
+        entries = [term for term in terms_in([goal.claim]) if term.op is Op.INDEX and term.args[1] is not ZERO]
+        before = [make(Op.INDEX, entry.args[0], make(Op.SUB, entry.args[1], ONE)) for entry in entries]
+        setting = self.setting(self.conditions.chain(goal), before)
         for fact, _ in setting.solved:
             if unwrap(fact).args[0] in walk([goal.claim]):
                 setting.chain.take({"rule": "rewrite", "fact": setting.chain.goal.facts.index(fact)})

@@ -13,14 +13,12 @@ from lemmata.language.functions.application import abstraction, differentiable_a
 from lemmata.language.functions.classes import strongly_convex
 from lemmata.language.functions.terms import Function
 from lemmata.symbolic.kernel.algebra.unfold import instance, ranges
-from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.proof import closes
 from lemmata.symbolic.kernel.rules.gram import comparison
 from lemmata.symbolic.kernel.rules.induction import length
 from lemmata.symbolic.tactics.convexity.chain import Chain, axiom_at
 from lemmata.symbolic.tactics.convexity.classes import curvatures, has_gradients, summands, terms_in
 from lemmata.symbolic.tactics.convexity.conditions import Conditions, is_alike, order_constants
-from lemmata.symbolic.tactics.rewriting import by_atoms
 
 MOST_ROUNDS = 48  # each unrolls what has a fixed length by one
 LONGEST_GAP = 3  # between two lengths that are related by unrolling
@@ -80,8 +78,6 @@ class Definitions:
         if (n := length(term)) is not None and not (term.op is Op.POW and n.op is Op.CONST):
             wanted = n.op is Op.CONST or self._has_shorter(term, terms)
             return wanted and self._is_filled(n) and chain.take({"rule": "peel", "term": dump([term])})
-        if term.key == "slice:s":
-            return self._part(term)
         if term.key == "project":
             chain.axiom("projection", x=term.args[1], C=term.args[2])
         elif term.key == "prox":
@@ -91,26 +87,6 @@ class Definitions:
         elif term.op is Op.ARGMIN:
             chain.axiom("argmin", f=term.args[0], C=term.args[1])
         return True
-
-    def _part(self, part: Node) -> bool:
-        """A slice of a state that is known to be vectors joined is one of those."""
-        for fact in (fact for fact in self.chain.goal.facts if fact.op is Op.EQ and fact.args[1].key == "concat"):
-            whole, other = fact.args[0], part.args[1]
-            if whole is other or (is_alike(whole, other) and dimension(whole.args[1]) is dimension(other.args[1])):
-                start = ZERO
-                for vector in fact.args[1].args[2:]:
-                    if dimension(part.args[2]) is start and vector.shape == part.shape:
-                        return self.chain.cut(make(Op.EQ, part, vector), functools.partial(self._joined, other))
-                    start = dimension(make(Op.ADD, start, vector.shape[0]))
-        return False
-
-    def _joined(self, entry: Node, goal: Goal) -> Step | None:
-        chain = Chain(goal, self.conditions)
-        chain.take({"rule": "peel", "term": dump([entry])})
-        known = [fact for fact in chain.goal.facts if fact.op is Op.EQ and fact.args[0] is entry]
-        if not known or not chain.take({"rule": "rewrite", "fact": chain.goal.facts.index(known[0])}):
-            return None
-        return chain.closed(by_atoms(chain.goal, self.conditions.attempt))
 
     def _convexity(self, f: Node) -> list[Node]:
         if f.op is Op.LAMBDA and not curvatures(self.chain.goal.facts, f):

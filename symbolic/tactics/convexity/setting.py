@@ -60,7 +60,7 @@ class Setting:
                 self.constraints.append((relation(each.that), gap))
         self.hints = [
             *(x for _, x in self.constraints),
-            *(self.forms.read(term) for term in definitions.terms() if term.op in (Op.ADD, Op.SUB) and not term.shape),
+            *(self._read(term) for term in definitions.terms() if term.op in (Op.ADD, Op.SUB) and not term.shape),
         ]
 
     def _read(self, term: Node) -> Number | None:

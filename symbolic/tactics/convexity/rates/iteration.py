@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 
 from lemmata.language.core.binding import rebuild, substitute
 from lemmata.language.core.construct import const, dimension, make
-from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import Kind, Node, Op, conjuncts, unwrap, walk
 from lemmata.symbolic.kernel.algebra.unfold import new_integer
 from lemmata.symbolic.kernel.goals import Goal
@@ -96,12 +95,6 @@ class Iteration:
             for entry in (make(Op.INDEX, array, shifted(TIME, -back)) for back in range(lag + 1)):
                 stacked = len(entry.shape) > min(map(len, self.shapes), default=1) and entry.shape[0].op is Op.CONST
                 found += [make(Op.INDEX, entry, const(k)) for k in range(entry.shape[0].data)] if stacked else [entry]
-        parts = (
-            n for array in self.lags if array.op is Op.RECURRENCE for n in walk([array.body]) if n.key == "slice:s"
-        )
-        for part in (part for part in parts if part.args[1].op is Op.BOUND):  # of a state that `concat` has joined
-            array = next(array for array in self.lags if array.op is Op.RECURRENCE and part.args[1] is array.bound[0])
-            found.append(Expr(array)[Expr(TIME)][slice(*map(Expr, part.args[2:]))].node)
         return [state for state in found if state.shape in self.shapes and (state.shape or not is_plain(state))]
 
     @functools.cached_property

@@ -84,7 +84,8 @@ class Terms:
                 # A sum that ends at the last iterate may need its last term kept apart.
                 if node.op is Op.SUM and offset(term.args[1], TIME) == 0 and node.args[0].data == iteration.first:
                     found[substitute(term, {TIME: shifted(TIME, -1)})] = 1.1
-        return found
+        squares = (x for x in terms_in([iteration.goal.claim]) if x.key == "norm_power" and iteration.moves(x))
+        return found | {iteration.in_time(x): 0.9 for x in squares if not self.means}
 
     def _of_the_steps(self) -> Iterator[Node]:
         """The parts of the larger side of each inequality that holds at every time, if they read one state."""
@@ -106,8 +107,10 @@ class Terms:
         distances = [Expr(x) - Expr(anchor) for x in states if anchor and x.shape == anchor.shape]
         vectors = [*distances[:1], *(Expr(x) - Expr(states[0]) for x in states[1:] if x.shape == states[0].shape)]
         for f, x in calls if rich and len(states) == 1 else ():
-            if output_shape(f) or has_gradients(self.facts, f):
-                vectors.append(Expr(called(f, x, order=int(not output_shape(f)))))
+            if output_shape(f):
+                vectors.append(Expr(called(f, x)) - (Expr(called(f, anchor)) if anchor else 0))
+            elif has_gradients(self.facts, f):
+                vectors.append(Expr(called(f, x, order=1)))
         found |= {square(v).node: 1.2 for v in vectors} | {square(v).node: 1 for v in distances}
         pairs = itertools.combinations(vectors, 2) if rich else ()
         return found | {inner(u, v).node: 1.3 for u, v in pairs if u.node.shape == v.node.shape}

@@ -174,11 +174,11 @@ class Rotation:
 
     @staticmethod
     def drawn(shape: Shape, draw: random.Random, wanted: Constants) -> Rotation:
-        sizes = [fmpq(c) for cs in wanted.values() for c in cs if c]
+        sizes: list[Number] = [fmpq(c) for cs in wanted.values() for c in cs if c] or [fmpq(1)]
         directions: list[tuple[Number, Number]]
         directions = [(1, 0), (0, 1), (fmpq(3, 5), fmpq(4, 5)), (fmpq(1, 2), fmpq(1, 2)), (1, 1), (-1, 0)]
         shift = _drawn(shape, draw, [0, 0, 1])
-        choices = [Rotation(r * p, r * q, shift) for c in sizes or [fmpq(1)] for r in (c, 1 / c) for p, q in directions]
+        choices = [Rotation(r * p, r * q, shift) for c in sizes for r in (c, 1 / c) for p, q in directions]
         fitting = [F for F in choices if all(F.is_in(key, c) for key, cs in wanted.items() for c in cs)]
         return draw.choice(fitting or choices)
 

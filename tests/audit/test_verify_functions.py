@@ -72,3 +72,11 @@ def test_a_forged_instance_in_a_violation_fails():
     entry = entry_of(refuted("forall"))
     del entry["violation"]["instance"]
     assert "`violation` should be" in verified(entry).message
+
+
+def test_a_proof_verifies_and_its_scope_names_the_functions_and_sets():
+    entry = entry_of(lm.check(theorem("projection"), diagnose=False))
+    assert entry["scope"] == "for all closed convex sets C and all real values at all sizes"
+    assert "projection" in entry["rules"] and verified(entry).status == "ok"
+    assert verified(entry | {"rules": []}).status == "FAILED"
+    assert verified(entry | {"scope": "for all sets C and all real values at all sizes"}).status == "FAILED"

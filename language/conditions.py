@@ -70,11 +70,12 @@ def to_fit(root: Node) -> Sequence[Condition]:
 def to_have_value(root: Node, *, needed: bool = False) -> Sequence[Condition]:
     """Conditions that together suffice for a value where the shapes fit, inner ones first.
 
-    With `needed`, only those that a value implies. A connective or a quantifier can have one though a part has none.
+    With `needed`, only those that a value implies. A connective or a quantifier can have one though a part has none,
+    and a minimiser though its function lacks one at some points.
     """
     if not needed:
         return _collect(root, lambda node: OPERATORS[node.op].domain(node), _computed_from, _asks_anything)
-    lenient = (Op.AND, Op.OR, Op.FORALL, Op.FORALL_REAL, Op.UNKNOWN)
+    lenient = (Op.AND, Op.OR, Op.FORALL, Op.FORALL_REAL, Op.UNKNOWN, Op.LAMBDA)
     return _collect(root, _implied, lambda node: () if node.op in lenient else _computed_from(node), _asks_anything)
 
 

@@ -6,15 +6,13 @@ import itertools
 from collections.abc import Callable
 
 from lemmata.language.calculus import by_chain_rule
-from lemmata.language.conditions import to_have_value
+from lemmata.language.conditions import to_fit, to_have_value
 from lemmata.language.core.binding import bind, fresh_value, instantiate, substitute
 from lemmata.language.core.construct import TRUE, all_of, describe, make, misfit
 from lemmata.language.core.expr import Expr, Like, fitting, value
-from lemmata.language.core.node import Node, Op, is_unknown_function, unwrap
+from lemmata.language.core.node import Node, Op, is_unknown_function, unwrap, walk
 from lemmata.language.core.operator import Shape
 from lemmata.language.vocabulary.arrays import total
-
-_arguments = itertools.count()
 
 
 def output_shape(f: Node) -> Shape:
@@ -63,22 +61,23 @@ def differentiable_at(f: Node, x: Node, *, order: int = 1) -> Node:
 
 def derivative_formula(f: Node, x: Node, order: int) -> tuple[Node, Node]:
     """What the chain rule gives for a particular function, and where that is right if the function has a value."""
-    at = make(Op.VAR, *f.shape, data=f"argument {next(_arguments)}")
+    taken = {node.name for node in walk([f]) if node.op is Op.VAR}
+    at = make(Op.VAR, *f.shape, data=next(name for k in itertools.count() if (name := f"argument {k}") not in taken))
     formula = body = instantiate(unwrap(f), at)
     conditions: list[Node] = []
     for _ in range(order):
         formula, smooth = by_chain_rule(formula, at)
         conditions += [*smooth, *(condition.proposition for condition in to_have_value(formula))]
-    own = {condition.proposition for condition in to_have_value(body)}
-    formula = make(Op.NEEDS, formula, body, data="") if own else formula
+    own = {condition.proposition for condition in to_have_value(body, needed=True)}
+    formula = make(Op.NEEDS, formula, body, data="") if to_have_value(body) else formula
     return substitute(formula, {at: x}), substitute(all_of(c for c in conditions if c not in own), {at: x})
 
 
 def _with_argument(result: Node, call: Node) -> Node:
     """A formula need not use its argument, and the call still needs it to fit and to have a value."""
     x = call.args[1]
-    asked = {condition.proposition for condition in to_have_value(result, needed=True)}
-    if (x.doubtful and not result.doubtful) or any(c.proposition not in asked for c in to_have_value(x)):
+    asked = {condition.proposition for condition in (*to_fit(result), *to_have_value(result, needed=True))}
+    if any(condition.proposition not in asked for condition in (*to_fit(x), *to_have_value(x))):
         result = make(Op.NEEDS, result, x, data="")
     for condition, reason in call.requires:
         result = make(Op.FIT, result, condition, data=reason)

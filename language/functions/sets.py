@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from lemmata.language.conditions import to_have_value
 from lemmata.language.core.construct import TRUE, make
 from lemmata.language.core.expr import DEFINED, Expr, Like, Prop, expr, name_as, value, whole
 from lemmata.language.core.node import Op
@@ -75,7 +76,7 @@ def half_space(normal: Like, offset: Like) -> ConvexSet:
 
 DEFINED.update(space=space, ball=ball, box=box, simplex=simplex, half_space=half_space)
 MEMBERSHIP.update(
-    space=lambda x, *_: Prop(TRUE),
+    space=lambda x, *_: x == x if x.node.doubtful or to_have_value(x.node) else Prop(TRUE),
     ball=lambda x, n, r: norm(x) <= r,
     box=lambda x, low, high: (low <= x) & (x <= high),
     simplex=lambda x, n: (0 <= x) & (total(x) == 1),

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lemmata.language.conditions import to_have_value
+from lemmata.language.conditions import to_fit, to_have_value
 from lemmata.language.core.binding import instantiate, substitute
 from lemmata.language.core.construct import const
 from lemmata.language.core.errors import SpecError
@@ -104,7 +104,8 @@ def _total(exact: Exact, node: Node) -> Node:
         unknown = fresh.expansion(room)
         return fresh.always_has_value(closed, unknown, unknown.unknown(closed.bound[0]))
 
-    if to_have_value(node) and not with_room(has_values):
+    fits = all(exact.afresh().value(condition.proposition) is True for condition in to_fit(node) if not node.loose)
+    if not fits or (to_have_value(node) and not with_room(has_values)):
         raise Undecided("a function is not shown to have a value on the whole space")
     return node
 
@@ -200,7 +201,7 @@ def _is_tangent(f: Node, x: Expr) -> Prop:
 def gradient_everywhere(exact: Exact, node: Node) -> Node | None:
     if not _is_gradient_of_a_formula(node) or node.args[0].loose:
         return None
-    f, slope = node.args[0], derivative_formula(*node.args, 1)[0]
+    f, slope = node.args[0], derivative_formula(node.args[0], node.args[1], 1)[0]
     # The memos rely on an inner binder having the lower level.
     right = slope.height <= node.height and exact.afresh().value(every(f.shape, "", lambda x: _is_tangent(f, x)).node)
     return slope if right is True else None

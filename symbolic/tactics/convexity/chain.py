@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import functools
+import itertools
 from collections.abc import Mapping, Sequence
 
 from lemmata.language.core.binding import instantiate, substitute
@@ -82,21 +83,22 @@ class Chain:
             proof = {**step, "then": [*step["then"], proof]}
         return proof
 
-    def ended(self, step: Step) -> Step | None:
-        """The whole proof, given a last step that leaves only side goals."""
-        return self.closed(by_step(self.goal, step, self.side))
+    def ended(self, step: Step, *last: Search) -> Step | None:
+        """The whole proof, given its last step."""
+        return self.closed(by_step(self.goal, step, self.side, *last))
 
 
-def by_step(goal: Goal, step: Step, side: Search) -> Step | None:
+def by_step(goal: Goal, step: Step, side: Search, *last: Search) -> Step | None:
+    """`last` proves the last goals that the step leaves. They go first, from the end, as the likeliest to fail."""
     try:
         left = left_by(goal, step)
     except Rejected:
         return None
-    proofs = []
-    for each in left:
-        if (proof := side(each)) is None:
+    proofs: list[Step] = []
+    for search, each in zip(itertools.chain(reversed(last), itertools.repeat(side)), reversed(left), strict=False):
+        if (proof := search(each)) is None:
             return None
-        proofs.append(proof)
+        proofs.insert(0, proof)
     return {**step, "then": proofs} if proofs else step
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
@@ -12,7 +11,7 @@ from lemmata.language.core.flat import dump
 from lemmata.language.core.node import Kind, Node, Op, unwrap, walk
 from lemmata.symbolic.kernel.algebra.unfold import ranges
 from lemmata.symbolic.kernel.goals import Goal, Step
-from lemmata.symbolic.kernel.proof import closes, left_by
+from lemmata.symbolic.kernel.proof import closes
 from lemmata.symbolic.kernel.rules.arithmetic import about_sizes
 from lemmata.symbolic.tactics.attempt import Attempt, Search
 from lemmata.symbolic.tactics.convexity.chain import Chain, by_step
@@ -20,6 +19,7 @@ from lemmata.symbolic.tactics.convexity.classes import constants, curvatures, me
 
 Z3_RESOURCES = 400_000
 MOST_DEPTH = 24
+_LENGTHS = ("norm", "norm_power", "total")
 ASSUMPTION: Step = {"rule": "assumption"}
 
 
@@ -40,18 +40,16 @@ def is_alike(one: Node, other: Node) -> bool:
     return one.op is other.op and one.args[:1] == other.args[:1] and one.args[2:] == other.args[2:]
 
 
-def index_instances(fact: Node, terms: Sequence[Node]) -> Iterator[Node]:
+def index_instances(fact: Node, terms: Sequence[Node]) -> list[Node]:
     """The indices at which a `forall` over a range speaks of one of the terms."""
     binder = unwrap(fact)
-    [i], seen = binder.bound, set()
+    [i], found = binder.bound, []
     for pattern in walk([binder.body]):
         if pattern.op in (Op.INDEX, Op.MEMBER, Op.SUM) and pattern.args[1].loose == {i.data.level}:
             offset = dimension(make(Op.SUB, pattern.args[1], i))
-            for term in terms:
-                if is_alike(term, pattern) and not offset.loose:
-                    if (at := dimension(make(Op.SUB, term.args[1], offset))) not in seen:
-                        seen.add(at)
-                        yield at
+            alike = (term for term in terms if is_alike(term, pattern) and not offset.loose)
+            found += [dimension(make(Op.SUB, term.args[1], offset)) for term in alike]
+    return list(dict.fromkeys(found))
 
 
 def in_range(goal: Goal, binder: Node, at: Node) -> bool:
@@ -88,6 +86,8 @@ class Conditions:
         claim, core = goal.claim, unwrap(goal.claim)
         if closes(goal, ASSUMPTION):
             yield ASSUMPTION
+        if claim.op is Op.EQ and claim.args[0] is claim.args[1]:
+            yield by_step(goal, {"rule": "gram"}, self)
         if claim.static:
             yield by_step(goal, {"rule": "bounds"}, self)
         if claim.key in ("", "implies") and core.op in (Op.FORALL, Op.FORALL_REAL, Op.AND, Op.OR) and core.args:
@@ -105,11 +105,9 @@ class Conditions:
     def _scalars(self, goal: Goal) -> Step | None:
         plain = [fact for fact in goal.facts if is_plain(fact) and fact.op is not Op.FORALL_REAL]
         first = [fact for fact in plain if not ranges(unwrap(fact))]
-        opaque = {term for term in terms_in([goal.claim]) if term.op is Op.CALL or term.key in ("norm", "norm_power")}
+        opaque = {term for term in terms_in([goal.claim]) if term.op is Op.CALL or term.key in _LENGTHS}
         sharing = [fact for fact in goal.facts if fact not in plain and not opaque.isdisjoint(terms_in([fact]))]
-        indexed = any(node.op in (Op.INDEX, Op.SUM) for node in walk([goal.claim, *first])) or ranges(
-            unwrap(goal.claim)
-        )
+        indexed = ranges(unwrap(goal.claim)) or any(n.op in (Op.INDEX, Op.SUM) for n in walk([goal.claim, *first]))
         choices = dict.fromkeys(map(tuple, [first, plain if indexed else first, [*first, *sharing]]))
         return next(filter(None, (by_z3(goal, facts) for facts in choices)), None)
 
@@ -123,8 +121,7 @@ class Conditions:
             if term.op is Op.RECURRENCE and not term.args[0].shape and is_plain(term):
                 self.signs(chain, term)
             elif term.op is Op.SUM and not term.shape and is_plain(term):
-                if not chain.cut(make(Op.LT, ZERO, term), self.attempt.search):
-                    chain.cut(make(Op.LE, ZERO, term), self.attempt.search)
+                any(chain.cut(make(op, ZERO, term), self.attempt.search) for op in (Op.LT, Op.LE))
         return chain.closed(self._scalars(chain.goal)) if chain.goal != before else None
 
     def _of_a_function(self, goal: Goal) -> Step | None:
@@ -193,10 +190,7 @@ def order_constants(chain: Chain, fact: Node) -> None:
 
 def by_induction(goal: Goal, side: Search, prove: Search) -> Step | None:
     """`prove` is for the step and the first index."""
-    *sides, start, later = left_by(goal, {"rule": "induction"})
-    searches = [(prove, later), (prove, start), *((side, each) for each in sides)]
-    proofs = list(itertools.takewhile(bool, (search(each) for search, each in searches)))
-    return {"rule": "induction", "then": [*proofs[2:], proofs[1], proofs[0]]} if len(proofs) == len(searches) else None
+    return by_step(goal, {"rule": "induction"}, side, prove, prove)
 
 
 def proximal(f: Node) -> tuple[Node, Node, Node] | None:
@@ -209,7 +203,7 @@ def proximal(f: Node) -> tuple[Node, Node, Node] | None:
         return None
     step = twice.args[1] if twice.op is Op.MUL else const(Fraction(twice.data, 2)) if twice.op is Op.CONST else None
     unknown = call.op is Op.CALL and call.args[1] is f.bound[0]
-    return step and (call.args[0] if unknown else bind(Op.LAMBDA, [], f.bound, call), gap.args[1], step)
+    return (call.args[0] if unknown else bind(Op.LAMBDA, [], f.bound, call), gap.args[1], step) if step else None
 
 
 def _only_a_condition(binder: Node) -> bool:

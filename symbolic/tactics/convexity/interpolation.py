@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -14,13 +14,13 @@ from lemmata.language.core.flat import dump
 from lemmata.language.core.limits import Budget
 from lemmata.language.core.node import Node, Op, bare, unwrap, walk
 from lemmata.language.functions.classes import square
+from lemmata.symbolic.kernel.algebra.unfold import ranges
 from lemmata.symbolic.kernel.evaluate.expansion import with_room
 from lemmata.symbolic.kernel.evaluate.numbers import Number
 from lemmata.symbolic.kernel.evaluate.polynomials import Ratio
 from lemmata.symbolic.kernel.goals import Goal, Step
-from lemmata.symbolic.kernel.proof import left_by
 from lemmata.symbolic.kernel.rules.gram import comparison
-from lemmata.symbolic.tactics.attempt import Attempt, Search
+from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.convexity.chain import Chain, by_step
 from lemmata.symbolic.tactics.convexity.classes import terms_in
 from lemmata.symbolic.tactics.convexity.conditions import ASSUMPTION, Conditions, is_plain
@@ -53,7 +53,7 @@ class Interpolation:
             return self._equation(chain, gap)
         for largest in (term for term in reversed(terms_in([gap])) if splits and _is_open_maximum(term, goal)):
             cases = (functools.partial(self._where, largest, side, splits - 1) for side in largest.args)
-            return self._either(chain, make(Op.LE, *largest.args[::-1]), *cases)
+            return chain.ended(_either(make(Op.LE, *largest.args[::-1])), *cases)
         stronger = self._stronger(chain, goal.claim)
         return next(filter(None, itertools.chain(stronger, self._inequality(chain, gap, splits))), None)
 
@@ -73,10 +73,6 @@ class Interpolation:
 
     def setting(self, chain: Chain, targets: list[Node], thorough: bool = False) -> Setting:
         return with_room(lambda room: Setting(chain, self.conditions, targets, max(room, 56), thorough))
-
-    def prove(self, goal: Goal) -> Step | None:
-        """By any tactic, this one first."""
-        return self.conditions.attempt.search(goal)
 
     def _equation(self, chain: Chain, gap: Node) -> Step | None:
         setting = self.setting(chain, [gap])
@@ -106,8 +102,8 @@ class Interpolation:
             for each, _ in setting.inequalities:  # these also say that a constant is at least 0
                 if each.cost == SIGNED:
                     each.derive(branch)
-            if all(branch.cut(part, self.prove) for part in parts):
-                plain = [fact for fact in branch.goal.facts if is_plain(fact) and comparison(fact)]
+            if all(branch.cut(part, self.conditions.attempt.search) for part in parts):
+                plain = [fact for fact in branch.goal.facts if is_plain(fact) and not ranges(unwrap(fact))]
                 yield branch.closed(ASSUMPTION) if deduce(branch, [*plain, *parts], claim) else None
 
     def _inequality(self, chain: Chain, gap: Node, splits: int) -> Iterator[Step | None]:
@@ -130,8 +126,8 @@ class Interpolation:
             if found := search.run(setting.hints):
                 yield self._certified(setting, found, splits)
             if search.solvable:
-                for case in itertools.islice(self._cases(setting, columns, samples), 2 * bool(splits)):
-                    yield self._either(setting.chain, case, *[lambda goal: self(goal, splits - 1)] * 2)
+                for case in itertools.islice(self._cases(setting, columns, samples), 2 if splits > 1 else 0):
+                    yield setting.chain.ended(_either(case), *[functools.partial(self, splits=splits - 1)] * 2)
                 return
 
     def _contradiction(self, setting: Setting) -> Step | None:
@@ -147,28 +143,19 @@ class Interpolation:
         step = setting.step([each.that for each in used], [*found.of_columns.values()], squares)
         numbers = [*found.of_columns.values(), *(weight for weight, _ in found.squares)]
         bottoms = (x.ring.ratio(x.bottom, x.ring.one) for x in numbers if isinstance(x, Ratio))
-        poles = [make(Op.EQ, setting.forms.written(x), ZERO) for x in irreducible(setting.forms, bottoms)]
+        poles = [
+            make(Op.EQ, _without_root(setting.forms.written(x)), ZERO) for x in irreducible(setting.forms, bottoms)
+        ]
         poles = [pole for pole in poles if not self.conditions(before.goal.showing(make(Op.NOT, pole)))]
 
-        def away(goal: Goal, left: list[Node]) -> Step | None:
-            """Where a denominator is 0, the claim gets a proof of its own."""
-            if not left:
-                return by_step(goal, step, self.conditions)
-            at_pole = lambda goal: self(goal, splits - 1) if splits else None  # noqa: E731
-            return self._either(Chain(goal, self.conditions), left[0], at_pole, lambda goal: away(goal, left[1:]))
+        return setting.chain.closed(self._away(step, poles, splits, setting.chain.goal))
 
-        return setting.chain.closed(away(setting.chain.goal, poles))
-
-    def _either(self, chain: Chain, that: Node, if_true: Search, if_false: Search) -> Step | None:
-        step = {"rule": "either", "that": dump([that])}
-        *sides, true, false = left_by(chain.goal, step)
-        searches = [(if_false, false), (if_true, true), *((self.conditions, each) for each in sides)]
-        proofs = list(itertools.takewhile(bool, (search(goal) for search, goal in searches)))
-        return (
-            chain.closed({**step, "then": [*proofs[2:], proofs[1], proofs[0]]})
-            if len(proofs) == len(searches)
-            else None
-        )
+    def _away(self, step: Step, poles: Sequence[Node], splits: int, goal: Goal) -> Step | None:
+        """Where a denominator is 0, the claim gets a proof of its own."""
+        if not poles:
+            return by_step(goal, step, self.conditions)
+        cases = functools.partial(self, splits=splits - 1), functools.partial(self._away, step, poles[1:], splits)
+        return by_step(goal, _either(poles[0]), self.conditions, *cases) if splits else None
 
     def _cases(self, setting: Setting, columns: Columns, samples: Samples) -> Iterator[Node]:
         """Comparisons of parameters on whose two sides the weights may have different formulas."""
@@ -179,6 +166,15 @@ class Interpolation:
         for x in (x for x in [*gaps, *irreducible(forms, numbers)] if unknowns_of(x) <= samples.keys()):
             if evaluated(x, samples).min() < 0 < evaluated(x, samples).max():
                 yield make(Op.LE, ZERO, forms.written(x))
+
+
+def _either(that: Node) -> Step:
+    return {"rule": "either", "that": dump([that])}
+
+
+def _without_root(scalar: Node) -> Node:
+    """A norm is 0 where its square is, which says more plainly that its array is."""
+    return scalar.args[0] if scalar.op is Op.POW and scalar.args[1].data == 0.5 else scalar
 
 
 def _is_open_maximum(term: Node, goal: Goal) -> bool:

@@ -14,9 +14,9 @@ from lemmata.language.functions.classes import square
 from lemmata.symbolic.kernel.algebra.forms import Forms
 from lemmata.symbolic.kernel.evaluate.numbers import Missing, Number
 from lemmata.symbolic.kernel.evaluate.polynomials import Ratio, divide, used
-from lemmata.symbolic.kernel.goals import Rejected, Step
+from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.rules.gram import comparison
-from lemmata.symbolic.tactics.convexity.chain import Chain
+from lemmata.symbolic.tactics.convexity.chain import Chain, by_step
 from lemmata.symbolic.tactics.convexity.conditions import Conditions, by_z3
 from lemmata.symbolic.tactics.convexity.inequalities import Inequalities, Inequality
 from lemmata.symbolic.tactics.convexity.points import Definitions
@@ -43,12 +43,8 @@ class Setting:
             if not any(map(self._vanishes, [*self._links(), *inequalities])):
                 break
         self.targets = [*map(self._read, targets)]
-        gaps = {
-            str(gap): (each, gap)
-            for each in sorted(inequalities, key=lambda each: -each.cost)
-            if (gap := self.gap(each.that)) is not None
-        }
-        gaps |= {str(gap): (each, gap) for each in self._links() if (gap := self.gap(each.that)) is not None}
+        gaps = self._distinct(sorted(inequalities, key=lambda each: -each.cost))
+        gaps |= self._distinct(self._links())  # reading the others may have made more of these
         points = [x for f in source.points.values() for x in f.values() if not x.shape]
         self.program = Program(self.forms, [*self.targets, *(gap for _, gap in gaps.values())], self._vectors(points))
         self.constraints: list[Constraint] = []
@@ -62,6 +58,10 @@ class Setting:
             *(x for _, x in self.constraints),
             *(self._read(term) for term in definitions.terms() if term.op in (Op.ADD, Op.SUB) and not term.shape),
         ]
+
+    def _distinct(self, inequalities: Sequence[Inequality]) -> dict[str, tuple[Inequality, Number]]:
+        """The last with each gap."""
+        return {str(gap): (each, gap) for each in inequalities if (gap := self.gap(each.that)) is not None}
 
     def _read(self, term: Node) -> Number | None:
         """None if the equations make it divide by 0."""
@@ -79,27 +79,22 @@ class Setting:
         self.solved: list[tuple[Node, Node]] = []
         equations = [fact for fact in self.chain.goal.facts if unwrap(fact).op is Op.EQ]
         for fact in sorted(equations, key=lambda fact: any(side.shape for side in unwrap(fact).args)):
-            zero, first = self.gap(fact), forms.read(unwrap(fact).args[0])
-            for k in self._pivots(zero, unknowns_of(first)) if isinstance(zero, Ratio) else ():
-                forms.solve(zero, forms.nodes[k])
-                self.solved.append((fact, forms.nodes[k]))
-                break
+            zero = self.gap(fact)
+            if isinstance(zero, Ratio) and (pivot := self._pivot(zero, self._read(unwrap(fact).args[0]))):
+                forms.solve(zero, pivot)
+                self.solved.append((fact, pivot))
 
-    def _pivots(self, zero: Number, on_the_left: set[int]) -> list[int]:
-        """The unknowns that an equation can be solved for: the left side if it is one, and else the latest."""
-        forms, options = self.forms, []
-        for k in used(zero.top):
-            factor = forms.ring.ratio(zero.top // forms.ring.context.gen(k), forms.ring.one)
-            node = forms.nodes[k]
-            if (
-                k not in unknowns_of(factor)
-                and not forms.has_arrays(factor)
-                and bool(node.shape) == forms.has_arrays(zero)
-            ):
-                if isinstance(forms.read(node), Ratio) and str(forms.read(node)) == str(forms.generator(k)):
-                    options.append((on_the_left != {k}, isinstance(factor, Ratio), k, factor))
-        nonzero = functools.partial(self._is_nonzero)
-        return next(([k] for *_, k, factor in sorted(options, key=lambda each: each[:3]) if nonzero(factor)), [])
+    def _pivot(self, zero: Ratio, left: Number) -> Node | None:
+        """The unknown that an equation is solved for: its left side if that will do, and else the latest."""
+        forms = self.forms
+        factors = {k: forms.ring.ratio(zero.top // forms.ring.context.gen(k), forms.ring.one) for k in used(zero.top)}
+        for k in sorted(factors, key=lambda k: (unknowns_of(left) != {k}, isinstance(factors[k], Ratio), k)):
+            node, factor = forms.nodes[k], factors[k]
+            linear = k not in unknowns_of(factor) and not forms.has_arrays(factor)
+            alike = bool(node.shape) == forms.has_arrays(zero) and str(self._read(node)) == str(forms.generator(k))
+            if linear and alike and self._is_nonzero(factor):
+                return node
+        return None
 
     def _is_nonzero(self, x: Number) -> bool:
         claim = make(Op.NOT, make(Op.EQ, self.forms.written(x), ZERO))
@@ -120,9 +115,8 @@ class Setting:
         if (() in parts and len(parts) > 1) or not inequality.derive(chain):
             return False
         step = self.step([inequality.that], [divide(-1, scale)])
-        return chain.cut(small, lambda goal: Chain(goal, self.conditions).ended(step)) and deduce(
-            chain, [small], (term == 0).node, self.conditions.attempt
-        )
+        shown = chain.cut(small, lambda goal: by_step(goal, step, self.conditions))
+        return shown and deduce(chain, [small], (term == 0).node, self.conditions.attempt)
 
     def _links(self) -> list[Inequality]:
         """A norm or an inner product that stands as a coefficient is a parameter, tied to its arrays by an equation."""
@@ -133,9 +127,7 @@ class Setting:
                     links.append(make(Op.EQ, make(Op.MUL, node, node), node.args[0]))
             elif not node.shape and self.forms.has_arrays(self.forms.read(node)):
                 links.append(make(Op.EQ, make(Op.POW, node, ONE), node))
-        return [
-            Inequality(link, lambda chain, link=link: chain.cut(link, lambda goal: by_z3(goal, []))) for link in links
-        ]  # type: ignore[misc]
+        return [Inequality(link, functools.partial(Chain.cut, that=link, prove=_by_itself)) for link in links]
 
     def _vectors(self, points: Sequence[Node]) -> set[int]:
         """The scalars that the points of functions of one number, and their slopes, are made of."""
@@ -169,3 +161,7 @@ def relation(that: Node) -> Op:
     if (found := comparison(that)) is None:
         raise Rejected("it is no comparison")
     return found[0]
+
+
+def _by_itself(goal: Goal) -> Step | None:
+    return by_z3(goal, [])

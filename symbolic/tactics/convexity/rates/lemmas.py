@@ -36,11 +36,11 @@ def write_sums_out(chain: Chain, prove: Interpolation) -> None:
     """A product or a norm along the axis of time becomes a sum, which an induction can take apart."""
     dimensions = {n for f in walk([chain.goal.claim, *chain.goal.facts]) if f.kind is Kind.FUNCTION for n in f.shape}
     for term in reversed(terms_in([chain.goal.claim])):
-        if (length := (term.args[1].shape[:1] if term.args[1:] else ())) and length[0] not in dimensions:
-            if (summed := _as_a_sum(term, Expr(length[0]))) is not None:
-                equation = chain.as_read(make(Op.EQ, term, summed.node))
-                if chain.cut(equation, lambda goal: by_sums(goal, prove.conditions.attempt)):
-                    chain.take({"rule": "rewrite", "fact": chain.goal.facts.index(equation)})
+        length = term.args[1].shape[:1] if term.args[1:] else ()
+        if length and length[0] not in dimensions and (summed := _as_a_sum(term, Expr(length[0]))) is not None:
+            equation = chain.as_read(make(Op.EQ, term, summed.node))
+            if chain.cut(equation, lambda goal: by_sums(goal, prove.conditions.attempt)):
+                chain.take({"rule": "rewrite", "fact": chain.goal.facts.index(equation)})
 
 
 def _as_a_sum(term: Node, count: Expr) -> Expr | None:
@@ -90,10 +90,10 @@ def add_bounds(chain: Chain, prove: Interpolation) -> None:
     for largest in outermost(spelt(chain.goal.claim), Op.MAX):
         [i], term = opened(largest)
         bounded = chain.as_read(bind(Op.FORALL, largest.args[:2], [i], make(Op.LE, term, largest)))
-        if chain.cut(bounded, functools.partial(_bounded, prove)) and term.op is Op.NEG and has_root(term):
-            if chain.cut(sign := make(Op.LE, largest, ZERO), prove.conditions.attempt.search):
-                squares = bind(Op.FORALL, largest.args[:2], [i], (Expr(largest) ** 2 <= squared(term.args[0])).node)
-                chain.cut(squares, functools.partial(_squares, prove, bounded, sign))
+        rooted = chain.cut(bounded, functools.partial(_bounded, prove)) and term.op is Op.NEG and has_root(term)
+        if rooted and chain.cut(sign := make(Op.LE, largest, ZERO), prove.conditions.attempt.search):
+            squares = bind(Op.FORALL, largest.args[:2], [i], (Expr(largest) ** 2 <= squared(term.args[0])).node)
+            chain.cut(squares, functools.partial(_squares, prove, bounded, sign))
 
 
 def _squares(prove: Interpolation, bounded: Node, sign: Node, goal: Goal) -> Step | None:

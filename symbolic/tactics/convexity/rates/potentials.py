@@ -7,7 +7,7 @@ coefficients. It is solved at a few values of the other parameters, and a formul
 from __future__ import annotations
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -50,73 +50,52 @@ class Part:
         at = {k: fixed[node] for k, node in self.forms.nodes.items() if node in fixed}
         return parameters.drawn(self.forms, self.parameters, self.constraints, at)
 
-    def lasting(self, samples: Samples, row: int) -> dict[Node, float]:
-        """The values of the parameters that do not change with time."""
-        nodes = self.forms.nodes
-        return {
-            nodes[k]: float(column[row])
-            for k, column in samples.items()
-            if self.time not in walk([nodes[k]]) or _ends_at(nodes[k], self.time)
-        }
+    def values(self, samples: Samples, row: int) -> dict[Node, float]:
+        return {self.forms.nodes[k]: float(column[row]) for k, column in samples.items()}
 
-    def blocks(self, fixed: Mapping[Node, float], times: Sequence[int]) -> list[Block]:
+    def is_fixed(self, parameter: Node) -> bool:
+        """Whether it has the time at most in the length of an array."""
+        return self.time not in walk([parameter], lambda n: () if n.op in (Op.VAR, Op.RECURRENCE) else n.args)
+
+    def blocks(self, fixed: Mapping[Node, float], times: Iterable[int]) -> list[Block]:
         choices = [fixed] if self.time in fixed else [{**fixed, self.time: float(t)} for t in times]
-        found = (samples for each in choices if (samples := self.drawn(each)) is not None)
-        return [
-            self.columns.blocks(parameters.rows(each, [k % parameters.count(each)]))[0] for k, each in enumerate(found)
-        ]
+        found = enumerate(samples for each in choices if (samples := self.drawn(each)) is not None)
+        return [self.columns.blocks(parameters.rows(each, [k % parameters.count(each)]))[0] for k, each in found]
 
 
-def _ends_at(node: Node, time: Node) -> bool:
-    """Whether it has the time only in the length of an array."""
-    return time not in walk([node], lambda n: () if n.op in (Op.VAR, Op.RECURRENCE) else n.args)
-
-
-def coefficients(step: Part, end: Part, first: int, costs: Floats, budget: Budget) -> dict[int, Node] | None:
-    """By the position of the term. The end's last target is the claim's gap."""
+def coefficients(step: Part, end: Part, first: int, costs: Floats, budget: Budget) -> dict[int, Node]:
+    """By the position of the term, or none. The end's last target is the claim's gap."""
     count = len(costs)
-    own = {step.forms.nodes[k] for k in step.parameters}
-    if (finals := end.drawn({})) is None:
-        return None
-    systems, points = [], []
-    for row in range(min(SAMPLES, parameters.count(finals))):
-        fixed = {**{end.forms.nodes[k]: float(x[row]) for k, x in finals.items() if end.forms.nodes[k] in own}}
-        fixed |= end.lasting(finals, row)
-        if (samples := step.drawn(fixed)) is not None:
-            fixed = {x: v for x, v in step.lasting(samples, 0).items() if x in own} | fixed
-            steps, ends = (
-                step.blocks(fixed, [first + t for t in TIMES]),
-                end.blocks(fixed, [first + t for t in HORIZONS]),
-            )
-            if steps and ends:
-                systems.append(_joint(step, steps, end, ends, count, budget))
-                points.append(parameters.rows(samples, [0]))
-        if not any(x in own for x in fixed):
-            break
+    systems, samples = _systems(step, end, first, count, budget)
     if not systems:
-        return None
-    width = systems[0].signs.shape[1]
-    if any(system.signs.shape[1] != width for system in systems):
-        systems, points = map(
-            list, zip(*((s, p) for s, p in zip(systems, points, strict=True) if s.signs.shape[1] == width), strict=True)
-        )
-    unit = np.eye(width)
+        return {}
+    unit = np.eye(systems[0].signs.shape[1])
     usable = [k for k in range(count) if step.usable[k] and end.usable[k]]
-    rest = list(range(2 * count, width - 1))
-    columns = [*usable, *(count + k for k in usable), *rest]
-    scaled = [system.requiring(unit[2 * count] - unit[-1]).only(columns) for system in systems]
+    terms, rest = [*usable, *(count + k for k in usable)], range(2 * count, len(unit) - 1)
+    scaled = [system.requiring(unit[2 * count] - unit[-1]).only([*terms, *rest]) for system in systems[:2]]
     prices = np.concatenate([costs[usable], costs[usable], np.zeros(len(rest))])
-    if (kept := support(scaled[:2], prices, range(2 * len(usable), len(columns)))) is None:
-        return None
-    chosen = [columns[k] for k in kept if k < 2 * len(usable)]
-    if not chosen:
-        return None
-    systems = [system.only([*chosen, *rest]) for system in systems]
-    samples = {k: np.concatenate([each[k] for each in points]) for k in points[0] if step.forms.nodes[k] in fixed}
-    found = _fitted(step, systems, len(chosen), samples)
-    return found and {
-        k % count: step.forms.written(-x if k >= count else x) for k, x in zip(chosen, found, strict=True)
-    }
+    chosen = [terms[k] for k in support(scaled, prices, range(len(terms), len(prices))) or () if k < len(terms)]
+    found = chosen and _fitted(step, [system.only([*chosen, *rest]) for system in systems], len(chosen), samples)
+    return {k % count: step.forms.written(-x if k >= count else x) for k, x in zip(chosen, found, strict=False)}
+
+
+def _systems(step: Part, end: Part, first: int, count: int, budget: Budget) -> tuple[list[System], Samples]:
+    """One for each of a few values of the parameters that stay fixed throughout, and those values."""
+    own, finals = {step.forms.nodes[k] for k in step.parameters}, end.drawn({})
+    systems, points = list[System](), []
+    for row in range(min(SAMPLES, parameters.count(finals)) if finals is not None else 0):
+        fixed = {x: v for x, v in end.values(finals or {}, row).items() if x in own or end.is_fixed(x)}
+        if (drawn := step.drawn(fixed)) is not None:
+            fixed = {x: v for x, v in step.values(drawn, 0).items() if x in own and step.is_fixed(x)} | fixed
+            steps = step.blocks(fixed, (first + t for t in TIMES))
+            ends = end.blocks(fixed, (first + t for t in HORIZONS))
+            if steps and ends and len(steps) + len(ends) == (len(systems[0].blocks) if systems else len(steps + ends)):
+                systems.append(_joint(step, steps, end, ends, count, budget))
+                points.append(fixed)
+        if own.isdisjoint(fixed):
+            break
+    shared = [k for k in step.parameters if all(step.forms.nodes[k] in each for each in points)]
+    return systems, {k: np.array([each[step.forms.nodes[k]] for each in points]) for k in shared}
 
 
 def _joint(step: Part, steps: Sequence[Block], end: Part, ends: Sequence[Block], count: int, budget: Budget) -> System:
@@ -126,9 +105,8 @@ def _joint(step: Part, steps: Sequence[Block], end: Part, ends: Sequence[Block],
     blocks = []
     for block, start, stop in zip([*ends, *steps], starts, starts[1:], strict=False):
         parts = [np.zeros((starts[-1] + 1, *part.shape[1:])) for part in block]
-        size = (
-            max(abs(part[:count]).max(initial=0) for part in block) or 1
-        )  # a late block is no larger than an early one
+        # A late block is made no larger than an early one.
+        size = max(abs(part[:count]).max(initial=0) for part in block) or 1
         for wide, part in zip(parts, block, strict=True):
             wide[:count], wide[start:stop] = part[:count] / size, part[count:]
             wide[count : 2 * count] = -wide[:count]
@@ -136,8 +114,8 @@ def _joint(step: Part, steps: Sequence[Block], end: Part, ends: Sequence[Block],
     return replace(System.of(blocks, [*[True] * (2 * count), *itertools.chain(*owns)], budget), tolerance=TOLERANCE)
 
 
-def _fitted(step: Part, systems: list[System], count: int, samples: Samples) -> list[Number] | None:
-    """A formula for each of the first weights in turn. The potential has no scale, so the very first is 1."""
+def _fitted(step: Part, systems: list[System], count: int, samples: Samples) -> list[Number]:
+    """A formula for each of the first weights in turn, or none. The potential has no scale, so the very first is 1."""
     unit, found = np.eye(systems[0].signs.shape[1]), list[Number]([1])
     systems = [system.requiring(unit[0] - unit[-1]) for system in systems]
     factors = factors_of(step.forms, [*step.numbers, *step.setting.hints], samples)
@@ -153,5 +131,5 @@ def _fitted(step: Part, systems: list[System], count: int, samples: Samples) -> 
                 found.append(x)
                 break
         else:
-            return None
+            return []
     return found

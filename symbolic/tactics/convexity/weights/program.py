@@ -112,7 +112,8 @@ class Columns:
         count, side = len(next(iter(samples.values()), [0.0])), len(self.sides)
         linear, slack = np.zeros((count, len(self.columns), len(self.linear))), np.zeros((count, len(self.columns)))
         gram = np.zeros((count, len(self.columns), side, side))
-        place = {k: i for i, k in enumerate(self.sides)} | {m: i for i, m in enumerate(self.linear)}
+        place: dict[object, int] = {k: i for i, k in enumerate(self.sides)}
+        place |= {m: i for i, m in enumerate(self.linear)}
         known: dict[str, Floats] = {}
         for k, column in enumerate(self.columns):
             for m, c in column.items():

@@ -122,7 +122,8 @@ def _cleaned(change: Floats, part: Floats) -> Floats:
 def _unit(rows: Floats) -> Floats:
     largest = abs(rows).max(axis=1, initial=0)
     kept: NDArray[np.bool_] = largest > 0
-    return rows[kept] / largest[kept, None]
+    scaled: Floats = rows[kept] / largest[kept, None]
+    return scaled
 
 
 def _with_margin(rows: Floats, share: float) -> Floats:

@@ -186,6 +186,8 @@ class Searches:
         samples = f"{wording.counted(count, 'sample')} at {'other ' * bool(proved)}sizes that are not trivial"
         if count < floor:
             return f"{'only ' * bool(count)}{samples} met the hypotheses and could be evaluated, and it takes {floor}"
+        if weakness := next((each.weakness for each in reversed(self.found) if each.tallies), ""):
+            return f"it held on {samples}, but {weakness}"
         if statement.functions and not self.any_example():
             return f"it held on {samples}, but the kernel confirmed no functions that meet the hypotheses"
         if overflowed > MOST_OVERFLOW * (count + overflowed):

@@ -16,7 +16,7 @@ from lemmata.language.vocabulary.entrywise import maximum
 from lemmata.language.vocabulary.folds import entries
 from lemmata.language.vocabulary.logic import pd
 from lemmata.language.vocabulary.matrices import inv
-from lemmata.numeric.functions.templates import ALWAYS, NOUGHT, Kinked, Quadratic, Ridge, Template, only_if
+from lemmata.numeric.functions.templates import ALWAYS, NOUGHT, Kinked, Parameter, Quadratic, Ridge, Template, only_if
 from lemmata.numeric.sample.constraints import dependence
 
 
@@ -46,9 +46,25 @@ def _centre(term: Node, z: Node, power: int) -> Expr | None:
     forms = {("abs", 1): (), ("p_norm", 1): (ONE,), ("norm_power", 2): (const(2),), (Op.POW, 2): (const(2),)}
     if not operands or forms.get((term.key or term.op, power)) != operands[1:]:
         return None
-    if (u := operands[0]).op is Op.SUB and z in u.args and z not in walk([other := u.args[u.args[0] is z]]):
+    return _offset(operands[0], z)
+
+
+def _offset(u: Node, z: Node) -> Expr | None:
+    """The c for which u is ±(z − c)."""
+    if u.op is Op.SUB and z in u.args and z not in walk([other := u.args[u.args[0] is z]]):
         return Expr(other)
     return NOUGHT if u is z else None
+
+
+class _Cone(Template):
+    """The Euclidean distance from a centre."""
+
+    def declare(self, parameter: Parameter) -> None:
+        self.c = parameter("c", *self.shape)
+
+    def resolvent(self, h: Expr, r: Expr) -> Expr | None:
+        s = r - h * self.c
+        return None if h.ndim else only_if(0 < h, self.c + (s - s / maximum(length(s), 1)) / h)
 
 
 class Objective:
@@ -71,6 +87,8 @@ class Objective:
                 self.h, self.r = self.h + 2 * weight, self.r + 2 * weight * Expr(lowered(c.node))
             elif (c := _centre(term, z, 1)) is not None:
                 self.rough.append((weight, self._distance_from(Expr(lowered(c.node)))))
+            elif term.key == "norm" and (c := _offset(args[1], z)) is not None:
+                self.rough.append((weight, _Cone(lambda *_, c=c: Expr(lowered(c.node)), self.shape)))
             else:
                 self.rest += weight * Expr(lowered(term))
 

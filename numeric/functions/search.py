@@ -14,6 +14,7 @@ import numpy as np
 from lemmata.language.core.errors import LimitError
 from lemmata.language.core.node import Op, walk
 from lemmata.language.statement import Statement
+from lemmata.numeric.evaluate.floats import supports
 from lemmata.numeric.functions import gallery
 from lemmata.numeric.functions.surrogate import Surrogate
 from lemmata.numeric.functions.templates import NO_FORMULA
@@ -33,6 +34,7 @@ from lemmata.symbolic.kernel.evaluate.point import Point
 
 _FOR_AN_EXAMPLE = 4  # choices from the gallery
 _MOST_CHOICES = 40
+_NOT_IN_FLOATS = 'floats cannot search a claim with this minimiser or "there is"'
 _HORIZONS = (8, 32)
 _FOR_A_FORMULA = SearchEffort(small_sizes=1, thorough_sizes=1, wide_sizes=0, solver_sizes=0, gallery=1.2)
 _OPEN = (Outcome.MET, Outcome.UNDECIDED)
@@ -48,6 +50,11 @@ def _surrogates(statement: Statement, choices: Iterable[gallery.Choice]) -> Iter
     """The first, and those in which floats can find each minimiser."""
     made = (_surrogate(statement, repr(statement.hints), tuple(each.items())) for each in choices)
     return (each for k, each in enumerate(itertools.islice(made, _MOST_CHOICES)) if not k or each.closed_forms)
+
+
+def _in_floats(surrogate: Surrogate) -> bool:
+    """Otherwise only the few points that the kernel has time for are tried."""
+    return surrogate.closed_forms and supports(surrogate.statement.then)
 
 
 def _judged(surrogate: Surrogate, point: Point, *, conclusion: bool = True) -> tuple[Point, Judgement]:
@@ -105,7 +112,7 @@ _ROUNDS: list[tuple[Callable[[Surrogate, Search], None], float]] = [
 ]
 
 
-def _share(effort: SearchEffort) -> SearchEffort:
+def _share(effort: SearchEffort, *, first: bool) -> SearchEffort:
     """For one choice from the gallery."""
     return replace(
         effort,
@@ -115,7 +122,7 @@ def _share(effort: SearchEffort) -> SearchEffort:
         solver_sizes=effort.solver_sizes // 2,
         sampling=min(effort.sampling, max(effort.sampling / 3, 0.01)),
         exact=effort.exact / 3,
-        exact_only=min(effort.exact_only, max(effort.exact_only / 3, 0.3)),
+        exact_only=min(effort.exact_only, max(effort.exact_only / 3, 0.3)) / (1 if first else 4),
         rechecks=effort.rechecks / 2,
         shrinking=max(effort.shrinking / 2, 0.5),  # z3 needs short numbers, even if nobody reads them
     )
@@ -135,9 +142,11 @@ class _GallerySearch:
         return self.faults.keys() <= {"undefined"} and spent <= share * self.plan.effort.gallery * SECOND
 
     def sample(self) -> Self:
-        shared = replace(self.plan, effort=_share(self.plan.effort))
         for surrogate in _surrogates(self.statement, gallery.choices(self.statement)):
-            self.searches[surrogate] = Search(surrogate.statement, shared if surrogate.choice else self.plan)
+            effort = self.plan.effort
+            if surrogate.choice or not surrogate.closed_forms:
+                effort = _share(effort, first=not self.searches)
+            self.searches[surrogate] = Search(surrogate.statement, replace(self.plan, effort=effort))
             self.turn(surrogate, *_SAMPLING if surrogate.choice else run.STRATEGIES)
             if not self.goes_on(0.6 if self.plan.effort.optimising else 1):
                 break
@@ -154,7 +163,8 @@ class _GallerySearch:
         found = [*map(run.findings, self.searches.values())]
         faults: dict[str, Any] = self.faults
         tallies = tuple(tally for each in found for tally in each.tallies)
-        return Findings(tallies=tallies, doubts=tuple(self.doubts), limits=found[0].limits, **faults)
+        weakness = "" if any(map(_in_floats, self.searches)) else _NOT_IN_FLOATS
+        return Findings(tallies=tallies, doubts=tuple(self.doubts), limits=found[0].limits, weakness=weakness, **faults)
 
     def turn(self, surrogate: Surrogate, *strategies: Callable[[Search], None]) -> None:
         search = self.searches[surrogate]
@@ -193,7 +203,8 @@ def search(statement: Statement, plan: Plan) -> Findings:
     found = (exhibits if worst.refutation else exhibits.go_deeper()).findings()
     refutation = found.refutation or (worst.refutation and _with_formulas(statement, plan, worst.refutation))
     doubts = () if refutation else (*worst.doubts, *found.doubts)[:MOST_DOUBTS]
-    return replace(found, refutation=refutation, tallies=(*found.tallies, *worst.tallies), doubts=doubts)
+    tallies, weakness = (*found.tallies, *worst.tallies), "" if worst.tallies else found.weakness
+    return replace(found, refutation=refutation, tallies=tallies, doubts=doubts, weakness=weakness)
 
 
 def _with_formulas(statement: Statement, plan: Plan, tabulated: Point) -> Point:

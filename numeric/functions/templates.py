@@ -89,7 +89,7 @@ class Template:
         return self.subgradient(NOUGHT, x, NOUGHT)
 
     def resolvent(self, h: Expr, r: Expr) -> Expr | None:
-        """The z that minimises f(z) + ⟨h z, z⟩ / 2 − ⟨r, z⟩. Each entry solves a problem of its own."""
+        """The z that minimises f(z) + ⟨h z, z⟩ / 2 − ⟨r, z⟩."""
         return None
 
 

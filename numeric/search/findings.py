@@ -58,3 +58,4 @@ class Findings:
     tallies: tuple[Tally, ...] = ()
     doubts: tuple[Doubt, ...] = ()  # float violations that could be neither certified nor dismissed
     limits: tuple[str, ...] = ()  # those hit at sizes that the claim forces, or that its spec asks for
+    weakness: str = ""  # why the samples are no evidence, however many they are

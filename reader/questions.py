@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from lemmata.reader.context.completeness import is_declared, shortfall
 from lemmata.reader.context.facts import COMPLEX, FOREIGN, Fact, defines, relation
-from lemmata.reader.context.functions.scope import FunctionScopes
+from lemmata.reader.context.functions.scope import FunctionScopes, leads_to_functions
 from lemmata.reader.context.roles import Role
 from lemmata.reader.context.scope import Context, Scopes
 from lemmata.reader.context.steps import Side, Step
@@ -128,11 +128,9 @@ class Asker:
         )
 
     def _context(self, step: Step, claim: Tree) -> Context:
-        if self.functions.may_concern(claim):
-            found = self.functions.context(step, claim)
-            telling = [fact.tree for fact in found.facts if fact.tree.op == "in" or defines(fact.tree)]
-            if has_functions(claim.symbols.union(*(tree.symbols for tree in telling))):
-                return found
+        found = self.functions.context(step, claim) if self.functions.may_concern(claim) else None
+        if found and leads_to_functions(claim, found):
+            return found
         return self.scopes.context(step, claim.symbols | _arrays_of(claim))
 
     def question(self, posed: Posed) -> Question:

@@ -121,7 +121,7 @@ class Scopes:
         return []
 
     def wanted(self, fact: Fact, name: Symbol, found: Context, place: Place, cited: set[Fact]) -> bool:
-        if fact.tree.op in ("is", "in") or fact.directed:
+        if fact.tree.op == "is" or fact.directed:
             return True
         if any(other.tree == fact.tree for other in found.facts):
             return False
@@ -154,7 +154,7 @@ class Scopes:
             if given and given[0] != name and not fact.directed:  # it is found from the symbol that it defines
                 continue
             own = fact in cited or fact.directed or bool(set(fact.place.within("statement")) & blocks)
-            if fact.tree.op == "in" and fact.tree.args[0].data != name:
+            if fact.tree.op == "in":  # only a claim about functions has a use for it
                 continue
             if fact.tree.op == "anew":
                 if fact.place.sentence <= place.sentence and set(fact.place.within(*_CLOSED)) <= blocks:

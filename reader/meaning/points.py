@@ -232,12 +232,8 @@ class Sampler:
 
     def _met(self, raw: Point) -> bool:
         value = Evaluator(self._made(raw), self.size)
-        return all(
-            np.nanmax(np.abs(_residual(fact, value)), initial=0) < 1e-8
-            if self.heads
-            else np.abs(_residual(fact, value)).max() < 1e-8
-            for fact in self.equations
-        )
+        largest = np.nanmax if self.heads else np.max  # a function is NaN where its classes cannot be met
+        return all(largest(np.abs(_residual(fact, value)), initial=0) < 1e-8 for fact in self.equations)
 
 
 def draw(reading: Reading, size: Sizing) -> Point | None:

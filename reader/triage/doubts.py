@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from lemmata.reader.formula.tree import Symbol, Tree
+from lemmata.reader.formula.tree import SET, Symbol, Tree
 from lemmata.reader.meaning.kinds import MATRIX, SCALAR, kinds_of
 from lemmata.reader.triage.trials import Trial
 
@@ -32,6 +32,8 @@ def doubt_about(claim: Tree, trial: Trial, facts: Sequence[Tree]) -> str:
         name for name in claim.symbols if ("mathbb" in name.stem or "mathcal" in name.stem) and not name.is_head
     ):
         return f"{sets[0]} may be a set or an operator"
+    if unused := _unused(parts, trial):
+        return unused
     if not symbols:
         return "its numbers may be rounded, or taken modulo another"
     functions = {part.data for part in parts if part.op == "function"}
@@ -64,6 +66,16 @@ def doubt_about(claim: Tree, trial: Trial, facts: Sequence[Tree]) -> str:
         if part.op == "function" and arrays and kinds_of(arrays[0], reading.kinds) == MATRIX:
             return "its function of a matrix may be meant entry by entry"
     return ""
+
+
+def _unused(parts: Sequence[Tree], trial: Trial) -> str:
+    """Without convexity we keep less of a projection, a proximal point or a subgradient than the words mean."""
+    stated = [fact for fact in trial.setting.facts if fact.op == "in"]
+    convex = {fact.args[0] for fact in stated if "convex" in fact.data}
+    needing = [part.args[0] for part in parts if part.op in ("project", "prox")]
+    needing += [fact.args[1] for fact in stated if fact.data == "subgradient"]
+    needing += [arg for fact in stated for arg in fact.args[1:] if arg.op == "head" and arg.data.after == SET]
+    return next((f"{each} was not found to be convex" for each in needing if each not in convex), "")
 
 
 def _has_bare_identity(tree: Tree, kinds: Mapping[Symbol, int]) -> bool:

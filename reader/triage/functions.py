@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
@@ -14,9 +15,10 @@ from lemmata.reader.meaning.kinds import SCALAR
 from lemmata.reader.meaning.points import slack
 from lemmata.reader.triage import edits
 from lemmata.reader.triage.answers import Repair
+from lemmata.reader.triage.edits import Change
 from lemmata.reader.triage.repairs import candidates, passes
 from lemmata.reader.triage.rescues import Found, plain
-from lemmata.reader.triage.trials import SIZE, Trial, free_symbols, pruned, tried
+from lemmata.reader.triage.trials import SIZE, Setting, Trial, free_symbols, pruned, tried
 
 # The usual letters for each parameter, the likeliest first.
 _LETTERS = {
@@ -26,7 +28,7 @@ _LETTERS = {
     "step": (r"\eta", r"\gamma", r"\alpha", "h", r"\tau", r"\lambda", "s", "t"),
 }
 _TIGHT = 0.02  # of what an edit changes, the most that may be left as slack
-_MOST_EDITS, _MOST_CHANGES = 3, 150
+_MOST_EDITS, _MOST_CHANGES, _FEWEST_POINTS = 2, 120, 30
 _ONE, _TWO = number(Fraction(1)), number(Fraction(2))
 
 Guess = tuple[str, tuple[Tree, ...]]  # a hypothesis in words, and as facts
@@ -149,30 +151,37 @@ def tight_repairs(trial: Trial) -> list[Repair]:
     """Many edits make an inequality true. One after which it is also tight somewhere is likely what was meant."""
     assert trial.reading
     setting, kinds = trial.setting, trial.reading.kinds
-    claim = setting.claim
-    scalars = [name for name in sorted(claim.symbols) if kinds.get(name) == SCALAR and not name.is_head]
-    before = slack(trial.reading.relations[-1], trial.point, SIZE)
-    found = []
-    if before is None or not all(side.symbols for side in claim.args) or claim.indices:
+    claim, before = setting.claim, slack(trial.reading.relations[-1], trial.point, SIZE)
+    if before is None or len(before) < _FEWEST_POINTS or not _may_be_mended(setting):
         return []
-    changes = (each for each in candidates(claim, scalars) if each[0].kind not in ("transpose", "swap", "reverse"))
+    scalars = [name for name in sorted(claim.symbols) if kinds.get(name) == SCALAR and not name.is_head]
+    changes = (each for each in candidates(claim, scalars) if _is_a_slip(claim, each[0]))
+    failing, found = before < -1e-6, []
     for change, edited in itertools.islice(changes, _MOST_CHANGES):
-        # A square makes any term positive, and is tight where that term is small.
-        squared = change.kind == "exponent" and edits.at(claim, change.path).op not in ("power", "norm", "symbol")
-        if squared or not edits.balance(edited, frozenset(scalars)) or not (term := passes(trial, edited)):
+        term = passes(trial, edited) if edits.balance(edited, frozenset(scalars)) else None
+        if not term or (after := slack(term, trial.point, SIZE)) is None:
             continue
-        after = slack(term, trial.point, SIZE)
-        assert after is not None
-        failing = before < -1e-6
-        left = np.sort(after[failing] / (after - before)[failing])
-        if (
-            left.size
-            and left[0] < _TIGHT
-            and (mended := tried(edited, setting.facts, setting.known, setting.variant)).holds
-        ):
-            mended = pruned(mended, kept=lambda fact: not is_equation(fact))
-            found.append(
-                (-int((left < _TIGHT).sum()), Repair(change, mended.setting.facts, mended.statement(), setting.variant))
-            )
-    found.sort(key=lambda each: (each[0], each[1].change.kind in edits.RARER))
-    return [repair for _, repair in found[:_MOST_EDITS]]
+        with np.errstate(all="ignore"):
+            tight = int((after / (after - before) < _TIGHT)[failing].sum())
+        if tight and (mended := tried(edited, setting.facts, setting.known, setting.variant)).holds:
+            found.append((-tight, change.kind in edits.RARER, change, mended))
+    repairs = []
+    for *_, change, mended in sorted(found, key=lambda each: each[:2])[:_MOST_EDITS]:
+        needed = pruned(mended, kept=lambda fact: not is_equation(fact))
+        repairs.append(Repair(change, needed.setting.facts, needed.statement(), setting.variant))
+    return repairs
+
+
+def _may_be_mended(setting: Setting) -> bool:
+    """No edit helps a bound by a symbol of which nothing else is known."""
+    claim = setting.expanded(setting.claim)
+    known = frozenset().union(*(setting.expanded(fact).symbols for fact in setting.others))
+    counts = Counter(part.data for part in claim.walk() if part.op == "symbol")
+    lonely = any(count == 1 and name not in known for name, count in counts.items())
+    return all(side.symbols for side in claim.args) and not claim.indices and not lonely
+
+
+def _is_a_slip(claim: Tree, change: Change) -> bool:
+    """A square makes any term positive, and is tight where that term is small, so it is no evidence."""
+    squared = change.kind == "exponent" and edits.at(claim, change.path).op not in ("power", "norm", "symbol")
+    return not squared and change.kind not in ("transpose", "swap", "reverse")

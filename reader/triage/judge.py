@@ -13,7 +13,7 @@ from dataclasses import replace
 
 from lemmata.language.core.errors import SpecError
 from lemmata.reader.context.facts import defines, is_equation
-from lemmata.reader.formula.tree import UNKNOWN_NOTATION, Tree, Unread, has_functions
+from lemmata.reader.formula.tree import AT_A_POINT, UNKNOWN_NOTATION, Tree, Unread, has_functions, is_zero
 from lemmata.reader.meaning.kinds import WORDS
 from lemmata.reader.meaning.points import Seems
 from lemmata.reader.triage.answers import LACKS_CONTEXT, Answer, Question, Repair
@@ -24,7 +24,7 @@ from lemmata.reader.triage.misfits import ill_formed
 from lemmata.reader.triage.repairs import drops_terms, find_repairs, same_symbols
 from lemmata.reader.triage.rescues import Found, listed, rescues
 from lemmata.reader.triage.search import closed, search, widest
-from lemmata.reader.triage.trials import Setting, Trial, at_even_size, at_points, fitted, tried
+from lemmata.reader.triage.trials import Setting, Trial, at_even_size, at_points, fitted, pruned, tried
 
 _MOST_READINGS = 40
 
@@ -65,16 +65,21 @@ def _is_about_functions(question: Question) -> bool:
 def _about_functions(question: Question, first: Trial, algebraic: Answer | None) -> Answer:
     """A failure under all that is stated of its functions. `algebraic` is what was found for an equation."""
     claim = question.claim
-    equations = [fact for fact in question.facts if is_equation(fact) and not defines(fact)]
-    whole = tried(claim, closed(claim, equations, question.facts), question.known, first.setting.variant)
-    whole = (
-        whole if whole.point else tried(claim, closed(claim, (), question.facts), question.known, first.setting.variant)
-    )
-    if not whole.fits or not whole.point:
-        return algebraic or Answer("fails", first.statement(), first.setting.facts)
-    found = function_rescues(whole) if whole.seems is not Seems.UNKNOWN else []
-    said = tuple((each.text, each.trial.statement()) for each in found)
-    if algebraic and (algebraic.repairs or algebraic.rescues) and not found:
+    stationary = [
+        fact for fact in question.facts if is_equation(fact) and fact.args[0].op in AT_A_POINT and is_zero(fact.args[1])
+    ]
+    for equations in dict.fromkeys((tuple(stationary), ())):
+        if (
+            whole := tried(claim, closed(claim, equations, question.facts), question.known, first.setting.variant)
+        ).point:
+            break
+    if not whole.fits or whole.seems is Seems.UNKNOWN:
+        return replace(algebraic or Answer("fails", first.statement(), first.setting.facts), doubt=LACKS_CONTEXT)
+    if whole.holds:
+        whole = pruned(whole, kept=lambda fact: claim.data != "=" and not is_equation(fact))
+        return Answer("holds", whole.statement(), whole.setting.facts)
+    said = tuple((each.text, each.trial.statement()) for each in function_rescues(whole))
+    if algebraic and (algebraic.repairs or algebraic.rescues) and not said:
         return algebraic
     if algebraic:  # an edit that rests on a rule from afar is worth showing, though it is no evidence
         repairs = find_repairs(question._replace(close=frozenset(question.facts)), [whole])

@@ -77,10 +77,12 @@ def contexts(claim: Tree, facts: Sequence[Tree]) -> Iterator[tuple[Tree, ...]]:
     symbols = claim.symbols.union(*(fact.symbols for fact in defined))
     others = [fact for fact in facts if is_equation(fact) and fact not in defined and fact.symbols & symbols]
     equations = [fact for fact in others if not defines(fact)]
-    for fact in others[:6]:
+    # Points that meet an equation are costly to find among functions, and an inequality seldom needs one.
+    few = claim.data != "=" and has_functions(symbols)
+    for fact in others[: 2 if few else 6]:
         yield closed(claim, [fact], facts, definitions=False)
         yield closed(claim, [fact], facts)
-    if len(equations) > 1:
+    if len(equations) > 1 and not few:
         yield closed(claim, equations[:2], facts)
         yield closed(claim, equations, facts)
 

@@ -186,6 +186,8 @@ def test_an_error(text):
         COMPLETE + r"Let $f(x) = \|x\|^2$. " + SMOOTH + "Then " + TANGENT,
         COMPLETE + r"Let $f$ be strictly convex. Then \[ f(x + 2y) + f(x) \ge 2 f(x + y) + \|y\|^2. \]",
         COMPLETE + CONVEX + STEP + r"Then \[ f(x_t) \le f(x_s). \]",
+        COMPLETE + r"Let $x \in C$. Then \[ \|\Pi_C(y) - y\|^2 \le \|x - y\|^2. \]",
+        COMPLETE + r"Let $f$ be $G$-Lipschitz and $g \in \partial f(x)$. Then \[ \|g\| \le G. \]",
         COMPLETE + CONVEX + r"Let $x_{t+1} = x_t - \nabla f(x_t) / L$ and $x_0 = x^*$. Then \[ f(x_t) \le f(x^*). \]",
     ],
 )

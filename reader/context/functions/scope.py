@@ -47,6 +47,17 @@ def _family(name: Symbol) -> object:
     return found[0] if (found := pattern(name)) else name
 
 
+def leads_to_functions(claim: Tree, context: Context) -> bool:
+    """Whether a claim has a function once its symbols are given their definitions, or a subgradient of one."""
+    pending = list(claim.symbols)
+    for name in pending:
+        for tree in (fact.tree for fact in context.facts):
+            given = defines(tree)
+            if (given and given[0] == name) or (tree.data == "subgradient" and _subject(tree) == name):
+                pending += tree.symbols.difference(pending)
+    return has_functions(pending)
+
+
 class FunctionScopes:
     def __init__(self, scopes: Scopes) -> None:
         self.scopes, found = scopes, scopes.found

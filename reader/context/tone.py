@@ -31,6 +31,7 @@ _WEAKENING = _any_of(
 _VARYING = _any_of(
     r"similar|analog|instead|alternativ|cases?\b|whereas|modif|replac|approximat|redefin|convention|abuse|order\b|limit"
     r"|vari(ant|ation)|other hand|likewise|contrast|regime|halv|doubl|rescal|flip|revers|negat|chang|switch"
+    r"|ascent|opposite"
     r"|(?<!\w )(?<!, )(for|in|with|under|after) "
     r"(?!any|all|every|each|particular|fact|other|addition|turn|view|th(is|at)\b)[a-z]"
 )

@@ -211,6 +211,17 @@ def test_a_family_of_losses_with_a_step_written_as_an_argmin():
     assert lm.check(last(text)).verdict == "proved"
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Let $d_k = f(x_k)$. Suppose that $d_k \le 1/k$. Then \[ d_{k+1} \le \frac{1}{k+1}. \]",
+        r"Suppose that $\nabla f(x_k) = 0$. Then \[ \|\nabla f(x_{k+1})\|^2 \le 0. \]",
+    ],
+)
+def test_what_is_supposed_of_one_step_is_not_taken_for_the_next(text):
+    assert "holds" not in outcomes(SMOOTH + text)
+
+
 def test_a_function_with_a_formula_keeps_it():
     text = r"Let $f(x) = x^\top A x$ and $g = \nabla f(x)$. Then \[ 2 f(x) = x^\top (A + A^\top) x. \]"
     assert outcomes(text)[-1] == "holds"

@@ -69,7 +69,7 @@ class FunctionScopes:
                 self.descriptions[_family(name)].append(fact)
             elif fact.tree.op == "anew" and fact.tree.args[0].op == "head":
                 self.descriptions[_family(fact.tree.args[0].data)].append(fact)
-            elif (given := defines(fact.tree)) and pattern(given[0]) and fact.role is not Role.CASE:
+            elif (given := defines(fact.tree)) and pattern(given[0]) and _may_be_a_rule(fact):
                 self.rules[_family(given[0])].append(fact)
             for block in fact.place.within("assumption", "algorithm")[:1]:
                 self.in_block[block].append(fact)
@@ -114,7 +114,7 @@ class FunctionScopes:
         floor = min([0, *offsets])
         pending, seen = sorted(claim.symbols), set(claim.symbols)
         for name in pending:
-            facts = list(self._described(name, place, blocks, cited))
+            facts = list(self._described(name, claim, place, blocks, cited))
             if iterates and position(name, iterates[0].family) and (value := iterates[0].at(name)):
                 facts = [replace(iterates[1], tree=relation("=", symbol(name), value))]
             elif not name.is_head:
@@ -156,7 +156,9 @@ class FunctionScopes:
                 cited.update(fact for fact in facts if fact.place.sentence < place.sentence)
         return {fact for fact in cited if fact.role is not Role.CASE or fact.labels or fact.place.within("statement")}
 
-    def _described(self, name: Symbol, place: Place, blocks: set[Block], cited: set[Fact]) -> Iterator[Fact]:
+    def _described(
+        self, name: Symbol, claim: Tree, place: Place, blocks: set[Block], cited: set[Fact]
+    ) -> Iterator[Fact]:
         """The classes, the properties and the bounds of a symbol. Those of its family count at its own index."""
         facts = self.descriptions.get(_family(name), [])
         settled: dict[object, int] = {}  # by group, the sentence that last set it
@@ -173,8 +175,7 @@ class FunctionScopes:
             replaced = there.sentence < max(anew, settled.get(_group(fact.tree), -1))
             if (replaced and not own) or not self._in_force(fact, facts, place, blocks, cited):
                 continue
-            subject = _subject(fact.tree)
-            tree = fact.tree if subject == name else moved(fact.tree, subject, name) if subject else None
+            tree = _at_index(fact, name, claim)
             if tree and fact.role.sets:
                 settled.setdefault(_group(fact.tree), there.sentence)
             if tree and tree.data != "nonconvex":
@@ -267,6 +268,26 @@ class FunctionScopes:
     def _reaches(self, rule: Fact, place: Place, blocks: set[Block], cited: set[Fact]) -> bool:
         given = defines(rule.tree)
         return given is not None and self.scopes.reaches(rule, given[0], place, blocks, cited)
+
+
+def _at_index(fact: Fact, name: Symbol, claim: Tree) -> Tree | None:
+    """A fact about one of a family, for another. What is supposed of step k may be what is to be shown of k + 1."""
+    tree, subject = fact.tree, _subject(fact.tree)
+    if subject == name:
+        return tree
+    own, wanted = pattern(subject) if subject else None, pattern(name)
+    if not subject or not own or not wanted or is_equation(tree) or tree.data == "minimiser":
+        return None
+    general = name.is_head or tree.data == "subgradient" or (tree.op == "is" and fact.role is Role.DEFINED)
+    renamed = own[1][1] == wanted[1][1] and subject not in claim.symbols and not fact.place.within("proof")
+    return moved(tree, subject, name) if general or renamed else None
+
+
+def _may_be_a_rule(fact: Fact) -> bool:
+    """What a theorem concludes is none, and nor is what a proof supposes."""
+    concluded = fact.place.within("statement") and not fact.place.within("proof") and not fact.role.sets
+    supposed = fact.role is Role.ASSUMED and fact.place.within("proof")
+    return fact.role is not Role.CASE and not concluded and not supposed
 
 
 def _is_rule(fact: Fact) -> bool:

@@ -62,7 +62,7 @@ def is_empty(f: Oracle) -> bool:
     bounds = stated(f)
     crossed = any(a.lower is not None and b.upper is not None and a.lower >= b.upper for a in bounds for b in bounds)
     return crossed or (
-        has_bounded_slopes(f) and (f.constants["lipschitz_continuous"] < 0 or (bounds[0].lower or 0) > 0)
+        has_bounded_slopes(f) and (f.constants["lipschitz_continuous"] <= 0 or (bounds[0].lower or 0) > 0)
     )
 
 

@@ -14,6 +14,7 @@ from lemmata.numeric.functions.estimation.polynomials import collected, combinat
 from lemmata.symbolic.kernel.evaluate.numbers import Number, Undecided
 from lemmata.symbolic.tactics.semidefinite import Floats, minimise
 
+NOISE = 3e-8  # a smaller violation is the solver's error
 FARTHEST = (4, 4096)  # bounds on the mean squared length of the vectors, relative to the constants of the claim
 PLAIN_UNITS = 1.3  # powers of 10 that the solver takes without a change of units
 RATIOS = 8  # steps towards the largest ratio
@@ -57,7 +58,7 @@ class Program:
         self.rows /= np.maximum(np.abs(self.rows).max(axis=1, keepdims=True), 1e-100)
         self.homogeneous = not self.rows[:, self.width - 1].any() and not self.radicands[:, :, -1].any()
         constants = np.abs(self.rows[:, self.width - 1]) / np.abs(self.rows[:, : self.width - 1]).max(1, initial=1e-6)
-        self.reach = 1.0 if self.homogeneous else max(1.0, *constants[constants < 1e5])
+        self.reach = 1.0 if self.homogeneous else float(constants[constants < 1e5].max(initial=1))
         self.work = 0.0  # in nominal seconds
 
     @property
@@ -175,6 +176,14 @@ class Program:
             1 / max((self.powers[k] for k in self.goals), default=1)
         )
         return float(larger / unit), float(smaller / unit)
+
+    def worst(self) -> Optimum | None:
+        """Where the conclusion fails by most, and the strict hypotheses hold by as much."""
+        return self.widest((self.violated | self.strict).astype(float))
+
+    def fails_at(self, optimum: Optimum) -> bool:
+        """A strict conclusion fails where it is tight."""
+        return optimum.margin > (NOISE if self.strict[self.violated].all() else -NOISE)
 
     def widest(self, weights: Floats) -> Optimum | None:
         """The largest margin, up to 1, that each row can have in proportion to its weight."""

@@ -26,7 +26,7 @@ def rounded(program: Program, worst: Optimum, most: int) -> Iterator[tuple[Fract
     for extreme in filter(None, (program.sharpest(worst), worst)):
         for rank in range(1, min(most, 2) + 1):
             yield from _as_it_is(program, _factor(extreme.gram, rank), extreme.scalars)
-    centre, weights = _centre(program)
+    centre, weights = interior(program)
     if not centre and worst.margin < PLAIN:
         return
     inside, rng = centre or worst, np.random.default_rng(0)
@@ -42,7 +42,7 @@ def rounded(program: Program, worst: Optimum, most: int) -> Iterator[tuple[Fract
         yield from _on_a_grid(program, _factor(inside.gram, rank), inside.scalars)
 
 
-def _centre(program: Program) -> tuple[Optimum | None, Floats]:
+def interior(program: Program) -> tuple[Optimum | None, Floats]:
     """A point with a margin in every row, but for rows that are in truth equations, which have the weight 0."""
     weights = np.ones(len(program.rows))
     for _ in range(3):

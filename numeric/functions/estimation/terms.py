@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from flint import arb, fmpq
 
+from lemmata.language.core.errors import LimitError
 from lemmata.language.core.node import Kind, Node, Op, unwrap
 from lemmata.language.functions.application import output_shape
 from lemmata.numeric.functions.estimation.model import Model, Oracle, Row, Vector, moved
@@ -20,6 +21,7 @@ from lemmata.symbolic.kernel.evaluate.linalg import Array, array, flat
 from lemmata.symbolic.kernel.evaluate.numbers import NoValue, Number, Undecided
 from lemmata.symbolic.kernel.evaluate.point import Point
 
+MOST_ROWS = 100
 _ORDERS = {Op.EQ: (0,), Op.LE: (-1, 0), Op.LT: (-1,)}
 
 
@@ -32,6 +34,8 @@ class Terms(Interpreter):
         self.irrational: set[Node] = set()  # a rational number nearby stands for each
         self.values: dict[str, Value] = dict(parameters.values)  # the points join them when they are first read
         self.model = Model(whole(self.known(roles.dimension)) if roles.dimension else 1)
+        if not self.model.dimension:
+            raise Undecided("the space has no dimension")
 
     def leaf(self, node: Node) -> Value:
         if node.op is Op.PI:
@@ -124,6 +128,8 @@ class Terms(Interpreter):
         return self.model.oracles.setdefault((f.name, member), fresh)
 
     def add_row(self, f: Oracle, x: Vector, slope: Vector | None = None, *, supports: bool = False) -> Row:
+        if sum(len(each.rows) for each in self.model.oracles.values()) >= MOST_ROWS:
+            raise LimitError("a program has too many points")
         value = 0 if f.is_set or f.is_operator else self.model.scalar()
         f.rows.append(Row(x, slope or self.model.vector(), value, supports))
         return f.rows[-1]

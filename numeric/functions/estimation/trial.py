@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import itertools
+import math
 import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,14 +16,13 @@ from lemmata.numeric.functions.estimation import classes
 from lemmata.numeric.functions.estimation.failures import Case, Failures
 from lemmata.numeric.functions.estimation.program import Optimum, Program
 from lemmata.numeric.functions.estimation.roles import Roles
-from lemmata.numeric.functions.estimation.rounding import PLAIN, rounded
+from lemmata.numeric.functions.estimation.rounding import PLAIN, interior, rounded
 from lemmata.numeric.functions.estimation.witness import Witness
 from lemmata.numeric.search.findings import Doubt
 from lemmata.symbolic.kernel.evaluate.judge import Outcome, allows, judge
 from lemmata.symbolic.kernel.evaluate.numbers import Missing
 from lemmata.symbolic.kernel.evaluate.point import Point
 
-NOISE = 3e-8  # a smaller violation is the solver's error
 STEEPEST = (4, 64, 4096)
 MOST_VECTORS = 48
 ROUNDINGS = 4  # for the kernel to judge, from one program
@@ -62,7 +62,7 @@ def worst_ratio(statement: Statement, roles: Roles, parameters: Point) -> float 
         for program, worst in map(solver.solved, solver.failures.ways if solver.faithful else ()):
             if worst and (extreme := program.sharpest(worst)):
                 ratios.append(operator.truediv(*program.compared(extreme)))
-            elif worst and worst.margin > NOISE:
+            elif worst and program.fails_at(worst):
                 return None
     except (Missing, LimitError):
         return None
@@ -92,29 +92,26 @@ class _Solver:
             result.work += 3e-5 * (self.failures.budget.total - self.failures.budget.left)
             if any(map(classes.is_empty, self.failures.model.oracles.values())):
                 return result
-            margins: list[float] = []
+            margin, failing = -math.inf, False
             for case in self.failures.ways:
                 program, worst = self.solved(case)
-                if worst:
-                    if worst.margin > max(margins, default=-1e9):
-                        result.sides = program.compared(worst)
-                    margins.append(worst.margin)
-                    if certify and worst.margin > NOISE and self.certified(case, program, worst):
+                if worst and worst.margin > margin:
+                    margin, result.sides = worst.margin, program.compared(worst)
+                if worst and program.fails_at(worst):
+                    failing = True
+                    if not certify or self.certified(case, program, worst):
                         break
-            result.holds = bool(margins) and max(margins) <= NOISE
+            result.holds = result.sides is not None and not failing
         except (Missing, LimitError):
             result.holds = False
         result.work += sum(program.work for program in self.programs)
         return result
 
     def solved(self, case: Case, steepest: int = 0) -> tuple[Program, Optimum | None]:
-        model = self.failures.model
-        if sum(len(f.rows) for f in model.oracles.values()) > 2 * MOST_VECTORS:
-            raise LimitError("too many points")
-        self.programs.append(program := Program(model, case, steepest))
+        self.programs.append(program := Program(self.failures.model, case, steepest))
         if len(program.vectors) > MOST_VECTORS:
-            raise LimitError("too many points")
-        return program, program.widest(program.violated.astype(float))
+            raise LimitError("a program has too many vectors")
+        return program, program.worst()
 
     def certified(self, case: Case, program: Program, worst: Optimum) -> bool:
         """Whether a witness was found. Failing that, it records any doubt."""
@@ -133,7 +130,8 @@ class _Solver:
             if judgement.outcome in (Outcome.MET, Outcome.UNDECIDED):
                 reason, shown = judgement.reason, point
                 break
-        if self.faithful and (shown.functions or (worst.margin > PLAIN and self.roles.any_dimension)):
+        in_doubt = self.faithful and (shown.functions or self.roles.any_dimension)
+        if in_doubt and (worst.margin > PLAIN or interior(program)[0]):
             said = "a semidefinite program finds a worst case that breaks it"
             result.doubt = Doubt(shown, f"{said}, but {reason or 'no exact data were found for that'}")
         return False
@@ -145,7 +143,7 @@ class _Solver:
             narrower, found = program, worst
             if curvatures != [*map(classes.stated, oracles)]:
                 narrower, found = self.solved(case, steepest)  # type: ignore[assignment]
-            if found and found.margin > NOISE:
+            if found and narrower.fails_at(found):
                 yield from itertools.islice(self.points(narrower, found), ROUNDINGS)
             if curvatures == [[classes.tabulated(f, 2 * steepest)] for f in oracles]:
                 return

@@ -149,6 +149,11 @@ def test_the_witness_for_gradient_descent_is_a_small_huber_function():
     assert witness["functions"]["f"]["gradients"] == [["1/3"], ["1/3"], ["0"]]
 
 
+def test_a_tight_bound_is_not_strict():
+    near = [*usual, lm.norm(x - best) <= 1]
+    assert searched(near, gap(lambda t: 1 / L) < L / (4 * T + 2)).refutation
+
+
 def test_long_horizons():
     assert searched(usual, gap(lambda t: 1 / L, 20) <= TOO_GOOD * L * distance / 82).refutation
     late = searched(usual, gap(lambda t: 1 / L) <= L * distance / (Fraction(43, 10) * T), "normal")

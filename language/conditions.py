@@ -14,7 +14,7 @@ from typing import NamedTuple
 from lemmata.language.core.binding import bind, fresh_index, index_range, opened, substitute
 from lemmata.language.core.construct import ONE, TRUE, ZERO, all_of, dimension, make, plainly_positive
 from lemmata.language.core.expr import Expr, Prop, operation
-from lemmata.language.core.node import BINDS, OVER_REGIONS, Kind, Node, Op, walk
+from lemmata.language.core.node import BINDS, OVER_REGIONS, Kind, Node, Op, unwrap, walk
 from lemmata.language.core.operator import OPERATORS, Asks
 from lemmata.language.vocabulary.logic import implies
 
@@ -85,12 +85,21 @@ def _asks_anything(part: Node) -> bool:
 
 def _implied(node: Node) -> Iterable[tuple[Node, str]]:
     """What a value implies. An entrywise operation on an empty array has one, even if it divides by 0."""
+    if node.op is Op.LAMBDA:
+        fixed = (c for c in to_have_value(node.body, needed=True) if c.proposition.loose <= node.loose)
+        return [(condition.proposition, condition.reason) for condition in fixed]
+    if node.op is Op.ARGMIN and _is_partial(unwrap(node.args[0])):  # its domain speaks of points that f may lack
+        return ()
     record = OPERATORS[node.op]
     asked = record.domain(node) if record.exact_domain else ()
     lengths = node.shape if record.entrywise and node.args[1:] else ()
     if premises := [make(Op.LT, ZERO, n) for n in lengths if not plainly_positive(n)]:
         return [(implies(Prop(all_of(premises)), Prop(condition)).node, reason) for condition, reason in asked]
     return asked
+
+
+def _is_partial(f: Node) -> bool:
+    return f.op is Op.LAMBDA and not all(c.proposition.loose <= f.loose for c in to_have_value(f.body))
 
 
 def _computed_from(node: Node) -> Sequence[Node]:

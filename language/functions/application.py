@@ -8,11 +8,11 @@ from collections.abc import Callable
 from lemmata.language.calculus import by_chain_rule
 from lemmata.language.conditions import to_fit, to_have_value
 from lemmata.language.core.binding import bind, fresh_value, instantiate, substitute
-from lemmata.language.core.construct import TRUE, all_of, describe, make, misfit
+from lemmata.language.core.construct import TRUE, ZERO, all_of, describe, dimension, make, misfit
 from lemmata.language.core.expr import Expr, Like, fitting, value
 from lemmata.language.core.node import Node, Op, is_unknown_function, unwrap, walk
 from lemmata.language.core.operator import Shape
-from lemmata.language.vocabulary.arrays import total
+from lemmata.language.vocabulary.arrays import total, zeros
 
 
 def output_shape(f: Node) -> Shape:
@@ -22,7 +22,7 @@ def output_shape(f: Node) -> Shape:
         return f.body.shape
     if f.op is Op.MEMBER:
         return output_shape(f.args[0])[1:]
-    return (*f.args[: f.data.counted], *f.args[f.data.counted + len(f.shape) :])
+    return tuple(map(dimension, (*f.args[: f.data.counted], *f.args[f.data.counted + len(f.shape) :])))
 
 
 def abstraction(shape: Shape, body: Callable[[Expr], Like], name: str = "x") -> Node:
@@ -70,7 +70,9 @@ def derivative_formula(f: Node, x: Node, order: int) -> tuple[Node, Node]:
         conditions += [*smooth, *(condition.proposition for condition in to_have_value(formula))]
     own = {condition.proposition for condition in to_have_value(body, needed=True)}
     formula = make(Op.NEEDS, formula, body, data="") if to_have_value(body) else formula
-    return substitute(formula, {at: x}), substitute(all_of(c for c in conditions if c not in own), {at: x})
+    guard = all_of(c for c in conditions if c not in own)
+    guard = all_of([*(c.proposition for c in to_have_value(guard) if c.proposition not in own), guard])
+    return substitute(formula, {at: x}), substitute(guard, {at: x})
 
 
 def _with_argument(result: Node, call: Node) -> Node:
@@ -82,6 +84,11 @@ def _with_argument(result: Node, call: Node) -> Node:
     for condition, reason in call.requires:
         result = make(Op.FIT, result, condition, data=reason)
     return result
+
+
+def point(x: Like, shape: Shape) -> Expr:
+    """A spec may write 0 for the origin."""
+    return zeros(*map(Expr, shape)) if shape and value(x) is ZERO else Expr(value(x))
 
 
 def inner(u: Expr, v: Expr) -> Expr:

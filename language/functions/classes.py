@@ -9,7 +9,7 @@ from lemmata.language.core.construct import describe, misfit
 from lemmata.language.core.expr import Expr, Like, Prop, value
 from lemmata.language.core.node import Node, Op
 from lemmata.language.core.operator import Shape
-from lemmata.language.functions.application import differentiable_at, inner, like_argument
+from lemmata.language.functions.application import differentiable_at, inner, like_argument, point
 from lemmata.language.functions.terms import Function, defined_on, real_valued, single
 from lemmata.language.vocabulary.logic import implies
 from lemmata.language.vocabulary.matrices import norm
@@ -135,4 +135,4 @@ def cocoercive(F: Function, beta: Like) -> Prop:
 
 def subgradient(g: Like, f: Function, x: Like) -> Prop:
     """f(y) ≥ f(x) + ⟨g, y − x⟩ for all y."""
-    return _subgradient(g, f, x)
+    return _subgradient(point(g, single(f).shape), f, point(x, single(f).shape))

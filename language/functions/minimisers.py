@@ -5,7 +5,7 @@ from __future__ import annotations
 from lemmata.language.core.construct import make
 from lemmata.language.core.expr import Expr, Like, Prop, value
 from lemmata.language.core.node import Op
-from lemmata.language.functions.application import abstraction, like_argument
+from lemmata.language.functions.application import abstraction, like_argument, point
 from lemmata.language.functions.classes import every, scalar, square
 from lemmata.language.functions.sets import space
 from lemmata.language.functions.terms import ConvexSet, Function, defined_on, one_set, real_valued
@@ -25,7 +25,7 @@ def _minimizes(x: Expr, f: Function, C: ConvexSet) -> Prop:
 
 def minimizes(x: Like, f: Function, over: ConvexSet | None = None) -> Prop:
     """x is in the set, and f(x) ≤ f(y) for every y in it."""
-    return _minimizes(x, f, _or_everywhere(f, over))
+    return _minimizes(point(x, real_valued(f).shape), f, _or_everywhere(f, over))
 
 
 @defined_on(real_valued, one_set)
@@ -49,4 +49,4 @@ def _prox(f: Function, x: Expr, step: Expr) -> Expr:
 
 def prox(f: Function, x: Like, step: Like = 1) -> Expr:
     """The z that minimises f(z) + ‖z − x‖² / (2 step). It has a value where there is exactly one."""
-    return _prox(f, x, step)
+    return _prox(f, point(x, real_valued(f).shape), step)

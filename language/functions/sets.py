@@ -9,7 +9,7 @@ from lemmata.language.core.construct import TRUE, make
 from lemmata.language.core.expr import DEFINED, Expr, Like, Prop, expr, name_as, value, whole
 from lemmata.language.core.node import Op
 from lemmata.language.core.operator import Shape
-from lemmata.language.functions.application import abstraction, called, inner
+from lemmata.language.functions.application import abstraction, called, inner, point
 from lemmata.language.functions.classes import scalar
 from lemmata.language.functions.terms import MEMBERSHIP, ConvexSet, defined_on, one_set
 from lemmata.language.vocabulary.arrays import total
@@ -91,4 +91,4 @@ def _project(x: Expr, C: ConvexSet) -> Expr:
 
 def project(x: Like, C: ConvexSet) -> Expr:
     """The point of the set that is nearest to x."""
-    return _project(x, ConvexSet.of(one_set(C, value(x).shape)))
+    return _project(point(x, one_set(C).shape), ConvexSet.of(one_set(C, value(x).shape)))

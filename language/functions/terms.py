@@ -12,7 +12,7 @@ from lemmata.language.core.errors import SpecError, checked_name
 from lemmata.language.core.expr import DEFINED, Expr, Like, Prop, Term, name_as, value, whole
 from lemmata.language.core.node import FunctionInfo, Kind, Node, Op
 from lemmata.language.core.operator import Shape
-from lemmata.language.functions.application import abstraction, called, member, output_shape
+from lemmata.language.functions.application import abstraction, called, member, output_shape, point
 from lemmata.language.vocabulary.arrays import ones
 from lemmata.language.vocabulary.logic import over_variable
 
@@ -66,7 +66,7 @@ class Function(Mapping):
     def __call__(self, x: Like, *more: Like) -> Expr:
         if more:
             raise SpecError("a function takes one argument; join several with lm.concat")
-        return Expr(called(single(self), value(x)))
+        return Expr(called(single(self), point(x, self.node.shape).node))
 
     @property
     def grad(self) -> Function:
@@ -104,7 +104,11 @@ class _Derivative(Function):
         return abstraction(self.source.shape, self)
 
     def __call__(self, x: Like, *more: Like) -> Expr:
-        return super().__call__(x, *more) if more else Expr(called(self.source, value(x), order=self.order))
+        return (
+            super().__call__(x, *more)
+            if more
+            else Expr(called(self.source, point(x, self.source.shape).node, order=self.order))
+        )
 
 
 def function(variable: Expr, expression: Like) -> Function:
@@ -139,7 +143,7 @@ class ConvexSet(Mapping):
         )
 
     def contains(self, x: Like) -> Prop:
-        return Prop(containing(self.for_shape(value(x).shape).node, value(x)))
+        return Prop(containing(self.for_shape(value(x).shape).node, point(x, self.node.shape).node))
 
     def for_shape(self, shape: Shape) -> ConvexSet:
         """The set for points of this shape: an interval stands for a cube, and any other set for itself."""

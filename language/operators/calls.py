@@ -78,7 +78,7 @@ declare("lambda", _mapping(  # x, body. It has a value if the body has one at ev
 declare("call", _at_a_point(  # f, x; data: the order of the derivative, which is 0 for the value
     shape=_call_shape, sort=Kind.REAL, reduces=lambda node: called(*node.args, order=node.data),
     domain=lambda node: _exists(node, node.data, "the function has no such derivative there"),
-    continuity=Continuity(jumps=_call_jumps), derivative=_through_a_call, text=text.applied, latex=latex.applied,
+    continuity=Continuity(_call_jumps, _call_jumps), derivative=_through_a_call, text=text.applied, latex=latex.applied,
 ))  # fmt: skip
 declare("differentiable", _at_a_point(  # f, x; data: how many times, 1 or 2
     shape=lambda node: _fits(node)[:0], sort=Kind.TRUTH, domain=nothing, continuity=_JUMPS, derivative=None,

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from lemmata.language.core.expr import Expr
-from lemmata.language.functions.classes import convex, length, lipschitz_continuous, smooth, smooth_above
+from lemmata.language.functions.application import inner
+from lemmata.language.functions.classes import convex, length, lipschitz_continuous, smooth, smooth_above, square
 from lemmata.language.functions.minimisers import prox
 from lemmata.language.functions.sets import project
 from lemmata.language.functions.terms import ConvexSet, Function, function
@@ -31,6 +32,11 @@ def _of_operators(form: str, *shape: Expr) -> list[Lemma]:
     apart = length(x - y)
     return [
         Lemma("smooth/gradient" + form, length(f.grad(x) - f.grad(y)) <= L * apart, given=[smooth(f, L)]),
+        Lemma(
+            "smooth/cocoercive" + form,
+            t * square(f.grad(x) - f.grad(y)) <= inner(f.grad(x) - f.grad(y), x - y),
+            given=[convex(f), smooth(f, 1 / t), 0 < t],
+        ),
         Lemma("projection/nonexpansive" + form, length(project(x, over) - project(y, over)) <= apart),
         Lemma("prox/nonexpansive" + form, length(prox(f, x, t) - prox(f, y, t)) <= apart, given=[convex(f), 0 < t]),
     ]

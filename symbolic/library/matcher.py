@@ -137,6 +137,8 @@ def match(pattern: Node, term: Node, binding: Binding) -> Binding | None:
             continue  # lengths are put in a normal form, so their sizes are read off elsewhere
         elif pattern.op is Op.TRANSPOSE and core.op is not Op.TRANSPOSE:
             pending.append((pattern.args[0], make(Op.TRANSPOSE, core)))
+        elif pattern.op is Op.DIV and pattern.args[1].op is core.op is Op.CONST:  # Python has divided already
+            pending.append((pattern.args[0], make(Op.MUL, core, pattern.args[1])))
         elif pattern.op is Op.ADD and core.op is Op.SUB:
             pending += [(pattern.args[1], make(Op.NEG, core.args[1])), (pattern.args[0], core.args[0])]
         elif (pattern.op, pattern.key, len(pattern.args)) != (core.op, core.key, len(core.args)) or (

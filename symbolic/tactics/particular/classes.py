@@ -6,10 +6,12 @@ import contextlib
 from collections.abc import Iterator
 from functools import partial
 
+from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import Node, Op, walk
 from lemmata.language.functions.classes import square
-from lemmata.language.functions.terms import Function
+from lemmata.language.functions.terms import Function, function
 from lemmata.symbolic.kernel.goals import Rejected, Step
+from lemmata.symbolic.tactics.convexity.classes import mentions_functions
 from lemmata.symbolic.tactics.particular import criteria, facts, univariate
 from lemmata.symbolic.tactics.particular.curvature import Chord, constants
 from lemmata.symbolic.tactics.particular.derivation import Derivation, Method, require
@@ -21,11 +23,18 @@ def is_member(p: Derivation) -> Step:
     return p.by(Derivation.by_assumption, *_methods(p, facts.Membership.of(p.claim)))
 
 
+def hypothesis(p: Derivation) -> Step:
+    """Shows what an axiom or a lemma asks for."""
+    return is_member(p) if p.claim.key in facts.CLASSES else p.routine()
+
+
 def _methods(p: Derivation, claim: facts.Membership) -> Iterator[Method]:
     key, f = claim.node.key, claim.f.node
-    formula = f.op is Op.LAMBDA and not facts.has_functions(f.body)
-    stated = criteria.universals(p)
+    formula = facts.is_formula(f)
+    stated = facts.universals(p)
     orders = {node.data for node in walk(stated) if node.op is Op.CALL}
+    if key in facts.OPERATORS and (potential := _potential(p, claim.f)):
+        yield partial(_of_a_gradient, potential)
     if key == "smooth":
         yield from [partial(criteria.by_derivatives, "mean-value/smooth")] * (1 in orders)
         yield lambda p: p.split(is_member)
@@ -51,6 +60,25 @@ def _methods(p: Derivation, claim: facts.Membership) -> Iterator[Method]:
         yield criteria.of_an_operator
 
 
+def _potential(p: Derivation, F: Function) -> Function | None:
+    """The particular function of which F is the gradient, if the formula still names what it was taken of."""
+    x = p.variable("x", *F.node.shape)
+    needed = (node.args[-1] for node in walk([F(x).node]) if node.op is Op.NEEDS and not node.loose)
+    options = (function(x, Expr(body)) for body in needed if body.kind.is_number and not body.shape)
+    return next((f for f in options if f.grad(x).node is F(x).node), None)
+
+
+def _of_a_gradient(f: Function, p: Derivation) -> Step:
+    claim = facts.Membership.of(p.claim)
+    (x, y), c = p.introduce(), claim.constant
+    if claim.node.key == "monotone":
+        known = [p.use("convex/tangent", hypothesis, f=f, mu=c, x=a, y=b)[0] for a, b in [(x, y), (y, x)]]
+    else:
+        name = "smooth/cocoercive" if claim.node.key == "cocoercive" else "smooth/gradient"
+        known = p.use(name, hypothesis, f=f, L=c, t=c, x=x, y=y)
+    return p.combine(*((1, fact) for fact in known))
+
+
 def _by_composition(p: Derivation) -> Step:
     """By the rules of composition, or where they give no bound at all, by the Hessian."""
     claim, chords = facts.Membership.of(p.claim), p.branch()
@@ -64,7 +92,7 @@ def _by_composition(p: Derivation) -> Step:
                     chord.weakened, e, claim.side, bound, times(claim.constant, square(x))
                 )
                 return p.ending(chords.by(method))
-    require(not methods and not facts.has_functions(e.node) and univariate.is_smooth(e, x))
+    require(not methods and not mentions_functions([e.node]) and univariate.is_smooth(e, x))
     return _by_hessian(p)
 
 

@@ -14,7 +14,7 @@ from lemmata.language.core.construct import ONE
 from lemmata.language.core.expr import Expr, Prop, expr
 from lemmata.language.core.node import Node, Op, bare, peel, unwrap, walk
 from lemmata.language.vocabulary.matrices import lambda_max, lambda_min, norm
-from lemmata.symbolic.kernel.algebra.unfold import count, outermost, spelt
+from lemmata.symbolic.kernel.algebra.unfold import count, outermost, ranges, spelt
 from lemmata.symbolic.kernel.goals import Rejected, Step
 from lemmata.symbolic.tactics.hints import from_zero, terms_of
 from lemmata.symbolic.tactics.particular import facts
@@ -52,7 +52,7 @@ def _by_spectra(d: Expr, known: tuple[Node, ...], by_terms: bool, p: Derivation)
     facts.signs_of_constants(p)
     _name_maxima(p)
     known = (*known, *_reweighted(p, d))
-    sums = [node for node in _outermost(p, Op.SUM) if by_terms and count(node) not in d.node.shape]
+    sums = sorted(_outermost(p, Op.SUM) if by_terms else [], key=lambda node: count(node) in d.node.shape)
     matrices = [
         Expr(node) for node in terms_of([p.claim]) if node.op is Op.VAR and node.shape[1:] == d.node.shape != ()
     ]
@@ -64,6 +64,9 @@ def _by_spectra(d: Expr, known: tuple[Node, ...], by_terms: bool, p: Derivation)
 
     def along(directions: list[Expr], p: Derivation) -> Step:
         signs = [p.have(0 <= norm(v) ** 2) for v in others]
+        for v in others if any(fact.key == "orthogonal" or ranges(fact)[1:] for fact in p.plain_facts) else ():
+            with contextlib.suppress(Rejected):
+                signs.append(p.have(norm(v) ** 2 == norm(d) ** 2, Derivation.by_atoms))
         return p.z3(*known, *signs, *_spectral_facts(p, d, directions, known))
 
     methods = [partial(along, [d]), *(partial(_term_by_term, d, node) for node in sums[:1])]
@@ -98,13 +101,11 @@ def _reweighted(p: Derivation, d: Expr) -> Iterator[Node]:
         i = p.within(*summed.unbound)[1]
         term = in_scalars(Expr(instantiate(summed, i)), d)
         entries = [node for node in terms_of([term.node]) if node.op is Op.INDEX and not node.shape]
-        for weight in [node for node in entries if node.args[0].op is Op.VAR and node.args[0] is not d.node][:1]:
-            stated = terms_of(fact for fact in p.plain_facts if mentions(fact, weight.args[0]))
-            extremes = [node for node in terms_of([p.claim]) if node.op is Op.MAX or node.key in ("Min", "max_norm")]
-            options = [
-                *(node for node in stated if node.op is Op.VAR),
-                *(x for x in extremes if mentions(x, weight.args[0])),
-            ]
+        for weight in [node for node in entries if not mentions(node, d.node) and node.args[1] is i][:1]:
+            arrays = {node for node in walk([weight]) if node.op is Op.VAR}
+            stated = terms_of(fact for fact in p.plain_facts if not arrays.isdisjoint(walk([fact])))
+            extremes = (node for node in terms_of([p.claim]) if node.op is Op.MAX or node.key in ("Min", "max_norm"))
+            options = [*(x for x in stated if x.op is Op.VAR), *(x for x in extremes if arrays & {*walk([x])})]
             bounds = [node for node in options if not node.shape and not mentions(node, d.node)]
             for bound in [ONE, *bounds][:MOST_WEIGHTS]:
                 even = over(summed, i, put(term, Expr(weight), Expr(bound)))

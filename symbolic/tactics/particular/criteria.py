@@ -9,6 +9,7 @@ from lemmata.language.chain_rule import zeros_like
 from lemmata.language.core.expr import Expr, expr
 from lemmata.language.core.node import Node, Op, unwrap, walk
 from lemmata.language.functions.classes import strongly_convex
+from lemmata.language.functions.terms import Function
 from lemmata.symbolic.kernel.goals import Step
 from lemmata.symbolic.kernel.rules.gram import comparison
 from lemmata.symbolic.tactics.hints import terms_of
@@ -16,12 +17,6 @@ from lemmata.symbolic.tactics.particular import facts, univariate
 from lemmata.symbolic.tactics.particular.constants import compared
 from lemmata.symbolic.tactics.particular.derivation import Derivation, require
 from lemmata.symbolic.tactics.particular.terms import mentions, put, times
-
-OPERATORS = ("monotone", "cocoercive", "lipschitz_continuous")
-
-
-def universals(p: Derivation) -> list[Node]:
-    return [*facts.spelt_out(p), *(known.node for known in facts.memberships(p, *OPERATORS))]
 
 
 def by_chords(p: Derivation) -> Step:
@@ -62,10 +57,10 @@ def from_instances(p: Derivation) -> Step:
 def _at(points: list[Expr], p: Derivation) -> Step:
     if not comparison(p.claim):
         return p.routine()
-    points = points or [zeros_like(x) for fact in universals(p) for x in facts.variables_of(fact)][:1]
+    points = points or [zeros_like(x) for fact in facts.universals(p) for x in facts.variables_of(fact)][:1]
     p.step({"rule": "valued"})
     p.by_formulas()
-    derived, known = p.derived, tuple(facts.instances(p, universals(p), points))
+    derived, known = p.derived, tuple(facts.instances(p, facts.universals(p), points))
     if len(points) == 1 or facts.hessians(p.claim):
         p.derived = derived  # such as that a Hessian is positive semidefinite
     return p.by(lambda p: compared((points or [expr(0)])[-1], p, *known), Derivation.search)
@@ -74,7 +69,9 @@ def _at(points: list[Expr], p: Derivation) -> Step:
 def has_derivative(p: Derivation) -> Step:
     """A fact about a gradient or a Hessian implies that there is one."""
     f, x = p.claim.args
-    facts.instances(p, [fact for fact in universals(p) if mentions(fact, f)], [Expr(x)])
+    facts.instances(p, [fact for fact in facts.universals(p) if mentions(fact, f)], [Expr(x)])
+    if p.claim not in p.goal.facts and p.claim.data == 1:
+        p.use("hessian/differentiable", Derivation.by_assumption, f=Function.of(f), y=Expr(x))
     return p.plainly()
 
 
@@ -111,7 +108,7 @@ def of_an_operator(p: Derivation) -> Step:
     known: list[Node] = []
     for call in (node for node in terms_of([p.claim]) if node.op is Op.CALL and x.node in walk([node])):
         u, v = Expr(call.args[1]), put(Expr(call.args[1]), x, y)
-        for stated in (k for k in facts.memberships(p, *OPERATORS) if k.f.node.shape == u.node.shape):
+        for stated in (k for k in facts.memberships(p, *facts.OPERATORS) if k.f.node.shape == u.node.shape):
             known += [p.at(stated.node, u, v)] if stated.f(u).node is call else []
         for stated in facts.memberships(p, "strongly_convex", "convex") if call.data == 1 else ():
             for a, b in [(u, v), (v, u)] if stated.f.node is call.args[0] else ():

@@ -6,29 +6,29 @@ A bound is a quadratic form in the direction, which is compared with the claim's
 
 from __future__ import annotations
 
-import contextlib
 import functools
+import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
-from lemmata.language.core.binding import instantiate, substitute
+from lemmata.language.core.binding import instantiate
 from lemmata.language.core.construct import ZERO
 from lemmata.language.core.expr import Expr, Like, Prop, expr
-from lemmata.language.core.flat import dump
 from lemmata.language.core.node import Node, Op, walk
 from lemmata.language.functions.classes import convex, smooth_above, square
 from lemmata.language.functions.terms import Function
 from lemmata.language.vocabulary.arrays import total
-from lemmata.language.vocabulary.entrywise import exp, minimum, relu
-from lemmata.language.vocabulary.logic import implies
-from lemmata.symbolic.kernel.algebra.unfold import count
+from lemmata.language.vocabulary.entrywise import exp, log, minimum, relu
+from lemmata.symbolic.kernel.algebra.unfold import count, listed, primitive, unfolded
 from lemmata.symbolic.kernel.goals import Rejected, Step
 from lemmata.symbolic.library.functions import log_sum_exp
+from lemmata.symbolic.tactics.convexity.classes import mentions_functions
 from lemmata.symbolic.tactics.particular import facts, univariate
 from lemmata.symbolic.tactics.particular.constants import at_every_direction, coefficient
-from lemmata.symbolic.tactics.particular.derivation import Derivation, Method, first, for_all, require
+from lemmata.symbolic.tactics.particular.derivation import Derivation, Method, first, require
+from lemmata.symbolic.tactics.particular.outer import Outer
 from lemmata.symbolic.tactics.particular.terms import (
     NORMS,
     compositions,
@@ -84,12 +84,10 @@ class Chord:
     def weight(self) -> Expr:
         return self.t * (1 - self.t) / 2
 
-    def compared(self, side: int, u: Expr, v: Expr, w: Expr, gap: Expr) -> Prop:
-        chord = self.t * u + (1 - self.t) * v
-        return plus(w, gap) <= chord if side > 0 else chord <= plus(w, gap)
-
     def claim(self, e: Expr, side: int, form: Expr) -> Prop:
-        return self.compared(side, *self.ends(e), times(self.weight, self.along(form)))
+        u, v, w = self.ends(e)
+        raised, chord = plus(w, times(self.weight, self.along(form))), self.t * u + (1 - self.t) * v
+        return raised <= chord if side > 0 else chord <= raised
 
     def have(self, p: Derivation, e: Expr, side: int, bound: Bound) -> Node:
         return p.have(self.claim(e, side, bound.form), bound.method)
@@ -215,8 +213,9 @@ class Chord:
         return u, v
 
     def linear(self, inner: Expr) -> Expr:
-        part = linear_part(inner, self.x)
-        return Expr(require(part is not None and part.node) or ZERO)
+        if (part := linear_part(inner, self.x)) is None:
+            raise Rejected("the argument is not affine")
+        return part
 
     def of_a_member(self, known: facts.Membership, inner: Expr, sign: int = 1) -> Bound:
         """The function of a class, at an affine argument."""
@@ -230,13 +229,17 @@ class Chord:
     def by_facts(self, p: Derivation, e: Expr, side: int) -> Bound:
         """The term, or its negative, is a value of a function whose class is known."""
         facts.open_classes(p := p.branch(), e.node)
-        arguments = [self.x, *(Expr(node.args[1]) for node in [e.node] if node.op is Op.CALL)]
-        for known in facts.memberships(p, *facts.CHORDS):
-            for inner in (inner for inner in arguments if inner.node.shape == known.f.node.shape):
-                if known.f(inner).node is (e if known.side == side else -e).node:
-                    bound = self.of_a_member(known, inner, known.side * side)
-                    return Bound(bound.form, lambda p, b=bound: facts.open_classes(p, e.node) or p.by(b.method))
-        raise Rejected("no class is known")
+        arguments = [self.x, *([Expr(e.node.args[1])] if e.node.op is Op.CALL else [])]
+        pairs = itertools.product(facts.memberships(p, *facts.CHORDS), arguments)
+        matching = [(k, a) for k, a in pairs if k.f(a).node is (e if k.side == side else -e).node]
+        known, inner = require(matching)[0]
+        bound = self.of_a_member(known, inner, known.side * side)
+
+        def method(p: Derivation) -> Step:
+            facts.open_classes(p, e.node)
+            return p.by(bound.method)
+
+        return Bound(bound.form, method)
 
     def of_a_norm(self, p: Derivation, e: Expr) -> Bound:
         inner = Expr(e.node.args[1])
@@ -252,104 +255,71 @@ class Chord:
         return Bound(expr(0), method)
 
     def of_log_sum_exp(self, p: Derivation, e: Expr, exponents: Expr, side: int) -> Bound:
+        """The exponents are affine, or for convexity convex."""
+        f, sums = log_sum_exp(exponents.shape[0]), self.ends(total(exp(exponents)))
+        member = facts.Membership.of((convex(f) if side > 0 else smooth_above(f, 1)).node)
         require(any(lemma.name == "log-sum-exp" for lemma in p.attempt.library))
-        f = log_sum_exp(exponents.shape[0])
-        bound = self.of_a_member(facts.Membership.of((convex(f) if side > 0 else smooth_above(f, 1)).node), exponents)
+        if linear_part(exponents, self.x) is not None or side < 0:
+            bound = self.of_a_member(member, exponents)
+        else:
+            bound = self.of_convex_exponents(p, member, exponents)
 
         def method(p: Derivation) -> Step:
-            p.rewritten(self.ends(Expr(e.node.args[0])), self.ends(total(exp(exponents))))
-            p.use("log-sum-exp", n=exponents.shape[0])
+            p.rewritten(self.ends(Expr(e.node.args[0])), sums).use("log-sum-exp", n=exponents.shape[0])
             return p.by(bound.method)
 
         return Bound(bound.form, method)
 
-    def composed(self, p: Derivation, s: Expr, outer: Expr, inner: Expr, side: int) -> Bound:
-        """A function of one scalar, which is affine, or else convex or concave where the function is monotone."""
-        formula, t = times(side, outer), self.t
-        affine, radial = linear_part(inner, self.x) is not None, inner.node.key == "norm"
-        positive = not affine and p.sign(inner) > 0
-        exact = affine or (radial and linear_part(Expr(inner.node.args[1]), self.x) is not None)
-        unknown = facts.has_functions(outer.node)
-        require(not (unknown and affine))
-        c = expr(0) if unknown else univariate.lower_bound(formula, s, 2, positive=positive)
-        if not exact:
-            require(p.sign(c) > 0)
-            c = expr(0)
-        bends = 0 if affine else 1 if exact else first(partial(self.direction, p, inner, k) for k in (1, -1))
-        u, v, w = (p.variable(name) for name in "uvw")
-        mean = t * u + (1 - t) * v
-        premises = [
-            self.compared(bends, u, v, w, expr(0)) if bends else w == mean,
-            *(0 <= a for a in (u, v, w) if positive),
-        ]
-        values = [put(outer, s, a) for a in (u, v, w)]
-        ends, spread = (u, v, w), t * u**2 + (1 - t) * v**2 - w**2
-        gap = times(times(side, c), spread / 2)
-        that = implies(functools.reduce(Prop.__and__, premises), self.compared(side, *values, gap))
+    def of_convex_exponents(self, p: Derivation, member: facts.Membership, exponents: Expr) -> Bound:
+        u, v, w = self.ends(exponents)
+        smaller, larger = total(exp(w)), total(exp(self.t * u + (1 - self.t) * v))
+        inside, i = p.within(*primitive(smaller.node).unbound)
+        terms = [*map(Expr, listed(exponents.node))] or [Expr(unfolded(exponents[Expr(i)].node))]
+        bounds = [replace(self, known={}).flat(inside, term, 1) for term in terms]
 
-        def by_tangents(p: Derivation) -> Step:
-            tangents = univariate.tangents(p, formula, s, c, positive=positive)
-            u, v, w = p.introduce()
-            at_u, at_v = (p.at(tangents, w, end) for end in (u, v))
-            rate = put(univariate.slope(formula, s), s, w) - times(c, w)
-            order = self.compared(bends, u, v, w, expr(0)) if bends else w == t * u + (1 - t) * v
-            return p.combine((t, at_u), (1 - t, at_v), (times(bends or 1, rate), order.node))
-
-        def by_hypotheses(p: Derivation) -> Step:
-            u, v, w = p.introduce()
-            chord = Chord(t, u, v)
-            below = chord.have(p, put(outer, s, u), side, chord.flat(p, put(outer, s, u), side))
-            middle = t * u + (1 - t) * v
-            order = put(formula, s, w) <= put(formula, s, middle)
-            return p.combine((1, below), (1, p.have(order, partial(_by_monotonicity, w, middle))))
-
-        def generally(p: Derivation) -> Node:
-            return p.have(for_all([u, v, w], that), by_hypotheses if unknown else by_tangents)
-
-        generally(p.branch())
-        argument = Expr(inner.node.args[1]) if radial else inner
-        form = times(times(side, c), square(self.linear(argument))) if exact else expr(0)
+        def by_terms(p: Derivation) -> Step:
+            p.term_by_term(primitive(smaller.node))
+            return p.z3(*(self.have(p, term, 1, bound) for term, bound in zip(terms, bounds, strict=True)))
 
         def method(p: Derivation) -> Step:
-            general, (u, v, w) = generally(p), self.ends(inner)
-            if bends:
-                self.have(p, inner, bends, self.flat(p, inner, bends))
-            else:
-                p.have(w == t * u + (1 - t) * v, Derivation.identity)
-            weighted = [(expr(1), p.at(general, u, v, w))]
-            if form.node is not ZERO:
-                there = Expr(substitute(spread.node, {a.node: b.node for a, b in zip(ends, (u, v, w), strict=True)}))
-                squares = p.have(2 * self.weight * self.along(square(self.linear(argument))) == there, Derivation.z3)
-                weighted.append((c / 2, squares))
-            return p.combine(*weighted)
+            premises = [Prop(p.have(smaller <= larger, by_terms)), Prop(p.have(0 < smaller))]
+            rising = p.have(log(smaller) <= log(larger), lambda p: p.abstractly([smaller, larger], *premises))
+            return p.combine((1, rising), (1, p.at(member.node, self.t, u, v)))
 
-        return Bound(form, method)
+        return Bound(expr(0), method)
 
-    def direction(self, p: Derivation, e: Expr, side: int) -> int:
-        self.flat(p, e, side)
-        return side
+    def composed(self, p: Derivation, s: Expr, outer: Expr, inner: Expr, side: int) -> Bound:
+        """A function of one scalar. Its curvature counts if that is affine, or the norm of what is affine."""
+        argument = linear_part(Expr(inner.node.args[1]) if inner.node.key == "norm" else inner, self.x)
+        affine, unknown = linear_part(inner, self.x) is not None, mentions_functions([outer.node])
+        require(not (unknown and affine))
+        formula, positive = times(side, outer), not affine and p.sign(inner) > 0
+        c = expr(0) if unknown else univariate.lower_bound(formula, s, 2, positive=positive)
+        if argument is None:
+            require(p.sign(c) > 0)
+            c, argument = expr(0), expr(0)
+        inner_side, flat = (0, None) if affine else first(partial(self.sided, p, inner, k) for k in (1, -1))
+        rule = Outer(formula, s, self.t, c, inner_side, positive)
+        rule.jensen(p.branch())
 
+        def method(p: Derivation) -> Step:
+            jensen, ends = rule.jensen(p), self.ends(inner)
+            p.have(rule.order(*ends), flat.method if flat else Derivation.identity)
+            if c.node is ZERO:
+                return p.combine((1, p.at(jensen, *ends)))
+            squares = p.have(2 * self.weight * self.along(square(argument)) == rule.spread(*ends), Derivation.z3)
+            return p.combine((1, p.at(jensen, *ends)), (c / 2, squares))
 
-def _by_monotonicity(a: Expr, b: Expr, p: Derivation) -> Step:
-    """Compares the values at two numbers of a function that the facts say is monotone."""
-    universals = [*facts.spelt_out(p), *(known.node for known in facts.memberships(p, "monotone"))]
-    known = [*facts.instances(p, universals, [a, b])]
-    for member in facts.memberships(p, "convex"):
-        with contextlib.suppress(Rejected):
-            known += p.use("convex/tangent", Derivation.plainly, f=member.f, mu=0, x=b, y=a)
-    p.step({"rule": "either", "that": dump([(a == b).node])}, {p.claim: _by_equality})
-    return p.z3(*known)
+        return Bound(times(times(side, c), square(argument)), method)
 
-
-def _by_equality(p: Derivation) -> Step:
-    p.step({"rule": "rewrite", "fact": len(p.goal.facts) - 1})
-    return p.combine()
+    def sided(self, p: Derivation, e: Expr, side: int) -> tuple[int, Bound]:
+        return side, self.flat(p, e, side)
 
 
 def constants(p: Derivation, f: Function, side: int) -> list[Expr]:
     """Guesses at a constant of strong convexity, or on the other side of smoothness."""
     t, x, y = p.variable("t"), p.variable("x", *f.node.shape), p.variable("y", *f.node.shape)
-    inside = p.branch(p.goal.assuming((0 <= t).node, (t <= 1).node, (x == x).node, (y == y).node))
+    inside = p.branch(p.goal.assuming((0 <= t).node, (t <= 1).node, (x == x).node, (y == y).node))  # to take the names
     form = Chord(t, x, y).bound(inside, f(x), side).form
     guesses = (coefficient(form, x, side, spectra=spectra).node for spectra in (False, True))
     return [*map(Expr, dict.fromkeys(guesses))]

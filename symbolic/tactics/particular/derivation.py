@@ -25,6 +25,7 @@ from lemmata.symbolic.library.catalogue import unproved
 from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.inequalities import by_inequalities, by_z3
 from lemmata.symbolic.tactics.logic import by_assumption, by_bounds
+from lemmata.symbolic.tactics.rewriting import by_atoms
 
 T = TypeVar("T")
 _CONNECTIVES = (Op.AND, Op.OR, Op.FORALL, Op.FORALL_REAL)
@@ -179,7 +180,16 @@ class Derivation:
 
     def term_by_term(self, summed: Node) -> None:
         """Compare the terms of the claim's sums over this range, at the index that `within` gives."""
+        lo, hi = summed.unbound
+        if not self.shows(Expr(lo) <= Expr(hi), Derivation.by_bounds):
+            empty = {self.claim: lambda p: p._without_terms(summed)}
+            self.step({"rule": "either", "that": dump([make(Op.LT, hi, lo)])}, empty)
         self.step({"rule": "pointwise", "which": domains(self.claim).index(domain_of(summed))})
+
+    def _without_terms(self, summed: Node) -> Step:
+        while empty := [k for k, x in enumerate(outermost(spelt(self.claim), Op.SUM)) if x.unbound == summed.unbound]:
+            self.step({"rule": "support", "which": empty[0], "points": dump([])})
+        return self.z3()
 
     def attained(self, largest: Expr) -> list[Node]:
         """Name the index at which a maximum in the claim is attained. Returns the facts about it."""
@@ -212,6 +222,9 @@ class Derivation:
 
     def by_assumption(self) -> Step:
         return self.ending(by_assumption(self.goal, self.attempt))
+
+    def by_atoms(self) -> Step:
+        return self.ending(by_atoms(self.goal, self.attempt))
 
     def by_bounds(self) -> Step:
         return self.ending(by_bounds(self.goal, self.attempt))

@@ -10,16 +10,19 @@ from typing import NamedTuple
 
 from lemmata.language.core.construct import ZERO
 from lemmata.language.core.expr import Expr, Prop
-from lemmata.language.core.node import Kind, Node, Op, conjuncts, unwrap, walk
+from lemmata.language.core.node import Node, Op, conjuncts, unwrap, walk
 from lemmata.language.functions.terms import Function
 from lemmata.language.vocabulary.arrays import ones, zeros
 from lemmata.symbolic.kernel.algebra.unfold import between
 from lemmata.symbolic.kernel.goals import Rejected, Step
+from lemmata.symbolic.library.matcher import operands
+from lemmata.symbolic.tactics.convexity.classes import mentions_functions
 from lemmata.symbolic.tactics.hints import terms_of
 from lemmata.symbolic.tactics.particular.derivation import Derivation
 
 CHORDS = ("strongly_convex", "convex", "smooth_above")  # the classes that compare a function with its chords
-CLASSES = (*CHORDS, "smooth", "differentiable", "lipschitz_continuous", "monotone", "cocoercive")
+OPERATORS = ("monotone", "cocoercive", "lipschitz_continuous")  # those that compare its values at two points
+CLASSES = (*CHORDS, *OPERATORS, "smooth", "differentiable")
 MOST_INSTANCES = 9  # of one fact
 
 
@@ -40,10 +43,6 @@ class Membership(NamedTuple):
         return -1 if self.node.key == "smooth_above" else 1
 
 
-def has_functions(node: Node) -> bool:
-    return any(part.kind is Kind.FUNCTION for part in walk([node]))
-
-
 def open_classes(p: Derivation, *terms: Node) -> None:
     """Take facts about a family at the members that the terms mention, and `smooth` apart."""
     members = [node for node in walk(terms) if node.op is Op.MEMBER and not node.loose]
@@ -60,7 +59,7 @@ def at_index(p: Derivation, i: Node) -> None:
     """Take each `forall` over a range at this index, if it is in range."""
     derived = p.derived
     for fact in [fact for fact in p.plain_facts if fact.op is Op.FORALL and not fact.static]:
-        if p.shows(Prop(between(*fact.args[:1], i, fact.args[1])), Derivation.by_bounds):
+        if p.shows(Prop(between(fact.args[0], i, fact.args[1])), Derivation.by_bounds):
             p.at(fact, Expr(i))
     p.derived = derived
 
@@ -68,7 +67,7 @@ def at_index(p: Derivation, i: Node) -> None:
 def signs_of_constants(p: Derivation) -> None:
     """Add that a constant of smoothness or of Lipschitz continuity is at least 0, and at least one of convexity."""
     derived = p.derived
-    for fact in [fact for fact in p.plain_facts if fact.op is Op.FORALL and has_functions(fact)]:
+    for fact in [fact for fact in p.plain_facts if fact.op is Op.FORALL and mentions_functions([fact])]:
         with contextlib.suppress(Rejected):
             p.at(fact, Expr(fact.args[0]))
     for known in memberships(p, "smooth"):
@@ -77,7 +76,7 @@ def signs_of_constants(p: Derivation) -> None:
             p.use("smooth/constants", f=known.f, L=known.constant, mu=lower.constant)
     for known in (known for known in memberships(p, "lipschitz_continuous") if not p.shows(0 <= known.constant)):
         p.have(0 <= known.constant, partial(_apart, known))
-    p.derived = derived | {fact for fact in p.derived if has_functions(fact)}
+    p.derived = derived | {fact for fact in p.derived if mentions_functions([fact])}
 
 
 def _apart(known: Membership, p: Derivation) -> Step:
@@ -102,6 +101,11 @@ def spelt_out(p: Derivation) -> list[Node]:
     return [fact for fact in p.goal.facts if fact.op is Op.FORALL_REAL and fact not in p.derived]
 
 
+def universals(p: Derivation) -> list[Node]:
+    """Those facts, and the classes that compare two points."""
+    return [*spelt_out(p), *(known.node for known in memberships(p, *OPERATORS))]
+
+
 def instance(p: Derivation, universal: Node, points: Sequence[Expr]) -> list[Node]:
     """Add what a fact says at some points, unless they do not fit or a premise is not shown."""
     if [variable.shape for variable in variables_of(universal)] == [x.node.shape for x in points]:
@@ -110,10 +114,10 @@ def instance(p: Derivation, universal: Node, points: Sequence[Expr]) -> list[Nod
     return []
 
 
-def instances(p: Derivation, universals: Sequence[Node], points: Sequence[Expr]) -> list[Node]:
+def instances(p: Derivation, stated: Sequence[Node], points: Sequence[Expr]) -> list[Node]:
     """The same for each fact, at every choice among the points."""
     found = []
-    for fact in universals:
+    for fact in stated:
         options = ([x for x in points if x.node.shape == variable.shape] for variable in variables_of(fact))
         for chosen in itertools.islice(itertools.product(*options), MOST_INSTANCES):
             found += instance(p, fact, chosen)
@@ -122,3 +126,21 @@ def instances(p: Derivation, universals: Sequence[Node], points: Sequence[Expr])
 
 def hessians(claim: Node) -> list[Node]:
     return [node for node in terms_of([claim]) if node.op is Op.CALL and node.data == 2]
+
+
+def is_formula(f: Node) -> bool:
+    """Whether it is a particular function that is built from no other."""
+    return f.op is Op.LAMBDA and not mentions_functions([f.body])
+
+
+def constants_in(stated: Sequence[Node]) -> list[Node]:
+    """The largest scalars in some facts that do not depend on the point."""
+
+    def parts(node: Node) -> Sequence[Node]:
+        if node.kind.is_number and not node.loose:
+            return node.args if node.op in (Op.MUL, Op.DIV) and node.shape else ()
+        return (
+            node.args[1:2] if node.key == "norm_power" else () if node.op in (Op.BOUND, Op.FUNCTION) else operands(node)
+        )
+
+    return [node for node in walk(stated, parts) if node.kind.is_number and not node.loose and not node.shape]

@@ -46,7 +46,10 @@ def of_a_hessian(p: Derivation) -> Step:
         ]
 
     def of_the_form(p: Derivation) -> Step:
-        return p.routine() if p.claim.key == "symmetric" else compared(d := p.introduce()[0], p, *along(p, d))
+        if p.claim.key == "symmetric":
+            return p.routine()
+        [d] = p.introduce()
+        return compared(d, p, *along(p, d))
 
     def of_the_image(matrix: Expr, L: Expr, p: Derivation) -> Step:
         """By polarisation. The second pair of directions is for L = 0."""

@@ -8,7 +8,7 @@ from functools import partial
 
 from lemmata.language.core.binding import instantiate
 from lemmata.language.core.expr import Expr, Prop, expr
-from lemmata.language.core.node import Node, Op, bare
+from lemmata.language.core.node import Node, Op, bare, walk
 from lemmata.language.functions.classes import length, lipschitz_continuous
 from lemmata.language.functions.terms import Function, function, is_set
 from lemmata.language.vocabulary.arrays import total
@@ -16,6 +16,7 @@ from lemmata.language.vocabulary.entrywise import exp, maximum
 from lemmata.language.vocabulary.matrices import norm, sigma_max
 from lemmata.symbolic.kernel.algebra.unfold import WRAPPERS, count, primitive
 from lemmata.symbolic.kernel.goals import Rejected, Step
+from lemmata.symbolic.tactics.convexity.classes import mentions_functions
 from lemmata.symbolic.tactics.particular import facts, univariate
 from lemmata.symbolic.tactics.particular.constants import at_every_direction
 from lemmata.symbolic.tactics.particular.curvature import Bound, Rule, below_largest
@@ -110,8 +111,7 @@ class Change:
 
         def combined(p: Derivation) -> Step:
             if factor.node.op is not Op.CONST:
-                p.have(0 <= factor, lambda p: facts.signs_of_constants(p) or p.routine())
-                p.plain([(0 <= factor).node])
+                p.plain([p.have(0 <= factor, Derivation.plainly, _by_classes)])
             outer = p.have(length(self.of(e)) <= times(factor, length(self.of(inner))), method)
             return p.combine((1, outer), (factor, self.have(p, inner, bound)))
 
@@ -211,7 +211,7 @@ class Change:
         """A formula in one scalar, or one that is applied to each entry of a vector."""
         scalar, (inside, i) = p.variable("r"), p.within(expr(0).node, (s.shape[0] - 1).node if s.ndim else expr(0).node)
         formula = put(in_scalars(outer[Expr(i)], s), s[Expr(i)], scalar) if s.ndim else put(outer, s, scalar)
-        require(not facts.has_functions(formula.node) and not mentions(formula.node, s.node))
+        require(not mentions_functions([formula.node]) and not mentions(formula.node, s.node))
         constant = univariate.steepest(formula, scalar)
         require(not mentions(constant.node, i))
         member = lipschitz_continuous(function(scalar, formula), constant)
@@ -236,3 +236,10 @@ class Change:
             )
 
         return self.through(p, inner, constant, of_vectors if s.ndim else of_scalars, e)
+
+
+def _by_classes(p: Derivation) -> Step:
+    for i in (node for node in walk([p.claim]) if node.op is Op.SIZE and node.data.min is None):
+        facts.at_index(p, i)
+    facts.signs_of_constants(p)
+    return p.plainly()

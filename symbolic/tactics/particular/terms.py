@@ -73,6 +73,8 @@ def leading(term: Node, x: Node) -> Leading | None:
         found, power = leading(args[1], x), 1 if term.key == "total" else 2
         whole = found and Leading(found.degree * power, total(found.part) if power == 1 else norm(found.part) ** 2)
         return whole if whole and whole.degree <= 2 else None
+    if op is Op.MATMUL and len(term.shape) == 1 and "diag" in (args[0].key, args[1].key):
+        return leading(make(Op.MUL, *(arg.args[1] if arg.key == "diag" else arg for arg in args)), x)
     if op in WRAPPERS:
         return leading(args[0], x)
     added = op in (Op.ADD, Op.SUB, Op.NEG, Op.STACK, Op.TRANSPOSE, Op.INDEX, Op.CASES)

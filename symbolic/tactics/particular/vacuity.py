@@ -16,10 +16,8 @@ from lemmata.language.functions.classes import length, square, strongly_convex
 from lemmata.language.functions.terms import Function, is_family
 from lemmata.language.vocabulary.arrays import ones
 from lemmata.symbolic.kernel.goals import Rejected, Step
-from lemmata.symbolic.library.matcher import operands
 from lemmata.symbolic.tactics.particular import facts
 from lemmata.symbolic.tactics.particular.classes import is_member
-from lemmata.symbolic.tactics.particular.criteria import universals
 from lemmata.symbolic.tactics.particular.curvature import constants
 from lemmata.symbolic.tactics.particular.derivation import Derivation, require
 from lemmata.symbolic.tactics.particular.terms import plus
@@ -30,7 +28,7 @@ HALF = Fraction(1, 2)
 def by_growth(p: Derivation) -> Step:
     facts.signs_of_constants(p)
     facts.open_classes(p)
-    require(universals(p) or facts.memberships(p, *facts.CHORDS)[1:])
+    require(facts.universals(p) or facts.memberships(p, *facts.CHORDS)[1:])
     return p.by(Derivation.plainly, *(partial(_far_away, known) for known in _growing(p)))
 
 
@@ -52,9 +50,7 @@ def _far_away(known: facts.Membership, p: Derivation) -> Step:
     """The facts confine every point to a ball, which is absurd."""
     p.have(Prop(known.node), is_member)
     x = p.variable("x", *known.f.node.shape)
-    written = walk(universals(p), lambda node: operands(node) if node.loose or not node.kind.is_number else ())
-    bounds = [Expr(node) for node in written if node.kind.is_number and not node.loose and not node.shape]
-    bounds = [c for c in bounds if c.node is not known.constant.node and c.node not in x.node.shape]
+    bounds = [Expr(c) for c in facts.constants_in(facts.universals(p)) if c is not known.constant.node]
     origin = [known.f(zeros_like(x.node))] * (known.node.key != "monotone")
     radius = 1 + 8 * functools.reduce(plus, map(abs, [*bounds, *origin]), expr(1)) / known.constant
     far = radius * ones(*x.shape) if x.ndim else radius
@@ -66,7 +62,7 @@ def _confined(known: facts.Membership, p: Derivation) -> Step:
     zero = zeros_like(x.node)
 
     def at(p: Derivation, *choices: tuple[Expr, ...]) -> list[Node]:
-        return [part for fact in universals(p) for points in choices for part in facts.instance(p, fact, points)]
+        return [part for fact in facts.universals(p) for points in choices for part in facts.instance(p, fact, points)]
 
     def by_values(p: Derivation) -> Step:
         require(known.node.key != "monotone")
@@ -83,7 +79,7 @@ def _confined(known: facts.Membership, p: Derivation) -> Step:
         squares = [p.have(0 <= square(term)) for term in (g - g0 - mu * x, g + g0)]
         return p.z3(rising, *squares, *found)
 
-    of_slopes = any(n.key == "subgradient" or (n.op is Op.CALL and n.data) for n in walk(universals(p)))
+    of_slopes = any(n.key == "subgradient" or (n.op is Op.CALL and n.data) for n in walk(facts.universals(p)))
     return p.by(*[by_slopes, by_values][:: 1 if of_slopes else -1])
 
 
@@ -92,7 +88,7 @@ def _slope(p: Derivation, known: facts.Membership, y: Expr, x: Expr) -> tuple[Ex
     f, mu = known.f, known.constant
     if known.node.key == "monotone":
         return f(y), p.at(known.node, y, x)
-    if not any(node.key == "subgradient" for node in walk(universals(p))):
+    if not any(node.key == "subgradient" for node in walk(facts.universals(p))):
         return f.grad(y), p.use("convex/tangent", Derivation.plainly, f=f, mu=mu, x=x, y=y)[0]
     [exists] = p.use("subgradient/exists", f=f, mu=mu, y=y)
     g = Expr(p.step({"rule": "obtain", "fact": p.position(exists)})[-1].args[1])

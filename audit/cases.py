@@ -33,7 +33,9 @@ def placed(finding: Finding, case: Case, step: int | None = None) -> Finding:
     """With what no worker knows: the case's parameters, the line of a misfit, and the call that judges a doubt."""
     if site := case.sites.get(finding.misfit):
         finding = replace(finding, scope=f"{finding.scope} ({site})")
-    if finding.doubt:
+    statement = case.statement if step is None else case.step(step)
+    # A doubt that a semidefinite program raised may come without functions, and then there is nothing to judge.
+    if finding.doubt and ("functions" in finding.doubt or not statement.functions):
         call = _check_at(finding.doubt, case, step)
         advice = call if len(call) <= _LONGEST_CALL else "the call under `check_at` in the result, or its JSON report"
         finding = replace(finding, scope=f"{finding.scope}; the point is in {advice}", check_at=call)

@@ -16,7 +16,7 @@ from lemmata.audit.diagnosis.repairs import Candidate, Round
 from lemmata.audit.effort import SEARCHES
 from lemmata.audit.results import Json
 from lemmata.audit.tasks import Problem
-from lemmata.language.core.flat import dump
+from lemmata.language.core.flat import dump, load
 from lemmata.language.core.node import Node, walk
 from lemmata.language.printing.text import shown
 from lemmata.language.statement import Statement
@@ -80,19 +80,20 @@ class _Proposals(PointFilter):
         return found
 
     def wiped_out(self, claim: Node) -> bool:
-        """The signs of the sides at one point do not tell."""
-        return False
+        """Where there is a program, that tells better than the signs of the sides at one point."""
+        return not self.choices and super().wiped_out(claim)
 
     def passes(self, statement: Statement) -> bool:
         """Whether the worst case has nothing against it. If that was known for the claim, it must be for this."""
         found = worst_case(statement, Plan(self.seed, replace(SEARCHES["glance"], first_size=0.4)))
-        slacks = [tally.slack or 0 for tally in found.tallies]
-        closing = len(slacks) > 1 and slacks[-1] < slacks[-2] / 2 - TIGHT  # it may fail at a horizon past those tried
-        return not (found.refutation or found.doubts or closing) and bool(slacks or not self.choices)
+        return not found.refutation and not found.doubts and bool(found.tallies or not self.choices)
 
     def edits(self, *, tight_only: bool) -> Iterator[Candidate]:
         """The best constant, or else the small edits that hold in the worst case, the tightest first."""
         statement = self.statement
+        if not self.choices:  # there is no program, and only the points can vouch for an edit
+            yield from (each for each in self.ranked(None) if self.evaluators[0](load(each.repaired)[0]) is True)
+            return
         for edit in self.constants.edits(simple_only=tight_only) if self.constants else ():
             claim = applied(statement.then, edit)
             if claim and self.survives(claim) and self.passes(replace(statement, then=claim)):
@@ -108,9 +109,7 @@ class _Proposals(PointFilter):
                 break
             if not self.same_relations(edit.claim) or not self.survives(edit.claim):
                 continue
-            if not self.choices:  # there is no program, and only the witness can vouch for an edit
-                measured += [(1.0, edit)] * (not tight_only and self.evaluators[0](edit.claim) is True)
-            elif (found := self.first_trial(edit.claim)) and found.holds:
+            if (found := self.first_trial(edit.claim)) and found.holds:
                 slack = 1 if found.vanishes else round(-found.excess, 3)
                 measured += [(slack, edit)] * (slack <= TIGHT or not tight_only)
         return (edit for _, edit in sorted(measured, key=lambda each: (each[0], not each[1].likely))[:MOST_SEARCHES])

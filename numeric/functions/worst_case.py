@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import math
 import random
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -17,7 +18,7 @@ from lemmata.numeric.functions.estimation.parameters import Parameters, Position
 from lemmata.numeric.functions.estimation.roles import Roles
 from lemmata.numeric.functions.estimation.trial import Trial, trial
 from lemmata.numeric.sample.sizes import smallest
-from lemmata.numeric.search.findings import Findings, Plan, Tally
+from lemmata.numeric.search.findings import Doubt, Findings, Plan, Tally
 from lemmata.symbolic.kernel.evaluate.judge import allows, misfit
 from lemmata.symbolic.kernel.evaluate.numbers import Missing
 from lemmata.symbolic.kernel.evaluate.point import Point
@@ -43,7 +44,21 @@ def worst_case(statement: Statement, plan: Plan) -> Findings:
     for sizes in search.horizons:
         if held := [each for each in trials if each.holds and each.parameters.sizes == sizes]:
             tallies.append(Tally(sizes, METHOD, len(held), max(0.0, -max(each.excess for each in held))))
-    return Findings(tallies=tuple(tallies), doubts=tuple(each.doubt for each in trials if each.doubt)[:1])
+    doubts = [*(each.doubt for each in trials if each.doubt), *_later_failure(tallies)]
+    return Findings(tallies=tuple(tallies), doubts=tuple(doubts[:1]))
+
+
+def _later_failure(tallies: list[Tally]) -> Iterator[Doubt]:
+    """A slack that is a + b / T at the three longest horizons, with a < 0, runs out at a horizon too long to solve."""
+    last = tallies[-3:]
+    for name in last[0].at if len(last) == 3 else ():
+        T, slack = np.array([(tally.at[name], tally.slack) for tally in last]).T
+        if (np.diff(T) > 1).all() and (slack > 0).all():
+            earlier, limit = np.diff(T * slack) / np.diff(T)
+            if limit < -1e-3 and abs(earlier - limit) < -limit / 5:
+                later = math.ceil(T[-1] * (1 - slack[-1] / limit))
+                reason = f"the slack of its worst case falls as if it ran out near {name} = {later}"
+                yield Doubt(Point({**last[-1].at, name: later}), reason)
 
 
 def horizons(statement: Statement, roles: Roles) -> list[Sizes]:

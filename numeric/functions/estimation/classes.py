@@ -49,12 +49,12 @@ def is_exact(f: Oracle) -> bool:
     """Whether rows that meet the stated inequalities are all that the claim asks of a function."""
     if f.is_operator:
         return True
-    lower, upper = stated(f)[0]
+    lower = stated(f)[0].lower
     if has_bounded_slopes(f):
         return bool(lower == 0)
-    return (f.least_curvature is None and upper is not None) or (
-        lower is not None and lower >= (f.least_curvature or 0)
-    )
+    if f.least_curvature is None:
+        return lower is not None or not f.single_valued or not any(row.supports for row in f.rows)
+    return lower is not None and bool(lower >= f.least_curvature)
 
 
 def is_empty(f: Oracle) -> bool:

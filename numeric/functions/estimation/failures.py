@@ -11,13 +11,17 @@ from flint import fmpq
 
 from lemmata.language.core.binding import instantiate
 from lemmata.language.core.construct import const, make
+from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import COMPARISONS, Node, Op, walk
+from lemmata.language.functions.application import output_shape
+from lemmata.language.functions.classes import length
+from lemmata.language.functions.terms import Function
 from lemmata.language.statement import Statement
+from lemmata.numeric.functions.estimation.classes import is_exact
 from lemmata.numeric.functions.estimation.model import Oracle, moved
 from lemmata.numeric.functions.estimation.polynomials import degree, substituted, terms
 from lemmata.numeric.functions.estimation.roles import Roles
 from lemmata.numeric.functions.estimation.terms import Terms
-from lemmata.symbolic.kernel.evaluate.exact import nested
 from lemmata.symbolic.kernel.evaluate.interpreter import whole
 from lemmata.symbolic.kernel.evaluate.linalg import array, flat
 from lemmata.symbolic.kernel.evaluate.numbers import Number, Undecided
@@ -54,13 +58,16 @@ class Failures(Terms):
         super().__init__(roles, parameters)
         self.relaxed, self.in_conclusion = False, False
         hypotheses = [each for each in statement.hypotheses if each not in roles.parameters.given]
-        self.universal: list[Node] = []
+        self.partial: list[Node] = []  # hypotheses of which the rows say all only if the functions are convex
         parts = [self.assumed(hypothesis) for hypothesis in hypotheses]
         self.in_conclusion = True
         parts.append(self.read(statement.then, False, True))
         self.in_conclusion = False
         self.model.merge()
-        parts += self.instances()
+        inexact = [f for f in self.model.oracles.values() if not is_exact(f)]
+        # Without convexity, `prox` and `argmin` say more than any inequality here.
+        self.complete = not any(f.steps or f.least_curvature for f in inexact)
+        parts += self.instances() if inexact else []
         self.model.merge()
         self.ways = _either(_both(map(self.without_maxima, case)) for case in _both(parts))
 
@@ -91,10 +98,6 @@ class Failures(Terms):
             return [()] if truth in decided.values() else _either(cases)
         if op is Op.FORALL_REAL and not truth:
             return self.read(self.opened(node), False, certain)
-        if op is Op.FORALL_REAL and certain:
-            self.relaxed = True
-            self.universal.append(node)
-            return [()]
         if op is Op.CONTAINS and not truth and isinstance(C := self.known(args[0]), Oracle):
             x = tuple(flat(self.known(args[1])))
             return self.apart(moved(x, -1, self.resolvent(C, x, 1)))
@@ -114,6 +117,7 @@ class Failures(Terms):
         if node.key not in (*_CLASSES, "differentiable", "subgradient", "minimizes") and node.op is not Op.CONTAINS:
             return False
         args = [self.known(arg) for arg in (node.operands if node.key else node.args)]
+        self.partial += [node] * (node.key in ("minimizes", "lipschitz_continuous"))
         if node.key == "minimizes":
             self.minimise(tuple(flat(args[0])), *args[1:])
         elif node.key == "subgradient":
@@ -170,18 +174,24 @@ class Failures(Terms):
         return instantiate(binder, instance)
 
     def instances(self) -> list[list[Case]]:
-        """Each `forall` over points, at the first few where a function is used."""
-        mentioned = [*dict.fromkeys(row.x for f in self.model.oracles.values() for row in f.rows)][:MOST_INSTANCES]
-        found = []
-        for node in list(self.universal):
-            bodies, binders = [node], nested(node)
-            if len(binders) <= 2 and all(self.is_point(binder.bound[0]) for binder in binders):
-                points = [make(Op.VAR, *node.bound[0].shape, data=f"point {k}") for k in range(len(mentioned))]
-                self.values |= {p.name: self.shaped(p, x) for p, x in zip(points, mentioned, strict=True)}
-                for _ in binders:
-                    bodies = [instantiate(body, point) for body in bodies for point in points]
-                found += [cases for cases in map(self.assumed, bodies) if len(cases) == 1]
-        return found
+        """The definitions of minimisers and of Lipschitz bounds, at the points that the claim mentions."""
+        oracles, found = self.model.oracles.values(), list[Node]()
+        mentioned = [*dict.fromkeys(row.x for f in oracles for row in f.rows)]
+        if self.partial and len(mentioned) > MOST_INSTANCES:
+            self.complete = False
+            return []
+        for node in self.partial:
+            f = Function.of(node.args[2 if node.key == "minimizes" else 1])
+            points = {x: Expr(make(Op.VAR, *f.node.shape, data=f"point {k}")) for k, x in enumerate(mentioned)}
+            self.values |= {point.node.name: self.shaped(point.node, x) for x, point in points.items()}
+            if node.key == "minimizes":
+                over = self.known(node.args[3])
+                inside = [row.x for row in over.rows] if isinstance(over, Oracle) else mentioned
+                found += [(f(Expr(node.args[1])) <= f(points[x])).node for x in inside]
+            elif not output_shape(f.node):
+                pairs = itertools.combinations(points.values(), 2)
+                found += [(abs(f(x) - f(y)) <= Expr(node.args[2]) * length(x - y)).node for x, y in pairs]
+        return [*map(self.assumed, found)]
 
     def is_point(self, bound: Node) -> bool:
         if self.roles.dimension:

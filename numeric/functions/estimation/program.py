@@ -161,7 +161,7 @@ class Program:
         powers = np.round(found) if np.abs(found).max(initial=0) > PLAIN_UNITS else found * 0
         for rows in (self.rows, self.sides, self.radicands):
             rows[..., : self.width] *= 10 ** (design @ powers)
-        return [int(power) for power in powers]
+        return [*map(int, np.atleast_1d(powers))]
 
     def features(self, gram: Floats, scalars: Floats) -> Floats:
         linear = np.concatenate([gram.ravel(), scalars, [1]])

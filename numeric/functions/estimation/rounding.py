@@ -26,7 +26,7 @@ def rounded(program: Program, worst: Optimum, most: int) -> Iterator[tuple[Fract
     for extreme in filter(None, (program.sharpest(worst), worst)):
         for rank in range(1, min(most, 2) + 1):
             yield from _as_it_is(program, _factor(extreme.gram, rank), extreme.scalars)
-    centre, weights = interior(program)
+    centre, weights = _centre(program)
     if not centre and worst.margin < PLAIN:
         return
     inside, rng = centre or worst, np.random.default_rng(0)
@@ -42,7 +42,7 @@ def rounded(program: Program, worst: Optimum, most: int) -> Iterator[tuple[Fract
         yield from _on_a_grid(program, _factor(inside.gram, rank), inside.scalars)
 
 
-def interior(program: Program) -> tuple[Optimum | None, Floats]:
+def _centre(program: Program) -> tuple[Optimum | None, Floats]:
     """A point with a margin in every row, but for rows that are in truth equations, which have the weight 0."""
     weights = np.ones(len(program.rows))
     for _ in range(3):
@@ -119,9 +119,8 @@ def _polished(program: Program, weights: Floats, factor: Floats, scalars: Floats
     start = np.concatenate([factor.ravel(), scalars, [0]])
     slope = -np.eye(len(start))[-1]
     constraint: Any = {"type": "ineq", "fun": constraints, "jac": jacobian}
-    found = minimize(
-        lambda z: -z[-1], start, jac=lambda z: slope, method="SLSQP", constraints=constraint,
-        options={"maxiter": 40, "ftol": 1e-11},
-    )  # fmt: skip
+    options: Any = {"maxiter": 40, "ftol": 1e-11}
+    problem: Any = {"fun": lambda z: -z[-1], "jac": lambda z: slope, "constraints": constraint, "options": options}
+    found = minimize(x0=start, method="SLSQP", **problem)
     program.work += found.nit * (2e-4 + 2e-9 * len(rows) * len(start) ** 2)
     return parts(found.x) if np.isfinite(found.x).all() else (factor, scalars)

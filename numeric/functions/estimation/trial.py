@@ -9,14 +9,16 @@ import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from lemmata.language.core.errors import LimitError, SpecError
 from lemmata.language.core.node import Op, dependents
 from lemmata.language.statement import Statement
 from lemmata.numeric.functions.estimation import classes
 from lemmata.numeric.functions.estimation.failures import Case, Failures
-from lemmata.numeric.functions.estimation.program import Optimum, Program
+from lemmata.numeric.functions.estimation.program import NOISE, Optimum, Program
 from lemmata.numeric.functions.estimation.roles import Roles
-from lemmata.numeric.functions.estimation.rounding import PLAIN, interior, rounded
+from lemmata.numeric.functions.estimation.rounding import PLAIN, rounded
 from lemmata.numeric.functions.estimation.witness import Witness
 from lemmata.numeric.search.findings import Doubt
 from lemmata.symbolic.kernel.evaluate.judge import Outcome, allows, judge
@@ -69,6 +71,11 @@ def worst_ratio(statement: Statement, roles: Roles, parameters: Point) -> float 
     return max(ratios, default=None)
 
 
+def _has_interior(program: Program) -> bool:
+    found = program.widest(np.ones(len(program.rows)))
+    return found is not None and found.margin > 10 * NOISE
+
+
 class _Solver:
     """Solves the program of each case, and seeks a witness where one of them shows a failure."""
 
@@ -82,9 +89,9 @@ class _Solver:
 
     @property
     def faithful(self) -> bool:
-        """Whether the program has all that the hypotheses say of the points."""
-        oracles = self.failures.model.oracles.values()
-        return not self.failures.relaxed and all(classes.is_exact(f) and not classes.is_empty(f) for f in oracles)
+        """Whether the program has what each hypothesis says of the points that the claim mentions."""
+        empty = any(map(classes.is_empty, self.failures.model.oracles.values()))
+        return not self.failures.relaxed and self.failures.complete and not empty
 
     def run(self, certify: bool) -> Trial:
         result = self.result
@@ -101,7 +108,9 @@ class _Solver:
                     failing = True
                     if not certify or self.certified(case, program, worst):
                         break
-            result.holds = result.sides is not None and not failing
+            if self.failures.relaxed:  # nothing shows that its hypotheses can be met
+                result.sides = None
+            result.holds = result.sides is not None and not failing and any(map(self.can_be_met, self.failures.ways))
         except (Missing, LimitError):
             result.holds = False
         result.work += sum(program.work for program in self.programs)
@@ -112,6 +121,14 @@ class _Solver:
         if len(program.vectors) > MOST_VECTORS:
             raise LimitError("a program has too many vectors")
         return program, program.worst()
+
+    def can_be_met(self, case: Case) -> bool:
+        """Whether the strict hypotheses can. The solver has found points that meet the others."""
+        given = tuple(each for each in case if not each.violated)
+        if not any(each.strict for each in given):
+            return True
+        found = self.solved(given)[1]
+        return found is not None and found.margin > PLAIN
 
     def certified(self, case: Case, program: Program, worst: Optimum) -> bool:
         """Whether a witness was found. Failing that, it records any doubt."""
@@ -131,7 +148,7 @@ class _Solver:
                 reason, shown = judgement.reason, point
                 break
         in_doubt = self.faithful and (shown.functions or self.roles.any_dimension)
-        if in_doubt and (worst.margin > PLAIN or interior(program)[0]):
+        if in_doubt and (worst.margin > PLAIN or _has_interior(program)):
             said = "a semidefinite program finds a worst case that breaks it"
             result.doubt = Doubt(shown, f"{said}, but {reason or 'no exact data were found for that'}")
         return False

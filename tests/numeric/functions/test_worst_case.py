@@ -160,6 +160,18 @@ def test_long_horizons():
     assert late.refutation.sizes["T"] > 6
 
 
+def test_a_failure_past_the_longest_horizon_is_a_doubt():
+    [doubt] = searched(usual, gap(lambda t: 1 / L) <= L * distance / (Fraction(405, 100) * T), "normal").doubts
+    assert 36 <= doubt.point.sizes["T"] <= 44  # it fails from 41 on
+
+
+def test_without_convexity_the_average_is_in_doubt_and_the_best_iterate_is_not():
+    for name, false in [("averaged projected subgradients", True), ("the best of the iterates", False)]:
+        given, quantity, bound = TIGHT[name]
+        found = searched([each for each in given if each.node.key != "convex"], quantity <= bound)
+        assert bool(found.doubts) is false and not found.refutation
+
+
 def test_a_failure_without_a_witness_is_a_doubt():
     found = searched(usual, gap(lambda t: 1 / (L * lm.sqrt(2)), 2) <= L * distance / 10)
     assert "irrational" in found.doubts[0].reason and not found.tallies and not found.refutation

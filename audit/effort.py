@@ -52,6 +52,7 @@ EFFORTS = {
         provers=ProofEffort(
             goals=150, inequality_goals=6, cases=400, reindexing_work=12_000, rewriting_work=15_000,
             rewriting_rules=30, gram_side=20, expansion_work=40_000, expansion_z3=30_000, quantifier_z3=300_000,
+            semidefinite_work=40_000,
         ),
         small_proofs=1, ordinary="quick", hypotheses=None, repairs=None,
     ),
@@ -68,7 +69,7 @@ EFFORTS = {
         provers=ProofEffort(
             goals=4000, inequality_goals=60, inequality_nodes=1500, cases=5000, reindexing_work=1_000_000,
             rewriting_work=600_000, rewriting_rules=600, gram_side=80, expansion_work=3_000_000,
-            expansion_z3=3_000_000, quantifier_z3=10_000_000,
+            expansion_z3=3_000_000, quantifier_z3=10_000_000, semidefinite_work=3_000_000,
         ),
         small_proofs=12, ordinary="normal", hypotheses="normal",
         repairs=RepairLimits(
@@ -83,7 +84,7 @@ _CHEAP = replace(
     seconds=30,
     first_search=_GLANCE,
     second_search=replace(_QUICK, name="cheap", small_sizes=6, optimising=0.05),
-    provers=ProofEffort(),
+    provers=ProofEffort(semidefinite_work=40_000),
 )
 CHEAP_EFFORTS = {
     "quick": replace(_CHEAP, provers=EFFORTS["quick"].provers),

@@ -119,7 +119,8 @@ def suggested(statement: Statement) -> Iterator[Sizes]:
 def solutions(statement: Statement, equation: Node, tries: int) -> Iterator[Sizes]:
     """Admissible sizes that meet an equation: each size in turn is solved for, over a grid of the others."""
     space, least = Admissible(statement, [equation], hinted=False), Admissible(statement, hinted=False)
-    names = space.conditions[equation]
+    if not (names := space.conditions[equation]):
+        return
     least.conditions = {each: about for each, about in least.conditions.items() if len(about) == 1}
     start, side = least.near({}, upwards=True) or least.least, int(tries ** (1 / max(len(names) - 1, 1)))
     for offsets in sorted(itertools.product(range(side), repeat=len(names) - 1), key=sum):

@@ -17,7 +17,7 @@ class ProofEffort:
     rewriting_work: int = 30_000  # products of matrix words
     rewriting_rules: int = 80  # that completion may add
     gram_side: int = 36  # of the Gram matrix of a sum of squares
-    semidefinite_work: int = 400_000  # in seeking the weights of inequalities between a function's points
+    semidefinite_work: int = 300_000  # in seeking the weights of inequalities between a function's points
     expansion_work: int = 150_000  # steps in writing out every entry at fixed sizes
     expansion_z3: int = 100_000  # z3's resources for what that leaves
     quantifier_z3: int = 1_000_000  # the same, where it has quantifiers over the reals

@@ -70,7 +70,7 @@ class Definitions:
 
     def _define(self, term: Node, terms: Sequence[Node]) -> bool:
         chain = self.chain
-        if term.op is Op.INDEX and not term.shape:
+        if term.op is Op.INDEX and not term.shape and term.args[0].op is Op.VAR:
             for fact in chain.goal.facts:
                 core = unwrap(fact)
                 if core.op in COMPARISONS and len(ranges(core)) == 1 and term.args[0] in terms_in([core]):

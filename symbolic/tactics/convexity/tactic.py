@@ -27,7 +27,7 @@ def by_interpolation(goal: Goal, attempt: Attempt) -> Step | None:
         is_condition = claim.op is Op.DIFFERENTIABLE or claim.key == "has_one_minimiser"
         return prove.conditions(goal) if is_condition or unwrap(claim).op is Op.NOT else None
     if is_plain(claim) and claim is not FALSE:
-        return prove.conditions(goal)
+        return prove.conditions(goal) or (None if claim.static else prove(goal))
     with contextlib.suppress(Missing):
         return prove(goal) or by_rate(goal, prove)
     return None

@@ -48,7 +48,7 @@ def _as_a_sum(term: Node, count: Expr) -> Expr | None:
     if count.node.op is Op.CONST:
         return None
     if term.key == "total":
-        return Sum(0, count - 1, lambda i: total(right[i]))
+        return Sum(0, count - 1, lambda i: total(right[i]) if right.ndim > 1 else Expr(spelt(right[i].node)))
     if term.key == "norm_power" and term.args[2].data == 2:
         return Sum(0, count - 1, lambda i: square(right[i]))
     if term.op is Op.MATMUL and left.ndim == 1:

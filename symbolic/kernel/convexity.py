@@ -94,6 +94,7 @@ def _axioms(form: str, *shape: Expr) -> list[Lemma]:
             forall(y, implies(C.contains(y), inner(x - nearest, y - nearest) <= 0)),
         ),
         axiom("projection/convex", [C.contains(x), C.contains(y), 0 <= t, t <= 1], C.contains(t * x + (1 - t) * y)),
+        axiom("hessian/differentiable", [has_derivative(y, 2)], has_derivative(y)),
         axiom("hessian/lower", [strongly_convex(f, mu), has_derivative(y, 2)], mu * square(x) <= bend),
         axiom("hessian/upper", [smooth_above(f, L), has_derivative(y, 2)], bend <= L * square(x)),
         axiom("hessian/convex", [twice, forall(y, forall(x, mu * square(x) <= bend))], strongly_convex(f, mu)),

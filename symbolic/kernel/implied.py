@@ -11,7 +11,13 @@ from lemmata.symbolic.kernel.proof import definedness
 
 
 def needs_symmetry(condition: Condition) -> bool:
-    return condition.origin.op is Op.EIGENVALUES and not _is_gram(condition.origin.args[0])
+    return condition.origin.op is Op.EIGENVALUES and not any(
+        is_(condition.origin.args[0]) for is_ in (_is_gram, _is_hessian)
+    )
+
+
+def _is_hessian(matrix: Node) -> bool:
+    return matrix.op is Op.CALL and matrix.data == 2 and len(matrix.args[1].shape) == 1
 
 
 def _is_gram(matrix: Node) -> bool:

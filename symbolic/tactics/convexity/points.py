@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from lemmata.language.core.binding import bind
 from lemmata.language.core.construct import ONE, ZERO, dimension, make
 from lemmata.language.core.flat import dump
-from lemmata.language.core.node import COMPARISONS, Node, Op, unwrap
+from lemmata.language.core.node import COMPARISONS, Node, Op, unwrap, walk
 from lemmata.language.functions.application import abstraction, differentiable_at
 from lemmata.language.functions.classes import strongly_convex
 from lemmata.language.functions.terms import Function
@@ -17,7 +17,7 @@ from lemmata.symbolic.kernel.proof import closes
 from lemmata.symbolic.kernel.rules.gram import comparison
 from lemmata.symbolic.kernel.rules.induction import length
 from lemmata.symbolic.tactics.convexity.chain import Chain, axiom_at
-from lemmata.symbolic.tactics.convexity.classes import curvatures, has_gradients, summands, terms_in
+from lemmata.symbolic.tactics.convexity.classes import curvatures, has_gradients, summands, terms_in, written
 from lemmata.symbolic.tactics.convexity.conditions import Conditions, is_alike, order_constants
 
 MOST_ROUNDS = 48  # each unrolls what has a fixed length by one
@@ -26,6 +26,10 @@ LONGEST_GAP = 3  # between two lengths that are related by unrolling
 
 def speaks_of_points(fact: Node) -> bool:
     return bool(comparison(fact)) or fact.key in ("subgradient", "minimizes") or fact.op is Op.CONTAINS
+
+
+def _arrays(node: Node) -> Sequence[Node]:
+    return written(node) if node.shape else ()
 
 
 class Definitions:
@@ -73,7 +77,7 @@ class Definitions:
         if term.op is Op.INDEX and not term.shape and term.args[0].op is Op.VAR:
             for fact in chain.goal.facts:
                 core = unwrap(fact)
-                if core.op in COMPARISONS and len(ranges(core)) == 1 and term.args[0] in terms_in([core]):
+                if core.op in COMPARISONS and len(ranges(core)) == 1 and term.args[0] in walk(core.args, _arrays):
                     chain.cut(instance(core, term.args[1:]))
         if (n := length(term)) is not None and not (term.op is Op.POW and n.op is Op.CONST):
             wanted = n.op is Op.CONST or self._has_shorter(term, terms)

@@ -23,7 +23,8 @@ from lemmata.symbolic.tactics.convexity.weights.program import Columns, Monomial
 from lemmata.symbolic.tactics.convexity.weights.systems import System, support
 from lemmata.symbolic.tactics.semidefinite import Floats
 
-SAMPLES, ROUNDS = 5, 4
+SAMPLES, ROUNDS, MOST_MISSES = 5, 5, 2
+FEW = 3  # the side of a Gram matrix up to which its entries are guessed before its null space
 SMALL = 9  # the side of a Gram matrix up to which its entries are guessed to be 0
 Row = list[Number]  # a coefficient for each unknown, and a constant
 
@@ -54,25 +55,30 @@ class WeightSearch:
         return [System.of([block], signed, self.budget) for block in blocks]
 
     def run(self, hints: Sequence[Number]) -> Weights | None:
+        costs, misses = self.costs, 0
         for _ in range(ROUNDS):
             absolute = [k for k, signed in enumerate(self.signed) if not signed]
-            kept = support(self.systems(self.columns, self.signed), self.costs, absolute)
+            kept = support(self.systems(self.columns, self.signed), costs, absolute)
             self.solvable = kept is not None
             if kept is None:
                 return None
             columns, signed = Columns([self.columns.columns[k] for k in (*kept, -1)]), [self.signed[k] for k in kept]
             family = Family(self, columns, self.systems(columns, signed))
-            if family.settle(hints):
+            squares = family.squares() if family.settle(hints, misses % 2 == (len(columns.sides) <= FEW)) else None
+            if squares is not None:
                 weights = [row[-1] for row in family.rows[:-1]]
-                slack, squares = family.value(()), family.squares()
-                signs = [slack, *itertools.compress(weights, signed), *(weight for weight, _ in squares or ())]
+                signs = [family.value(()), *itertools.compress(weights, signed), *(weight for weight, _ in squares)]
                 with np.errstate(all="ignore"):
                     worst = np.nan_to_num([evaluated(x, self.samples) for x in signs]).min(axis=0)
-                if squares is not None and worst.min() > -1e-9:
+                if worst.min() > -1e-9:
                     return Weights({k: x for k, x in zip(kept, weights, strict=True) if not family.is_zero(x)}, squares)
-                self.working = [*dict.fromkeys([int(worst.argmin()), *self.working])]
-            else:
+                if worst.argmin() not in self.working:
+                    self.working.insert(0, int(worst.argmin()))
+                    continue
+            # The guesses were wrong, and no sample shows why: try them in another order, and other inequalities.
+            if (misses := misses + 1) > MOST_MISSES:
                 return None
+            costs = 1 / costs
         return None
 
 
@@ -123,7 +129,7 @@ class Family:
         changes = enumerate(self.numbers(self.rows))
         return [(k, self.original[k].mixed(change)) for k, change in changes if np.isfinite(change).all()]
 
-    def settle(self, hints: Sequence[Number]) -> bool:
+    def settle(self, hints: Sequence[Number], null_space_first: bool) -> bool:
         """Use up all freedom, if guesses can."""
         sides = self.columns.sides
         for monomial in self.columns.linear:
@@ -139,7 +145,8 @@ class Family:
                 systems = self.systems()
                 zeros = ([self.entry(guesses.pop(0))] for _ in range(len(guesses)))
                 single = ([row] for row in itertools.chain(self._roots(), self._fitted(systems, hints)))
-                tried = itertools.chain(zeros, self._annihilated(systems, hints), single)
+                null_space = self._annihilated(systems, hints)
+                tried = itertools.chain(null_space if null_space_first else (), zeros, null_space, single)
                 if not (rows := next((each for each in tried if self._keeps(systems, each)), None)):
                     return False
                 self.impose(*rows)

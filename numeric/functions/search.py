@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import itertools
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, Self
@@ -18,7 +19,7 @@ from lemmata.numeric.evaluate.floats import supports
 from lemmata.numeric.functions import gallery
 from lemmata.numeric.functions.surrogate import Surrogate
 from lemmata.numeric.functions.templates import NO_FORMULA
-from lemmata.numeric.functions.witness import centred, lifted
+from lemmata.numeric.functions.witness import centred, lifted, near
 from lemmata.numeric.sample import descent, points
 from lemmata.numeric.sample.checker import MOST_DOUBTS
 from lemmata.numeric.sample.cost import SECOND
@@ -36,7 +37,7 @@ _FOR_AN_EXAMPLE = 4  # choices from the gallery
 _MOST_CHOICES = 40
 _NOT_IN_FLOATS = 'floats cannot search a claim with this minimiser or "there is"'
 _HORIZONS = (8, 32)
-_FOR_A_FORMULA = SearchEffort(small_sizes=1, thorough_sizes=1, wide_sizes=0, solver_sizes=0, gallery=1.2)
+_FOR_A_FORMULA = SearchEffort(small_sizes=1, thorough_sizes=1, wide_sizes=0, solver_sizes=0, gallery=1)
 _OPEN = (Outcome.MET, Outcome.UNDECIDED)
 
 
@@ -48,7 +49,8 @@ def _surrogate(statement: Statement, hints: str, choice: Any) -> Surrogate:
 
 def _surrogates(statement: Statement, choices: Iterable[gallery.Choice]) -> Iterator[Surrogate]:
     """The first, and those in which floats can find each minimiser."""
-    made = (_surrogate(statement, repr(statement.hints), tuple(each.items())) for each in choices)
+    keys: Iterator[Any] = (tuple(each.items()) for each in choices)
+    made = (_surrogate(statement, repr(statement.hints), key) for key in keys)
     return (each for k, each in enumerate(itertools.islice(made, _MOST_CHOICES)) if not k or each.closed_forms)
 
 
@@ -83,9 +85,10 @@ def example(statement: Statement, sizes: Mapping[str, int] | None = None, seed: 
 
 
 def _descend(_: Surrogate, search: Search, *, nontrivial: bool = False) -> None:
-    """At the first sizes, where a witness is short and z3 can decide its classes."""
+    """At the smallest sizes, where a witness is short and z3 can decide its classes."""
     able = (each for each in search.visited if each.candidates and 0 < each.layout.width <= descent.MOST_UNKNOWNS)
-    chosen = [each for each in able if search.nontrivial(each) or not nontrivial][:1]
+    able = (each for each in able if search.nontrivial(each) or not nontrivial)
+    chosen = sorted(able, key=lambda each: each.layout.width)[:1]
     parts, work = search.inequalities[:3], search.effort.optimising * SECOND / 5
     methods = (functools.partial(optimise.minimise, part=part, work=work / len(parts), iterations=14) for part in parts)
     search.each(chosen if work else [], *methods)
@@ -132,31 +135,39 @@ class _GallerySearch:
     """The searches of one statement's surrogates, and what the kernel has made of the points that they propose."""
 
     def __init__(self, statement: Statement, plan: Plan) -> None:
-        self.statement, self.plan = statement, plan
+        self.statement, self.plan = statement, replace(plan, suspects=plan.suspects[:2])
         self.searches: dict[Surrogate, Search] = {}
         self.faults: dict[str, Point] = {}
         self.doubts: list[Doubt] = []
 
-    def goes_on(self, share: float) -> bool:
-        spent = sum(each.budget.total - each.budget.left for each in self.searches.values())
-        return self.faults.keys() <= {"undefined"} and spent <= share * self.plan.effort.gallery * SECOND
+    @property
+    def spent(self) -> float:
+        """As a share of the work for the gallery."""
+        work = sum(each.budget.total - each.budget.left for each in self.searches.values())
+        return work / (self.plan.effort.gallery * SECOND)
+
+    @property
+    def finished(self) -> bool:
+        return not self.faults.keys() <= {"undefined"}
 
     def sample(self) -> Self:
+        """A search that also optimises is thorough, and takes longer rather than leave an exhibit out."""
+        effort, shown = self.plan.effort, set[object]()
         for surrogate in _surrogates(self.statement, gallery.choices(self.statement)):
-            effort = self.plan.effort
-            if surrogate.choice or not surrogate.closed_forms:
-                effort = _share(effort, first=not self.searches)
-            self.searches[surrogate] = Search(surrogate.statement, replace(self.plan, effort=effort))
-            self.turn(surrogate, *_SAMPLING if surrogate.choice else run.STRATEGIES)
-            if not self.goes_on(0.6 if self.plan.effort.optimising else 1):
+            share = 1 if not effort.optimising else 0.5 if shown.issuperset(surrogate.choice.items()) else 2
+            if self.finished or self.spent > share:
                 break
+            own = effort if surrogate.closed_forms and not surrogate.choice else _share(effort, first=not shown)
+            self.searches[surrogate] = Search(surrogate.statement, replace(self.plan, effort=own))
+            self.turn(surrogate, *_SAMPLING if surrogate.choice else run.STRATEGIES)
+            shown.update(surrogate.choice.items())
         return self
 
     def go_deeper(self) -> Self:
-        for strategy, share in _ROUNDS:
-            for surrogate in self.searches:
-                if surrogate.choice and self.goes_on(share):
-                    self.turn(surrogate, functools.partial(strategy, surrogate))
+        overrun = max(self.spent - 0.5, 0)
+        for (strategy, share), surrogate in itertools.product(_ROUNDS, self.searches):
+            if surrogate.choice and not self.finished and self.spent - overrun <= share:
+                self.turn(surrogate, functools.partial(strategy, surrogate))
         return self
 
     def findings(self) -> Findings:
@@ -196,7 +207,7 @@ def search(statement: Statement, plan: Plan) -> Findings:
     if not statement.has_functions:
         return run.search(statement, plan)
     exhibits, worst = _GallerySearch(statement, plan).sample(), Findings()
-    if statement.functions and exhibits.faults.keys() <= {"undefined"}:
+    if statement.functions and not exhibits.finished:
         from lemmata.numeric.functions.worst_case import worst_case  # it loads SciPy
 
         worst = worst_case(statement, plan)
@@ -208,8 +219,9 @@ def search(statement: Statement, plan: Plan) -> Findings:
 
 
 def _with_formulas(statement: Statement, plan: Plan, tabulated: Point) -> Point:
-    """A formula is easier to read than a table, so the gallery has a turn at the same sizes."""
+    """A formula with short numbers is easier to read than a table, so the gallery has a turn near the same point."""
     if not plan.shrink:
         return tabulated
-    plan = replace(plan, effort=_FOR_A_FORMULA, suspects=(tabulated.sizes,))
-    return _GallerySearch(statement, plan).sample().go_deeper().faults.get("refutation", tabulated)
+    plan = replace(plan, effort=_FOR_A_FORMULA, suspects=())
+    found = _GallerySearch(near(statement, tabulated), plan).sample().go_deeper().faults.get("refutation")
+    return tabulated if not found or re.search(r"\d{6}", repr(found.functions)) else found

@@ -12,6 +12,7 @@ from lemmata.language.core.expr import DEFINED, Expr, expr, value
 from lemmata.language.core.node import Kind, Node, Op, walk
 from lemmata.language.functions.application import abstraction, called
 from lemmata.language.statement import Statement
+from lemmata.language.vocabulary.folds import entries
 from lemmata.numeric.functions import gallery
 from lemmata.numeric.functions.surrogate import Surrogate
 from lemmata.numeric.sample.admissible import static_value
@@ -79,6 +80,18 @@ def centred(surrogate: Surrogate, point: Point) -> Point | None:
     places = [name for name in point.values if name in own or name.startswith(_PLACES)]
     moved = {name: point.values[name] for name in places if np.shape(point.values[name])[-1:] == np.shape(centre)}
     return point.having(values={**point.values, **{name: x - centre for name, x in moved.items()}})
+
+
+def near(statement: Statement, point: Point) -> Statement:
+    """The statement at the point's sizes and scalars. Two of its vectors fix the origin and the scale."""
+    scalars, vectors = ([x for x in statement.variables if len(x.shape) == axes] for axes in (0, 1))
+
+    def fixed(x: Node) -> Node:
+        known = expr(entrywise(_fraction, point.values[x.name]))
+        return (Expr(x) == (entries(Expr(x.shape[0]), lambda j: known[j]) if x.shape else known)).node
+
+    given = (*statement.given, *map(fixed, (*scalars, *vectors[:2])))
+    return Statement(given, statement.then, {name: (n,) for name, n in point.sizes.items()})
 
 
 def _fraction(x: numbers.Number) -> Fraction:

@@ -18,6 +18,8 @@ from lemmata.symbolic.tactics.particular.derivation import Derivation, Method, r
 from lemmata.symbolic.tactics.particular.lipschitz import Change
 from lemmata.symbolic.tactics.particular.terms import plus, times
 
+MOST_HESSIAN_NODES = 200
+
 
 def is_member(p: Derivation) -> Step:
     return p.by(Derivation.by_assumption, *_methods(p, facts.Membership.of(p.claim)))
@@ -36,7 +38,7 @@ def _methods(p: Derivation, claim: facts.Membership) -> Iterator[Method]:
     if key in facts.OPERATORS and (potential := _potential(p, claim.f)):
         yield partial(_of_a_gradient, potential)
     if key == "smooth":
-        yield from [partial(criteria.by_derivatives, "mean-value/smooth")] * (1 in orders)
+        yield from [partial(criteria.by_derivatives, "mean-value/smooth")] * (orders == {1})
         yield lambda p: p.split(is_member)
     elif key in facts.CHORDS:
         yield from [criteria.by_tangents] * (formula and not f.shape)
@@ -93,6 +95,8 @@ def _by_composition(p: Derivation) -> Step:
                 )
                 return p.ending(chords.by(method))
     require(not methods and not mentions_functions([e.node]) and univariate.is_smooth(e, x))
+    hessian = [node.op for node in walk([claim.f.hessian(x).node])]
+    require(len(hessian) <= MOST_HESSIAN_NODES and Op.PRODUCT not in hessian)  # no rule multiplies a product out
     return _by_hessian(p)
 
 

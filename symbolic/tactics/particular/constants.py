@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from lemmata.language.core.binding import instantiate
-from lemmata.language.core.construct import ONE
+from lemmata.language.core.construct import ONE, make
 from lemmata.language.core.expr import Expr, Prop, expr
 from lemmata.language.core.node import Node, Op, bare, peel, unwrap, walk
 from lemmata.language.vocabulary.matrices import lambda_max, lambda_min, norm
@@ -53,14 +53,7 @@ def _by_spectra(d: Expr, known: tuple[Node, ...], by_terms: bool, p: Derivation)
     _name_maxima(p)
     known = (*known, *_reweighted(p, d))
     sums = sorted(_outermost(p, Op.SUM) if by_terms else [], key=lambda node: count(node) in d.node.shape)
-    matrices = [
-        Expr(node) for node in terms_of([p.claim]) if node.op is Op.VAR and node.shape[1:] == d.node.shape != ()
-    ]
-    applied = (node.args[1] for node in terms_of([p.claim]) if node.op is Op.MATMUL and len(node.args[0].shape) == 2)
-    images = dict.fromkeys(
-        [*(v for v in applied if len(v.shape) == 1 and mentions(v, d.node)), *((M @ d).node for M in matrices)]
-    )
-    others = [Expr(v) for v in images if v is not d.node]
+    others = _images(p.claim, d)
 
     def along(directions: list[Expr], p: Derivation) -> Step:
         signs = [p.have(0 <= norm(v) ** 2) for v in others]
@@ -71,6 +64,15 @@ def _by_spectra(d: Expr, known: tuple[Node, ...], by_terms: bool, p: Derivation)
 
     methods = [partial(along, [d]), *(partial(_term_by_term, d, node) for node in sums[:1])]
     return p.by(*methods, *[partial(along, [d, *others])] * bool(others))
+
+
+def _images(claim: Node, d: Expr) -> list[Expr]:
+    """The direction under each matrix of the claim, and whatever else of it a matrix is applied to."""
+    terms = terms_of([claim])
+    applied = [node.args[1] for node in terms if node.op is Op.MATMUL and len(node.args[0].shape) == 2]
+    images = [make(Op.MATMUL, M, d.node) for M in terms if M.op is Op.VAR and d.ndim and M.shape[1:] == d.node.shape]
+    vectors = (v for v in dict.fromkeys([*applied, *images]) if len(v.shape) == 1 and v is not d.node)
+    return [Expr(v) for v in vectors if mentions(v, d.node)]
 
 
 def _outermost(p: Derivation, op: Op) -> list[Node]:
@@ -120,7 +122,7 @@ def _by_weights(summed: Node, p: Derivation) -> Step:
 
 
 def _instances(term: Node, d: Expr, source: Expr) -> Iterator[tuple[str, dict[str, Expr]]]:
-    """The library's inequalities between a norm or an eigenvalue, and a direction."""
+    """The library's inequalities between a norm or an eigenvalue and a direction, which is made from `source`."""
     if term.op is Op.SUM and mentions(term, d.node) and any(node.key == "abs" for node in walk([term])):
         length, i, summand = from_zero(term)
         inside = next(node.args[1] for node in reversed([*walk([summand])]) if node.key == "abs")
@@ -130,23 +132,24 @@ def _instances(term: Node, d: Expr, source: Expr) -> Iterator[tuple[str, dict[st
     operand = Expr(squared(term) or term.args[1]) if squared(term) or (term.key and term.args[1:]) else expr(0)
     if mentions(operand.node, source.node) or not operand.ndim:
         return
-    fits, transposed = (operand.node.shape[k] is d.node.shape[0] for k in (-1, 0))
-    if term.key in ("norm", "norm_power") or squared(term):
-        if fits:
-            yield "cauchy-schwarz" if operand.ndim == 1 else "norms/image", {"u": operand, "A": operand, "v": d}
-    elif term.key in ("sigma_max", "sigma_min"):
-        name = "singular-values/vector" if term.key == "sigma_max" else "singular-values/least-vector"
-        yield from [(name, {"A": operand, "v": d})] * fits
-        yield from [("singular-values/covector", {"A": operand, "w": d})] * (transposed and term.key == "sigma_max")
-        yield from [("cauchy-schwarz", {"u": d, "v": operand @ d})] if fits and transposed else []
-    elif term.key in ("lambda_max", "lambda_min", "psd", "pd"):
-        yield from [("rayleigh", {"S": operand, "v": d})] * fits
-        yield from [("spectrum/" + term.key, {"S": operand})] * (term.key in ("psd", "pd"))
-        if term.key in ("psd", "pd") and fits and d.node is not source.node and d.node.shape == source.node.shape:
-            yield "cauchy-schwarz/forms", {"S": operand, "u": d, "v": source}
-        product = bare(operand.node)
-        if product.op is Op.MATMUL and product.args[0].shape[1] is d.node.shape[0]:
-            yield from [("rayleigh/gram", {"A": Expr(product.args[0]), "v": d})] * (term.key == "lambda_max")
+    key, fits = "norm" if squared(term) else term.key, operand.node.shape[-1] is d.node.shape[0]
+    product, transposed = bare(operand.node), operand.node.shape[0] is d.node.shape[0]
+    if fits and key == "norm":
+        yield "cauchy-schwarz" if operand.ndim == 1 else "norms/image", {"u": operand, "A": operand, "v": d}
+    if fits and key in ("sigma_max", "sigma_min"):
+        yield "singular-values/" + ("vector" if key == "sigma_max" else "least-vector"), {"A": operand, "v": d}
+    if transposed and key == "sigma_max":
+        yield "singular-values/covector", {"A": operand, "w": d}
+    if fits and transposed and key == "sigma_max":
+        yield "cauchy-schwarz", {"u": d, "v": operand @ d}
+    if fits and key in ("lambda_max", "lambda_min", "psd", "pd"):
+        yield "rayleigh", {"S": operand, "v": d}
+    if key in ("psd", "pd"):
+        yield f"spectrum/{key}", {"S": operand}
+    if fits and key in ("psd", "pd") and d.node is not source.node and d.node.shape == source.node.shape:
+        yield "cauchy-schwarz/forms", {"S": operand, "u": d, "v": source}
+    if key == "lambda_max" and product.op is Op.MATMUL and product.args[0].shape[1] is d.node.shape[0]:
+        yield "rayleigh/gram", {"A": Expr(product.args[0]), "v": d}
 
 
 def _spectral_facts(p: Derivation, d: Expr, directions: list[Expr], known: tuple[Node, ...]) -> list[Node]:
@@ -161,12 +164,9 @@ def _spectral_facts(p: Derivation, d: Expr, directions: list[Expr], known: tuple
     def is_light(fact: Node) -> bool:
         parts = terms_of([fact])
         has_root = any(node.key == "norm" and mentions(node, d.node) for node in parts)
-        return fact.key not in ("psd", "pd") and (rooted or not has_root) and not _HEAVY & {node.op for node in parts}
+        return fact.key not in ("psd", "pd") and (rooted or not has_root) and all(x.op is not Op.DET for x in parts)
 
     return [fact for fact in dict.fromkeys(found) if is_light(fact) and unwrap(fact).op is not Op.AND]
-
-
-_HEAVY = {Op.DET}
 
 
 def coefficient(form: Expr, x: Expr, side: int, *, spectra: bool) -> Expr:

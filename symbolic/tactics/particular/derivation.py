@@ -181,6 +181,7 @@ class Derivation:
     def term_by_term(self, summed: Node) -> None:
         """Compare the terms of the claim's sums over this range, at the index that `within` gives."""
         lo, hi = summed.unbound
+        require(domain_of(summed) in domains(self.claim))
         if not self.shows(Expr(lo) <= Expr(hi), Derivation.by_bounds):
             empty = {self.claim: lambda p: p._without_terms(summed)}
             self.step({"rule": "either", "that": dump([make(Op.LT, hi, lo)])}, empty)

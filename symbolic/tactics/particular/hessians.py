@@ -36,7 +36,7 @@ def of_a_hessian(p: Derivation) -> Step:
         for call in calls
         if k.f.node is call.args[0]
     ]
-    require(stated)
+    require(stated or claim.key == "symmetric")
     facts.signs_of_constants(p)
 
     def along(p: Derivation, *directions: Expr) -> list[Node]:

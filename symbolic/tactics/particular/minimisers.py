@@ -52,7 +52,7 @@ def is_above(f: Function, x: Expr, p: Derivation) -> Step:
 
     def by_slope(p: Derivation) -> Step:
         p.by_formulas()
-        return p.by(lambda p: p.z3(*known), Derivation.by_atoms, by_zero)
+        return p.by(lambda p: p.z3(*known), Derivation.by_atoms, by_zero, Derivation.by_inequalities)
 
     def by_zero(p: Derivation) -> Step:
         slope = Expr(unwrap(p.claim).args[1].args[0])

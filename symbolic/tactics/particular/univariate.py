@@ -20,7 +20,7 @@ from lemmata.symbolic.tactics.particular.terms import put, times
 
 GRID = np.sinh(np.linspace(-7.9, 7.9, 4001)) / 100
 LARGEST = 200  # a derivative that passes this on the grid is taken to be unbounded
-MOST_DENOMINATOR = 256
+MOST_DENOMINATOR = 512  # one of these fractions is within the least margin
 
 _IN_FLOATS: dict[str, Any] = {
     **{name: getattr(np, name) for name in ("add", "exp", "log", "sin", "cos", "maximum")},
@@ -53,13 +53,12 @@ def _least(formula: Expr, s: Expr, order: int, doubled: Node | None, positive: b
             core = unwrap(node)
             if core.op in _IN_FLOATS:
                 values[node] = _IN_FLOATS[core.op](*(values[arg] for arg in core.args))
+            elif core is s.node:
+                values[node] = GRID
             else:
-                values[node] = (
-                    GRID if core is s.node else float(core.data if core.op is Op.CONST else 1 + (node is doubled))
-                )
-        heights, points = (
-            np.broadcast_to(each, GRID.shape)[GRID >= 0 if positive else ...] for each in (values[formula.node], GRID)
-        )
+                values[node] = float(core.data if core.op is Op.CONST else 1 + (node is doubled))
+        kept = GRID >= (0 if positive else -math.inf)
+        heights, points = np.broadcast_to(values[formula.node], GRID.shape)[kept], GRID[kept]
         for _ in range(order):
             heights, points = np.diff(heights) / np.diff(points), (points[1:] + points[:-1]) / 2
     return float(heights.min())
@@ -70,7 +69,7 @@ def lower_bound(formula: Expr, s: Expr, order: int, *, positive: bool = False, s
     least = _least(formula, s, order, None, positive)
     require(abs(least) < LARGEST)
     margin = 0.002 + abs(least) / 100
-    candidates = (Fraction(math.floor((least + margin / 20) * k), k) for k in range(1, 2 * MOST_DENOMINATOR))
+    candidates = (Fraction(math.floor((least + margin / 20) * k), k) for k in range(1, MOST_DENOMINATOR))
     bound = expr(sign * next(c for c in candidates if c >= least - margin))
     parameters = [node for node in walk([formula.node], _operands) if not _operands(node) and node.op is not Op.CONST]
     for parameter in [node for node in parameters if node is not s.node] if bound.node.data else []:

@@ -111,7 +111,10 @@ def test_the_evaluators_agree(way):
 def test_the_examples_are_varied():
     examples = [example for way in WAYS for example in checked(way)]
     nodes = list(walk([*(example.node for example in examples), *(term.node for term in beyond_floats())]))
-    assert {node.op for node in nodes} >= set(OPERATORS) - {"random", "misfit"}  # no statement holds those
+    # The gallery puts formulas in place of these before floats see a statement, and its own tests cover them.
+    of_functions = {"function", "member", "lambda", "call", "differentiable", "contains", "argmin"}
+    # No statement holds the other two.
+    assert {node.op for node in nodes} >= set(OPERATORS) - of_functions - {"random", "misfit"}
     assert {node.key.partition(":")[0] for node in nodes} >= set(ROUTINES) - {"taps_gradient"}
     assert len({example.node for example in examples}) >= 600
     values = [value for example in examples for value in example.exact]

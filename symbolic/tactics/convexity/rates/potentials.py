@@ -7,7 +7,7 @@ coefficients. It is solved at a few values of the other parameters, and a formul
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -57,9 +57,12 @@ class Part:
         """Whether it has the time at most in the length of an array."""
         return self.time not in walk([parameter], lambda n: () if n.op in (Op.VAR, Op.RECURRENCE) else n.args)
 
-    def blocks(self, fixed: Mapping[Node, float], times: Iterable[int]) -> list[Block]:
+    def blocks(self, fixed: Mapping[Node, float], times: Sequence[int], skipped: int) -> list[Block]:
+        """Where more than the time varies, as a step size may, each time gets two samples, after those `skipped`."""
         choices = [fixed] if self.time in fixed else [{**fixed, self.time: float(t)} for t in times]
-        found = enumerate(samples for each in choices if (samples := self.drawn(each)) is not None)
+        free = {self.forms.nodes[k] for k in self.parameters if not parameters.operands(self.forms, k)}
+        choices *= 1 if free <= {*fixed, self.time} else 2
+        found = enumerate((samples for each in choices if (samples := self.drawn(each)) is not None), skipped)
         return [self.columns.blocks(parameters.rows(each, [k % parameters.count(each)]))[0] for k, each in found]
 
 
@@ -87,8 +90,8 @@ def _systems(step: Part, end: Part, first: int, count: int, budget: Budget) -> t
         fixed = {x: v for x, v in end.values(finals or {}, row).items() if x in own or end.is_fixed(x)}
         if (drawn := step.drawn(fixed)) is not None:
             fixed = {x: v for x, v in step.values(drawn, 0).items() if x in own and step.is_fixed(x)} | fixed
-            steps = step.blocks(fixed, (first + t for t in TIMES))
-            ends = end.blocks(fixed, (first + t for t in HORIZONS))
+            steps = step.blocks(fixed, [first + t for t in TIMES], 10 * row)
+            ends = end.blocks(fixed, [first + t for t in HORIZONS], 10 * row)
             if steps and ends and len(steps) + len(ends) == (len(systems[0].blocks) if systems else len(steps + ends)):
                 systems.append(_joint(step, steps, end, ends, count, budget))
                 points.append(fixed)

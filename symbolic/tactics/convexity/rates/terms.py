@@ -119,7 +119,7 @@ class Terms:
         """Each base times each scalar. With `rich`, gradients, cross terms and the square of time are among them."""
         found = dict.fromkeys([*self._of_the_steps(), *(tangents for _, tangents in self.means.values())], 0.5)
         scalars = self._scalars(rich)
-        for base, cost in ({ONE: 1} | self._of_the_state(rich) | self._of_the_claim()).items():
+        for base, cost in (self._of_the_claim() | self._of_the_state(rich) | {ONE: 1}).items():
             for scalar in [ONE] if base.op is Op.SUM else scalars:
                 found.setdefault(base if scalar is ONE else make(Op.MUL, scalar, base), cost * scalars[scalar])
         return found

@@ -15,9 +15,9 @@ from lemmata.reader.meaning.indices import has_folds, indexed
 from lemmata.reader.meaning.kinds import COLUMN, MATRIX, ROW, SCALAR, Options, choices
 from lemmata.reader.meaning.lengths import Lengths, Misfit, Sizing, resolved
 from lemmata.reader.meaning.points import Point, Seems, draw, seems
-from lemmata.reader.meaning.premises import premises
 from lemmata.reader.meaning.shapes import Reading
 from lemmata.reader.meaning.statements import statement
+from lemmata.reader.triage.premises import premises
 
 SIZE = Sizing(3, 4)
 _LARGEST = 1500  # nodes in a claim, with its definitions put in

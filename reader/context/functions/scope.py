@@ -168,7 +168,7 @@ class FunctionScopes:
             if there.sentence > place.sentence + 1 and fact not in cited:
                 continue
             if fact.tree.op == "anew":
-                if there.sentence <= place.sentence and self.scopes.reaches(fact, name, place, blocks, cited):
+                if there.sentence <= place.sentence and self.scopes.reaches(fact, name, place, blocks, set()):
                     anew = max(anew, there.sentence)
                 continue
             own = fact in cited or fact.directed or bool(set(there.within("statement")) & blocks)
@@ -234,7 +234,9 @@ class FunctionScopes:
         rules = [
             rule for rule in self.rules.get(_family(name), ()) if not rule.withdrawn and rule.place.chain != place.chain
         ]
-        stated = [rule for rule in rules if not rule.follows and rule.role is not Role.DERIVED] or rules[:1]
+        # "And so we get" may set a rule as well as derive one.
+        anew = [rule for rule in rules if not rule.follows]
+        stated = [rule for rule in anew if rule.role is not Role.DERIVED or _updates(rule.tree)] or rules[:1]
         earlier = [rule for rule in stated if rule.place.chain < place.chain and not rule.tentative]
         unique = len({rule.tree for rule in stated}) == 1
         usable = [
@@ -285,9 +287,16 @@ def _at_index(fact: Fact, name: Symbol, claim: Tree) -> Tree | None:
 
 def _may_be_a_rule(fact: Fact) -> bool:
     """What a theorem concludes is none, and nor is what a proof supposes."""
-    concluded = fact.place.within("statement") and not fact.place.within("proof") and not fact.role.sets
+    asserted = not fact.role.sets and fact.role is not Role.PLAIN
+    concluded = asserted and fact.place.within("statement") and not fact.place.within("proof")
     supposed = fact.role is Role.ASSUMED and fact.place.within("proof")
     return fact.role is not Role.CASE and not concluded and not supposed
+
+
+def _updates(tree: Tree) -> bool:
+    """Whether it gives an iterate by the one before and a function."""
+    given = defines(tree)
+    return given is not None and has_functions(tree.symbols) and _family(given[0]) in map(_family, given[1].symbols)
 
 
 def _is_rule(fact: Fact) -> bool:

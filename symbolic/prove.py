@@ -20,7 +20,7 @@ from lemmata.symbolic.tactics.arithmetic import by_arithmetic
 from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.cases import by_cases, by_constant_cases
 from lemmata.symbolic.tactics.composition import by_definitions, by_lemmas, by_steps
-from lemmata.symbolic.tactics.convexity.tactic import by_interpolation
+from lemmata.symbolic.tactics.convexity.tactic import by_interpolation, by_smoothness
 from lemmata.symbolic.tactics.induction import by_induction
 from lemmata.symbolic.tactics.inequalities import by_equations, by_inequalities
 from lemmata.symbolic.tactics.logic import by_assumption, by_bounds, by_expansion, by_parts, by_quantifiers, by_values
@@ -48,6 +48,7 @@ def _has_sums(goal: Goal) -> bool:
 TACTICS: list[Tactic] = [
     by_assumption,
     by_bounds,
+    by_smoothness,
     by_function_classes,
     by_interpolation,
     by_constant_cases,

@@ -12,7 +12,6 @@ from typing import NamedTuple
 import clarabel
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 Floats = NDArray[np.float64]
 
@@ -60,6 +59,8 @@ def minimise(
     Each constraint is affine in x, with its constant last: a row times (x, 1) is 0, or at least 0, and a stack of
     matrices weighted by (x, 1) is positive semidefinite.
     """
+    from scipy import sparse  # it is slow to load, and most claims never get here
+
     zero, signed = (np.zeros((0, len(cost) + 1)) if rows is None else rows for rows in (equations, inequalities))
     triangles = [_triangle(stack.shape[1]) for stack in matrices]
     listed = [(stack[:, i, j] * scale).T for stack, (i, j, scale) in zip(matrices, triangles, strict=True)]

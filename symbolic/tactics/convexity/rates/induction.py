@@ -21,11 +21,12 @@ from lemmata.symbolic.tactics.convexity.interpolation import Interpolation
 from lemmata.symbolic.tactics.convexity.rates import lemmas
 from lemmata.symbolic.tactics.convexity.rates.iteration import TIME, Iteration, horizon_of, shifted
 from lemmata.symbolic.tactics.convexity.rates.potentials import Part, coefficients
-from lemmata.symbolic.tactics.convexity.rates.terms import Terms
+from lemmata.symbolic.tactics.convexity.rates.terms import Costs, Terms
 from lemmata.symbolic.tactics.convexity.roots import without_roots
 
-# How many steps to wait before the potential starts to fall, and whether to seek it among all terms.
-TRIES = ((0, False), (0, True), (1, False), (1, True))
+# How many steps to wait before the potential starts to fall, whether it may be quadratic in time, and whether it may
+# have all terms. The fewer the terms, the likelier that what fits a few times fits all.
+TRIES = ((0, False, False), (0, True, False), (0, True, True), (1, False, False))
 
 
 def by_rate(goal: Goal, prove: Interpolation) -> Step | None:
@@ -59,8 +60,9 @@ def _invariants(chain: Chain, iteration: Iteration, prove: Interpolation) -> Ite
     setting = prove.setting(chain, [found[1]], thorough=True)
     terms = Terms(iteration, setting)
     chain = setting.chain if terms.means else chain
-    for first, rich in ((iteration.first + wait, rich) for wait, rich in TRIES if iteration.first + wait <= least):
-        if invariant := _potential(chain, found[1], terms, first, rich, prove):
+    for wait, *kinds in TRIES:
+        first = iteration.first + wait
+        if first <= least and (invariant := _potential(chain, found[1], terms, terms.products(*kinds), first, prove)):
             yield chain.branch(), first, invariant
 
 
@@ -68,9 +70,9 @@ def _at(term: Node, time: Node) -> Expr:
     return Expr(substitute(term, {TIME: time}))
 
 
-def _potential(chain: Chain, gap: Node, terms: Terms, first: int, rich: bool, prove: Interpolation) -> Node | None:
+def _potential(chain: Chain, gap: Node, terms: Terms, costs: Costs, first: int, prove: Interpolation) -> Node | None:
     """That a potential is at most what it was at first, times the decay since."""
-    iteration, costs, decay = terms.iteration, terms.products(rich), terms.decay()
+    iteration, decay = terms.iteration, terms.decay()
     t, start, last = new_integer(fresh_name(chain.goal, "t")), const(first), iteration.last
     later = make(Op.ADD, t, ONE)
 

@@ -60,7 +60,7 @@ class Terms:
         slope = Expr(slopes[0])
         return weight.node, (weight * (Expr(call) - inner(slope, Expr(mean))) + inner(slope, Expr(in_time(total)))).node
 
-    def _scalars(self, rich: bool) -> Costs:
+    def _scalars(self, quadratic: bool) -> Costs:
         """What the other terms may be multiplied by."""
         iteration = self.iteration
         moving = (x for x in self.unknowns if is_plain(x) and not x.shape and iteration.moves(x))
@@ -71,7 +71,7 @@ class Terms:
         for x in (x for x in scalars if x.op is Op.INDEX):
             entry = Expr(iteration.in_time(x))
             found |= dict.fromkeys([(entry**2).node, *([(1 / entry).node] if x in divisors else ())], 1.4)
-        return found | {make(Op.MUL, TIME, TIME): 1.5} if rich else found
+        return found | {make(Op.MUL, TIME, TIME): 1.5} if quadratic else found
 
     def _of_the_claim(self) -> Costs:
         iteration, found = self.iteration, Costs()
@@ -111,14 +111,14 @@ class Terms:
                 vectors.append(Expr(called(f, x)) - (Expr(called(f, anchor)) if anchor else 0))
             elif has_gradients(self.facts, f):
                 vectors.append(Expr(called(f, x, order=1)))
-        found |= {square(v).node: 1.2 for v in vectors} | {square(v).node: 1 for v in distances}
+        found |= {square(v).node: 1.2 for v in vectors if rich or not distances} | {square(v).node: 1 for v in distances}
         pairs = itertools.combinations(vectors, 2) if rich else ()
         return found | {inner(u, v).node: 1.3 for u, v in pairs if u.node.shape == v.node.shape}
 
-    def products(self, rich: bool) -> Costs:
-        """Each base times each scalar. With `rich`, gradients, cross terms and the square of time are among them."""
+    def products(self, quadratic: bool, rich: bool) -> Costs:
+        """Each base times each scalar. With `rich`, gradients and cross terms are among the bases."""
         found = dict.fromkeys([*self._of_the_steps(), *(tangents for _, tangents in self.means.values())], 0.5)
-        scalars = self._scalars(rich)
+        scalars = self._scalars(quadratic)
         for base, cost in (self._of_the_claim() | self._of_the_state(rich) | {ONE: 1}).items():
             for scalar in [ONE] if base.op is Op.SUM else scalars:
                 found.setdefault(base if scalar is ONE else make(Op.MUL, scalar, base), cost * scalars[scalar])

@@ -47,7 +47,7 @@ Choice = Mapping[Node, Exhibit]  # one for each unknown function and set
 _CLASSES = ("strongly_convex", "smooth_above", "lipschitz_continuous", "monotone", "cocoercive")
 _REAL = (
     templates.Quadratic, templates.Kinked, templates.Huber, templates.DoubleWell, templates.MaxAffine,
-    templates.Quartic, templates.Jump,
+    templates.Quartic, templates.Jump, templates.Spike,
 )  # fmt: skip
 
 

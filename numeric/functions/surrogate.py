@@ -55,7 +55,7 @@ class Surrogate:
                 self._landmarks += self.template(leaf).landmarks
         rest, self.definitions = gallery.without_definitions(original)
         *given, then = (substitute(each, sets) if sets else each for each in (*rest.given, rest.then))
-        given = [*domains, *(self.proposition(each, True) for each in given)]
+        given = [*domains, *(self.proposition(each, True) for each in given), *self._peaks(then)]
         given, then, self.iterates = iterates.solved(given, self.proposition(then, False))
         given += [make(Op.LE, size, size) for size in original.sizes]  # so that none is lost
         self.statement = Statement(
@@ -64,6 +64,12 @@ class Surrogate:
 
     def _of_each_member(self, family: Node, count: Expr) -> Node:
         return forall(0, count - 1, lambda i: self.template(make(Op.MEMBER, family, i.node)).domain).node
+
+    def _peaks(self, conclusion: Node) -> Iterator[Node]:
+        calls = [node for node in walk([conclusion]) if node.op is Op.CALL and not node.data and not node.loose]
+        for f in dict.fromkeys(call.args[0] for call in calls if call.args[0] in self.choice):
+            if (peak := self.template(f).peak) is not None:
+                yield (peak == Expr(self.term(next(call.args[1] for call in calls if call.args[0] is f)))).node
 
     def template(self, f: Node) -> Template:
         """Of an unknown function, or of a member of a family."""

@@ -43,6 +43,7 @@ class Template:
 
     domain = ALWAYS
     landmarks: tuple[Expr, ...] = ()  # points near which it changes its behaviour
+    peak: Expr | None = None  # a parameter to set to a point at which the conclusion takes its value
 
     def __init__(self, parameter: Parameter, shape: tuple[Expr, ...], output: tuple[Expr, ...] = ()) -> None:
         self.shape, self.output = shape, output
@@ -266,6 +267,39 @@ class Kinked(Separable):
     def resolvent(self, h: Expr, r: Expr) -> Expr:
         s = r - h * self.c - self.b
         return only_if((0 <= self.w) & (0 < self.a + h), self.c + (s - clip(s, self.w)) / (self.a + h))
+
+
+class Spike(Kinked):
+    """A kinked function, raised by h within d of s. Further out it keeps its subgradients."""
+
+    entrywise = "abcwdhs"
+    d: Expr
+    h: Expr
+    s: Expr
+
+    def declare(self, parameter: Parameter) -> None:
+        super().declare(parameter)
+        self.domain &= (0 <= self.a) & (0 < self.w) & (0 < self.d) & (0 < self.h)
+        self.peak = self.s
+
+    def terms(self, x: Expr) -> Expr:
+        return super().terms(x) + self.h * mask(self.d - abs(x - self.s))
+
+    def differentiable(self, x: Expr, order: int) -> Prop:
+        return super().differentiable(x, order) & (0 < abs(abs(x - self.s) - self.d))
+
+    def strongly_convex(self, mu: Expr) -> Prop:
+        return NEVER
+
+    smooth_above = lipschitz_continuous = strongly_convex  # type: ignore[assignment]
+
+    def subgradient(self, g: Expr, x: Expr, tie: Expr) -> Prop:
+        return (g == self.slopes(x)) & checked(self.d < abs(x - self.s))
+
+    def minimised_at(self, x: Expr) -> Prop:
+        return super().minimised_at(x) & checked(self.d < abs(x - self.s))
+
+    resolvent = Template.resolvent  # type: ignore[assignment]
 
 
 class Quartic(Separable):

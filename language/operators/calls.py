@@ -82,7 +82,8 @@ declare("call", _at_a_point(  # f, x; data: the order of the derivative, which i
 ))  # fmt: skip
 declare("differentiable", _at_a_point(  # f, x; data: how many times, 1 or 2
     shape=lambda node: _fits(node)[:0], sort=Kind.TRUTH, domain=nothing, continuity=_JUMPS, derivative=None,
-    reduces=lambda node: differentiable_at(*node.args, order=node.data), text=text.differentiable, latex=latex.differentiable,
+    reduces=lambda node: differentiable_at(*node.args, order=node.data),
+    text=text.differentiable, latex=latex.differentiable,
 ))  # fmt: skip
 declare("contains", _at_a_point(  # a set, x
     shape=lambda node: _fits(node)[:0], sort=Kind.TRUTH, domain=nothing, continuity=_JUMPS, derivative=None,

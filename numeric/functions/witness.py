@@ -108,7 +108,7 @@ def _tidied(root: Node) -> Node:
     for node in walk([root], parts):
         args = [done[part] for part in parts(node)]
         if node.static and node.kind.is_number and not node.shape:
-            done[node] = const(static_value(node, {}))
+            done[node] = node if (number := static_value(node, {})) is None else const(number)
         elif node.key in DEFINED:
             done[node] = DEFINED[node.key](*map(Expr, args)).node
         else:

@@ -8,18 +8,17 @@ from collections.abc import Iterator
 import numpy as np
 
 from lemmata.language.core.binding import substitute
-from lemmata.language.core.construct import FALSE, ONE, const, make
+from lemmata.language.core.construct import ONE, const, make
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import Node, Op
-from lemmata.symbolic.kernel.algebra.unfold import new_integer
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.rules.gram import comparison
-from lemmata.symbolic.kernel.rules.logic import fresh_name
 from lemmata.symbolic.tactics.convexity.chain import Chain
 from lemmata.symbolic.tactics.convexity.classes import terms_in
 from lemmata.symbolic.tactics.convexity.interpolation import Interpolation
 from lemmata.symbolic.tactics.convexity.rates import lemmas
 from lemmata.symbolic.tactics.convexity.rates.iteration import TIME, Iteration, horizon_of, shifted
+from lemmata.symbolic.tactics.convexity.rates.momentum import lookahead
 from lemmata.symbolic.tactics.convexity.rates.potentials import Part, coefficients
 from lemmata.symbolic.tactics.convexity.rates.terms import Costs, Terms
 from lemmata.symbolic.tactics.convexity.roots import without_roots
@@ -60,9 +59,12 @@ def _invariants(chain: Chain, iteration: Iteration, prove: Interpolation) -> Ite
     setting = prove.setting(chain, [found[1]], thorough=True)
     terms = Terms(iteration, setting)
     chain = setting.chain if terms.means else chain
-    for wait, *kinds in TRIES:
+    tries = [(wait, terms.products(*kinds)) for wait, *kinds in TRIES]
+    if ahead := lookahead(iteration, prove):
+        tries = [(wait, terms.with_momentum(ahead)) for wait in range(2)] + tries
+    for wait, costs in tries:
         first = iteration.first + wait
-        if first <= least and (invariant := _potential(chain, found[1], terms, terms.products(*kinds), first, prove)):
+        if first <= least and (invariant := _potential(chain, found[1], terms, costs, first, prove)):
             yield chain.branch(), first, invariant
 
 
@@ -73,16 +75,16 @@ def _at(term: Node, time: Node) -> Expr:
 def _potential(chain: Chain, gap: Node, terms: Terms, costs: Costs, first: int, prove: Interpolation) -> Node | None:
     """That a potential is at most what it was at first, times the decay since."""
     iteration, decay = terms.iteration, terms.decay()
-    t, start, last = new_integer(fresh_name(chain.goal, "t")), const(first), iteration.last
+    (t, during), start, last = iteration.during(chain.goal, first), const(first), iteration.last
     later = make(Op.ADD, t, ONE)
 
     def allowed(term: Node, time: Node) -> Expr:
         return _at(decay, shifted(time, -first)) * _at(term, start)
 
     falls = [(_at(decay, later) / _at(decay, t) * _at(term, t) - _at(term, later)).node for term in costs]
-    during = chain.goal.assuming(make(Op.LE, start, t), make(Op.LT, t, last)).showing(FALSE)
     step = prove.setting(Chain(during, prove.conditions), falls)
-    end = prove.setting(chain, [*((_at(term, last) - allowed(term, last)).node for term in costs), gap])
+    rises = [(_at(term, last) - allowed(term, last)).node for term in costs]
+    end = prove.setting(chain, [*rises, gap], thorough=terms.has_extreme)  # it may range over the last iterate
     parts = Part(step, t, iteration.horizon), Part(end, iteration.horizon)
     if not (found := coefficients(*parts, first, np.array([*costs.values()]), prove.budget)):
         return None

@@ -6,11 +6,12 @@ import functools
 from collections.abc import Iterator, Sequence
 
 from lemmata.language.core.binding import rebuild, substitute
-from lemmata.language.core.construct import const, dimension, make
+from lemmata.language.core.construct import FALSE, const, dimension, make
 from lemmata.language.core.node import Kind, Node, Op, conjuncts, unwrap, walk
 from lemmata.symbolic.kernel.algebra.unfold import new_integer
 from lemmata.symbolic.kernel.goals import Goal
 from lemmata.symbolic.kernel.proof import closes
+from lemmata.symbolic.kernel.rules.logic import fresh_name
 from lemmata.symbolic.tactics.convexity.classes import terms_in
 from lemmata.symbolic.tactics.convexity.conditions import is_plain
 
@@ -87,6 +88,11 @@ class Iteration:
             if all(closes(self.goal.showing(each), {"rule": "bounds"}) for each in inside):
                 return last
         return self.horizon
+
+    def during(self, goal: Goal, first: int) -> tuple[Node, Goal]:
+        """A new time, and the goal's facts with that it is one from `first` on that has a next."""
+        t = new_integer(fresh_name(goal, "t"))
+        return t, goal.assuming(make(Op.LE, const(first), t), make(Op.LT, t, self.last)).showing(FALSE)
 
     def states(self) -> list[Node]:
         """The vectors or scalars that the next step is made from."""

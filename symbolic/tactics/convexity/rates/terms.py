@@ -15,6 +15,7 @@ from lemmata.symbolic.kernel.evaluate.polynomials import divide, used
 from lemmata.symbolic.tactics.convexity.classes import curvatures, has_gradients, summands, terms_in
 from lemmata.symbolic.tactics.convexity.conditions import is_plain
 from lemmata.symbolic.tactics.convexity.rates.iteration import TIME, Iteration, offset, shifted
+from lemmata.symbolic.tactics.convexity.rates.momentum import Lookahead
 from lemmata.symbolic.tactics.convexity.setting import Setting
 from lemmata.symbolic.tactics.convexity.weights.program import unknowns_of
 
@@ -29,6 +30,7 @@ class Terms:
         self.facts, [self.target] = setting.chain.goal.facts, setting.targets
         self.unknowns = [self.forms.nodes[k] for k in sorted(unknowns_of(self.target), reverse=True)]
         self.means = {node: found for node in self.unknowns if (found := self._tangents(node))}
+        self.has_extreme = any(node.op is Op.MAX for node in self.unknowns)
 
     def decay(self) -> Node:
         """The power in the claim by which the potential is to shrink."""
@@ -111,9 +113,17 @@ class Terms:
                 vectors.append(Expr(called(f, x)) - (Expr(called(f, anchor)) if anchor else 0))
             elif has_gradients(self.facts, f):
                 vectors.append(Expr(called(f, x, order=1)))
-        found |= {square(v).node: 1.2 for v in vectors if rich or not distances} | {square(v).node: 1 for v in distances}
+        found |= {square(v).node: 1.2 for v in vectors if rich or not distances}
+        found |= {square(v).node: 1 for v in distances}
         pairs = itertools.combinations(vectors, 2) if rich else ()
         return found | {inner(u, v).node: 1.3 for u, v in pairs if u.node.shape == v.node.shape}
+
+    def with_momentum(self, ahead: Lookahead) -> Costs:
+        """The claim's gap in values, under each weight, and the distance of the point ahead."""
+        values = [term for term in self._of_the_claim() if term.op is Op.CALL]
+        found = {make(Op.MUL, w, term): 1 + k / 10 for k, w in enumerate(ahead.weights or [ONE]) for term in values}
+        anchor = self.iteration.anchor()
+        return found | {square(Expr(ahead.point) - Expr(anchor)).node: 1} if anchor else found
 
     def products(self, quadratic: bool, rich: bool) -> Costs:
         """Each base times each scalar. With `rich`, gradients and cross terms are among the bases."""

@@ -58,9 +58,48 @@ ONE_STEP = {
 subgradients = lm.forall(
     0, T - 1, lambda t: lm.subgradient(g[t], f, X[t]) & (norm(g[t]) <= G) & (X[t + 1] == X[t] - steps[t] * g[t])
 )
+constant_steps = lm.forall(0, T - 1, lambda t: lm.subgradient(g[t], f, X[t]) & (X[t + 1] == X[t] - eta * g[t]))
 projected = lm.recurrence(x0, T, lambda x, t: lm.project(x - df(x) / L, C))
 averaged = lm.recurrence(x0, T, lambda x, t: (x + F(x)) / 2)
+anchored = lm.recurrence(x0, T, lambda x, t: (x0 + t * F(x)) / (t + 1))
+root, weights = lm.sqrt(mu / L), lm.recurrence(1, T, lambda w, t: (1 + lm.sqrt(1 + 4 * w**2)) / 2)
+
+
+def with_momentum(momentum):
+    def step(state, t):
+        new = state[1] - df(state[1]) / L
+        return [new, new + momentum(t) * (new - state[0])]
+
+    return gap(lm.recurrence([x0, x0], T, step)[T, 0])
+
+
+def from_the_last_two(state, t):
+    ahead = state[0] + (t - 2) / (t + 1) * (state[0] - state[1])
+    return [ahead - df(ahead) / L, state[0]]
+
+
 RATES = {
+    "momentum": (nice, with_momentum(lambda t: (t - 1) / (t + 2)) <= 2 * L * D / (T + 1) ** 2),
+    "momentum from a sequence": (
+        nice,
+        with_momentum(lambda t: (weights[t - 1] - 1) / weights[t]) <= L * D / (2 * weights[T - 1] ** 2),
+    ),
+    "constant momentum": (
+        [*curved, minimizes(best, f)],
+        with_momentum(lambda t: (1 - root) / (1 + root)) <= (1 - root) ** T * (gap(x0) + mu / 2 * D),
+    ),
+    "momentum from the last two iterates": (
+        nice,
+        gap(lm.recurrence([x0, x0], T, from_the_last_two)[T, 0]) <= 2 * L * D / (T + 1) ** 2,
+    ),
+    "a pull towards the start": (
+        [lm.lipschitz_continuous(F, 1), F(best) == best],
+        norm(anchored[T] - F(anchored[T])) ** 2 <= 4 * D / (T + 1) ** 2,
+    ),
+    "an extreme over the last iterate too": (
+        [constant_steps, convex(f), lm.lipschitz_continuous(f, G), eta > 0, X[0] == x0],
+        lm.Min(0, T, lambda t: f(X[t])) - f(best) <= D / (2 * eta * (T + 1)) + eta * G**2 / 2,
+    ),
     "a power of the step": (
         [*curved, minimizes(best, f), eta > 0, eta <= 2 / (L + mu)],
         norm(descent(T, eta)[T] - best) <= (1 - eta * mu) ** T * norm(x0 - best),

@@ -108,6 +108,9 @@ class Terms:
         found |= {called(f, anchor): 1 for f, _ in calls if anchor and f.shape == anchor.shape and not output_shape(f)}
         distances = [Expr(x) - Expr(anchor) for x in states if anchor and x.shape == anchor.shape]
         vectors = [*distances[:1], *(Expr(x) - Expr(states[0]) for x in states[1:] if x.shape == states[0].shape)]
+        for array in iteration.lags if rich and len(states) == 1 else ():
+            if array.op is Op.RECURRENCE and array.args[0] in walk([array.body]) and array.args[0].op is Op.VAR:
+                vectors.append(Expr(states[0]) - Expr(array.args[0]))  # each step pulls towards the start
         for f, x in calls if rich and len(states) == 1 else ():
             if output_shape(f):
                 vectors.append(Expr(called(f, x)) - (Expr(called(f, anchor)) if anchor else 0))

@@ -30,7 +30,7 @@ class Terms:
         self.facts, [self.target] = setting.chain.goal.facts, setting.targets
         self.unknowns = [self.forms.nodes[k] for k in sorted(unknowns_of(self.target), reverse=True)]
         self.means = {node: found for node in self.unknowns if (found := self._tangents(node))}
-        self.has_extreme = any(node.op is Op.MAX for node in self.unknowns)
+        self.has_extreme = any(self.forms.nodes[k].op is Op.MAX for k in setting.program.linear)
 
     def decay(self) -> Node:
         """The power in the claim by which the potential is to shrink."""

@@ -126,6 +126,18 @@ proximal_rate = lm.Theorem(
     then=(f + h)(ista[T]) - (f + h)(best) <= L * distance**2 / (2 * T),
 )
 
+
+def with_momentum(state, t):
+    new = lm.prox(h, state[1] - f.grad(state[1]) / L, 1 / L)
+    return [new, new + (t - 1) / (t + 2) * (new - state[0])]
+
+
+fista = lm.Theorem(
+    "fista/rate",
+    given=proximal_rate.given,
+    then=(f + h)(lm.recurrence([x0, x0], T, with_momentum)[T][0]) - (f + h)(best) <= 2 * L * distance**2 / (T + 1) ** 2,
+)
+
 g = lm.Matrix("g", T, n)
 projected = lm.recurrence(x0, T, lambda x, t: lm.project(x - R / (G * lm.sqrt(T)) * g[t - 1], C))
 subgradient_method = lm.Theorem(

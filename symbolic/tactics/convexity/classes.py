@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from lemmata.language.core.construct import ZERO, make
-from lemmata.language.core.node import BINDS, Kind, Node, Op, walk
+from lemmata.language.core.node import BINDS, Kind, Node, Op, unwrap, walk
 
 SMOOTHNESS = ("smooth", "differentiable")
 
 
 def written(node: Node) -> Sequence[Node]:
     """The terms that a node was written with, outside any binder."""
+    if (whole := sliced(node)) is not None:
+        return [whole]
     if node.op is Op.NAMED and node.key and node.args[1:] and not node.key.startswith("user:"):
         return node.args[1:]
     return () if node.op in BINDS else node.args[:1] if node.op in (Op.NEEDS, Op.FIT) else node.args
@@ -19,6 +21,15 @@ def written(node: Node) -> Sequence[Node]:
 
 def terms_in(roots: Iterable[Node]) -> list[Node]:
     return list(walk(roots, written))
+
+
+def sliced(node: Node) -> Node | None:
+    """The array that this is a slice of. A certificate keeps no name for a slice, so its definition is read."""
+    core = unwrap(node)
+    if core.op is not Op.ENTRIES or core.body.op is not Op.INDEX:
+        return None
+    whole = core.body.args[0]
+    return None if core.bound[0].data.level in whole.loose else whole
 
 
 def mentions_functions(roots: Iterable[Node]) -> bool:

@@ -5,20 +5,24 @@ from __future__ import annotations
 import functools
 from collections.abc import Sequence
 
-from lemmata.language.core.binding import bind
+from lemmata.language.core.binding import bind, substitute
 from lemmata.language.core.construct import ONE, ZERO, dimension, make
+from lemmata.language.core.expr import Expr
 from lemmata.language.core.flat import dump
 from lemmata.language.core.node import COMPARISONS, Node, Op, unwrap, walk
 from lemmata.language.functions.application import abstraction, differentiable_at
 from lemmata.language.functions.classes import strongly_convex
 from lemmata.language.functions.terms import Function
+from lemmata.language.statement import Statement
+from lemmata.language.vocabulary.arrays import concat
 from lemmata.symbolic.kernel.algebra.unfold import instance, ranges
 from lemmata.symbolic.kernel.proof import closes
 from lemmata.symbolic.kernel.rules.gram import comparison
 from lemmata.symbolic.kernel.rules.induction import length
 from lemmata.symbolic.tactics.convexity.chain import Chain, axiom_at
-from lemmata.symbolic.tactics.convexity.classes import curvatures, has_gradients, summands, terms_in, written
+from lemmata.symbolic.tactics.convexity.classes import curvatures, has_gradients, sliced, summands, terms_in, written
 from lemmata.symbolic.tactics.convexity.conditions import Conditions, is_alike, order_constants
+from lemmata.symbolic.tactics.convexity.roots import by_lemma
 
 MOST_ROUNDS = 48  # each unrolls what has a fixed length by one
 LONGEST_GAP = 3  # between two lengths that are related by unrolling
@@ -82,6 +86,8 @@ class Definitions:
         if (n := length(term)) is not None and not (term.op is Op.POW and n.op is Op.CONST):
             wanted = n.op is Op.CONST or self._has_shorter(term, terms)
             return wanted and self._is_filled(n) and chain.take({"rule": "peel", "term": dump([term])})
+        if (whole := sliced(term)) is not None:
+            return self._part(term, whole)
         if term.key == "project":
             chain.axiom("projection", x=term.args[1], C=term.args[2])
         elif term.key == "prox":
@@ -91,6 +97,19 @@ class Definitions:
         elif term.op is Op.ARGMIN:
             chain.axiom("argmin", f=term.args[0], C=term.args[1])
         return True
+
+    def _part(self, part: Node, whole: Node) -> bool:
+        """A slice of arrays that were joined by `concat` may be one of them."""
+        equations = (fact.args for fact in self.chain.goal.facts if fact.op is Op.EQ)
+        for joined in (right for left, right in equations if left is whole and right.key == "concat"):
+            terms = [whole, *joined.args[2:]]
+            array, *pieces = names = [make(Op.VAR, *x.shape, data=f"piece·{k}") for k, x in enumerate(terms)]
+            given = Expr(array) == concat(*map(Expr, pieces), axis=joined.args[1].data)
+            for piece in (piece for piece in pieces if piece.shape == part.shape):
+                lemma = Statement((given.node,), make(Op.EQ, substitute(part, {whole: array}), piece))
+                if by_lemma(self.chain, lemma, dict(zip(names, terms, strict=True))):
+                    return True
+        return False
 
     def _convexity(self, f: Node) -> list[Node]:
         if f.op is Op.LAMBDA and not curvatures(self.chain.goal.facts, f):

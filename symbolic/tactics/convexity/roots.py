@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from lemmata.language.core.binding import substitute
 from lemmata.language.core.construct import make
@@ -59,12 +59,16 @@ def deduce(chain: Chain, given: Sequence[Node], then: Node, attempt: Attempt | N
     lengths = {n: Size(f"length·{k}").node for k, n in enumerate(dict.fromkeys(n for x in hidden for n in x.shape))}
     names = {x: make(Op.VAR, *map(lengths.__getitem__, x.shape), data=f"term·{k}") for k, x in enumerate(hidden)}
     *premises, conclusion = (_abstracted(each, names) for each in (*given, then))
-    statement = Statement(tuple(premises), conclusion)
-    proofs = _proofs(statement) if attempt is None else [attempt.search(goal) for goal in goals_proving(statement)]
     meant = {new: old for old, new in (*lengths.items(), *names.items())}
+    return by_lemma(chain, Statement(tuple(premises), conclusion), meant, attempt) and chain.cut(then)
+
+
+def by_lemma(chain: Chain, statement: Statement, meant: Mapping[Node, Node], attempt: Attempt | None = None) -> bool:
+    """Prove a statement, and use it with these terms for its unknowns."""
+    proofs = _proofs(statement) if attempt is None else [attempt.search(goal) for goal in goals_proving(statement)]
     terms = [meant.get(leaf, leaf) for leaf in statement.leaves]
-    step = {"rule": "standard", "statement": dump([*premises, conclusion]), "terms": dump(terms)}
-    return all(proofs) and chain.take(step, first=[*filter(None, proofs)]) and chain.cut(then)
+    step = {"rule": "standard", "statement": dump([*statement.given, statement.then]), "terms": dump(terms)}
+    return all(proofs) and chain.take(step, first=[*filter(None, proofs)])
 
 
 def _abstracted(node: Node, names: dict[Node, Node]) -> Node:

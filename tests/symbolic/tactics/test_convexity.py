@@ -78,7 +78,16 @@ def from_the_last_two(state, t):
     return [ahead - df(ahead) / L, state[0]]
 
 
+def joined(state, t):
+    new = state[n:] - df(state[n:]) / L
+    return lm.concat(new, new + (t - 1) / (t + 2) * (new - state[:n]))
+
+
 RATES = {
+    "a state joined by concat": (
+        nice,
+        gap(lm.recurrence(lm.concat(x0, x0), T, joined)[T, :n]) <= 2 * L * D / (T + 1) ** 2,
+    ),
     "momentum": (nice, with_momentum(lambda t: (t - 1) / (t + 2)) <= 2 * L * D / (T + 1) ** 2),
     "momentum from a sequence": (
         nice,

@@ -5,14 +5,14 @@ from __future__ import annotations
 import functools
 from collections.abc import Iterator, Sequence
 
-from lemmata.language.core.binding import rebuild, substitute
+from lemmata.language.core.binding import opened, rebuild, substitute
 from lemmata.language.core.construct import FALSE, const, dimension, make
 from lemmata.language.core.node import Kind, Node, Op, conjuncts, unwrap, walk
 from lemmata.symbolic.kernel.algebra.unfold import new_integer
 from lemmata.symbolic.kernel.goals import Goal
 from lemmata.symbolic.kernel.proof import closes
 from lemmata.symbolic.kernel.rules.logic import fresh_name
-from lemmata.symbolic.tactics.convexity.classes import terms_in
+from lemmata.symbolic.tactics.convexity.classes import sliced, terms_in
 from lemmata.symbolic.tactics.convexity.conditions import is_plain
 
 TIME = new_integer("time·")  # what a term has in place of the horizon, until a time is put in
@@ -40,6 +40,15 @@ def horizon_of(claim: Node) -> Node | None:
 
 def _outside_recurrences(node: Node) -> Sequence[Node]:
     return () if node.op is Op.RECURRENCE else node.args[1:] if node.key and node.args[1:] else node.args
+
+
+def _slices(array: Node, entry: Node) -> list[Node]:
+    """Those that a recurrence takes of its state, taken of this entry."""
+    if array.op is not Op.RECURRENCE:
+        return []
+    (state, _), body = opened(array)
+    taken = (node for node in terms_in([body]) if sliced(node) is state)
+    return [substitute(node, {state: entry}) for node in taken if node.loose == state.loose]
 
 
 class Iteration:
@@ -101,6 +110,7 @@ class Iteration:
             for entry in (make(Op.INDEX, array, shifted(TIME, -back)) for back in range(lag + 1)):
                 stacked = len(entry.shape) > min(map(len, self.shapes), default=1) and entry.shape[0].op is Op.CONST
                 found += [make(Op.INDEX, entry, const(k)) for k in range(entry.shape[0].data)] if stacked else [entry]
+                found += _slices(array, entry)
         return [state for state in found if state.shape in self.shapes and (state.shape or not is_plain(state))]
 
     @functools.cached_property

@@ -212,7 +212,7 @@ def table(node: Node, _: object) -> Piece:
 def named(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
     key, parts, texts = node.key, [pieces[arg] for arg in shown(node)], _texts(node, pieces)
     if not key:
-        name = plain_name(node.data.latex)
+        name = plain_name(re.sub(r"_\{(\w+ *[-+] *\w+)\}", r"_(\1)", node.data.latex))  # x_t+1 would read as a sum
         return Piece(name, SUM if is_compound(name) else ATOM) if node.data.latex else parts[0]
     if key in (">=", ">"):
         return _infix(f" {key} ", COMPARISON, parts)

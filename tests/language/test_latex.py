@@ -77,6 +77,7 @@ def test_formulas(term, expected):
         (r"$\hat y$", "y_hat*b"),
         (r"h_{\mathrm{first\ layer}}(x)", "h_first layer(x)*b"),
         ("P^{-1}", "P^-1*b"),
+        ("x_{t+1}", "x_(t+1)*b"),
     ],
 )
 def test_a_name_as_plain_text(name, expected):

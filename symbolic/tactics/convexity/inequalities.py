@@ -113,8 +113,9 @@ class Inequalities:
     def all(self) -> list[Inequality]:
         found = [each for f in list(self.points) for each in self._of_class(f)]
         rooted = has_root(self.chain.goal.claim)
+        needed = set(walk([self.chain.goal.claim] if rooted else []))
         for fact in self.facts:
-            if fact.key == "lipschitz_continuous" and not rooted and self._has_slopes(fact.args[1]):
+            if fact.key == "lipschitz_continuous" and fact.args[1] not in needed and self._has_slopes(fact.args[1]):
                 continue  # the bounds on the slopes say as much, and have no roots
             if fact.key == "minimizes":
                 found += self._optimality(*fact.args[1:])

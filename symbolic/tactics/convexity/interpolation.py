@@ -97,7 +97,7 @@ class Interpolation:
             options.append([make(core.op, side, core.args[1]) for side in unwrap(core.args[0]).args])
         options += [[squares]] if (squares := without_roots(claim)) else []
         for parts in options[-1:] if squares and has_root(core.args[1]) else options[:1]:
-            setting = self.setting(chain, [])
+            setting = self.setting(chain, [], any(fact.key == "lipschitz_continuous" for fact in chain.goal.facts))
             branch = setting.chain
             for each, _ in setting.inequalities:  # these also say that a constant is at least 0
                 if each.cost == SIGNED:

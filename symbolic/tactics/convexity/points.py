@@ -113,7 +113,10 @@ class Definitions:
 
     def _convexity(self, f: Node) -> list[Node]:
         if f.op is Op.LAMBDA and not curvatures(self.chain.goal.facts, f):
-            self.chain.cut(strongly_convex(Function.of(f), 0).node)
+            facts, calls = self.chain.goal.facts, (term for term in summands(f.body) if term.op is Op.CALL)
+            own = [Expr(mu) for call in calls for mu in curvatures(facts, call.args[0])[:1] if mu is not ZERO]
+            guesses = [sum(own[1:], own[0]), 0] if own else [0]
+            any(self.chain.cut(strongly_convex(Function.of(f), mu).node) for mu in guesses)
         return curvatures(self.chain.goal.facts, f)
 
     def _is_filled(self, n: Node) -> bool:

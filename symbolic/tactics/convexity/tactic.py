@@ -11,8 +11,10 @@ from lemmata.symbolic.kernel.evaluate.numbers import Missing
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.rules.gram import comparison
 from lemmata.symbolic.tactics.attempt import Attempt
+from lemmata.symbolic.tactics.convexity.chain import Chain
 from lemmata.symbolic.tactics.convexity.classes import mentions_functions
 from lemmata.symbolic.tactics.convexity.conditions import is_plain
+from lemmata.symbolic.tactics.convexity.operators import order_operator_constants
 
 if TYPE_CHECKING:
     from lemmata.symbolic.tactics.convexity.interpolation import Interpolation
@@ -33,6 +35,11 @@ def by_smoothness(goal: Goal, attempt: Attempt) -> Step | None:
     return _prover(attempt).conditions(goal) if wanted else None
 
 
+def _by_constants(goal: Goal, prove: Interpolation) -> Step | None:
+    order_operator_constants(chain := Chain(goal, prove.conditions), prove.conditions.attempt)
+    return chain.closed(prove.conditions(chain.goal))
+
+
 def by_interpolation(goal: Goal, attempt: Attempt) -> Step | None:
     if not mentions_functions([goal.claim, *goal.facts]):
         return None
@@ -42,7 +49,7 @@ def by_interpolation(goal: Goal, attempt: Attempt) -> Step | None:
     with contextlib.suppress(Missing):  # the equations among the facts may make a term divide by 0
         if not comparison(claim) and claim.op is not Op.CONTAINS:
             is_condition = claim.key == "has_one_minimiser" or unwrap(claim).op is Op.NOT
-            return prove.conditions(goal) if is_condition else None
+            return (prove.conditions(goal) or _by_constants(goal, prove)) if is_condition else None
         if is_plain(claim) and claim is not FALSE:
             return prove.conditions(goal) or (None if claim.static else prove(goal))
         return prove(goal) or by_rate(goal, prove)

@@ -52,6 +52,11 @@ ONE_STEP = {
         norm(lm.prox(h, x - df(x) / L, 1 / L) - best) ** 2,
         (1 - mu / L) ** 2 * norm(x - best) ** 2,
     ),
+    "a sum with no gradient": (
+        [*curved[::2], convex(h), lm.lipschitz_continuous(h, G), minimizes(x, f), minimizes(y, f + h)],
+        norm(x - y),
+        G / mu,
+    ),
     "a particular set": ([R > 0, norm(y) <= R], norm(lm.project(x, lm.ball(n, R)) - y), norm(x - y)),
     "a tight bound at a fixed horizon": (nice, gap(descent(5)[5]), L * D / 22),
 }
@@ -100,6 +105,10 @@ RATES = {
     "momentum from the last two iterates": (
         nice,
         gap(lm.recurrence([x0, x0], T, from_the_last_two)[T, 0]) <= 2 * L * D / (T + 1) ** 2,
+    ),
+    "an operator's constants in order": (
+        [lm.monotone(F, mu), lm.lipschitz_continuous(F, L), mu > 0, F(best) == 0],
+        norm(lm.recurrence(x0, T, lambda x, t: x - mu / L**2 * F(x))[T] - best) ** 2 <= (1 - mu**2 / L**2) ** T * D,
     ),
     "a pull towards the start": (
         [lm.lipschitz_continuous(F, 1), F(best) == best],

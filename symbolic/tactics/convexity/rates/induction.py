@@ -16,6 +16,7 @@ from lemmata.symbolic.kernel.rules.gram import comparison
 from lemmata.symbolic.tactics.convexity.chain import Chain
 from lemmata.symbolic.tactics.convexity.classes import terms_in
 from lemmata.symbolic.tactics.convexity.interpolation import Interpolation
+from lemmata.symbolic.tactics.convexity.operators import order_operator_constants
 from lemmata.symbolic.tactics.convexity.rates import lemmas
 from lemmata.symbolic.tactics.convexity.rates.iteration import TIME, Iteration, horizon_of, shifted
 from lemmata.symbolic.tactics.convexity.rates.momentum import lookahead
@@ -36,6 +37,7 @@ def by_rate(goal: Goal, prove: Interpolation) -> Step | None:
     if (horizon := horizon_of(chain.goal.claim)) is None:
         return None
     iteration = Iteration(chain.goal, horizon)
+    order_operator_constants(chain, prove.conditions.attempt)
     lemmas.add_steps(chain, prove)
     lemmas.add_invariants(chain, iteration, prove)
     lemmas.add_bounds(chain, prove)

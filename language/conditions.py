@@ -12,7 +12,7 @@ from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from lemmata.language.core.binding import bind, fresh_index, index_range, opened, substitute
-from lemmata.language.core.construct import ONE, TRUE, ZERO, all_of, dimension, make, plainly_positive
+from lemmata.language.core.construct import ONE, TRUE, ZERO, all_of, dimension, make, nonnegative, plainly_positive
 from lemmata.language.core.expr import Expr, Prop, operation
 from lemmata.language.core.node import BINDS, OVER_REGIONS, Kind, Node, Op, unwrap, walk
 from lemmata.language.core.operator import OPERATORS, Asks
@@ -88,7 +88,7 @@ def _implied(node: Node) -> Iterable[tuple[Node, str]]:
     if node.op is Op.LAMBDA:
         fixed = (c for c in to_have_value(node.body, needed=True) if c.proposition.loose <= node.loose)
         return [(condition.proposition, condition.reason) for condition in fixed]
-    if node.op is Op.ARGMIN and _is_partial(unwrap(node.args[0])):  # its domain speaks of points that f may lack
+    if node.op is Op.ARGMIN and is_partial(unwrap(node.args[0])):  # its domain speaks of points that f may lack
         return ()
     record = OPERATORS[node.op]
     asked = record.domain(node) if record.exact_domain else ()
@@ -98,7 +98,8 @@ def _implied(node: Node) -> Iterable[tuple[Node, str]]:
     return asked
 
 
-def _is_partial(f: Node) -> bool:
+def is_partial(f: Node) -> bool:
+    """Whether it is a particular function that may lack a value at some points and not at others."""
     return f.op is Op.LAMBDA and not all(c.proposition.loose <= f.loose for c in to_have_value(f.body))
 
 
@@ -149,6 +150,19 @@ def to_be_smooth(root: Node, at: Node, moving: Container[Node], at_rest: Mapping
                 yield make(Op.OR, at_rest[node], condition) if node in at_rest else condition, reason
 
     return _collect(root, asks, parts)
+
+
+def to_be_inside(root: Node, moving: Container[Node]) -> list[Condition]:
+    """Conditions under which no power that moves is at the edge of its domain, where the chain rule is one-sided."""
+
+    def asks(node: Node) -> Iterable[tuple[Node, str]]:
+        if node.op is Op.POW and node.args[0] in moving and not nonnegative(node.args[0]):
+            base, exponent = node.args
+            # A root's own derivative has no value at 0.
+            if exponent.kind is not Kind.INTEGER and not (exponent.op is Op.CONST and exponent.data < 1):
+                yield make(Op.LT, ZERO, base), "a power at the edge of its domain"
+
+    return _collect(root, asks, _moving_parts(moving.__contains__))
 
 
 def _moving_parts(moves: Callable[[Node], bool]) -> Parts:

@@ -6,11 +6,11 @@ import itertools
 from collections.abc import Callable
 
 from lemmata.language.calculus import by_chain_rule
-from lemmata.language.conditions import to_fit, to_have_value
+from lemmata.language.conditions import to_be_inside, to_fit, to_have_value
 from lemmata.language.core.binding import bind, fresh_value, instantiate, substitute
 from lemmata.language.core.construct import TRUE, ZERO, all_of, describe, dimension, make, misfit
 from lemmata.language.core.expr import Expr, Like, fitting, value
-from lemmata.language.core.node import Node, Op, is_unknown_function, unwrap, walk
+from lemmata.language.core.node import Node, Op, is_unknown_function, may_depend, unwrap, walk
 from lemmata.language.core.operator import Shape
 from lemmata.language.vocabulary.arrays import total, zeros
 
@@ -64,7 +64,7 @@ def derivative_formula(f: Node, x: Node, order: int) -> tuple[Node, Node]:
     taken = {node.name for node in walk([f]) if node.op is Op.VAR}
     at = make(Op.VAR, *f.shape, data=next(name for k in itertools.count() if (name := f"argument {k}") not in taken))
     formula = body = instantiate(unwrap(f), at)
-    conditions: list[Node] = []
+    conditions = [condition.proposition for condition in to_be_inside(body, may_depend(body, [at]))]
     for _ in range(order):
         formula, smooth = by_chain_rule(formula, at)
         conditions += [*smooth, *(condition.proposition for condition in to_have_value(formula))]

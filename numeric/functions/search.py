@@ -12,6 +12,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from lemmata.language.conditions import is_partial
 from lemmata.language.core.errors import LimitError
 from lemmata.language.core.node import Op, walk
 from lemmata.language.statement import Statement
@@ -36,6 +37,7 @@ from lemmata.symbolic.kernel.evaluate.point import Point
 _FOR_AN_EXAMPLE = 4  # choices from the gallery
 _MOST_CHOICES = 40
 _NOT_IN_FLOATS = 'floats cannot search a claim with this minimiser or "there is"'
+_PARTIAL = "a function in it seems to lack a value at some points"
 _HORIZONS = (8, 32)
 _FOR_A_FORMULA = SearchEffort(small_sizes=1, thorough_sizes=1, wide_sizes=0, solver_sizes=0, gallery=1)
 _OPEN = (Outcome.MET, Outcome.UNDECIDED)
@@ -175,6 +177,8 @@ class _GallerySearch:
         faults: dict[str, Any] = self.faults
         tallies = tuple(tally for each in found for tally in each.tallies)
         weakness = "" if any(map(_in_floats, self.searches)) else _NOT_IN_FLOATS
+        if any(tally.undecided for tally in tallies) and any(map(is_partial, walk([self.statement.then]))):
+            weakness = _PARTIAL
         return Findings(tallies=tallies, doubts=tuple(self.doubts), limits=found[0].limits, weakness=weakness, **faults)
 
     def turn(self, surrogate: Surrogate, *strategies: Callable[[Search], None]) -> None:

@@ -145,3 +145,14 @@ def test_a_mistake_says_what_to_write(write_it, words):
 )
 def test_an_argument_of_another_shape_is_ill_formed(claim):
     assert lm.check(lm.Theorem("shape", then=claim), diagnose=False).verdict == "ill-formed"
+
+
+def test_a_power_is_differentiated_only_inside_its_domain():
+    assert value(lm.function(z, z**1.5).grad(4)) == "3"
+    assert value(lm.function(z, (-(z**2)) ** 1.5 + z).grad(0)) is Undecided
+    assert value(lm.function(z, z**2.5).hessian(0)) is Undecided
+
+
+def test_a_class_of_a_function_with_gaps_is_not_tested():
+    claim = lm.Theorem("gap", then=lm.differentiable(lm.function(z, 1 / z)))
+    assert lm.check(claim, diagnose=False).verdict == "inconclusive"

@@ -115,8 +115,9 @@ class Definitions:
         if f.op is Op.LAMBDA and not curvatures(self.chain.goal.facts, f):
             facts, calls = self.chain.goal.facts, (term for term in summands(f.body) if term.op is Op.CALL)
             own = [Expr(mu) for call in calls for mu in curvatures(facts, call.args[0])[:1] if mu is not ZERO]
-            guesses = [sum(own[1:], own[0]), 0] if own else [0]
-            any(self.chain.cut(strongly_convex(Function.of(f), mu).node) for mu in guesses)
+            for mu in [sum(own[1:], own[0]), 0] if own else [0]:
+                if self.chain.cut(strongly_convex(Function.of(f), mu).node):
+                    break
         return curvatures(self.chain.goal.facts, f)
 
     def _is_filled(self, n: Node) -> bool:

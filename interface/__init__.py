@@ -9,6 +9,19 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from lemmata.language.calculus import grad, jacobian, off_kinks
+from lemmata.language.chance.information import entropy, kl
+from lemmata.language.chance.laws import (
+    any_law,
+    any_symmetric,
+    bernoulli,
+    density,
+    exponential,
+    gaussian,
+    rademacher,
+    uniform,
+)
+from lemmata.language.chance.means import covariance, expectation, probability, surely, variance
+from lemmata.language.chance.variables import RandomIndex, RandomMatrix, RandomReal, RandomVector, samples
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.expr import Expr, Prop
 from lemmata.language.functions.classes import (
@@ -24,7 +37,7 @@ from lemmata.language.functions.classes import (
 from lemmata.language.functions.minimisers import argmin, minimizes, prox
 from lemmata.language.functions.sets import ball, box, project, simplex
 from lemmata.language.functions.terms import ConvexSet, Function, function
-from lemmata.language.operators.functions import cos, sin
+from lemmata.language.operators.functions import cos, normal_cdf, sin
 from lemmata.language.theorem import Cited, Theorem, each
 from lemmata.language.training import Experiment, Normal, Training, Uniform
 from lemmata.language.vocabulary.arrays import (
@@ -42,7 +55,6 @@ from lemmata.language.vocabulary.arrays import (
     vec,
     zeros,
 )
-from lemmata.language.vocabulary.chance import RandomVector, any_law, any_symmetric, expectation, gaussian
 from lemmata.language.vocabulary.entrywise import exp, leaky_relu, log, mask, maximum, minimum, relu, sign, sqrt
 from lemmata.language.vocabulary.folds import (
     Max,
@@ -89,18 +101,20 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Array", "Cited", "ConvexSet", "Experiment", "Expr", "Function", "Matrix", "Max", "Min", "Normal", "Product",
-    "Prop", "RandomVector", "Real", "Size", "SpecError", "Sum", "Theorem", "Training", "Uniform", "Vector", "any_law",
-    "any_symmetric", "argmin", "avg_pool2d", "ball", "binomial", "block", "box", "cases", "check", "check_at",
-    "circulant", "circulant2d", "cocoercive", "concat", "constant", "conv", "conv2d", "convex", "cos", "define", "det",
-    "diag", "differentiable", "each", "eigenvalues", "entries", "exists", "exp", "expectation", "expm", "eye",
+    "Prop", "RandomIndex", "RandomMatrix", "RandomReal", "RandomVector", "Real", "Size", "SpecError", "Sum", "Theorem",
+    "Training", "Uniform", "Vector", "any_law", "any_symmetric", "argmin", "avg_pool2d", "ball", "bernoulli",
+    "binomial", "block", "box", "cases", "check", "check_at", "circulant", "circulant2d", "cocoercive", "concat",
+    "constant", "conv", "conv2d", "convex", "cos", "covariance", "define", "density", "det", "diag", "differentiable",
+    "each", "eigenvalues", "entries", "entropy", "exists", "exp", "expectation", "expm", "exponential", "eye",
     "factorial", "flip", "flip2d", "forall", "function", "gain", "gaussian", "grad", "hankel", "iff", "implies", "inv",
-    "invertible", "jacobian", "kron", "lambda_max", "lambda_min", "latex", "leaky_relu", "linear_maps", "lipschitz",
-    "lipschitz_continuous", "log", "mask", "matrix_power", "max_pool2d", "maximum", "minimizes", "minimum", "misfit",
-    "monotone", "named", "norm", "off_kinks", "ones", "opnorm", "orthogonal", "outer", "pad", "pad2d", "pd", "pi",
-    "pinv", "project", "prox", "psd", "rank", "recurrence", "region_max", "regions", "relu", "reshape", "sigma_max",
-    "sigma_min", "sign", "simplex", "sin", "singular_values", "sizes", "smooth", "softmax", "sqrt", "sqrtm",
-    "strongly_convex", "structure", "subgradient", "sum_over_permutations", "sum_over_signs", "symmetric", "total",
-    "trace", "upsample2d", "vec", "zeros",
+    "invertible", "jacobian", "kl", "kron", "lambda_max", "lambda_min", "latex", "leaky_relu", "linear_maps",
+    "lipschitz", "lipschitz_continuous", "log", "mask", "matrix_power", "max_pool2d", "maximum", "minimizes", "minimum",
+    "misfit", "monotone", "named", "norm", "normal_cdf", "off_kinks", "ones", "opnorm", "orthogonal", "outer", "pad",
+    "pad2d", "pd", "pi", "pinv", "probability", "project", "prox", "psd", "rademacher", "rank", "recurrence",
+    "region_max", "regions", "relu", "reshape", "samples", "sigma_max", "sigma_min", "sign", "simplex", "sin",
+    "singular_values", "sizes", "smooth", "softmax", "sqrt", "sqrtm", "strongly_convex", "structure", "subgradient",
+    "sum_over_permutations", "sum_over_signs", "surely", "symmetric", "total", "trace", "uniform", "upsample2d",
+    "variance", "vec", "zeros",
 ]  # fmt: skip
 
 

@@ -21,6 +21,7 @@ from lemmata.language.core.construct import (
 )
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.expr import DEFINED, Expr, Like, Prop, name_as, value
+from lemmata.language.core.laws import is_draw
 from lemmata.language.core.node import Kind, Node, Op, dependents, peel, walk
 from lemmata.language.vocabulary.folds import cases, entries
 
@@ -54,6 +55,11 @@ def _derivative(key: str, output: Node, at: Node) -> Expr:
     for node in (output, at):
         if node.op is Op.MISFIT:
             return Expr(node)
+    if draws := _draws(output, at):
+        # Inside a mean, what is drawn stays as it is, even if its law depends on `at`.
+        held = {draw: make(Op.VAR, *draw.shape, data=f"{draw!r}" + " " * (k + 1)) for k, draw in enumerate(draws)}
+        derivative = _derivative(key, substitute(output, held), substitute(at, held))
+        return Expr(substitute(derivative.node, {variable: draw for draw, variable in held.items()}))
     if at.static:
         raise SpecError(f"{key} is taken in a real variable or a subexpression, and {at!r} is a constant")
     if at.kind is Kind.INTEGER:
@@ -62,7 +68,7 @@ def _derivative(key: str, output: Node, at: Node) -> Expr:
     if at.key == "norm":  # a power of a norm is built without the norm itself
         powers = (node for node in walk([output]) if node.key == "norm_power" and node.args[1] is at.args[1])
         output = substitute(output, {power: make(Op.POW, at, power.args[2]) for power in powers})
-    if at.op not in (Op.VAR, Op.RANDOM) and at not in walk([output], written_in):
+    if at.op is not Op.VAR and at not in walk([output], written_in):
         raise SpecError(f"{key} cannot take {at!r} as free: it is no variable, and does not occur in {output!r}")
     if at.op is not Op.VAR and (operation := _built_within(at, output)) is not None:
         raise SpecError(
@@ -76,6 +82,19 @@ def _derivative(key: str, output: Node, at: Node) -> Expr:
         )
     rows, smooth = by_chain_rule(output, at)
     return Expr(name_as(key, make(Op.NEEDS, rows, output, *smooth, data=KINK), written, at))
+
+
+def _draws(*roots: Node) -> list[Node]:
+    """The random variables that no mean binds. Of an index, which must stay whole, the draw under it."""
+
+    def is_variable(node: Node) -> bool:
+        drawn = is_draw(node) and node.kind is Kind.REAL and peel(node.args[1])[0].op is Op.RANDOM
+        return node.op is Op.RANDOM or drawn
+
+    found = [*filter(is_variable, walk(roots, lambda node: () if is_variable(node) else node.args))]
+    if any(max(node.loose, default=0) > 0 for node in found):
+        raise SpecError("a derivative cannot hold fixed the samples of an expression; sample the variables in it")
+    return found
 
 
 def by_chain_rule(output: Node, at: Node) -> tuple[Node, list[Node]]:

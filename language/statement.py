@@ -12,13 +12,14 @@ from lemmata.language.core.binding import substitute
 from lemmata.language.core.construct import describe
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.flat import Flat, dump, load
+from lemmata.language.core.laws import UNKNOWN
 from lemmata.language.core.node import Kind, Node, Op, conjuncts, walk
 
 # The kinds of unknown that a point gives values to, by their key in a witness.
 UNKNOWNS: dict[str, Callable[[Node], bool]] = {
     "sizes": lambda node: node.op is Op.SIZE,
     "values": lambda node: node.op is Op.VAR,
-    "laws": lambda node: node.op is Op.LAW and node.data.family in ("any", "symmetric"),  # a named law is no unknown
+    "laws": lambda node: node.op is Op.LAW and node.data.family in UNKNOWN,  # a named law is no unknown
     "functions": lambda node: node.op is Op.FUNCTION,
 }
 
@@ -122,11 +123,16 @@ def _loaded(flat: Flat, hints: Mapping[str, tuple[int, ...]], prefix: tuple[Quan
 
 
 def check_names(nodes: Iterable[Node]) -> None:
-    """Refuse what would make a point ambiguous: one name for two things, or a random vector with no expectation."""
+    """Refuse what would make a point ambiguous: one name for two things, or a random variable with no mean."""
     seen: dict[str, Node] = {}
     for node in nodes:
         if node.op is Op.RANDOM:
-            raise SpecError(f"the random vector {node.args[0].name} is used outside lm.expectation")
+            raise SpecError(
+                f"the random variable {node.args[0].name} is used outside lm.expectation; "
+                "to say that something holds of every draw, write lm.surely(...)"
+            )
+        if node.op is Op.LAW and node.loose:  # its parameters differ from term to term
+            continue
         if node.op in (Op.SIZE, Op.VAR, Op.LAW, Op.FUNCTION) and seen.setdefault(node.name, node) is not node:
             first, second = (_introduced(each) for each in (seen[node.name], node))
             raise SpecError(f"the name {node.name} stands for two different variables: {first}, and {second}")

@@ -9,12 +9,15 @@ from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
 from typing import Any
 
+from lemmata.language.chance.laws import Law, gaussian, uniform
 from lemmata.language.core.construct import describe
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.expr import Expr, Like, Prop, Term, expr
+from lemmata.language.core.laws import UNKNOWN
 from lemmata.language.core.node import Node, Op, walk
 from lemmata.language.statement import check_names
 from lemmata.language.theorem import Claim, propositions
+from lemmata.language.vocabulary.entrywise import sqrt
 
 OPTIMISERS = ("gradient descent", "adam")
 
@@ -26,6 +29,10 @@ class Normal:
     mean: Like = 0
     deviation: Like = 1
 
+    @property
+    def law(self) -> Law:
+        return gaussian(expr(self.deviation) ** 2, self.mean)
+
 
 @dataclass(frozen=True, eq=False)
 class Uniform:
@@ -33,6 +40,21 @@ class Uniform:
 
     low: Like = 0
     high: Like = 1
+
+    @property
+    def law(self) -> Law:
+        return uniform(self.low, self.high)
+
+
+def _as_draw(source: Any) -> Any:
+    """A law in a draw's place."""
+    if not isinstance(source, Law):
+        return source
+    if source.family == "uniform":
+        return Uniform(*source.terms)
+    if source.family != "gaussian" or source.parameters[0].shape:
+        raise SpecError(f"a training draws from lm.Normal or lm.Uniform, and {source!r} is neither; transform a draw")
+    return Normal(source.terms[1], sqrt(source.terms[0]))
 
 
 # Each variable with where its value comes from: a draw, or an expression in the variables listed before it.
@@ -69,6 +91,7 @@ class Training:
             if not isinstance(given, Mapping) or not all(isinstance(k, Expr) and k.node.op is op for k in given):
                 raise SpecError(f"`{name}` is a dict whose keys are {what}s, and not {given!r}")
             drawn = Normal | Uniform if name != "update" else ()
+            given = {k: _as_draw(v) for k, v in given.items()}
             kept = {k: v if name == "sizes" or isinstance(v, drawn) else expr(v) for k, v in given.items()}
             object.__setattr__(self, name, kept)
         object.__setattr__(self, "record", {str(name): expr(scalar) for name, scalar in self.record.items()})
@@ -135,7 +158,7 @@ def _check_known(roots: Sequence[Node], known: set[str], what: str) -> None:
     for node in walk(roots):
         if node.op is Op.MISFIT:
             raise SpecError(f"shapes do not fit in {what}: {node.data}")
-        if node.op is Op.LAW and node.data.family != "gaussian":
+        if node.op is Op.LAW and node.data.family in UNKNOWN:
             raise SpecError(f"{what} cannot choose a law for {node.name}; draw samples in `data` instead")
         if node.op in (Op.SIZE, Op.VAR) and node.name not in known:
             place = "`sizes`" if node.op is Op.SIZE else "`fixed`, `start` or `data`, before it is used"

@@ -9,6 +9,7 @@ from typing import Any
 from lemmata.language.core import flat
 from lemmata.language.core.construct import make
 from lemmata.language.core.errors import SpecError
+from lemmata.language.core.laws import UNKNOWN
 from lemmata.language.core.node import BINDS, Node, Op, walk
 from lemmata.language.core.operator import OPERATORS
 from lemmata.language.functions.terms import is_family, is_set, redefined
@@ -56,7 +57,10 @@ def _well_formed(node: Node) -> bool:
     if op is Op.BOUND:
         return type(node.data.level) is int and node.data.level > 0 and not (node.data.integer and args)
     if op is Op.LAW:
-        return len(args) == {"gaussian": 2, "symmetric": 1, "any": 1}[node.data.family]
+        counts = {"gaussian": [2], "index": [1, 2], "normal": [0], "uniform": [0], "exponential": [0]}
+        return node.data.family in UNKNOWN or len(args) in counts[node.data.family]
+    if op is Op.COPIES:
+        return bool(node.data.family == "copies")
     if op is Op.FUNCTION:
         _, a_set, counted, axes = node.data
         plain = counted in (0, 1) and axes in (0, 1) and len(args) - counted - axes in (0, 1)

@@ -12,7 +12,8 @@ from lemmata.language.core.construct import describe
 from lemmata.language.core.expr import expr
 from lemmata.language.core.node import Kind, Node, Op
 from lemmata.language.printing.iterates import Iterates, Update
-from lemmata.language.printing.latex import RELATIONS, declaration, definition, latex, names_in
+from lemmata.language.printing.latex import RELATIONS, declaration, definition, distribution, latex, names_in
+from lemmata.language.printing.laws import Variable, law_text, random_variables
 from lemmata.language.printing.symbols import symbol
 from lemmata.language.theorem import Case, Claim, Theorem, Verdict, propositions
 from lemmata.language.training import Experiment
@@ -117,13 +118,13 @@ def statement(result: Result) -> list[Section]:
         return []
     stated, count = case.statement, len(result.claim.cases)
     parts = stated.then.args if stated.then.op is Op.AND else [stated.then]
-    laws = [node for node in stated.nodes if node.op is Op.LAW]
     plain = [size for size in stated.sizes if size.data[1:] == (1, None)]
-    others = [leaf for leaf in (*stated.sizes, *stated.variables, *laws, *stated.functions) if leaf not in plain]
+    others = [leaf for leaf in (*stated.sizes, *stated.variables, *stated.functions) if leaf not in plain]
     iterates = iterates_of(case)
     names = [size.name for size in plain]
     leaves = [Formula(", ".join(map(symbol, names)) + r" \ge 1", ", ".join(names) + " >= 1")] if names else []
     leaves += [Formula(declaration(leaf), _declared(leaf)) for leaf in others]
+    leaves += [Formula(distribution(each), _distribution(each)) for each in random_variables(stated.nodes)]
     return _sections(
         {
             "Case": [[f"{wording.assignment(case.parameters)} (one of {count})"]] if case.parameters else [],
@@ -179,9 +180,6 @@ def _declared(leaf: Node) -> str:
     if leaf.op is Op.SIZE:
         least, most = leaf.data.min, leaf.data.max
         return f"{leaf.name} >= {least}" if most is None else f"{least} <= {leaf.name} <= {most}"
-    if leaf.op is Op.LAW:
-        laws = {"symmetric": "any symmetric law", "any": "any law"}
-        return f"{leaf.name} ~ {laws.get(leaf.data.family) or f'gaussian({leaf.args[1]!r})'}"
     if leaf.op is Op.FUNCTION:
         _, is_set, counted, axes = leaf.data
         if is_set:
@@ -189,6 +187,12 @@ def _declared(leaf: Node) -> str:
         count = f"{leaf.args[0]!r} functions, " if counted else ""
         return f"{leaf.name} ({count}{_space(leaf.shape)} -> {_space(leaf.args[counted + axes :])})"
     return f"{leaf.name} ({describe(leaf.shape).removeprefix('a ').replace('vector of ', '')})"
+
+
+def _distribution(variable: Variable) -> str:
+    unknown = {"symmetric": "any symmetric law", "any": "any law"}.get(variable.family)
+    count = f"{' × '.join(map(repr, variable.copies))} independent draws of " * bool(variable.copies)
+    return f"{variable.name} ~ {count}{unknown or law_text(variable.family, [*map(repr, variable.parameters)])}"
 
 
 def _space(lengths: Sequence[Node]) -> str:

@@ -14,6 +14,7 @@ from lemmata.language.core.binding import bind, rebuild, substitute
 from lemmata.language.core.construct import const, make
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.expr import DEFINED, Expr
+from lemmata.language.core.laws import is_draw
 from lemmata.language.core.node import BINDS, COMPARISONS, OVER_A_RANGE, Kind, Node, Op, conjuncts, unwrap, walk
 from lemmata.language.functions.terms import as_term
 from lemmata.language.printing.latex import latex
@@ -36,7 +37,7 @@ class Edit(NamedTuple):
 
 
 def _parts(node: Node) -> Sequence[Node]:
-    return () if node.key in _SEALED or node.op in (Op.NEEDS, Op.FIT) else shown(node)
+    return () if node.key in _SEALED or is_draw(node) or node.op in (Op.NEEDS, Op.FIT) else shown(node)
 
 
 def _with_parts(node: Node, parts: Sequence[Node]) -> Node:

@@ -13,7 +13,10 @@ from lemmata.language.core.node import BoundInfo, FunctionInfo, LawInfo, Name, N
 
 Flat = dict[str, list[Any]]
 
-_RECORDS = {Op.SIZE: SizeInfo, Op.LAW: LawInfo, Op.BOUND: BoundInfo, Op.NAMED: Name, Op.FUNCTION: FunctionInfo}
+_RECORDS = {
+    Op.SIZE: SizeInfo, Op.LAW: LawInfo, Op.COPIES: LawInfo, Op.BOUND: BoundInfo, Op.NAMED: Name,
+    Op.FUNCTION: FunctionInfo,
+}  # fmt: skip
 
 
 def dump(roots: Sequence[Node]) -> Flat:

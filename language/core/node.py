@@ -73,7 +73,7 @@ class SizeInfo(NamedTuple):
 
 class LawInfo(NamedTuple):
     name: str
-    family: str  # "gaussian", "symmetric" or "any"
+    family: str  # one of those in `laws.py`, or "copies"
 
 
 class FunctionInfo(NamedTuple):

@@ -63,6 +63,14 @@ log: Callable[[Like], Expr] = function(
     derivative=lambda s: s.g / s.a,
     latex=r"\log",
 )
+normal_cdf: Callable[[Like], Expr] = function(
+    "normal_cdf",
+    domain=EVERYWHERE,
+    continuity=CONTINUOUS,
+    derivative=lambda s: s.g * exp(-(s.a**2) / 2) / (2 * Expr(make(Op.PI))) ** 0.5,
+    latex=r"\Phi",
+    bounds=(0, 1),
+)
 sin: Callable[[Like], Expr] = function(
     "sin", domain=EVERYWHERE, continuity=CONTINUOUS, derivative=lambda s: s.g * cos(s.a), latex=r"\sin", bounds=(-1, 1)
 )

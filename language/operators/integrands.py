@@ -5,14 +5,21 @@ Each answer is a list of conditions that suffice, or None if we know of none, as
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable, Mapping, Sequence
 from enum import IntEnum
 
 from lemmata.language.conditions import for_every_term, may_be_empty, to_have_value
-from lemmata.language.core.construct import ZERO, make, nonnegative, plainly_positive
+from lemmata.language.core.binding import bind, fresh_value, substitute
+from lemmata.language.core.construct import ONE, ZERO, make, nonnegative, plainly_positive
+from lemmata.language.core.expr import Expr
+from lemmata.language.core.laws import degree, family_of
 from lemmata.language.core.node import BINDS, Kind, Node, Op, may_depend, walk
 from lemmata.language.core.operator import OPERATORS
+from lemmata.language.functions.application import output_shape
+from lemmata.language.functions.classes import lipschitz_continuous, smooth
+from lemmata.language.functions.terms import Function
 
 # The operand that keeps an operation within its domain by being positive.
 _SAFE_IF_POSITIVE = {Op.DIV: 1, Op.LOG: 0, Op.POW: 0}
@@ -92,14 +99,59 @@ class Growth(IntEnum):
 
 
 # Each is at most a constant times its largest argument.
-_LINEAR = (Op.ADD, Op.SUB, Op.NEG, Op.MAXIMUM, Op.STACK, Op.TRANSPOSE, Op.CASES, Op.EIGENVALUES, Op.SQRTM, Op.LAW)
+_LINEAR = (Op.ADD, Op.SUB, Op.NEG, Op.MAXIMUM, Op.STACK, Op.TRANSPOSE, Op.CASES, Op.EIGENVALUES, Op.SQRTM, Op.LAW,
+           Op.COPIES)  # fmt: skip
 
 
 def converges_if(mean: Node) -> list[Node] | None:
-    """Under which a Gaussian mean converges absolutely."""
+    """Under which a mean over a continuous law converges absolutely."""
+    law, x, body = mean.args
     conditions: list[Node] = []
-    growth = _growth(mean.body, {mean.bound[0].data.level: Growth.LINEAR}, conditions)
+    if law.data.family == "exponential":
+        body = _without_exponentials(body, x, conditions)
+    growth = _growth(body, {x.data.level: _of_draw(law)}, conditions)
     return None if growth is Growth.ANY else conditions
+
+
+def _of_draw(law: Node) -> Growth:
+    """An exponential variable counts as a polynomial, since its exponential need not have a mean."""
+    bounded = dict.fromkeys(["uniform", "index"], Growth.BOUNDED)
+    return {**bounded, "exponential": Growth.POLYNOMIAL}.get(family_of(law), Growth.LINEAR)
+
+
+def _without_exponentials(term: Node, x: Node, conditions: list[Node]) -> Node:
+    """The term less one factor exp(a x + b) in each summand, which the density outweighs if a < 1."""
+    op, args, without = term.op, term.args, functools.partial(_without_exponentials, x=x, conditions=conditions)
+    if x.data.level not in term.loose or term.shape:
+        return term
+    if op is Op.EXP and degree(args[0], [x]) <= 1:
+        slope = make(Op.SUB, *(substitute(args[0], {x: end}) for end in (ONE, ZERO)))
+        conditions.append(make(Op.LT, slope, ONE))
+        return ONE
+    if op in (Op.ADD, Op.SUB, Op.NEG):
+        return make(op, *map(without, args))
+    if op is Op.MUL and (first := without(args[0])) is args[0]:
+        return make(op, first, without(args[1]))
+    if op in (Op.MUL, Op.DIV):
+        return make(op, first if op is Op.MUL else without(args[0]), args[1])
+    return term
+
+
+def _exponents(x: Node, fixed: Callable[[Node], bool]) -> list[Node] | None:
+    """The u of each factor exp(u), if the other factors and divisors are fixed."""
+    if fixed(x) or x.op is Op.EXP:
+        return [] if fixed(x) else [x.args[0]]
+    parts = x.args if x.op in (Op.MUL, Op.DIV) else x.args[:1] if x.op in (Op.NAMED, Op.NEEDS, Op.FIT) else ()
+    found = [_exponents(part, fixed) for part in parts]
+    return None if not found or None in found else [u for each in found for u in each or ()]
+
+
+def _tame(call: Node) -> Node:
+    """That the function is smooth or Lipschitz, so that it and its gradient grow at most as a square."""
+    f, constant = Function.of(call.args[0]), fresh_value((), "L")
+    scalar = not output_shape(call.args[0])
+    classes = [kind(f, Expr(constant)) for kind in (*[smooth] * scalar, lipschitz_continuous)]
+    return make(Op.OR, *(make(Op.NOT, bind(Op.FORALL_REAL, [], [constant], (~each).node)) for each in classes))
 
 
 def _growth(root: Node, of_variables: Mapping[int, Growth], conditions: list[Node]) -> Growth:
@@ -115,6 +167,10 @@ def _growth(root: Node, of_variables: Mapping[int, Growth], conditions: list[Nod
     def parts(node: Node) -> Sequence[Node]:
         if fixed(node) or node.kind is Kind.TRUTH or node.key == "softmax":
             return ()
+        if node.op is Op.LOG and (exponents := _exponents(node.args[0], fixed)):
+            return exponents
+        if node.op is Op.CALL:
+            return node.args[1:]
         return node.args[:1] if node.op in (Op.NAMED, Op.NEEDS, Op.FIT, Op.INDEX) else node.unbound
 
     def of(node: Node, args: list[Growth]) -> Growth:
@@ -125,6 +181,13 @@ def _growth(root: Node, of_variables: Mapping[int, Growth], conditions: list[Nod
             return Growth.BOUNDED
         if op in _LINEAR or op in (Op.NAMED, Op.NEEDS, Op.FIT, Op.INDEX):
             return max(Growth.BOUNDED, *args)
+        if op is Op.LOG and _exponents(node.args[0], fixed):
+            return max(Growth.BOUNDED, *args)
+        if op is Op.FLOORDIV and not args[1]:
+            return max(Growth.BOUNDED, args[0])
+        if op is Op.CALL and node.data < 2 and fixed(node.args[0]):
+            conditions.append(_tame(node))
+            return max(Growth.BOUNDED, args[0].times(args[0]))
         if op in BINDS:
             return _of_binder(node, args, of_variables, conditions)
         if op in (Op.MUL, Op.MATMUL, Op.DET):
@@ -157,7 +220,8 @@ def _of_binder(node: Node, outside: list[Growth], of_variables: Mapping[int, Gro
         return growth
 
     if node.op is Op.EXPECTATION:  # a Gaussian is the root of its covariance times a standard one
-        return body(Growth.LINEAR.times(outside[0]))
+        scale = outside[0] if family_of(node.args[0]) == "gaussian" else Growth.FIXED
+        return body(_of_draw(node.args[0]).times(scale))
     if node.op is Op.RECURRENCE and not outside[1]:
         state = outside[0]
         while (after := body(state)) > state:

@@ -2,32 +2,61 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable
 
 from lemmata.language.chain_rule import Shares, Step
 from lemmata.language.conditions import unprovable
+from lemmata.language.core import laws
 from lemmata.language.core.binding import bind, opened
-from lemmata.language.core.construct import all_of
+from lemmata.language.core.construct import all_of, nonnegative, plainly_positive
 from lemmata.language.core.expr import Expr, Prop
+from lemmata.language.core.laws import UNKNOWN, adds_up_to_one, at_index, family_of
 from lemmata.language.core.node import Kind, Node, Op
 from lemmata.language.core.operator import CONTINUOUS, Continuity, Operator, Role, Shape, declare, nothing
 from lemmata.language.operators.integrands import continuous_if, converges_if
 from lemmata.language.operators.shapes import agree, lengths, like_first
 from lemmata.language.printing import latex, text
-from lemmata.language.vocabulary.folds import cases
+from lemmata.language.vocabulary.arrays import total
+from lemmata.language.vocabulary.folds import Sum, cases
 from lemmata.language.vocabulary.logic import psd
 
 
 def _law_shape(node: Node) -> Shape:
-    [n] = lengths(node, node.args[:1])
-    for covariance in node.args[1:]:
-        agree(node, (n, n), covariance.shape, "the covariance")
-    return (n,)
+    if node.data.family in UNKNOWN:
+        return lengths(node, node.args)
+    n = lengths(node, node.args[:1])
+    if node.data.family == "gaussian":
+        agree(node, n * 2, node.args[1].shape, "the covariance")
+        return n
+    for weights in node.args[1:]:
+        agree(node, n, weights.shape, "the weights of an index")
+    return ()
+
+
+def _law_domain(law: Node) -> Iterable[tuple[Node, str]]:
+    if law.data.family == "gaussian":
+        yield psd(Expr(law.args[1])).node, "a covariance that is not PSD"
+    elif law.data.family == "index":
+        n, *weights = map(Expr, law.args)
+        if not plainly_positive(n.node):
+            yield (0 < n).node, "an index with no values"
+        for p in weights:
+            if not nonnegative(p.node):
+                yield (0 <= p).node, "a negative probability"
+            if not adds_up_to_one(p.node):
+                yield (total(p) == 1).node, "probabilities that do not add up to 1"
+
+
+def _law_jumps(law: Node) -> Iterable[tuple[Node, str]]:
+    if law.data.family == "index":
+        return [((0 < Expr(p)).node, "a probability at the edge of its range") for p in law.args[1:]]
+    return [unprovable(law, "a mean may jump as its covariance changes")]
 
 
 def _convergence(mean: Node) -> Iterable[tuple[Node, str]]:
     """A claim about any law ranges over those that have its moments. A named law has only the moments that it has."""
-    if mean.args[0].data.family not in ("any", "symmetric"):
+    if family_of(mean.args[0]) in laws.CONTINUOUS:
         reason = "this mean is not shown to converge"
         conditions = converges_if(mean)
         yield from [unprovable(mean, reason)] if conditions is None else ((each, reason) for each in conditions)
@@ -35,6 +64,9 @@ def _convergence(mean: Node) -> Iterable[tuple[Node, str]]:
 
 def _under_the_mean(step: Step) -> Shares:
     law = step.node.args[0]
+    if law in step.moving and law.data.family == "index":
+        n, p = map(Expr, law.args)
+        return step.through_formula(Sum(0, n - 1, lambda i: p[i] * Expr(at_index(step.node, i.node))))
     if law in step.moving or (conditions := continuous_if(step.node, step.sources)) is None:
         return step.undecided()
     [x], body = opened(step.node)
@@ -45,11 +77,14 @@ def _under_the_mean(step: Step) -> Shares:
     return [(stop, cases((guard, share), otherwise=step.unknown(stop, reason))) for stop, share in shares]
 
 
-declare("law", Operator(  # n, and a covariance if it is Gaussian; data: LawInfo
-    takes=(Role.INTEGER, [Role.NUMBER]), shape=_law_shape, sort=Kind.LAW, derivative=None,
-    continuity=Continuity(jumps=lambda node: [unprovable(node, "a mean may jump as its covariance changes")]),
-    domain=lambda node: [(psd(Expr(covariance)).node, "a covariance that is not PSD") for covariance in node.args[1:]],
-    text=text.form("{node.name}"), latex=latex.name,
+_law = functools.partial(Operator, sort=Kind.LAW, derivative=None, text=text.form("{node.name}"), latex=latex.name)
+
+declare("law", _law(  # what its family takes; data: LawInfo
+    takes=([Role.NUMBER],), shape=_law_shape, domain=_law_domain, continuity=Continuity(jumps=_law_jumps),
+))  # fmt: skip
+declare("copies", _law(  # m, law; data: LawInfo. Independent draws, along a new first axis
+    takes=(Role.INTEGER, Role.LAW), shape=lambda node: (*lengths(node, node.args[:1]), *node.args[1].shape),
+    domain=nothing, continuity=CONTINUOUS,
 ))  # fmt: skip
 declare("random", Operator(  # a draw from a law. `expectation` binds it, so that no statement holds one
     takes=(Role.LAW,), shape=like_first, sort=Kind.REAL, domain=nothing, continuity=CONTINUOUS, derivative=None,
@@ -58,5 +93,5 @@ declare("random", Operator(  # a draw from a law. `expectation` binds it, so tha
 declare("expectation", Operator(  # law, x, body
     takes=(Role.LAW, Role.BOUND_REAL, Role.NUMBER), shape=lambda node: node.body.shape, sort=Kind.REAL,
     domain=_convergence, exact_domain=False, continuity=CONTINUOUS, derivative=_under_the_mean,
-    text=text.form("expectation({2})"), latex=latex.form(r"\mathbb{E}_{#2}<#3>", fence="[]"),
+    text=text.mean, latex=latex.mean,
 ))  # fmt: skip

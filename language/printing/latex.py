@@ -7,10 +7,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from lemmata.language.core.laws import is_draw
 from lemmata.language.core.node import PRINTERS, Node, Op, walk
 from lemmata.language.core.operator import OPERATORS
+from lemmata.language.printing.laws import OF_LAWS, Variable, event_of, law_latex, laws_in, nested_means
 from lemmata.language.printing.symbols import literal, outline, symbol, written
-from lemmata.language.printing.text import bound_names, is_compound, pointwise, shown, slice_keys
+from lemmata.language.printing.text import bound_names, centred, held_fixed, is_compound, pointwise, shown, slice_keys
 
 # How tightly a piece binds. An OPERATOR, such as a sum over an index, takes in all the factors to its right.
 CLAUSE, EITHER, BOTH, COMPARISON, MODULO, SUM, NEGATIVE, OPERATOR, TENSOR, PRODUCT, FRACTION, ATOM = range(12)
@@ -45,6 +47,7 @@ class Piece(NamedTuple):
     scripts: str = ""  # which of `_` and `^` it already carries
     row: str = ""  # a vector's transpose, where that has a form of its own
     from_one: bool = False  # it is an index that is shown running from 1
+    random: bool = False  # it is the variable of a mean
 
     def within(self, binds: int) -> str:
         return self.text if self.binds >= binds else _fenced(self.text)
@@ -67,9 +70,10 @@ def latex(root: Node) -> str:
     nodes = list(walk([root], shown))
     names, from_one = bound_names(root), _counted_from_one(root, nodes)
     pieces: dict[Node, Piece] = {}
+    drawn = {node.bound[0] for node in nodes if node.op is Op.EXPECTATION}
     for node in nodes:
         if node.op is Op.BOUND:
-            pieces[node] = _name(symbol(names[node]))._replace(from_one=node in from_one)
+            pieces[node] = _name(symbol(names[node]))._replace(from_one=node in from_one, random=node in drawn)
         shifted = node.op is Op.ADD and node.args[0] in from_one
         piece = pieces[node.args[0]] if shifted else _notation(node)(node, pieces)
         pieces[node] = piece if len(piece.text) <= LONGEST or node is root else Piece(r"(\cdots)")
@@ -117,13 +121,11 @@ def _space(shape: Sequence[Node]) -> str:
 
 
 def declaration(leaf: Node) -> str:
-    """What a size, a variable, a random vector or a function ranges over."""
+    """What a size, a variable or a function ranges over."""
     name = symbol(leaf.name)
     if leaf.op is Op.SIZE:
         least, most = leaf.data.min, leaf.data.max
         return rf"{name} \ge {least}" if most is None else rf"{least} \le {name} \le {most}"
-    if leaf.op is Op.LAW and leaf.data.family == "gaussian":
-        return rf"{name} \sim \mathcal{{N}}(0, {latex(leaf.args[1])})"
     space = _space(leaf.shape)
     if leaf.op is Op.FUNCTION:
         if leaf.data.is_set:
@@ -132,10 +134,18 @@ def declaration(leaf: Node) -> str:
         if leaf.data.counted:
             return rf"{_name(name).script('_', 'i').text} : {arrow}\ \text{{for}}\ 0 \le i < {latex(leaf.args[0])}"
         return f"{name} : {arrow}"
-    if leaf.op is Op.LAW:
-        law = "any symmetric law" if leaf.data.family == "symmetric" else "any law"
-        return rf"{name} \sim \text{{{law} on}}\ {space}"
     return rf"{name} \in {space}"
+
+
+def distribution(variable: Variable) -> str:
+    """The law of a random variable."""
+    name, law = symbol(variable.name), law_latex(variable.family, [*map(latex, variable.parameters)])
+    if not variable.parameters and variable.family != "rademacher":
+        law = rf"{law.removesuffix('}')} on}}\ {_space(variable.shape)}"
+    if not variable.copies:
+        return rf"{name} \sim {law}"
+    count = r" \times ".join(_fenced(latex(n)) if n.op in (Op.ADD, Op.SUB) else latex(n) for n in variable.copies)
+    return rf"{name} \sim {count}\ \text{{independent draws of}}\ {law}"
 
 
 def matrix(rows: Sequence[Sequence[str]]) -> str:
@@ -383,6 +393,27 @@ def argmin(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
     return Piece(rf"\mathrm{{arg}}\,\min{below} {pieces[f].within(ATOM)}", OPERATOR)
 
 
+def mean(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
+    variables, body = nested_means(node)
+    condition = rf" \mid {', '.join(fixed)}" if (fixed := held_fixed(node, pieces)) else ""
+    if event := event_of(body):
+        return _call(r"\mathbb{P}", pieces[event].text + condition)
+    if deviating := centred(node):
+        arguments = ", ".join(pieces[part].text for part in dict.fromkeys(deviating))
+        return _call(_operator("Var" if len(deviating) == 1 else "Cov"), arguments + condition)
+    over = ", ".join(pieces[x].text for x in reversed(variables))
+    return Piece(rf"\mathbb{{E}}_{{{over}}}" + _fenced(pieces[body].text + condition, "[", "]"))
+
+
+def _of_laws(key: str, texts: Sequence[str]) -> Piece:
+    laws, others = laws_in(key, texts)
+    typeset = [*(law_latex(*law) for law in laws), *others]
+    if "density" in key:
+        applied = _call(f"p_{{{typeset[0]}}}", *typeset[1:])
+        return Piece(rf"\log {applied.text}", FRACTION) if key.startswith("log_") else applied
+    return _call(_operator("KL"), r" \,\Vert\, ".join(typeset)) if key.startswith("kl") else _call("H", *typeset)
+
+
 def stack(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
     if len(node.shape) != 2:
         return call("")(node, pieces)
@@ -407,6 +438,10 @@ def named(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
         return _name(written(node.data.latex) or "{}")
     if key.startswith("slice:"):
         return Piece(parts[0].within(ATOM) + _fenced(", ".join(slice_keys(node, texts[1:])), "[", "]"))
+    if is_draw(node):
+        return parts[0]._replace(random=False)
+    if key.startswith(OF_LAWS) or key in ("kl", "entropy"):
+        return _of_laws(key, texts)
     match key:
         case "" | "whole":
             return parts[0]

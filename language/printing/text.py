@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from lemmata.language.core.laws import is_draw
 from lemmata.language.core.node import PRINTERS, Kind, Node, Op, walk
 from lemmata.language.core.operator import OPERATORS
+from lemmata.language.printing.laws import OF_LAWS, event_of, law_text, laws_in, nested_means
 
 # How tightly a piece of text binds, as in Python. SPACED is a product too, but `n // 2*m` would be misread.
 COMPARISON, EITHER, BOTH, SUM, SPACED, PRODUCT, UNARY, POWER, ATOM = range(9)
@@ -28,6 +30,7 @@ _UNTYPESET = {
 class Piece(NamedTuple):
     text: str
     binds: int = ATOM
+    random: bool = False  # it is the variable of a mean
 
     def within(self, binds: int) -> str:
         return self.text if self.binds >= binds else f"({self.text})"
@@ -39,11 +42,13 @@ Notation = Callable[[Node, Mapping[Node, Piece]], Piece]
 
 def shown(node: Node) -> Sequence[Node]:
     """The arguments that a reader sees: a defined operation's operands rather than its definition."""
+    if is_draw(node):
+        return node.args[1:2]
     if node.op is Op.NAMED:
         return node.args[1:] if node.args[1:] or node.data.latex else node.args
     if node.op in (Op.NEEDS, Op.FIT):
         return node.args[:1]
-    return () if node.op in (Op.VAR, Op.LAW, Op.FUNCTION, Op.BOUND, Op.UNKNOWN) else node.args
+    return () if node.op in (Op.VAR, Op.LAW, Op.COPIES, Op.FUNCTION, Op.BOUND, Op.UNKNOWN) else node.args
 
 
 def index_names(root: Node) -> dict[int, str]:
@@ -72,9 +77,11 @@ def bound_names(root: Node) -> dict[Node, str]:
 def text(root: Node) -> str:
     names = bound_names(root)
     pieces: dict[Node, Piece] = {}
-    for node in walk([root], shown):
+    nodes = list(walk([root], shown))
+    drawn = {node.bound[0] for node in nodes if node.op is Op.EXPECTATION}
+    for node in nodes:
         if node.op is Op.BOUND:
-            pieces[node] = Piece(names[node])
+            pieces[node] = Piece(names[node], random=node in drawn)
         piece = _notation(node)(node, pieces)
         pieces[node] = piece if len(piece.text) <= LONGEST else piece._replace(text=piece.text[:LONGEST] + "…")
     return pieces[root].text
@@ -190,6 +197,40 @@ def minimiser(function: str) -> Notation:
     return notation
 
 
+def held_fixed(mean: Node, pieces: Mapping[Node, Any]) -> list[str]:
+    """The random variables of outer means on which this one is conditional."""
+    outer = (node for node in walk([mean], shown) if node.op is Op.BOUND and node.data.level in mean.loose)
+    return [pieces[node].text for node in outer if pieces[node].random]
+
+
+def centred(mean: Node) -> Sequence[Node]:
+    """The u of a mean of (u − E u)², or the u and v of one of (u − E u)(v − E v). Else nothing."""
+    variables, body = nested_means(mean)
+    square = body.op is Op.POW and body.args[1].op is Op.CONST and body.args[1].data == 2
+    scalars = body.op is Op.MUL and not all(arg.shape for arg in body.args)
+    gaps = body.args[:1] if square else body.args[-2:] if scalars or body.key == "outer" else ()
+    own = {variable.data.level for variable in variables}
+    for gap in gaps:
+        if gap.op is not Op.SUB or gap.args[1].op is not Op.EXPECTATION or not own.isdisjoint(gap.args[1].loose):
+            return ()
+        inner, averaged = nested_means(gap.args[1])
+        used = sorted(x.name for x in variables if x.data.level in gap.args[0].loose)
+        if sorted(x.name for x in inner) != used or text(averaged) != text(gap.args[0]):
+            return ()
+    return [gap.args[0] for gap in gaps]
+
+
+def mean(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
+    _, body = nested_means(node)
+    fixed, function, parts = held_fixed(node, pieces), "expectation", [body]
+    if event := event_of(body):
+        function, parts = "probability", [event]
+    elif deviating := centred(node):
+        function, parts = "variance" if len(deviating) == 1 else "covariance", [*dict.fromkeys(deviating)]
+    given = [f"given={fixed[0]}" if len(fixed) == 1 else f"given=[{', '.join(fixed)}]"] if fixed else []
+    return _call(function, *(pieces[part].text for part in parts), *given)
+
+
 def stack(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
     return Piece(f"[{', '.join(_texts(node, pieces))}]")
 
@@ -223,6 +264,12 @@ def named(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
         return _call(key, *outside, f"lambda {variable}: {body}") if outside else _call(key, variable, body)
     if key.startswith("slice:"):
         return Piece(f"{parts[0].within(ATOM)}[{', '.join(slice_keys(node, texts[1:]))}]")
+    if is_draw(node):
+        return parts[0]._replace(random=False)
+    if key.startswith(OF_LAWS):
+        laws, others = laws_in(key, texts)
+        applied = _call(key.partition(":")[0].removeprefix("log_"), *(law_text(*law) for law in laws), *others)
+        return _call("log", applied.text) if key.startswith("log_") else applied
     match key:
         case "whole":
             return parts[0]

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from lemmata.language.core.construct import make
 from lemmata.language.core.errors import SpecError
-from lemmata.language.core.expr import Expr, Like, expr, operation, value
+from lemmata.language.core.expr import DEFINED, Expr, Like, expr, operation, value
 from lemmata.language.core.node import Op
 
 
@@ -23,7 +23,10 @@ def exp(x: Like) -> Expr:
 
 def log(x: Like) -> Expr:
     """The natural logarithm. It has no value at or below 0."""
-    return Expr(make(Op.LOG, value(x)))
+    node = value(x)
+    if direct := DEFINED.get(f"log_{node.key}"):  # a log-density has no exponential in it
+        return direct(*map(Expr, node.args[1:]))  # type: ignore[no-any-return]
+    return Expr(make(Op.LOG, node))
 
 
 def mask(x: Like) -> Expr:

@@ -9,7 +9,8 @@ from lemmata.language.core.binding import bind, fresh_value, substitute
 from lemmata.language.core.construct import all_of, make
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.expr import DEFINED, Expr, Like, Prop, name_as, operation, truth
-from lemmata.language.core.node import Node, Op
+from lemmata.language.core.laws import is_draw, random_in
+from lemmata.language.core.node import Node, Op, dependents
 from lemmata.language.vocabulary.arrays import eye, square
 from lemmata.language.vocabulary.folds import over_range
 from lemmata.language.vocabulary.matrices import det, eigenvalues
@@ -33,6 +34,9 @@ def over_variable(op: Op, variable: Like, body: Node) -> Node:
         return variable.node
     if not isinstance(variable, Expr) or variable.node.op is not Op.VAR:
         raise SpecError(f"{op} ranges over a real variable, and {variable!r} is not one")
+    for node in dependents([body], [variable.node]):
+        if node.op is Op.RANDOM or (is_draw(node) and random_in(node.args[1])):
+            raise SpecError(f"{op} cannot bind {variable!r}: the law of {node!r} depends on it; take the mean inside")
     bound = fresh_value(variable.node.shape, variable.node.name)
     return bind(op, [], [bound], substitute(body, {variable.node: bound}))
 

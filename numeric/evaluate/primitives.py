@@ -104,5 +104,5 @@ PRIMITIVES: dict[str, Rule | Lazy] = {
     **dict.fromkeys(["forall_real", "lipschitz", "gain", "linear_maps", "region_max", "unknown"], unsupported),
     **dict.fromkeys(["function", "member", "lambda", "call", "differentiable", "contains", "argmin"], unsupported),
     # These have no value of their own. A binder gives its variable one, and reads its law.
-    **dict.fromkeys(["bound", "law", "random", "misfit"], lambda context, node, shape: None),
+    **dict.fromkeys(["bound", "law", "copies", "random", "misfit"], lambda context, node, shape: None),
 }

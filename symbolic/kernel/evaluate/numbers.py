@@ -247,7 +247,7 @@ def _root(x: Number, n: int, algebraic: bool) -> Number:
     return root_in(minimal(fmpq_poly([0] * n + [1])), lambda: ball(x).root(n))
 
 
-def _enclosed(function: Callable[[arb], arb], at_zero: int) -> Callable[[Number], Number]:
+def _enclosed(function: Callable[[arb], arb], at_zero: Number) -> Callable[[Number], Number]:
     """A function of all reals that Arb encloses, and that is exact at 0."""
     return lambda x: at_zero if same(x, 0) else function(ball(x))
 
@@ -288,6 +288,7 @@ FUNCTIONS: dict[Op, Callable[..., Number]] = {
     Op.STEP: lambda x: int(sign(x) > 0),
     Op.EXP: _enclosed(arb.exp, at_zero=1),
     Op.LOG: log,
+    Op.NORMAL_CDF: _enclosed(lambda x: (-x / arb(2).sqrt()).erfc() / 2, at_zero=fmpq(1, 2)),
     Op.SIN: _enclosed(arb.sin, at_zero=0),
     Op.COS: _enclosed(arb.cos, at_zero=1),
 }

@@ -1,0 +1,1 @@
+"""Laws, random variables, means and divergences."""

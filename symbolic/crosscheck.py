@@ -18,12 +18,13 @@ from flint import fmpq, fmpq_poly
 
 from lemmata.language.core.construct import Polynomial, make, polynomial
 from lemmata.language.core.errors import LimitError
+from lemmata.language.core.laws import CONTINUOUS, UNKNOWN, base_of
 from lemmata.language.core.node import COMPARISONS, Node, Op, walk
 from lemmata.language.statement import Statement
 from lemmata.language.theorem import Verdict
 from lemmata.symbolic.kernel.evaluate import numbers
 from lemmata.symbolic.kernel.evaluate.interpreter import Value
-from lemmata.symbolic.kernel.evaluate.linalg import array
+from lemmata.symbolic.kernel.evaluate.linalg import array, flat
 from lemmata.symbolic.kernel.evaluate.numbers import NoValue, Number, Undecided
 from lemmata.symbolic.kernel.evaluate.point import FiniteLaw, Point
 from lemmata.symbolic.kernel.goals import Goal
@@ -41,6 +42,7 @@ MOST_ROOTS = 12  # for one goal
 STEPS_A_GOAL, STEPS_A_POINT = 1_000, 500
 MOST_NODES = 24  # in a term whose roots are sought
 STEPS_A_QUANTIFIER = 400  # over the reals, which goes to z3 or to polynomials
+STEPS_A_MEAN = 60  # over a continuous law. What is left allows closed forms, and no quadrature
 
 
 class UnsoundError(Exception):
@@ -104,16 +106,23 @@ class Trial(Modelled):
         return found * fmpq(1, 8) if self.style == IN_THE_PLANE[-1] else found
 
     def over_reals(self, node: Node) -> Value:
-        if functions_in(node):
+        if functions_in(node) and node.op is not Op.EXPECTATION:
             return self.sampled(node)
-        law = node.args[0]
-        if law.op is not Op.LAW or law.data.family == "gaussian":
+        law = base_of(node.args[0])
+        if law.op is not Op.LAW:
             self.budget.spend(STEPS_A_QUANTIFIER)
-        elif law.name not in self.laws or self.laws[law.name].points.shape[1:] != self.shape(law):
-            x, y = (self.values(law.name + mark, self.shape(law)) for mark in "'\"")
-            points = [*x, *(-x if law.data.family == "symmetric" else y)]
-            self.laws[law.name] = FiniteLaw(array(points, [2, len(x)]), array([fmpq(1, 2)] * 2, [2]))
+        elif law.data.family in CONTINUOUS:
+            self.budget.spend(STEPS_A_MEAN)
+        elif law.data.family in UNKNOWN:
+            self.choose_law(law)
         return super().over_reals(node)
+
+    def choose_law(self, law: Node) -> None:
+        shape = self.shape(law)
+        if law.name not in self.laws or self.laws[law.name].points.shape[1:] != shape:
+            x, y = (self.values(law.name + mark, shape) for mark in "'\"")
+            points = [*flat(x), *flat(-x if law.data.family == "symmetric" else y)]
+            self.laws[law.name] = FiniteLaw(array(points, [2, *shape]), array([fmpq(1, 2)] * 2, [2]))
 
 
 class Crosscheck:

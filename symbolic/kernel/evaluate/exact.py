@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import functools
+import operator
 from collections import defaultdict
 from collections.abc import Callable
 
@@ -12,14 +13,16 @@ from flint import arb, fmpq
 
 from lemmata.language.conditions import to_have_value
 from lemmata.language.core.construct import all_of, nonnegative
+from lemmata.language.core.laws import CONTINUOUS, adds_up_to_one, base_of, family_of
 from lemmata.language.core.node import Node, Op
 from lemmata.language.core.operator import OPERATORS
-from lemmata.symbolic.kernel.evaluate import functions, linalg, numbers, smt
+from lemmata.symbolic.kernel.evaluate import functions, laws, linalg, numbers, smt
 from lemmata.symbolic.kernel.evaluate.columns import Columnwise
 from lemmata.symbolic.kernel.evaluate.expansion import Expansion, with_room
 from lemmata.symbolic.kernel.evaluate.interpreter import (
     MOST_STEPS,
     Value,
+    conjoin,
     entrywise,
     first_missing,
     negate,
@@ -80,15 +83,15 @@ class Exact(Columnwise):
         if node.op not in _NOT_SYMMETRIC:
             routines = {Op.DET: linalg.det, Op.INV: linalg.inv, Op.PINV: linalg.pinv, Op.RANK: linalg.rank}
             return routines.get(node.op, linalg.expm)(matrix)
-        if not self.evidently_symmetric(node.args[0]):
-            pairs = [self.compared(Op.EQ, matrix[i, j], matrix[j, i]) for i in range(len(matrix)) for j in range(i)]
-            if any(equal is False for equal in pairs):
-                raise NoValue(_NOT_SYMMETRIC[node.op])
-            if doubt := first_missing(pairs):
-                raise doubt
+        self.check_symmetric(node.args[0], matrix, _NOT_SYMMETRIC[node.op])
         if node.op is Op.SQRTM:
             return linalg.sqrtm(matrix, self.algebraic)
         return self.kept(array(linalg.eigenvalues(matrix), [len(matrix)]))
+
+    def check_symmetric(self, node: Node, matrix: Array, otherwise: str) -> None:
+        if not self.evidently_symmetric(node):
+            pairs = (self.compared(Op.EQ, matrix[i, j], matrix[j, i]) for i in range(len(matrix)) for j in range(i))
+            _require(conjoin(pairs), otherwise)
 
     @staticmethod
     def transposed(left: Node, right: Node) -> bool:
@@ -115,16 +118,41 @@ class Exact(Columnwise):
         return (node.op.entrywise or node.op in (Op.TRANSPOSE, Op.INV, Op.PINV, Op.EXPM)) and all(map(inner, args))
 
     def over_reals(self, node: Node) -> Value:
-        if node.op is Op.EXPECTATION and node.args[0].data.family != "gaussian":
-            law = self.point.laws[node.args[0].name]
-            terms = [self.at(node, self.kept(x)) for x in law.points]
-            weighted = (entrywise(lambda x, p=p: x * p, term) for term, p in zip(terms, law.weights, strict=True))
-            return first_missing(terms) or functools.reduce(lambda a, b: a + b, weighted)
         if node.op is Op.FORALL_REAL:
             return self.for_all(node)
         if node.op is Op.EXPECTATION:
-            return self.gaussian_mean(node)
+            return self.continuous_mean(node) if family_of(node.args[0]) in CONTINUOUS else self.finite_mean(node)
         return self.kept(with_room(lambda room: measure(node, self, room)))
+
+    def check_law(self, node: Node, *args: Value) -> None:
+        self.shape(node)
+        if node.data.family == "gaussian":
+            self.check_symmetric(node.args[1], args[1], laws.NOT_PSD)
+            self.budget.spend(len(args[1]) ** 3 // 8)
+            list(laws.independent_parts(args[1], len(args[1])))
+        elif node.data.family == "index":
+            weights = [p for _, p in laws.of_index(self, node)]
+            if args[1:] and not nonnegative(node.args[1]):
+                _require(conjoin(self.compared(Op.LE, 0, p) for p in weights), "a negative probability")
+            if args[1:] and not adds_up_to_one(node.args[1]):
+                _require(self.compare(Op.EQ, sum(weights), 1), "probabilities that do not add up to 1")
+
+    def finite_mean(self, node: Node) -> Value:
+        if (base := base_of(node.args[0])).data.family == "index":
+            of_base = laws.of_index(self, base)
+        else:
+            given = self.point.laws[base.name]
+            of_base = list(zip(given.points, given.weights, strict=True))
+        weighted = [(self.at(node, x), p) for x, p in laws.outcomes(self, node.args[0], of_base)]
+        missing = [(term, p) for term, p in weighted if isinstance(term, Missing)]
+        if missing := [term if self.compared(Op.LT, 0, p) is True else Undecided(term.reason) for term, p in missing]:
+            return first_missing(missing)
+        terms, weights = zip(*weighted, strict=True)
+
+        def mean(*xs: Number) -> Number:  # weights that are balls do not add up to exactly 1
+            return xs[0] if all(numbers.same(x, xs[0]) for x in xs) else sum(map(operator.mul, xs, weights))
+
+        return entrywise(mean, *terms)
 
     def expansion(self, room: int) -> Expansion:
         """The same point, in which the variable of a binder can stay unknown."""
@@ -144,13 +172,7 @@ class Exact(Columnwise):
         defined = inner.value(conditions)
         return not isinstance(defined, Missing) and smt.contradictory(inner.ring, [negate(defined)])
 
-    def gaussian_mean(self, node: Node) -> Value:
-        covariance = self.known(node.args[0].args[1])
-        if not linalg.is_rational(covariance):
-            raise Undecided("a Gaussian expectation needs a rational covariance")
-        if not linalg.definite(covariance, strictly=False):
-            raise NoValue("a covariance that is not PSD")
-
+    def continuous_mean(self, node: Node) -> Value:
         if any(self.value(condition) is not True for condition, _ in OPERATORS[node.op].domain(node)):
             raise Undecided("a Gaussian mean is not shown to converge")
 
@@ -201,6 +223,11 @@ class Exact(Columnwise):
 
     def gradient_everywhere(self, node: Node) -> Node | None:
         return functions.gradient_everywhere(self, node)
+
+
+def _require(truth: Value, otherwise: str) -> None:
+    if truth is not True:
+        raise NoValue(otherwise) if truth is False else truth if isinstance(truth, Missing) else Undecided(otherwise)
 
 
 def nested(node: Node) -> list[Node]:

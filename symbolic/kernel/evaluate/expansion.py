@@ -8,15 +8,18 @@ from __future__ import annotations
 import functools
 import itertools
 import math
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import TypeVar
 
 from flint import fmpq, fmpq_mpoly
 
+from lemmata.language.core.construct import make
 from lemmata.language.core.errors import LimitError
-from lemmata.language.core.node import Kind, Node, Op
+from lemmata.language.core.laws import UNKNOWN, base_of
+from lemmata.language.core.node import Kind, Node, Op, bare
 from lemmata.language.core.operator import OPERATORS
-from lemmata.symbolic.kernel.evaluate import linalg, numbers, smt
+from lemmata.symbolic.kernel.evaluate import laws, linalg, numbers, smt
 from lemmata.symbolic.kernel.evaluate.columns import Columnwise
 from lemmata.symbolic.kernel.evaluate.interpreter import (
     MOST_STEPS,
@@ -46,6 +49,7 @@ T = TypeVar("T")
 ROOMS = (24, 56, 128, 384, 1536)
 HIGHEST_POWER = 256
 STEPS_A_QUERY = 3_000
+_SYMMETRIC = ("symmetric", "gaussian", "normal")
 
 
 def with_room(work: Callable[[int], T]) -> T:
@@ -87,7 +91,7 @@ class Expansion(Columnwise):
         self.bound: set[int] = set()  # those that a `ForAll` binds
         self.about_sizes: list[Value] = []  # facts that may settle a guard on an unknown size
         self._settled: dict[tuple[Op, str], Value] = {}
-        self._integrating: list[Node] = []
+        self._open: Counter[Node] = Counter()  # how many draws from each law the means around us have made
 
     def leaf(self, node: Node) -> Value:
         if self.fixed is not None and node.op is not Op.PI:
@@ -353,33 +357,56 @@ class Expansion(Columnwise):
         if node.op is not Op.EXPECTATION:
             what = "a quantifier over the reals" if node.op is Op.FORALL_REAL else node.op
             raise Undecided(f"{what} is decided only where the other variables have values")
-        law = node.args[0]
-        tag = (law, self._integrating.count(law))
-        x = self.unknown(node.bound[0], tag)
-        self._integrating.append(law)
+        law, base = node.args[0], base_of(node.args[0])
+        if base.data.family == "index":
+            return self.index_mean(node, base)
+        tags = [(base, self._open[base] + k) for k in range(laws.draws_in(self, law))]
+        draws = [flat(self.unknown(make(Op.VAR, *base.shape, data=""), tag)) for tag in tags]
+        x = array(itertools.chain(*draws), self.shape(law))[()]
+        self._open[base] += len(tags)
         try:
-            sides = [self.at(node, side) for side in ([x] if law.data.family == "any" else [x, -x])]
+            sides = [self.integrand(node, side) for side in ([x, -x] if base.data.family in _SYMMETRIC else [x])]
         finally:
-            self._integrating.pop()
-        for side in sides:
-            if isinstance(side, Missing):
-                raise Undecided(side.reason)
-        covariance = self.known(law.args[1]) if law.args[1:] else None
-        mean = functools.partial(self.mean, tag, [entry.position for entry in x], covariance)
-        return entrywise(lambda *values: mean(sum(values) * fmpq(1, len(values))), *sides)
+            self._open[base] -= len(tags)
+        result = entrywise(lambda *values: sum(values) * fmpq(1, len(values)), *sides)
+        for tag, draw in zip(tags, draws, strict=True):  # they are independent, so one mean can follow another
+            result = entrywise(functools.partial(self.mean, tag, [entry.position for entry in draw]), result)
+        return result
 
-    def mean(self, law: Hashable, x: list[int], covariance: Array | None, integrand: Number) -> Number:
+    def integrand(self, mean: Node, x: Value) -> Value:
+        if isinstance(found := self.at(mean, x), Missing):
+            raise Undecided(found.reason)
+        return found
+
+    def index_mean(self, node: Node, base: Node) -> Value:
+        positive = not base.args[1:] or bare(base.args[1]).key == "softmax"
+
+        def weighted(term: Number, p: Number) -> Number:
+            """Where the weight is 0 the term need have no value, and the weight must not cancel its denominator."""
+            plain = positive or not isinstance(p, Ratio) or self.ring.parts(term)[1].is_one()
+            guard = plain or self.below(0, p)
+            return term * p * guard if isinstance(guard, bool) else self.choose(guard, term * p, 0)
+
+        each = laws.outcomes(self, node.args[0], laws.of_index(self, base))
+        if not (terms := [entrywise(weighted, self.integrand(node, x), p) for x, p in each]):
+            raise Undecided("no outcome has any weight")
+        return entrywise(lambda *values: sum(values), *terms)
+
+    def mean(self, tag: tuple[Node, int], x: list[int], integrand: Number) -> Number:
         """Expectation is linear: each product of the unknowns that depend on x has a moment, itself unknown.
 
-        Those moments exist for every finite law, and any law agrees with a finite one on the finitely many
-        expectations in a claim (Richter's theorem).
+        One that diverges may be given a value, since a linear map extends from the integrable functions to all.
         """
+        law, family = tag[0], tag[0].data.family
+        covariance = self.known(law.args[1]) if family == "gaussian" else None
         ring = self.ring
         top, bottom = map(ring.simplified, ring.parts(integrand))
         random = {k for k in (*used(top), *used(bottom)) if not ring.sources[k].isdisjoint(x)}
 
         def moment(of: Number) -> Ratio:
-            unknown = self.opaque(("mean", law), [of, *([] if covariance is None else flat(covariance))])
+            unknown = self.opaque(
+                ("mean", tag, self.shape(law)), [of, *([] if covariance is None else flat(covariance))]
+            )
             ring.sources[unknown.position] -= frozenset(x)
             return unknown
 
@@ -392,10 +419,17 @@ class Expansion(Columnwise):
             groups.setdefault(chance, {})[tuple(n - m for n, m in zip(powers, chance, strict=True))] = coefficient
         total: Number = 0
         for chance, rest in groups.items():
-            if covariance is not None and sum(chance) == sum(chance[k] for k in x):
-                factor = self.isserlis([i for i, k in enumerate(x) for _ in range(chance[k])], covariance)
+            own = tuple(chance[k] for k in x)
+            if sum(own) < sum(chance):
+                factor = moment(ring.ratio(ring.context.term(1, chance), ring.one))
+            elif covariance is not None:
+                factor = self.isserlis([i for i, n in enumerate(own) for _ in range(n)], covariance)
+            elif family not in UNKNOWN:
+                factor = laws.moment(family, *own)
+            elif not any(own) or (family == "symmetric" and sum(own) % 2):
+                factor = int(not any(own))
             else:
-                factor = moment(ring.ratio(ring.context.term(1, chance), ring.one)) if any(chance) else 1
+                factor = self.opaque(("moment", law, self.shape(law), own), [])
             total = total + factor * ring.ratio(ring.context.from_dict(rest), ring.one)
         return divide(total, ring.ratio(bottom, ring.one))
 

@@ -173,6 +173,9 @@ class Interpreter(ABC):
         """For a derivative on a kink of a particular function: a formula that is right on all its kinks too."""
         return None
 
+    def check_law(self, node: Node, *args: Value) -> None:  # noqa: B027
+        """Raises `Missing` unless the parameters are those of a law."""
+
     def shortened(self, value: Value) -> Value:
         """An entry of a recurrence, whose numbers may double in length at every step."""
         check_bits(max(map(numbers.bits, flat(value)), default=0))
@@ -349,8 +352,8 @@ ROUTINES: dict[Op, Callable[..., Value]] = {
     Op.SIZE: lambda self, node: self.sizes[node.name] if node.name in self.sizes else self.leaf(node),
     **dict.fromkeys([Op.VAR, Op.PI, Op.BOUND], lambda self, node, *_: self.leaf(node)),
     **dict.fromkeys([Op.UNKNOWN, Op.MISFIT], lambda self, node: Undecided(node.data, node)),
-    Op.LAW: _plain(lambda n, covariance=None: covariance),
-    Op.RANDOM: _plain(lambda law: Undecided("a random vector has no value outside a mean")),
+    **dict.fromkeys([Op.LAW, Op.COPIES], lambda self, node, *args: self.check_law(node, *args)),
+    Op.RANDOM: _plain(lambda law: Undecided("a random variable has no value outside a mean")),
     Op.NAMED: Interpreter.named,
     Op.NEEDS: Interpreter.needs,
     Op.FIT: _plain(lambda value, condition: value),

@@ -186,13 +186,14 @@ def _check_shapes(statement: Statement, point: Point, evaluate: Evaluator) -> Ju
 
 def _check_law(leaf: Node, law: FiniteLaw, shape: tuple[int, ...]) -> None:
     if np.ndim(law.weights) != 1 or np.shape(law.points) != (len(law.weights), *shape):
-        raise SpecError(f"the law of {leaf.name} needs one weight for each point, and points of length {shape[0]}")
+        each = f"of length {shape[0]}" if len(shape) == 1 else f"of the shape {shape}" if shape else "that are numbers"
+        raise SpecError(f"the law of {leaf.name} needs one weight for each point, and points {each}")
     if not linalg.is_rational(law.points) or not linalg.is_rational(law.weights):
         raise SpecError(f"the law of {leaf.name} must be rational")
     if min(law.weights, default=0) <= 0 or sum(law.weights) != 1:
         raise SpecError(f"the weights in the law of {leaf.name} must be positive and add up to 1")
     mass: dict[tuple[str, ...], Any] = {}
-    for x, weight in zip(law.points, law.weights, strict=True):
+    for x, weight in zip(law.points.reshape(len(law.weights), -1), law.weights, strict=True):
         for side, signed in ((x, weight), (-x, -weight)):
             mass[(*map(str, side),)] = mass.get((*map(str, side),), 0) + signed
     if leaf.data.family == "symmetric" and any(mass.values()):

@@ -1,4 +1,4 @@
-"""An exact point: sizes, values, a finite law for each random vector, and a formula or a table for each function."""
+"""An exact point: sizes, values, a finite law for each unknown one, and a formula or a table for each function."""
 
 from __future__ import annotations
 
@@ -164,7 +164,7 @@ FORMATS = {
     "sizes": Format("size", int, int),
     "values": Format("variable", write, read),
     "laws": Format(
-        "random vector",
+        "random variable",
         lambda law: {"points": write(law.points), "weights": write(law.weights)},
         lambda law: FiniteLaw(read(law["points"]), read(law["weights"])),
     ),

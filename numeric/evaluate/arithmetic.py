@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import math
 
-from lemmata.language.core.node import Kind, Node, Op
+from lemmata.language.core.node import Kind, Node, Op, walk
 from lemmata.numeric.evaluate.values import ROUNDING, TINY, TOLERANCE, Shape, Status, Value, either, proposition, widen
 
 LARGEST_WHOLE = 2.0**53  # past it, not every integer is a float
@@ -82,6 +83,12 @@ def permutation(node: Node, shape: Shape, n: Value, t: Value) -> Value:
     return t.like(picks, 1, either(outside, t.flag(t.data >= LARGEST_WHOLE, status=Status.OVERFLOW)))
 
 
+@functools.lru_cache(maxsize=1024)
+def _is_event(comparison: Node) -> bool:
+    leaves = walk([comparison], lambda node: node.args if node.loose else ())
+    return any(node.op is Op.BOUND and node.data.level in comparison.loose and not node.data.integer for node in leaves)
+
+
 def compare(node: Node, shape: Shape, a: Value, b: Value) -> Value:
     """`==`, `<=` or `<` at every entry. The slack is that of the worst entry, relative to the scale of the sides."""
     xp, rank = a.xp, max(a.rank, b.rank)
@@ -95,8 +102,8 @@ def compare(node: Node, shape: Shape, a: Value, b: Value) -> Value:
     if not node.static or any(arg.kind is Kind.REAL for arg in node.args):
         scale = a.scale + b.scale
         relative = room / (xp.maximum(scale, abs(room)) + TINY) + 0 * scale  # NaN after an overflow
-        # What sizes alone decide is often an exact tie, which rounding must not break.
-        tie = TOLERANCE if node.op is Op.EQ else ROUNDING if node.static else 0
+        # What sizes alone decide is often an exact tie, as is an event at an atom. Rounding must not break it.
+        tie = TOLERANCE if node.op is Op.EQ else ROUNDING if node.static or _is_event(node) else 0
     holds = relative > tie if node.op is Op.LT else relative >= -tie
     # Against 0, or across it, the ratio is stuck at ±1; the gap itself then shows a search the way.
     slack = None if node.static else xp.where(abs(relative) < 1, relative, relative + room / (1 + abs(room)))

@@ -11,14 +11,15 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from lemmata.language.core.errors import LimitError
 from lemmata.language.core.limits import check_terms
 from lemmata.language.core.node import Node, Op
-from lemmata.numeric.evaluate.arithmetic import matmul
 from lemmata.numeric.evaluate.backend import Array
-from lemmata.numeric.evaluate.chance import degree, standard_normal
 from lemmata.numeric.evaluate.context import Context, TooWideError
-from lemmata.numeric.evaluate.matrices import sqrtm
 from lemmata.numeric.evaluate.values import MOST_SLACK, Shape, Status, Value, common_lead, either, only, widen
+
+# From the first term and one past the last, to their values and which of them count.
+Terms = Callable[[int, int], tuple[Value | None, Array]]
 
 
 def connective(context: Context, node: Node, shape: Shape) -> Value:
@@ -90,7 +91,7 @@ def over_range(context: Context, node: Node, shape: Shape) -> Value | None:
         inside = (least <= index) & (index <= most) if ragged else None
         return (found.finite() if found and op is Op.MAX else found), inside
 
-    result = _in_parts(context, node, shape, count, terms)
+    result = in_parts(context, node, shape, count, terms, outer)
     if op is Op.FORALL:
         return _settled(result) if missing is None else _settled(result).marked(missing, proposition=True)
     return result.marked(either(missing, lo.flag(most < least) if op is Op.MAX else None))
@@ -112,40 +113,9 @@ def recurrence(context: Context, node: Node, shape: Shape) -> Value | None:
     return _join(Op.ENTRIES, parts)
 
 
-def expectation(context: Context, node: Node, shape: Shape) -> Value | None:
-    """A weighted sum over the points of a finite law, or over those of a quadrature for a Gaussian."""
-    backend, law, outer, root = context.backend, node.args[0], context.depth(node), None
-    if not context.fits(law) or not (length := context.shape(law)):
-        return None
-    if law.data.family != "gaussian":
-        points, weights = map(backend.asarray, context.laws[law.name])
-    elif covariance := context.get(law.args[1]):
-        covariance = covariance.finite()
-        root = sqrtm(covariance).marked(covariance.missing) if length[0] else covariance
-        points, weights = (backend.asarray(x)[None] for x in standard_normal(length[0], int(degree(node))))
-    else:
-        return None
-
-    def terms(first: int, last: int) -> tuple[Value | None, Array]:
-        in_front = (slice(first, last), *[None] * (outer - 1))
-        point, weight = (context.xp.moveaxis(array, 1, 0)[in_front] for array in (points, weights))
-        x = Value(backend, point, 1)
-        if root:
-            context.reserve(node, common_lead([x, root]), length)
-            x = matmul(node, length, x, root)
-        if found := context.at(node, outer + 1, x):
-            context.reserve(node, common_lead([found, found.like(weight, 0)]), shape)
-            found = found.like(found.data * widen(weight, found.rank), None, found.missing, found.scale * weight)
-        return found, (None if (weight > 0).all() else weight > 0)
-
-    return _in_parts(context, node, shape, weights.shape[1], terms).marked(root.missing if root else None)
-
-
-def _in_parts(
-    context: Context, node: Node, shape: Shape, count: int, terms: Callable[[int, int], tuple[Value | None, Array]]
-) -> Value:
-    """Fold as many terms at a time as fit in memory and share one shape. `terms` also says which of them count."""
-    op, outer = node.op, context.depth(node)
+def in_parts(context: Context, node: Node, shape: Shape, count: int, terms: Terms, outer: int) -> Value:
+    """Fold as many terms at a time as fit in memory and share one shape. The result has `outer` leading axes."""
+    op = node.op
     each = (2,) if op is Op.FORALL else shape[1:] if op is Op.ENTRIES else shape
     if not count:
         context.reserve(node, (1,), shape)
@@ -163,6 +133,8 @@ def _in_parts(
         except TooWideError as wide:
             if wide.depth != outer + 1:
                 raise
+            if width == 1:
+                raise LimitError("one term is too large to hold in floats") from None
             width = max(int(width / wide.factor), 1)
             continue
         if op is Op.ENTRIES and not done:

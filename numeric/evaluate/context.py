@@ -63,10 +63,14 @@ class Context(ABC):
     def at(self, binder: Node, depth: int, *values: Value) -> Value | None:
         """A binder's body at these values of its variables, which have up to `depth` leading axes."""
         for variable, value in zip(binder.bound, values, strict=True):
-            self._memos[variable.data.level], self._depths[variable.data.level] = {variable: value}, depth
+            self.assign(variable, value, depth)
+        return self.get(binder.body)
+
+    def assign(self, variable: Node, value: Value, depth: int) -> None:
+        """Give a bound variable its value. Any that is bound further in must then be given one anew."""
+        self._memos[variable.data.level], self._depths[variable.data.level] = {variable: value}, depth
         if variable.static:
             self._indices[variable.data.level] = depth, value.lead, self.backend.to_numpy(value.data).tobytes()
-        return self.get(binder.body)
 
     def depth(self, node: Node) -> int:
         """How many leading axes its value may have."""
@@ -82,19 +86,19 @@ class Context(ABC):
         return self.filled(shape, 0.0).marked(self.backend.everywhere * int(status))
 
     def fits(self, node: Node) -> bool:
-        return all(self._number(condition) == 1 for condition, _ in node.requires)
+        return all(self.number(condition) == 1 for condition, _ in node.requires)
 
     def shape(self, node: Node) -> Shape | None:
         """None if a dimension is negative or has no value."""
         if node.shape in self._shapes:
             return self._shapes[node.shape]
-        lengths = [int(min(n, 1e300)) for n in map(self._number, node.shape) if n is not None and n >= 0]
+        lengths = [int(min(n, 1e300)) for n in map(self.number, node.shape) if n is not None and n >= 0]
         shape = tuple(lengths) if len(lengths) == len(node.shape) else None
         if not any(n.loose for n in node.shape):
             self._shapes[node.shape] = shape
         return shape
 
-    def _number(self, node: Node) -> float | None:
+    def number(self, node: Node) -> float | None:
         """A dimension, or the truth of a condition on shapes. If it varies with an index, that binder must loop."""
         if not node.loose and node in self._numbers:
             return self._numbers[node]

@@ -9,7 +9,7 @@ from typing import Any
 from lemmata.language.core.node import BINDS, Kind, Node, Op, walk
 from lemmata.numeric.evaluate import context, rules
 from lemmata.numeric.evaluate.arithmetic import matmul
-from lemmata.numeric.evaluate.chance import degree
+from lemmata.numeric.evaluate.means import convergence
 from lemmata.numeric.evaluate.primitives import PRIMITIVES, Lazy, unsupported
 from lemmata.numeric.evaluate.products import implicit_factor, implicit_product
 from lemmata.numeric.evaluate.routines import ROUTINES
@@ -24,7 +24,7 @@ def rule_for(node: Node) -> Rule | Lazy:
         return routine
     if node.op is Op.MATMUL and (factor := implicit_factor(node)):
         return implicit_product(factor)
-    if node.op is Op.EXPECTATION and node.args[0].data.family == "gaussian" and degree(node) == math.inf:
+    if node.op is Op.EXPECTATION and convergence(node) is None:
         return unsupported  # it may diverge
     return PRIMITIVES[node.op]
 
@@ -37,7 +37,7 @@ def inputs(node: Node) -> tuple[Node, ...]:
         levels = {variable.data.level for variable in node.bound}
         inside = walk([node.body], lambda n: () if levels.isdisjoint(n.loose) else inputs(n))
         fixed = [n for n in inside if levels.isdisjoint(n.loose)]
-        return (*[arg for arg in node.args[: -1 - BINDS[node.op]] if arg.op is not Op.LAW], *fixed)
+        return (*[arg for arg in node.args[: -1 - BINDS[node.op]] if arg.kind is not Kind.LAW], *fixed)
     if not isinstance(rule, Rule):
         return node.args[:1] if node.op in (Op.CASES, Op.AND, Op.OR) else ()
     if node.op is Op.NAMED:

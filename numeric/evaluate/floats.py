@@ -28,7 +28,7 @@ def supports(node: Node) -> bool:
 
 
 class Batch(Evaluator):
-    """Points of one size. A value has the shape (B, *shape), and a law is points (B, N, n) with weights (B, N).
+    """Points of one size. A value has the shape (B, *shape). A law is atoms (B, N, *shape) with weights (B, N).
 
     B may be 1 for what all points share, and so it is in a result that is the same at all of them. Results are on
     the backend's device and must not be written to. A sample that was not evaluated gives NaN, and `status` says why.

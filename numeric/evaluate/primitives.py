@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import math
 from collections.abc import Callable
 from fractions import Fraction
@@ -10,7 +11,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from lemmata.language.core.node import Node, Op
-from lemmata.numeric.evaluate import arithmetic, binders, matrices, rules
+from lemmata.numeric.evaluate import arithmetic, binders, matrices, means, rules
+from lemmata.numeric.evaluate.backend import Array
 from lemmata.numeric.evaluate.context import Context
 from lemmata.numeric.evaluate.rules import Rule, entrywise
 from lemmata.numeric.evaluate.values import Shape, Status, Value, on_one_lead
@@ -41,6 +43,12 @@ def _table(context: Context, node: Node) -> Any:
 
 def _stack(node: Node, shape: Shape, *items: Value) -> Value:
     return items[0].like(items[0].xp.stack(on_one_lead(items), axis=-len(shape)), len(shape))
+
+
+def _normal_cdf(xp: Any, x: Array) -> Array:
+    """By the complementary error function, which keeps the digits of the lower tail."""
+    erfc = importlib.import_module("scipy.special" if xp is np else "torch.special").erfc
+    return erfc(-x / 2**0.5) / 2
 
 
 def _of_matrix(function: Callable[[Value], Value], empty: float = 0.0) -> Rule:
@@ -76,6 +84,7 @@ PRIMITIVES: dict[str, Rule | Lazy] = {
     "log": entrywise(lambda xp, x: xp.log(x), undefined=lambda x: x <= 0, scale=lambda node, y, x: y.size + 1),
     "sin": entrywise(lambda xp, x: xp.sin(x), scale=rules.absolute),
     "cos": entrywise(lambda xp, x: xp.cos(x), scale=rules.absolute),
+    "normal_cdf": entrywise(_normal_cdf),
     # Arrays and matrices.
     "stack": Rule(_stack, rules.summed, shows_overflow=True),
     "index": Rule(arithmetic.gather, rules.picked, shows_overflow=True),
@@ -92,7 +101,7 @@ PRIMITIVES: dict[str, Rule | Lazy] = {
     # Binders and conditions.
     **dict.fromkeys(["entries", "sum", "product", "max", "forall"], binders.over_range),
     "recurrence": binders.recurrence,
-    "expectation": binders.expectation,
+    "expectation": means.expectation,
     "cases": binders.cases,
     **dict.fromkeys(["needs", "fit"], Rule(arithmetic.needing, cost=None, shows_overflow=True)),
     "named": Rule(lambda node, shape, *inputs: inputs[-1], cost=None, shows_overflow=True),

@@ -28,6 +28,7 @@ class Status(IntEnum):
     NO_VALUE = 1  # such as a division by 0, or shapes that do not fit
     UNDECIDED = 2  # it needs an operation that floats cannot do
     OVERFLOW = 3  # a number on the way was too large for a float
+    DIVERGENT = 4  # a mean is not shown to converge
 
 
 class Value:

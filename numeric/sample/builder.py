@@ -21,6 +21,7 @@ from lemmata.numeric.sample.affine import EntryMap
 from lemmata.numeric.sample.constraints import BOUNDS, SHAPES, Constraint, dependence
 from lemmata.numeric.sample.constructions import Construction, Stage
 from lemmata.numeric.sample.equations import MOST_SOLVED, Planner, Step
+from lemmata.numeric.sample.laws.moments import Moments
 from lemmata.numeric.sample.layout import Layout, Rows, exactly, like, rational, rounded, to_floats
 from lemmata.symbolic.kernel.evaluate.linalg import array
 from lemmata.symbolic.kernel.evaluate.numbers import Missing
@@ -59,7 +60,10 @@ class Builder(Planner):
             self.cost += 2000 + 80 * self.layout.width
             yield functools.partial(self._share_basis, square)
         for stage in self.construction.stages:
-            if stage.variable not in square and 0 not in shapes[stage.variable]:
+            if stage.variable.op is Op.LAW:
+                self.cost += sum(4 * self.layout.cost(each.subject).sample + 300 for each in stage.constraints)
+                yield from Moments(self.layout, stage, smooth=self.construction.smooth).steps()
+            elif stage.variable not in square and 0 not in shapes[stage.variable]:
                 yield from self._stage(stage)
 
     def _stage(self, stage: Stage) -> Iterator[Step]:

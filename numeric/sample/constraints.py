@@ -13,7 +13,8 @@ from lemmata.language.core.binding import bind, fresh_index, instantiate, opened
 from lemmata.language.core.construct import ONE, ZERO, all_of, const, dimension, make
 from lemmata.language.core.expr import Expr, Prop
 from lemmata.language.core.flat import load
-from lemmata.language.core.node import Kind, Node, Op, unwrap, walk
+from lemmata.language.core.laws import UNKNOWN, at_index, base_of
+from lemmata.language.core.node import Kind, Node, Op, peel, unwrap, walk
 from lemmata.language.vocabulary.arrays import total, zeros
 from lemmata.language.vocabulary.entrywise import maximum, relu, sqrt
 from lemmata.language.vocabulary.folds import Sum, cases, entries
@@ -22,6 +23,7 @@ from lemmata.language.vocabulary.matrices import lambda_max
 from lemmata.numeric.sample.sizes import is_scaled_identity
 
 BOUNDS = ("nonnegative", "positive")
+SUPPORTS = ("surely", "floor", "ceiling", "shell")
 SHAPES = ("rank", "pd", "psd", "orthonormal", "sphere", "symmetric")
 _TRANSPARENT = frozenset({Op.NAMED, Op.NEEDS, Op.FIT})  # their value is that of their first argument
 _TERMWISE = frozenset({Op.ADD, Op.SUB, Op.NEG, Op.STACK, Op.TRANSPOSE, Op.ENTRIES, Op.CASES, Op.INDEX})
@@ -40,6 +42,10 @@ class Constraint(NamedTuple):
     implied   it equals 0, which one of `SHAPES` already sees to
     assigned  it is a variable, and equals `detail`
     argmin    it is a variable of weights, all of which lie where they make `detail` least
+    surely    it is the probability that an event fails, and is 0
+    floor     as "surely", and the event says that no entry of the draw is below `detail`; with `axes` 1, nor at it
+    ceiling   the same, from above
+    shell     as "surely", and the event says that the norm of the draw is `detail`
     """
 
     kind: str
@@ -112,9 +118,78 @@ def read(propositions: Sequence[Node], rng: random.Random) -> list[Constraint]:
             pending.append((body, True, scope._replace(ranges=(*scope.ranges, (i, node.args[0], node.args[1])))))
         elif node.op is Op.FORALL:
             pending.append((instantiate(node, rng.choice(node.args[:2])), False, scope))
+        elif wanted and (failure := _probability_against(node, ZERO)):
+            if (mean := unwrap(failure)).args[0].data.family == "index":
+                i, last = fresh_index(), make(Op.SUB, mean.args[0].args[0], ONE)
+                pending.append((bind(Op.FORALL, [ZERO, last], [i], make(Op.EQ, at_index(mean, i), ZERO)), True, scope))
+            else:
+                found += _supports(failure, scope)
+        elif node.op is Op.EQ and node.args[0].op is Op.CASES and node.args[0].args[1:] == (ONE, node.args[1]):
+            pending.append((node.args[0].args[0], not wanted, scope))
         elif node.op in (Op.EQ, Op.LE, Op.LT):
             found += _compared(node, wanted, scope, rng)
     return [each for each in dict.fromkeys(found) if each.subject.op is not Op.MISFIT and not each.subject.loose]
+
+
+def _event(probability: Node) -> tuple[list[Node], Node] | None:
+    """The means and the event, if the node is a probability."""
+    means, node = [], unwrap(probability)
+    while node.op is Op.EXPECTATION:
+        means.append(node)
+        node = unwrap(node.body)
+    return (means, node.args[0]) if means and node.op is Op.CASES and node.args[1:] == (ONE, ZERO) else None
+
+
+def _probability_against(comparison: Node, number: Node) -> Node | None:
+    """The probability that the comparison says is 0, or 1."""
+    sides = [comparison.args[:: 1 if number is ZERO else -1]] if comparison.op in (Op.EQ, Op.LE) else []
+    sides += [sides[0][::-1]] if comparison.op is Op.EQ else []
+    return next((side for side, other in sides if other is number and _event(side)), None)
+
+
+def _complement(probability: Node) -> Node:
+    if (node := unwrap(probability)).op is Op.CASES:
+        return make(Op.CASES, make(Op.NOT, node.args[0]), ONE, ZERO)
+    variables, body = opened(node)
+    return bind(node.op, node.unbound, variables, _complement(body))
+
+
+def _supports(failure: Node, scope: _Scope) -> Iterator[Constraint]:
+    """What an event of probability 0 says of where a law's atoms lie."""
+    yield Constraint("surely", subject := scope.stacked(failure))
+    (mean, *others), event = _event(failure) or ([failure], failure)
+    if others or base_of(mean.args[0]).data.family not in UNKNOWN:
+        return
+    [x], pending = mean.bound, [(event, False)]
+    while pending:
+        node, wanted = pending.pop()
+        if node.op in (Op.NAMED, Op.FIT, Op.NOT):
+            pending.append((node.args[0], wanted != (node.op is Op.NOT)))
+        elif node.op is (Op.AND if wanted else Op.OR) or (node.op is Op.FORALL and wanted):
+            pending += [(part, wanted) for part in ([node.body] if node.op is Op.FORALL else node.args)]
+        elif node.op is Op.EQ and wanted and (sphere := _sphere(*node.args)) and sphere[0] is x:
+            yield from [] if sphere[1].loose else [Constraint("shell", subject, sphere[1])]
+        elif node.op in (Op.LE, Op.LT) and (wanted or not any(side.shape for side in node.args)):
+            low, high = node.args[:: 1 if wanted else -1]
+            for kind, limit in _limits(low, high, x):
+                yield Constraint(kind, subject, limit, (node.op is Op.LT) == wanted)
+
+
+def _limits(low: Node, high: Node, x: Node) -> Iterator[tuple[str, Node]]:
+    """The floor and the ceiling that `low <= high` sets on x, or on some of its entries."""
+
+    def shift(term: Node) -> Node | None:
+        """c, if the term is x - c."""
+        if term.op is Op.SUB and not term.args[1].loose and shift(term.args[0]) is ZERO:
+            return term.args[1]
+        return ZERO if peel(unwrap(term))[0] is x else None
+
+    if not low.loose and (c := shift(high)):
+        yield "floor", make(Op.ADD, c, low)
+    elif not high.loose and (c := shift(low)):
+        yield "ceiling", make(Op.ADD, c, high)
+    elif not high.loose and low.key in ("abs", "max_norm") and (c := shift(low.args[1])):
+        yield from (("floor", make(Op.SUB, c, high)), ("ceiling", make(Op.ADD, c, high)))
 
 
 def _definite(kind: str, matrix: Node, scope: _Scope) -> Iterator[Constraint]:
@@ -229,7 +304,7 @@ def dependence(root: Node, together: tuple[Node, ...] = (), *, piecewise: bool =
         if node.op is Op.VAR:
             used = frozenset(together[:1] if node in together else [node])
         elif node.op is Op.LAW:
-            used = nonlinear = used if node.args[1:] else frozenset([node])
+            used = nonlinear = frozenset([node]) if node.data.family in UNKNOWN else used
         elif node.op in (Op.MUL, Op.MATMUL) and uses:
             nonlinear |= uses[0] & uses[1]
         elif node.op in (Op.DIV, Op.INDEX) and uses:
@@ -242,7 +317,13 @@ def dependence(root: Node, together: tuple[Node, ...] = (), *, piecewise: bool =
 
 @functools.lru_cache(maxsize=256)
 def probed(proposition: Node) -> Node:
-    """With each "for all real x" cut down to a few small integer x, for floats. The kernel judges the original."""
+    """With each "for all real x" cut down to a few small integer x, for floats. The kernel judges the original.
+
+    That a probability is 1 becomes that its complement's is 0, which rounding does not blur.
+    """
+    certain = {node: chance for node in walk([proposition]) if (chance := _probability_against(node, ONE))}
+    if failures := {node: make(Op.EQ, _complement(chance), ZERO) for node, chance in certain.items() if not node.loose}:
+        proposition = substitute(proposition, failures)
     while outermost := [node for node in walk([proposition]) if node.op is Op.FORALL_REAL and not node.loose]:
         proposition = substitute(proposition, {outermost[-1]: _at_probes(outermost[-1])})
     return proposition

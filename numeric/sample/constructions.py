@@ -11,7 +11,9 @@ from lemmata.language.conditions import to_have_value
 from lemmata.language.core.construct import all_of, make
 from lemmata.language.core.node import Node, Op, unwrap, walk
 from lemmata.language.statement import Statement
-from lemmata.numeric.sample.constraints import BOUNDS, SHAPES, Constraint, dependence, read, violation
+from lemmata.numeric.evaluate.chance import degree_of
+from lemmata.numeric.sample.constraints import BOUNDS, SHAPES, SUPPORTS, Constraint, dependence, read, violation
+from lemmata.numeric.sample.cost import means_in
 
 
 class Stage(NamedTuple):
@@ -61,7 +63,27 @@ def _difficulty(variable: Node, constraints: Sequence[Constraint]) -> float:
     return difficulty
 
 
-def _stages(left: list[Constraint], leaves: Sequence[Node], rng: random.Random, noise: int = 0) -> tuple[Stage, ...]:
+def _stages(
+    constraints: list[Constraint], leaves: Sequence[Node], rng: random.Random, noise: int = 0, *, fitted: bool = True
+) -> tuple[Stage, ...]:
+    """The variables, and then each law to fit them. If it is `fitted`, a variable that can fit a law comes last."""
+    laws = [leaf for leaf in leaves if leaf.op is Op.LAW]
+    of_laws = [each for each in constraints if not each.unknowns.isdisjoint(laws)]
+    uses = {v: [each for each in of_laws if v in each.unknowns] for v in leaves if v.op is Op.VAR and fitted}
+    late = [v for v, own in uses.items() if own and all(_can_meet(v, each) for each in own)]
+    last = [each for each in constraints if not each.unknowns.isdisjoint(late) and each.kind not in SUPPORTS]
+    first = [each for each in constraints if each not in of_laws and each.kind not in SUPPORTS]
+    owners = {each: max(each.unknowns.intersection(laws), key=laws.index) for each in of_laws if each not in last}
+    middle = [Stage(law, own) for law in laws if (own := tuple(each for each in owners if owners[each] is law))]
+    return (*_of_variables(first, leaves, rng, noise), *middle, *_of_variables(last, late, rng, noise))
+
+
+def _can_meet(variable: Node, constraint: Constraint) -> bool:
+    enough = len(variable.shape) >= len(constraint.subject.shape) or constraint.kind in BOUNDS
+    return constraint.kind not in SUPPORTS and constraint.affine(variable) and enough
+
+
+def _of_variables(left: list[Constraint], leaves: Sequence[Node], rng: random.Random, noise: int) -> tuple[Stage, ...]:
     """Chosen from the last stage back: a constraint goes to the last of its variables to be set."""
     stages, free = [], [leaf for leaf in leaves if leaf.op is Op.VAR]
     while options := {v: own for v in free if (own := [each for each in left if v in each.unknowns])}:
@@ -107,6 +129,13 @@ def _aims(statement: Statement) -> list[Node]:
     return [*broken, *tight[:4]]
 
 
+def _left_to_chance(equation: Constraint) -> bool:
+    """Whether it speaks of laws alone, and of more than their first two moments."""
+    means = means_in(equation.subject)
+    usual = bool(means) and all(degree_of(mean) <= 2 for mean in means)
+    return not usual and all(leaf.op is Op.LAW for leaf in equation.unknowns)
+
+
 def _of_square_matrices(constraint: Constraint) -> bool:
     arrays = [leaf for leaf in constraint.unknowns if leaf.shape]
     return bool(arrays) and all(len(leaf.shape) >= 2 and leaf.shape[-1] is leaf.shape[-2] for leaf in arrays)
@@ -123,7 +152,8 @@ def analyse(statement: Statement, aiming: bool) -> Analysis:
     # Solving an equation for weights would break their signs, so a greedy reading that replaces one comes first.
     readings = sorted([plain, *_greedy_readings(statement)], key=lambda reading: sum(c.kind == "zero" for c in reading))
     first, *others = (_stages(reading, leaves, rng) for reading in readings)
-    bounded = any(c.kind in BOUNDS for c in plain)
+    others += [_stages(readings[0], leaves, rng, fitted=False)] if statement.laws else []
+    bounded = any(c.kind in (*BOUNDS, "floor", "ceiling") for c in plain)
     found = [Construction(stages, smooth) for stages in (first, *others) for smooth in (False, bounded)]
     found += [Construction(_stages(reading, leaves, rng, noise=5)) for reading in variants]
     if any(map(_of_square_matrices, zeros)):
@@ -137,8 +167,8 @@ def analyse(statement: Statement, aiming: bool) -> Analysis:
     for each in (*found, Construction()):
         distinct.setdefault((frozenset((s.variable, frozenset(s.constraints)) for s in each.stages), *each[1:]), each)
 
-    hard = [c for s in first if _difficulty(s.variable, s.constraints) >= 3 for c in s.constraints]
-    unsolved = any(c in hard or all(leaf.op is Op.LAW for leaf in c.unknowns) for c in zeros)
+    hard = [s for s in first if s.variable.op is Op.VAR and _difficulty(s.variable, s.constraints) >= 3]
+    unsolved = any(c in s.constraints for s in hard for c in zeros) or any(map(_left_to_chance, zeros))
     met = {c for stage in first for c in stage.constraints if c.affine(stage.variable)}
     loose = [h for h in statement.hypotheses if any(c.kind in BOUNDS and c not in met for c in read([h], rng))]
     equations = tuple(c.subject for c in plain if c.kind in ("zero", "implied"))

@@ -5,15 +5,16 @@ from __future__ import annotations
 import functools
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from flint import ctx
 
 from lemmata.language.core.binding import index_range
-from lemmata.language.core.construct import ONE, const, dimension, make
-from lemmata.language.core.node import BINDS, Node, Op
-from lemmata.numeric.evaluate.chance import degree
+from lemmata.language.core.construct import ONE, dimension, make
+from lemmata.language.core.laws import CONTINUOUS, UNKNOWN, base_of, family_of
+from lemmata.language.core.node import BINDS, Node, Op, walk
+from lemmata.numeric.evaluate import chance, quadrature
 from lemmata.numeric.evaluate.evaluator import inputs
 from lemmata.numeric.sample.admissible import static_value
 from lemmata.symbolic.kernel.evaluate.exact import Exact
@@ -24,8 +25,72 @@ SECOND = 10**9
 CALL = 40_000  # one operation on a batch, apart from its entries
 ENTRY = 7  # one entry of one operation
 STEP = 5_000  # one of the kernel's steps
+MOST_OUTCOMES = 200_000  # of a mean together with those inside it
+_FEW_OUTCOMES = 400  # past which a law has fewer atoms
 _SPECTRAL = ("sigma", "singular", "psd", "pd")
 _FACTORED = (Op.DET, Op.INV, Op.PINV, Op.RANK, Op.EXPM, Op.SQRTM, Op.EIGENVALUES)
+
+
+def length(n: Node, sizes: Mapping[str, int]) -> int:
+    """One that varies is guessed, and one without a value is 0."""
+    varies = n.loose or not n.static
+    found = max(sizes.values(), default=1) if varies else static_value(n, sizes, past_a_limit=10**18)
+    return int(min(max(found or 0, 0), 10**18))
+
+
+@functools.lru_cache(maxsize=1024)
+def means_in(root: Node) -> tuple[Node, ...]:
+    """The inner ones first."""
+    return tuple(node for node in walk([root]) if node.op is Op.EXPECTATION)
+
+
+def has_integrals(root: Node) -> bool:
+    return any(map(chance.is_integral, means_in(root)))
+
+
+def usual_atoms(law: Node, sizes: Mapping[str, int]) -> int:
+    """Enough for any mean and covariance, and one more."""
+    return max(sum(length(n, sizes) for n in law.shape), 1) + 2
+
+
+def outcomes(mean: Node, sizes: Mapping[str, int], atoms: Mapping[Node, int]) -> float:
+    """Infinite if there are too many. A law that `atoms` omits has the usual number, and a symmetric one twice that."""
+    law, family = mean.args[0], family_of(mean.args[0])
+    base, shape = base_of(law), [length(n, sizes) for n in law.shape]
+    draws = math.prod(shape[: len(shape) - len(base.shape)] if family in UNKNOWN else shape)
+    if chance.is_integral(mean):
+        return quadrature.node_count(law) ** draws if draws <= quadrature.MOST_COORDINATES else math.inf
+    if family in UNKNOWN:
+        count = (atoms.get(base) or usual_atoms(base, sizes)) * (1 + (family == "symmetric"))
+    else:
+        count = chance.gauss_count(mean) if family in CONTINUOUS else max(length(base.args[0], sizes), 1)
+    scheme = chance.scheme_for(mean, shape[0] if shape else 1, draws, count)
+    return scheme.count if scheme.feasible else math.inf
+
+
+def nested_outcomes(root: Node, sizes: Mapping[str, int], atoms: Mapping[Node, int]) -> float:
+    """The most outcomes of any mean, times those of the means that it runs at each of them."""
+    found: dict[Node, float] = {}
+    for mean in means_in(root):
+        inner = (found[each] for each in means_in(mean.body) if mean.bound[0].data.level in each.loose)
+        found[mean] = outcomes(mean, sizes, atoms) * max(inner, default=1)
+    return max(found.values(), default=1)
+
+
+def in_reach(root: Node, sizes: Mapping[str, int], atoms: Mapping[Node, int]) -> bool:
+    return nested_outcomes(root, sizes, atoms) <= MOST_OUTCOMES
+
+
+def affordable_atoms(root: Node, laws: Iterable[Node], sizes: Mapping[str, int]) -> dict[Node, int]:
+    """The usual number for each law, or as few as two where many copies of it are drawn."""
+    atoms = {law: usual_atoms(law, sizes) for law in laws}
+    for mean in means_in(root):
+        if (law := base_of(mean.args[0])) in atoms and law is not mean.args[0]:
+            least = 1 if law.data.family == "symmetric" else 2
+            most = _FEW_OUTCOMES if chance.degree_of(mean) == math.inf else MOST_OUTCOMES // 10
+            while atoms[law] > least and outcomes(mean, sizes, atoms) > most:
+                atoms[law] = max(atoms[law] * 3 // 4, least)
+    return atoms
 
 
 class Counted(Exact):
@@ -103,6 +168,10 @@ def _terms(root: Node) -> Counter[tuple[str, tuple[Node, ...]]]:
         part = "once" if node.static else "sample"
         terms["once" if node.static and not node.loose else "batch", loops] += CALL
         terms[part, (*lengths, *node.shape)] += ENTRY
+        if node.op is Op.EXPECTATION:  # drawing and weighing its outcomes, and seeking an integrand's kinks
+            terms["batch", loops] += CALL * (40 if chance.is_integral(node) else 3)
+            terms[part, (*lengths, node, *node.bound[0].shape)] += ENTRY
+            terms[part, (*lengths, node, *node.shape)] += 3 * ENTRY
         if node.op in _FACTORED or node.key.startswith(_SPECTRAL):
             rows, columns = node.args[node.op is Op.NAMED].shape
             terms[part, lengths] += 1000
@@ -115,25 +184,24 @@ def _terms(root: Node) -> Counter[tuple[str, tuple[Node, ...]]]:
 
 
 def _count(binder: Node, counts: Mapping[int, Node]) -> Node:
-    if binder.op is Op.EXPECTATION and binder.args[0].data.family == "gaussian":
-        [n], exact_to = binder.bound[0].shape, int(min(degree(binder), 40))
-        return make(Op.ADD, n, n) if exact_to <= 3 else make(Op.POW, const(exact_to // 2 + 1), n)  # a grid of points
+    """A length, or a mean, which stands for the number of its outcomes."""
+    if binder.op is Op.EXPECTATION:
+        return binder
     if not binder.bound[-1].data.integer:
-        return make(Op.ADD, binder.bound[0].shape[0], const(2)) if binder.bound[0].shape else ONE
+        return ONE
     lo, hi = index_range(binder)
     count = dimension(make(Op.ADD, make(Op.SUB, hi, lo), ONE))
     return counts.get(max(count.loose), ONE) if count.loose else count
 
 
-def estimate(root: Node, sizes: Mapping[str, int]) -> Cost:
+def estimate(root: Node, sizes: Mapping[str, int], atoms: Mapping[Node, int] | None = None) -> Cost:
+    """`atoms` has their number for the laws that do not have the usual one."""
     lengths: dict[Node, int] = {}
     total = dict.fromkeys(("batch", "sample", "once", "product"), 0)
     for (part, factors), times in _terms(root).items():
-        for n in factors:
-            if n not in lengths:
-                varies = n.loose or not n.static
-                length = max(sizes.values(), default=1) if varies else static_value(n, sizes, past_a_limit=10**18)
-                lengths[n] = int(min(max(length or 0, 0), 10**18))  # a length without a value costs nothing
+        for n in (n for n in factors if n not in lengths):
+            found = outcomes(n, sizes, atoms or {}) if n.op is Op.EXPECTATION else length(n, sizes)
+            lengths[n] = int(min(found, 10**18))
         total[part] += times * math.prod(lengths[n] for n in factors)
     parts = total["batch"] + CALL, total["sample"] + total["product"] // 4, total["once"]
     return Cost(*(min(part, 10**100) for part in parts))  # so that a float can hold it

@@ -10,6 +10,7 @@ from collections.abc import Callable
 import numpy as np
 
 from lemmata.language.core.node import Op
+from lemmata.numeric.sample.laws import extremes
 from lemmata.numeric.sample.layout import Layout, Rows
 
 _ALPHABETS = np.array([[0, 1, 0, 1, 0, 1, 0, 1], [1, -1, 1, -1, 1, -1, 1, -1], [0, 0, 0, 0, 0, 1, -1, 1],
@@ -75,6 +76,8 @@ def mixed(layout: Layout, rng: np.random.Generator, count: int, constants: Rows)
         rows[with_constants] = np.where(rng.random((n, width)) < rng.random((n, 1)) + 0.3, picked, rows[with_constants])
     near = int(nudged.sum())
     rows[nudged] += small_integers(rng, near, width) * _picked(rng, _NUDGES, near, 1)
+    for law in layout.atoms:
+        extremes.reshape(layout, law, rows, rng)
     return rows
 
 

@@ -69,11 +69,15 @@ def differences(function: Callable[[Rows], Rows], x: Rows, step: Any, columns: R
 class Layout:
     """Which columns of a row hold each variable, and how to evaluate expressions on such rows.
 
+    `atoms` has their number for each law.
     Raises `LimitError` if an array is too large, and `Missing` if a dimension has no value.
     """
 
-    def __init__(self, leaves: Sequence[Node], sizes: Mapping[str, int], budget: Budget) -> None:
-        self.sizes, self.budget = sizes, budget
+    def __init__(
+        self, leaves: Sequence[Node], sizes: Mapping[str, int], budget: Budget, atoms: Mapping[Node, int]
+    ) -> None:
+        self.sizes, self.budget, self.atoms = sizes, budget, atoms
+        self.atom_shapes: dict[Node, tuple[int, ...]] = {}
         self.shapes: dict[Node, tuple[int, ...]] = {}
         self.spans: dict[Node, slice] = {}
         self.width = 0
@@ -82,13 +86,14 @@ class Layout:
             shape = evaluate.shape(leaf)
             if min(shape, default=0) < 0:
                 raise numbers.NoValue("a dimension is negative")
-            # A law has a row for each of its points, which ends with the point's weight.
-            self.shapes[leaf] = shape = (shape[0] + 2, shape[0] + 1) if leaf.op is Op.LAW else shape
+            if leaf.op is Op.LAW:  # it has a row for each atom, which ends with the atom's weight
+                self.atom_shapes[leaf], shape = shape, (atoms[leaf], math.prod(shape) + 1)
+            self.shapes[leaf] = shape
             self.spans[leaf] = slice(self.width, self.width + math.prod(shape))
             self.width += math.prod(shape)
         check_entries([self.width])
         self.entry_maps: dict[tuple[Node, ...], Any] = {}  # shared by the builders of these sizes
-        self.cost = functools.cache(lambda node: estimate(node, sizes))
+        self.cost = functools.cache(lambda node: estimate(node, sizes, atoms))
 
     def columns(self, leaves: Iterable[Node]) -> Rows:
         return np.concatenate([np.arange(self.spans[leaf].start, self.spans[leaf].stop) for leaf in leaves])
@@ -102,7 +107,7 @@ class Layout:
         weights[:, 0] = np.where(weights.sum(axis=1) == 0, like(rows, 1), weights[:, 0])
         if leaf.data.family == "symmetric":
             points, weights = np.concatenate([points, -points], axis=1), np.concatenate([weights, weights], axis=1)
-        return points, weights / weights.sum(axis=1, keepdims=True)
+        return points.reshape(weights.shape + self.atom_shapes[leaf]), weights / weights.sum(axis=1, keepdims=True)
 
     def batch(self, rows: Rows, backend: Backend = NUMPY) -> Batch:
         values = {leaf.name: self.part(rows, leaf) for leaf in self.spans if leaf.op is Op.VAR}
@@ -153,9 +158,9 @@ class Layout:
 def _merged(points: Rows, weights: Rows) -> FiniteLaw:
     """The law of one row, with each point once and no weight 0."""
     mass: dict[tuple[fmpq, ...], fmpq] = {}
-    for x, weight in zip(points[0].tolist(), weights[0].tolist(), strict=True):
+    for x, weight in zip(points.reshape(points.shape[1], -1 if points.size else 0), weights[0].tolist(), strict=True):
         if weight:
             mass[tuple(x)] = mass.get(tuple(x), 0) + weight
     return FiniteLaw(
-        array((e for x in mass for e in x), (len(mass), points.shape[2])), array(mass.values(), [len(mass)])
+        array((e for x in mass for e in x), (len(mass), *points.shape[2:])), array(mass.values(), [len(mass)])
     )

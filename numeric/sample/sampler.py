@@ -11,18 +11,20 @@ from typing import NamedTuple
 import numpy as np
 
 from lemmata.language.core.construct import TRUE, all_of
+from lemmata.language.core.errors import LimitError
 from lemmata.language.core.limits import Budget
 from lemmata.language.core.node import Node, Op, conjuncts
 from lemmata.language.statement import Statement
 from lemmata.numeric.evaluate import floats
 from lemmata.numeric.evaluate.backend import NUMPY, Backend
+from lemmata.numeric.evaluate.chance import TOO_MANY
 from lemmata.numeric.sample import draws
 from lemmata.numeric.sample.admissible import constants
 from lemmata.numeric.sample.builder import Builder
 from lemmata.numeric.sample.checker import MOST_DOUBTS, Checker
 from lemmata.numeric.sample.constraints import dependence, probed, subformulas
 from lemmata.numeric.sample.constructions import Construction, analyse
-from lemmata.numeric.sample.cost import SECOND, STEP, Cost
+from lemmata.numeric.sample.cost import SECOND, STEP, Cost, affordable_atoms, in_reach
 from lemmata.numeric.sample.layout import Layout, Rows
 from lemmata.symbolic.kernel.evaluate.judge import Judgement, Outcome, judge
 from lemmata.symbolic.kernel.evaluate.point import Point
@@ -99,8 +101,12 @@ class Sampler:
 
     def __init__(self, context: Context, sizes: Mapping[str, int]) -> None:
         self.context, self.sizes = context, sizes
-        self.layout = Layout(context.analysis.leaves, sizes, context.budget)
-        both = self.layout.cost(all_of([context.given, context.then]))
+        claim = all_of([context.given, context.then])
+        atoms = affordable_atoms(claim, context.statement.laws, sizes)
+        if not in_reach(claim, sizes, atoms):
+            raise LimitError(TOO_MANY)
+        self.layout = Layout(context.analysis.leaves, sizes, context.budget, atoms)
+        both = self.layout.cost(claim)
         self.cost = Cost(both.batch + 200_000, both.sample + 200 + 80 * self.layout.width, both.once)
         self.builder = functools.cache(lambda construction: Builder(self.layout, construction))
         self.candidates: list[Candidate] = []  # some rows that met the hypotheses

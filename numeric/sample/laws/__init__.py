@@ -1,0 +1,1 @@
+"""Finite laws for the sampler: random ones, and those that meet hypotheses."""

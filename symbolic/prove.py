@@ -19,6 +19,7 @@ from lemmata.symbolic.library.catalogue import stored_proofs, unproved
 from lemmata.symbolic.tactics.arithmetic import by_arithmetic
 from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.cases import by_cases, by_constant_cases
+from lemmata.symbolic.tactics.chance.tactic import by_logarithms, by_means
 from lemmata.symbolic.tactics.composition import by_definitions, by_lemmas, by_steps
 from lemmata.symbolic.tactics.convexity.tactic import by_interpolation, by_smoothness
 from lemmata.symbolic.tactics.induction import by_induction
@@ -48,6 +49,7 @@ def _has_sums(goal: Goal) -> bool:
 TACTICS: list[Tactic] = [
     by_assumption,
     by_bounds,
+    by_means,
     by_smoothness,
     by_function_classes,
     by_interpolation,
@@ -67,6 +69,7 @@ TACTICS: list[Tactic] = [
     by_equations,
     by_inequalities,
     by_quantifiers,
+    by_logarithms,
 ]
 MOST_DEPTH = 40
 # A tactic only proposes, so one that trips over an odd goal costs a proof at most, and the others are still tried.

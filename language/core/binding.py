@@ -100,6 +100,24 @@ def opened(binder: Node) -> tuple[list[Node], Node]:
     return variables, instantiate(binder, *variables)
 
 
+def mapped(root: Node, change: Callable[[Node], Node], marks: Callable[[Node], bool]) -> Node:
+    """Apply a change from the top down, until it changes no more. It opens the binders that hold a marked node."""
+
+    @functools.cache
+    def visit(node: Node) -> Node:
+        if (changed := change(node)) is not node:
+            return visit(changed)
+        if node.op not in BINDS:
+            args = tuple(map(visit, node.args))
+            return node if args == node.args else rebuild(node, args)
+        if not any(map(marks, walk([node]))):
+            return node
+        variables, body = opened(node)
+        return bind(node.op, [*map(visit, node.unbound)], variables, visit(body))
+
+    return visit(root)
+
+
 def index_range(binder: Node) -> tuple[Node, Node]:
     """The first and last value of a binder's index."""
     if binder.op is Op.ENTRIES:

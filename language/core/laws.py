@@ -11,11 +11,12 @@ import math
 from collections.abc import Iterable
 
 from lemmata.language.core.binding import opened, substitute
-from lemmata.language.core.construct import ONE
-from lemmata.language.core.node import Kind, Node, Op, bare, walk
+from lemmata.language.core.construct import ONE, make
+from lemmata.language.core.node import Kind, Node, Op, bare, unwrap, walk
 
 UNKNOWN = ("any", "symmetric")
 CONTINUOUS = ("gaussian", "normal", "uniform", "exponential")
+SYMMETRIC = ("symmetric", "gaussian", "normal")  # x and -x are alike
 DRAW = "draw:"  # begins the key of a random variable that is defined as a function of a standard one
 _LINEAR = frozenset({Op.ADD, Op.SUB, Op.NEG, Op.STACK, Op.TRANSPOSE, Op.ENTRIES, Op.SUM, Op.CASES})
 
@@ -43,8 +44,8 @@ def random_in(root: Node) -> list[Node]:
 def at_index(mean: Node, i: Node) -> Node:
     """What a mean over an index averages, where the draw is the integer i."""
     [x], body = opened(mean)
-    read = [node for node in walk([body]) if node.key == DRAW + "index" and node.args[1] is x]
-    return substitute(body, dict.fromkeys([x, *read], i))
+    floor = make(Op.FLOORDIV, x, ONE)
+    return substitute(body, dict.fromkeys([x, *(node for node in walk([body]) if unwrap(node) is floor)], i))
 
 
 def adds_up_to_one(weights: Node) -> bool:

@@ -10,12 +10,14 @@ import functools
 import math
 from dataclasses import replace
 
+from lemmata.language.chance.means import expectation, surely
+from lemmata.language.chance.variables import RandomReal
 from lemmata.language.core.construct import TRUE
 from lemmata.language.core.expr import Expr, Prop
 from lemmata.language.core.node import Kind
 from lemmata.language.statement import Statement
 from lemmata.language.vocabulary.arrays import diag, eye, total
-from lemmata.language.vocabulary.entrywise import minimum, sqrt
+from lemmata.language.vocabulary.entrywise import exp, log, minimum, sqrt
 from lemmata.language.vocabulary.logic import forall, iff, implies, invertible, pd, psd, symmetric
 from lemmata.language.vocabulary.matrices import (
     det,
@@ -29,6 +31,7 @@ from lemmata.language.vocabulary.matrices import (
     sigma_min,
     trace,
 )
+from lemmata.language.vocabulary.variables import Real
 from lemmata.symbolic.kernel.convexity import convexity
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.lemma import A, B, C, D, Lemma, S, T, c, m, n, on, p, u, v, w, z
@@ -188,9 +191,16 @@ def _matrices() -> list[Lemma]:
     ]
 
 
+def _hoeffding() -> Lemma:
+    X, lo, hi = RandomReal("X"), Real("a"), Real("b")
+    then = log(expectation(exp(X))) <= expectation(X) + (hi - lo) ** 2 / 8
+    return Lemma("hoeffding", then, given=[surely((lo <= X) & (X <= hi))])
+
+
 @functools.cache
 def axioms() -> dict[str, Lemma]:
-    return {each.name: each for each in (*_spectra(), *_singular_values(), *_norms(), *_matrices(), *convexity())}
+    listed = (*_spectra(), *_singular_values(), *_norms(), *_matrices(), *convexity(), _hoeffding())
+    return {each.name: each for each in listed}
 
 
 def standard(goal: Goal, step: Step) -> list[Goal]:

@@ -21,6 +21,7 @@ from lemmata.symbolic.kernel.rules.expand import expand
 from lemmata.symbolic.kernel.rules.gram import gram
 from lemmata.symbolic.kernel.rules.induction import induction, peel, unroll
 from lemmata.symbolic.kernel.rules.logic import STRUCTURE
+from lemmata.symbolic.kernel.rules.means import condition, normalise
 from lemmata.symbolic.kernel.rules.monomials import monomials
 from lemmata.symbolic.kernel.rules.pointwise import pointwise
 from lemmata.symbolic.kernel.rules.squares import squares
@@ -44,6 +45,8 @@ RULES: dict[str, Rule] = {
     "standard": standard,
     "squares": squares,
     "gram": gram,
+    "normalise": normalise,
+    "condition": condition,
 }
 
 

@@ -45,7 +45,7 @@ def default_triggers(statement: Statement) -> list[Trigger]:
 
     A property such as `psd(S)`, or a bound by a variable such as `lambda_max(S) <= c`, waits to be the claim.
     """
-    if statement.has_functions:  # their own tactics choose the points
+    if statement.has_functions or statement.laws:  # their own tactics choose the terms
         return []
     first = normal(conjuncts(statement.then)[0])
     if first.key or (first.op in (Op.LE, Op.LT) and any(side.op is Op.VAR and not side.shape for side in first.args)):

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from lemmata.language.core.binding import substitute
 from lemmata.language.core.construct import dimension, make
 from lemmata.language.core.expr import Expr, value
+from lemmata.language.core.laws import UNKNOWN
 from lemmata.language.core.limits import Budget
 from lemmata.language.core.node import Kind, Node, Op, bare, walk
 from lemmata.language.functions.application import output_shape
@@ -129,7 +130,7 @@ def match(pattern: Node, term: Node, binding: Binding) -> Binding | None:
             whole = term.static and term.kind is Kind.INTEGER and not term.loose
             if not whole or dimension(binding.setdefault(pattern, term)) is not dimension(term):
                 return None
-        elif pattern.op in (Op.VAR, Op.FUNCTION) or (pattern.op is Op.LAW and pattern.data.family != "gaussian"):
+        elif pattern.op in (Op.VAR, Op.FUNCTION) or (pattern.op is Op.LAW and pattern.data.family in UNKNOWN):
             if term.loose or not _covers(pattern, term) or bare(binding.setdefault(pattern, term)) is not core:
                 return None
             pending += [(n, m) for n, m in zip(_lengths(pattern), _lengths(term), strict=True) if n.op is Op.SIZE]

@@ -91,7 +91,7 @@ def _root_of(square: Node) -> Node | None:
     return square.args[0] if twice or (square.op is Op.POW and square.args[1].data == 2) else None
 
 
-def _mean_squares(terms: Iterable[Node]) -> Iterator[Node]:
+def mean_squares(terms: Iterable[Node]) -> Iterator[Node]:
     """Means of squares, which are not negative: they give Jensen's and Cauchy–Schwarz's inequalities for laws."""
     roots = []
     for mean in (node for node in terms if node.op is Op.EXPECTATION and not node.shape):
@@ -113,7 +113,7 @@ def hints_for(lemmas: Sequence[Lemma], propositions: Sequence[Node], applies: Ca
     """The instances that the propositions trigger, and those that these trigger in turn. The claim comes first."""
     new, products, matcher = terms_of(propositions), Products(propositions), Matcher([], propositions[1:])
     norms = ((norm(Expr(x)) ** 2).node for term in terms_of(propositions[:1]) for x in squared_in(term))
-    found = [Hint.cut(make(Op.LE, ZERO, square)) for square in dict.fromkeys([*_mean_squares(new), *norms])]
+    found = [Hint.cut(make(Op.LE, ZERO, square)) for square in dict.fromkeys([*mean_squares(new), *norms])]
     for mean in outermost(spelt(propositions[0]), Op.SUM):  # those that a name such as softmax hides, too
         length, i, term = from_zero(mean)
         new += [total(Expr(bind(Op.ENTRIES, [length], [i], term))).node] if primitive(term).op is Op.EXP else []

@@ -6,8 +6,9 @@ import itertools
 from dataclasses import replace
 
 from lemmata.language.conditions import to_have_value
-from lemmata.language.core.binding import instantiate, substitute
+from lemmata.language.core.binding import bind, instantiate, mapped, opened, substitute
 from lemmata.language.core.construct import FALSE, all_of, const, dimension, make
+from lemmata.language.core.laws import SYMMETRIC, UNKNOWN, family_of
 from lemmata.language.core.node import Kind, Node, Op, conjuncts, unwrap, walk
 from lemmata.language.functions.application import output_shape
 from lemmata.language.functions.terms import is_family, is_set
@@ -173,7 +174,8 @@ def eliminate(goal: Goal, step: Step) -> list[Goal]:
 def lemma(goal: Goal, step: Step) -> list[Goal]:
     """Use the proved statement `lemma` with `terms` for its sizes, variables, laws and functions, in that order.
 
-    The goal that uses its conclusion is the last.
+    For a law, the term may also be a mean, and stands for the law of what that averages. The goal that uses its
+    conclusion is the last.
     """
     statement = next((each for each in goal.lemmas if each.digest == step.get("lemma")), None)
     if statement is None:
@@ -185,9 +187,8 @@ def lemma(goal: Goal, step: Step) -> list[Goal]:
     needs = meaningful(*terms)
     for leaf, term in chosen.items():
         if leaf.op is Op.LAW:
-            # Distinct laws stay distinct, and a Gaussian is symmetric.
-            wider = term.op is not Op.LAW or (leaf.data.family, term.data.family) == ("symmetric", "any")
-            if wider or terms.count(term) > 1:
+            any_law = leaf.data.family == "any" and (term.kind is Kind.LAW or term.op is Op.EXPECTATION)
+            if not (any_law or (term.kind is Kind.LAW and family_of(term) in SYMMETRIC)) or terms.count(term) > 1:
                 raise Rejected("the lemma does not cover that law")
         elif leaf.op is Op.FUNCTION:
             needs += _covered(leaf, term, chosen)
@@ -195,13 +196,35 @@ def lemma(goal: Goal, step: Step) -> list[Goal]:
             raise Rejected("a law is no value, and nor is a function")
         shape = tuple(substitute(n, chosen) for n in leaf.shape)
         needs += bounds(leaf, _integer(term)) if leaf.op is Op.SIZE else [*meaningful(*shape), *_shaped(term, shape)]
-    *given, then = (substitute(each, chosen) for each in (*statement.hypotheses, statement.then))
+    *given, then = (_at_terms(each, chosen) for each in (*statement.hypotheses, statement.then))
     if any(each.kind is not Kind.TRUTH for each in (*given, then)):
         raise Rejected("the terms do not fit the lemma")
     # The lemma is about laws that have the moments that it uses. A named law must be shown to have them.
-    named = any(term.op is Op.LAW and term.data.family not in ("any", "symmetric") for term in terms)
+    laws = (node for leaf in statement.laws for node in walk([chosen[leaf]]) if node.op is Op.LAW)
+    named = any(law.data.family not in UNKNOWN for law in laws)
     converge = [c.proposition for c in to_have_value(then) if named and c.origin.op is Op.EXPECTATION]
     return [*map(goal.showing, dict.fromkeys([*needs, *converge])), *to_be_true(goal, *given), goal.assuming(then)]
+
+
+def _at_terms(proposition: Node, chosen: dict[Node, Node]) -> Node:
+    """Where E g(y) stands for the law of x, each E f(x) becomes E f(g(y))."""
+    images = {leaf: term for leaf, term in chosen.items() if leaf.op is Op.LAW and term.op is Op.EXPECTATION}
+    # Each such law is renamed first, since the terms may have it too.
+    apart = {x: make(Op.LAW, *images[x].shape, data=x.data._replace(name=f"{x.name} ")) for x in images}
+    marked = {apart[leaf]: term for leaf, term in images.items()}
+
+    def change(node: Node) -> Node:
+        if node.op is not Op.EXPECTATION or node.args[0] not in marked:
+            return node
+        variables, value = opened(image := marked[node.args[0]])
+        return bind(Op.EXPECTATION, image.args[:1], variables, instantiate(node, value))
+
+    if not marked.keys().isdisjoint(walk(chosen.values())):
+        raise Rejected("a term has a law whose name is reserved")
+    instance = substitute(proposition, chosen | apart)
+    if marked and not marked.keys().isdisjoint(walk([instance := mapped(instance, change, marked.__contains__)])):
+        raise Rejected("a mean cannot stand for a law of which the lemma takes samples")
+    return instance
 
 
 def _covered(leaf: Node, term: Node, chosen: dict[Node, Node]) -> list[Node]:

@@ -6,12 +6,13 @@ An expectation is a mean over its law, and a sum is its length times the mean ov
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 
-from lemmata.language.core.binding import bind, instantiate, opened, rebuild
+from lemmata.language.core.binding import bind, fresh_index, instantiate, opened, rebuild
 from lemmata.language.core.construct import ONE, ZERO, const, dimension, make
-from lemmata.language.core.node import COMPARISONS, Node, Op, unwrap, walk
+from lemmata.language.core.laws import SYMMETRIC, at_index, family_of
+from lemmata.language.core.node import COMPARISONS, Kind, Node, Op, unwrap, walk
 from lemmata.symbolic.kernel.algebra.unfold import WRAPPERS, between, last_index, new_integers, unfolded
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.rules.terms import meaningful
@@ -64,7 +65,10 @@ def sampled(root: Node, domain: Domain, sample: Callable[[Node], Node], right: b
 
 
 def pointwise(goal: Goal, step: Step) -> list[Goal]:
-    """`which` is a position in the claim's `domains`. With `mirror`, a sample of a symmetric law is x and −x both."""
+    """`which` is a position in the claim's `domains`. With `mirror`, a sample of a symmetric law is x and −x both.
+
+    With `surely`, what holds of the law with probability 1 is assumed of the sample.
+    """
     claim, which = unwrap(goal.claim), step.get("which")
     if claim.op not in COMPARISONS or type(which) is not int or not 0 <= which < len(domains(claim)):
         raise Rejected("the claim compares no such means")
@@ -77,11 +81,51 @@ def pointwise(goal: Goal, step: Step) -> list[Goal]:
         return [*map(goal.showing, filled), goal.assuming(between(lo, i, hi)).showing(term)]
     [law] = domain
     x, mirror = make(Op.VAR, *law.shape, data=i.name), step.get("mirror")
-    if mirror and law.data.family not in ("symmetric", "gaussian"):
+    if mirror and family_of(law) not in SYMMETRIC:
         raise Rejected("the law may not be symmetric")
 
+    whole = law.data.family == "index"
+
+    def at(mean: Node) -> Node:
+        return at_index(mean, i) if whole else instantiate(mean, x)
+
     def integrand(mean: Node) -> Node:
-        here = instantiate(mean, x)
+        here = at(mean)
         return make(Op.MUL, HALF, make(Op.ADD, here, instantiate(mean, make(Op.NEG, x)))) if mirror else here
 
+    if step.get("surely"):
+        goal = goal.assuming(*_support(law, i if whole else x), *_almost_surely(goal.facts, law, x, at))
     return [goal.showing(sampled(claim, domain, integrand, right))]
+
+
+def _for_each_copy(law: Node, x: Node, of_one: Callable[[Node, Node], list[Node]]) -> list[Node]:
+    k = fresh_index()
+    known = of_one(law.args[1], make(Op.INDEX, x, k))
+    return [bind(Op.FORALL, [ZERO, last_index(law.args[0])], [k], each) for each in known]
+
+
+def _support(law: Node, x: Node) -> list[Node]:
+    if law.op is Op.COPIES:
+        return _for_each_copy(law, x, _support)
+    if law.data.family == "index":
+        i = x if x.kind is Kind.INTEGER else make(Op.FLOORDIV, x, ONE)
+        weights = (make(Op.LT, ZERO, make(Op.INDEX, p, i)) for p in law.args[1:])
+        return [make(Op.EQ, x, i), between(ZERO, i, last_index(law.args[0])), *weights]
+    positive, below_one = make(Op.LT, ZERO, x), make(Op.LT, x, ONE)
+    return {"uniform": [positive, below_one], "exponential": [positive]}.get(law.data.family, [])
+
+
+def _almost_surely(facts: Sequence[Node], law: Node, x: Node, at: Callable[[Node], Node]) -> list[Node]:
+    """A mean of 0s and 1s is 0, or 1, only if almost every term is. `at` puts the sample into a mean."""
+    found = []
+    for fact in map(unwrap, facts):
+        if fact.op is Op.EQ and fact.args[1] in (ZERO, ONE) and domain_of(mean := fact.args[0]) == (law,):
+            inner = body = at(mean)
+            while inner.op is Op.EXPECTATION:
+                inner = inner.body
+            if inner.op is Op.CASES and len(inner.args) == 3 and set(inner.args[1:]) == {ZERO, ONE}:
+                event = inner.args[0] if inner.args[1] is fact.args[1] else make(Op.NOT, inner.args[0])
+                found.append(event if inner is body else make(Op.EQ, body, fact.args[1]))
+    if law.op is Op.COPIES:
+        found += _for_each_copy(law, x, lambda base, y: _almost_surely(facts, base, y, lambda m: instantiate(m, y)))
+    return found

@@ -1,0 +1,272 @@
+"""A normal form of scalars with sums, powers, exp, log and normal_cdf.
+
+Wherever a scalar and its normal form both have values, they are equal. A divisor is cancelled on the ground that
+the scalar has a value. That ground is lacking in a branch that may not be taken and in a range that may be empty,
+so one with a divisor or a logarithm in doubt stays whole.
+"""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Callable
+from fractions import Fraction
+
+from flint import fmpz
+
+from lemmata.language.core.binding import bind, instantiate, substitute
+from lemmata.language.core.construct import ONE, ZERO, const, dimension, make
+from lemmata.language.core.expr import Expr
+from lemmata.language.core.limits import check_bits
+from lemmata.language.core.node import COMPARISONS, Node, Op, peel, unwrap
+from lemmata.symbolic.kernel.algebra.powers import (
+    UNIT,
+    Monomial,
+    Poly,
+    Rational,
+    added,
+    in_order,
+    is_indicator,
+    less,
+    monomial,
+    number,
+    rank,
+    scaled,
+    split,
+    written,
+)
+from lemmata.symbolic.kernel.algebra.signs import POSITIVE, Signs, Universal
+from lemmata.symbolic.kernel.algebra.unfold import is_index, pick, primitive, ranges
+from lemmata.symbolic.kernel.goals import Goal
+
+MOST_UNROLLED = 4  # terms of a sum
+HIGHEST_POWER = 8  # of a sum that is multiplied out
+LARGEST_FACTORED = 10**12
+
+
+class Scalars(Signs):
+    """A sum over an index is an atom once all that does not depend on the index is taken out of it."""
+
+    def __init__(self, goal: Goal) -> None:
+        super().__init__(goal)
+        self.found: dict[Node, tuple[Poly, bool]] = {}  # each with whether it raised a doubt
+        self.doubts = 0  # counts the divisors, and the arguments of roots and logarithms, that may be out of range
+        self.equal: list[tuple[Node, Universal]] = []  # atoms that the facts give values to
+
+    def normal(self, scalar: Node) -> Poly:
+        self.budget.spend()
+        if scalar not in self.found:
+            self.found[scalar] = self.watched(lambda: self.formed(primitive(scalar)))
+        self.doubts += self.found[scalar][1]
+        return self.found[scalar][0]
+
+    def watched(self, work: Callable[[], Poly]) -> tuple[Poly, bool]:
+        before = self.doubts
+        return work(), self.doubts > before
+
+    def formed(self, node: Node) -> Poly:
+        op, args = node.op, node.args
+        match op:
+            case Op.CONST:
+                return number(node.data)
+            case Op.ADD | Op.SUB:
+                return (added if op is Op.ADD else less)(*map(self.normal, args))
+            case Op.NEG:
+                return scaled(self.normal(args[0]), -1)
+            case Op.MUL:
+                return self.times(*map(self.normal, args))
+            case Op.DIV:
+                return self.times(self.normal(args[0]), self.raised(args[1], -1))
+            case Op.POW if args[1].op is Op.CONST:
+                return self.raised(args[0], args[1].data)
+            case Op.POW if self.sign(base := self.normal(args[0]), want=True) == POSITIVE:
+                return self.exp(self.times(self.normal(args[1]), self.log(base)))
+            case Op.POW:
+                return self.atom(make(op, written(self.normal(args[0])), args[1]))
+            case Op.EXP | Op.LOG | Op.STEP | Op.NORMAL_CDF:
+                return getattr(self, op)(self.normal(args[0]))  # type: ignore[no-any-return]
+            case Op.MAXIMUM:
+                return self.maximum(*map(self.normal, args))
+            case Op.CASES:
+                rest = make(op, *args[2:]) if args[3:] else args[2]
+                return self.choice(args[0], lambda: self.normal(args[1]), lambda: self.normal(rest))
+            case Op.SUM:
+                return self.total(args[0], args[1], lambda i: self.normal(instantiate(node, i)))
+            case Op.PRODUCT:
+                return self.product(node)
+        if op.entrywise:
+            return self.atom(make(op, *(a if is_index(a) else written(self.normal(a)) for a in args), data=node.data))
+        array, at = peel(node)
+        return self.atom(pick(array, [*map(dimension, at)]))
+
+    def atom(self, node: Node) -> Poly:
+        for pattern, (indices, value) in self.equal:
+            for at in self.instances(indices, node) if pattern.op is node.op else ():
+                if substitute(pattern, at) is node:
+                    return self.normal(substitute(written(value), at))
+        return {((node, 1),): 1}
+
+    def times(self, *parts: Poly) -> Poly:
+        def pair(p: Poly, q: Poly) -> Poly:
+            self.budget.spend(len(p) * len(q))
+            return added(*(self.term(monomial(m + n), a * b) for m, a in p.items() for n, b in q.items()))
+
+        return functools.reduce(pair, parts) if parts else UNIT
+
+    def term(self, m: Monomial, c: Rational = 1) -> Poly:
+        """The product, with whole powers of numbers and of sums, and even powers of absolute values, worked out."""
+        for atom, e in m:
+            if atom.op is Op.CONST and (whole := math.floor(e)):
+                check_bits(abs(whole) * atom.data.bit_length())
+                return self.term(monomial([*m, (atom, -whole)]), c * Fraction(atom.data) ** whole)
+            if atom.op is Op.ADD and 1 <= e < HIGHEST_POWER + 1:
+                return self.times(self.term(monomial([*m, (atom, -1)]), c), self.normal(atom))
+            if atom.key == "abs" and (whole := 2 * math.trunc(e / 2)):
+                rest = self.term(monomial([*m, (atom, -whole)]), c)
+                return self.times(rest, self.power(self.normal(atom.args[1]), whole))
+        return {m: c}
+
+    def raised(self, base: Node, e: Rational) -> Poly:
+        """A power, of each factor in turn: a divisor (a + b)² is not multiplied out."""
+        node = primitive(base)
+        if e % 1 == 0 and node.op in (Op.MUL, Op.DIV):
+            return self.times(self.raised(node.args[0], e), self.raised(node.args[1], e if node.op is Op.MUL else -e))
+        if e % 1 == 0 and node.op is Op.POW and node.args[1].op is Op.CONST and node.args[1].data > 0 > e:
+            return self.raised(node.args[0], e * node.args[1].data)
+        return self.power(self.normal(node), e)
+
+    def factored(self, p: Poly) -> tuple[Rational, list[tuple[Node, Rational]]]:
+        """A number, and powers of atoms, whose product it is. The last atom may be a sum that has no common factor."""
+        common = {atom: min(dict(m).get(atom, 0) for m in p) for m, _ in in_order(p) for atom, _ in m}
+        shared = [(atom, e) for atom, e in common.items() if e and not (is_indicator(atom) and len(p) > 1)]
+        if len(p) == 1:
+            return next(iter(p.values())), shared
+        rest = added(*(self.term(monomial([*m, *((atom, -e) for atom, e in shared)]), c) for m, c in p.items()))
+        if len(rest) < 2:  # its terms have merged
+            c, others = self.factored(rest) if rest else (0, [])
+            return c, shared + others
+        c = Fraction(in_order(rest)[0][1])
+        c = -c if self.sign(scaled(rest, 1 / c)) < 0 else c
+        return c, [*shared, (written(scaled(rest, 1 / c)), 1)]
+
+    def magnitudes(self, p: Poly) -> list[tuple[Node, Rational]]:
+        """Powers of atoms that are not negative, whose product is |p|."""
+        c, powers = self.factored(p)
+        found = [*_primes(abs(c.numerator), 1), *_primes(c.denominator, -1)] if c else [(ZERO, 1)]
+        for atom, e in powers:
+            plain = e % 1 or self.sign({((atom, 1),): 1}, want=True) > 0
+            found.append((atom if plain else abs(Expr(atom)).node, e))
+        return found
+
+    def power(self, p: Poly, e: Rational) -> Poly:
+        if e in range(HIGHEST_POWER + 1):
+            return self.times(*[p] * int(e))
+        sign = self.sign(p, want=True) if e % 1 or e < 0 else POSITIVE
+        self.doubts += sign < 1 if e > 0 else abs(sign) < POSITIVE
+        c, powers = self.factored(p) if p else (0, [])
+        if not c:
+            return {}
+        if e % 1:
+            c, powers = 1, self.magnitudes(p)
+        check_bits(int(abs(e)) * (c.numerator * c.denominator).bit_length())
+        return self.term(monomial((atom, k * e) for atom, k in powers), Fraction(c) ** int(e))
+
+    def maximum(self, p: Poly, q: Poly) -> Poly:
+        gap = less(p, q)
+        if sign := self.sign(gap, want=True):
+            return p if sign > 0 else q
+        if added(p, q):
+            return added(q, self.times(self.step(gap), gap))
+        powers = self.magnitudes(p)
+        return {} if (ZERO, 1) in powers else self.term(monomial(powers))
+
+    def exp(self, p: Poly) -> Poly:
+        def of_term(m: Monomial, c: Rational) -> Poly:
+            if len(m) == 1 and m[0][0].op is Op.LOG and m[0][1] == 1:
+                return self.power(self.normal(m[0][0].args[0]), c)
+            return {((make(Op.EXP, written({m: 1})), c),): 1}
+
+        return self.times(*(of_term(m, c) for m, c in in_order(p)))
+
+    def log(self, p: Poly) -> Poly:
+        self.doubts += self.sign(p, want=True) < POSITIVE
+        parts = ((atom, e) for atom, e in (self.magnitudes(p) if p else ()) if not is_indicator(atom))
+        logs = ((self.normal(a.args[0]) if a.op is Op.EXP else self.atom(make(Op.LOG, a)), e) for a, e in parts)
+        return added(*(scaled(*each) for each in logs))
+
+    def normal_cdf(self, p: Poly) -> Poly:
+        if p and in_order(p)[0][1] < 0:
+            return less(UNIT, self.normal_cdf(scaled(p, -1)))
+        return self.atom(make(Op.NORMAL_CDF, written(p))) if p else number(Fraction(1, 2))
+
+    def step(self, p: Poly) -> Poly:
+        """1 where it is positive, and else 0."""
+        if not p or (sign := self.sign(p, want=True)) < 0 or sign == POSITIVE:
+            return UNIT if p and sign == POSITIVE else {}
+        return self.atom(make(Op.STEP, written(scaled(p, 1 / abs(Fraction(in_order(p)[0][1]))))))
+
+    def indicator(self, guard: Node) -> Poly:
+        guard = unwrap(guard)
+        op, args = guard.op, guard.args
+        if op in (Op.AND, Op.NOT):
+            both = self.times(*map(self.indicator, args))
+            return both if op is Op.AND else less(UNIT, both)
+        if op is Op.OR:
+            return less(UNIT, self.times(*(less(UNIT, self.indicator(part)) for part in args)))
+        if op in COMPARISONS and all(map(is_index, args)):
+            if (truth := self.decided(guard)) is not None:
+                return number(int(truth))
+            sides = [*map(dimension, args)]
+            guard = make(op, *(sorted(sides, key=rank) if op is Op.EQ else sides))
+        elif op in COMPARISONS and not ranges(guard):
+            gap = less(self.normal(args[1]), self.normal(args[0]))
+            if op is Op.LT:
+                return self.step(gap)
+            return less(less(UNIT, self.step(scaled(gap, -1))), self.step(gap) if op is Op.EQ else {})
+        return self.atom(make(Op.CASES, guard, ONE, ZERO))
+
+    def choice(self, guard: Node, chosen: Callable[[], Poly], otherwise: Callable[[], Poly]) -> Poly:
+        taken = self.indicator(guard)
+        if not taken or taken == UNIT:
+            return chosen() if taken else otherwise()
+        (p, doubtful), (q, also) = self.watched(chosen), self.watched(otherwise)
+        if doubtful or also:
+            return self.atom(make(Op.CASES, make(Op.EQ, written(taken), ONE), written(p), written(q)))
+        return added(q, self.times(taken, less(p, q)))
+
+    def total(self, lo: Node, hi: Node, term: Callable[[Node], Poly]) -> Poly:
+        lo, hi = dimension(lo), dimension(hi)
+        length = dimension((Expr(hi) - Expr(lo) + 1).node)
+        if length.op is Op.CONST and length.data <= MOST_UNROLLED:
+            return added(*(term(dimension(make(Op.ADD, lo, const(k)))) for k in range(length.data)))
+        i = self.new_index(lo, hi)
+        body, doubtful = self.watched(lambda: term(i))
+        if doubtful and not self.decided(make(Op.LE, lo, hi)):
+            return self.atom(bind(Op.SUM, [lo, hi], [i], written(body)))
+
+        def summed(m: Monomial) -> Poly:
+            for delta in (atom.args[0] for atom, _ in m if atom.op is Op.CASES and is_indicator(atom)):
+                for this, k in (delta.args, delta.args[::-1]) if delta.op is Op.EQ else ():
+                    if this is i and is_index(k) and i.data.level not in k.loose and self.is_within(k, lo, hi):
+                        return self.normal(substitute(written({m: 1}), {i: k}))
+            if m:
+                return self.atom(bind(Op.SUM, [lo, hi], [i], written({m: 1})))
+            return self.maximum(self.normal(length), {})
+
+        return added(*(self.times({split(m, i)[0]: c}, summed(split(m, i)[1])) for m, c in body.items()))
+
+    def product(self, node: Node) -> Poly:
+        lo, hi = map(dimension, node.args[:2])
+        if self.decided(make(Op.LT, hi, lo)):
+            return UNIT
+        body = self.normal(instantiate(node, i := self.new_index(lo, hi)))
+        if self.sign(body) == POSITIVE:
+            return self.exp(self.total(lo, hi, lambda j: self.log(self.normal(instantiate(node, j)))))
+        if i.data.level not in written(body).loose and self.decided(make(Op.LE, lo, hi)):
+            return self.normal(make(Op.POW, written(body), dimension((Expr(hi) - Expr(lo) + 1).node)))
+        return self.atom(bind(Op.PRODUCT, [lo, hi], [i], written(body)))
+
+
+def _primes(n: int, power: int) -> list[tuple[Node, Rational]]:
+    found = fmpz(n).factor() if n < LARGEST_FACTORED else [(n, 1)]
+    return [(const(int(prime)), power * int(k)) for prime, k in found]

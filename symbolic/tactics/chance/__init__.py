@@ -1,0 +1,1 @@
+"""Tactics for means and probabilities."""

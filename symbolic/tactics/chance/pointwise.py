@@ -1,0 +1,37 @@
+"""Proves a comparison of means by comparing what they average, at a sample that is as the law and the facts allow."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from lemmata.language.core.construct import ONE, ZERO
+from lemmata.language.core.node import Node, Op, unwrap
+from lemmata.symbolic.kernel.goals import Goal, Step
+from lemmata.symbolic.kernel.rules.pointwise import domains
+from lemmata.symbolic.tactics.attempt import Search
+from lemmata.symbolic.tactics.chance.normal import by_scalars
+from lemmata.symbolic.tactics.chance.terms import negated
+from lemmata.symbolic.tactics.convexity.chain import Chain, by_step
+
+
+def sampling(laws: Sequence[Node], finish: Search) -> Search:
+    """Take a sample of each law in turn, and then `finish`."""
+
+    def prove(goal: Goal) -> Step | None:
+        listed = domains(unwrap(goal.claim))
+        if not laws or tuple(laws[:1]) not in listed:
+            return None if laws else finish(goal)
+        step = {"rule": "pointwise", "which": listed.index(tuple(laws[:1])), "surely": True}
+        return by_step(goal, step, sampling(laws[1:], finish))
+
+    return prove
+
+
+def by_event(goal: Goal, search: Search) -> Step | None:
+    """That an indicator is 0, or 1."""
+    indicator, wanted = unwrap(goal.claim).args
+    if indicator.op is not Op.CASES or set(indicator.args[1:]) != {ZERO, ONE}:
+        return None
+    event = indicator.args[0] if indicator.args[1] is wanted else negated(indicator.args[0])
+    chain = Chain(goal, search)
+    return by_scalars(goal) or (chain.closed(by_scalars(chain.goal, event)) if chain.cut(event) else None)

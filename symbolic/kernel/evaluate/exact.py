@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import functools
+import math
 import operator
 from collections import defaultdict
 from collections.abc import Callable
@@ -13,10 +15,11 @@ from flint import arb, fmpq
 
 from lemmata.language.conditions import to_have_value
 from lemmata.language.core.construct import all_of, nonnegative
+from lemmata.language.core.errors import LimitError
 from lemmata.language.core.laws import CONTINUOUS, adds_up_to_one, base_of, family_of
-from lemmata.language.core.node import Node, Op
+from lemmata.language.core.node import Kind, Node, Op
 from lemmata.language.core.operator import OPERATORS
-from lemmata.symbolic.kernel.evaluate import functions, laws, linalg, numbers, smt
+from lemmata.symbolic.kernel.evaluate import functions, linalg, numbers, smt
 from lemmata.symbolic.kernel.evaluate.columns import Columnwise
 from lemmata.symbolic.kernel.evaluate.expansion import Expansion, with_room
 from lemmata.symbolic.kernel.evaluate.interpreter import (
@@ -28,6 +31,8 @@ from lemmata.symbolic.kernel.evaluate.interpreter import (
     negate,
 )
 from lemmata.symbolic.kernel.evaluate.linalg import Array, array, flat
+from lemmata.symbolic.kernel.evaluate.means import integrals, integrands, laws
+from lemmata.symbolic.kernel.evaluate.means.integrands import is_random
 from lemmata.symbolic.kernel.evaluate.numbers import Algebraic, Missing, NoValue, Number, Undecided
 from lemmata.symbolic.kernel.evaluate.point import Point
 from lemmata.symbolic.kernel.evaluate.regions import measure
@@ -41,7 +46,12 @@ _NOT_SYMMETRIC = {
 
 
 class Exact(Columnwise):
-    """Rational arithmetic, and for irrational numbers balls at FLINT's working precision, or algebraic numbers."""
+    """Rational arithmetic, and for irrational numbers balls at FLINT's working precision, or algebraic numbers.
+
+    Under a mean over a continuous law, a scalar may also be an `Integrand`.
+    """
+
+    drawing = False  # whether we are under such a mean
 
     def __init__(self, point: Point, *, algebraic: bool = False, steps: int = MOST_STEPS) -> None:
         super().__init__(point.sizes, steps)
@@ -53,7 +63,7 @@ class Exact(Columnwise):
     def shortened(self, value: Value) -> Value:
         if self.algebraic or max(map(numbers.bits, flat(value)), default=0) <= LONGEST_RATIONAL:
             return super().shortened(value)
-        return entrywise(numbers.ball, value)
+        return entrywise(lambda x: x if is_random(x) else numbers.ball(x), value)
 
     def leaf(self, node: Node) -> Value:
         if node.op is Op.PI:
@@ -62,12 +72,29 @@ class Exact(Columnwise):
         return value.reshape(self.shape(node)) if node.shape else value  # an empty list forgets its shape
 
     def function(self, node: Node) -> Callable[..., Number]:
+        plain = numbers.FUNCTIONS[node.op]
         if node.op is Op.POW:
-            return functools.partial(numbers.power, algebraic=self.algebraic, nonnegative=nonnegative(node.args[0]))
-        return numbers.FUNCTIONS[node.op]
+            plain = functools.partial(numbers.power, algebraic=self.algebraic, nonnegative=nonnegative(node.args[0]))
+        if self.drawing:
+            return lambda *xs: integrands.function(node, *xs) if is_random(*xs) else plain(*xs)
+        return plain
 
-    def compare(self, op: Op, left: Number, right: Number) -> bool:
+    def compare(self, op: Op, left: Number, right: Number) -> Value:
+        if self.drawing and is_random(left, right):
+            gap = right - left
+            return integrands.compare(op, gap) if is_random(gap) else self.compare(op, 0, gap)
         return numbers.order(left, right) in _COMPARISONS[op]
+
+    def choose(self, guard: Value, chosen: Value, otherwise: Value) -> Value:
+        if missing := first_missing([chosen, otherwise]):
+            raise Undecided(missing.reason)
+        bit = integrands.indicator(guard)
+        return entrywise(lambda a, b: bit * a + (1 - bit) * b, chosen, otherwise)
+
+    def check_needs(self, node: Node) -> None:
+        super().check_needs(node)
+        if self.drawing and any(self.value(need) is not True for need in node.args[1:] if need.kind is Kind.TRUTH):
+            raise Undecided(node.data)
 
     def comparison(self, node: Node, left: Value, right: Value) -> Value:
         if node.op is Op.EQ and self.transposed(*node.args) and self.evidently_symmetric(node.args[0]):
@@ -80,6 +107,10 @@ class Exact(Columnwise):
         return self.value(node.args[0])
 
     def of_matrix(self, node: Node, matrix: Array) -> Value:
+        if self.drawing and is_random(matrix):
+            if node.op is Op.DET:
+                return linalg.characteristic(matrix)[0][-1] * (-1) ** len(matrix)
+            raise Undecided(f"the {node.op} of a continuous random matrix is not integrated")
         if node.op not in _NOT_SYMMETRIC:
             routines = {Op.DET: linalg.det, Op.INV: linalg.inv, Op.PINV: linalg.pinv, Op.RANK: linalg.rank}
             return routines.get(node.op, linalg.expm)(matrix)
@@ -118,18 +149,26 @@ class Exact(Columnwise):
         return (node.op.entrywise or node.op in (Op.TRANSPOSE, Op.INV, Op.PINV, Op.EXPM)) and all(map(inner, args))
 
     def over_reals(self, node: Node) -> Value:
-        if node.op is Op.FORALL_REAL:
-            return self.for_all(node)
         if node.op is Op.EXPECTATION:
             return self.continuous_mean(node) if family_of(node.args[0]) in CONTINUOUS else self.finite_mean(node)
+        self.check_not_drawn(node)
+        if node.op is Op.FORALL_REAL:
+            return self.for_all(node)
         return self.kept(with_room(lambda room: measure(node, self, room)))
+
+    def check_not_drawn(self, node: Node) -> None:
+        """The first entry of a level's memo is the value of its variable."""
+        if self.drawing and is_random(*(next(iter(self.memos[level].values()), 0) for level in node.loose)):
+            raise Undecided(f"{node.key or node.op} is not integrated where it depends on a continuous random variable")
 
     def check_law(self, node: Node, *args: Value) -> None:
         self.shape(node)
         if node.data.family == "gaussian":
+            if is_random(args[1]):
+                raise Undecided("a covariance depends on a continuous random variable")
             self.check_symmetric(node.args[1], args[1], laws.NOT_PSD)
             self.budget.spend(len(args[1]) ** 3 // 8)
-            list(laws.independent_parts(args[1], len(args[1])))
+            list(laws.independent_parts(args[1]))
         elif node.data.family == "index":
             weights = [p for _, p in laws.of_index(self, node)]
             if args[1:] and not nonnegative(node.args[1]):
@@ -144,9 +183,9 @@ class Exact(Columnwise):
             given = self.point.laws[base.name]
             of_base = list(zip(given.points, given.weights, strict=True))
         weighted = [(self.at(node, x), p) for x, p in laws.outcomes(self, node.args[0], of_base)]
-        missing = [(term, p) for term, p in weighted if isinstance(term, Missing)]
-        if missing := [term if self.compared(Op.LT, 0, p) is True else Undecided(term.reason) for term, p in missing]:
-            return first_missing(missing)
+        lacking = ((term, self.compared(Op.LT, 0, p)) for term, p in weighted if isinstance(term, Missing))
+        if missing := first_missing(term if drawn is True else Undecided(term.reason) for term, drawn in lacking):
+            return missing
         terms, weights = zip(*weighted, strict=True)
 
         def mean(*xs: Number) -> Number:  # weights that are balls do not add up to exactly 1
@@ -173,17 +212,46 @@ class Exact(Columnwise):
         return not isinstance(defined, Missing) and smt.contradictory(inner.ring, [negate(defined)])
 
     def continuous_mean(self, node: Node) -> Value:
-        if any(self.value(condition) is not True for condition, _ in OPERATORS[node.op].domain(node)):
-            raise Undecided("a Gaussian mean is not shown to converge")
+        try:
+            found = self.integrated(node)
+        except Undecided as doubt:
+            found = doubt
+        if isinstance(found, Undecided) or linalg.has_balls(found):
+            with contextlib.suppress(Undecided, LimitError):
+                return with_room(lambda room: self.expanded_mean(node, room))
+        return found
 
-        def mean(room: int) -> Value:
-            inner = self.expansion(room)
-            result = inner.known(node)
-            if not linalg.is_rational(result) or not self.always_has_value(node, inner, inner.unknown(node.bound[0])):
-                raise Undecided("a Gaussian expectation is exact only for polynomials")
-            return result
+    def integrated(self, node: Node) -> Value:
+        """This mean and those over continuous laws that follow it at once, as one."""
+        was_drawing, self.drawing, draws = self.drawing, True, set[integrands.Atom]()
+        try:
+            while node.op is Op.EXPECTATION and family_of(node.args[0]) in CONTINUOUS:
+                x = self.drawn(node.args[0])
+                draws |= integrands.draws_of(*flat(x))
+                self.memos[node.bound[0].data.level], node = {node.bound[0]: x}, node.body
+            integrand = self.known(node)
+        finally:
+            self.drawing = was_drawing
+        return self.kept(entrywise(lambda entry: integrals.mean(entry, draws), integrand))
 
-        return with_room(mean)
+    def drawn(self, law: Node) -> Value:
+        self.known(law)
+        base, shape, count = base_of(law), self.shape(law), laws.draws_in(self, law)
+        self.budget.spend(math.prod(shape))
+        if base.data.family != "gaussian":
+            return array((integrands.draw(base.data.family, self.budget) for _ in range(count)), shape)[()]
+        covariance = self.known(base.args[1])
+        return array((x for _ in range(count) for x in integrals.gaussian(covariance, self.budget)), shape)
+
+    def expanded_mean(self, node: Node, room: int) -> Value:
+        """An expansion can show that a mean is rational, as that of relu(g)**2 is by symmetry."""
+        inner = self.expansion(room)
+        if linalg.is_rational(result := inner.known(node)):
+            conditions = (condition for condition, _ in OPERATORS[node.op].domain(node))
+            converges = all(each.height <= node.height and self.value(each) is True for each in conditions)
+            if converges and self.always_has_value(node, inner, inner.unknown(node.bound[0])):
+                return result
+        raise Undecided("a mean is not shown to be rational")
 
     def for_all(self, node: Node) -> Value:
         """True or false if z3 rules out the opposite, and false too at values that we are offered and can confirm."""
@@ -219,6 +287,7 @@ class Exact(Columnwise):
         raise Undecided("a `forall` or `exists` over the reals is too hard for z3, or its body may have no value")
 
     def of_functions(self, node: Node, *args: Value) -> Value:
+        self.check_not_drawn(node)
         return functions.evaluated(self, node, *args)
 
     def gradient_everywhere(self, node: Node) -> Node | None:

@@ -19,7 +19,7 @@ from lemmata.language.core.errors import LimitError
 from lemmata.language.core.laws import UNKNOWN, base_of
 from lemmata.language.core.node import Kind, Node, Op, bare
 from lemmata.language.core.operator import OPERATORS
-from lemmata.symbolic.kernel.evaluate import laws, linalg, numbers, smt
+from lemmata.symbolic.kernel.evaluate import linalg, numbers, smt
 from lemmata.symbolic.kernel.evaluate.columns import Columnwise
 from lemmata.symbolic.kernel.evaluate.interpreter import (
     MOST_STEPS,
@@ -33,6 +33,7 @@ from lemmata.symbolic.kernel.evaluate.interpreter import (
     negate,
 )
 from lemmata.symbolic.kernel.evaluate.linalg import Array, array, flat
+from lemmata.symbolic.kernel.evaluate.means import laws
 from lemmata.symbolic.kernel.evaluate.numbers import RATIONAL, Missing, Number, Undecided
 from lemmata.symbolic.kernel.evaluate.polynomials import (
     MOST_PRODUCTS,
@@ -418,6 +419,7 @@ class Expansion(Columnwise):
             chance = tuple(int(n) if k in random else 0 for k, n in enumerate(powers))
             groups.setdefault(chance, {})[tuple(n - m for n, m in zip(powers, chance, strict=True))] = coefficient
         total: Number = 0
+        factor: Number
         for chance, rest in groups.items():
             own = tuple(chance[k] for k in x)
             if sum(own) < sum(chance):

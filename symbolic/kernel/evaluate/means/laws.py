@@ -47,8 +47,8 @@ def moment(family: str, k: int) -> Number:
     return fmpq(1, k + 1) if family == "uniform" else math.factorial(k)
 
 
-def independent_parts(covariance: Array, rank: int) -> Iterator[tuple[Number, Array]]:
-    """Positive d and vectors v such that a symmetric matrix, of at most this rank, is the sum of the d v vᵀ."""
+def independent_parts(covariance: Array, rank: int = -1) -> Iterator[tuple[Number, Array]]:
+    """Positive d and vectors v such that a symmetric matrix is the sum of the d v vᵀ. `rank` may bound its rank."""
     rest = covariance.copy()
     for k in range(len(rest)):
         if not rank:

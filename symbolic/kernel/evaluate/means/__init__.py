@@ -1,0 +1,1 @@
+"""Means over laws: by enumeration, by closed forms and by rigorous integration."""

@@ -95,7 +95,13 @@ class Decision:
             return self.certified(absurd=absurd)
         if effort.second_search != effort.first_search or self.suspects:
             searches.run(effort.second_search, self.suspects)
-        return self.obstacle() or self.graded(general, proofs.small(general, searches) if prove and provable else [])
+        if not (obstacle := self.obstacle()):
+            searches.simulate()
+        return (
+            obstacle
+            or self.obstacle()
+            or self.graded(general, proofs.small(general, searches) if prove and provable else [])
+        )
 
     def certified(self, **evidence: Any) -> Finding:
         try:
@@ -122,7 +128,12 @@ class Decision:
         for doubt in (doubt for findings in self.searches.found for doubt in findings.doubts):
             reason = f"it seems to fail, which could be neither certified nor dismissed: {doubt.reason}"
             return replace(self.inconclusive(reason), doubt=doubt.point.to_json())
-        return None
+        simulated = self.searches.simulated
+        if failure := simulated.failure:
+            point, records = failure.point.to_json(), tuple(self.searches.records())
+            reason = wording.fails_in_simulation(point, failure.draws, failure.sides)
+            return Finding(Verdict.INCONCLUSIVE, reason, sizes=records, doubt=point)
+        return self.inconclusive(simulated.obstacle) if simulated.obstacle else None
 
     def graded(self, general: Proof | None, small: list[Proof]) -> Finding:
         """What incomplete proofs, proofs at small sizes and the samples are worth together."""
@@ -140,7 +151,7 @@ class Decision:
         if not searches.enabled:
             return self.inconclusive("no complete proof was found, and the searches are off; try --engine all")
         if shortfall:
-            drawn = any(record.samples for record in records if not record.trivial)
+            drawn = searches.simulated.shortfall or any(record.samples for record in records if not record.trivial)
             return (not drawn and self.untested()) or self.inconclusive(f"{shortfall}; try --effort deep")
         if general and (point := searches.any_example()):
             return self.certified(proofs=[general | {"example": point.to_json()}])

@@ -36,13 +36,14 @@ class Effort:
 _GLANCE = SearchEffort(
     name="glance", small_sizes=4, thorough_sizes=0, wide_sizes=0, solver_sizes=0, least_samples=0,
     first_size=0.05, sampling=0.01, exact=0.015, exact_only=0.03, rechecks=0.03, optimising=0, shrinking=0.2,
-    gallery=0.12,
+    gallery=0.12, simulation=0.4,
 )  # fmt: skip
 _QUICK = replace(_GLANCE, name="quick", thorough_sizes=3, least_samples=20, first_size=1.3, exact_only=0.08, gallery=1)
 _NORMAL = SearchEffort()
 _DEEP = SearchEffort(
     name="deep", small_sizes=8, wide_sizes=24, solver_sizes=6, newton_starts=200, optimise_everywhere=True,
     first_size=11, sampling=0.5, exact=0.5, exact_only=4, rechecks=1, optimising=4, shrinking=10, gallery=20,
+    simulation=20,
 )  # fmt: skip
 SEARCHES = {search.name: search for search in (_GLANCE, _QUICK, _NORMAL, _DEEP)}
 

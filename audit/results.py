@@ -30,6 +30,8 @@ class SizeRecord:
     trivial: bool = False  # if so, its samples do not count
     overflowed: int = 0  # further samples, lost because a float overflowed
     undecided: int = 0
+    draws: int = 0  # of each mean that was simulated; its samples are then the points that the intervals confirmed
+    width: float | None = None  # of the widest such interval for an equality, beside the size of its sides
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,9 @@ class Finding:
     clock_struck: bool = False
     search: str = ""  # which search found the witness
     misfit: str = ""  # the digest of the operation whose shapes do not fit
-    doubt: Json | None = None  # a point at which it seems to fail, and which the kernel cannot decide
+    doubt: Json | None = (
+        None  # a point at which it seems to fail, or fails in simulation, and which the kernel cannot decide
+    )
     check_at: str = ""  # the call that judges that point
 
     @property

@@ -23,7 +23,8 @@ from lemmata.numeric.evaluate.floats import supports
 from lemmata.numeric.functions.search import example, search
 from lemmata.numeric.sample.sizes import smallest
 from lemmata.numeric.search.effort import SearchEffort
-from lemmata.numeric.search.findings import FAULTS, Findings, Plan, Tally
+from lemmata.numeric.search.findings import DIVERGENT, FAULTS, Findings, Plan, Tally
+from lemmata.numeric.simulate.run import Simulated, simulate
 from lemmata.symbolic.kernel.evaluate.judge import judge
 from lemmata.symbolic.kernel.evaluate.point import Point
 from lemmata.symbolic.kernel.evaluate.smt import ClockError
@@ -68,6 +69,7 @@ class Searches:
         self.found: list[Findings] = []
         self.names: list[str] = []  # of the search that found each
         self.clock_struck = False
+        self.simulated = Simulated()
 
     def add(self, name: str, findings: Findings) -> None:
         self.found.append(findings)
@@ -94,6 +96,14 @@ class Searches:
         except LimitError as limit:
             self.clock_struck |= isinstance(limit, ClockError)
             self.add(effort.name, Findings(limits=(str(limit),)))
+
+    def simulate(self) -> None:
+        """Where floats cannot add up a mean. The kernel is asked about a failure, in case it can."""
+        plan = plan_for(self.problem.settings, self.problem.effort.deepest_search)
+        if self.enabled and (found := simulate(self.statement, plan)):
+            self.simulated = found
+            if found.failure:
+                self.try_point(found.failure.point.to_json(), "simulation")
 
     def try_point(self, written: Json, name: str = "") -> None:
         """Judge a point, which may be another statement's, if it has a value for everything in this one."""
@@ -134,7 +144,7 @@ class Searches:
         return next(known, None) or example(self.statement, sizes, self.problem.settings.seed)
 
     def tallies(self) -> list[Tally]:
-        return [tally for findings in self.found for tally in findings.tallies]
+        return [tally for findings in self.found for tally in findings.tallies] + self.simulated.tallies
 
     def sampled(self, sizes: Sizes, by: str | None = None) -> bool:
         """Whether any search, or one of this name, has seen the claim hold at these sizes."""
@@ -158,6 +168,8 @@ class Searches:
                 trivial=trivial(statement, dict(sizes)),
                 overflowed=sum(tally.overflowed for tally in group),
                 undecided=sum(tally.undecided for tally in group),
+                draws=max(tally.draws for tally in group),
+                width=max((tally.width for tally in group if tally.width is not None), default=None),
             )
             if samples or record.overflowed or record.undecided or statement.hypotheses != statement.size_hypotheses:
                 records.append(record)
@@ -184,9 +196,12 @@ class Searches:
         count, records = self.counted(proved), self.records()
         overflowed = sum(r.overflowed for r in records if not r.trivial and not among(r.at, proved))
         samples = f"{wording.counted(count, 'sample')} at {'other ' * bool(proved)}sizes that are not trivial"
+        if count < floor and self.simulated.shortfall:
+            return self.simulated.shortfall
         if count < floor:
             return f"{'only ' * bool(count)}{samples} met the hypotheses and could be evaluated, and it takes {floor}"
-        if weakness := next((each.weakness for each in reversed(self.found) if each.tallies), ""):
+        weakness = next((each.weakness for each in reversed(self.found) if each.tallies), "")
+        if weakness := DIVERGENT * any(each.weakness == DIVERGENT for each in self.found) or weakness:
             return f"it held on {samples}, but {weakness}"
         if statement.functions and not self.any_example():
             return f"it held on {samples}, but the kernel confirmed no functions that meet the hypotheses"

@@ -8,6 +8,7 @@ from typing import Any
 
 from lemmata.audit.results import Json, SizeRecord
 from lemmata.language.statement import Statement
+from lemmata.numeric.simulate.confidence import LEVEL
 
 CITED = "not checked by machine; taken from its source"
 
@@ -57,8 +58,34 @@ def in_case(parameters: Mapping[str, Any], scope: str) -> str:
 def sampled(records: Sequence[SizeRecord]) -> str:
     """A clause for the samples that count, if there are any, and for those that were lost."""
     met = [record for record in records if record.samples and not record.trivial]
-    samples = counted(sum(record.samples for record in met), "sample")
-    return f"; no counterexample in {samples}{reach([record.at for record in met])}{lost(records)}" if met else ""
+    plain, drawn = [record for record in met if not record.draws], [record for record in met if record.draws]
+    samples = counted(sum(record.samples for record in plain), "sample")
+    clause = f"; no counterexample in {samples}{reach([record.at for record in plain])}" * bool(plain)
+    return f"{clause}{_simulated(drawn)}{lost(records)}" if met else ""
+
+
+def _simulated(records: Sequence[SizeRecord]) -> str:
+    if not records:
+        return ""
+    points, draws = counted(sum(record.samples for record in records), "point"), [record.draws for record in records]
+    each = " to ".join(f"{n:,}" for n in dict.fromkeys([min(draws), max(draws)]))
+    widest = max(record.width or 0 for record in records)
+    within = f"; the sides agree within intervals up to {widest:.1%} as wide as they are large" * bool(widest)
+    return f"; it holds in simulation at {points}{reach([r.at for r in records])} ({_drawn(each)}){within}"
+
+
+def _drawn(draws: str) -> str:
+    return f"{draws} draws, and each interval is wrong with probability at most {LEVEL:g}"
+
+
+def fails_in_simulation(point: Json, draws: int, sides: Sequence[tuple[str, float, float]]) -> str:
+    where = {**point["sizes"], **{name: shortened(text) for name, text in plainly(point["values"]).items()}}
+    found = " and ".join(
+        f"{shortened(text)} is " + (f"{low:.4g}" if low == high else f"between {low:.4g} and {high:.4g}")
+        for text, low, high in sides
+        if text != f"{low:g}"
+    )
+    return f"it fails in simulation{at(where)}{': ' * bool(found)}{found} ({_drawn(f'{draws:,}')}); that is no proof"
 
 
 def lost(records: Sequence[SizeRecord]) -> str:

@@ -72,6 +72,10 @@ class Context(ABC):
         if variable.static:
             self._indices[variable.data.level] = depth, value.lead, self.backend.to_numpy(value.data).tobytes()
 
+    def renew(self) -> None:
+        """Begin a new evaluation, with the whole limit on work."""
+        self._flops.left = MOST_FLOPS
+
     def depth(self, node: Node) -> int:
         """How many leading axes its value may have."""
         return max((self._depths[level] for level in node.loose), default=1)

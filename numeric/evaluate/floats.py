@@ -53,7 +53,7 @@ class Batch(Evaluator):
         return 0 * self.backend.arange(self.samples) + (0 if missing is None else missing)
 
     def _evaluate(self, node: Node) -> Value:
-        self._flops.left = MOST_FLOPS
+        self.renew()
         with np.errstate(all="ignore"):
             found = self.get(node) or self.absent(node, self.shape(node) or (1,) * len(node.shape))
             return found if node.kind is Kind.TRUTH else found.finite()

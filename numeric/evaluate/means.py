@@ -76,6 +76,21 @@ class Law:
         self.missing = p.like(p.data, missing=p.flag(wrong, 0)).marked(p.missing).missing
         return p.like(backend.asarray(backend.arange(int(count)))[None]), p
 
+    def picked(self, atoms: Value, weights: Value, uniform: Array) -> Value:
+        """The atoms that numbers in [0, 1) pick, which lie along a last axis after the leading ones."""
+        xp, backend, each = self.context.xp, self.context.backend, len(self.each)
+        ends = xp.cumulative_sum(weights.data, axis=-1)
+        ends, uniform = ends[..., :-1] / ends[..., -1:], backend.asarray(uniform)
+        if math.prod(weights.lead) == 1:
+            places = xp.searchsorted(ends.reshape(-1), uniform, side="right")
+        else:
+            self.context.reserve(self.node, common_lead([weights, weights.like(uniform)]), (self.draws, *weights.shape))
+            places = xp.sum(uniform[..., None] >= ends[..., None, :], axis=-1)
+        if len(atoms.data) == 1:
+            return atoms.like(atoms.data[0][places], 1 + each)
+        self.context.reserve(self.node, places.shape[:-1], self.shape)
+        return atoms.like(atoms.data[backend.arange(len(atoms.data))[:, None], places], 1 + each)
+
     def variable(self, draws: Value) -> Value:
         """The value of the mean's variable, from draws along the first axis of their shape."""
         x = draws.like(draws.data.reshape(draws.lead + self.shape), len(self.shape), cancelled=draws.cancelled)

@@ -179,6 +179,7 @@ class _GallerySearch:
         weakness = "" if any(map(_in_floats, self.searches)) else _NOT_IN_FLOATS
         if any(tally.undecided for tally in tallies) and any(map(is_partial, walk([self.statement.then]))):
             weakness = _PARTIAL
+        weakness = next((each.weakness for each in found if each.weakness), weakness)
         return Findings(tallies=tallies, doubts=tuple(self.doubts), limits=found[0].limits, weakness=weakness, **faults)
 
     def turn(self, surrogate: Surrogate, *strategies: Callable[[Search], None]) -> None:

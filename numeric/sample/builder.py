@@ -35,6 +35,7 @@ class Builder(Planner):
     def __init__(self, layout: Layout, construction: Construction) -> None:
         super().__init__(layout)
         self.construction = construction
+        self._overhead = 0  # the work for a batch of the steps that evaluate means
         for step in self._plan():  # one at a time, since a later step is planned on what the earlier ones make
             self.steps.append(step)
 
@@ -44,6 +45,7 @@ class Builder(Planner):
             step(rows)
         if stop is None:
             self.layout.budget.spend(len(self.steps) * 150_000 + self.cost * (60 if raw.dtype == object else len(rows)))
+            self.layout.budget.spend(self._overhead)
         return rows
 
     def exact(self, raw: Rows) -> Rows | None:
@@ -62,6 +64,7 @@ class Builder(Planner):
         for stage in self.construction.stages:
             if stage.variable.op is Op.LAW:
                 self.cost += sum(4 * self.layout.cost(each.subject).sample + 300 for each in stage.constraints)
+                self._overhead += sum(3 * self.layout.cost(each.subject).batch for each in stage.constraints)
                 yield from Moments(self.layout, stage, smooth=self.construction.smooth).steps()
             elif stage.variable not in square and 0 not in shapes[stage.variable]:
                 yield from self._stage(stage)

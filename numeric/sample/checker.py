@@ -11,7 +11,7 @@ from lemmata.language.core.errors import LimitError
 from lemmata.language.core.limits import Budget
 from lemmata.language.core.node import Node, Op
 from lemmata.language.statement import Statement
-from lemmata.numeric.sample.cost import STEP, Counted
+from lemmata.numeric.sample.cost import STEP, Counted, has_integrals
 from lemmata.numeric.sample.layout import CLOSE_BITS, rounded
 from lemmata.symbolic.kernel.evaluate import numbers
 from lemmata.symbolic.kernel.evaluate.interpreter import MOST_STEPS, Value, entrywise
@@ -84,6 +84,7 @@ class Checker:
         self.doubts: list[tuple[Point, str]] = []  # violations that the kernel left open, each with its reason
         self._retrials = 2  # of points whose conclusion balls leave undecided
         self._tied = False  # low precision has left a point undecided, and so will the next
+        self._integrates = any(map(has_integrals, (*statement.given, statement.then)))  # which only low precision does
 
     @property
     def finished(self) -> bool:
@@ -126,7 +127,7 @@ class Checker:
         `in_balls` is for a point at which floats overflow, and rationals would grow too long.
         """
         rough = any(map(rounded, _entries(point)))
-        for bits, kind in ((128, Counted), (512, _Lenient))[rough or self._tied :]:
+        for bits, kind in ((128, Counted), (512, _Lenient))[(rough or self._tied) and not self._integrates :]:
             self._tied |= kind is _Lenient
             with ctx.workprec(bits):
                 near = _mapped(point, numbers.ball if in_balls else _widened) if rough or in_balls else point

@@ -169,7 +169,7 @@ def analyse(statement: Statement, aiming: bool) -> Analysis:
 
     hard = [s for s in first if s.variable.op is Op.VAR and _difficulty(s.variable, s.constraints) >= 3]
     unsolved = any(c in s.constraints for s in hard for c in zeros) or any(map(_left_to_chance, zeros))
-    met = {c for stage in first for c in stage.constraints if c.affine(stage.variable)}
+    met = {c for s in first for c in s.constraints if c.affine(s.variable) or s.variable.op is Op.LAW}
     loose = [h for h in statement.hypotheses if any(c.kind in BOUNDS and c not in met for c in read([h], rng))]
     equations = tuple(c.subject for c in plain if c.kind in ("zero", "implied"))
     return Analysis(tuple(distinct.values()), leaves, equations, unsolved, tuple(loose))

@@ -24,12 +24,13 @@ from lemmata.numeric.sample.builder import Builder
 from lemmata.numeric.sample.checker import MOST_DOUBTS, Checker
 from lemmata.numeric.sample.constraints import dependence, probed, subformulas
 from lemmata.numeric.sample.constructions import Construction, analyse
-from lemmata.numeric.sample.cost import SECOND, STEP, Cost, affordable_atoms, in_reach
+from lemmata.numeric.sample.cost import SECOND, STEP, Cost, affordable_atoms, has_integrals, in_reach
 from lemmata.numeric.sample.layout import Layout, Rows
 from lemmata.symbolic.kernel.evaluate.judge import Judgement, Outcome, judge
 from lemmata.symbolic.kernel.evaluate.point import Point
 
 NOISE = 1e-9  # a relative violation below this is as likely to be rounding
+_QUADRATURE_NOISE = 1e-4  # one below this may be a kink that a quadrature missed, and never becomes a doubt
 _MOST_ENTRIES = 1 << 19  # in one batch
 _KEPT = 8
 
@@ -52,6 +53,8 @@ class Context:
         # What floats cannot evaluate is probed or left out here, and then only the kernel's points count as samples.
         self.given, self.then = (all_of(filter(floats.supports, map(probed, parts))) for parts in (given, then))
         self.in_floats = all(map(floats.supports, [*given, *then]))
+        self.integrates = has_integrals(all_of([self.given, self.then]))
+        self.divergent = False  # at a row that meets the hypotheses, a mean is not shown to converge
         self.inequalities = [p for p in conjuncts(self.then) if any(n.op in (Op.LE, Op.LT) for n in subformulas(p))]
         quoted = [float(c) for c in constants(statement) if 1e-100 < c < 1e100]
         self.constants = np.ravel([(c, c, -c, 1 / c, c + 1, 2 * c, c / 2, c * 1.001, c * 0.999) for c in quoted])
@@ -200,7 +203,8 @@ class Sampler:
         scaled[wanted] = _well_scaled(rows[wanted])
         if context.analysis.equations:  # beside huge terms, anything looks like 0
             met = met & (abs(rows).max(axis=1, initial=0) < 1e4) | failing
-        good = met & ((truth == 1) | ((slack < 0) & (slack > -1e-12)))
+        good = met & ((truth == 1) | ((slack < 0) & (slack > (-NOISE if context.integrates else -1e-12))))
+        context.divergent |= bool((met & (status == floats.Status.DIVERGENT)).any())
         overflowed = status == floats.Status.OVERFLOW
         self.overflowed += int(overflowed.sum())
         if context.in_floats:
@@ -258,7 +262,8 @@ class Sampler:
             raw = np.array([picked[k].raw for k in own])
             nudged = self.read(builder.build(raw * (1 + 1e-13 * context.rng.uniform(-1, 1, raw.shape))), given=False)
             stays[own] = abs(nudged.slack / slack[own] - 1) < 1e-3
-        real = [k for k in picked if stays[k] and scaled[k] and slack[k] < -1e-7]
+        clear = _QUADRATURE_NOISE if context.integrates else 1e-7
+        real = [k for k in picked if stays[k] and scaled[k] and slack[k] < -clear]
         for k in real[: 2 if self.exact_cost < 1e7 else 1]:
             if context.unreliable and context.false_alarms < self.exact_cost:
                 break

@@ -11,6 +11,7 @@ from lemmata.symbolic.kernel.evaluate.point import Point
 
 # The field of `Findings` for each kind of fault, the gravest first.
 FAULTS = {Outcome.MISFIT: "misfit", Outcome.REFUTED: "refutation", Outcome.UNDEFINED: "undefined"}
+DIVERGENT = "a mean in it is not shown to converge at every point that meets the hypotheses"
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class Tally:
     slack: float | None = None  # the least relative room that an inequality had
     overflowed: int = 0  # the points that were lost because a float overflowed
     undecided: int = 0  # those that were lost because the hypotheses or the conclusion could not be decided
+    draws: int = 0  # of each mean that was simulated
+    width: float | None = None  # of the widest interval that bore out an equality, beside the size of its sides
 
 
 @dataclass(frozen=True)

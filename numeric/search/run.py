@@ -10,8 +10,8 @@ import numpy as np
 from lemmata.language.statement import Statement
 from lemmata.numeric.sample.sampler import Sampler
 from lemmata.numeric.sample.sizes import smallest
-from lemmata.numeric.search import optimise, sampling, solving
-from lemmata.numeric.search.findings import Doubt, Findings, Plan, Tally
+from lemmata.numeric.search import optimise, sampling, solving, thresholds
+from lemmata.numeric.search.findings import DIVERGENT, Doubt, Findings, Plan, Tally
 from lemmata.numeric.search.shrink import shrink
 from lemmata.numeric.search.state import Search
 from lemmata.symbolic.kernel.evaluate.judge import Outcome
@@ -23,6 +23,7 @@ STRATEGIES: list[Callable[[Search], None]] = [
     sampling.exact_points,
     solving.hard_hypotheses,
     sampling.ranks,
+    thresholds.thresholds,
     sampling.wide_sizes,
     solving.size_equations,
     solving.z3,
@@ -56,6 +57,7 @@ def findings(state: Search) -> Findings:
         tallies=tuple(_tally(each, floats_confirmed) for each in samplers if each.methods),
         doubts=() if Outcome.REFUTED in found else tuple(Doubt(*each) for each in state.checker.doubts),
         limits=_limits(state),
+        weakness=DIVERGENT * state.divergent,
     )
 
 

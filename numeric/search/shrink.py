@@ -8,10 +8,12 @@ import itertools
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from lemmata.language.core.errors import LimitError
+from lemmata.language.core.node import Node
 from lemmata.numeric.sample import descent, projection
 from lemmata.numeric.sample.builder import Builder
 from lemmata.numeric.sample.constructions import Construction, Stage
@@ -179,12 +181,28 @@ def _proposals(layout: Layout, raw: Rows, rng: np.random.Generator) -> Iterator[
         identity = [np.broadcast_to(np.eye(shape[-2], shape[-1]), shape).ravel()] if len(shape) > 1 else []
         for part in (*_coarser(raw[span]), *identity) if len(layout.spans) > 1 else identity:
             yield np.concatenate([raw[: span.start], part, raw[span.stop :]])
+    for law in layout.atoms:
+        yield from _simpler_laws(layout, law, raw)
     each = [whole[k] for k in (0, 1, 2, 3, 5, 6, 7, 9, 10, 11)] + [raw - np.sign(raw)]
     for share in (0.5, 0.25, 0.1) if width > 8 else ():
         yield from (np.where(rng.random(width) < share, simple, raw) for simple in each for _ in range(2))
     for k in rng.permutation(np.flatnonzero(raw))[: math.ceil(_MOST_ENTRIES / (len(each) * width + 10_000))]:
         for value in dict.fromkeys(simple[k] for simple in each if simple[k] != raw[k]):
             yield np.where(np.arange(width) == k, value, raw)
+
+
+def _simpler_laws(layout: Layout, law: Node, raw: Rows) -> Iterator[Rows]:
+    """Without one atom, or with simpler weights or atoms."""
+
+    def changed(at: Any, part: Rows) -> Rows:
+        row = raw[None].copy()
+        layout.part(row, law)[0][at] = part
+        return row[0]
+
+    table = layout.part(raw[None], law)[0]
+    yield from (changed(k, 0) for k in range(len(table)) if table[k].any())
+    for at in (np.s_[:, -1], np.s_[:, :-1]):
+        yield from (changed(at, part) for part in _coarser(table[at]))
 
 
 def _cropped(source: Sampler, target: Sampler, raw: Rows) -> list[Rows]:

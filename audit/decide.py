@@ -95,13 +95,9 @@ class Decision:
             return self.certified(absurd=absurd)
         if effort.second_search != effort.first_search or self.suspects:
             searches.run(effort.second_search, self.suspects)
-        if not (obstacle := self.obstacle()):
+        if not searches.fault():
             searches.simulate()
-        return (
-            obstacle
-            or self.obstacle()
-            or self.graded(general, proofs.small(general, searches) if prove and provable else [])
-        )
+        return self.obstacle() or self.graded(general, proofs.small(general, searches) if prove and provable else [])
 
     def certified(self, **evidence: Any) -> Finding:
         try:
@@ -125,14 +121,14 @@ class Decision:
         if missing := self.proofs.unproved_symmetry():
             reason = "a hypothesis takes the eigenvalues of a matrix that is not shown to be symmetric"
             return replace(self.inconclusive(f"{reason}; add the hypothesis {' and '.join(missing)}"), assumes=missing)
-        for doubt in (doubt for findings in self.searches.found for doubt in findings.doubts):
-            reason = f"it seems to fail, which could be neither certified nor dismissed: {doubt.reason}"
-            return replace(self.inconclusive(reason), doubt=doubt.point.to_json())
         simulated = self.searches.simulated
         if failure := simulated.failure:
             point, records = failure.point.to_json(), tuple(self.searches.records())
             reason = wording.fails_in_simulation(point, failure.draws, failure.sides)
             return Finding(Verdict.INCONCLUSIVE, reason, sizes=records, doubt=point)
+        for doubt in (doubt for findings in self.searches.found for doubt in findings.doubts):
+            reason = f"it seems to fail, which could be neither certified nor dismissed: {doubt.reason}"
+            return replace(self.inconclusive(reason), doubt=doubt.point.to_json())
         return self.inconclusive(simulated.obstacle) if simulated.obstacle else None
 
     def graded(self, general: Proof | None, small: list[Proof]) -> Finding:
@@ -159,6 +155,7 @@ class Decision:
             return self.certified(proofs=small)
         slack = min((record.slack for record in records if record.slack is not None), default=0)
         loose = f"; the bound was never near to tight: its least relative slack was {slack:.2g}" * (slack > LOOSE)
+        loose *= not any(record.draws for record in records)  # simulation measures no slack
         return Finding(Verdict.TESTED, f"{wording.sampled(records)[2:]}; no proof{loose}", sizes=tuple(records))
 
     def untested(self) -> Finding | None:

@@ -25,6 +25,7 @@ from lemmata.numeric.sample.sizes import smallest
 from lemmata.numeric.search.effort import SearchEffort
 from lemmata.numeric.search.findings import DIVERGENT, FAULTS, Findings, Plan, Tally
 from lemmata.numeric.simulate.run import Simulated, simulate
+from lemmata.symbolic.kernel.evaluate.interpreter import MOST_STEPS
 from lemmata.symbolic.kernel.evaluate.judge import judge
 from lemmata.symbolic.kernel.evaluate.point import Point
 from lemmata.symbolic.kernel.evaluate.smt import ClockError
@@ -34,6 +35,7 @@ Sizes = Mapping[str, int]
 FLOOR = 10  # the samples that `tested` takes
 EXACT_FLOOR = 3  # the same, where each is an exact evaluation or a choice of sizes of its own
 MOST_OVERFLOW = 0.25  # of the samples
+_STEPS_AFTER_SIMULATION = 20_000  # the kernel's, which seldom can add up what floats cannot
 MODEST_SIZES = 24  # in sum; past it, a point is too costly to construct just for a look
 
 
@@ -103,16 +105,16 @@ class Searches:
         if self.enabled and (found := simulate(self.statement, plan)):
             self.simulated = found
             if found.failure:
-                self.try_point(found.failure.point.to_json(), "simulation")
+                self.try_point(found.failure.point.to_json(), "simulation", _STEPS_AFTER_SIMULATION)
 
-    def try_point(self, written: Json, name: str = "") -> None:
+    def try_point(self, written: Json, name: str = "", steps: int = MOST_STEPS) -> None:
         """Judge a point, which may be another statement's, if it has a value for everything in this one."""
         statement = self.statement
         groups = statement.unknowns
         if all(leaf.name in written.get(group, {}) for group, leaves in groups.items() for leaf in leaves):
             own = {g: {x.name: written[g][x.name] for x in leaves} for g, leaves in groups.items()}
             point = Point.from_json(own | {"instances": written.get("instances", {})})
-            judgement = judge(statement, point)
+            judgement = judge(statement, point, steps=steps)
             fault: dict[str, Any] = {FAULTS[judgement.outcome]: point} if judgement.outcome in FAULTS else {}
             self.add(name, Findings(examples=(point,) if judgement.met else (), **fault))
 

@@ -263,7 +263,8 @@ class _Entry:
         require(shown["verdict"] == expected.verdict, f"no certificate shows {what} verdict, {shown['verdict']}")
         _undoubted(what, shown)
         size = rf"({'|'.join(re.escape(size.name) for size in statement.sizes)}) = \d+"
-        samples = rf"(; no counterexample in [\d,]+ samples?( at (\d+ choices of sizes, up to )?{size}(, {size})*)?)?"
+        reach = rf"( at (\d+ choices of sizes, up to )?{size}(, {size})*)?"
+        samples = rf"(; no counterexample in [\d,]+ samples?{reach})?{wording.simulated_form(reach)}"
         lost = r"(; [\d,]+ samples? (lost to overflow|left undecided))*"
         self.scope(what, shown["scope"], expected, samples + lost if expected.verdict in _SAMPLED_TOO else "")
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,6 +12,7 @@ from lemmata.language.statement import Statement
 from lemmata.numeric.simulate.confidence import LEVEL
 
 CITED = "not checked by machine; taken from its source"
+_WITHIN = "; the sides are equal only to within intervals whose width is up to {} of their size"
 
 
 def counted(n: int, noun: str) -> str:
@@ -70,8 +72,15 @@ def _simulated(records: Sequence[SizeRecord]) -> str:
     points, draws = counted(sum(record.samples for record in records), "point"), [record.draws for record in records]
     each = " to ".join(f"{n:,}" for n in dict.fromkeys([min(draws), max(draws)]))
     widest = max(record.width or 0 for record in records)
-    within = f"; the sides agree within intervals up to {widest:.1%} as wide as they are large" * bool(widest)
+    within = _WITHIN.format(f"{widest:.1%}") * bool(widest)
     return f"; it holds in simulation at {points}{reach([r.at for r in records])} ({_drawn(each)}){within}"
+
+
+def simulated_form(reach: str) -> str:
+    """A pattern for that clause, or for none, from one for the sizes."""
+    draws = re.escape(_drawn("N")).replace("N", r"[\d,]+( to [\d,]+)?")
+    within = re.escape(_WITHIN).replace(r"\{\}", r"[\d.]+%")
+    return rf"(; it holds in simulation at [\d,]+ points?{reach} \({draws}\)({within})?)?"
 
 
 def _drawn(draws: str) -> str:

@@ -274,6 +274,24 @@ def curves(run: Json) -> Markup:
     return _drawn(draw, 2.6)
 
 
+def tail_plots(result: Result) -> list[tuple[Markup, str]]:
+    """The claim's first tail bound against the tail, with a caption."""
+    case = case_shown(result)
+    drawn = result.verdict.holds or result.verdict is Verdict.REFUTED or result.doubt
+    if not case or not drawn or not any(node.op is Op.EXPECTATION for node in case.statement.nodes):
+        return []
+    if result.doubt and case.parameters:  # it may belong to another case
+        return []
+    from lemmata.report.functions.plots import UNDRAWABLE
+    from lemmata.report.tails import tail_plot
+
+    with contextlib.suppress(*UNDRAWABLE):
+        role = "witness" if result.witness else "point in doubt"
+        if plot := tail_plot(case.statement, result.witness or result.doubt, role):
+            return [(_drawn(plot.draw, 2.8), plot.caption)]
+    return []
+
+
 def witness_plots(result: Result) -> list[tuple[Markup, str]]:
     """Each function of one or two numbers in the witness, with a caption."""
     case, witness = case_shown(result), result.witness

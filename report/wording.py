@@ -63,6 +63,11 @@ MEANINGS = {
 def meaning(result: Result) -> Meaning:
     if isinstance(result.claim, Experiment) and result.verdict is Verdict.TESTED:
         return Meaning("Every run met the goal, on data drawn from the seed.", "It says nothing about other draws.")
+    if result.verdict is Verdict.TESTED and any(record.draws and record.samples for record in result.sizes):
+        return Meaning(
+            "Confidence intervals from simulation bore it out at the counted points, and ruled it out at none.",
+            "It is no proof: a small error, or one far out in a tail, can be missed.",
+        )
     if result.as_read:
         return Meaning("It fails as it was read, which may lack some of its hypotheses.", "It need not be an error.")
     return MEANINGS[result.verdict]

@@ -15,7 +15,7 @@ from lemmata.language.core.laws import CONTINUOUS, UNKNOWN, family_of
 from lemmata.language.core.node import BINDS, OVER_A_RANGE, Node, Op, walk
 from lemmata.numeric.evaluate.backend import Array
 from lemmata.numeric.evaluate.binders import in_parts
-from lemmata.numeric.evaluate.chance import TOO_MANY, standard_of
+from lemmata.numeric.evaluate.chance import TOO_MANY, is_integral, standard_of
 from lemmata.numeric.evaluate.context import Context, TooWideError
 from lemmata.numeric.evaluate.values import TOLERANCE, Shape, Status, Value, common_lead, only, widen
 
@@ -23,6 +23,7 @@ MOST_COORDINATES = 2
 COARSEST = 1e-4  # the error, beside the mean of the integrand's size, past which there is no answer
 _ORDER = 16
 _MOST_CHOICES = 8  # entries of one switch, and values of the variables inside the mean at which it is tried
+_MOST_ZEROS = 4  # of one entry of a switch
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(_ORDER)
 # A panel's last two Legendre coefficients, which measure what the rule has missed.
 _LAST = (np.polynomial.legendre.legvander(_NODES, _ORDER - 1)[:, -2:] * _WEIGHTS[:, None] * _ORDER).T
@@ -77,6 +78,11 @@ def _switches(mean: Node) -> list[Switch]:
                 yield Switch((node if node.op is Op.MAX else node.args[0],), inside, node.op is Op.MAX)
 
     return list(dict.fromkeys(under(mean.body, ())))
+
+
+@functools.lru_cache(maxsize=256)
+def _has_inner_integral(mean: Node) -> bool:
+    return any(node.op is Op.EXPECTATION and node.loose and is_integral(node) for node in walk([mean.body]))
 
 
 def _choices(context: Context, binder: Node) -> list[Value]:
@@ -156,8 +162,16 @@ class _Integral:
         def panels(first: int, last: int) -> tuple[Value | None, Array]:
             low, high = edges[first:last, None], edges[first + 1 : last + 1, None]
             context.reserve(self.mean, ((last - first) * _ORDER, *edges.shape[1:]), ())
-            z = (low + high) / 2 + (high - low) / 2 * widen(_NODES, depth)
-            mass = backend.asarray((high - low) / 2 * self.line.density(z))
+            t, slope = widen(_NODES, depth), np.ones(())
+            if len(before) + 1 < self.count or _has_inner_integral(self.mean):
+                # Where a curved kink turns back, the inner mean grows as a root. This substitution makes that smooth.
+                bent = ~(np.isin(low, self.line.edges) & np.isin(high, self.line.edges))
+                t, slope = (
+                    np.where(bent, np.sin(t * np.pi / 2), t),
+                    np.where(bent, np.cos(t * np.pi / 2) * np.pi / 2, 1),
+                )
+            z = (low + high) / 2 + (high - low) / 2 * t
+            mass = backend.asarray((high - low) / 2 * slope * self.line.density(z))
             coordinates = [*before, z.reshape(-1, *z.shape[2:])]
             if len(coordinates) < self.count:
                 found: Value | None = self.over(coordinates, depth + 1)
@@ -189,19 +203,20 @@ class _Integral:
 
 
 def _with_zeros(edges: Array, gaps: Callable[[Array], Array]) -> Array:
-    """The edges, and the first and last place between them at which each entry of `gaps` changes sign."""
+    """The edges, and the first few places between them at which each entry of `gaps` changes sign."""
     values = gaps(edges)
     changes = values[:-1] * values[1:] < 0
     if (entries := values.shape[-1]) > _MOST_CHOICES or not changes.any():
         return edges
     edges = np.broadcast_to(edges, values.shape[:-1])
-    panel = np.stack([changes.argmax(axis=0), len(changes) - 1 - changes[::-1].argmax(axis=0)])
-    wanted = np.stack([changes.any(axis=0), changes.sum(axis=0) > 1])
+    counted, ordinals = changes.cumsum(axis=0), range(1, min(changes.sum(axis=0).max(), _MOST_ZEROS) + 1)
+    panel = np.stack([(counted >= k).argmax(axis=0) for k in ordinals])
+    wanted = np.stack([counted[-1] >= k for k in ordinals])
 
     def listed(array: Array) -> Array:
-        return np.moveaxis(array, -1, 1).reshape(2 * entries, *array.shape[1:-1])
+        return np.moveaxis(array, -1, 1).reshape(len(ordinals) * entries, *array.shape[1:-1])
 
-    rows = np.flatnonzero(listed(wanted).reshape(2 * entries, -1).any(axis=1))
+    rows = np.flatnonzero(listed(wanted).reshape(len(ordinals) * entries, -1).any(axis=1))
     wanted, ends = listed(wanted)[rows], (np.broadcast_to(edges[..., None], values.shape), values)
     a, b, at_a, at_b = (listed(np.take_along_axis(each, panel + k, axis=0))[rows] for each in ends for k in (0, 1))
     for _ in range(30):  # the Illinois method, which takes one step for an affine switch

@@ -131,7 +131,7 @@ def read(propositions: Sequence[Node], rng: random.Random) -> list[Constraint]:
     return [each for each in dict.fromkeys(found) if each.subject.op is not Op.MISFIT and not each.subject.loose]
 
 
-def _event(probability: Node) -> tuple[list[Node], Node] | None:
+def event_of(probability: Node) -> tuple[list[Node], Node] | None:
     """The means and the event, if the node is a probability."""
     means, node = [], unwrap(probability)
     while node.op is Op.EXPECTATION:
@@ -144,7 +144,7 @@ def _probability_against(comparison: Node, number: Node) -> Node | None:
     """The probability that the comparison says is 0, or 1."""
     sides = [comparison.args[:: 1 if number is ZERO else -1]] if comparison.op in (Op.EQ, Op.LE) else []
     sides += [sides[0][::-1]] if comparison.op is Op.EQ else []
-    return next((side for side, other in sides if other is number and _event(side)), None)
+    return next((side for side, other in sides if other is number and event_of(side)), None)
 
 
 def _complement(probability: Node) -> Node:
@@ -157,7 +157,7 @@ def _complement(probability: Node) -> Node:
 def _supports(failure: Node, scope: _Scope) -> Iterator[Constraint]:
     """What an event of probability 0 says of where a law's atoms lie."""
     yield Constraint("surely", subject := scope.stacked(failure))
-    (mean, *others), event = _event(failure) or ([failure], failure)
+    (mean, *others), event = event_of(failure) or ([failure], failure)
     if others or base_of(mean.args[0]).data.family not in UNKNOWN:
         return
     [x], pending = mean.bound, [(event, False)]

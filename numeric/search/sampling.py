@@ -122,7 +122,8 @@ def wide_sizes(search: Search) -> None:
 def more_samples(search: Search) -> None:
     """Where points are costly or seldom meet the hypotheses, go on at the best sizes until there are enough."""
     counting = [each for each in search.visited if each.samples and each.layout.width and search.nontrivial(each)]
-    stop, work = search.budget.left - search.effort.first_size * SECOND, search.effort.sampling * SECOND / 2
+    seconds = search.effort.first_size / (4 if search.integrates else 1)
+    stop, work = search.budget.left - seconds * SECOND, search.effort.sampling * SECOND / 2
 
     def wanted(_: Sampler) -> bool:
         return search.budget.left > stop and sum(each.samples for each in counting) < search.effort.least_samples

@@ -129,7 +129,11 @@ class Envelope:
     def _of_arithmetic(self, node: Node, parts: Sequence[Bound]) -> Bound:
         op, (a, *rest) = node.op, parts
         if op is Op.MATMUL:
-            return _within(times(a.norm, rest[0].norm), _bilinear(a, rest[0].norm, rest[0], a.norm))
+            bound = _within(times(a.norm, rest[0].norm), _bilinear(a, rest[0].norm, rest[0], a.norm))
+            square = node.args[0] is node.args[1] and not node.shape
+            return bound._replace(entries=absolute(bound.entries)) if square else bound
+        if op is Op.POW and node.args[1].op is Op.CONST and node.args[1].data % 1:  # a root has no value below 0
+            parts = [Bound(a.entries.map(lambda x: np.maximum(x, 0))), *rest]
         entries = ENTRYWISE[op](*(part.entries for part in parts)).known_where(np.True_)
         # A scalar beside an array stands for as many entries.
         factors = [np.array(1.0 if arg.shape or not node.shape else self._size(node)) for arg in node.args]

@@ -75,6 +75,7 @@ class Simulation:
         self.layout, self.rows, self.backend, self.rng = layout, rows, backend, rng
         self.means: dict[Node, Range] = {}
         self.sizes: dict[Node, Array] = {}  # the root mean square of each integrand that is no indicator
+        self.frequencies: dict[Node, Array] = {}  # how often each event came about
         self.valueless = np.zeros(len(rows), dtype=bool)
         self.one_sided = False  # the form of some integrand leaves its mean unbounded
 
@@ -94,6 +95,7 @@ class Simulation:
             for found in self._draws(mean, event, draws):
                 hits = np.count_nonzero(found.low, axis=0)
                 least, most = least + hits, most + (hits if found.high is found.low else found.high.sum(axis=0))
+            self.frequencies[mean] = (least + most) / 2 / draws
             ends = (confidence.clopper_pearson(hits, draws, confidence.LEVEL) for hits in (least, most))
             result = Range(*(pair[k] for k, pair in enumerate(ends)))
         else:
@@ -168,7 +170,8 @@ class Simulation:
                     raise LimitError("one draw is too large to hold in floats") from None
                 width = max(int(count / min(wide.factor, count)), 1)
                 continue
-            self.valueless |= enclosure.valueless
+            if found.low is not found.high:  # a part without a value does not matter where the others decide
+                self.valueless |= enclosure.valueless & (found.low != found.high).any()
             draws -= count
             shape = np.broadcast_shapes(found.low.shape, found.high.shape, (count, 1, *[1] * len(root.shape)))
             low = np.broadcast_to(found.low, shape)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from lemmata.language.core.construct import ZERO, all_of
+from lemmata.language.core.construct import TRUE, ZERO, all_of
 from lemmata.language.core.errors import LimitError
 from lemmata.language.core.node import COMPARISONS, Node, Op, conjuncts, unwrap
 from lemmata.language.statement import Statement
@@ -37,6 +37,7 @@ ROWS = 24
 _SIZES = 6
 _LEAST_DRAWS, _MOST_DRAWS = 1000, 20_000_000
 _SCALES = np.array([1, 1, 1, 0.3, 3, 0.1, 10])
+_WIDE_SCALES = np.array([1, 3, 10, 10, 30, 100])  # to meet a hypothesis that the sampler cannot see
 
 
 @dataclass(frozen=True)
@@ -128,13 +129,13 @@ class _Trial:
             raw = draws.gaussian(rng, count, layout.width)
             raw[:2] = np.array([[1.0], [0.5]])[:count]
             for span in layout.spans.values():
-                raw[2:, span] *= rng.choice(_SCALES, (count, 1))[2:]
+                raw[2:, span] *= rng.choice(_SCALES if self.given is TRUE else _WIDE_SCALES, (count, 1))[2:]
             rows = builder.build(raw)
             for k in np.flatnonzero(sampler.read(rows).met):
                 found.setdefault(rows[k].tobytes(), (functools.partial(builder.exact, raw[k]), rows[k]))
             if len(found) >= ROWS:
                 break
-        kept = [*found.values()][:ROWS]
+        kept = sorted(found.values(), key=lambda each: draws.height(each[1][None])[0] > 30 * layout.width)[:ROWS]
         return [exact for exact, _ in kept], np.array([row for _, row in kept])
 
     def run(self, work: float, result: Simulated, *, first: bool) -> None:

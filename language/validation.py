@@ -29,7 +29,8 @@ def validated(written: Any, known: Collection[Node] = ()) -> list[Node]:
             done[node] = (
                 node if node in known else _confirmed(make(node.op, *map(done.__getitem__, node.args), data=node.data))
             )
-        check_names([*known, *done.values()])
+        # A named law is no unknown, so its name means nothing.
+        check_names(x for x in (*known, *done.values()) if x.op is not Op.LAW or x.data.family in UNKNOWN)
     except (AttributeError, LookupError, TypeError, ValueError, ZeroDivisionError) as error:
         raise SpecError(f"is malformed: {error}") from None
     if any(root.loose for root in roots):

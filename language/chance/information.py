@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import itertools
 
-from lemmata.language.chance.laws import Law, as_law, by_family, in_space, is_of_vectors, needing, with_density
+from lemmata.language.chance.laws import Gaussian, Law, as_law, by_family, is_of_vectors, needing, with_density
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.expr import Expr, Like, expr, fitting, operation
 from lemmata.language.printing.laws import PARAMETERS
+from lemmata.language.vocabulary.arrays import diag, total
 from lemmata.language.vocabulary.entrywise import log
 from lemmata.language.vocabulary.folds import Sum, cases
-from lemmata.language.vocabulary.matrices import det, inv, trace
+from lemmata.language.vocabulary.matrices import inv, trace
 from lemmata.language.vocabulary.variables import pi
 
 _DISCRETE = ("bernoulli", "rademacher")
@@ -51,7 +52,7 @@ def _entropy_of(law: Law) -> Expr:
     match law.family, law.terms:
         case "gaussian", _ if is_of_vectors(law, "entropy"):
             n = _length(law)
-            result = (n * (1 + log(2 * pi)) + log(det(in_space(law, n)[0]))) / 2
+            result = (n * (1 + log(2 * pi)) + Gaussian.of(law, n).log_det) / 2
         case "gaussian", [variance, _]:
             result = (1 + log(2 * pi * variance)) / 2
         case "uniform", [lo, hi]:
@@ -95,8 +96,10 @@ def _kl_of(p: Law, q: Law) -> Expr:
         result = _cross_entropy(p, q) - _entropy_of(p)
     elif is_of_vectors(p, "kl") or is_of_vectors(q, "kl"):
         n = _length(p, q)
-        (S, a), (T, b) = in_space(p, n), in_space(q, n)
-        result = (log(det(T)) - log(det(S)) - n + trace(inv(T) @ S) + (b - a) @ inv(T) @ (b - a)) / 2
+        first, second = Gaussian.of(p, n), Gaussian.of(q, n)
+        ratio = trace(inv(second.cov) @ first.cov)
+        ratio = ratio if second.variances is None else total(diag(first.cov) / second.variances)
+        result = (second.log_det - first.log_det - n + ratio + second.distance(first.mean)) / 2
     else:
         (s, a), (t, b) = p.terms, q.terms
         result = (log(t) - log(s) - 1 + (s + (b - a) ** 2) / t) / 2

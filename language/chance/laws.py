@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from lemmata.language.core.construct import ZERO, make
+from lemmata.language.core.construct import make
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.expr import Expr, Like, Prop, expr, operation, value
 from lemmata.language.core.laws import UNKNOWN
-from lemmata.language.core.node import Node, Op
+from lemmata.language.core.node import Node, Op, bare
 from lemmata.language.printing.laws import PARAMETERS, law_text
-from lemmata.language.vocabulary.arrays import eye, ones
+from lemmata.language.vocabulary.arrays import eye, ones, total
 from lemmata.language.vocabulary.entrywise import exp, log
 from lemmata.language.vocabulary.folds import cases
 from lemmata.language.vocabulary.logic import pd
@@ -104,17 +104,47 @@ def by_family(
     return families, operation(total=False, key=":".join([word, *families]))(on_parameters)
 
 
-def in_space(law: Law, n: Expr) -> tuple[Expr, Expr]:
-    """The covariance matrix and the mean vector of a Gaussian law on ℝⁿ, which has a density."""
-    cov, mean = law.terms
-    return cov if cov.ndim else cov * eye(n), mean if mean.ndim else mean * ones(n)
+class Gaussian(NamedTuple):
+    """A Gaussian law on ℝⁿ. Where its covariance is written as diagonal, the formulas need no inverse."""
+
+    cov: Expr
+    mean: Expr
+    variances: Expr | None
+
+    @staticmethod
+    def of(law: Law, n: Expr) -> Gaussian:
+        cov, mean = law.terms
+        cov = cov if cov.ndim else cov * eye(n)
+        return Gaussian(cov, mean if mean.ndim else mean * ones(n), diagonal_of(cov.node))
+
+    @property
+    def log_det(self) -> Expr:
+        return log(det(self.cov)) if self.variances is None else total(log(self.variances))
+
+    def distance(self, x: Expr) -> Expr:
+        """The square of Mahalanobis's, from the mean."""
+        gap = x - self.mean
+        return gap @ inv(self.cov) @ gap if self.variances is None else total(gap * gap / self.variances)
+
+
+def diagonal_of(matrix: Node) -> Expr | None:
+    """The diagonal of a matrix that is written as a diagonal one."""
+    node = bare(matrix)
+    if node.key in ("eye", "diag"):
+        return ones(Expr(node.shape[0])) if node.key == "eye" else Expr(node.args[1])
+    if node.op in (Op.MUL, Op.DIV) and not node.args[1].shape and (found := diagonal_of(node.args[0])) is not None:
+        return Expr(make(node.op, found.node, node.args[1]))
+    if node.op is Op.MUL and not node.args[0].shape and (found := diagonal_of(node.args[1])) is not None:
+        return Expr(node.args[0]) * found
+    return None
 
 
 def with_density(result: Expr, law: Law) -> Expr:
     """`result`, which has no value unless the law has a density, or masses."""
     match law.family, law.terms:
         case "gaussian", [cov, _]:
-            return needing(result, pd(cov) if cov.ndim else 0 < cov, "a Gaussian without a density")
+            variances = diagonal_of(cov.node) if cov.ndim else cov
+            return needing(result, pd(cov) if variances is None else 0 < variances, "a Gaussian without a density")
         case "uniform", [lo, hi]:
             return needing(result, lo < hi, "a uniform law without a density")
         case "exponential", [rate]:
@@ -134,9 +164,8 @@ def is_of_vectors(law: Law, what: str) -> bool:
 def _log_density(law: Law, x: Expr) -> Expr:
     match law.family, law.terms:
         case "gaussian", _ if x.ndim:
-            cov, mean = in_space(law, x.shape[0])
-            gap = x if law.parameters[1] is ZERO else x - mean
-            result = -(x.shape[0] * log(2 * pi) + log(det(cov)) + gap @ inv(cov) @ gap) / 2
+            normal = Gaussian.of(law, x.shape[0])
+            result = -(x.shape[0] * log(2 * pi) + normal.log_det + normal.distance(x)) / 2
         case "gaussian", [variance, mean]:
             result = -(log(2 * pi * variance) + (x - mean) ** 2 / variance) / 2
         case "uniform", [lo, hi]:

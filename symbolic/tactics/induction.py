@@ -28,7 +28,7 @@ def by_induction(goal: Goal, attempt: Attempt) -> Step | None:
     # An integer without bounds was named by the proof itself, so an induction has been tried further up.
     if claim.op not in COMPARISONS or not sizes or any(size.data.min is None for size in sizes):
         return None
-    general = proposition(goal, dump([at_any_end(claim, sizes[0])]))
+    general = proposition(goal, dump([_at_any_end(claim, sizes[0])]))
     steps: list[Step] = [
         {"rule": "cut", "that": dump([general])},
         {"rule": "instance", "fact": len(goal.facts), "at": dump(sizes[:1])},
@@ -38,7 +38,7 @@ def by_induction(goal: Goal, attempt: Attempt) -> Step | None:
     return attempt.by(goal, steps[0], last=lambda left: attempt.by(left, steps[1]))
 
 
-def at_any_end(claim: Node, size: Node) -> Node:
+def _at_any_end(claim: Node, size: Node) -> Node:
     """The claim for every value up to the size, with the arrays at their full length."""
     t = fresh_index()
     arrays = {node: node for node in walk([claim]) if not node.loose and size in walk(node.shape)}

@@ -18,7 +18,7 @@ from lemmata.language.core.binding import bind, instantiate, substitute
 from lemmata.language.core.construct import ONE, ZERO, const, dimension, make
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.limits import check_bits
-from lemmata.language.core.node import COMPARISONS, Node, Op, peel, unwrap
+from lemmata.language.core.node import COMPARISONS, Node, Op, peel, unwrap, walk
 from lemmata.symbolic.kernel.algebra.powers import (
     UNIT,
     Monomial,
@@ -51,6 +51,7 @@ class Scalars(Signs):
         super().__init__(goal)
         self.found: dict[Node, tuple[Poly, bool]] = {}  # each with whether it raised a doubt
         self.doubts = 0  # counts the divisors, and the arguments of roots and logarithms, that may be out of range
+        self.facts, self.guards = frozenset(goal.facts), dict[Node, None]()  # those met, which a tactic may prove
         self.equal: list[tuple[Node, Universal]] = []  # atoms that the facts give values to
 
     def normal(self, scalar: Node) -> Poly:
@@ -109,9 +110,16 @@ class Scalars(Signs):
     def times(self, *parts: Poly) -> Poly:
         def pair(p: Poly, q: Poly) -> Poly:
             self.budget.spend(len(p) * len(q))
+            p, q = self.against(p, q), self.against(q, p)
             return added(*(self.term(monomial(m + n), a * b) for m, a in p.items() for n, b in q.items()))
 
         return functools.reduce(pair, parts) if parts else UNIT
+
+    def against(self, p: Poly, q: Poly) -> Poly:
+        """p as one product, if it has as a factor a sum that q divides by."""
+        divisors = {atom for m in q for atom, e in m if atom.op is Op.ADD and e < 0} if len(p) > 1 else ()
+        c, powers = self.factored(p) if divisors else (0, [])
+        return {monomial(powers): c} if c and powers and powers[-1][0] in divisors else p
 
     def term(self, m: Monomial, c: Rational = 1) -> Poly:
         """The product, with whole powers of numbers and of sums, and even powers of absolute values, worked out."""
@@ -149,14 +157,14 @@ class Scalars(Signs):
         c = -c if self.sign(scaled(rest, 1 / c)) < 0 else c
         return c, [*shared, (written(scaled(rest, 1 / c)), 1)]
 
-    def magnitudes(self, p: Poly) -> list[tuple[Node, Rational]]:
-        """Powers of atoms that are not negative, whose product is |p|."""
+    def magnitudes(self, p: Poly, *, nonnegative: bool = False) -> list[tuple[Node, Rational]]:
+        """Powers of atoms that are not negative, whose product is |p|. If p is not negative, nor is a last factor."""
         c, powers = self.factored(p)
+        unsigned = [(a, e) for a, e in powers if e % 1 == 0 and self.sign({((a, 1),): 1}, want=True) <= 0]
+        if nonnegative and c > 0 and len(unsigned) == 1 and unsigned[0][1] % 2:
+            unsigned = []
         found = [*_primes(abs(c.numerator), 1), *_primes(c.denominator, -1)] if c else [(ZERO, 1)]
-        for atom, e in powers:
-            plain = e % 1 or self.sign({((atom, 1),): 1}, want=True) > 0
-            found.append((atom if plain else abs(Expr(atom)).node, e))
-        return found
+        return found + [(abs(Expr(atom)).node if (atom, e) in unsigned else atom, e) for atom, e in powers]
 
     def power(self, p: Poly, e: Rational) -> Poly:
         if e in range(HIGHEST_POWER + 1):
@@ -167,7 +175,7 @@ class Scalars(Signs):
         if not c:
             return {}
         if e % 1:
-            c, powers = 1, self.magnitudes(p)
+            c, powers = 1, self.magnitudes(p, nonnegative=True)
         check_bits(int(abs(e)) * (c.numerator * c.denominator).bit_length())
         return self.term(monomial((atom, k * e) for atom, k in powers), Fraction(c) ** int(e))
 
@@ -190,7 +198,7 @@ class Scalars(Signs):
 
     def log(self, p: Poly) -> Poly:
         self.doubts += self.sign(p, want=True) < POSITIVE
-        parts = ((atom, e) for atom, e in (self.magnitudes(p) if p else ()) if not is_indicator(atom))
+        parts = ((atom, e) for atom, e in (self.magnitudes(p, nonnegative=True) if p else ()) if not is_indicator(atom))
         logs = ((self.normal(a.args[0]) if a.op is Op.EXP else self.atom(make(Op.LOG, a)), e) for a, e in parts)
         return added(*(scaled(*each) for each in logs))
 
@@ -203,9 +211,13 @@ class Scalars(Signs):
         """1 where it is positive, and else 0."""
         if not p or (sign := self.sign(p, want=True)) < 0 or sign == POSITIVE:
             return UNIT if p and sign == POSITIVE else {}
-        return self.atom(make(Op.STEP, written(scaled(p, 1 / abs(Fraction(in_order(p)[0][1]))))))
+        c, powers = self.factored(p)
+        rest = self.term(monomial(power for power in powers if self.sign_of(power[0]) < POSITIVE), (c > 0) - (c < 0))
+        return self.atom(make(Op.STEP, written(rest))) if c else {}
 
     def indicator(self, guard: Node) -> Poly:
+        if guard in self.facts:
+            return UNIT
         guard = unwrap(guard)
         op, args = guard.op, guard.args
         if op in (Op.AND, Op.NOT):
@@ -227,6 +239,7 @@ class Scalars(Signs):
 
     def choice(self, guard: Node, chosen: Callable[[], Poly], otherwise: Callable[[], Poly]) -> Poly:
         taken = self.indicator(guard)
+        self.guards[guard] = None
         if not taken or taken == UNIT:
             return chosen() if taken else otherwise()
         (p, doubtful), (q, also) = self.watched(chosen), self.watched(otherwise)
@@ -234,7 +247,7 @@ class Scalars(Signs):
             return self.atom(make(Op.CASES, make(Op.EQ, written(taken), ONE), written(p), written(q)))
         return added(q, self.times(taken, less(p, q)))
 
-    def total(self, lo: Node, hi: Node, term: Callable[[Node], Poly]) -> Poly:
+    def total(self, lo: Node, hi: Node, term: Callable[[Node], Poly], *, swap: bool = True) -> Poly:
         lo, hi = dimension(lo), dimension(hi)
         length = dimension((Expr(hi) - Expr(lo) + 1).node)
         if length.op is Op.CONST and length.data <= MOST_UNROLLED:
@@ -243,17 +256,30 @@ class Scalars(Signs):
         body, doubtful = self.watched(lambda: term(i))
         if doubtful and not self.decided(make(Op.LE, lo, hi)):
             return self.atom(bind(Op.SUM, [lo, hi], [i], written(body)))
+        parts = [(*split(m, i), c) for m, c in body.items()]
+        sums = (self.summed(i, m, swap) if m else self.maximum(self.normal(length), {}) for _, m, _ in parts)
+        return added(*(self.times({fixed: c}, each) for (fixed, _, c), each in zip(parts, sums, strict=True)))
 
-        def summed(m: Monomial) -> Poly:
-            for delta in (atom.args[0] for atom, _ in m if atom.op is Op.CASES and is_indicator(atom)):
-                for this, k in (delta.args, delta.args[::-1]) if delta.op is Op.EQ else ():
-                    if this is i and is_index(k) and i.data.level not in k.loose and self.is_within(k, lo, hi):
-                        return self.normal(substitute(written({m: 1}), {i: k}))
-            if m:
-                return self.atom(bind(Op.SUM, [lo, hi], [i], written({m: 1})))
-            return self.maximum(self.normal(length), {})
+    def summed(self, i: Node, m: Monomial, swap: bool) -> Poly:
+        """The sum of a product over the index. Of two orders for a double sum it takes the shorter, or the first."""
+        lo, hi = self.ranges[i.data.level]
+        for delta in (atom.args[0] for atom, _ in m if atom.op is Op.CASES and is_indicator(atom)):
+            for this, k in (delta.args, delta.args[::-1]) if delta.op is Op.EQ else ():
+                if this is i and is_index(k) and i.data.level not in k.loose and self.is_within(k, lo, hi):
+                    return self.normal(substitute(written({m: 1}), {i: k}))
 
-        return added(*(self.times({split(m, i)[0]: c}, summed(split(m, i)[1])) for m, c in body.items()))
+        def swapped(inner: Node) -> Poly:
+            rest = written({monomial([*m, (inner, -1)]): 1})
+
+            def at(j: Node) -> Poly:
+                term = make(Op.MUL, rest, instantiate(inner, j))
+                return self.total(lo, hi, lambda k: self.normal(substitute(term, {i: k})), swap=False)
+
+            return self.total(inner.args[0], inner.args[1], at, swap=False)
+
+        sums = [atom for atom, e in m if swap and atom.op is Op.SUM and e == 1]
+        others = (swapped(each) for each in sums if i.data.level not in each.args[0].loose | each.args[1].loose)
+        return min([self.atom(bind(Op.SUM, [lo, hi], [i], written({m: 1}))), *others], key=_length)
 
     def product(self, node: Node) -> Poly:
         lo, hi = map(dimension, node.args[:2])
@@ -265,6 +291,11 @@ class Scalars(Signs):
         if i.data.level not in written(body).loose and self.decided(make(Op.LE, lo, hi)):
             return self.normal(make(Op.POW, written(body), dimension((Expr(hi) - Expr(lo) + 1).node)))
         return self.atom(bind(Op.PRODUCT, [lo, hi], [i], written(body)))
+
+
+def _length(p: Poly) -> tuple[object, ...]:
+    term = written(p)
+    return sum(node.op is Op.SUM for node in walk([term])), rank(term)
 
 
 def _primes(n: int, power: int) -> list[tuple[Node, Rational]]:

@@ -12,7 +12,7 @@ from lemmata.language.core.laws import SYMMETRIC, UNKNOWN, family_of
 from lemmata.language.core.node import Kind, Node, Op, conjuncts, unwrap, walk
 from lemmata.language.functions.application import output_shape
 from lemmata.language.functions.terms import is_family, is_set
-from lemmata.symbolic.kernel.algebra.unfold import new_integer
+from lemmata.symbolic.kernel.algebra.unfold import is_integer, new_integer
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.rules.terms import meaningful, proposition, read
 
@@ -138,7 +138,8 @@ def instance(goal: Goal, step: Step) -> list[Goal]:
         raise Rejected("expected a forall, and one value")
     [at] = terms
     if fact.op is Op.FORALL:
-        needs = [make(Op.LE, fact.args[0], _integer(at)), make(Op.LE, at, fact.args[1])]
+        whole = at if is_integer(at) else _integer(at)  # it may depend on values, as a random index does
+        needs = [make(Op.LE, fact.args[0], whole), make(Op.LE, at, fact.args[1])]
     else:
         needs = _shaped(at, fact.bound[0].shape)
     return [*map(goal.showing, [*meaningful(at), *needs]), goal.assuming(instantiate(fact, at))]

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 
+from lemmata.language.chance.laws import diagonal_of
 from lemmata.language.core.binding import bind, fresh_value, instantiate, mapped, opened, substitute
 from lemmata.language.core.construct import ONE, ZERO, const, dimension, make, polynomial
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.laws import is_draw
-from lemmata.language.core.node import COMPARISONS, LawInfo, Node, Op, conjuncts, unwrap, walk
-from lemmata.language.vocabulary.arrays import eye
+from lemmata.language.core.node import COMPARISONS, Node, Op, conjuncts, unwrap, walk
+from lemmata.language.vocabulary.entrywise import sqrt
 from lemmata.symbolic.kernel.algebra.moments import STANDARD_NORMAL, Moments, by_copies
 from lemmata.symbolic.kernel.algebra.powers import Poly, in_order, less, scaled, written
 from lemmata.symbolic.kernel.algebra.signs import NONNEGATIVE, POSITIVE, Universal
@@ -34,6 +35,11 @@ def plain(root: Node) -> Node:
     def change(node: Node) -> Node:
         if is_draw(node):
             return node.args[0]
+        if node.op is Op.EXPECTATION and (law := node.args[0]).data.family == "gaussian":
+            [x], body = opened(node)
+            if (variances := diagonal_of(law.args[1])) is not None:
+                copies = make(Op.COPIES, x.shape[0], STANDARD_NORMAL, data=law.data._replace(family="copies"))
+                return bind(Op.EXPECTATION, [copies], [x], substitute(body, {x: (sqrt(variances) * Expr(x)).node}))
         if node.op is Op.INDEX and (steps := unwrap(node.args[0])).op is Op.RECURRENCE and is_index(node.args[1]):
             first, last, (variables, body) = steps.args[0], dimension(node.args[1]), opened(steps)
             if 0 < polynomial(last).get((), 0) <= MOST_STEPS:
@@ -44,7 +50,7 @@ def plain(root: Node) -> Node:
             return first if last is ZERO else node
         return node
 
-    return mapped(root, change, lambda node: is_draw(node) or node.op is Op.RECURRENCE)
+    return mapped(root, change, lambda node: is_draw(node) or node.op in (Op.RECURRENCE, Op.LAW))
 
 
 class Normaliser(Moments):
@@ -123,18 +129,12 @@ def normalise(goal: Goal, step: Step) -> list[Goal]:
 def condition(goal: Goal, step: Step) -> list[Goal]:
     """In a mean over independent copies, average over copy k first. `terms` has the mean and k.
 
-    Where it reads the copies at another index, that must differ from k. A Gaussian vector counts as copies if a third
-    term s is such that its covariance is s² I. The goal with the new mean in its claim is the last.
+    Where it reads the copies at another index, that must differ from k. The goal with the new mean is the last.
     """
-    mean, k, *scale = read(goal, step.get("terms"))
-    if mean.op is not Op.EXPECTATION or not is_index(k) or any(s.shape or not s.kind.is_number for s in scale):
-        raise Rejected("expected a mean, an index and perhaps a scalar")
-    law, ([x], body), needs = mean.args[0], opened(plain(mean)), list[Node]()
-    if law.data.family == "gaussian" and scale:
-        [n], s = law.shape, Expr(scale[0])
-        needs.append(make(Op.EQ, law.args[1], (s * s * eye(Expr(n))).node))
-        law = make(Op.COPIES, n, STANDARD_NORMAL, data=LawInfo(law.name, "copies"))
-        body = substitute(body, {x: (s * Expr(x)).node})
+    mean, k = read(goal, step.get("terms"))
+    if mean.op is not Op.EXPECTATION or not is_index(k):
+        raise Rejected("expected a mean and an index")
+    law, ([x], body) = plain(mean).args[0], opened(plain(mean))
     if law.op is not Op.COPIES:
         raise Rejected("the mean is not over independent copies")
     y, others = fresh_value(law.args[1].shape, law.name), fresh_value(x.shape, law.name)
@@ -153,5 +153,5 @@ def condition(goal: Goal, step: Step) -> list[Goal]:
         return bind(Op.EXPECTATION, [law], [others], bind(Op.EXPECTATION, law.args[1:], [y], inner))
 
     goal = with_values(goal)
-    needs = [*meaningful(k, *scale, apart(True), apart(False)), between(ZERO, k, last_index(law.args[0])), *needs]
+    needs = [*meaningful(k, apart(True), apart(False)), between(ZERO, k, last_index(law.args[0]))]
     return [*map(goal.showing, needs), goal.showing(substitute(goal.claim, {mean: apart(False)}))]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from lemmata.language.calculus import by_chain_rule
 from lemmata.language.core.binding import bind, instantiate, opened, substitute
-from lemmata.language.core.construct import ZERO, all_of, make
+from lemmata.language.core.construct import ZERO, all_of, dimension, make
 from lemmata.language.core.expr import Expr, Prop, expr
 from lemmata.language.core.flat import dump
 from lemmata.language.core.node import Node, Op, bare, is_unknown_function, unwrap, walk
@@ -19,15 +19,25 @@ from lemmata.language.printing.laws import event_of
 from lemmata.language.vocabulary.folds import Sum, cases, entries
 from lemmata.language.vocabulary.logic import forall
 from lemmata.language.vocabulary.matrices import norm
-from lemmata.symbolic.kernel.algebra.unfold import primitive, spelt
+from lemmata.symbolic.kernel.algebra.unfold import outermost, primitive, spelt
 from lemmata.symbolic.kernel.goals import Goal, Step
+from lemmata.symbolic.kernel.proof import closes
 from lemmata.symbolic.tactics.attempt import Search
 from lemmata.symbolic.tactics.chance.normal import NormalForms, by_scalars
 from lemmata.symbolic.tactics.chance.pointwise import sampling
-from lemmata.symbolic.tactics.chance.terms import Integrand, has_mean, inequality, means_in, negated, sure_facts
-from lemmata.symbolic.tactics.convexity.chain import Chain, by_step
+from lemmata.symbolic.tactics.chance.terms import (
+    Integrand,
+    has_mean,
+    inequality,
+    means_in,
+    negated,
+    new_sizes,
+    sure_facts,
+)
+from lemmata.symbolic.tactics.convexity.chain import Chain
 from lemmata.symbolic.tactics.hints import mean_squares
 
+RESOURCES = 300_000  # for z3
 MOST_EVENTS = 3  # whose intersections are all listed
 MOST_POINTS = 2  # at which a function is expanded
 
@@ -82,21 +92,16 @@ def markov(goal: Goal, prover: NormalForms) -> Iterator[Proposal]:
                 margin = each.mean(t - u)
                 spread = each.mean((u - t + margin) ** 2)
                 parabola = (margin * (u - t + margin) + spread) ** 2 - (margin**2 + spread) ** 2 * hit
-                yield functools.partial(_cantelli, [margin, spread], _of(each, parabola), prover)
+                yield functools.partial(_cantelli, margin, _of(each, parabola, _abstractly), prover)
 
 
-def _cantelli(nonnegative: Sequence[Expr], bound: Bound, prover: NormalForms, chain: Chain) -> bool:
-    signs = [(0 <= each).node for each in nonnegative]
-    if not chain.cut(signs[0], prover):
-        return False
-    return bound._replace(leaf=lambda goal: _abstractly(goal, signs[:1])).add_to(chain)
+def _cantelli(margin: Expr, bound: Bound, prover: NormalForms, chain: Chain) -> bool:
+    return chain.cut((0 <= margin).node, prover) and bound.add_to(chain)
 
 
-def _abstractly(goal: Goal, facts: Sequence[Node]) -> Step | None:
+def _abstractly(goal: Goal) -> Step | None:
     """Without multiplying out the means, which are only numbers here."""
-    from lemmata.symbolic.kernel.proof import closes
-
-    step = {"rule": "arithmetic", "relaxed": True, "z3": 300_000}
+    step = {"rule": "arithmetic", "relaxed": True, "z3": RESOURCES}
     return step if closes(goal, step) else None
 
 
@@ -143,24 +148,32 @@ def one_of(event: Node) -> tuple[Node, Node, Callable[[Node], Node]] | None:
 
 
 def by_union(prover: NormalForms, goal: Goal) -> Step | None:
-    """The claim is 0 ≤ a sum of indicators less one more. If the sum is below 1, no event in it happens."""
-    count = unwrap(goal.claim).args[1].args[0]
+    """The claim is that a sum of indicators is at least one more indicator. It is at least each of its terms."""
+    count, hit = unwrap(goal.claim).args[1].args
     lo, hi = map(Expr, count.args[:2])
-    terms = entries(hi - lo + 1, lambda k: Expr(instantiate(count, (k + lo).node if lo.node is not ZERO else k.node)))
+    terms = entries(hi - lo + 1, lambda k: Expr(instantiate(count, dimension((k + lo).node)))).node
     chain = Chain(goal, prover.side)
-    largest = {"rule": "standard", "standard": "monotone-sums", "terms": dump([terms.node.shape[0], terms.node])}
-    if not chain.cut((0 <= Expr(count)).node, prover) or not chain.take(largest):
+    axiom = {"rule": "standard", "standard": "monotone-sums", "terms": dump([terms.shape[0], terms])}
+    if not chain.cut(make(Op.LE, ZERO, count), prover) or not chain.take(axiom):
         return None
-    none = forall(lo, hi, lambda i: Expr(instantiate(count, i.node)) <= Expr(count)).node
-    if not chain.cut(none, lambda left: _at_each(left, chain.goal.facts[len(goal.facts) :], lo, prover)):
+    each = chain.as_read(forall(lo, hi, lambda i: Expr(instantiate(count, i.node)) <= Expr(count)).node)
+    shifted = chain.goal.facts[len(goal.facts) :]
+
+    def at_one(left: Goal) -> Step | None:
+        one = Chain(left, prover.side)
+        one.take({"rule": "introduce"})
+        [i] = new_sizes(one.goal.claim, each)
+        above = make(Op.LE, make(Op.INDEX, terms, dimension((Expr(i) - lo).node)), count)
+        return one.closed(by_scalars(one.goal, above)) if one.cut(above, lambda g: by_scalars(g, *shifted)) else None
+
+    def case(left: Goal) -> Step | None:
+        return by_scalars(left, *left.facts[len(goal.facts) :])
+
+    if not chain.cut(each, at_one):
         return None
-    maxima = any(node.op is Op.MAX for node in walk([spelt(goal.claim)]))
-    finish: Search = lambda left: by_scalars(left, none, (0 <= Expr(count)).node)  # noqa: E731
-    return chain.ended({"rule": "attained", "which": 0}, finish) if maxima else chain.closed(finish(chain.goal))
-
-
-def _at_each(goal: Goal, facts: Sequence[Node], lo: Expr, prover: NormalForms) -> Step | None:
-    return by_step(goal, {"rule": "introduce"}, lambda left: by_scalars(left, *facts))
+    if outermost(spelt(goal.claim), Op.MAX):
+        return chain.ended({"rule": "attained", "which": 0}, case)
+    return chain.ended({"rule": "either", "that": dump([hit.args[0]])}, case, case)
 
 
 def supports(goal: Goal, prover: NormalForms) -> Iterator[Proposal]:
@@ -178,6 +191,9 @@ def supports(goal: Goal, prover: NormalForms) -> Iterator[Proposal]:
         products = [a * b for a, b in itertools.combinations(found, 2)]
         bounds += [_of(integrand, gap) for gap in [*found, *products][:6]]
     squares = [(0 <= Expr(each)).node for each in mean_squares([*means_in([goal.claim, *goal.facts])])]
+    for mean in (each for each in means_in([goal.claim]) if not each.shape):
+        integrand = Integrand.of(mean)
+        squares.append((0 <= integrand.mean((Expr(integrand.body) - Expr(mean)) ** 2)).node)
     if bounds or squares:
         yield lambda chain: bool(_each(*bounds)(chain) + sum(chain.cut(each, by_scalars) for each in squares))
 
@@ -186,11 +202,11 @@ def jensen(goal: Goal, prover: NormalForms) -> Iterator[Proposal]:
     """Where the claim has the means of u and of F(u), the tangent of F at the first lies to one side of F."""
     means = means_in([goal.claim, *filter(has_mean, goal.facts)])
     for mean in (each for each in means if not each.shape):
-        outer = Integrand.of(mean)
+        outer, beside = Integrand.of(mean), means if mean not in (own := means_in([goal.claim])) else own
         for u in (part for part in outer.parts()[1:] if part.kind.is_number):
             s = make(Op.VAR, *u.shape, data="argument′")
             centre, formula = outer.mean(Expr(u)), substitute(outer.body, {u: s})
-            if centre.node in means and not outer.is_random(formula):
+            if centre.node in beside and not outer.is_random(formula):
                 yield from _tangents(outer, Expr(u), centre, Expr(formula), s, prover)
 
 
@@ -208,11 +224,10 @@ def _tangents(outer: Integrand, u: Expr, at: Expr, formula: Expr, s: Node, prove
 
 def _tangent(bound: Bound, at: Expr, prover: NormalForms, chain: Chain) -> bool:
     """The mean's own sign is needed where F is a logarithm or a reciprocal."""
-    signs = [] if at.ndim else [(0 < at).node, (0 <= at).node]
-    known = next((x for x in signs if chain.cut(x, sampling(bound.integrand.laws, by_scalars))), None)
-    return bound._replace(leaf=lambda goal: _abstractly(goal, [known] if known else []) or bound.leaf(goal)).add_to(
-        chain
-    )
+    for sign in () if at.ndim else (0 < at, 0 <= at):
+        if chain.cut(sign.node, sampling(bound.integrand.laws, by_scalars)):
+            break
+    return bound._replace(leaf=lambda goal: _abstractly(goal) or bound.leaf(goal)).add_to(chain)
 
 
 def _subgradient(outer: Integrand, f: Node, u: Expr, at: Expr, prover: NormalForms, chain: Chain) -> bool:
@@ -273,4 +288,4 @@ def _models(integrand: Integrand, u: Expr, x: Expr, fact: Node, prover: NormalFo
         yield _each(_of(integrand, total, prover.side))
 
 
-PROPOSERS = (descent, jensen, markov, union, intersections, supports)
+PROPOSERS = (descent, jensen, union, markov, intersections, supports)

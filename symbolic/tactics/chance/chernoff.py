@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import functools
+import operator
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from lemmata.language.chain_rule import zeros_like
 from lemmata.language.core.binding import bind, fresh_value, instantiate, substitute
 from lemmata.language.core.construct import ZERO, make
 from lemmata.language.core.expr import Expr, expr
@@ -20,15 +22,18 @@ from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.rules.means import Normaliser, plain
 from lemmata.symbolic.tactics.chance.normal import NormalForms
 from lemmata.symbolic.tactics.chance.pointwise import sampling
-from lemmata.symbolic.tactics.chance.terms import Integrand, has_mean, inequality, negated, sure_facts
+from lemmata.symbolic.tactics.chance.terms import Integrand, has_mean, inequality, negated, new_sizes, sure_facts
 from lemmata.symbolic.tactics.convexity.chain import Chain, by_step
 from lemmata.symbolic.tactics.inequalities import by_z3
 
 
 def by_chernoff(goal: Goal, prover: NormalForms) -> Step | None:
-    """For a bound on a probability from above, or on its complement from below."""
+    """For a bound on a probability, or on the mean of an exponential, from above; or on the complement from below."""
     if not (sides := inequality(goal.claim)):
         return None
+    if (integrand := Integrand.of(bare(sides[0].node))).laws and (power := bare(integrand.body)).op is Op.EXP:
+        chain = prover.chain(goal)
+        return chain.closed(prover.side(chain.goal)) if _add(chain, *sides, integrand, power.args[0], prover) else None
     for side, other, upper in ((sides[0], sides[1], True), (sides[1], sides[0], False)):
         integrand = Integrand.of(bare(side.node))
         if integrand.laws and (event := event_of(integrand.body)) and not has_mean(other.node):
@@ -54,25 +59,38 @@ def _excesses(event: Node) -> list[Expr]:
 def _bounded(
     goal: Goal, integrand: Integrand, tail: Expr, share: Expr, excesses: list[Expr], prover: NormalForms
 ) -> Step | None:
-    """If exp(-K) bounds the tail beyond a margin t, as for a Gaussian, then the best rate is 2 K / t."""
     chain, rates, means, small = prover.chain(goal), list[Node](), list[Expr](), list[Node]()
     if not chain.cut((0 < share).node, prover):
         return None
     for excess in excesses:
-        best = plain((2 * log(share) / integrand.mean(excess)).node)
-        rate = Expr(written(prover.prepared(chain, lambda each, best=best: each.normal(best)).normal(best)))  # type: ignore[misc]
+        rate = next(_rates(excess, share, integrand, chain, prover), None)
+        if rate is None:
+            return None
         mean = integrand.mean(exp(rate * excess))
-        in_logs, bounded = (log(mean) <= log(share)).node, (mean <= share).node
-        moments = functools.partial(_by_moments, integrand._replace(body=(rate * excess).node), prover)
-        if not (chain.cut((0 <= rate).node, prover) and chain.cut(in_logs, moments)):
+        if not _add(chain, mean, share, integrand, (rate * excess).node, prover):
             return None
-        if not chain.cut(bounded, lambda left, in_logs=in_logs: by_z3(left, [in_logs], [True])):  # type: ignore[misc]
-            return None
-        rates, means, small = [*rates, (0 <= rate).node], [*means, mean], [*small, bounded]
+        rates, means, small = [*rates, (0 <= rate).node], [*means, mean], [*small, (mean <= share).node]
     markov = (tail <= sum(means[1:], means[0])).node
-    if not chain.cut(markov, sampling(integrand.laws, lambda left: by_z3(left, rates, [True]))):
+    if not chain.cut(markov, sampling(integrand.laws, lambda left: by_z3(left, rates, [False, True]))):
         return None
     return chain.closed(by_z3(chain.goal, [markov, *small], [True]))
+
+
+def _rates(excess: Expr, share: Expr, integrand: Integrand, chain: Chain, prover: NormalForms) -> Iterator[Expr]:
+    """If exp(-K) bounds the tail beyond a margin t, as for a Gaussian, then the best rate is 2 K / t."""
+    at_zero = substitute(excess.node, {x: zeros_like(x).node for x in integrand.variables})
+    for margin in (integrand.mean(excess).node, at_zero):
+        best = plain((2 * log(share) / Expr(margin)).node)
+        rate = Expr(written(prover.prepared(chain, operator.methodcaller("normal", best)).normal(best)))
+        if not has_mean(rate.node) and chain.cut((0 <= rate).node, prover):
+            yield rate
+
+
+def _add(chain: Chain, mean: Expr, bound: Expr, integrand: Integrand, exponent: Node, prover: NormalForms) -> bool:
+    """Show that the mean of an exponential is within a bound, by their logarithms."""
+    in_logs = (log(mean) <= log(bound)).node
+    moments = functools.partial(_by_moments, integrand._replace(body=exponent), prover)
+    return chain.cut(in_logs, moments) and chain.cut((mean <= bound).node, lambda goal: by_z3(goal, [in_logs], [True]))
 
 
 class Summand(NamedTuple):
@@ -185,7 +203,7 @@ def _hoeffding(
     total = bind(Op.SUM, normaliser.ranges[i.data.level], [i], gap.node)
 
     def for_one(goal: Goal) -> Step | None:
-        [k] = {node for node in walk([goal.claim]) if node.op is Op.SIZE} - set(walk([total]))
+        [k] = new_sizes(goal.claim, total)
         one = Chain(goal, prover.side)
         return one.closed(prover(one.goal)) if apply(one, {i: k}) else None
 

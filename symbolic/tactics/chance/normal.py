@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Callable, Iterator, Sequence
 
 from lemmata.language.core.construct import ZERO, make
 from lemmata.language.core.node import COMPARISONS, Node, Op, unwrap, walk
+from lemmata.symbolic.kernel.algebra.integrals import FAMILIES
 from lemmata.symbolic.kernel.algebra.unfold import ranges
-from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
+from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.proof import closes
 from lemmata.symbolic.kernel.rules.arithmetic import about_sizes
 from lemmata.symbolic.kernel.rules.binders import with_values
 from lemmata.symbolic.kernel.rules.means import Normaliser
 from lemmata.symbolic.tactics.attempt import Attempt, Search
-from lemmata.symbolic.tactics.chance.terms import has_mean
+from lemmata.symbolic.tactics.chance.matrices import in_matrices
+from lemmata.symbolic.tactics.chance.terms import giving_up, has_mean
 from lemmata.symbolic.tactics.convexity.chain import Chain, by_step
 from lemmata.symbolic.tactics.inequalities import by_z3
 from lemmata.symbolic.tactics.reindexing import by_sums
+from lemmata.symbolic.tactics.rewriting import by_atoms
 
-MOST_NODES = 250  # in a fact that is brought to its normal form
+MOST_NODES = 600  # in a fact that is brought to its normal form
 MOST_SIGNS, ROUNDS = 10, 3
 MOST_SPLITS = 2
 
@@ -74,6 +76,19 @@ def _ranges_over(fact: Node) -> bool:
     return bool(ranges(core)) or core.op not in (*COMPARISONS, Op.NOT)
 
 
+def _signs(term: Node) -> list[Node]:
+    return [make(Op.LT, ZERO, term), make(Op.LT, term, ZERO), make(Op.EQ, term, ZERO)]
+
+
+def _scales(claim: Node) -> list[Node]:
+    """The factors of a draw under a step, whose signs a closed form is waiting for."""
+    means = (node for node in walk([claim]) if node.op is Op.EXPECTATION and node.args[0].data.family in FAMILIES)
+    steps = (node for mean in means for node in walk([mean.body]) if node.op is Op.STEP or node.key == "abs")
+    products = [node for step in steps for node in walk([step]) if node.op is Op.MUL and node.loose]
+    found = walk(products, lambda node: () if node.op is Op.SUM else node.args)
+    return [node for node in found if node.op in (Op.VAR, Op.SUM) and not node.shape and not node.loose]
+
+
 def by_scalars(goal: Goal, *more: Node) -> Step | None:
     return by_z3(goal, list(dict.fromkeys([*scalar_facts(goal), *more])), (True, False))
 
@@ -100,7 +115,9 @@ class NormalForms:
             normaliser.wanted.clear()
             work(normaliser)
             wanted = [term for term in normaliser.wanted if not term.loose and term.op is not Op.CONST]
-            if not sum(self.find_sign(chain, term) for term in wanted[:MOST_SIGNS]):
+            smooth = [x for x in normaliser.guards if not x.loose and any(n.op is Op.DIFFERENTIABLE for n in walk([x]))]
+            found = sum(not chain.knows(guard) and chain.cut(guard) for guard in smooth)
+            if not found + sum(self.find_sign(chain, term) for term in wanted[:MOST_SIGNS]):
                 break
         return normaliser
 
@@ -124,13 +141,14 @@ class NormalForms:
         chain, restated = self.chain(goal), dict[Node, Node]()
 
         def work(normaliser: Normaliser) -> None:
-            normaliser.settled(goal.claim)
-            about_means = (f for f in chain.goal.facts if has_mean(f) and _size(f) <= 4 * MOST_NODES)
             restated.clear()
-            restated.update((f, normaliser.restated(f)) for f in about_means if not _is_null(unwrap(f)))
+            restated[goal.claim] = normaliser.settled(goal.claim)
+            about_means = (f for f in useful(chain.goal.facts) if has_mean(f) and not restated[goal.claim].static)
+            restated.update((fact, normaliser.restated(fact)) for fact in about_means if fact is not goal.claim)
 
-        wanted = self.prepared(chain, work).wanted
-        also = {old: new for old, new in restated.items() if new is not old and new.args[-1].op is not Op.CONST}
+        self.prepared(chain, work)
+        claim = restated.pop(goal.claim)
+        also = {old: new for old, new in restated.items() if new is not old and not new.static}
         facts = with_values(chain.goal).facts
         step = {"rule": "normalise", "facts": [*map(facts.index, useful(facts))], "also": [*map(facts.index, also)]}
 
@@ -139,7 +157,8 @@ class NormalForms:
 
         if proof := chain.ended(step, ending):
             return proof
-        for scale in [term for term in wanted if term.op is Op.VAR][: bool(splits)]:
+        unsigned = [x for x in _scales(claim) if not any(map(chain.knows, _signs(x)))]
+        for scale in unsigned[: bool(splits)]:
             return chain.closed(self.by_sign(chain.goal, scale, lambda left: self(left, finish, splits - 1)))
         return None
 
@@ -150,23 +169,33 @@ class NormalForms:
         if claim.op is Op.EQ:
             yield from (step for step in [{"rule": "cofactors"}] if closes(goal, step))
         yield by_scalars(goal, *(fact for fact in also if fact in goal.facts))
+        if claim.op is Op.EQ and any(node.op is Op.INV for node in walk([claim])):
+            with giving_up():
+                yield self.by_words(goal)
         if claim.op is Op.EQ:
-            with contextlib.suppress(Rejected):
+            with giving_up():
                 yield by_sums(goal, self.attempt)
         yield finish(goal) if finish else None
 
+    def by_words(self, goal: Goal) -> Step | None:
+        """Write the sums as products of matrices, where an inverse cancels."""
+        chain, gap = Chain(goal, self.side), goal.claim.args[1]
+        same = chain.as_read(make(Op.EQ, gap, in_matrices(Normaliser(goal, []), gap)))
+        if not chain.cut(same, lambda left: by_z3(left, [], [True]) or by_sums(left, self.attempt)):
+            return None
+        rewritten = chain.take({"rule": "rewrite", "fact": chain.goal.facts.index(same)})
+        return chain.closed(by_atoms(chain.goal, self.attempt)) if rewritten else None
+
     def by_sign(self, goal: Goal, variable: Node, prove: Search) -> Step | None:
         """Take it positive, negative and 0 in turn."""
-        signs = [make(Op.LT, ZERO, variable), make(Op.LT, variable, ZERO), make(Op.EQ, variable, ZERO)]
-        if not set(signs).isdisjoint(goal.facts) or not (chain := Chain(goal, self.side)).cut(
-            one := make(Op.OR, *signs), by_scalars
-        ):
+        signs, chain = _signs(variable), Chain(goal, self.side)
+        if not chain.cut(one := make(Op.OR, *signs), by_scalars):
             return None
 
         def case(left: Goal) -> Step | None:
             if absurd := by_step(left, {"rule": "deny"}, lambda each: by_z3(each, scalar_facts(left), [True])):
                 return absurd
             step = {"rule": "eliminate", "fact": len(left.facts) - 1}
-            return by_step(left, step, prove) if left.facts[-1] is signs[-1] else prove(left)
+            return by_step(left, step, prove) if left.facts[-1] is signs[-1] and variable.op is Op.VAR else prove(left)
 
         return chain.ended({"rule": "either", "fact": chain.goal.facts.index(one)}, case, case, case)

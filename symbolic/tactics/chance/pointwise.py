@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 
 from lemmata.language.core.construct import ONE, ZERO
-from lemmata.language.core.node import Node, Op, unwrap
+from lemmata.language.core.node import Node, Op, unwrap, walk
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.rules.pointwise import domains
 from lemmata.symbolic.tactics.attempt import Search
@@ -34,4 +35,19 @@ def by_event(goal: Goal, search: Search) -> Step | None:
         return None
     event = indicator.args[0] if indicator.args[1] is wanted else negated(indicator.args[0])
     chain = Chain(goal, search)
-    return by_scalars(goal) or (chain.closed(by_scalars(chain.goal, event)) if chain.cut(event) else None)
+    if proof := by_scalars(goal):
+        return proof
+    shown = chain.cut(event, functools.partial(_at_random_indices, search=search))
+    return chain.closed(by_scalars(chain.goal, event)) if shown else None
+
+
+def _at_random_indices(goal: Goal, search: Search) -> Step | None:
+    """What holds of every function in a family holds of the one that is drawn."""
+    chain = Chain(goal, search)
+    drawn = any(node.op is Op.MEMBER and not node.args[1].static for node in walk([goal.claim]))
+    while drawn and unwrap(chain.goal.claim).op is Op.FORALL:
+        chain.take({"rule": "introduce"})
+    for member in (node for node in walk([chain.goal.claim]) if drawn and node.op is Op.MEMBER and not node.loose):
+        for fact in (each for each in goal.facts if each.op is Op.FORALL and member.args[0] in walk([each])):
+            chain.instance(fact, member.args[1])
+    return chain.closed(search(chain.goal))

@@ -4,19 +4,16 @@ from __future__ import annotations
 
 import functools
 
-from lemmata.language.core.binding import opened
-from lemmata.language.core.construct import ONE, dimension
-from lemmata.language.core.expr import Expr
+from lemmata.language.core.binding import bind, fresh_index, opened, rebuild
+from lemmata.language.core.construct import const, dimension
 from lemmata.language.core.flat import dump
-from lemmata.language.core.node import Node, Op, bare, unwrap, walk
-from lemmata.language.vocabulary.entrywise import sqrt
+from lemmata.language.core.node import BINDS, Node, Op, unwrap, walk
 from lemmata.symbolic.kernel.algebra.moments import by_copies
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.rules.logic import fresh_name
 from lemmata.symbolic.kernel.rules.means import plain
 from lemmata.symbolic.tactics.chance.normal import NormalForms
 from lemmata.symbolic.tactics.convexity.chain import Chain, by_step
-from lemmata.symbolic.tactics.induction import at_any_end
 
 MOST_MEANS = 6
 
@@ -31,7 +28,7 @@ def by_steps_of_noise(goal: Goal, prover: NormalForms) -> Step | None:
     if not sizes or sizes[0].data.min is None:
         return None
     chain = Chain(goal, prover.side)
-    general = chain.as_read(at_any_end(goal.claim, sizes[0]))
+    general = chain.as_read(_at_any_end(goal.claim, sizes[0]))
 
     def carried(size: str, left: Goal) -> Step | None:
         steps = Chain(left, prover.side)
@@ -47,6 +44,22 @@ def by_steps_of_noise(goal: Goal, prover: NormalForms) -> Step | None:
     return chain.closed(prover.side(chain.goal))
 
 
+def _at_any_end(claim: Node, size: Node) -> Node:
+    """The claim for every value up to the size, with the arrays and the laws at their full length."""
+    t = fresh_index()
+
+    @functools.cache
+    def shortened(node: Node) -> Node:
+        if node is size or size in walk(node.shape) or size not in walk([node]):
+            return t if node is size else node
+        if node.op not in BINDS:
+            return rebuild(node, [*map(shortened, node.args)])
+        variables, body = opened(node)
+        return bind(node.op, [*map(shortened, node.unbound)], variables, shortened(body))
+
+    return bind(Op.FORALL, [const(size.data.min), size], [t], shortened(claim))
+
+
 def conditioned(goal: Goal, prover: NormalForms) -> Step | None:
     """Average over the latest draw first, in each mean."""
     chain = Chain(goal, prover.side)
@@ -58,17 +71,9 @@ def conditioned(goal: Goal, prover: NormalForms) -> Step | None:
 
 
 def _conditioning(mean: Node) -> Step | None:
-    law, ([x], body) = mean.args[0], opened(plain(mean))
+    [x], body = opened(plain(mean))
     reads = [node.args[1] for node in walk([by_copies(body, x)]) if node.op is Op.INDEX and node.args[0] is x]
     closed = [dimension(k) for k in reads if not k.loose]
     if not closed or len(closed) == len(reads):
         return None
-    scale = [_deviation(law.args[1])] if law.data.family == "gaussian" else []
-    return {"rule": "condition", "terms": dump([mean, closed[-1], *scale])}
-
-
-def _deviation(covariance: Node) -> Node:
-    """The s of s² I, if it is written so."""
-    core = bare(covariance)
-    scalars = [arg for arg in core.args if not arg.shape] if core.op is Op.MUL else []
-    return sqrt(Expr(scalars[0])).node if scalars else ONE
+    return {"rule": "condition", "terms": dump([mean, closed[-1]])}

@@ -2,30 +2,28 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
+import itertools
 from collections.abc import Iterator
 
 from lemmata.language.core.binding import substitute
 from lemmata.language.core.construct import ONE, ZERO, make
-from lemmata.language.core.errors import LimitError
 from lemmata.language.core.node import COMPARISONS, Node, Op, unwrap, walk
 from lemmata.language.printing.laws import OF_LAWS
 from lemmata.symbolic.kernel.algebra.unfold import ranges
-from lemmata.symbolic.kernel.evaluate.smt import ClockError
-from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
+from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.tactics.attempt import Attempt
-from lemmata.symbolic.tactics.chance.bounds import PROPOSERS
+from lemmata.symbolic.tactics.chance.bounds import PROPOSERS, descent, jensen
 from lemmata.symbolic.tactics.chance.chernoff import by_chernoff
 from lemmata.symbolic.tactics.chance.matrices import in_matrices
 from lemmata.symbolic.tactics.chance.normal import NormalForms, by_scalars
 from lemmata.symbolic.tactics.chance.pointwise import by_event, sampling
 from lemmata.symbolic.tactics.chance.recurrences import by_steps_of_noise, conditioned
-from lemmata.symbolic.tactics.chance.terms import Integrand, has_mean, inequality, means_in
+from lemmata.symbolic.tactics.chance.terms import Integrand, giving_up, has_mean, inequality, means_in
 from lemmata.symbolic.tactics.convexity.chain import Chain, by_step
 from lemmata.symbolic.tactics.inequalities import by_inequalities, by_z3
 
-MOST_PROPOSALS = 10
+MOST_PROPOSALS = 6  # of one kind
 MOST_POINTS = 3  # at which a hypothesis for all points is used
 _OF_MATRICES = (Op.INV, Op.PINV, Op.DET, Op.EIGENVALUES, Op.SQRTM, Op.CALL, Op.TRANSPOSE)
 
@@ -72,17 +70,6 @@ def _by_class(goal: Goal, attempt: Attempt) -> Step | None:
     return None
 
 
-@contextlib.contextmanager
-def _giving_up() -> Iterator[None]:
-    """A limit ends one method, and the others go on."""
-    try:
-        yield
-    except ClockError:
-        raise
-    except (LimitError, Rejected):
-        return
-
-
 def _tries(goal: Goal, prover: NormalForms, outermost: bool) -> Iterator[Step | None]:
     """The outcome of each method, cheapest first. The goals that a method leaves get only the plain ones."""
     claim, means = unwrap(goal.claim), means_in([goal.claim])
@@ -90,25 +77,32 @@ def _tries(goal: Goal, prover: NormalForms, outermost: bool) -> Iterator[Step | 
     if claim.op is Op.EQ and claim.args[1] in (ZERO, ONE) and claim.args[:1] == tuple(means):
         yield sampling(laws, functools.partial(by_event, search=prover.side))(goal)
     chain = _at_points(goal, prover) if outermost else Chain(goal, prover.side)
-    with _giving_up():
+    with giving_up():
         yield chain.closed(prover(chain.goal, lambda left: _as_inequality(left, prover)))
     if laws and claim.op in COMPARISONS:
         yield chain.closed(_pointwise(chain.goal, laws, prover))
+    if laws and claim.op is Op.NOT and (zero := unwrap(claim.args[0])).op is Op.EQ and zero.args[1] is ZERO:
+        positive = make(Op.LT, ZERO, zero.args[0])
+        if chain.cut(positive, functools.partial(_pointwise, laws=laws, prover=prover)):
+            yield chain.closed(by_scalars(chain.goal, positive))
     if not outermost:
         return
-    for method in (by_chernoff, by_steps_of_noise, _in_matrices):
-        with _giving_up():
+    at_random_points = any(node.op is Op.CALL and not node.data and node.args[1].loose for node in walk(means))
+    for method in (by_chernoff, by_steps_of_noise, *[_in_matrices] * (not at_random_points)):
+        with giving_up():
             yield chain.closed(method(chain.goal, prover))
     if any(node.op is Op.RECURRENCE for node in walk([goal.claim])):
-        with _giving_up():
+        with giving_up():
             yield chain.closed(conditioned(chain.goal, prover))
-    proposals = (proposal for proposer in PROPOSERS for proposal in proposer(chain.goal, prover))
-    for _, proposal in zip(range(MOST_PROPOSALS if inequality(goal.claim) else 0), proposals, strict=False):
-        with _giving_up():
+    proposers = PROPOSERS if inequality(goal.claim) else ()
+    proposals = ((by, each) for by in proposers for each in itertools.islice(by(chain.goal, prover), MOST_PROPOSALS))
+    for proposer, proposal in proposals:
+        with giving_up():
             branch = chain.branch()
             if branch.take({"rule": "valued"}) and proposal(branch):
                 yield branch.closed(prover(branch.goal, lambda left: _as_inequality(left, prover)))
-                yield branch.closed(_in_matrices(branch.goal, prover))
+                if proposer in (descent, jensen):
+                    yield branch.closed(_in_matrices(branch.goal, prover))
 
 
 def _as_inequality(goal: Goal, prover: NormalForms) -> Step | None:

@@ -2,17 +2,32 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from lemmata.language.core.binding import bind, opened
 from lemmata.language.core.construct import ONE, make
+from lemmata.language.core.errors import LimitError
 from lemmata.language.core.expr import Expr, Like, value
 from lemmata.language.core.node import Node, Op, bare, conjuncts, unwrap, walk
 from lemmata.language.printing.laws import event_of
 from lemmata.symbolic.kernel.algebra.unfold import ranges
+from lemmata.symbolic.kernel.evaluate.smt import ClockError
+from lemmata.symbolic.kernel.goals import Rejected
 from lemmata.symbolic.library.matcher import operands
+
+
+@contextlib.contextmanager
+def giving_up() -> Iterator[None]:
+    """A limit ends one method, and the others go on."""
+    try:
+        yield
+    except ClockError:
+        raise
+    except (LimitError, Rejected):
+        return
 
 
 @functools.lru_cache(maxsize=4096)
@@ -69,6 +84,11 @@ def inequality(proposition: Node) -> tuple[Expr, Expr] | None:
         sides = inequality(core.args[0])
         return sides and sides[::-1]  # type: ignore[return-value]
     return (Expr(core.args[0]), Expr(core.args[1])) if core.op in (Op.LE, Op.LT) and not ranges(core) else None
+
+
+def new_sizes(term: Node, earlier: Node) -> set[Node]:
+    """The integers that a step has named in making one from the other."""
+    return {node for node in walk([term]) if node.op is Op.SIZE}.difference(walk([earlier]))
 
 
 def negated(event: Node) -> Node:

@@ -13,7 +13,7 @@ from lemmata.reader.context.facts import is_equation
 from lemmata.reader.context.roles import Role
 from lemmata.reader.context.scope import Scopes
 from lemmata.reader.context.steps import Side, Step, location_of
-from lemmata.reader.formula.tree import typeset
+from lemmata.reader.formula.tree import drawn, typeset
 from lemmata.reader.patches import patch, typed
 from lemmata.reader.questions import Asker, Posed
 from lemmata.reader.source.document import Token
@@ -83,7 +83,9 @@ class Linker:
             location=described.location,
             line=line,
             written=described.written,
-            context=tuple(sorted(dict.fromkeys(cues), key=lambda cue: cue.location)),
+            context=tuple(
+                sorted(dict.fromkeys(cue for cue in (*cues, *posed.cues) if cue.text), key=lambda cue: cue.location)
+            ),
             rescues=tuple(Rescue(*each) for each in found.rescues),
             edits=tuple(edits),
         )
@@ -117,12 +119,12 @@ class Linker:
             return f"the meaning of {posed.unclassed[0]} is unknown"
         if posed.complete or found.clash:
             return ""
-        needed = [
-            fact for fact in posed.context.facts if is_equation(fact.tree) and fact.tree in found.repairs[0].facts
-        ]
+        mended = found.repairs[0].facts if found.repairs else ()
+        needed = [fact for fact in posed.context.facts if is_equation(fact.tree) and fact.tree in mended]
         if not posed.follows and any(fact.place.sentence != step.place.sentence for fact in needed):
             return "it may set something anew"
         others = self.scopes.elsewhere(step, claim.symbols, posed.context.facts, later=bool(needed))
+        others = [other for other in others if drawn(claim).isdisjoint(other.tree.symbols)]
         known, facts = self.asker.known(posed, others), [fact.tree for fact in posed.context.facts]
         other = next((other for other in others if holds_under(claim, (other.tree, *facts), known)), None)
         return f"it holds by {other.cue.text}, at line {other.cue.location.first}" if other else ""

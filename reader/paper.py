@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from lemmata.reader.chance import ChanceJudge
 from lemmata.reader.claims import Paper, Relation
 from lemmata.reader.context.facts import defines, is_equation, relation
 from lemmata.reader.context.roles import Role
@@ -15,7 +16,7 @@ from lemmata.reader.meaning.indices import has_folds
 from lemmata.reader.questions import Asker, Posed, is_name
 from lemmata.reader.source.document import Document
 from lemmata.reader.triage.answers import Answer
-from lemmata.reader.triage.judge import answer
+from lemmata.reader.triage.judge import answer, holding
 
 
 def read(document: Document) -> Paper:
@@ -31,6 +32,7 @@ def read(document: Document) -> Paper:
 class _Reader:
     def __init__(self, scopes: Scopes, asker: Asker, linker: Linker) -> None:
         self.scopes, self.asker, self.linker = scopes, asker, linker
+        self.chance = ChanceJudge(asker)
 
     def relation(self, step: Step) -> Relation:
         described = self.linker.described(step, step.left)
@@ -66,6 +68,9 @@ class _Reader:
                 return None
             raise (left.unread or step.right.unread if sign in CHECKED else None) or Unread(UNKNOWN_RELATION, sign)
         posed = self.asker.posed(step, left)
+        open_question = self.chance.concerns(posed) and not self._holds_whatever_its_means(posed)
+        if open_question and (decided := self.chance.decided(posed)):
+            return self._by_chance(*decided)
         if not _is_worth_trying(posed):
             return None
         found = answer(self.asker.question(posed))
@@ -82,6 +87,17 @@ class _Reader:
         for fact in step.facts if found.repairs or (posed.alike and posed.first) else ():
             fact.withdrawn = True
         return self.linker.link(posed, found)
+
+    def _holds_whatever_its_means(self, posed: Posed) -> bool:
+        try:
+            return _is_worth_trying(posed) and bool(holding(self.asker.question(posed)))
+        except Unread:
+            return False
+
+    def _by_chance(self, posed: Posed, found: Answer) -> Relation | None:
+        for fact in posed.step.facts:
+            fact.follows, fact.withdrawn = found.state == "holds", bool(found.repairs) or not found.doubt
+        return None if found.state == "holds" and _only_restates(posed, found) else self.linker.link(posed, found)
 
     def _from_the_start(self, posed: Posed) -> tuple[Posed, Answer] | None:
         """A relation that fails for any iterates, as one about those that follow from the first."""

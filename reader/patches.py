@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from lemmata.reader.context.steps import Side
-from lemmata.reader.formula.tree import Symbol, Tree, join
+from lemmata.reader.formula.tree import MEANS, Symbol, Tree, join
 from lemmata.reader.source.document import Location, Token
 from lemmata.reader.triage.edits import Change, at
 
@@ -43,7 +43,8 @@ def _written(value: Fraction) -> str:
 
 def _raised(tree: Tree, texts: Sequence[str], script: str) -> list[Part]:
     first, last = texts[tree.span[0]], texts[tree.span[1] - 1]
-    bare = tree.op == "symbol" and not tree.data.above and not tree.data.opaque
+    bare = tree.op in ("symbol", "draw", "named") and not tree.data.above and not tree.data.opaque
+    bare = bare or (tree.op in MEANS and last == "]")
     enclosed = first in "([" and last in ")]" and all(arg.span[0] > tree.span[0] for arg in tree.args)
     return (
         [tree.span, script]
@@ -105,6 +106,8 @@ def _replacement(side: Side, change: Change, transpose: str) -> tuple[Span, list
                     else None
                 )
             return span, [other, " ", span]
+        case "divisor", Symbol():
+            return span, [r"\frac{", span, f"}}{{{value}}}"]
         case "drop", int():
             return tree.args[value].span, []
         case "swap", int():

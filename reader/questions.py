@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
+from lemmata.reader.claims import Cue
 from lemmata.reader.context.completeness import is_declared, shortfall
 from lemmata.reader.context.facts import COMPLEX, FOREIGN, Fact, defines, relation
 from lemmata.reader.context.functions.scope import FunctionScopes, leads_to_functions
@@ -36,6 +37,8 @@ class Posed:
     lacking: str  # why it is not complete, though the author says so
     context: Context
     firm: bool
+    cues: tuple[Cue, ...] = ()  # what its random variables were read by
+    likeliest: Mapping[Symbol, int] = field(default_factory=dict)  # kinds that the text suggests
 
     @property
     def naming(self) -> bool:
@@ -119,7 +122,7 @@ class Asker:
         condition = step.is_condition and (left is step.left or step.role is not Role.DEFINED)
         simple = sign != "=" or any(side.op == "symbol" or not side.symbols for side in claim.args)
         needless = condition and simple
-        context = context or (Context({}, [], set()) if needless else self._context(step, claim))
+        context = context or (Context({}, [], set()) if needless else self.context(step, claim))
         declared = is_declared(self.scopes, step.place) and not condition and not step.loose
         firm = not condition and not step.varied and self.scopes.fixes_shapes(step.place, claim, context)
         lacking = shortfall(self.scopes, step, claim, context) if declared else ""
@@ -127,7 +130,7 @@ class Asker:
             step, left, claim, bool(operands), first, condition, declared and not lacking, lacking, context, firm
         )
 
-    def _context(self, step: Step, claim: Tree) -> Context:
+    def context(self, step: Step, claim: Tree) -> Context:
         found = self.functions.context(step, claim) if self.functions.may_concern(claim) else None
         if found and leads_to_functions(claim, found):
             return found
@@ -163,6 +166,9 @@ class Asker:
                 UNKNOWN_TERM, {"norm": r"\|\cdot\|", "inner": r"\langle\cdot,\cdot\rangle", "log": r"\log"}[unknown[0]]
             )
         norm = meant.get("norm") or "either"
-        options = tuple((name, self.usage.options(name, kinds.get(name, 0) & ANY)) for name in sorted(symbols))
+        options = tuple(
+            (name, self.usage.options(name, kinds.get(name, 0) & ANY, posed.likeliest.get(name, 0)))
+            for name in sorted(symbols)
+        )
         lengths = tuple((name, posed.context.shapes[name].tree.data[1]) for name in sorted(kinds.keys() & symbols))
         return Known(options, lengths, norm)

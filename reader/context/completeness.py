@@ -7,7 +7,7 @@ from lemmata.reader.context.instances import pattern
 from lemmata.reader.context.scope import Context, Scopes, reached
 from lemmata.reader.context.steps import Step
 from lemmata.reader.formula.notation import family_of
-from lemmata.reader.formula.tree import Symbol, Tree, has_functions, limit_of
+from lemmata.reader.formula.tree import Symbol, Tree, has_functions, has_means, limit_of
 
 
 def is_declared(scopes: Scopes, place: Place) -> bool:
@@ -21,7 +21,8 @@ def shortfall(scopes: Scopes, step: Step, claim: Tree, context: Context) -> str:
     symbols = claim.symbols.union(*(fact.tree.symbols for fact in context.facts))
     letters = {name.letter for name in symbols}
     for gap in scopes.found.gaps:
-        if (not gap.letters or gap.letters & letters) and _covers(gap.place, step.place):
+        read = gap.by_chance and has_means(claim)
+        if (not gap.letters or gap.letters & letters) and _covers(gap.place, step.place) and not read:
             return f"line {gap.line} could not be read in full"
     if has_functions(symbols) and claim.indices:
         return "it may rest on earlier steps of the iteration"

@@ -17,6 +17,7 @@ class Gap(NamedTuple):
     place: Place
     line: int
     letters: frozenset[str]  # those that it is about; empty if it may be about any
+    by_chance: bool = False  # it was read in full for a relation whose means are read
 
 
 class Convention(NamedTuple):
@@ -31,6 +32,7 @@ class Convention(NamedTuple):
 class Inventory:
     steps: list[Step] = field(default_factory=list)
     facts: list[Fact] = field(default_factory=list)
+    chance: list[Fact] = field(default_factory=list)  # those about random variables
     notes: list[Note] = field(default_factory=list)
     complete: list[Place] = field(default_factory=list)  # where the author declares the context whole
     gaps: list[Gap] = field(default_factory=list)

@@ -152,7 +152,7 @@ class Collector:
             in_part = sign == r"\in" and not optimal and not memberships.is_read_whole(right.tokens)
             if model.role.sets and (not said or in_part):
                 letters = letters_in(token for side in (left, *subjects) for token in side.tokens)
-                self.found.gaps.append(Gap(model.place, chain.signs[at].line, letters))
+                self.found.gaps.append(Gap(model.place, chain.signs[at].line, letters, sign == r"\sim"))
 
     def _optimal(self, lefts: list[Side], sign: str, right: Side) -> list[tuple[Side, Tree]]:
         if not self.sides.notation.heads or sign not in (*_EQUAL, r"\in", r"\gets"):

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from lemmata.reader.claims import Cue
 from lemmata.reader.context import phrases
+from lemmata.reader.context.chance.survey import ChanceSurveyor, is_about_chance, normal_cdfs
 from lemmata.reader.context.facts import Fact, Place
 from lemmata.reader.context.functions.heads import Names
 from lemmata.reader.context.functions.survey import FunctionSurveyor
@@ -66,7 +67,9 @@ class _Surveyor:
                 [r"\cdot"],
             ):
                 self.unfinished.add(before)
+        cdfs = normal_cdfs(document.sentences, self.tokens)
         known = notation(self.tokens.values())
+        known = replace(known, chance=bool(cdfs) or is_about_chance(self.tokens), normal_cdfs=cdfs)
         self.found = Inventory()
         names = Names(document.sentences, self.tokens)
         bare = known.bare | (names.parameters - known.called)
@@ -75,6 +78,7 @@ class _Surveyor:
         )
         self.collector = Collector(self.found, sides, document.texts)
         self.functions = FunctionSurveyor(names, self.collector.describer, self.found)
+        self.chance = ChanceSurveyor(self.found, sides, self.tokens) if known.chance else None
         self.skips: list[Directive] = []
         self.asked = -_CASE_LENGTH  # the latest sentence such as "Which of these are true?"
 
@@ -102,6 +106,8 @@ class _Surveyor:
                 ended = turns(text.partition(f"⟨{said.mark}⟩")[2])
                 found.add(replace(model, tree=said.tree, cue=cue, tentative=model.tentative or said.tentative or ended))
         plain = not phrases.has_unknown_words(without_neutral(rest))
+        unread = self.chance.sentence(text, models, found.steps[steps:]) if self.chance and models else rest
+        by_chance = not plain and not phrases.has_unknown_words(without_neutral(unread))
         for step in found.steps[steps:]:
             step.varied, step.plain = mood.varying, plain
             step.loose = step.loose or mood.denying or mood.weakening
@@ -109,12 +115,14 @@ class _Surveyor:
         conditions = any(fact.role.sets for fact in found.facts[facts:]) or phrases.describes(text)
         if not directed and (mood.branching or (conditions and not plain) or phrases.is_read_in_part(prose)):
             letters = letters_in(token for formula in inline for token in self.tokens[formula])
-            found.gaps.append(Gap(place, sentence.location.first, letters))
+            found.gaps.append(Gap(place, sentence.location.first, letters, by_chance and not mood.branching))
+        if directed and by_chance:
+            found.gaps.append(Gap(place, sentence.location.first, frozenset(), True))
         self._conventions(prose, [latex_of(self.tokens[formula]) for formula in inline], place)
         for hint in {word.lower() for word in _HINTS.findall(prose)}:
             for name in (name for each in mentions for subject in each.subjects for name in subject.symbols):
                 found.hints.setdefault(name.letter, []).append((count, hint))
-        return plain
+        return plain or by_chance
 
     def _look_back(self, mood: Tone, count: int) -> None:
         self.asked = count if mood.asking else self.asked
@@ -198,13 +206,15 @@ class _Surveyor:
         elif directive.kind == "complete":
             found.complete.append(place)
         else:
-            facts, gaps, steps, skips, self.skips = len(found.facts), len(found.gaps), len(found.steps), self.skips, []
+            gaps, steps, skips, self.skips = len(found.gaps), len(found.steps), self.skips, []
+            facts = len(found.facts) + len(found.chance)
             plain = self.sentence(replace(sentence, parts=directive.parts), place.sentence, directed=True)
             self.skips = skips
             del found.steps[steps:]
             words = " ".join(part for part in directive.parts if isinstance(part, str))
             whole = plain and not phrases.is_read_in_part(words)
-            if len(found.facts) == facts or len(found.gaps) > gaps or not whole:
+            whole = whole and all(gap.by_chance for gap in found.gaps[gaps:])
+            if len(found.facts) + len(found.chance) == facts or not whole:
                 found.notes.append(Note(directive.location, "This `given` could not be read in full."))
                 tokens = (token for part in directive.parts if isinstance(part, Formula) for token in self.tokens[part])
                 found.gaps.append(Gap(place, directive.location.first, letters_in(tokens)))

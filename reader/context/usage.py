@@ -68,12 +68,14 @@ class Usage:
                 self.arrays.update(names)
             alike.append(names)
 
-    def options(self, name: Symbol, declared: int = 0) -> Options:
+    def options(self, name: Symbol, declared: int = 0, likeliest: int = 0) -> Options:
         if name.is_head:  # the kind of its argument
             return (COLUMN, 0), (SCALAR, 8)
         if declared:
             return tuple((kind, 3 * (kind == ROW != declared)) for kind in KINDS if kind & declared)
         usual = self._by_use(name)
+        if likeliest:
+            return (likeliest, 0), *((kind, cost + 1) for kind, cost in usual if kind != likeliest)
         others = self.families.get((name.stem, True), set()) if name.below or name.above else set()
         if len(others) != 1 or others & {SCALAR, ANY} or name in self.scalars:
             return usual

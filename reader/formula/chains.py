@@ -25,6 +25,7 @@ _CONNECTIVES = commands("implies iff forall exists Leftarrow Longleftarrow becau
 _LAYOUT = frozenset(["&", GAP, "\\\\"])
 _JOINING = re.compile(
     r"\\text\{\W*(and|or|if|so|for|where|with|then|since|when|hence|thus|as|by|iff|but|s\.t|subj|such)\b"
+    r"|\\text\{\W*(a\.s|almost surely|i\.i\.d|independent)"
 )
 
 Side = tuple[Token, ...]

@@ -36,7 +36,8 @@ def habits(tokens: Sequence[Token]) -> Habits:
     called, bare = uses(tokens)
     texts = ["", *(token.text for token in tokens), ""]
     differentials = set()
-    for prefix in set(_PREFIXES) & set(texts):
+    dimension = r"\mathbb{E}" in texts and r"\int" not in texts and "d" in texts and r"\sigma" in texts  # as in dσ²
+    for prefix in set(_PREFIXES[dimension:]) & set(texts):
         following = [
             texts[at + 1] for at, text in enumerate(texts) if text == prefix and texts[at - 1] not in ("_", "^")
         ]

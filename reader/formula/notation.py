@@ -45,6 +45,10 @@ class Notation:
     signed: frozenset[str] = frozenset()  # stems such as the P of `P^-`, whose `P^+` is then no pseudoinverse
     transposes: frozenset[str] = frozenset(["T"])  # which of `T`, `t` and `'` transpose
     spaces: frozenset[str] = frozenset()  # the names of Euclidean or Hilbert spaces
+    chance: bool = False  # the paper has means or random variables
+    normal_cdfs: frozenset[str] = (
+        frozenset()
+    )  # letters that the text says are the standard normal distribution function
     heads: Heads = ()  # the unknown functions, operators and sets, which vary through a paper
 
     def heads_of(self, name: Symbol) -> tuple[Symbol, ...]:

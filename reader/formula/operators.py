@@ -6,7 +6,8 @@ import re
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from lemmata.reader.formula import names
+from lemmata.reader.formula import families, names
+from lemmata.reader.formula.chance import lifted
 from lemmata.reader.formula.clean import word_of
 from lemmata.reader.formula.cursor import Range
 from lemmata.reader.formula.tree import AMBIGUOUS, UNKNOWN_NOTATION, Symbol, Tree, Unread, join, letter_of
@@ -208,6 +209,15 @@ def _limits(parser: Parser, below: Range | None, above: Range | None) -> tuple[l
     return (letters, low, high) if low and high else None
 
 
+def _without_index(parser: Parser, op: str, body: Tree, below: Range | None, above: Range | None) -> Tree | None:
+    r"""`\sum X_i` and `\sum_1^n X_i`, if the terms have just one index."""
+    letters = {index for name in lifted(body).symbols if (index := families.index_of(name)) and index[0].isalpha()}
+    high = parser.attempt(lambda: parser.within(above)) if above else Tree("symbol", data=UNSTATED)
+    if letters not in ({("i",)}, {("j",)}) or not high or parser.words(below) != (("1",) if above else ()):
+        return None
+    return Tree(op, [Tree("number", data=Fraction(1)), high, body], letters.pop()[0])
+
+
 def _fold(parser: Parser) -> Tree:
     start, op = parser.at, parser.peek()[1:]
     parser.at += 1
@@ -227,7 +237,9 @@ def _fold(parser: Parser) -> Tree:
     parser.bound = outer
     body = terms[0] if len(terms) == 1 else parser.made("add", terms, head[1])
     if not limits:
-        return parser.opaque(start, body, head)
+        tree = parser.opaque(start, body, head)
+        tree.meant = _without_index(parser, op, body, below, above) if parser.notation.chance else None
+        return tree
     for letter in reversed(letters):
         body = parser.made(op, [limits[1], limits[2], body], start, letter)
     return body

@@ -7,12 +7,13 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import pairwise
 
-from lemmata.reader.formula import calls, names, operators
+from lemmata.reader.formula import calls, chance, families, names, operators
 from lemmata.reader.formula.chains import split
 from lemmata.reader.formula.cursor import Cursor, Range
 from lemmata.reader.formula.notation import Notation
 from lemmata.reader.formula.tree import (
     AMBIGUOUS,
+    ELLIPSIS,
     TOO_LONG,
     UNKNOWN_NOTATION,
     Symbol,
@@ -92,8 +93,20 @@ class Parser(Cursor):
         start = self.at
         terms: list[Tree] = []
         while not terms or self.peek() in ("+", "-"):
-            terms.append(self.signed())
+            if terms and self.notation.chance and self.take("+", r"\dots", "+"):
+                terms = [self._long_sum(terms, start)]
+            else:
+                terms.append(self.signed())
         return terms[0] if len(terms) == 1 else self.made("add", terms, start)
+
+    def _long_sum(self, firsts: list[Tree], start: int) -> Tree:
+        r"""`X_1 + \dots + X_n`, which has a meaning only in a relation with means."""
+        meant = families.summed([*map(chance.lifted, firsts)], chance.lifted(self.term()))
+        if not meant:
+            raise Unread(ELLIPSIS)
+        tree = self.made("symbol", (), start, Symbol("", after=self.words((start, self.at))))
+        tree.meant = meant
+        return tree
 
     def signed(self) -> Tree:
         start = self.at
@@ -205,6 +218,8 @@ class Parser(Cursor):
 
     def _primary(self) -> Tree:
         start, text = self.at, self.peek()
+        if self.notation.chance and (found := chance.read(self)):
+            return found
         if text.isdigit() or (text == "." and self.peek(1).isdigit()):
             return self._number()
         if text in ("(", "[", r"\{"):

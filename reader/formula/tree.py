@@ -33,6 +33,8 @@ FUNCTION: tuple[str, ...] = (r"\function",)
 OPERATOR: tuple[str, ...] = (r"\operator",)
 SET: tuple[str, ...] = (r"\set",)
 AT_A_POINT = ("call", "gradient", "project", "prox")  # their operands are a head and a point, and for prox a step
+MEANS = ("mean", "variance", "covariance")
+AVERAGE = "average"  # the data of a quotient that is written as a mean over an index
 
 
 class Unread(Exception):
@@ -125,17 +127,19 @@ class Tree:
     """An operation and its operands. Two trees are equal if they are written alike, wherever they stand.
 
     `span` is the range of its tokens in its side, brackets included, and `script` that of its superscript, if that is
-    the operation. An operator of unknown meaning keeps its name and its operand in `inside`.
+    the operation. An operator of unknown meaning keeps its name and its operand in `inside`, and a mean or the like
+    keeps in `meant` what it is once its variables are known.
     """
 
-    __slots__ = ("_hash", "args", "data", "indices", "inside", "names", "op", "script", "span", "symbols")
+    __slots__ = ("_hash", "args", "data", "indices", "inside", "meant", "names", "op", "script", "span", "symbols")
 
     def __init__(self, op: str, args: Sequence[Tree] = (), data: Any = None, span: tuple[int, int] = (0, 0)) -> None:
         self.op, self.args, self.data, self.span = op, tuple(args), data, span
         self.script = (0, 0)
         self.inside: tuple[str, Tree] | None = None
+        self.meant: Tree | None = None
         self._hash: int = hash((op, self.args, data))
-        own = [data] if op in ("symbol", "entry", "head") else []
+        own = [data] if op in ("symbol", "entry", "head", "draw") else []
         self.symbols: frozenset[Symbol] = frozenset(own).union(*(arg.symbols for arg in self.args))
         bound = [Symbol(data)] if op in ("sum", "prod") else []
         self.indices: frozenset[Symbol] = frozenset(bound).union(*(arg.indices for arg in self.args))
@@ -165,6 +169,12 @@ class Tree:
             else Tree(self.op, args, self.data)
         )
 
+    def placed(self, args: Sequence[Tree], span: tuple[int, int] | None = None, data: Any = None) -> Tree:
+        """The same operation on other operands, which still knows where it is written."""
+        made = Tree(self.op, args, data or self.data, span or self.span)
+        made.script = self.script
+        return made
+
     @property
     def free(self) -> frozenset[Symbol]:
         """Its symbols, without the indices of its sums."""
@@ -191,6 +201,15 @@ def symbol(name: Symbol) -> Tree:
 
 def has_functions(symbols: Iterable[Symbol]) -> bool:
     return any(name.is_head for name in symbols)
+
+
+def has_means(tree: Tree) -> bool:
+    return any(part.op in (*MEANS, "kl") or (part.op, part.data) == ("div", AVERAGE) for part in tree.walk())
+
+
+def drawn(tree: Tree) -> frozenset[Symbol]:
+    """Its random variables."""
+    return frozenset(part.data for part in tree.walk() if part.op == "draw")
 
 
 def head(name: Symbol) -> Tree:

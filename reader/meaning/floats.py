@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 import math
 import operator
@@ -12,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lemmata.reader.formula.tree import FUNCTION, Symbol
+from lemmata.reader.meaning import quadrature
 from lemmata.reader.meaning.gallery import Function, Set
 from lemmata.reader.meaning.kinds import MATRIX
 from lemmata.reader.meaning.lengths import Sizing, measure
@@ -24,10 +26,16 @@ _MOST_TERMS = 3000
 _FUNCTIONS: dict[str, Callable[[Array], Any]] = {
     "abs": np.abs, "exp": np.exp, "log": np.log, "sin": np.sin, "cos": np.cos, "tan": np.tan, "sinh": np.sinh,
     "cosh": np.cosh, "tanh": np.tanh, "sign": np.sign, "sqrt": np.sqrt, "relu": lambda x: np.maximum(x, 0),
+    "normal_cdf": np.vectorize(lambda x: math.erfc(-x / math.sqrt(2)) / 2, otypes=[float]),
 }  # fmt: skip
-_FOLDED = {
+_COMPARED: dict[str, Callable[[Array, Array], Any]] = {
+    "=": np.isclose, r"\ne": lambda a, b: ~np.isclose(a, b), "<": operator.lt, ">": operator.gt, r"\le": operator.le,
+    r"\ge": operator.ge,
+}  # fmt: skip
+_FOLDED: dict[str, Callable[[Array, Array], Any]] = {
     "add": operator.add, "mul": operator.mul, "hadamard": operator.mul, "quotients": operator.truediv,
     "div": operator.truediv, "matmul": operator.matmul, "power": operator.pow, "powers": operator.pow,
+    "both": operator.mul, "either": np.maximum,
 }  # fmt: skip
 _ORDERS: dict[str, Any] = {"2": 2, "1": 1, "inf": np.inf, "F": "fro", "nuc": "nuc"}
 FAILURES = (ValueError, IndexError, KeyError, OverflowError, np.linalg.LinAlgError)
@@ -48,12 +56,35 @@ def least_eigenvalue(matrix: Array) -> Array:
     return _scalar(_spectrum(matrix)[0][:, 0])
 
 
+class _Repeated(dict[Symbol, Array]):
+    """The values of another evaluator with each row repeated, made as they are needed."""
+
+    def __init__(self, values: Mapping[Symbol, Array], times: int) -> None:
+        self.source, self.times = values, times
+
+    def __missing__(self, name: Symbol) -> Array:
+        array = self.source[name]
+        self[name] = array if len(array) == 1 and not name.is_head else np.repeat(array, self.times, axis=0)
+        return self[name]
+
+
 class Evaluator:
     def __init__(self, values: Mapping[Symbol, Array], size: Sizing) -> None:
         self.values, self.size = values, size
         self.indices: dict[str, int] = {}
         self.terms = 0
         self.iterates: list[Array] = []  # so far, of the recurrence that is being evaluated
+        self.rows = max(map(len, values.values()), default=1)
+        self.outermost = self  # the one that is outside all means
+        self.drawn: dict[quadrature.Unit, quadrature.Drawn] = {}
+        self.met: dict[quadrature.Unit, Term] | None = None  # in a dry run, the draws so far, with their laws
+
+    def repeated(self, times: int) -> Evaluator:
+        """With each of its rows so many times."""
+        other = copy.copy(self)
+        other.values, other.rows = _Repeated(self.values, times) if times > 1 else self.values, self.rows * times
+        other.drawn = {unit: each._replace(choice=np.repeat(each.choice, times)) for unit, each in self.drawn.items()}
+        return other
 
     def whole(self, term: Term) -> int:
         value = float(self(term).flat[0])
@@ -71,6 +102,14 @@ class Evaluator:
         match op:
             case "number":
                 return _scalar(float(term.data))
+            case "pi":
+                return _scalar(math.pi)
+            case "mean":
+                return quadrature.mean(self, term)
+            case "draw":
+                return quadrature.draw(self, term)
+            case "kl":
+                return np.asarray(quadrature.divergence(self, term))
             case "index":
                 return _scalar(self.indices[term.data])
             case "entry":
@@ -123,8 +162,10 @@ class Evaluator:
 def _applied(term: Term, args: list[Array]) -> Any:
     x = args[0]
     match term.op:
-        case "named":
+        case "named" | "indicator":
             return x
+        case "compare":
+            return _COMPARED[term.data](x, args[1]) + 0 * (x + args[1])
         case "call" if term.args[0].data.after == FUNCTION:
             return Function.of(x).value(args[1])
         case "call" | "gradient":

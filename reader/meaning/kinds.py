@@ -97,7 +97,7 @@ def kinds_of(tree: Tree, known: Mapping[Symbol, int]) -> int:
 
 def _kinds_of(tree: Tree, known: Mapping[Symbol, int]) -> int:
     op = tree.op
-    if op in ("number", "index"):
+    if op in ("number", "index", "pi"):
         return SCALAR
     if op in ("block", "list"):
         return _block([[ANY if is_zero(c) else kinds_of(c, known) for c in row.args] for row in tree.args])
@@ -108,6 +108,8 @@ def _kinds_of(tree: Tree, known: Mapping[Symbol, int]) -> int:
         return kinds if op != "relation" or tree.data == "=" else kinds & (MATRIX if tree.data in LOEWNER else SCALAR)
     if op == "in" or op in AT_A_POINT:
         return _of_function(tree, known)
+    if op == "law":
+        return _of_law(tree, known)
     args = [kinds_of(arg, known) for arg in tree.args]
     if not all(args):
         return 0
@@ -125,6 +127,15 @@ def _kinds_of(tree: Tree, known: Mapping[Symbol, int]) -> int:
     match op:
         case "named":
             return args[0] & known.get(tree.data, ANY)
+        case "mean":
+            return args[0]
+        case "draw":
+            return args[0] & known[tree.data] if scalars else 0
+        case "variance" | "covariance":
+            alike = args[0] & args[op == "covariance"]
+            return (alike & SCALAR) + MATRIX * bool(alike & COLUMN)
+        case "kl":
+            return SCALAR * bool(args[0] & args[1] & (SCALAR | COLUMN if tree.args[0].op == "law" else COLUMN))
         case "div" | "powers":
             return args[0] * scalars
         case "power":
@@ -143,9 +154,21 @@ def _kinds_of(tree: Tree, known: Mapping[Symbol, int]) -> int:
             return MATRIX
         case "zero" | "ones":
             return MATRIX if len(tree.data) == 2 else COLUMN
+        case "is" if tree.data == "weights":
+            return args[0] & COLUMN
         case "is":
             return args[0] & (SCALAR if tree.data in OF_SCALARS else COLUMN | ROW if tree.data == "unit" else MATRIX)
     return SCALAR * bool(scalars and args[0] & SCALAR)
+
+
+def _of_law(law: Tree, known: Mapping[Symbol, int]) -> int:
+    """The kinds of what is drawn from it."""
+    parameters = [ANY if is_zero(arg) else kinds_of(arg, known) for arg in law.args]
+    scalars = all(each & SCALAR for each in parameters)
+    if law.data.entries or law.data.family == "any":
+        return (COLUMN | MATRIX if law.data.entries else ANY) * scalars
+    vectors = law.data.family == "gaussian" and parameters[0] & COLUMN and parameters[1] & MATRIX
+    return SCALAR * scalars + COLUMN * bool(vectors)
 
 
 def points_of(tree: Tree) -> int:

@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lemmata.reader.formula.chains import LOEWNER, ORDERS
+from lemmata.reader.formula.laws import entry_of
 from lemmata.reader.formula.tree import SET, Symbol
-from lemmata.reader.meaning import gallery
+from lemmata.reader.meaning import gallery, quadrature
 from lemmata.reader.meaning.floats import FAILURES, FAMILY, LONGEST, Array, Evaluator, least_eigenvalue
 from lemmata.reader.meaning.kinds import COLUMN, OF_SCALARS, SCALAR
 from lemmata.reader.meaning.lengths import Sizing, Unknown, measure, resolved
@@ -53,6 +54,8 @@ def _with(name: str, raw: Array) -> Array:
             return np.abs(raw) + 0.02
         case "fraction":
             return np.asarray(np.abs(raw) / (1 + np.abs(raw)))
+        case "weights":
+            return np.asarray(np.abs(raw) / np.abs(raw).sum(axis=(-2, -1), keepdims=True))
         case "unit":
             return np.asarray(raw / np.linalg.norm(raw, axis=(-2, -1), keepdims=True))
     return raw
@@ -60,7 +63,7 @@ def _with(name: str, raw: Array) -> Array:
 
 # Where a matrix has several, each of these keeps those before it.
 _ORDER = ("symmetric", "skew", "psd", "pd", "diagonal", "orthonormal", "orthogonal", "idempotent", "projection",
-          "positive", "nonnegative", "fraction", "unit")  # fmt: skip
+          "positive", "nonnegative", "fraction", "unit", "weights")  # fmt: skip
 
 
 def _residual(fact: Term, value: Evaluator) -> Array:
@@ -82,6 +85,9 @@ def _residual(fact: Term, value: Evaluator) -> Array:
 
 def _gap(relation: Term, value: Evaluator) -> Array:
     """By how much a relation fails at each point, relative to its sides. It is NaN where a side has no value."""
+    if value.outermost is value and quadrature.is_random(relation):  # it is to hold at every node
+        inner, _ = quadrature.spread(value, relation.args, frozenset())
+        return np.asarray(np.broadcast_to(_gap(relation, inner), inner.rows).reshape(value.rows, -1).max(axis=1))
     left, right = map(value, relation.args)
     if left.shape[1:] != right.shape[1:]:
         raise ValueError(left.shape)
@@ -99,7 +105,8 @@ def _variables(terms: Sequence[Term]) -> set[Symbol]:
     while pending:
         term = pending.pop()
         pending.extend(term.args)
-        found.update([term.data] if term.op in ("variable", "entry") else [])
+        found.update([term.data] if term.op in ("variable", "entry", "draw") else [])
+        found.update([entry_of(term.data)] if term.op == "draw" else [])
     return found
 
 
@@ -122,6 +129,7 @@ class Sampler:
     def __init__(self, reading: Reading, size: Sizing) -> None:
         self.reading, self.size = reading, size
         self.properties: dict[Symbol, set[str]] = {name: {"pd"} for name in reading.roots}
+        self.properties |= {name: {asked} for name, asked in reading.ranges.items()}
         self.equations: list[Term] = []
         self.orders: list[Term] = []
         self.heads = [name for name in reading.shapes if name.is_head]
@@ -130,7 +138,7 @@ class Sampler:
             if fact.op == "in":
                 if fact.args[0].op == "head" and fact.args[1:] and fact.args[1].op == "variable":
                     self.properties.setdefault(fact.args[1].data, set()).add("nonnegative")
-            elif fact.op == "is" and fact.args[0].op in ("variable", "entry"):
+            elif fact.op == "is" and fact.args[0].op in ("variable", "entry", "draw"):
                 self.properties.setdefault(fact.args[0].data, set()).add(fact.data)
             elif fact.op == "is" and fact.data in OF_SCALARS:
                 self.orders.append(Term("relation", [fact.args[0], Term("zero", (), (1, 1))], (1, 1), ">"))
@@ -140,9 +148,12 @@ class Sampler:
     def _raw(self, count: int, wide: bool) -> dict[Symbol, Array]:
         raw = {}
         for name, shape in self.reading.shapes.items():
-            if name in self.reading.integers:
+            law = self.reading.draws.get(name)
+            if name in self.reading.integers or (law and (law.named or law.entries)):
                 continue
             lengths = (*[FAMILY] * self.reading.families.get(name, 0), *(measure(n, self.size) for n in shape))
+            if law:
+                lengths = (len(quadrature.WEIGHTS), *[FAMILY] * (law.copies == "joint"), *lengths)
             if count * math.prod(lengths) > _MOST_ENTRIES or max(lengths) > LONGEST:
                 raise ValueError(lengths)
             kind = self.reading.kinds.get(name)
@@ -157,7 +168,9 @@ class Sampler:
 
     def _made(self, raw: Point) -> dict[Symbol, Array]:
         lengths = {each.name: measure(each, self.size) for each in self.reading.lengths.named.values()}
-        values = {name: np.full((1, 1, 1), float(lengths.get(name, self.size.usual))) for name in self.reading.integers}
+        # The size of a sample must not be mistaken for a dimension.
+        usual = self.size.usual + bool(self.reading.draws and lengths)
+        values = {name: np.full((1, 1, 1), float(lengths.get(name, usual))) for name in self.reading.integers}
         for name, array in raw.items():
             for each in _ORDER if name in self.properties else ():
                 array = _with(each, array) if each in self.properties[name] else array
@@ -276,10 +289,15 @@ def seems(claim: Term, point: Point | None, size: Sizing) -> Seems:
         return Seems.UNKNOWN
     if not gaps:
         return Seems.UNKNOWN
-    failing = sum(gap > _ROUNDING for gap in gaps)
+    rough = quadrature.is_rough(claim)
+    failing = sum(gap > (quadrature.ROUGH if rough else _ROUNDING) for gap in gaps)
     if claim.data != "=":
         return Seems.FALSE if failing else Seems.TRUE
-    if failing == len(gaps):
+    if failing == len(gaps) or (rough and 4 * failing > 3 * len(gaps)):  # a grid cannot see a small gap
         return Seems.FALSE
     # One badly conditioned point may spoil an identity a little.
-    return Seems.TRUE if not failing or (failing == 1 and len(gaps) > 2 and max(gaps) < 1e-3) else Seems.MIXED
+    return (
+        Seems.TRUE
+        if not failing or (failing == 1 and len(gaps) > 2 and max(gaps) < (0.05 if rough else 1e-3))
+        else Seems.MIXED
+    )

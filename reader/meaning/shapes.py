@@ -8,10 +8,12 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
+from lemmata.reader.formula.laws import Law, entry_of
 from lemmata.reader.formula.tree import (
     AMBIGUOUS,
     AT_A_POINT,
     FUNCTION,
+    MEANS,
     UNKNOWN_NOTATION,
     Symbol,
     Tree,
@@ -25,6 +27,8 @@ from lemmata.reader.meaning.lengths import Length, Lengths, Misfit, Unknown, com
 Shape = tuple[Length, Length]
 _ONE: Shape = (1, 1)
 _COUNTERS = frozenset("ijklmntKNT")
+_RANGES = {"gaussian": "positive", "exponential": "positive", "bernoulli": "fraction"}  # of a law's last parameter
+_EVENTS = ("compare", "both", "either")
 _SQUARE = frozenset(["symmetric", "psd", "pd", "orthogonal", "diagonal", "projection", "idempotent", "square", "skew"])
 
 
@@ -53,6 +57,8 @@ class Reading:
     families: dict[Symbol, int] = field(default_factory=dict)  # with the number of their indices
     integers: set[Symbol] = field(default_factory=set)
     roots: set[Symbol] = field(default_factory=set)  # matrices that are used as if positive definite
+    draws: dict[Symbol, Law] = field(default_factory=dict)
+    ranges: dict[Symbol, str] = field(default_factory=dict)  # the property that a law asks of its parameter
     lengths: Lengths = field(default_factory=Lengths)
     count: Symbol | None = None  # the length of a plain vector of ones, if the formula has a letter for it
     _ones: Unknown = field(default_factory=Unknown)
@@ -138,7 +144,15 @@ class Reading:
                 return Term(op, [self._whole(arg) for arg in tree.args], self._shape_of(data), data)
             case "pick":
                 return self._pick(tree)
-            case "number" | "index":
+            case "draw":
+                return self._draw(tree)
+            case "law":
+                return self._law(tree)
+            case _ if op in MEANS:
+                return self._moment(tree)
+            case "kl":
+                return Term(op, self._alike(tree.args, "the laws of a divergence"), _ONE)
+            case "number" | "index" | "pi":
                 return Term(op, (), _ONE, data)
             case "add" | "hadamard" | "quotients":
                 terms = self._alike(tree.args, "the terms of a sum")
@@ -173,6 +187,48 @@ class Reading:
                 inner = self.term(tree.args[0])
                 return self._root(inner) if inner.kind == MATRIX else Term(op, [inner], inner.shape)
         return self._applied(op, [self.term(arg) for arg in tree.args], data)
+
+    def _law(self, tree: Tree) -> Term:
+        """It has the shape of what is drawn from it."""
+        args = [None if is_zero(arg) else self.term(arg) for arg in tree.args]
+        last, shape = args[-1] if args else None, _ONE
+        if last and last.kind == MATRIX:
+            shape = (self._square(last).shape[0], 1)
+        if last and last.op == "variable" and tree.data.family in _RANGES:
+            self.ranges[last.data] = "pd" if last.kind == MATRIX else _RANGES[tree.data.family]
+        if tree.data.family == "gaussian" and args[0]:
+            self._same(shape, args[0].shape)
+        return Term("law", [arg or Term("zero", (), shape) for arg in args], shape, tree.data)
+
+    def _draw(self, tree: Tree) -> Term:
+        name, law = tree.data, self.term(tree.args[0])
+        self.draws[name] = law.data
+        if law.data.family != "any" and not law.data.entries:
+            self._same(self._shape_of(name), law.shape)
+        elif law.data.family == "any" and law.data.entries:
+            self.draws[entry_of(name)], self.shapes[entry_of(name)] = Law("any"), _ONE
+        return Term("draw", [law, *map(self._whole, tree.args[1:])], self._shape_of(name), name)
+
+    def _moment(self, tree: Tree) -> Term:
+        """Each is made of means, whose other operands are the variables that are given."""
+        count = 1 + (tree.op == "covariance")
+        operands, given = [self.term(arg) for arg in tree.args[:count]], [self.term(arg) for arg in tree.args[count:]]
+
+        def mean(body: Term) -> Term:
+            if not given or given[0].op not in _EVENTS:
+                return Term("mean", [body, *given], body.shape)
+            within = Term("indicator", given, _ONE)
+            parts = [Term("mul", [within, body], body.shape), within]
+            return Term("div", [Term("mean", [part], part.shape) for part in parts], body.shape)
+
+        if tree.op == "mean":
+            return mean(operands[0])
+        centred = [Term("add", [x, Term("neg", [mean(x)], x.shape)], x.shape) for x in operands]
+        first, last = centred[0], centred[-1]
+        if first.kind != SCALAR:
+            return mean(self._matmul(first, Term("T", [last], last.shape[::-1])))
+        square = Term("power", [first, Term("number", (), _ONE, Fraction(2))], _ONE)
+        return mean(square if first is last else Term("mul", centred, _ONE))
 
     def _applied(self, op: str, args: list[Term], data: Any) -> Term:
         first = args[0]
@@ -256,6 +312,10 @@ class Reading:
     def _power(self, tree: Tree) -> Term:
         base, exponent = self.term(tree.args[0]), tree.args[1]
         value = constant(exponent)
+        deviation = base.op == "named" and base.args[0].op == "sqrt" and base.args[0].args[0].op == "mean"
+        if deviation and value and value % 2 == 0:  # σ² is the variance itself
+            square = Term("named", base.args[0].args, _ONE, base.data._replace(above=("2",)))
+            return square if value == 2 else Term("power", [square, Term("number", (), _ONE, value / 2)], _ONE)
         if base.kind == SCALAR:
             if all(name.plain and name.stem in _COUNTERS for name in exponent.symbols):
                 self.integers |= exponent.symbols

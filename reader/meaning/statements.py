@@ -10,21 +10,25 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
-from lemmata.language.conditions import to_have_value
+from lemmata.language.chance.information import kl
+from lemmata.language.chance.means import expectation, surely
+from lemmata.language.conditions import Condition, to_have_value
 from lemmata.language.core.construct import TRUE, dimension
 from lemmata.language.core.expr import Expr, Prop, expr
-from lemmata.language.core.node import Op
-from lemmata.language.operators.functions import cos, sin
+from lemmata.language.core.laws import random_in
+from lemmata.language.core.node import Node, Op, walk
+from lemmata.language.operators.functions import cos, normal_cdf, sin
 from lemmata.language.printing.symbols import GREEK
 from lemmata.language.statement import Statement
 from lemmata.language.vocabulary import arrays, entrywise, folds, logic, matrices
-from lemmata.language.vocabulary.variables import Array, Size
+from lemmata.language.vocabulary.variables import Array, Size, pi
 from lemmata.reader.formula.tree import AT_A_POINT, Symbol
 from lemmata.reader.meaning.classes import Heads
 from lemmata.reader.meaning.indices import member, slots
 from lemmata.reader.meaning.kinds import COLUMN, MATRIX, ROW, SCALAR
 from lemmata.reader.meaning.lengths import Combined, Length, Unknown, resolved
 from lemmata.reader.meaning.shapes import Reading, Shape, Term
+from lemmata.reader.meaning.variables import Variables, named_law
 
 _LETTERS = {command: letter for letter, command in reversed(GREEK.items()) if command[0] == "\\"}
 _NAME = re.compile(r"(?:\\(hat|tilde|bar|dot)\{)?(\\?[a-zA-Z]+)\}?")
@@ -34,17 +38,19 @@ _FUNCTIONS: dict[str, Callable[[Expr], Expr]] = {
     "abs": abs, "exp": _exp, "log": entrywise.log, "sin": sin, "cos": cos, "tan": lambda x: sin(x) / cos(x),
     "sinh": lambda x: (_exp(x) - _exp(-x)) / 2, "cosh": lambda x: (_exp(x) + _exp(-x)) / 2, "sqrt": entrywise.sqrt,
     "tanh": lambda x: (_exp(x) - _exp(-x)) / (_exp(x) + _exp(-x)), "sign": entrywise.sign, "relu": entrywise.relu,
+    "normal_cdf": normal_cdf,
 }  # fmt: skip
 _DIRECT: dict[str, Callable[..., Expr]] = {
     "neg": operator.neg, "div": operator.truediv, "power": operator.pow, "powers": operator.pow,
     "sqrt": entrywise.sqrt, "inv": matrices.inv, "pinv": matrices.pinv, "trace": matrices.trace, "det": matrices.det,
     "rank": matrices.rank, "expm": matrices.expm, "sqrtm": matrices.sqrtm, "matrix_power": matrices.matrix_power,
     "diag": arrays.diag, "diagonal": arrays.diag, "factorial": folds.factorial, "binomial": folds.binomial,
-    "total": arrays.total,
+    "total": arrays.total, "kl": kl,
 }  # fmt: skip
 _ORDERS: dict[str, Any] = {"2": 2, "1": 1, "inf": "inf", "F": None, "nuc": "nuc"}
 _RELATIONS: dict[str, Callable[[Expr, Expr], Prop]] = {
     "=": lambda a, b: a == b, "<": operator.lt, ">": operator.gt, r"\le": operator.le, r"\ge": operator.ge,
+    r"\ne": lambda a, b: a != b,
 }  # fmt: skip
 _PROPERTIES: dict[str, Callable[[Expr], Prop]] = {
     "symmetric": logic.symmetric, "psd": logic.psd, "pd": logic.pd, "orthogonal": logic.orthogonal,
@@ -52,20 +58,32 @@ _PROPERTIES: dict[str, Callable[[Expr], Prop]] = {
     "orthonormal": lambda x: x.T @ x == arrays.eye(x.shape[1]), "diagonal": lambda x: x == arrays.diag(arrays.diag(x)),
     "projection": lambda x: logic.symmetric(x) & (x @ x == x), "positive": lambda x: x > 0,
     "unit": lambda x: x @ x == 1, "nonnegative": lambda x: x >= 0, "fraction": lambda x: (x > 0) & (x < 1),
-    "square": lambda x: Prop(TRUE),
+    "square": lambda x: Prop(TRUE), "weights": lambda x: (x >= 0) & (arrays.total(x) == 1),
 }  # fmt: skip
 
 
 def statement(reading: Reading) -> Statement:
     """To write an inverse, a quotient or a root is to assume that it has a value, so that is a hypothesis."""
     writer = _Writer(reading)
-    *facts, claim = (each.node for term in reading.relations for each in writer.propositions(term))
-    given = [(step > 0).node for step in writer.heads.steps.values()]
+    *facts, claim = (_surely(each) for term in reading.relations for each in writer.propositions(term))
+    given = [*((step > 0).node for step in writer.heads.steps.values()), *writer.in_range]
     for at, node in enumerate((*facts, claim)):
         conditions = () if node.op is Op.MISFIT else to_have_value(node)
-        given += [writer.heads.for_a_value(each) for each in conditions if each.origin.op is not Op.INDEX]
+        given += [writer.heads.for_a_value(each) for each in conditions if _is_assumed(each)]
         given += facts[at : at + 1]
     return Statement(tuple(node for node in dict.fromkeys(given) if node is not TRUE), claim)
+
+
+def _surely(proposition: Prop) -> Node:
+    return (surely(proposition) if random_in(proposition.node) else proposition).node
+
+
+def _is_assumed(condition: Condition) -> bool:
+    """That a mean over a named law converges is not for the text to assume, unless we can say when it does."""
+    if condition.origin.op is Op.EXPECTATION:
+        return all(node.op is not Op.UNKNOWN for node in walk([condition.proposition]))
+    rate = condition.origin.op is Op.DIV and condition.origin.args[1].op is Op.NEEDS  # it is asked to be positive
+    return condition.origin.op is not Op.INDEX and not rate
 
 
 def spelled(name: Symbol) -> str:
@@ -92,7 +110,8 @@ class _Writer:
             {*reading.shapes, *reading.integers} - reading.families.keys(),
             key=lambda name: (not name.is_head, name.bold, name),
         ):
-            self.names[name] = spelled(name) if spelled(name) not in self.names.values() else str(name)
+            short = spelled(Symbol(name.stem) if name in reading.draws and reading.draws[name].copies else name)
+            self.names[name] = short if short not in self.names.values() else str(name)
             while list(self.names.values()).count(self.names[name]) > 1:  # a number that is named as a function is
                 self.names[name] += "{}"
         self.taken = {self.names[name] for name in (*reading.shapes, *reading.integers) if name in self.names}
@@ -108,6 +127,9 @@ class _Writer:
             self._reach(term, {}, {}, reach)
         self.horizon = _greatest([high for [(_, high)] in reach.pop(_ITERATES)]) if _ITERATES in reach else expr(0)
         self.previous = expr(0)
+        self.in_range: list[Node] = []
+        counts = {name: self._count(reach.pop(name)) for name in reading.draws if name in reach}
+        self.variables = Variables(reading.relations, self.names, counts, lambda x: self.shape(x.shape), self.value)
         for family, uses in reach.items():
             self._declare(family, uses)
 
@@ -125,6 +147,9 @@ class _Writer:
 
         if term.op == "entry":
             found.setdefault(term.data, []).append([(at(each, lows), at(each, highs)) for each in term.args])
+        elif term.op == "draw" and term.args[1:]:
+            found.setdefault(term.data, []).append([(at(term.args[1], lows), at(term.args[1], highs))])
+            self._reach(term.args[0], lows, highs, found)
         elif term.op == "iterate":
             found.setdefault(_ITERATES, []).append([(at(term.args[1], lows), at(term.args[1], highs))])
         elif term.op in ("sum", "prod"):
@@ -134,6 +159,15 @@ class _Writer:
             for arg in term.args:
                 self._reach(arg, lows, highs, found)
         self.indices = {}
+
+    def _count(self, uses: list[list[tuple[Expr, Expr]]]) -> tuple[Expr, int]:
+        """The size of a sample, and the number of its first. A free index is taken to be in the range of the sums."""
+        ends = [pair for [pair] in uses]
+        first = min([1, *(low.node.data for low, _ in ends if low.node.op is Op.CONST)])
+        free = [high for low, high in ends if low.node is high.node and high.node.op is Op.SIZE]
+        last = _greatest([high for low, high in ends if not any(low.node is each.node for each in free)] or free)
+        self.in_range += [(each <= last).node for each in free if each.node is not last.node]
+        return Expr(dimension((last + 1 - first).node)), first
 
     def _declare(self, family: Symbol, uses: list[list[tuple[Expr, Expr]]]) -> None:
         """A family keeps the paper's own indices, so its entry 0 may go unused."""
@@ -185,6 +219,17 @@ class _Writer:
                 return self.heads.at_a_point(term)
             case "number":
                 return expr(Fraction(term.data))
+            case "pi":
+                return pi
+            case "draw":
+                return self.variables.of(term)
+            case "mean":
+                given = [whole for each in term.args[1:] for whole in self.variables.whole(each)]
+                return expectation(self.value(term.args[0]), given)
+            case "indicator":
+                return folds.cases((self._event(term.args[0]), 1), otherwise=0)
+            case "kl" if term.args[0].op == "law":
+                return kl(*(named_law(law, self.value, as_matrix=True) for law in term.args))
             case "index":
                 return self.indices[term.data]
             case "entry":
@@ -215,6 +260,11 @@ class _Writer:
                     total = total - self.value(arg.args[0]) if arg.op == "neg" else total + self.value(arg)
                 return total
         return _applied(term, [self.value(arg) for arg in term.args])
+
+    def _event(self, term: Term) -> Prop:
+        if term.op == "compare":
+            return _RELATIONS[term.data](*map(self.value, term.args))
+        return functools.reduce(operator.and_ if term.op == "both" else operator.or_, map(self._event, term.args))
 
     def _iterate(self, term: Term) -> Expr:
         outer = self.indices

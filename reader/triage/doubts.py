@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from lemmata.reader.formula.chance import inside_power
 from lemmata.reader.formula.tree import SET, Symbol, Tree
 from lemmata.reader.meaning.kinds import MATRIX, SCALAR, kinds_of
 from lemmata.reader.triage.trials import Trial
@@ -55,6 +56,8 @@ def doubt_about(claim: Tree, trial: Trial, facts: Sequence[Tree]) -> str:
         )
         if (part.op == "abs" and arrays) or (part.op == "mul" and part.data == "times" and len(arrays) > 1):
             return "its bars or its product sign may mean something else for arrays"
+        if inside_power(part) is not part and part.args[0].args[0].op != "draw":
+            return "its power may be meant inside the mean"
         if part.op == "ones" and not part.data and not reading.count:
             return "the length of its vector of ones is a guess"
         if part.op == "pick" and part.args[0].data in claim.symbols and not reading.declared.get(part.args[0].data):

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from lemmata.reader.formula.tree import Symbol, Tree, number, symbol
+from lemmata.reader.formula.tree import AVERAGE, MEANS, Symbol, Tree, has_means, number, symbol
 from lemmata.reader.meaning.shapes import constant
 
 Path = tuple[int, ...]
 _REVERSED = {"<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le", r"\preceq": r"\succeq", r"\succeq": r"\preceq",
              r"\prec": r"\succ", r"\succ": r"\prec"}  # fmt: skip
-RARER = ("factor", "drop", "rename")
-_RAISED = ("symbol", "add", "mul", "norm", "abs", "inner", "div")
+RARER = ("factor", "drop", "rename", "divisor")
+_RAISED = ("symbol", "add", "mul", "norm", "abs", "inner", "div", "draw", "named", *MEANS)
 
 
 class Change(NamedTuple):
@@ -54,6 +54,8 @@ def applied(tree: Tree, change: Change) -> Tree:
             return tree.args[0]
         case "factor", Fraction() | Symbol():
             return Tree("mul", [symbol(value) if isinstance(value, Symbol) else number(value), tree])
+        case "divisor", Symbol():
+            return Tree("div", [tree, symbol(value)])
         case "drop", int():
             rest = tree.args[:value] + tree.args[value + 1 :]
             return rest[0] if len(rest) == 1 else Tree("mul", rest)
@@ -71,6 +73,10 @@ def applied(tree: Tree, change: Change) -> Tree:
 def changes(claim: Tree, scalars: Sequence[Symbol], names: Sequence[Symbol]) -> Iterator[Change]:
     """The likeliest first, and the right side before the left. `names` may stand in for each other."""
     found = [change for side in (1, 0) for change in _within(claim.args[side], (side,), claim, scalars, names)]
+    if has_means(claim):  # the size of a sample is easily lost
+        counts = {name for part in claim.walk() if part.op == "sum" for name in part.args[1].symbols}
+        found += [Change((side,), "divisor", name) for side in (1, 0) for name in sorted(counts)
+                  if claim.args[side].op != "add" and claim.args[side].symbols]  # fmt: skip
     if claim.data in _REVERSED:
         found.append(Change((), "relation", _REVERSED[claim.data]))
     yield from sorted(found, key=lambda change: (change.path[:1] != (1,), change.kind in RARER))
@@ -106,7 +112,9 @@ def _within(
         if not any(arg.op == "number" or (arg.op == "div" and not arg.symbols) for arg in tree.args if op == "mul"):
             yield from (Change(path, "factor", each) for each in (Fraction(2), Fraction(1, 2)))
         yield from (Change(path, "factor", name) for name in scalars if name in names)
-    if not scalar and (op == "T" or (op in ("symbol", "add", "power") and parent.op not in ("T", "norm", "power"))):
+    if not scalar and (
+        op == "T" or (op in ("symbol", "add", "power", "draw") and parent.op not in ("T", "norm", "power"))
+    ):
         yield Change(path, "transpose")
     if op == "power" and (value := constant(tree.args[1])) is not None:
         others = dict.fromkeys([Fraction(1), -value, value + 1, value - 1, 2 * value, value / 2])
@@ -115,7 +123,7 @@ def _within(
         )
     elif (
         op in _RAISED
-        and parent.op not in ("power", "neg")
+        and (parent.op not in ("power", "neg") or (op in MEANS and parent.op == "neg"))
         and tree.symbols
         and (op != "mul" or parent.op in ("mul", "div"))
     ):
@@ -140,8 +148,14 @@ def _within(
         yield Change(path, "swap", 0)
     if op == "symbol" and tree.data in names:
         yield from (Change(path, "rename", name) for name in names if name != tree.data and (name in scalars) == scalar)
-    for position, arg in enumerate(tree.args):
-        yield from _within(arg, (*path, position), tree, scalars, names)
+    if (op, tree.data) == ("div", AVERAGE):
+        body = tree.args[0].args[2]
+        yield from _within(body, (*path, 0, 2), tree.args[0], scalars, names) if body.span[1] else ()
+    elif op not in ("draw", "named", "kl", "pick") and (
+        op != "sum" or tree.args[2].span[1]
+    ):  # those parts are not written
+        for position, arg in enumerate(tree.args[: 1 + (op == "covariance")] if op in MEANS else tree.args):
+            yield from _within(arg, (*path, position), tree, scalars, names)
 
 
 def _terms(tree: Tree, scalars: frozenset[Symbol], sign: int = 1) -> Counter[tuple[int, object]]:

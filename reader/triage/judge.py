@@ -13,7 +13,7 @@ from dataclasses import replace
 
 from lemmata.language.core.errors import SpecError
 from lemmata.reader.context.facts import defines, is_equation
-from lemmata.reader.formula.tree import AT_A_POINT, UNKNOWN_NOTATION, Tree, Unread, has_functions, is_zero
+from lemmata.reader.formula.tree import AT_A_POINT, UNKNOWN_NOTATION, Tree, Unread, has_functions, has_means, is_zero
 from lemmata.reader.meaning.kinds import WORDS
 from lemmata.reader.meaning.points import Seems
 from lemmata.reader.triage.answers import LACKS_CONTEXT, Answer, Question, Repair
@@ -23,7 +23,7 @@ from lemmata.reader.triage.functions import function_rescues, tight_repairs
 from lemmata.reader.triage.misfits import ill_formed
 from lemmata.reader.triage.repairs import drops_terms, find_repairs, same_symbols
 from lemmata.reader.triage.rescues import Found, listed, rescues
-from lemmata.reader.triage.search import closed, search, widest
+from lemmata.reader.triage.search import all_facts, closed, holds_under, search, widest
 from lemmata.reader.triage.trials import Setting, Trial, at_even_size, at_points, fitted, pruned, tried
 
 _MOST_READINGS = 40
@@ -39,6 +39,25 @@ def answer(question: Question) -> Answer:
         return Answer("unread", unread=Unread(UNKNOWN_NOTATION, str(error).splitlines()[0]))
 
 
+@functools.lru_cache(maxsize=20_000)
+def holding(question: Question | None) -> Answer | None:
+    """The answer, if the claim seems to hold. It spares the search for repairs."""
+    if not question or not holds_under(question.claim, question.facts, question.known):
+        return None
+    found = answer(question)
+    return found if found.state == "holds" else None
+
+
+def under_all(question: Question) -> Trial | None:
+    """The claim under every fact that bears on it, if they fit together."""
+    facts = all_facts(question.claim, question.facts)
+    try:
+        trial = tried(question.claim, facts, question.known)
+        return trial if trial.fits and len(trial.setting.facts) == len(facts) and trial.statement() else None
+    except (Unread, SpecError):
+        return None
+
+
 def _answer(question: Question) -> Answer:
     claim, facts, known = question.claim, question.facts, question.known
     trials = search(claim, facts, known)
@@ -52,7 +71,7 @@ def _answer(question: Question) -> Answer:
     if not any(trial.fits for trial in readable):
         return _clashing(question, readable[0])
     fitting = [trial for trial in readable if trial.fits]
-    if not _is_about_functions(question):
+    if not _is_about_functions(question) or has_means(claim):
         return _failing(question, fitting)
     return _about_functions(question, fitting[0], _failing(question, fitting) if claim.data == "=" else None)
 

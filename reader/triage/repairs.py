@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from lemmata.reader.context.facts import is_equation, relation
-from lemmata.reader.formula.tree import Symbol, Tree, Unread
+from lemmata.reader.formula.tree import MEANS, Symbol, Tree, Unread, drawn, has_means
 from lemmata.reader.meaning.floats import FAILURES, Array, Evaluator
 from lemmata.reader.meaning.kinds import SCALAR, kinds_of, members
 from lemmata.reader.meaning.points import Seems, fit_to, seems
@@ -47,6 +47,7 @@ def find_repairs(question: Question, trials: Sequence[Trial]) -> list[Repair]:
         setting, kinds = trial.setting, trial.reading.kinds
         touched = frozenset().union(*(fact.symbols for fact in setting.facts if is_equation(fact)))
         lonely = (claim.args[0].free ^ claim.args[1].free) - touched
+        lonely -= _accounted_for(claim, trial)
         if not question.complete and any(counts[name] == 1 for name in lonely):
             continue
         scalars = [name for name in sorted(claim.symbols) if members(kinds.get(name, 0))[:1] == [SCALAR]]
@@ -77,12 +78,22 @@ def find_repairs(question: Question, trials: Sequence[Trial]) -> list[Repair]:
     )
 
 
+def _accounted_for(claim: Tree, trial: Trial) -> frozenset[Symbol]:
+    """A symbol under a mean may rightly vanish, and a dimension may come out of one."""
+    assert trial.reading
+    inside = [part.symbols for part in claim.walk() if part.op in (*MEANS, "kl")]
+    lengths = [each.name for each in trial.reading.lengths.named.values() if each.name and inside]
+    return frozenset(lengths).union(*inside)
+
+
 def same_symbols(claim: Tree) -> bool:
     return claim.args[0].free == claim.args[1].free
 
 
 def candidates(claim: Tree, scalars: Sequence[Symbol]) -> Iterator[tuple[Change, Tree]]:
     names = sorted(name for name in claim.free if not name.is_head) if same_symbols(claim) else []
+    if has_means(claim):
+        names = sorted(name for name in claim.free - drawn(claim) if not name.is_head)
     for change in itertools.islice(edits.changes(claim, scalars, names if len(names) <= 8 else []), _MOST_CHANGES):
         yield change, edits.applied(claim, change)
 
@@ -117,13 +128,14 @@ def is_believable(claim: Tree, mended: Trial) -> bool:
     """A line that drops a vanishing term can be "mended" by making a bracket 0. That is no evidence of a slip."""
     assert mended.reading
     left, right = (side.symbols for side in claim.args)
-    if not left & right and not any(map(is_equation, mended.setting.facts)):
+    named = any(part.op == "law" and part.data.named for part in claim.walk())
+    if not left & right and not named and not any(map(is_equation, mended.setting.facts)):
         return False
     sides = mended.reading.relations[-1].args
-    pending = [arg for side in sides for arg in side.args]
+    pending = [arg for side in sides if side.op not in ("mean", "kl") for arg in side.args]
     brackets = []
     for term in pending:
-        pending += term.args if term.op not in ("sum", "prod", "named") else ()
+        pending += term.args if term.op not in ("sum", "prod", "named", "mean", "kl") else ()
         brackets += [term] * (term.op == "add")
     values = _values(mended, brackets)
     return values is not None and not any(map(_vanishes, values))

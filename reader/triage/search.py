@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from lemmata.reader.context.facts import defines, is_circular, is_equation
-from lemmata.reader.formula.tree import Symbol, Tree, Unread, has_functions, is_zero
+from lemmata.reader.formula.tree import Symbol, Tree, Unread, has_functions, has_means, is_zero
 from lemmata.reader.meaning.points import Seems
 from lemmata.reader.triage.trials import Known, Setting, Trial, pruned, tried, variants_of
 
@@ -66,6 +66,11 @@ def _described(symbols: set[Symbol], facts: Sequence[Tree]) -> set[Symbol]:
     return found
 
 
+def all_facts(claim: Tree, facts: Sequence[Tree]) -> tuple[Tree, ...]:
+    """With every equation between its moments, of which two may name one symbol."""
+    return closed(claim, [fact for fact in facts if is_equation(fact) and has_means(fact)], facts)
+
+
 def contexts(claim: Tree, facts: Sequence[Tree]) -> Iterator[tuple[Tree, ...]]:
     """Sets of facts to try, from the smallest."""
     if claim.data == "=":
@@ -74,6 +79,9 @@ def contexts(claim: Tree, facts: Sequence[Tree]) -> Iterator[tuple[Tree, ...]]:
         yield closed(claim, (), [fact for fact in facts if not has_functions(fact.symbols)], definitions=False)
     yield closed(claim, (), facts, definitions=False)
     yield (defined := closed(claim, (), facts))
+    if has_means(claim):
+        yield all_facts(claim, facts)
+        return
     symbols = claim.symbols.union(*(fact.symbols for fact in defined))
     others = [fact for fact in facts if is_equation(fact) and fact not in defined and fact.symbols & symbols]
     equations = [fact for fact in others if not defines(fact)]
@@ -94,6 +102,8 @@ def may_hold(setting: Setting) -> bool:
         others = [setting.expanded(fact) for fact in setting.others if is_equation(fact) or fact.data in _RIGID]
     except Unread:
         return False
+    if has_means(claim):
+        return True
     if claim.data != "=" or any(map(is_zero, claim.args)) or any(fact.op == "in" for fact in setting.facts):
         return True
     counts = Counter(part.data for part in claim.walk() if part.op == "symbol")
@@ -142,6 +152,9 @@ def search(claim: Tree, facts: Sequence[Tree], known: Known) -> list[Trial]:
                 whole = tried(claim, closed(claim, needed, rest, definitions=False), known, variant)
                 made[-1] = whole if whole.holds else made[-1]
             made[-1] = _with_convex_proximal(made[-1], facts)
+            if claim.data != "=" and has_means(claim):  # a few atoms may miss where it needs a moment
+                whole = tried(claim, all_facts(claim, facts), known, variant)
+                made[-1] = whole if whole.holds else made[-1]
             break
     return made
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from lemmata.language.core.construct import misfit
 from lemmata.language.statement import Statement
 from lemmata.reader.context.facts import defines, is_circular
+from lemmata.reader.formula.chance import inside_power
 from lemmata.reader.formula.tree import TOO_LONG, Symbol, Tree, Unread, symbol
 from lemmata.reader.meaning.indices import has_folds, indexed
 from lemmata.reader.meaning.kinds import COLUMN, MATRIX, ROW, SCALAR, Options, choices
@@ -70,6 +71,7 @@ VARIANTS: dict[str, Callable[[Tree], Tree]] = {
     "quotient": _loose_quotient,
     "entrywise": _entrywise,
     "row": _row_gradient,
+    "mean of a power": inside_power,
     "length": lambda tree: Tree("abs", tree.args, "length") if tree.op == "abs" else tree,  # `|x|` as a norm
     "diagonal": lambda tree: Tree("diagonal-part", tree.args) if tree.op == "diag" else tree,
     "column": lambda tree: Tree("block", [Tree("row", [c]) for c in tree.args[0].args]) if tree.op == "list" else tree,
@@ -267,5 +269,5 @@ def free_symbols(trial: Trial, kinds: int) -> list[Tree]:
     if not trial.reading:
         return []
     claim = trial.setting.expanded(trial.setting.claim)
-    free = claim.symbols & (trial.reading.shapes.keys() - trial.reading.integers)
+    free = claim.symbols & (trial.reading.shapes.keys() - trial.reading.integers - trial.reading.draws.keys())
     return [symbol(name) for name in sorted(free) if not name.is_head and trial.reading.kinds[name] & kinds]

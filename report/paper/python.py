@@ -8,8 +8,10 @@ from collections.abc import Sequence
 
 from lemmata.language.core.construct import FALSE, TRUE
 from lemmata.language.core.flat import dump
+from lemmata.language.core.laws import is_draw
 from lemmata.language.core.node import Node, Op, is_unknown_function
 from lemmata.language.printing.text import plain_name, slice_keys
+from lemmata.report.paper import chance
 from lemmata.report.source import PRECEDENCE, Code
 
 _RESERVED = {*keyword.kwlist, "lm", "Fraction", "abs", "load", "__debug__"}
@@ -23,7 +25,7 @@ _INFIX = {
 _BINDERS = {Op.SUM: "Sum", Op.PRODUCT: "Product", Op.MAX: "Max", Op.FORALL: "forall", Op.ENTRIES: "entries"}
 # The primitives and defined operations that are public under their own name, and take their operands in order.
 _CALLS = (
-    "cos det eigenvalues exp expm inv log maximum pinv rank sin sqrtm "
+    "cos det eigenvalues exp expm inv log maximum pinv rank sin sqrtm normal_cdf kl entropy "
     "binomial diag eye factorial grad iff implies invertible jacobian kron lambda_max lambda_min leaky_relu "
     "matrix_power minimum norm off_kinks ones orthogonal outer pd psd relu reshape sigma_max sigma_min sign "
     "singular_values softmax sqrt symmetric total trace vec zeros "
@@ -123,6 +125,10 @@ class Writer:
                 return Code(" + ".join(self.code(each).text for each in terms), "sum")
             case Op.RECURRENCE:
                 return self._binder("recurrence", node, node.body)
+            case Op.EXPECTATION if found := chance.mean(self, node):
+                return found
+            case Op.RANDOM:
+                return self._random(node, node)
             case Op.MISFIT:
                 return Code(f"lm.misfit({string(node.data)})")
             case Op.NAMED:
@@ -160,6 +166,10 @@ class Writer:
         key, (definition, *operands) = node.key, node.args
         if key in _FUNCTIONS:
             return self._call(_FUNCTIONS[key], operands)
+        if is_draw(node) and operands[0].op is Op.RANDOM:
+            return self._random(node, operands[0])
+        if key.startswith(("kl:", "entropy:", "density:")):
+            return chance.of_laws(self, node)
         if key.startswith("slice:"):
             keys = slice_keys(node, [self.code(each).text for each in operands[1:]])
             return Code(f"{self.code(operands[0]):atom}[{', '.join(keys)}]")
@@ -189,6 +199,11 @@ class Writer:
         if operands:
             raise _NoPublicNameError
         return self.code(definition)
+
+    def _random(self, node: Node, draw: Node) -> Code:
+        if node.loose or not (declaration := chance.variable(self, node, string)):
+            raise _NoPublicNameError
+        return self._declare(node, draw.args[0].name, declaration)
 
     def _number(self, value: int | object) -> Code:
         numerator, _, denominator = str(value).partition("/")

@@ -38,6 +38,7 @@ from lemmata.symbolic.kernel.verdict import certified, never_fits
 _RELATIONS = {Op.EQ: "==", Op.LE: "<=", Op.LT: "<"}
 _MEETS = {"==": (0,), "!=": (-1, 1), "<=": (-1, 0), "<": (-1,), ">=": (0, 1), ">": (1,)}
 _LONGEST_NUMBER = 60
+_ROUGH = 1e-14  # the radius of a ball from numerical integration, rather than from rounding
 
 
 def explain_proof(statement: Statement, certificate: Json, tested: Sequence[SizeRecord] = ()) -> Finding:
@@ -248,7 +249,11 @@ def _written(value: Value, digits: int) -> Any:
     def number(x: Number) -> str:
         if isinstance(x, numbers.RATIONAL) and len(str(x)) <= _LONGEST_NUMBER:
             return str(x)
-        return f"≈{numbers.ball(x).mid().str(digits, radius=False)}"
+        ball = numbers.ball(x)
+        if ball.rad() > _ROUGH and ball.rel_accuracy_bits() < 3 * digits:  # an integral is known to fewer digits
+            known = max(ball.rel_accuracy_bits() // 3, 1)
+            return "≈0" if abs(ball.mid()) <= ball.rad() else f"≈{ball.mid().str(known, radius=False)}"
+        return f"≈{ball.mid().str(digits, radius=False)}"
 
     written = entrywise(number, value)
     return written.tolist() if isinstance(written, np.ndarray) else written

@@ -5,6 +5,7 @@ A scalar is a number, a vector is a column `Matrix`, and an array of more than t
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable
 from typing import Any
@@ -13,6 +14,7 @@ import numpy as np
 
 from lemmata.language.core.binding import fresh_value, substitute
 from lemmata.language.core.construct import ONE, dimension, make
+from lemmata.language.core.laws import CONTINUOUS, degree, family_of
 from lemmata.language.core.node import Kind, Node, Op, dependents, walk
 from lemmata.report.source import LONGEST, PRECEDENCE, Code, Source, Writer
 
@@ -182,6 +184,7 @@ def _argmin(source: Source, node: Node) -> Code:
 
 # What SymPy can do to symbols: the operations that make polynomials, and those that it can differentiate as well.
 _POLYNOMIAL = "add sub mul neg div pow stack index transpose matmul det entries sum product recurrence expectation"
+_NOT_POLYNOMIAL = (Op.MAXIMUM, Op.MAX, Op.STEP, Op.EXP, Op.LOG, Op.SIN, Op.COS, Op.NORMAL_CDF, *RELATIONS)
 _DIFFERENTIABLE = f"{_POLYNOMIAL} inv max eq le lt not and or forall unknown"
 
 
@@ -191,13 +194,50 @@ def _applied_to(variable: Node, body: Node, besides: str) -> set[Op]:
     return {node.op for node in dependents([body], [variable]) - {variable} if node.op not in known}
 
 
+def _index_law(source: Source, law: Node) -> Code:
+    return Code(f"index_law({', '.join(source.code(arg).text for arg in law.args)})")
+
+
+def _copies(source: Source, law: Node) -> Code:
+    stack = {1: "", 2: ", lambda xs: rows(xs)"}.get(len(law.shape), ", list")
+    return Code(f"copies({source.code(law.args[0])}, {source.code(law.args[1])}{stack})")
+
+
+def _draw(source: Source, law: Node) -> Code:
+    """A new draw from a continuous law. It is never shared, since two means over one law are independent."""
+    if law.op is Op.COPIES:
+        return _stacked(f"[{_draw(source, law.args[1])} for _ in range({source.code(law.args[0])})]", law)
+    return Code(f"gaussian({source.code(law.args[1])})" if law.args else f'Draw.new("{law.data.family}")')
+
+
+def _is_continuous(mean: Node) -> bool:
+    return family_of(mean.args[0]) in CONTINUOUS
+
+
 def _expectation(source: Source, node: Node) -> Code | None:
     law, x, body = node.args
-    if law in source.variables:
+    if not _is_continuous(node):
         return Code(f"expectation({source.function(node, x, body)}, {source.code(law)})")
-    if _applied_to(x, body, besides=_POLYNOMIAL):
+    polynomial, means = degree(body, [x]) < math.inf, [node]
+    while not polynomial and body.op is Op.EXPECTATION and body.args[0].loose <= node.loose:
+        means, body = [*means, body], body.body
+    drawn = [mean for mean in means if _is_continuous(mean)]
+    variables, levels, outer = [mean.bound[0] for mean in means], {m.bound[0].data.level for m in drawn}, source.drawn
+    if any(part.op in _NOT_POLYNOMIAL and part.loose & levels and part.loose & outer for part in walk([body])):
         return None
-    return Code(f"gaussian_mean({source.function(node, x, body)}, {source.code(law.args[1])})")
+    source.drawn = outer | levels
+    f = source.function(node, variables, body)
+    source.drawn = outer
+    if polynomial and law.data.family == "gaussian":
+        return Code(f"gaussian_mean({f}, {source.code(law.args[1])})")
+    if len(drawn) < len(means):  # the finite ones go outside
+        continuous, every = (", ".join(source.bind(mean.bound[0]) for mean in each) for each in (drawn, means))
+        f = f"lambda {continuous}: {Code(f, 'atom' if f.isidentifier() else 'if'):atom}({every})"
+    draws = ", ".join(_draw(source, mean.args[0]).text for mean in drawn)
+    code = f"{'polynomial_mean' if polynomial else 'integral'}({f}, {draws})"
+    for mean in (mean for mean in means if mean not in drawn):
+        code = f"expectation(lambda {source.bind(mean.bound[0])}: {code}, {source.code(mean.args[0])})"
+    return Code(code)
 
 
 def _derivative(source: Source, node: Node) -> Code:
@@ -248,6 +288,7 @@ PRIMITIVES: dict[str, Writer] = {
     "step": "mask({})",
     "exp": "each(sp.exp, {})",
     "log": "each(sp.log, {})",
+    "normal_cdf": "each(lambda a: sp.erfc(-a / sp.sqrt(2)) / 2, {})",
     "sin": "each(sp.sin, {})",
     "cos": "each(sp.cos, {})",
     "stack": lambda source, node: _stacked(f"[{', '.join(source.code(arg).text for arg in node.args)}]", node),
@@ -265,6 +306,8 @@ PRIMITIVES: dict[str, Writer] = {
     "entries": _entries,
     **dict.fromkeys(["sum", "product", "max", "forall"], _over_range),
     "recurrence": _recurrence,
+    "law": _index_law,
+    "copies": _copies,
     "expectation": _expectation,
     **dict.fromkeys(["lipschitz", "gain", "linear_maps", "region_max"], _over_regions),
     "member": "{:atom}[{}]",
@@ -280,7 +323,7 @@ PRIMITIVES: dict[str, Writer] = {
     **dict.fromkeys(["eq", "le", "lt"], _comparison),
     "not": lambda source, node: Code(f"not {source.code(node.args[0]):atom}", "not"),
     **dict.fromkeys(["and", "or"], _connective),
-    **dict.fromkeys(["size", "var", "law", "function", "bound", "forall_real", "random", "misfit"], None),
+    **dict.fromkeys(["size", "var", "function", "bound", "forall_real", "random", "misfit"], None),
 }
 # The defined operations that are not written out from their definitions.
 _DEFINED: dict[str, Writer] = {

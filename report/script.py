@@ -60,7 +60,7 @@ def script(result: Result) -> str:
         source.define(variable, literal(witness["values"][variable.name], len(variable.shape)))
     for law in statement.laws:
         atoms = zip(witness["laws"][law.name]["points"], witness["laws"][law.name]["weights"], strict=True)
-        source.define(law, f"[{', '.join(f'({literal(x, 1)}, {literal(p, 0)})' for x, p in atoms)}]")
+        source.define(law, f"[{', '.join(f'({literal(x, len(law.shape))}, {literal(p, 0)})' for x, p in atoms)}]")
     for variable, value in instance.items():
         source.define(variable, literal(write(value), len(variable.shape)))
     if has_quantifier(part):
@@ -134,7 +134,7 @@ def _conclusion(source: Source, part: Node, claimed: Node) -> list[str]:
 def _helpers() -> dict[str, str]:
     """The source of each helper, by the first name that it defines."""
     folder = importlib.resources.files("lemmata.report") / "templates"
-    texts = (folder.joinpath(f"{name}.py.txt").read_text("utf-8") for name in ("helpers", "functions"))
+    texts = (folder.joinpath(f"{name}.py.txt").read_text("utf-8") for name in ("helpers", "means", "functions"))
     blocks = (block.strip() for text in texts for block in text.split("\n\n\n"))
     return {re.findall(r"\w+", re.sub("^(def|class) ", "", block))[0]: block for block in blocks}
 

@@ -56,6 +56,7 @@ class Source:
         self.taken = {*reserved, *keyword.kwlist, *dir(builtins), "sp", "mpmath", "itertools", "random", "_"}
         self.variables: dict[Node, str] = {}
         self.owners: dict[int, _Scope | None] = {}  # by level: the function that binds it, or None for a lambda
+        self.drawn: frozenset[int] = frozenset()  # the levels of the continuous random variables around us
         self.guarded = False  # what is being written may have no value, and must not be computed early
 
     def name(self, wanted: str) -> str:
@@ -119,12 +120,14 @@ class Source:
         code, self.owners = self.code(body, guarded), outer
         return code
 
-    def function(self, node: Node, variable: Node, body: Node, name: str = "") -> str:
-        """A function of a real variable: a `def`, wherever there is room for one."""
+    def function(self, node: Node, variable: Node | Sequence[Node], body: Node, name: str = "") -> str:
+        """A function of real variables: a `def`, wherever there is room for one."""
+        variables = [variable] if isinstance(variable, Node) else variable
+        names = ", ".join(map(self.bind, variables))
         if (scope := self._scope_of(node)) is None:
-            return f"lambda {self.bind(variable)}: {self.inside([variable], body, guarded=False)}"
+            return f"lambda {names}: {self.inside(variables, body, guarded=False)}"
         inner = _Scope(scope.depth + 1, [], {})
-        result, name = self.inside([variable], body, guarded=False, scope=inner), name or self.name("f")
-        scope.lines.append(f"def {name}({self.bind(variable)}):")
+        result, name = self.inside(variables, body, guarded=False, scope=inner), name or self.name("f")
+        scope.lines.append(f"def {name}({names}):")
         scope.lines.extend(f"    {line}" for line in (*inner.lines, f"return {result}"))
         return name

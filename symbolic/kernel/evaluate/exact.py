@@ -38,6 +38,7 @@ from lemmata.symbolic.kernel.evaluate.point import Point
 from lemmata.symbolic.kernel.evaluate.regions import measure
 
 LONGEST_RATIONAL = 20_000  # bits, past which a recurrence goes on in balls where those are allowed
+ROUGH = (1e-25, 1e-3)  # the radii that numerical integration leaves, where it works
 _COMPARISONS = {Op.EQ: (0,), Op.LE: (-1, 0), Op.LT: (-1,)}
 _NOT_SYMMETRIC = {
     Op.SQRTM: "the root of a matrix that is not PSD",
@@ -56,6 +57,7 @@ class Exact(Columnwise):
     def __init__(self, point: Point, *, algebraic: bool = False, steps: int = MOST_STEPS) -> None:
         super().__init__(point.sizes, steps)
         self.point, self.algebraic = point, algebraic
+        self.quadratures: dict[Node, Value] = {}  # the means that more precision would enclose no better
 
     def kept(self, value: Value) -> Value:
         return value if self.algebraic else entrywise(lambda x: x.ball() if isinstance(x, Algebraic) else x, value)
@@ -212,6 +214,8 @@ class Exact(Columnwise):
         return not isinstance(defined, Missing) and smt.contradictory(inner.ring, [negate(defined)])
 
     def continuous_mean(self, node: Node) -> Value:
+        if node in self.quadratures:
+            return self.quadratures[node]
         try:
             found = self.integrated(node)
         except Undecided as doubt:
@@ -219,6 +223,8 @@ class Exact(Columnwise):
         if isinstance(found, Undecided) or linalg.has_balls(found):
             with contextlib.suppress(Undecided, LimitError):
                 return with_room(lambda room: self.expanded_mean(node, room))
+        if not node.loose and any(isinstance(x, arb) and ROUGH[0] < x.rad() < ROUGH[1] for x in flat(found)):
+            self.quadratures[node] = found
         return found
 
     def integrated(self, node: Node) -> Value:

@@ -55,6 +55,8 @@ class Evaluator:
     def __init__(self, point: Point, steps: int = MOST_STEPS) -> None:
         self.point = point
         self.rungs = [(bits, Exact(point, algebraic=algebraic, steps=steps)) for bits, algebraic in LADDER]
+        for _, exact in self.rungs:
+            exact.quadratures = self.rungs[0][1].quadratures
 
     def __call__(self, node: Node) -> Value:
         """True, False, a number or an array, or `Missing`. Raises `LimitError`."""

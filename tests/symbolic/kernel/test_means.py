@@ -168,6 +168,11 @@ def test_enumeration_counts_against_the_budget():
         at(E(lm.total(lm.samples(a, 200))))
 
 
+def test_one_claim_may_need_both_algebraic_numbers_and_quadrature():
+    assert at(P(abs(lm.total(z)) > 1) + E(sigmoid(g)) == 1) is False
+    assert at(E(sigmoid(lm.total(z)) * sigmoid(-lm.total(z))) == 1) is False
+
+
 def test_a_true_equality_is_integrated_once():
     evaluate = Evaluator(POINT)
     assert isinstance(evaluate((E(sigmoid(X - Y)) == 0.5).node), Undecided)

@@ -235,7 +235,7 @@ def _by_quadrature(x: Integrand, draws: Sequence[Atom]) -> arb:
                 break
     if not tail.is_finite():
         raise Undecided(tails.TOO_FAST)
-    if ctx.prec > 2 * quadrature.BITS:  # it was tried at a lower precision, and would come out no narrower
+    if ctx.prec > 4 * quadrature.BITS:  # it was tried at a lower precision, and would come out no narrower
         raise Undecided("numerical integration does not settle it")
     body: Number = x
     for y in reversed(draws):

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import functools
 import math
-from fractions import Fraction
 
+from lemmata.language.core.binding import substitute
+from lemmata.language.core.construct import ONE, ZERO, make
 from lemmata.language.core.expr import Expr, expr
-from lemmata.language.core.node import Node, Op
+from lemmata.language.core.node import BINDS, Node, Op, walk
 from lemmata.language.operators.functions import normal_cdf
 from lemmata.language.vocabulary.entrywise import exp, maximum, minimum, sqrt
 from lemmata.language.vocabulary.variables import pi
-from lemmata.symbolic.kernel.algebra.powers import UNIT, Monomial, Poly, added, less, monomial, scaled, split, written
+from lemmata.symbolic.kernel.algebra.powers import UNIT, Monomial, Poly, added, less, number, scaled, split, written
 from lemmata.symbolic.kernel.algebra.scalars import Scalars
 from lemmata.symbolic.kernel.algebra.signs import POSITIVE
 
@@ -20,35 +21,20 @@ HIGHEST_POWER = 24
 
 
 def moment(scalars: Scalars, family: str, y: Node, m: Monomial, ends: tuple[Expr, ...] = ()) -> Poly | None:
-    """The mean of a product, counted where y is below all the `ends`. None unless it has this form."""
-    k, t = 0, dict[Monomial, int | Fraction]()
+    """The mean of a product, counted where y is below all the `ends`. None unless it has this form piece by piece."""
+    scalars.budget.spend(100)
+    product = written({m: 1})
+    for kink in walk([product], lambda node: () if node.op in BINDS else node.args):
+        if (kink.op is Op.STEP or kink.key == "abs") and y.data.level in kink.loose:
+            return _by_pieces(scalars, family, y, product, kink, ends)
+    k, t = 0, number(0)
     for atom, e in m:
         if atom is y and e in range(HIGHEST_POWER):
             k = int(e)
-            continue
-        kinds = atom.op in (Op.EXP, Op.STEP) or (atom.key == "abs" and e == 1)
-        if not kinds or (line := _affine(inner := scalars.normal(atom.args[-1]), y)) is None:
+        elif atom.op is Op.EXP and (line := _affine(scalars.normal(atom.args[0]), y)) and not line[1]:
+            t = added(t, scaled(line[0], e))
+        else:
             return None
-        slope, offset = line
-        if atom.op is Op.EXP and not offset:
-            t = dict(added(t, scaled(slope, e)))
-            continue
-        if atom.op is Op.EXP or abs(sign := scalars.sign(slope, want=True)) < POSITIVE:
-            return None
-        # On each side of the point where the line is 0, a step is constant and an absolute value is affine.
-        negative, positive = ({}, UNIT) if atom.op is Op.STEP else (scaled(inner, -1), inner)
-        below, above = (negative, positive) if sign > 0 else (positive, negative)
-        rest, root = (
-            monomial(power for power in m if power[0] is not atom),
-            -Expr(written(offset)) / Expr(written(slope)),
-        )
-        terms = []
-        for weight, limits in ((above, ends), (less(below, above), (*ends, root))):
-            for n, c in scalars.times(weight, {rest: 1}).items():
-                if (found := moment(scalars, family, y, split(n, y)[1], limits)) is None:
-                    return None
-                terms.append(scalars.times({split(n, y)[0]: c}, found))
-        return added(*terms)
     end = functools.reduce(minimum, ends) if ends else None
     if family == "normal":
         return scalars.normal(_normal(k, Expr(written(t)), end).node)
@@ -59,6 +45,22 @@ def moment(scalars: Scalars, family: str, y: Node, m: Monomial, ends: tuple[Expr
     if abs(sign) < POSITIVE or (end is None and sign > 0):
         return None
     return scalars.normal(_from_zero(k, Expr(written(rate)) if rate else None, end).node)
+
+
+def _by_pieces(scalars: Scalars, family: str, y: Node, term: Node, kink: Node, ends: tuple[Expr, ...]) -> Poly | None:
+    """On each side of the point where its argument is 0, a step is constant and an absolute value is affine."""
+    inner = kink.args[-1]
+    if not (line := _affine(scalars.normal(inner), y)) or abs(sign := scalars.sign(line[0], want=True)) < POSITIVE:
+        return None
+    sides = (ZERO, ONE) if kink.op is Op.STEP else (make(Op.NEG, inner), inner)
+    below, above = (scalars.normal(substitute(term, {kink: side})) for side in sides[:: 1 if sign > 0 else -1])
+    root, parts = -Expr(written(line[1])) / Expr(written(line[0])), []
+    for piece, limits in ((above, ends), (less(below, above), (*ends, root))):
+        for m, c in piece.items():
+            if (found := moment(scalars, family, y, split(m, y)[1], limits)) is None:
+                return None
+            parts.append(scalars.times({split(m, y)[0]: c}, found))
+    return added(*parts)
 
 
 def _affine(p: Poly, y: Node) -> tuple[Poly, Poly] | None:

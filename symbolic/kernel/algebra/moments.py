@@ -66,10 +66,14 @@ class Moments(Scalars):
         self.budget.spend(10)
         if not m:
             return UNIT
+        family, parts, product = family_of(law), factors(m), written({m: 1})
+        y = fresh_value(x.shape, base_of(law).name if family in ("any", "symmetric", "gaussian") else "z")
+        mean = bind(Op.EXPECTATION, [_anonymous(law)], [y], substitute(product, {x: y}))
+        if law.data.family == "index" or projected(mean):
+            return self.normal(mean)
         for atom, e in m:
             if atom.op is Op.SUM and e >= 1 and x.data.level not in atom.args[0].loose | atom.args[1].loose:
                 return self.of_sum(law, x, atom, monomial([*m, (atom, -1)]))
-        family, parts, product = family_of(law), factors(m), written({m: 1})
         entries = [at for array, at in map(peel, parts) if array is x]
         if len(entries) == len(parts) and (law.data.family == "gaussian" or family == "normal") and x.shape:
             return self.by_blocks(len(parts), lambda block: self.covariance(law, [entries[k] for k in block]))
@@ -77,15 +81,9 @@ class Moments(Scalars):
             return found
         if law.data.family in integrals.FAMILIES and (found := integrals.moment(self, family, x, m)) is not None:
             return found
-        y = fresh_value(x.shape, base_of(law).name if family in ("any", "symmetric", "gaussian") else "z")
-        mean = bind(Op.EXPECTATION, [_anonymous(law)], [y], substitute(product, {x: y}))
-        if law.data.family == "index" or projected(mean):
-            return self.normal(mean)
-        if family in SYMMETRIC and not added(
-            {m: 1}, self.normal(by_copies(substitute(product, {x: (-Expr(x)).node}), x))
-        ):
-            return {}
-        return self.atom(mean)
+        mirrored = substitute(product, {x: make(Op.NEG, x)})
+        odd = family in SYMMETRIC and not added({m: 1}, self.normal(by_copies(mirrored, x)))
+        return {} if odd else self.atom(mean)
 
     def of_sum(self, law: Node, x: Node, total: Node, rest: Monomial) -> Poly:
         def term(i: Node) -> Poly:

@@ -14,7 +14,7 @@ from fractions import Fraction
 
 from flint import fmpz
 
-from lemmata.language.core.binding import bind, instantiate, substitute
+from lemmata.language.core.binding import bind, fresh_index, instantiate, opened, substitute
 from lemmata.language.core.construct import ONE, ZERO, const, dimension, make
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.limits import check_bits
@@ -36,7 +36,7 @@ from lemmata.symbolic.kernel.algebra.powers import (
     written,
 )
 from lemmata.symbolic.kernel.algebra.signs import POSITIVE, Signs, Universal
-from lemmata.symbolic.kernel.algebra.unfold import is_index, pick, primitive, ranges
+from lemmata.symbolic.kernel.algebra.unfold import instance, is_index, is_integer, pick, primitive, ranges
 from lemmata.symbolic.kernel.goals import Goal
 
 MOST_UNROLLED = 4  # terms of a sum
@@ -161,8 +161,9 @@ class Scalars(Signs):
         """Powers of atoms that are not negative, whose product is |p|. If p is not negative, nor is a last factor."""
         c, powers = self.factored(p)
         unsigned = [(a, e) for a, e in powers if e % 1 == 0 and self.sign({((a, 1),): 1}, want=True) <= 0]
-        if nonnegative and c > 0 and len(unsigned) == 1 and unsigned[0][1] % 2:
-            unsigned = []
+        if nonnegative and len(unsigned) == 1 and (last := unsigned[0])[1] % 2 and (c > 0 or last[0].op is Op.ADD):
+            signed = last[0] if c > 0 else written(scaled(self.normal(last[0]), -1))
+            powers, unsigned = [(signed, e) if (a, e) == last else (a, e) for a, e in powers], []
         found = [*_primes(abs(c.numerator), 1), *_primes(c.denominator, -1)] if c else [(ZERO, 1)]
         return found + [(abs(Expr(atom)).node if (atom, e) in unsigned else atom, e) for atom, e in powers]
 
@@ -205,7 +206,9 @@ class Scalars(Signs):
     def normal_cdf(self, p: Poly) -> Poly:
         if p and in_order(p)[0][1] < 0:
             return less(UNIT, self.normal_cdf(scaled(p, -1)))
-        return self.atom(make(Op.NORMAL_CDF, written(p))) if p else number(Fraction(1, 2))
+        found = self.atom(make(Op.NORMAL_CDF, written(p))) if p else number(Fraction(1, 2))
+        self.signed.append((Universal((), less(UNIT, found)), POSITIVE))
+        return found
 
     def step(self, p: Poly) -> Poly:
         """1 where it is positive, and else 0."""
@@ -225,12 +228,23 @@ class Scalars(Signs):
             return both if op is Op.AND else less(UNIT, both)
         if op is Op.OR:
             return less(UNIT, self.times(*(less(UNIT, self.indicator(part)) for part in args)))
-        if op in COMPARISONS and all(map(is_index, args)):
+        if spans := ranges(guard):
+            at = [fresh_index() for _ in spans]
+            each = make(Op.CASES, instance(guard, at), ONE, ZERO)
+            for i, ends in zip(at[::-1], spans[::-1], strict=True):
+                each = bind(Op.PRODUCT, ends, [i], each)
+            return self.normal(each)
+        if op in (Op.LE, Op.LT) and primitive(args[1]).op is Op.MAX and primitive(args[0]).op is not Op.MAX:
+            return less(UNIT, self.indicator(make(Op.LT if op is Op.LE else Op.LE, *args[::-1])))
+        if op in (Op.LE, Op.LT) and (largest := primitive(args[0])).op is Op.MAX:
+            [i], body = opened(largest)
+            return self.indicator(bind(Op.FORALL, largest.args[:2], [i], make(op, body, args[1])))
+        if op in COMPARISONS and all(map(is_integer, args)):
             if (truth := self.decided(guard)) is not None:
                 return number(int(truth))
             sides = [*map(dimension, args)]
             guard = make(op, *(sorted(sides, key=rank) if op is Op.EQ else sides))
-        elif op in COMPARISONS and not ranges(guard):
+        elif op in COMPARISONS:
             gap = less(self.normal(args[1]), self.normal(args[0]))
             if op is Op.LT:
                 return self.step(gap)

@@ -53,6 +53,7 @@ class Bound(NamedTuple):
         return chain.cut(that, sampling(self.integrand.laws, self.leaf))
 
 
+Events = tuple[Node, Node, Callable[[Node], Node]]  # the first and last index, and the event at each
 Proposal = Callable[[Chain], bool]  # it adds facts, and says whether it could
 
 
@@ -136,8 +137,7 @@ def union(goal: Goal, prover: NormalForms) -> Iterator[Proposal]:
                 yield _each(_of(each, count - indicator(event), functools.partial(by_union, prover)))
 
 
-def one_of(event: Node) -> tuple[Node, Node, Callable[[Node], Node]] | None:
-    """The range, and the event for each index."""
+def one_of(event: Node) -> Events | None:
     core = unwrap(event)
     if core.op is Op.NOT and (every := unwrap(core.args[0])).op is Op.FORALL:
         return every.args[0], every.args[1], lambda i: negated(instantiate(every, i))
@@ -154,7 +154,7 @@ def by_union(prover: NormalForms, goal: Goal) -> Step | None:
     terms = entries(hi - lo + 1, lambda k: Expr(instantiate(count, dimension((k + lo).node)))).node
     chain = Chain(goal, prover.side)
     axiom = {"rule": "standard", "standard": "monotone-sums", "terms": dump([terms.shape[0], terms])}
-    if not chain.cut(make(Op.LE, ZERO, count), prover) or not chain.take(axiom):
+    if not chain.cut(make(Op.LE, ZERO, count)) or not chain.take(axiom):
         return None
     each = chain.as_read(forall(lo, hi, lambda i: Expr(instantiate(count, i.node)) <= Expr(count)).node)
     shifted = chain.goal.facts[len(goal.facts) :]
@@ -206,7 +206,8 @@ def jensen(goal: Goal, prover: NormalForms) -> Iterator[Proposal]:
         for u in (part for part in outer.parts()[1:] if part.kind.is_number):
             s = make(Op.VAR, *u.shape, data="argument′")
             centre, formula = outer.mean(Expr(u)), substitute(outer.body, {u: s})
-            if centre.node in beside and not outer.is_random(formula):
+            direct = bare(formula).op in (Op.LOG, Op.EXP) and bare(formula).args[0] is s and mean in own
+            if (direct or centre.node in beside) and not outer.is_random(formula):
                 yield from _tangents(outer, Expr(u), centre, Expr(formula), s, prover)
 
 
@@ -281,7 +282,8 @@ def _models(integrand: Integrand, u: Expr, x: Expr, fact: Node, prover: NormalFo
     if stated is fact and stated.args[1].shape == u.node.shape:
         f, terms = stated.args[1], {"L" if sign > 0 else "mu": constant.node, "y": x.node}
         leaf = functools.partial(_by_axiom, prover, "smooth/tangent" if sign > 0 else "convex/tangent", f, terms)
-        yield _each(_of(integrand, gap(f), leaf))
+        bound = _of(integrand, gap(f), leaf)
+        yield lambda chain: (sign < 0 or chain.axiom("smooth/differentiable", f=f, **terms)) and bound.add_to(chain)
     elif stated is not fact and is_unknown_function(stated.args[1]) and not constant.node.loose:
         [i], member = opened(fact)
         total = Expr(bind(Op.SUM, fact.args[:2], [i], gap(member.args[1]).node))

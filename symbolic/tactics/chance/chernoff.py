@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import operator
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from lemmata.language.chain_rule import zeros_like
-from lemmata.language.core.binding import bind, fresh_value, instantiate, substitute
-from lemmata.language.core.construct import ZERO, make
+from lemmata.language.core.binding import bind, fresh_index, fresh_value, instantiate, substitute
+from lemmata.language.core.construct import ZERO, dimension, make
 from lemmata.language.core.expr import Expr, expr
 from lemmata.language.core.flat import dump
 from lemmata.language.core.node import Node, Op, bare, unwrap, walk
@@ -20,7 +21,9 @@ from lemmata.symbolic.kernel.algebra.powers import Poly, added, in_order, is_ind
 from lemmata.symbolic.kernel.algebra.unfold import ranges
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.rules.means import Normaliser, plain
-from lemmata.symbolic.tactics.chance.normal import NormalForms
+from lemmata.symbolic.tactics.attempt import Search
+from lemmata.symbolic.tactics.chance.bounds import Events, indicator, one_of, union
+from lemmata.symbolic.tactics.chance.normal import NormalForms, by_scalars
 from lemmata.symbolic.tactics.chance.pointwise import sampling
 from lemmata.symbolic.tactics.chance.terms import Integrand, has_mean, inequality, negated, new_sizes, sure_facts
 from lemmata.symbolic.tactics.convexity.chain import Chain, by_step
@@ -38,9 +41,39 @@ def by_chernoff(goal: Goal, prover: NormalForms) -> Step | None:
         integrand = Integrand.of(bare(side.node))
         if integrand.laws and (event := event_of(integrand.body)) and not has_mean(other.node):
             tail, bound = (side, other) if upper else (1 - side, 1 - other)
-            if excesses := _excesses(event if upper else negated(event)):
+            event = event if upper else negated(event)
+            if events := one_of(event):
+                return _by_union(goal, integrand, events, tail, bound, prover)
+            if excesses := _excesses(event):
                 return _bounded(goal, integrand, tail, bound / len(excesses), excesses, prover)
     return None
+
+
+def _by_union(
+    goal: Goal, event: Integrand, events: Events, tail: Expr, bound: Expr, prover: NormalForms
+) -> Step | None:
+    """Each event of the range gets an equal share of the bound."""
+    (lo, hi, member), chain, i = events, prover.chain(goal), fresh_index()
+    chance, share = event.mean(indicator(member(i))), bound / Expr(dimension((Expr(hi) - Expr(lo) + 1).node))
+    each = chain.as_read(bind(Op.FORALL, [lo, hi], [i], (chance <= share).node))
+    total = Expr(bind(Op.SUM, [lo, hi], [i], chance.node))
+    added_up, whole = (total <= bound).node, (tail <= total).node
+
+    def in_turn(step: Step, last: Search) -> Search:
+        return lambda left: by_step(left, step, prover.side, last)
+
+    def at_index(left: Goal) -> Step | None:
+        one = Chain(left, prover.side)
+        [k] = new_sizes(left.claim, added_up)
+        return one.closed(by_scalars(one.goal, instantiate(each, k))) if one.instance(each, k) else None
+
+    shown = (
+        chain.cut(each, in_turn({"rule": "introduce"}, lambda left: by_chernoff(left, prover)))
+        and chain.cut(added_up, in_turn({"rule": "pointwise", "which": 0}, at_index))
+        and next(union(goal, prover))(chain)
+        and chain.cut(whole, prover)
+    )
+    return chain.closed(by_z3(chain.goal, [added_up, whole])) if shown else None
 
 
 def _excesses(event: Node) -> list[Expr]:
@@ -77,13 +110,27 @@ def _bounded(
 
 
 def _rates(excess: Expr, share: Expr, integrand: Integrand, chain: Chain, prover: NormalForms) -> Iterator[Expr]:
-    """If exp(-K) bounds the tail beyond a margin t, as for a Gaussian, then the best rate is 2 K / t."""
-    at_zero = substitute(excess.node, {x: zeros_like(x).node for x in integrand.variables})
-    for margin in (integrand.mean(excess).node, at_zero):
-        best = plain((2 * log(share) / Expr(margin)).node)
+    """The best rate for a margin t and a variance v is t / v. That is 2 K / t if the bound is exp(-K)."""
+    at_zero = Expr(substitute(excess.node, {x: zeros_like(x).node for x in integrand.variables}))
+    candidates = [2 * log(share) / margin for margin in (integrand.mean(excess), at_zero)]
+    if not any(node.op is Op.EXP for node in walk([share.node])):
+        spread = _variance_proxy(integrand._replace(body=excess.node), chain, prover)
+        candidates.insert(0, -integrand.mean(excess) / spread)
+    for best in (plain(each.node) for each in candidates):
         rate = Expr(written(prover.prepared(chain, operator.methodcaller("normal", best)).normal(best)))
         if not has_mean(rate.node) and chain.cut((0 <= rate).node, prover):
             yield rate
+
+
+def _variance_proxy(exponent: Integrand, chain: Chain, prover: NormalForms) -> Expr:
+    """The sum of the squared half-ranges of its terms, or else the variance itself."""
+    normaliser, squares = prover.prepared(chain, lambda each: each.normal(plain(exponent.body))), []
+    for summand in _summands(exponent, normaliser):
+        for _, scale, _, lo, hi in itertools.islice(_bounded_terms(summand, normaliser, chain.goal), 1):
+            square, i = (scale * (hi - lo) / 2) ** 2, summand.index
+            squares.append(Expr(bind(Op.SUM, normaliser.ranges[i.data.level], [i], square.node)) if i else square)
+    centred = Expr(exponent.body) - exponent.mean(Expr(exponent.body))
+    return sum(squares[1:], squares[0]) if squares else exponent.mean(centred**2)
 
 
 def _add(chain: Chain, mean: Expr, bound: Expr, integrand: Integrand, exponent: Node, prover: NormalForms) -> bool:
@@ -102,18 +149,24 @@ class Summand(NamedTuple):
     index: Node | None
 
 
+class Bounded(NamedTuple):
+    """A summand is scale · term + offset, where the term may surely be between two bounds."""
+
+    term: Node
+    scale: Expr
+    offset: Expr
+    lo: Expr
+    hi: Expr
+
+
 def _by_moments(exponent: Integrand, prover: NormalForms, goal: Goal) -> Step | None:
     chain = prover.chain(goal)
     normaliser = prover.prepared(chain, lambda each: each.normal(plain(exponent.body)))
     for summand in _summands(exponent, normaliser):
         if not _sub_gaussian(summand, normaliser, chain):
-            next(
-                filter(
-                    None,
-                    (_hoeffding(summand, each, normaliser, chain, prover) for each in _ranges(summand, chain.goal)),
-                ),
-                None,
-            )
+            for bounded in _bounded_terms(summand, normaliser, chain.goal):
+                if _hoeffding(summand, bounded, normaliser, chain, prover):
+                    break
     return chain.closed(prover(chain.goal, prover.side))
 
 
@@ -126,11 +179,8 @@ def _summands(exponent: Integrand, normaliser: Normaliser) -> Iterator[Summand]:
             yield Summand(law, x, random, None)
         elif len(sums) == len(random) and len({each.args[:2] for each in sums}) == 1:
             i, y = normaliser.new_index(*sums[0].args[:2]), fresh_value(law.args[1].shape, law.name)
-            term = substitute(
-                substitute(written(random), {each: instantiate(each, i) for each in sums}), {make(Op.INDEX, x, i): y}
-            )
-            own = normaliser.normal(term)
-            yield Summand(law.args[1], y, own, i if i.data.level in term.loose else None)
+            at_i = substitute(written(random), {each: instantiate(each, i) for each in sums})
+            yield Summand(law.args[1], y, normaliser.normal(substitute(at_i, {make(Op.INDEX, x, i): y})), i)
 
 
 def _scale(summand: Summand, term: Node, normaliser: Normaliser) -> tuple[Expr, Expr] | None:
@@ -151,7 +201,7 @@ def _scale(summand: Summand, term: Node, normaliser: Normaliser) -> tuple[Expr, 
 def _sub_gaussian(summand: Summand, normaliser: Normaliser, chain: Chain) -> bool:
     """Use a hypothesis that bounds a mean for all real numbers, at the summand's scale."""
     facts = [f for f in chain.goal.facts if f.op is Op.FORALL_REAL and summand.law in walk([f]) and not f.args[0].shape]
-    if summand.index or summand.y.shape or not facts or not (found := _scale(summand, summand.y, normaliser)):
+    if summand.y.shape or not facts or not (found := _scale(summand, summand.y, normaliser)) or found[0].node.loose:
         return False
     if not chain.instance(facts[0], found[0].node) or not (
         sides := inequality(stated := instantiate(facts[0], found[0].node))
@@ -183,13 +233,15 @@ def _ranges(summand: Summand, goal: Goal) -> Iterator[tuple[Node, Expr, Expr]]:
     yield from ((atom, expr(0), expr(1)) for atom in atoms if is_indicator(atom))
 
 
-def _hoeffding(
-    summand: Summand, bounded: tuple[Node, Expr, Expr], normaliser: Normaliser, chain: Chain, prover: NormalForms
-) -> bool:
-    term, lo, hi = bounded
-    if not (found := _scale(summand, term, normaliser)):
-        return False
-    (scale, offset), draw = found, Integrand((summand.law,), (summand.y,), term)
+def _bounded_terms(summand: Summand, normaliser: Normaliser, goal: Goal) -> Iterator[Bounded]:
+    for term, lo, hi in _ranges(summand, goal):
+        if found := _scale(summand, term, normaliser):
+            yield Bounded(term, *found, lo, hi)
+
+
+def _hoeffding(summand: Summand, bounded: Bounded, normaliser: Normaliser, chain: Chain, prover: NormalForms) -> bool:
+    term, scale, offset, lo, hi = bounded
+    draw = Integrand((summand.law,), (summand.y,), term)
     value = scale * Expr(term) + offset
     middle, half = scale * (lo + hi) / 2 + offset, abs(scale) * (hi - lo) / 2
     terms = [(middle - half).node, (middle + half).node, draw.mean(value).node]
@@ -197,7 +249,7 @@ def _hoeffding(
     def apply(to: Chain, at: dict[Node, Node]) -> bool:
         return to.take({"rule": "standard", "standard": "hoeffding", "terms": dump([substitute(x, at) for x in terms])})
 
-    if not (i := summand.index):
+    if not (i := summand.index) or i.data.level not in value.node.loose | half.node.loose:
         return apply(chain, {})
     gap = draw.mean(value) + half**2 / 2 - log(draw.mean(exp(value)))
     total = bind(Op.SUM, normaliser.ranges[i.data.level], [i], gap.node)

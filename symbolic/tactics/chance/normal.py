@@ -143,8 +143,9 @@ class NormalForms:
         def work(normaliser: Normaliser) -> None:
             restated.clear()
             restated[goal.claim] = normaliser.settled(goal.claim)
-            about_means = (f for f in useful(chain.goal.facts) if has_mean(f) and not restated[goal.claim].static)
-            restated.update((fact, normaliser.restated(fact)) for fact in about_means if fact is not goal.claim)
+            for fact in useful(chain.goal.facts) if not restated[goal.claim].static else ():
+                if fact is not goal.claim and any(node.op in (Op.EXPECTATION, Op.LOG) for node in walk([fact])):
+                    restated[fact] = normaliser.restated(fact)
 
         self.prepared(chain, work)
         claim = restated.pop(goal.claim)

@@ -41,6 +41,10 @@ def by_event(goal: Goal, search: Search) -> Step | None:
     return chain.closed(by_scalars(chain.goal, event)) if shown else None
 
 
+def _is_about(universal: Node, family: Node) -> bool:
+    return any(node.op is Op.MEMBER and node.args == (family, universal.bound[0]) for node in walk([universal]))
+
+
 def _at_random_indices(goal: Goal, search: Search) -> Step | None:
     """What holds of every function in a family holds of the one that is drawn."""
     chain = Chain(goal, search)
@@ -48,6 +52,6 @@ def _at_random_indices(goal: Goal, search: Search) -> Step | None:
     while drawn and unwrap(chain.goal.claim).op is Op.FORALL:
         chain.take({"rule": "introduce"})
     for member in (node for node in walk([chain.goal.claim]) if drawn and node.op is Op.MEMBER and not node.loose):
-        for fact in (each for each in goal.facts if each.op is Op.FORALL and member.args[0] in walk([each])):
+        for fact in (each for each in goal.facts if each.op is Op.FORALL and _is_about(each, member.args[0])):
             chain.instance(fact, member.args[1])
     return chain.closed(search(chain.goal))

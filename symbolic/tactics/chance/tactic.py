@@ -19,7 +19,7 @@ from lemmata.symbolic.tactics.chance.matrices import in_matrices
 from lemmata.symbolic.tactics.chance.normal import NormalForms, by_scalars
 from lemmata.symbolic.tactics.chance.pointwise import by_event, sampling
 from lemmata.symbolic.tactics.chance.recurrences import by_steps_of_noise, conditioned
-from lemmata.symbolic.tactics.chance.terms import Integrand, giving_up, has_mean, inequality, means_in
+from lemmata.symbolic.tactics.chance.terms import Integrand, giving_up, has_mean, inequality, means_in, written_with
 from lemmata.symbolic.tactics.convexity.chain import Chain, by_step
 from lemmata.symbolic.tactics.inequalities import by_inequalities, by_z3
 
@@ -35,7 +35,7 @@ def _is_comparison(claim: Node) -> bool:
 
 def by_logarithms(goal: Goal, attempt: Attempt) -> Step | None:
     """For a claim without means. The other tactics have failed, so they are not asked again."""
-    nodes = walk([goal.claim])
+    nodes = written_with(goal.claim)
     if _is_comparison(goal.claim) and any(node.op in (Op.EXP, Op.LOG) or node.key == "sqrt" for node in nodes):
         return None if has_mean(goal.claim) else NormalForms(attempt)(goal, splits=0)
     return None

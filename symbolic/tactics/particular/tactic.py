@@ -15,6 +15,7 @@ from lemmata.language.functions.terms import Function
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.rules.gram import comparison
 from lemmata.symbolic.tactics.attempt import Attempt
+from lemmata.symbolic.tactics.chance.terms import has_mean
 from lemmata.symbolic.tactics.convexity.classes import mentions_functions
 from lemmata.symbolic.tactics.hints import terms_of
 from lemmata.symbolic.tactics.particular import criteria, facts, hessians, minimisers, vacuity
@@ -60,7 +61,8 @@ def _methods(p: Derivation) -> Iterator[Method]:
             if term.op is Op.ARGMIN and term.args[1].key == "space" and facts.is_formula(term.args[0]):
                 yield partial(minimisers.by_stationarity, term)
         for f in _values(claim):
-            if stated := [fact for fact in facts.universals(p) if mentions(fact, f) and f not in _values(fact)]:
+            universals = (fact for fact in facts.universals(p) if not has_mean(fact))
+            if stated := [fact for fact in universals if mentions(fact, f) and f not in _values(fact)]:
                 yield partial(_by_implied_classes, Function.of(f), stated)
 
 

@@ -15,6 +15,7 @@ from lemmata.audit.results import Finding, Json, SizeRecord
 from lemmata.audit.settings import Settings
 from lemmata.audit.tasks import Problem
 from lemmata.language.core.errors import LimitError
+from lemmata.language.core.node import Op
 from lemmata.language.statement import Statement
 from lemmata.language.theorem import Verdict
 from lemmata.language.training import Experiment
@@ -35,7 +36,7 @@ Sizes = Mapping[str, int]
 FLOOR = 10  # the samples that `tested` takes
 EXACT_FLOOR = 3  # the same, where each is an exact evaluation or a choice of sizes of its own
 MOST_OVERFLOW = 0.25  # of the samples
-_STEPS_AFTER_SIMULATION = 20_000  # the kernel's, which seldom can add up what floats cannot
+_STEPS_AFTER_SIMULATION = 8_000  # the kernel's, which seldom can add up what floats cannot
 MODEST_SIZES = 24  # in sum; past it, a point is too costly to construct just for a look
 
 
@@ -104,7 +105,8 @@ class Searches:
         plan = plan_for(self.problem.settings, self.problem.effort.deepest_search)
         if self.enabled and (found := simulate(self.statement, plan)):
             self.simulated = found
-            if found.failure:
+            # It has no closed form for the spectrum of a random matrix, and takes long to find that out.
+            if found.failure and not any(node.op is Op.EIGENVALUES and node.loose for node in self.statement.nodes):
                 self.try_point(found.failure.point.to_json(), "simulation", _STEPS_AFTER_SIMULATION)
 
     def try_point(self, written: Json, name: str = "", steps: int = MOST_STEPS) -> None:

@@ -35,10 +35,11 @@ class TailPlot(NamedTuple):
             atoms = zip(law["points"], law["weights"], strict=True)
             parts.append(f"{key} = " + " or ".join(f"{formula(x).text} (probability {p})" for x, p in atoms))
         if len(setting := ", ".join(parts)) > LONGEST_SETTING:
-            setting = ", ".join(parts[: len(self.point["sizes"])] + ["…"])
+            setting = ", ".join([*parts[: len(self.point["sizes"])], "…"])
         where = f", at {'the ' + self.role if self.role else 'an example'}: {setting}" * bool(setting)
         band = f" The band is a confidence interval from {curve.draws:,} draws, at the level {LEVEL:g}."
-        return f"The probability ({_METHODS[curve.method]}) and its bound as {name} varies{where}.{band * bool(curve.draws)}"
+        subject = f"The probability ({_METHODS[curve.method]}) and its bound"
+        return f"{subject} as {name} varies{where}.{band * bool(curve.draws)}"
 
     def draw(self, axes: Axes) -> None:
         ts, chances, bounds, method, intervals, draws = self.curve

@@ -66,8 +66,8 @@ class Scheme(NamedTuple):
     moved: int | None = None  # how many draws leave their means at a time, if not all
 
     @property
-    def count(self) -> float:
-        """Of its outcomes."""
+    def length(self) -> float:
+        """The number of its outcomes."""
         draws, atoms, unordered, moved = self
         if draws > MOST_PICKS or (moved or 0) > 20:
             return math.inf
@@ -79,14 +79,14 @@ class Scheme(NamedTuple):
 
     @property
     def feasible(self) -> bool:
-        return self.count * max(self.draws, 1) <= MOST_PICKS
+        return self.length * max(self.draws, 1) <= MOST_PICKS
 
 
 def scheme_for(mean: Node, copies: int, draws: int, atoms: int) -> Scheme:
     """The shortest. `copies` is the length of the first axis, and it may hold several draws in each place."""
     whole = Scheme(draws, atoms, mean.args[0].op is Op.COPIES and 1 < draws == copies and exchangeable(mean))
     if draws > 1 and degree_of(mean) < 2 * draws:
-        return min(whole, whole._replace(moved=int(degree_of(mean)) // 2), key=lambda each: each.count)
+        return min(whole, whole._replace(moved=int(degree_of(mean)) // 2), key=lambda each: each.length)
     return whole
 
 

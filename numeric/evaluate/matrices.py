@@ -20,7 +20,9 @@ def _spectrum(matrix: Value, values: Array) -> Value:
 
 def singular_values(matrix: Value) -> Value:
     if matrix.spectrum is None:
-        matrix.spectrum = _spectrum(matrix, matrix.xp.linalg.svdvals(matrix.data))
+        flat = 1 in matrix.shape  # LAPACK takes a hundred times as long over a norm
+        values = matrix.squares()[..., None] ** 0.5 if flat else matrix.xp.linalg.svdvals(matrix.data)
+        matrix.spectrum = _spectrum(matrix, values)
     return matrix.spectrum
 
 

@@ -134,10 +134,12 @@ def _summed(context: Context, node: Node, shape: Shape, law: Law, atoms: Value, 
         return xp.moveaxis(array[(*[slice(None)] * outer, xp.asarray(places, device=backend.device))], outer, 0)
 
     def terms(first: int, last: int) -> tuple[Value | None, Array]:
-        factors = picked(masses, table.used[first:last])
-        if table.powers is not None:
-            factors = factors ** backend.asarray(table.powers[first:last])[(slice(None), *[None] * outer)]
-        weight = xp.prod(factors, axis=-1) * widen(backend.asarray(table.factors[first:last]), outer)
+        own, factor = picked(masses, table.used[first:last]), widen(backend.asarray(table.factors[first:last]), outer)
+        powers = 1 if table.powers is None else backend.asarray(table.powers[first:last])[:, *[None] * outer]
+        if table.powers is None or law.draws < 64:
+            weight = xp.prod(own**powers, axis=-1) * factor
+        else:  # the powers alone would underflow
+            weight = xp.exp(xp.sum(xp.where(own > 0, xp.log(own), -1e6) * powers, axis=-1) + xp.log(factor))
         draws = Value(backend, picked(points, table.picks[first:last]), 1 + each)
         draws.cancelled = None if scheme.moved is None else atoms.size
         if found := context.at(node, outer + 1, law.variable(draws)):

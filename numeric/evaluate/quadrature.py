@@ -145,7 +145,7 @@ class _Integral:
         for switch in _switches(self.mean):
             choices = [_choices(self.context, binder) for binder in switch.inside]
             if math.prod(map(len, choices)) <= _MOST_CHOICES:
-                for after, *inner in itertools.product(later, *choices):
+                for after, inner in itertools.product(later, itertools.product(*choices)):
                     edges = _with_zeros(edges, functools.partial(self._gaps, switch, inner, before, [*after]))
         return edges
 

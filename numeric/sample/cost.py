@@ -65,7 +65,7 @@ def outcomes(mean: Node, sizes: Mapping[str, int], atoms: Mapping[Node, int]) ->
     else:
         count = chance.gauss_count(mean) if family in CONTINUOUS else max(length(base.args[0], sizes), 1)
     scheme = chance.scheme_for(mean, shape[0] if shape else 1, draws, count)
-    return scheme.count if scheme.feasible else math.inf
+    return scheme.length if scheme.feasible else math.inf
 
 
 def nested_outcomes(root: Node, sizes: Mapping[str, int], atoms: Mapping[Node, int]) -> float:

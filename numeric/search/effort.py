@@ -21,6 +21,6 @@ class SearchEffort:
     rechecks: float = 0.15  # for points that floats probably misjudge
     optimising: float = 0.15
     optimise_everywhere: bool = False  # at every size, and among points with a symmetry
-    simulation: float = 1.5  # for the draws of means that floats cannot add up
+    simulation: float = 1.2  # for the draws of means that floats cannot add up
     shrinking: float = 2
     gallery: float = 4  # for all the particular functions and sets that are tried in place of unknown ones

@@ -56,6 +56,7 @@ def _tighten(sampler: Sampler, event: Event, count: int) -> None:
     context, layout, rng = sampler.context, sampler.layout, sampler.context.rng
     builder = sampler.builder(context.constructions(1)[0])
     raw = draws.gaussian(rng, 4 * count, layout.width)
+    raw[: 2 * count] = draws.small_integers(rng, 2 * count, layout.width)
     for law in layout.atoms:  # two atoms so far out that any bounds catch them, in most rows
         table = layout.part(raw, law)[: 3 * count]
         table[:, :2, :-1] = 10 * np.sign(table[:, :1, :-1]) * np.array([[1], [-1]])[: table.shape[1]]

@@ -16,6 +16,7 @@ from lemmata.numeric.evaluate.backend import Array, Backend
 from lemmata.numeric.evaluate.chance import TOO_MANY
 from lemmata.numeric.evaluate.context import TooWideError
 from lemmata.numeric.evaluate.means import Law, unconverged
+from lemmata.numeric.evaluate.routines import ROUTINES
 from lemmata.numeric.evaluate.values import Value, widen
 from lemmata.numeric.sample.constraints import dependence, subformulas
 from lemmata.numeric.sample.cost import in_reach, length, means_in
@@ -193,6 +194,4 @@ class Simulation:
 
 
 def _is_plain(proposition: Node) -> bool:
-    return proposition.op in (Op.LE, Op.LT, Op.NOT, Op.AND, Op.OR) or (
-        proposition.op is Op.NAMED and not proposition.key
-    )
+    return proposition.op in (Op.LE, Op.LT, Op.NOT, Op.AND, Op.OR, Op.NAMED) and proposition.key not in ROUTINES

@@ -170,9 +170,9 @@ class Enclosure:
             return Range(*(np.where(guard.low, x, np.where(guard.high, y, z)) for x, y, z in ends))
         if op is Op.TRANSPOSE:
             return self.of(args[0]).map(lambda x: x.mT)
-        if op is Op.INDEX and args[1].static and (k := self.batch.number(args[1])) is not None:
-            if 0 <= k < (self.batch.shape(args[0]) or [0])[0]:
-                return self.of(args[0]).map(lambda x: x.take(int(k), axis=-len(args[0].shape)))
+        k = self.batch.number(args[1]) if op is Op.INDEX and args[1].static and not args[1].loose else None
+        if k is not None and 0 <= k < (self.batch.shape(args[0]) or [0])[0]:
+            return self.of(args[0]).map(lambda x: x.take(int(k), axis=-len(args[0].shape)))
         return self._unknown(node)
 
     def _compared(self, node: Node) -> Range:

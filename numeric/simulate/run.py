@@ -159,7 +159,7 @@ class _Trial:
         for k in sorted(np.flatnonzero(given.low & ~then.high), key=lambda k: draws.height(rows[k, None])[0])[:3]:
             row = exact[k]()
             if row is not None and judge(self.relaxed, point := self.sampler.point(row), conclusion=False).met:
-                result.failure = Failure(point, count, tuple(_sides(self.then, enclosure, len(rows), k)))
+                result.failure = Failure(point, count, tuple(_sides(self.then, enclosure, len(rows), int(k))))
                 return
         good = given.low & holds
         widest = float(width[good].max()) if (good & (width > 0)).any() else None

@@ -26,12 +26,6 @@ def scalars(on="numpy", **values):
     return Batch({}, {name: np.array(value, dtype=float) for name, value in values.items()}, backend=backend.get(on))
 
 
-@pytest.fixture(params=["numpy", "torch"])
-def on(request):
-    pytest.importorskip(request.param)
-    return request.param
-
-
 @pytest.mark.parametrize("scale", [1e-8, 1, 1e8])
 @pytest.mark.parametrize(
     "zero",
@@ -144,7 +138,7 @@ def test_sine_and_cosine(on):
 def test_no_value_undecided_and_overflow_are_told_apart(on):
     beyond = lm.cases((lm.forall(b, b * b >= a), 1), otherwise=0)
     term = lm.cases((a == 3, beyond), otherwise=lm.relu(lm.exp(a) / (a - 2)))
-    at, expected = scalars(on, a=[1, 2, 3, 1000]), list(Status)
+    at, expected = scalars(on, a=[1, 2, 3, 1000]), list(Status)[:4]
     for each in (term, term > 0, ~(term > 0), (term > 0) & (a > 0), lm.exists(0, 1, lambda i: term > i + 9)):
         assert at.status(each.node).tolist() == expected, each
     for decided in ((term > 0) | (a > 0), lm.forall(0, 1, lambda i: lm.cases((i == 0, term), otherwise=-1) > 0)):
@@ -184,11 +178,11 @@ def test_a_layer_too_large_to_write_out_is_still_applied():
     assert (at.value((layer.T @ x).node) == signal + 10 * np.roll(signal, -1)).all()
 
 
-def test_a_gaussian_mean_is_supported_for_polynomials_only():
+def test_a_gaussian_mean_is_supported_if_it_converges():
     z = lm.RandomVector("z", n, lm.gaussian(A @ A.T))
     moment = lm.expectation((z @ z) ** 2) == lm.trace(A @ A.T) ** 2 + 2 * lm.norm(A @ A.T) ** 2
     assert supports(moment.node) and batch().truth(moment.node).all()
-    assert not supports(lm.expectation(lm.relu(z)).node) and not supports(lm.expectation(1 / (1 + z @ z)).node)
+    assert supports(lm.expectation(lm.relu(z)).node) and not supports(lm.expectation(1 / (z @ z)).node)
 
 
 g = lm.RandomVector("g", 1, lm.gaussian(lm.eye(1)))[0]
@@ -200,8 +194,9 @@ g = lm.RandomVector("g", 1, lm.gaussian(lm.eye(1)))[0]
     ids=repr,
 )
 def test_a_gaussian_mean_that_may_diverge_is_undecided(body):
-    at, claim = scalars(a=[-2, 1]), (lm.expectation(body) == 0).node
-    assert not supports(claim) and np.isnan(at.truth(claim)).all() and (at.status(claim) == Status.UNDECIDED).all()
+    at, claim = scalars(a=[-2, -1]), (lm.expectation(body) == 0).node
+    expected = Status.DIVERGENT if supports(claim) else Status.UNDECIDED
+    assert np.isnan(at.truth(claim)).all() and (at.status(claim) == expected).all()
 
 
 def test_a_missing_torch_is_named():

@@ -113,8 +113,8 @@ def test_the_examples_are_varied():
     nodes = list(walk([*(example.node for example in examples), *(term.node for term in beyond_floats())]))
     # The gallery puts formulas in place of these before floats see a statement, and its own tests cover them.
     of_functions = {"function", "member", "lambda", "call", "differentiable", "contains", "argmin"}
-    # No statement holds the other two.
-    assert {node.op for node in nodes} >= set(OPERATORS) - of_functions - {"random", "misfit"}
+    # No statement holds the first two, and `test_means.py` has samples of every law.
+    assert {node.op for node in nodes} >= set(OPERATORS) - of_functions - {"random", "misfit", "copies"}
     assert {node.key.partition(":")[0] for node in nodes} >= set(ROUTINES) - {"taps_gradient"}
     assert len({example.node for example in examples}) >= 600
     values = [value for example in examples for value in example.exact]

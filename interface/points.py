@@ -36,6 +36,8 @@ def point_for(statement: Statement, given: Mapping[str, Any], ignored: Collectio
         **{name: x for name, x in given.items() if name not in kinds},
     }
     if unknown := [name for name in given if name not in (*names, *ignored)]:
+        if any(node.op is Op.LAW and node.name == unknown[0] for node in statement.nodes):
+            raise SpecError(f"{unknown[0]} has a named law, so a point gives it no value")
         raise SpecError(f"the claim has no {', '.join(unknown)}; it has {', '.join(names) or 'no variables'}")
     values = {v.name: read(given[v.name]) for v in statement.variables if v.name in given}
     laws = {law.name: _law(law.name, given[law.name]) for law in statement.laws if law.name in given}

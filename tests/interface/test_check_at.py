@@ -1,14 +1,16 @@
-"""`check_at` with functions and sets."""
+"""`check_at` with functions, sets and laws."""
 
 import json
 
 import pytest
 from function_witnesses import FALSE, TABLE, C, L, f, n, refuted, theorem, x, z
+from hypothesis import given, settings
 
 import lemmata as lm
 from lemmata.audit.cases import placed
 from lemmata.audit.results import Finding
 from lemmata.language.theorem import Verdict
+from lemmata.strategies import instances
 
 
 @pytest.mark.parametrize("id", ["plane", "ball", "product", "family"])
@@ -64,3 +66,49 @@ def test_bad_input_gets_a_message(id, change, message):
 def test_strategies_say_that_they_draw_no_functions():
     with pytest.raises(lm.SpecError, match="draws numbers only, and projected is about any C, f"):
         lm.strategies.instances(theorem("projected"))
+
+
+X, M = lm.RandomReal("X"), lm.RandomMatrix("M", n, 2)
+COIN = {"points": [0, 3], "weights": ["1/3", "2/3"]}
+
+
+def of_laws():
+    return lm.Theorem("t", given=lm.surely(X >= 0), then=lm.expectation(X * M) == 0)
+
+
+def test_laws_of_numbers_and_of_matrices():
+    found = lm.check_at(of_laws(), X=COIN, M={"points": [[[1, 0]]], "weights": [1]})
+    assert (found.verdict, found.witness["sizes"], found.violation.left) == ("refuted", {"n": 1}, [["2", "0"]])
+    assert lm.check_at(of_laws(), **json.loads(json.dumps(found.witness))).witness == found.witness
+
+
+@pytest.mark.parametrize(
+    ("laws", "message"),
+    [
+        ({"X": 3}, "X is random"),
+        ({"X": {"points": [[0], [3]], "weights": [0.5, 0.5]}}, "points that are numbers"),
+        ({"X": {"points": 3, "weights": 1}}, "one weight for each point"),
+        ({"M": {"points": [[1, 0]], "weights": [1]}}, r"points of the shape \(2, 2\)"),
+        ({"X": {"points": [0, 3], "weights": [1, 1]}}, "add up to 1"),
+        ({"g": COIN}, "g has a named law"),
+    ],
+)
+def test_a_law_that_does_not_fit_is_refused(laws, message):
+    claim = lm.Theorem("t", then=lm.expectation(X * M * lm.RandomReal("g", lm.gaussian(1))) == 0)
+    with pytest.raises(lm.SpecError, match=message):
+        lm.check_at(claim, **{"X": COIN, "M": {"points": [[[1, 0]]], "weights": [1]}} | laws)
+
+
+def test_an_integral_is_shown_to_the_digits_that_are_known():
+    a, b = (lm.RandomReal(name, lm.exponential(1)) for name in "ab")
+    found = lm.check_at(lm.Theorem("t", then=lm.expectation(lm.sqrt(a + b)) == 1))
+    assert found.violation.left in ("≈1.33", "≈1.329", "≈1.3293")
+
+
+@settings(max_examples=10, derandomize=True, database=None, deadline=None)
+@given(instances(of_laws(), sizes=2))
+def test_instances_have_laws_of_any_rank(instance):
+    (points, weights), (matrices, _) = instance["X"], instance["M"]
+    assert points.shape == weights.shape
+    assert points.min() >= 0
+    assert matrices.shape[1:] == (instance["n"], 2)

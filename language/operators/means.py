@@ -64,10 +64,12 @@ def _convergence(mean: Node) -> Iterable[tuple[Node, str]]:
 
 def _under_the_mean(step: Step) -> Shares:
     law = step.node.args[0]
-    if law in step.moving and law.data.family == "index":
-        n, p = map(Expr, law.args)
-        return step.through_formula(Sum(0, n - 1, lambda i: p[i] * Expr(at_index(step.node, i.node))))
-    if law in step.moving or (conditions := continuous_if(step.node, step.sources)) is None:
+    conditions = None if law in step.moving else continuous_if(step.node, step.sources)
+    if conditions is None and law.data.family == "index":  # it is a finite sum
+        n, *p = map(Expr, law.args)
+        terms = Sum(0, n - 1, lambda i: (p[0][i] if p else 1 / n) * Expr(at_index(step.node, i.node)))
+        return step.through_formula(terms)
+    if conditions is None:
         return step.undecided()
     [x], body = opened(step.node)
     shares = step.through_body(body, [x], step.g, lambda share: bind(Op.EXPECTATION, [law], [x], share))

@@ -8,15 +8,13 @@ from __future__ import annotations
 import functools
 import importlib
 import importlib.util
-import json
 import sys
 import time
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-from convex_near_misses import NearMiss, near_miss
+from convex_near_misses import near_miss
+from near_misses import Outcome, tallied
 from rows import Row
 
 import lemmata as lm
@@ -107,26 +105,12 @@ def beside_pepit() -> Iterator[Row]:
         yield Row(workload, ours.seconds, theirs, "s", "15 s" if T.node in claim.cases[0].statement.sizes else "3 s")
 
 
-def outcome(miss: NearMiss) -> dict[str, Any]:
+def outcome(seed: int) -> Outcome:
+    miss = near_miss(seed)
     result = lm.check(miss.theorem, diagnose=False)
     wrong = result.verdict == "refuted" if miss.true else result.verdict.holds
     wrong |= result.verdict in ("vacuous", "undefined", "ill-formed")
     return {"id": result.id, "true": miss.true, "verdict": result.verdict, "wrong": wrong, "seconds": result.seconds}
-
-
-def near_misses(count: int, log: Path | None = None) -> Iterator[Row]:
-    found = [*map(json.loads, log.read_text("utf-8").splitlines())][:count] if log and log.exists() else []
-    for seed in range(len(found), count):
-        found.append(outcome(near_miss(seed)))
-        if log:
-            with log.open("a", encoding="utf-8") as file:
-                print(json.dumps(found[-1]), file=file)
-    for (true, verdict), many in sorted(Counter((each["true"], each["verdict"]) for each in found).items()):
-        total = sum(each["true"] == true for each in found)
-        yield Row(f"{'true' if true else 'false'} near misses that are {verdict}", many, None, f"of {total:,}", "")
-    wrong = [each["id"] for each in found if each["wrong"]]
-    yield Row(": ".join(["wrong verdicts on near misses", *wrong]), len(wrong), None, f"of {count:,}", "0")
-    yield Row("mean time of a near miss", sum(each["seconds"] for each in found) / count, None, "s", "")
 
 
 def run() -> Iterator[Row]:
@@ -134,11 +118,11 @@ def run() -> Iterator[Row]:
         print("the convexity benchmark needs PEPit; run `make extras`", file=sys.stderr)
         return
     yield from beside_pepit()
-    yield from near_misses(2000)
+    yield from tallied(outcome, 2000)
 
 
 if __name__ == "__main__":
     from run import line
 
-    for row in near_misses(int(sys.argv[1]), *map(Path, sys.argv[2:3])):
+    for row in tallied(outcome, int(sys.argv[1]), *map(Path, sys.argv[2:3])):
         print(line(row))

@@ -5,14 +5,16 @@ A failure is an error only if no usual hypothesis on those variables makes it tr
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from lemmata.language.statement import Statement
-from lemmata.reader.context.chance.cast import Cast, Guess, Unmodelled
+from lemmata.reader.context.chance.cast import Cast
 from lemmata.reader.context.chance.model import Model
 from lemmata.reader.context.chance.scope import ChanceScopes
+from lemmata.reader.context.chance.told import Guess, Told, Unmodelled
 from lemmata.reader.context.completeness import is_declared, shortfall
 from lemmata.reader.context.facts import defines, relation
 from lemmata.reader.formula.chance import has_chance, lifted
@@ -54,7 +56,8 @@ class ChanceJudge:
         assert posed.left.tree and posed.step.right.tree
         claim = relation(posed.claim.data, lifted(posed.left.tree), lifted(posed.step.right.tree))
         try:
-            cast = Cast(self.scopes, posed.step, claim, self.asker.context, expand, guess)
+            context_of = functools.partial(self.asker.context, posed.step)
+            cast = Cast(Told(self.scopes, posed.step.place, claim, context_of(claim), guess), claim, context_of, expand)
             rounded = any(part.op == "guess" and not part.symbols for part in cast.claim.walk())
             return Model(cast) if has_means(cast.claim) and not rounded else None
         except (Unmodelled, Unread):
@@ -67,10 +70,10 @@ class ChanceJudge:
         likeliest = dict.fromkeys(model.cast.weights, COLUMN)
         for name, own in model.names.items():
             capital = name.capital and not name.bold and name not in self.asker.usage.arrays
-            likeliest |= {own: SCALAR} if capital or model.cast.is_scalar(name) else {}
+            likeliest |= {own: SCALAR} if capital or model.told.says(name, "follows", "scalar") else {}
         return replace(
             posed, claim=model.claim, peeled=False, context=model.context, firm=False, lacking=lacking,
-            complete=declared and not lacking, cues=tuple(fact.cue for fact in model.used), likeliest=likeliest,
+            complete=declared and not lacking, cues=tuple(fact.cue for fact in model.told.used), likeliest=likeliest,
         )  # fmt: skip
 
     def _question(self, posed: Posed, model: Model) -> Question | None:
@@ -97,6 +100,7 @@ class ChanceJudge:
         if whole.seems is Seems.MIXED:  # many edits make a probability 0 or 1
             found = replace(found, repairs=())
         explained = posed.complete or (found.rescues and not found.repairs)
+        explained = explained or (any(name.opaque for name in posed.claim.symbols) and not found.repairs)
         rescues = [] if explained else [*self._rescues(posed, model, expand, base, bool(found.repairs))]
         exact = not model.doubt and not model.cast.unstated and not any(name.opaque for name in posed.claim.symbols)
         doubt = found.doubt
@@ -106,11 +110,23 @@ class ChanceJudge:
         if posed.step.varied and not posed.complete and not model.is_unknown:
             doubt = doubt or "its sentence may change what was said of its random variables"
         doubt = doubt or model.doubt or _EXCUSED * any(plausible for _, _, plausible in rescues)
-        bound = exact and model.cast.is_stated and posed.claim.data != "=" and not posed.in_passing
+        bound = (
+            exact
+            and all(map(model.told.is_drawn, model.cast.random))
+            and posed.claim.data != "="
+            and not posed.in_passing
+        )
         if doubt and not (found.repairs or closed or bound or ((rescues or found.rescues) and not _may_set(posed))):
             return None
         said = (*((text, statement) for text, statement, _ in rescues), *found.rescues) if doubt else ()
         return posed, replace(found, statement=whole.statement(), facts=whole.setting.facts, doubt=doubt, rescues=said)
+
+    def _vanishes(self, posed: Posed, model: Model) -> bool:
+        """Any linear relation between means holds if all are 0, and that explains nothing."""
+        question = self._question(posed, model)
+        if not question or any(map(is_zero, model.claim.args)):
+            return False
+        return bool(holding(question._replace(claim=relation("=", model.claim.args[0], ZERO))))
 
     def _rescues(
         self, posed: Posed, model: Model, expand: bool, base: Guess, mended: bool
@@ -125,6 +141,8 @@ class ChanceJudge:
             other = self._model(posed, expand, base._replace(**changes))
             if other and not other.special and (found := holding(self._question(posed, other))) and found.statement:
                 held.append(set(changes))
+                if "centred" in changes and not mended and self._vanishes(posed, other):
+                    continue
                 vanishing = ("centred" in changes and "mean" in written) or (
                     "independent" in changes and "covariance" in written
                 )
@@ -148,7 +166,8 @@ def _guesses(model: Model, claim: Tree) -> Iterator[tuple[str, dict[str, Any]]]:
     if arrays or len({each.law.group for each in variables}) < len(variables):
         apart = [listed([min(each.members) for each in variables], "", "are independent")] * (len(variables) > 1)
         found["independent"] = " and ".join([*(f"the {plain(name)} are i.i.d." for name in arrays), *apart])
-    if unknown:
+    bounds_an_event = claim.data != "=" and any(part.op == "indicator" for part in claim.walk())
+    if unknown and not bounds_an_event:
         found["centred"] = listed(unknown, "has mean 0", "have mean 0")
     if unknown and claim.data != "=":
         found["nonnegative"] = listed(unknown, "is nonnegative", "are nonnegative")

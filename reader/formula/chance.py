@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from lemmata.reader.formula import laws
 from lemmata.reader.formula.chains import ORDERS, split
 from lemmata.reader.formula.cursor import Range
-from lemmata.reader.formula.tree import Tree, join
+from lemmata.reader.formula.tree import MEANS, Symbol, Tree, join
 
 if TYPE_CHECKING:
     from lemmata.reader.formula.parser import Parser
@@ -93,7 +93,9 @@ def _mean(parser: Parser, kind: str) -> Tree:
     else:
         inner = parser.bracketed() if opening in _OPENING else None
     unsure = letter and opening == "(" and kind == "mean"
-    if letter and kind == "mean" and parser.texts[start] in parser.habits.bare:  # a matrix
+    name, notation = parser.texts[start], parser.notation
+    factor = name in parser.habits.bare or (unsure and name in notation.bare - notation.called)
+    if letter and kind == "mean" and factor:  # a matrix
         raise parser.unknown()
     loose = False
     if not inner:
@@ -219,6 +221,31 @@ def lifted(tree: Tree) -> Tree:
 
 def has_chance(tree: Tree) -> bool:
     return any(name.opaque for name in tree.symbols) and any(part.meant for part in tree.walk())
+
+
+def means_in(tree: Tree) -> list[Tree]:
+    return [part for part in tree.walk() if part.op in MEANS]
+
+
+def given_in(mean: Tree) -> tuple[Tree, ...]:
+    return mean.args[1 + (mean.op == "covariance") :]
+
+
+def listed_in(mean: Tree) -> dict[Symbol, Tree | None]:
+    """The variables in its subscript, each with the law that it has there."""
+    return dict((each.args[0].data, each.args[1]) if each.args else (each.data, None) for each in mean.data.variables)
+
+
+def averaged(tree: Tree) -> frozenset[Symbol]:
+    """The symbols under its means."""
+    return frozenset().union(*(mean.free for mean in means_in(tree)))
+
+
+def outside(tree: Tree) -> frozenset[Symbol]:
+    """The symbols that stand outside all of its means."""
+    if tree.op in MEANS:
+        return frozenset()
+    return frozenset().union(*map(outside, tree.args)) if tree.args else tree.symbols
 
 
 def inside_power(tree: Tree) -> Tree:

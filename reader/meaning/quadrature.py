@@ -150,6 +150,8 @@ def spread(value: Evaluator, terms: Sequence[Term], held: frozenset[int]) -> tup
 
 def mean(value: Evaluator, term: Term) -> Array:
     body, *given = term.args
+    if not given and value.met is not None:  # a dry run needs only its shape
+        return np.ones((1, *(measure(length, value.size) for length in term.shape)))
     if not given and value.outermost is not value:  # it is the same at every node of the means around it
         outer = value.outermost.repeated(1)
         outer.indices, outer.outermost = value.indices, outer

@@ -23,7 +23,7 @@ from lemmata.reader.triage.functions import function_rescues, tight_repairs
 from lemmata.reader.triage.misfits import ill_formed
 from lemmata.reader.triage.repairs import drops_terms, find_repairs, same_symbols
 from lemmata.reader.triage.rescues import Found, listed, rescues
-from lemmata.reader.triage.search import all_facts, closed, holds_under, search, widest
+from lemmata.reader.triage.search import all_facts, closed, search, widest
 from lemmata.reader.triage.trials import Setting, Trial, at_even_size, at_points, fitted, pruned, tried
 
 _MOST_READINGS = 40
@@ -42,10 +42,16 @@ def answer(question: Question) -> Answer:
 @functools.lru_cache(maxsize=20_000)
 def holding(question: Question | None) -> Answer | None:
     """The answer, if the claim seems to hold. It spares the search for repairs."""
-    if not question or not holds_under(question.claim, question.facts, question.known):
+    try:
+        trial = search(question.claim, question.facts, question.known)[-1] if question else None
+        return _held(question, trial) if question and trial and trial.holds else None
+    except (Unread, SpecError):
         return None
-    found = answer(question)
-    return found if found.state == "holds" else None
+
+
+def _held(question: Question, trial: Trial) -> Answer:
+    found = Answer("holds", trial.statement(), trial.setting.facts)
+    return _completed(question, trial, found) if question.complete else found
 
 
 def under_all(question: Question) -> Trial | None:
@@ -62,8 +68,7 @@ def _answer(question: Question) -> Answer:
     claim, facts, known = question.claim, question.facts, question.known
     trials = search(claim, facts, known)
     if trials[-1].holds:
-        found = Answer("holds", trials[-1].statement(), trials[-1].setting.facts)
-        return _completed(question, trials[-1], found) if question.complete else found
+        return _held(question, trials[-1])
     readable = [trial for trial in trials if trial.reading]
     if not readable:
         found = ill_formed(question, trials[0])

@@ -111,7 +111,7 @@ NO_ERRORS = [
     COMPLETE + r"Let $p$ be a probability. Then \[ p^2 \le p. \]",
     COMPLETE + r"If $a > b$, we are done. Otherwise, \[ \max(a, b) = b. \]",
     COMPLETE + r"For sufficiently large $x$, \[ x^2 \ge 10 x. \]",
-    r"\mathbb{E}[X + Y] = \mathbb{E}[X] + \mathbb{E}[Y]",
+    r"\mathbb{E}[XY] = \mathbb{E}[X] \mathbb{E}[Y]",
     r"\|x - \nabla f(x)\|^2 = \|x\|^2 + 2 \nabla f(x)^\top x + \|\nabla f(x)\|^2",
     r"\delta (AB) = \delta A \, B + A \, \delta B",
     r"dQ^T Q + Q^T dQ = 0",

@@ -9,17 +9,21 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from lemmata.reader.context.chance.cast import Cast, Unmodelled
+from lemmata.reader.claims import Cue
+from lemmata.reader.context.chance.cast import Cast
 from lemmata.reader.context.chance.independence import Rows, groups, rows_of
-from lemmata.reader.context.chance.scope import averaged
+from lemmata.reader.context.chance.told import Unmodelled
 from lemmata.reader.context.facts import Fact, defines, having, relation
+from lemmata.reader.context.roles import Role
 from lemmata.reader.context.scope import Context, is_near, reached
 from lemmata.reader.formula import families, laws
-from lemmata.reader.formula.chance import Over
+from lemmata.reader.formula.chance import Over, averaged, given_in, listed_in, means_in
 from lemmata.reader.formula.families import Index
 from lemmata.reader.formula.laws import ONE, ZERO, Law
-from lemmata.reader.formula.tree import MEANS, Symbol, Tree, symbol
+from lemmata.reader.formula.tree import MEANS, Symbol, Tree, has_means, symbol
+from lemmata.reader.source.document import Location
 
+_UNUSED = "the text says more of its random variables than was used"
 _DISCRETE = ("bernoulli", "rademacher")
 _POSITIVE_ROOTS = (r"\sigma", r"\tau", "s")
 
@@ -37,8 +41,7 @@ class Variable:
 class Model:
     def __init__(self, cast: Cast) -> None:
         """Raises `Unmodelled`."""
-        self.cast, self.guess = cast, cast.guess
-        self.used: list[Fact] = cast.used  # what it rests on, beside its context
+        self.cast, self.told, self.guess = cast, cast.told, cast.told.guess
         self.special = False  # it takes independent variables to have one law, so that it can only refute
         self.variables = [*self._variables()]
         self.of = {member: each for each in self.variables for member in each.members}
@@ -50,7 +53,7 @@ class Model:
 
     @property
     def doubt(self) -> str:
-        return self.cast.doubt
+        return self.told.doubt
 
     @property
     def is_named(self) -> bool:
@@ -61,7 +64,7 @@ class Model:
         return not any(each.law.named for each in self.variables)
 
     def _said(self, name: Symbol, op: str) -> list[Fact]:
-        return [fact for fact in self.cast.told(name) if fact.tree.op == op]
+        return [fact for fact in self.told.facts(name) if fact.tree.op == op]
 
     def _variables(self) -> Iterator[Variable]:
         cast, kin = self.cast, dict[Symbol, list[Symbol]]()
@@ -70,11 +73,11 @@ class Model:
             kin.setdefault(next((fact.tree.args[0].data for fact in listed), families.whole(name)), []).append(name)
         self.within: list[Rows] = []  # the independence of the members of each family
         for family, members in kin.items():
-            stated = {name: cast.law_of(name) for name in members}
+            stated = {name: self.told.law_of(name) for name in members}
             copies = [fact for fact in self._said(members[0], "copies") if family in fact.tree.symbols][:1]
             how = "iid" if self.guess.independent and family not in members else ""
             how = next((fact.tree.data for fact in copies if fact.tree.data == "iid" or not how), how)
-            self.used += copies
+            self.told.used += copies
             bound = any(cast.bound.intersection(name.tokens[1:]) for name in members)
             named = all(each.data.named for each in stated.values())
             if bound:
@@ -100,12 +103,12 @@ class Model:
         said = [fact for fact in self._said(min(pair), "distinct") if fact.tree.symbols == pair]
         if not said or members[2:]:
             raise Unmodelled
-        self.used += said[:1]
+        self.told.used += said[:1]
         return True
 
     def _sample(self, family: Symbol, members: list[Symbol], stated: dict[Symbol, Tree], how: str) -> Variable:
         numbers = {name: families.index_of(name) for name in members}
-        general = self.cast.law_of(families.at(family, ("i",))) if all(numbers.values()) else None
+        general = self.told.law_of(families.at(family, ("i",))) if all(numbers.values()) else None
         if not general or any(each.data != general.data for each in stated.values()):
             raise Unmodelled
         varying = any("i" in name.tokens for name in general.symbols)
@@ -117,17 +120,17 @@ class Model:
         self.special = how == "independent" and self.guess.identical
         independent = how == "iid" or self.special
         if general.data.named or (how and not independent):
-            self.cast.distrust(f"less was used than the text says of {members[0]}")
+            self.told.distrust(f"less was used than the text says of {members[0]}")
         return Variable(family, numbers, Law("any", copies="sample" if independent else "joint"), stated)
 
     def _group(self) -> None:
         names = [each.name for each in self.variables]
         facts = [*dict.fromkeys(fact for name in self.of for fact in self._said(name, "apart"))]
         stated = [*(rows_of(fact.tree, names) for fact in facts), *self.within]
-        stated += [rows_of(each, names) for each in self.cast.apart]
+        stated += [rows_of(each, names) for each in self.told.apart]
         stated += [[frozenset([name]) for name in names]] * self.guess.independent
         found = groups(frozenset(names), stated)
-        self.used += [fact for fact in facts if sum(map(bool, rows_of(fact.tree, names))) > 1 and found[1:]]
+        self.told.used += [fact for fact in facts if sum(map(bool, rows_of(fact.tree, names))) > 1 and found[1:]]
         for each in self.variables:
             number, group = next((at, group) for at, group in enumerate(found) if each.name in group)
             if len(group) > 1:
@@ -140,7 +143,7 @@ class Model:
         if old.entries:
             raise Unmodelled
         if old.named or old.copies == "sample":
-            self.cast.distrust(f"{min(variable.members)} was not found to be independent of the other variables")
+            self.told.distrust(f"{min(variable.members)} was not found to be independent of the other variables")
         if old.named and not old.copies:
             moments = laws.moments(variable.drawn_from[variable.name])
             self.implied += [_moment(op, variable.name, value) for op, value in moments.items()]
@@ -171,19 +174,18 @@ class Model:
         if tree.op not in MEANS:
             return tree.placed([self._rewritten(arg, general, inside) for arg in tree.args])
         count = 1 + (tree.op == "covariance")
-        within = [name for name in tree.symbols if name in self.of]
+        within = tree.symbols & self.of.keys()
         if not inside and not general:
             alone = len({self.of[name].name for name in within}) == len(within)
             general = alone and not any(self.cast.bound.intersection(name.tokens[1:]) for name in within)
-        given = [arg for arg in tree.args[count:] if not arg.symbols <= self.cast.held]
-        if tree.data.variables and not self.cast.measure:
-            over = {(each.args[0] if each.args else each).data for each in tree.data.variables}
-            given += [symbol(name) for name in sorted(set(within) - over)]
-        self._check_given(tree.args[:count], given)
+        given = [arg for arg in given_in(tree) if not arg.symbols <= self.cast.held]
+        if tree.data.variables and not self.told.measure:
+            given += [symbol(name) for name in sorted(within - listed_in(tree).keys())]
+        self._check_given(given)
         args = [self._rewritten(arg, general, True) for arg in (*tree.args[:count], *given)]
         return Tree(tree.op, args, Over(loose=tree.data.loose), tree.span)
 
-    def _check_given(self, operands: Sequence[Tree], given: Sequence[Tree]) -> None:
+    def _check_given(self, given: Sequence[Tree]) -> None:
         """The language holds only whole groups fixed."""
         if len(given) == 1 and given[0].op in ("compare", "both", "either"):
             return
@@ -200,7 +202,7 @@ class Model:
             kin = (fact for other, fact in cast.context.shapes.items() if families.whole(other) == families.whole(name))
             if shape := found.shapes.get(name) or next(kin, None):
                 found.shapes[self.names[name]] = shape
-        stated = [*cast.context.facts, *dict.fromkeys(fact for name in cast.names for fact in cast.told(name))]
+        stated = [*cast.context.facts, *dict.fromkeys(fact for name in cast.names for fact in self.told.facts(name))]
         for fact in stated:
             for tree in self._premises(fact):
                 if all(tree != other.tree for other in found.facts):
@@ -211,15 +213,16 @@ class Model:
             name = laws.entry_of(each.name) if each.law.entries else min(each.members)
             guessed += [_moment("mean", name, ZERO)] * self.guess.centred
             guessed += [having("nonnegative", symbol(name))] * self.guess.nonnegative
+        blank = Fact(Tree(""), Cue("", Location("", 0, 0)), self.told.place, Role.ASSUMED)
         for tree in guessed:
-            found.facts.append(new := replace(cast.blank, tree=_as_definition(self._rewritten(tree, general=True))))
+            found.facts.append(new := replace(blank, tree=_as_definition(self._rewritten(tree, general=True))))
             found.close.add(new)
-        if not all(map(self._is_close, self.used)):
-            self.cast.distrust("what is said of its random variables is far from it")
+        if not all(map(self._is_close, self.told.used)):
+            self.told.distrust("what is said of its random variables is far from it")
         return found
 
     def _is_close(self, fact: Fact) -> bool:
-        place = self.cast.place
+        place = self.told.place
         aside = place.within("aside") and place.within("aside") != fact.place.within("aside")
         own = fact.directed or bool(set(fact.place.within("statement")) & reached(place))
         return own or (is_near(fact, place) and not aside)
@@ -227,20 +230,20 @@ class Model:
     def _premises(self, fact: Fact) -> Iterator[Tree]:
         """A fact in the model's terms, once for each variable that it is about, if the model can say it."""
         cast = self.cast
-        tree = cast.scopes.trees.get(fact, fact.tree)
+        tree = self.told.scopes.trees.get(fact, fact.tree)
         if tree.op not in ("relation", "is", "in") or any(name in cast.expanded for name in _defined(tree)):
             return
-        if any(part.op == "kl" or (part.op in MEANS and not cast.is_plain(part)) for part in tree.walk()):
-            return
         about = [name for name in sorted(tree.symbols) if any(_is_kin(name, other) for other in self.of)]
+        means = means_in(tree)
+        if not about:
+            yield from [tree] * (not has_means(tree))
+            return
+        if not means and (fact.place.sentence < self.told.since(about[0]) or self.of.keys() & _defined(tree)):
+            return
+        if not all(map(self.told.is_plain, means)) or not (means or (tree.data != "=" and fact.role.sets)):
+            self.told.distrust(_UNUSED)
+            return
         running = [name for name in about if families.is_running(name) and name not in tree.indices]
-        if not about and not averaged(tree):
-            yield tree
-            return
-        if not averaged(tree) and (
-            tree.data == "=" or not fact.role.sets or fact.place.sentence < cast.since(about[0])
-        ):
-            return
         numbers = {families.index_of(name) for name in self.of if any(_is_kin(each, name) for each in running)}
         old = families.index_of(running[0]) if running else ()
         instances = [families.moved(tree, old, new) for new in sorted(numbers)] if running else [tree]
@@ -264,9 +267,10 @@ class Model:
         moving = any(self.cast.bound.intersection(name.tokens) for name in others)
         several = len({each.name for each in variables}) < len(variables)
         if unknown or moving or several or tree.indices or any(each.law.copies == "joint" for each in variables):
-            self.cast.distrust("the text says more of its random variables than was used")
+            self.told.distrust(_UNUSED)
             return None
-        if not averaged(tree) and any(each.law.named for each in variables):
+        if not averaged(tree) and any(each.law.named for each in variables):  # a bound may truncate the law
+            self.told.distrust(_UNUSED)
             return None
         try:
             return self._rewritten(tree, general=True)

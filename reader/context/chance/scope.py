@@ -10,18 +10,13 @@ from lemmata.reader.context.facts import Fact, Place
 from lemmata.reader.context.roles import Role
 from lemmata.reader.context.scope import Scopes, is_near, reached
 from lemmata.reader.formula import families
-from lemmata.reader.formula.chance import has_chance, lifted
-from lemmata.reader.formula.tree import MEANS, Symbol, Tree
+from lemmata.reader.formula.chance import averaged, has_chance, lifted, means_in
+from lemmata.reader.formula.tree import Symbol, Tree
 from lemmata.reader.source.document import Block
 
 _LOOKED_AT = 60  # facts about one symbol, backwards from a relation
 _STEPS = re.compile(r"[tk]([+-]\d)?")
 _SCHEDULES = frozenset([r"\alpha", r"\beta", r"\gamma", r"\eta", r"\lambda", r"\sigma", r"\rho", r"\tau", *"abc"])
-
-
-def averaged(tree: Tree) -> frozenset[Symbol]:
-    """The symbols under its means."""
-    return frozenset().union(*(part.free for part in tree.walk() if part.op in MEANS))
 
 
 def _subjects(tree: Tree) -> frozenset[Symbol]:
@@ -37,15 +32,17 @@ class ChanceScopes:
         self.trees |= {fact: lifted(fact.tree) for fact in found.facts if has_chance(fact.tree)}
         self.about: dict[Symbol, list[Fact]] = defaultdict(list)  # by family
         self.random: dict[tuple[Block, ...], set[str]] = defaultdict(set)  # the stems that each section treats so
+        self.with_variables: set[tuple[Block, ...]] = set()
         for fact in sorted(self.trees, key=lambda fact: fact.place.sentence):
             tree = self.trees[fact]
             for family in {*map(families.whole, _subjects(tree))}:
                 self.about[family].append(fact)
             if tree.op == "follows":
+                self.with_variables.add(fact.place.within("section"))
                 self.random[fact.place.within("section")].add(tree.args[0].data.stem)
         for step in found.steps:
             for side in (side.tree for side in (step.left, step.right) if side.tree and has_chance(side.tree)):
-                means = (part for part in lifted(side).walk() if part.op in MEANS)
+                means = means_in(lifted(side))
                 alone = (each for part in means for each in (*part.args, *part.data.variables) if each.op == "symbol")
                 self.random[step.place.within("section")].update(each.data.stem for each in alone if each.data.stem)
 
@@ -92,6 +89,10 @@ class ChanceScopes:
         if fact.place.chain == place.chain:
             return False
         return fact.role.sets or (fact.tree.data == "=" and (fact in cited or is_near(fact, place)))
+
+    def has_variables(self, place: Place) -> bool:
+        """Whether its section speaks of random variables, so that `E(X)` is a mean."""
+        return place.within("section") in self.with_variables
 
     def may_be_random(self, name: Symbol, place: Place) -> bool:
         """Whether its section treats its letter as random, or it looks like an estimator or an iterate."""

@@ -247,7 +247,7 @@ class ChanceSurveyor:
                 yield Tree("unclear", [each])
             if "weights" in said:
                 yield having("weights", each)
-            elif "fixed" in said and not random:
+            elif "fixed" in said and phrase.whole and not random:
                 yield Tree("fixed", [each])
             if not random:
                 continue

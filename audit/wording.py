@@ -9,7 +9,7 @@ from typing import Any
 
 from lemmata.audit.results import Json, SizeRecord
 from lemmata.language.statement import Statement
-from lemmata.numeric.simulate.confidence import LEVEL
+from lemmata.numeric.simulate.level import LEVEL
 
 CITED = "not checked by machine; taken from its source"
 _WITHIN = "; the sides are equal only to within intervals whose width is up to {} of their size"

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from lemmata.audit.results import Json
 from lemmata.language.statement import Statement
 from lemmata.numeric.simulate import tails
-from lemmata.numeric.simulate.confidence import LEVEL
+from lemmata.numeric.simulate.level import LEVEL
 from lemmata.report.functions.plots import BLUE, GREY, PATHS
 from lemmata.report.values import approximate, formula
 from lemmata.symbolic.kernel.evaluate.point import Point

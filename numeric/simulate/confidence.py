@@ -8,10 +8,6 @@ import numpy as np
 
 from lemmata.numeric.evaluate.backend import Array
 
-# A claim takes at most 10,000 intervals, so 100,000 claims have one that is wrong with a chance under one in a million.
-LEVEL = 1e-15
-MOST_INTERVALS = 10_000
-
 
 def clopper_pearson(hits: Array, draws: int, level: float) -> tuple[Array, Array]:
     """For the probability of an event."""

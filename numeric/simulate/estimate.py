@@ -23,6 +23,7 @@ from lemmata.numeric.sample.cost import in_reach, length, means_in
 from lemmata.numeric.sample.layout import Layout, Rows
 from lemmata.numeric.simulate import confidence
 from lemmata.numeric.simulate.envelope import Envelope, Truncation, truncation
+from lemmata.numeric.simulate.level import LEVEL
 from lemmata.numeric.simulate.ranges import Enclosure, Range
 
 _AT_ONCE = 1 << 17  # entries, which then stay in the cache
@@ -70,7 +71,7 @@ def _event_of(body: Node) -> Node | None:
 
 
 class Simulation:
-    """The intervals so far. Each holds, with all its entries, but for the chance `confidence.LEVEL`."""
+    """The intervals so far. Each holds, with all its entries, but for the chance `LEVEL`."""
 
     def __init__(self, layout: Layout, rows: Rows, backend: Backend, rng: np.random.Generator) -> None:
         self.layout, self.rows, self.backend, self.rng = layout, rows, backend, rng
@@ -97,7 +98,7 @@ class Simulation:
                 hits = np.count_nonzero(found.low, axis=0)
                 least, most = least + hits, most + (hits if found.high is found.low else found.high.sum(axis=0))
             self.frequencies[mean] = (least + most) / 2 / draws
-            ends = (confidence.clopper_pearson(hits, draws, confidence.LEVEL) for hits in (least, most))
+            ends = (confidence.clopper_pearson(hits, draws, LEVEL) for hits in (least, most))
             result = Range(*(pair[k] for k, pair in enumerate(ends)))
         else:
             result = self._of_numbers(mean, shape, draws)
@@ -105,7 +106,7 @@ class Simulation:
 
     def _of_numbers(self, mean: Node, shape: tuple[int, ...], draws: int) -> Range:
         """Where two intervals meet, which share the level: Bernstein's on clipped draws, and Gaussian concentration."""
-        level, rank, body = confidence.LEVEL / 2 / max(math.prod(shape), 1), len(shape), _integrand(mean)
+        level, rank, body = LEVEL / 2 / max(math.prod(shape), 1), len(shape), _integrand(mean)
         cut, slope = self._limits(mean, draws, level)
         floor, ceiling, raises, lowers, slope = (widen(x, rank) for x in (*cut.entries, *cut[1:], slope))
         sums, centre = np.zeros((2, 3, len(self.rows), *shape)), None

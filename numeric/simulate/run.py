@@ -23,8 +23,8 @@ from lemmata.numeric.sample.layout import Rows
 from lemmata.numeric.sample.sampler import Context, Sampler
 from lemmata.numeric.sample.sizes import smallest
 from lemmata.numeric.search.findings import Plan, Tally
-from lemmata.numeric.simulate.confidence import MOST_INTERVALS
 from lemmata.numeric.simulate.estimate import Simulation, draw_cost, to_simulate
+from lemmata.numeric.simulate.level import MOST_INTERVALS
 from lemmata.numeric.simulate.ranges import Enclosure, Range
 from lemmata.symbolic.kernel.evaluate.judge import allows, judge
 from lemmata.symbolic.kernel.evaluate.numbers import Missing

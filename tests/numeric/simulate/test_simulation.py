@@ -20,6 +20,7 @@ from lemmata.numeric.sample.layout import Layout
 from lemmata.numeric.simulate import confidence
 from lemmata.numeric.simulate.envelope import DEPTHS, Envelope
 from lemmata.numeric.simulate.estimate import Simulation, to_simulate
+from lemmata.numeric.simulate.level import LEVEL, MOST_INTERVALS
 
 m, n, t = lm.Size("m", min=3), lm.Size("n", min=3), lm.Real("t")
 G, z = lm.RandomMatrix("G", n, m, lm.gaussian(1)), lm.RandomVector("z", n, lm.gaussian(1))
@@ -38,7 +39,7 @@ def largest(x):
 
 
 def test_an_audit_raises_a_false_alarm_once_in_a_million():
-    assert confidence.LEVEL * confidence.MOST_INTERVALS * 100_000 <= 1e-6 * (1 + 1e-9)
+    assert LEVEL * MOST_INTERVALS * 100_000 <= 1e-6 * (1 + 1e-9)
 
 
 def test_each_end_of_a_binomial_interval_leaves_half_the_level():

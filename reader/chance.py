@@ -23,7 +23,7 @@ from lemmata.reader.formula.tree import MEANS, Symbol, Tree, Unread, drawn, has_
 from lemmata.reader.meaning.kinds import COLUMN, SCALAR
 from lemmata.reader.meaning.points import Seems
 from lemmata.reader.questions import Asker, Posed
-from lemmata.reader.triage.answers import Answer, Question
+from lemmata.reader.triage.answers import LACKS_CONTEXT, Answer, Question
 from lemmata.reader.triage.doubts import doubt_about
 from lemmata.reader.triage.judge import answer, holding, under_all
 from lemmata.reader.triage.rescues import listed, plain
@@ -84,6 +84,8 @@ class ChanceJudge:
 
     def _failing(self, posed: Posed, model: Model, expand: bool) -> tuple[Posed, Answer] | None:
         base = Guess()
+        if _is_hopeless(model):
+            return None
         # A sample is one case of an independent family. It can refute a line about any, and cannot prove one.
         if (special := self._model(posed, expand, Guess(identical=True))) and special.special:
             if holding(self._question(posed, special)):
@@ -97,12 +99,14 @@ class ChanceJudge:
         if found.state != "fails" or found.clash:
             return None
         posed = self._posed(posed, model)
-        if whole.seems is Seems.MIXED:  # many edits make a probability 0 or 1
-            found = replace(found, repairs=())
+        # A few atoms do not tell one event from another.
+        if whole.seems is Seems.MIXED or (_has_events(posed.claim) and not model.is_named and not posed.complete):
+            found = replace(found, repairs=(), doubt=found.doubt or LACKS_CONTEXT * (not posed.complete))
+        opaque = [name for name in posed.claim.symbols if name.opaque]
         explained = posed.complete or (found.rescues and not found.repairs)
-        explained = explained or (any(name.opaque for name in posed.claim.symbols) and not found.repairs)
+        explained = explained or (bool(opaque) and not found.repairs)
         rescues = [] if explained else [*self._rescues(posed, model, expand, base, bool(found.repairs))]
-        exact = not model.doubt and not model.cast.unstated and not any(name.opaque for name in posed.claim.symbols)
+        exact = not model.doubt and not model.cast.unstated and not opaque
         doubt = found.doubt
         closed = exact and whole.seems is Seems.FALSE and _is_closed(posed, model)
         if closed and posed.step.plain and not (found.repairs or found.rescues):
@@ -162,11 +166,11 @@ def _guesses(model: Model, claim: Tree) -> Iterator[tuple[str, dict[str, Any]]]:
     found: dict[str, str] = {}
     if unstated and len(unstated) < len(names):
         found["fixed"] = listed(unstated, "is not random", "are not random")
-    arrays = [min(each.members) for each in variables if each.law.copies == "joint"]
+    arrays = [model.names[min(each.members)] for each in variables if each.law.copies == "joint"]
     if arrays or len({each.law.group for each in variables}) < len(variables):
         apart = [listed([min(each.members) for each in variables], "", "are independent")] * (len(variables) > 1)
         found["independent"] = " and ".join([*(f"the {plain(name)} are i.i.d." for name in arrays), *apart])
-    bounds_an_event = claim.data != "=" and any(part.op == "indicator" for part in claim.walk())
+    bounds_an_event = claim.data != "=" and _has_events(claim)
     if unknown and not bounds_an_event:
         found["centred"] = listed(unknown, "has mean 0", "have mean 0")
     if unknown and claim.data != "=":
@@ -174,13 +178,27 @@ def _guesses(model: Model, claim: Tree) -> Iterator[tuple[str, dict[str, Any]]]:
     yield from ((words, {name: True}) for name, words in found.items())
     if "independent" in found and "centred" in found and claim.data == "=":
         yield f"{found['independent']}, with mean 0", {"independent": True, "centred": True}
-    for family, word in _FAMILIES.items() if len(unknown) == 1 and claim.data == "=" else ():
-        yield f"{plain(unknown[0])} is {word}", {"family": family}
+    for family, word in _FAMILIES.items() if len(unknown) == 1 and claim.data == "=" and not model.doubt else ():
+        words = f"the {plain(arrays[0])} are i.i.d. and {word}" if arrays else f"{plain(unknown[0])} is {word}"
+        yield words, {"family": family} | ({"independent": True} if arrays else {})
     families = {part.data.family for part in claim.walk() if part.op == "law"}
     if "gaussian" in families:
         yield "the second parameter of a Gaussian is its standard deviation", {"other_parameter": True}
     elif "exponential" in families:
         yield "the parameter of an exponential law is its mean", {"other_parameter": True}
+
+
+def _has_events(claim: Tree) -> bool:
+    return any(part.op == "indicator" for part in claim.walk())
+
+
+def _is_hopeless(model: Model) -> bool:
+    """Nothing relates the sides if only one has a term or a variable of which nothing is known."""
+    left, right = model.claim.args
+    known = frozenset(model.cast.unstated).union(*(fact.tree.symbols for fact in model.context.facts))
+    unknown = {model.names[name] for name in model.of if not model.told.is_drawn(name)}
+    lonely = (left.free ^ right.free) - known
+    return any(name.opaque or name in unknown for name in lonely)
 
 
 def _is_of_variables(mean: Tree) -> bool:

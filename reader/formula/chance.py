@@ -99,7 +99,7 @@ def _mean(parser: Parser, kind: str) -> Tree:
         raise parser.unknown()
     loose = False
     if not inner:
-        parts, given = [_bare_operand(parser)], []
+        parts, given = [_bare_operand(parser)], list[Tree]()
     else:
         parts, given = _operands(parser, inner, kind)
         loose = kind == "mean" and parser.peek() == "^" and (opening == "(" or parts[0].op != "symbol")

@@ -203,6 +203,7 @@ def has_functions(symbols: Iterable[Symbol]) -> bool:
     return any(name.is_head for name in symbols)
 
 
+@functools.lru_cache(maxsize=4096)
 def has_means(tree: Tree) -> bool:
     return any(part.op in (*MEANS, "kl") or (part.op, part.data) == ("div", AVERAGE) for part in tree.walk())
 

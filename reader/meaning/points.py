@@ -85,7 +85,7 @@ def _residual(fact: Term, value: Evaluator) -> Array:
 
 def _gap(relation: Term, value: Evaluator) -> Array:
     """By how much a relation fails at each point, relative to its sides. It is NaN where a side has no value."""
-    if value.outermost is value and quadrature.is_random(relation):  # it is to hold at every node
+    if relation.draws and value.outermost is value and quadrature.is_random(relation):  # at every node
         inner, _ = quadrature.spread(value, relation.args, frozenset())
         return np.asarray(np.broadcast_to(_gap(relation, inner), inner.rows).reshape(value.rows, -1).max(axis=1))
     left, right = map(value, relation.args)
@@ -289,7 +289,7 @@ def seems(claim: Term, point: Point | None, size: Sizing) -> Seems:
         return Seems.UNKNOWN
     if not gaps:
         return Seems.UNKNOWN
-    rough = quadrature.is_rough(claim)
+    rough = claim.draws and quadrature.is_rough(claim)
     failing = sum(gap > (quadrature.ROUGH if rough else _ROUNDING) for gap in gaps)
     if claim.data != "=":
         return Seems.FALSE if failing else Seems.TRUE

@@ -40,6 +40,7 @@ class Term:
     args: Sequence[Term]
     shape: Shape
     data: Any = None
+    draws: bool = False  # of a relation: whether it may have any
 
     @property
     def kind(self) -> int:
@@ -79,7 +80,7 @@ class Reading:
             sides = self._alike(tree.args, "the two sides")
             if tree.data != "=" and sides[0].kind == MATRIX:
                 self._square(sides[0])
-            self.relations.append(Term("relation", sides, _ONE, tree.data))
+            self.relations.append(Term("relation", sides, _ONE, tree.data, bool(self.draws)))
         self.integers.update(each.name for each in self.lengths.named.values() if each.name)
         if any(self.kinds.get(name, SCALAR) != SCALAR for name in self.integers & set(self.shapes)):
             raise Misfit("an array is used as a number")

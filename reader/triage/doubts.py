@@ -56,7 +56,7 @@ def doubt_about(claim: Tree, trial: Trial, facts: Sequence[Tree]) -> str:
         )
         if (part.op == "abs" and arrays) or (part.op == "mul" and part.data == "times" and len(arrays) > 1):
             return "its bars or its product sign may mean something else for arrays"
-        if inside_power(part) is not part and part.args[0].args[0].op != "draw":
+        if inside_power(part) is not part and part.args[0].args[0].op not in ("draw", "power"):
             return "its power may be meant inside the mean"
         if part.op == "ones" and not part.data and not reading.count:
             return "the length of its vector of ones is a guess"

@@ -47,7 +47,7 @@ def find_repairs(question: Question, trials: Sequence[Trial]) -> list[Repair]:
         setting, kinds = trial.setting, trial.reading.kinds
         touched = frozenset().union(*(fact.symbols for fact in setting.facts if is_equation(fact)))
         lonely = (claim.args[0].free ^ claim.args[1].free) - touched
-        lonely -= _accounted_for(claim, trial)
+        lonely -= _accounted_for(claim, trial) if has_means(claim) else set()
         if not question.complete and any(counts[name] == 1 for name in lonely):
             continue
         scalars = [name for name in sorted(claim.symbols) if members(kinds.get(name, 0))[:1] == [SCALAR]]
@@ -82,7 +82,7 @@ def _accounted_for(claim: Tree, trial: Trial) -> frozenset[Symbol]:
     """A symbol under a mean may rightly vanish, and a dimension may come out of one."""
     assert trial.reading
     inside = [part.symbols for part in claim.walk() if part.op in (*MEANS, "kl")]
-    lengths = [each.name for each in trial.reading.lengths.named.values() if each.name and inside]
+    lengths = [each.name for each in trial.reading.lengths.named.values() if each.name]
     return frozenset(lengths).union(*inside)
 
 
@@ -132,6 +132,8 @@ def is_believable(claim: Tree, mended: Trial) -> bool:
     if not left & right and not named and not any(map(is_equation, mended.setting.facts)):
         return False
     sides = mended.reading.relations[-1].args
+    if any(part.op == "indicator" for part in claim.walk()) and _is_saturated(_values(mended, sides[:1])):
+        return False
     pending = [arg for side in sides if side.op not in ("mean", "kl") for arg in side.args]
     brackets = []
     for term in pending:
@@ -139,6 +141,11 @@ def is_believable(claim: Tree, mended: Trial) -> bool:
         brackets += [term] * (term.op == "add")
     values = _values(mended, brackets)
     return values is not None and not any(map(_vanishes, values))
+
+
+def _is_saturated(values: list[Array] | None) -> bool:
+    """Many edits make two probabilities both 0 or both 1."""
+    return values is None or bool(np.mean(np.abs(values[0] * (1 - values[0])) < 0.01) > 0.5)
 
 
 def drops_terms(trial: Trial) -> bool:

@@ -112,6 +112,8 @@ NEITHER = [
     r"Let $X_1, \dots, X_n$ be i.i.d. with mean $\mu$. Then \[ \E[X_i X_j] = \mu^2. \]",
     r"Let $x \sim \N(0, I_d)$ and let $y$ be its label. Then \[ \E_x[y x] = 0. \]",
     r"\[ \E_{x \sim p}[x^2] = \E_{x \sim q}[x^2] \]",
+    r"Recall that if $X_i$ is Bernoulli, it is 0 or 1. Hence \[ \E \sum_i X_i^2 / n = \frac1n \sum_i \E X_i. \]",
+    r"Hence \[ \Pr\left(Z < \frac{90 - n}{\sqrt{n}}\right) = \Pr(Z < -1). \]",
     r"The energy is $E(x)$. Then \[ E(x + y) = E(x) + E(y). \]",
     r"We have \[ KL(\mathrm{Ber}(p) \| \mathrm{Ber}(q)) = p \log_2 \frac{p}{q} + (1-p) \log_2 \frac{1-p}{1-q}. \]",
 ]

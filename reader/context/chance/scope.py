@@ -90,6 +90,11 @@ class ChanceScopes:
             return False
         return fact.role.sets or (fact.tree.data == "=" and (fact in cited or is_near(fact, place)))
 
+    def may_have_a_law(self, name: Symbol, place: Place) -> bool:
+        """Whether a law is named for it nearby, even in a case or an example that does not reach here."""
+        facts = (fact for fact in self.about.get(families.whole(name), ()) if fact.tree.op == "follows")
+        return any(fact.tree.args[1].data.family != "any" and is_near(fact, place) for fact in facts)
+
     def has_variables(self, place: Place) -> bool:
         """Whether its section speaks of random variables, so that `E(X)` is a mean."""
         return place.within("section") in self.with_variables

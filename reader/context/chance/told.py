@@ -151,6 +151,7 @@ class Told:
         if its.data.family == "index":
             raise Unmodelled
         unclear = any(self.says(each, "unclear") for each in (name, *its.symbols))
+        unclear = unclear or (not its.data.named and self.scopes.may_have_a_law(name, self.place))
         if unclear or its.data.family == "unread" or self.measure:
             self.distrust(f"what is said of {name} was not read in full")
         if self.sources(name) and not its.data.named:

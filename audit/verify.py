@@ -204,7 +204,8 @@ class _Entry:
                 proposal = getattr(link, kind)[shown["position"]]
                 finding = self.replay.finding(proposal.statement, shown["certificates"])
                 require(finding.verdict is verdict, f"no certificate shows {what}, {verdict}")
-                require(shown["scope"].startswith(finding.scope), f"the scope of {what} should be {finding.scope!r}")
+                worded = shown["scope"].startswith((finding.scope, wording.without_laws(finding.scope)))
+                require(worded, f"the scope of {what} should be {finding.scope!r}")
                 self.unchecked += ["the samples"] * (verdict in _SAMPLED_TOO)
                 found.append(
                     Confirmed(proposal.text, shown["position"], verdict, shown["scope"], shown["certificates"])
@@ -246,9 +247,10 @@ class _Entry:
     def scope(self, what: str, shown: str, expected: Finding | StepResult | Repair, ending: str = "") -> None:
         """Only the place of a misfit, and what the pattern `ending` allows, may follow. It is quoted as unchecked."""
         place = r"( \((.*[/\\])?[^\s/]+:\d+\))?" if expected.verdict is Verdict.ILL_FORMED else ""
-        allowed = re.fullmatch(re.escape(expected.scope) + place + ending, shown)
+        scope = expected.scope if shown.startswith(expected.scope) else wording.without_laws(expected.scope)
+        allowed = re.fullmatch(re.escape(scope) + place + ending, shown)
         require(allowed, f"{what} scope should be {expected.scope!r}, and is {shown!r}")
-        if rest := shown.removeprefix(expected.scope).strip("; "):
+        if rest := shown.removeprefix(scope).strip("; "):
             self.unchecked.append(
                 "the samples" if rest.startswith("no counterexample") and not self.trains else f'"{rest}"'
             )

@@ -137,8 +137,14 @@ def unknowns(statement: Statement) -> str:
         noun: ", ".join(leaf.name for leaf in statement.functions if leaf.data.is_set == is_set)
         for noun, is_set in (("functions", False), ("closed convex sets", True))
     }
+    kinds = {"laws of": ", ".join(law.name for law in statement.laws), **kinds}
     named = ", ".join(f"all {noun} {names}" for noun, names in kinds.items() if names)
     return f"{named} and all real values" if named else "all real values"
+
+
+def without_laws(scope: str) -> str:
+    """The scope as report format 1 first had it, when the laws went unsaid."""
+    return re.sub(r"all laws of .*?(, | and )(?=all (functions|closed|real) )", "", scope)
 
 
 def implied(conditions: Sequence[str]) -> str:

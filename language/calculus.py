@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from lemmata.language.chain_rule import moved_by, pull, written_in, zeros_like
 from lemmata.language.conditions import KINK, to_be_smooth, to_be_untied
-from lemmata.language.core.binding import substitute
+from lemmata.language.core.binding import mapped, substitute
 from lemmata.language.core.construct import (
     FALSE,
     ONE,
@@ -21,7 +21,7 @@ from lemmata.language.core.construct import (
 )
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.expr import DEFINED, Expr, Like, Prop, name_as, value
-from lemmata.language.core.laws import is_draw
+from lemmata.language.core.laws import OF_LAWS, is_draw
 from lemmata.language.core.node import Kind, Node, Op, dependents, peel, walk
 from lemmata.language.vocabulary.folds import cases, entries
 
@@ -68,6 +68,7 @@ def _derivative(key: str, output: Node, at: Node) -> Expr:
     if at.key == "norm":  # a power of a norm is built without the norm itself
         powers = (node for node in walk([output]) if node.key == "norm_power" and node.args[1] is at.args[1])
         output = substitute(output, {power: make(Op.POW, at, power.args[2]) for power in powers})
+    output = output if at.op is Op.VAR else _written_out(output, at)
     if at.op is not Op.VAR and at not in walk([output], written_in):
         raise SpecError(f"{key} cannot take {at!r} as free: it is no variable, and does not occur in {output!r}")
     if at.op is not Op.VAR and (operation := _built_within(at, output)) is not None:
@@ -82,6 +83,22 @@ def _derivative(key: str, output: Node, at: Node) -> Expr:
         )
     rows, smooth = by_chain_rule(output, at)
     return Expr(name_as(key, make(Op.NEEDS, rows, output, *smooth, data=KINK), written, at))
+
+
+def _written_out(output: Node, at: Node) -> Node:
+    """The definitions on laws look inside a parameter such as s**2 or diag(w). Here they take `at` whole."""
+    free = make(Op.VAR, *at.shape, data="taken as free")
+
+    def is_on_laws(node: Node) -> bool:
+        return is_draw(node) or node.key.startswith(OF_LAWS)
+
+    def again(node: Node) -> Node:
+        if node is at or not is_on_laws(node) or at not in walk(node.args[1:]):
+            return node
+        operands = (Expr(substitute(operand, {at: free})) for operand in node.args[1:])
+        return substitute(DEFINED[node.key](*operands).node, {free: at})
+
+    return mapped(output, again, is_on_laws)
 
 
 def _draws(*roots: Node) -> list[Node]:

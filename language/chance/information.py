@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 
 from lemmata.language.chance.laws import Gaussian, Law, as_law, by_family, is_of_vectors, needing, with_density
+from lemmata.language.core.construct import ZERO
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.expr import Expr, Like, expr, fitting, operation
 from lemmata.language.printing.laws import PARAMETERS
@@ -39,9 +40,9 @@ def _masses(law: Law) -> list[Expr]:
 
 def _on_atoms(p: Law, *others: Law) -> Expr:
     """The sum of p log p, less that of p log q for another law q."""
-    rows = [row for row in zip(*map(_masses, (p, *others)), strict=True) if row[0].node is not expr(0).node]
-    first, second = (_weighted(a, log(a) - log(rest[0]) if rest else log(a)) for a, *rest in rows)
-    return first + second
+    rows = zip(*map(_masses, (p, *others)), strict=True)
+    terms = [_weighted(a, log(a) - log(rest[0]) if rest else log(a)) for a, *rest in rows if a.node is not ZERO]
+    return sum(terms[1:], terms[0])
 
 
 def _length(*laws: Law) -> Expr:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from lemmata.language.core.construct import make
 from lemmata.language.core.errors import SpecError
-from lemmata.language.core.expr import Expr, Like, Prop, expr, operation, value
+from lemmata.language.core.expr import Expr, Like, Prop, expr, fitting, operation, value
 from lemmata.language.core.laws import UNKNOWN
 from lemmata.language.core.node import Node, Op, bare
 from lemmata.language.printing.laws import PARAMETERS, law_text
@@ -142,7 +142,9 @@ def diagonal_of(matrix: Node) -> Expr | None:
 def with_density(result: Expr, law: Law) -> Expr:
     """`result`, which has no value unless the law has a density, or masses."""
     match law.family, law.terms:
-        case "gaussian", [cov, _]:
+        case "gaussian", [cov, mean]:
+            if cov.ndim and mean.ndim:
+                result = fitting(result, cov.shape[0] == mean.shape[0], "the mean and the covariance differ in length")
             variances = diagonal_of(cov.node) if cov.ndim else cov
             return needing(result, pd(cov) if variances is None else 0 < variances, "a Gaussian without a density")
         case "uniform", [lo, hi]:
@@ -158,6 +160,10 @@ def is_of_vectors(law: Law, what: str) -> bool:
     """Only a Gaussian has a law of its own in several dimensions."""
     if law.family != "gaussian" and any(parameter.shape for parameter in law.parameters):
         raise SpecError(f"{what} takes {law.family} with numbers as parameters, and not {law!r}")
+    if law.family == "gaussian" and (law.terms[0].ndim not in (0, 2) or law.terms[1].ndim > 1):
+        raise SpecError(
+            f"{what} takes a variance or a covariance matrix, and a number or a vector as the mean: {law!r}"
+        )
     return any(parameter.shape for parameter in law.parameters)
 
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 from typing import TypeAlias
 
 from lemmata.language.chance.laws import needing
-from lemmata.language.chance.variables import variables_in
+from lemmata.language.chance.variables import check_laws
 from lemmata.language.core.binding import bind, fresh_value, substitute
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.expr import Expr, Like, Prop, expr, truth, value
@@ -18,9 +19,8 @@ from lemmata.language.vocabulary.folds import cases
 Given: TypeAlias = Expr | Sequence[Expr] | Prop | None
 
 
-def _held(given: Expr | Sequence[Expr] | None) -> set[Node]:
+def _held(listed: Sequence[Expr]) -> set[Node]:
     """The standard draws that are fixed once these random variables are."""
-    listed = () if given is None else given if isinstance(given, list | tuple) else [given]
     held, needed = set[Node](), dict[Node, Node]()
     for each in listed:
         variable = bare(each.node) if isinstance(each, Expr) else None
@@ -44,14 +44,17 @@ def expectation(e: Like | None = None, given: Given = None, *, random: Like | No
         chance = probability(given)
         within = cases((given, Expr(body)), otherwise=zeros(*Expr(body).shape) if body.shape else 0)
         return expectation(within) / needing(chance, 0 < chance, "a condition of probability 0")
-    held = _held(given)
-    variables_in(body)
+    listed = () if given is None else given if isinstance(given, list | tuple) else [given]
+    held, names = _held(listed), set[tuple[str, int]]()
+    check_laws([body, *(each.node for each in listed)])
     while free := [draw for draw in random_in(body) if draw not in held]:
         # One whose law depends on another goes inside.
         outer_ones = {other for draw in free for other in random_in(draw.args[0])}
         draw = min((each for each in free if each not in outer_ones), key=lambda each: (each.args[0].name, each.digest))
         [law] = draw.args
-        x = fresh_value(law.shape, law.name)
+        name = next(each for k in itertools.count() if (each := law.name + "'" * k, len(law.shape)) not in names)
+        names.add((name, len(law.shape)))  # samples of two lengths would print alike
+        x = fresh_value(law.shape, name)
         body = bind(Op.EXPECTATION, [law], [x], substitute(body, {draw: x}))
     return Expr(body)
 

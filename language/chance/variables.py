@@ -161,10 +161,10 @@ def samples(X: Like, m: Like, name: str | None = None) -> Expr:
     return entries(Expr(count), lambda k: Expr(substitute(node, {old: new[k].node for old, new in stacked.items()})))
 
 
-def variables_in(root: Node) -> dict[Node, Node]:
-    """Each standard draw that no mean binds, with the random variable that a spec made of it."""
+def check_laws(roots: Sequence[Node]) -> None:
+    """Refuse a draw that stands for more than one random variable."""
     found: dict[Node, Node] = {}
-    for node in walk([root]):
+    for node in walk(roots):
         if node.op is Op.RANDOM:
             found[node] = node
         elif is_draw(node) and (draw := node.args[1]).op is Op.RANDOM:
@@ -177,4 +177,3 @@ def variables_in(root: Node) -> dict[Node, Node]:
                 f"the law of {draw.args[0].name} changes within the mean; "
                 "draw standard variables with lm.samples, and scale each"
             )
-    return found

@@ -15,7 +15,7 @@ from lemmata.language.core.binding import bind, fresh_index
 from lemmata.language.core.construct import ONE, ZERO, const, describe, dimension, make, misfit, nonnegative
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.literals import exact
-from lemmata.language.core.node import PRINTERS, Kind, Name, Node, Op, Table
+from lemmata.language.core.node import PRINTERS, Kind, Name, Node, Op, Table, walk
 
 # Nested lists and NumPy arrays count too, and NumPy is not imported to say so.
 Like: TypeAlias = "Expr | int | float | Fraction | Sequence[Any] | Any"
@@ -319,7 +319,8 @@ def whole(number: Node) -> Node:
     if number.kind is Kind.INTEGER or number.op is Op.MISFIT:
         return number
     if not number.static or number.op is Op.CONST:
-        raise SpecError(f"expected an integer built from sizes and indices, and got {number!r}")
+        hint = "; a random index is lm.RandomIndex" * any(node.op is Op.RANDOM for node in walk([number]))
+        raise SpecError(f"expected an integer built from sizes and indices, and got {number!r}{hint}")
     floor = make(Op.FLOORDIV, number, ONE)
     return name_as("whole", make(Op.NEEDS, floor, make(Op.EQ, floor, number), data="it is not a whole number"), number)
 

@@ -18,6 +18,8 @@ UNKNOWN = ("any", "symmetric")
 CONTINUOUS = ("gaussian", "normal", "uniform", "exponential")
 SYMMETRIC = ("symmetric", "gaussian", "normal")  # x and -x are alike
 DRAW = "draw:"  # begins the key of a random variable that is defined as a function of a standard one
+# The key of an operation on named laws begins so, and goes on with their families.
+OF_LAWS = ("density:", "log_density:", "entropy:", "kl:")
 _LINEAR = frozenset({Op.ADD, Op.SUB, Op.NEG, Op.STACK, Op.TRANSPOSE, Op.ENTRIES, Op.SUM, Op.CASES})
 
 

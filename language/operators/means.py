@@ -73,10 +73,14 @@ def _under_the_mean(step: Step) -> Shares:
         return step.undecided()
     [x], body = opened(step.node)
     shares = step.through_body(body, [x], step.g, lambda share: bind(Op.EXPECTATION, [law], [x], share))
-    if not conditions:
-        return shares
-    reason, guard = "the derivative of a mean is not supported where its integrand may jump", Prop(all_of(conditions))
-    return [(stop, cases((guard, share), otherwise=step.unknown(stop, reason))) for stop, share in shares]
+
+    def guarded(stop: Node, share: Expr) -> Expr:
+        # The bounds that show a mean to converge hold nearby too, so they dominate the derivative.
+        needs = [*conditions, *(need for need, _ in _convergence(share.node))]
+        reason = "the derivative of a mean is not supported where its integrand may jump"
+        return cases((Prop(all_of(needs)), share), otherwise=step.unknown(stop, reason)) if needs else share
+
+    return [(stop, guarded(stop, share)) for stop, share in shares]
 
 
 _law = functools.partial(Operator, sort=Kind.LAW, derivative=None, text=text.form("{node.name}"), latex=latex.name)
@@ -94,6 +98,6 @@ declare("random", Operator(  # a draw from a law. `expectation` binds it, so tha
 ))  # fmt: skip
 declare("expectation", Operator(  # law, x, body
     takes=(Role.LAW, Role.BOUND_REAL, Role.NUMBER), shape=lambda node: node.body.shape, sort=Kind.REAL,
-    domain=_convergence, exact_domain=False, continuity=CONTINUOUS, derivative=_under_the_mean,
+    domain=_convergence, exact_domain=False, continuity=Continuity(jumps=_convergence), derivative=_under_the_mean,
     text=text.mean, latex=latex.mean,
 ))  # fmt: skip

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from lemmata.language.core.laws import is_draw
+from lemmata.language.core.laws import OF_LAWS, is_draw
 from lemmata.language.core.node import PRINTERS, Node, Op, walk
 from lemmata.language.core.operator import OPERATORS
-from lemmata.language.printing.laws import OF_LAWS, Variable, event_of, law_latex, laws_in, nested_means
+from lemmata.language.printing.laws import Variable, event_of, law_latex, laws_in, nested_means
 from lemmata.language.printing.symbols import literal, outline, symbol, written
 from lemmata.language.printing.text import bound_names, centred, held_fixed, is_compound, pointwise, shown, slice_keys
 

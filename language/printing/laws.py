@@ -10,8 +10,6 @@ from lemmata.language.core.laws import DRAW, base_of, is_draw
 from lemmata.language.core.node import Node, Op, peel, walk
 
 PARAMETERS = {"gaussian": 2, "uniform": 2, "exponential": 1, "bernoulli": 1, "rademacher": 0}  # of each named law
-# The key of an operation on named laws begins so, and goes on with their families.
-OF_LAWS = ("density:", "log_density:", "entropy:", "kl:")
 _TYPESET = {
     "uniform": r"\mathcal{U}", "exponential": r"\mathrm{Exp}", "bernoulli": r"\mathrm{Bernoulli}",
     "rademacher": r"\mathrm{Rademacher}",
@@ -88,4 +86,4 @@ def _declared(mean: Node) -> Iterator[Variable]:
             parameters = {"bernoulli": base.args[-1].args[-1:], "rademacher": ()}.get(key, base.args)
         elif not key:  # a standard law, which only a proof uses bare
             parameters = {"normal": (ONE, ZERO), "uniform": (ZERO, ONE), "exponential": (ONE,)}.get(family, ())
-        yield Variable(law.name, "gaussian" if family == "normal" else family, parameters, copies, base.shape)
+        yield Variable(x.name, "gaussian" if family == "normal" else family, parameters, copies, base.shape)

@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from lemmata.language.core.laws import is_draw
+from lemmata.language.core.laws import OF_LAWS, is_draw
 from lemmata.language.core.node import PRINTERS, Kind, Node, Op, walk
 from lemmata.language.core.operator import OPERATORS
-from lemmata.language.printing.laws import OF_LAWS, event_of, law_text, laws_in, nested_means
+from lemmata.language.printing.laws import event_of, law_text, laws_in, nested_means
 
 # How tightly a piece of text binds, as in Python. SPACED is a product too, but `n // 2*m` would be misread.
 COMPARISON, EITHER, BOTH, SUM, SPACED, PRODUCT, UNARY, POWER, ATOM = range(9)

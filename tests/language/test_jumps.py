@@ -15,6 +15,7 @@ a, s, z, A = lm.Real("a"), lm.Real("s"), lm.Real("z"), lm.Matrix("A", 1, 1)
 x = lm.RandomVector("x", 1)[0]
 g = lm.RandomVector("g", 1, lm.gaussian(lm.eye(1)))[0]
 k = lm.Size("k")
+NO_VALUE = ("undefined", "inconclusive")  # the first where the divergence is plain
 
 
 def at(term, **values):
@@ -131,7 +132,7 @@ def test_a_divisor_that_is_positive_only_by_a_parameter_must_be_so():
 
 def test_a_covariance_that_moves_is_not_ignored():
     draw = lm.RandomVector("h", 1, lm.gaussian([[a]]))[0]
-    assert at(lm.expectation(lm.grad(draw * draw, a)), a=1) is None
+    assert at(lm.grad(lm.expectation(draw * draw), a), a=1) is None
     step = lm.mask(lm.expectation(lm.mask(draw)) - 0.25)  # 0 at a = 0, and 1 past it
     claim = lm.Theorem("jump", given=[a >= 0, lm.off_kinks(step)], then=lm.grad(step, a) == 0)
     assert not lm.check(claim, effort="quick", diagnose=False).verdict.holds
@@ -187,7 +188,7 @@ def shown_to_converge(mean):
 def test_a_gaussian_mean_that_diverges_has_no_value(integrand):
     mean = lm.expectation(integrand)
     assert at(mean) is None
-    assert lm.check(lm.Theorem("odd", then=mean == 0), effort="quick", diagnose=False).verdict == "inconclusive"
+    assert lm.check(lm.Theorem("odd", then=mean == 0), effort="quick", diagnose=False).verdict in NO_VALUE
 
 
 @pytest.mark.parametrize(
@@ -214,7 +215,7 @@ def test_a_lemma_about_any_law_gives_a_gaussian_no_moment_that_it_lacks():
     y = lm.RandomVector("y", 1, lm.any_symmetric())[0]
     lemma = lm.Theorem("lemma", then=lm.expectation(y * lm.exp(y**2)) == 0)
     claim = lm.Theorem("claim", then=lm.expectation(g * lm.exp(g**2)) == 0, uses=[lemma])
-    assert [lm.check(each, diagnose=False).verdict for each in (lemma, claim)] == ["proved", "inconclusive"]
+    assert [lm.check(each, diagnose=False).verdict for each in (lemma, claim)] == ["proved", "undefined"]
 
 
 def test_a_negative_power_needs_its_exponent_shown():

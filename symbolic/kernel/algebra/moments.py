@@ -74,7 +74,7 @@ class Moments(Scalars):
         for atom, e in m:
             if atom.op is Op.SUM and e >= 1 and x.data.level not in atom.args[0].loose | atom.args[1].loose:
                 return self.of_sum(law, x, atom, monomial([*m, (atom, -1)]))
-        entries = [at for array, at in map(peel, parts) if array is x]
+        entries = [at for array, at in map(peel, parts) if array is x and all(x.data.level not in i.loose for i in at)]
         if len(entries) == len(parts) and (law.data.family == "gaussian" or family == "normal") and x.shape:
             return self.by_blocks(len(parts), lambda block: self.covariance(law, [entries[k] for k in block]))
         if law.op is Op.COPIES and (found := self.of_copies(law, x, m)) is not None:

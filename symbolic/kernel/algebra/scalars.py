@@ -35,7 +35,7 @@ from lemmata.symbolic.kernel.algebra.powers import (
     split,
     written,
 )
-from lemmata.symbolic.kernel.algebra.signs import POSITIVE, Signs, Universal
+from lemmata.symbolic.kernel.algebra.signs import NONNEGATIVE, POSITIVE, Signs, Universal
 from lemmata.symbolic.kernel.algebra.unfold import instance, is_index, is_integer, pick, primitive, ranges
 from lemmata.symbolic.kernel.goals import Goal
 
@@ -157,11 +157,16 @@ class Scalars(Signs):
         c = -c if self.sign(scaled(rest, 1 / c)) < 0 else c
         return c, [*shared, (written(scaled(rest, 1 / c)), 1)]
 
-    def magnitudes(self, p: Poly, *, nonnegative: bool = False) -> list[tuple[Node, Rational]]:
-        """Powers of atoms that are not negative, whose product is |p|. If p is not negative, nor is a last factor."""
+    def magnitudes(self, p: Poly, sign: int = 0) -> list[tuple[Node, Rational]]:
+        """Powers of atoms that are not negative, whose product is |p|.
+
+        Where p has a known `sign`, one last factor needs no absolute value, unless another may be 0.
+        """
         c, powers = self.factored(p)
-        unsigned = [(a, e) for a, e in powers if e % 1 == 0 and self.sign({((a, 1),): 1}, want=True) <= 0]
-        if nonnegative and len(unsigned) == 1 and (last := unsigned[0])[1] % 2 and (c > 0 or last[0].op is Op.ADD):
+        signs = {power: self.sign({((power[0], 1),): 1}, want=True) for power in powers}
+        unsigned = [power for power in powers if power[1] % 1 == 0 and signs[power] <= 0]
+        nonzero = sign == POSITIVE or all(signs[power] == POSITIVE for power in powers if power not in unsigned)
+        if sign and nonzero and len(unsigned) == 1 and (last := unsigned[0])[1] % 2 and (c > 0 or last[0].op is Op.ADD):
             signed = last[0] if c > 0 else written(scaled(self.normal(last[0]), -1))
             powers, unsigned = [(signed, e) if (a, e) == last else (a, e) for a, e in powers], []
         found = [*_primes(abs(c.numerator), 1), *_primes(c.denominator, -1)] if c else [(ZERO, 1)]
@@ -170,13 +175,15 @@ class Scalars(Signs):
     def power(self, p: Poly, e: Rational) -> Poly:
         if e in range(HIGHEST_POWER + 1):
             return self.times(*[p] * int(e))
-        sign = self.sign(p, want=True) if e % 1 or e < 0 else POSITIVE
-        self.doubts += sign < 1 if e > 0 else abs(sign) < POSITIVE
         c, powers = self.factored(p) if p else (0, [])
         if not c:
+            self.doubts += e < 0
             return {}
         if e % 1:
-            c, powers = 1, self.magnitudes(p, nonnegative=True)
+            c, powers = 1, self.magnitudes(p, POSITIVE if e < 0 else NONNEGATIVE)
+        for atom, k in powers:  # each may be taken out of a range or a branch by itself
+            sign = self.sign({((atom, 1),): 1}, want=k * e < 0)
+            self.doubts += (k * e < 0 and abs(sign) < POSITIVE) or (k * e % 1 != 0 and sign < NONNEGATIVE)
         check_bits(int(abs(e)) * (c.numerator * c.denominator).bit_length())
         return self.term(monomial((atom, k * e) for atom, k in powers), Fraction(c) ** int(e))
 
@@ -198,8 +205,9 @@ class Scalars(Signs):
         return self.times(*(of_term(m, c) for m, c in in_order(p)))
 
     def log(self, p: Poly) -> Poly:
-        self.doubts += self.sign(p, want=True) < POSITIVE
-        parts = ((atom, e) for atom, e in (self.magnitudes(p, nonnegative=True) if p else ()) if not is_indicator(atom))
+        powers = self.magnitudes(p, POSITIVE) if p else [(ZERO, 1)]
+        self.doubts += any(self.sign_of(atom) < POSITIVE for atom, _ in powers)
+        parts = ((atom, e) for atom, e in powers if not is_indicator(atom))
         logs = ((self.normal(a.args[0]) if a.op is Op.EXP else self.atom(make(Op.LOG, a)), e) for a, e in parts)
         return added(*(scaled(*each) for each in logs))
 

@@ -98,7 +98,11 @@ class Signs(ABC):
         return self.signs[atom]
 
     def _by_form(self, atom: Node) -> int:
-        if atom.op in (Op.EXP, Op.PI, Op.NORMAL_CDF, Op.CONST) or self.decided(make(Op.LT, ZERO, atom)):
+        if (
+            atom.op in (Op.EXP, Op.PI, Op.NORMAL_CDF)
+            or (atom.op is Op.CONST and atom.data > 0)
+            or self.decided(make(Op.LT, ZERO, atom))
+        ):
             return POSITIVE
         inner = 0
         if atom.op is Op.ADD:

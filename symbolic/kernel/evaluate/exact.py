@@ -16,7 +16,7 @@ from flint import arb, fmpq
 from lemmata.language.conditions import to_have_value
 from lemmata.language.core.construct import all_of, nonnegative
 from lemmata.language.core.errors import LimitError
-from lemmata.language.core.laws import CONTINUOUS, adds_up_to_one, base_of, family_of
+from lemmata.language.core.laws import CONTINUOUS, UNKNOWN, adds_up_to_one, base_of, family_of
 from lemmata.language.core.node import Kind, Node, Op
 from lemmata.language.core.operator import OPERATORS
 from lemmata.symbolic.kernel.evaluate import functions, linalg, numbers, smt
@@ -178,12 +178,13 @@ class Exact(Columnwise):
             if args[1:] and not adds_up_to_one(node.args[1]):
                 _require(self.compare(Op.EQ, sum(weights), 1), "probabilities that do not add up to 1")
 
+    def outcomes_of(self, law: Node) -> list[tuple[Value, Number]]:
+        given = self.point.laws.get(law.name) if law.data.family in UNKNOWN else None
+        return list(zip(given.points, given.weights, strict=True)) if given else []
+
     def finite_mean(self, node: Node) -> Value:
-        if (base := base_of(node.args[0])).data.family == "index":
-            of_base = laws.of_index(self, base)
-        else:
-            given = self.point.laws[base.name]
-            of_base = list(zip(given.points, given.weights, strict=True))
+        base = base_of(node.args[0])
+        of_base = laws.of_index(self, base) if base.data.family == "index" else self.outcomes_of(base)
         weighted = [(self.at(node, x), p) for x, p in laws.outcomes(self, node.args[0], of_base)]
         lacking = ((term, self.compared(Op.LT, 0, p)) for term, p in weighted if isinstance(term, Missing))
         if missing := first_missing(term if drawn is True else Undecided(term.reason) for term, drawn in lacking):
@@ -229,6 +230,11 @@ class Exact(Columnwise):
 
     def integrated(self, node: Node) -> Value:
         """This mean and those over continuous laws that follow it at once, as one."""
+        inner = node
+        while inner.op is Op.EXPECTATION and family_of(inner.args[0]) in CONTINUOUS:
+            inner = inner.body
+        if inner.op is Op.EXPECTATION and not self.converges(node):  # terms that diverge might cancel in it
+            raise Undecided("a mean is not shown to converge")
         was_drawing, self.drawing, draws = self.drawing, True, set[integrands.Atom]()
         try:
             while node.op is Op.EXPECTATION and family_of(node.args[0]) in CONTINUOUS:
@@ -252,12 +258,15 @@ class Exact(Columnwise):
     def expanded_mean(self, node: Node, room: int) -> Value:
         """An expansion can show that a mean is rational, as that of relu(g)**2 is by symmetry."""
         inner = self.expansion(room)
-        if linalg.is_rational(result := inner.known(node)):
-            conditions = (condition for condition, _ in OPERATORS[node.op].domain(node))
-            converges = all(each.height <= node.height and self.value(each) is True for each in conditions)
-            if converges and self.always_has_value(node, inner, inner.unknown(node.bound[0])):
-                return result
+        rational = linalg.is_rational(result := inner.known(node))
+        if rational and self.converges(node) and self.always_has_value(node, inner, inner.unknown(node.bound[0])):
+            return result
         raise Undecided("a mean is not shown to be rational")
+
+    def converges(self, mean: Node) -> bool:
+        """By the form of its integrand."""
+        conditions = (condition for condition, _ in OPERATORS[mean.op].domain(mean))
+        return all(each.height <= mean.height and self.value(each) is True for each in conditions)
 
     def for_all(self, node: Node) -> Value:
         """True or false if z3 rules out the opposite, and false too at values that we are offered and can confirm."""

@@ -8,6 +8,7 @@ from __future__ import annotations
 import functools
 import itertools
 import math
+import operator
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import TypeVar
@@ -16,7 +17,7 @@ from flint import fmpq, fmpq_mpoly
 
 from lemmata.language.core.construct import make
 from lemmata.language.core.errors import LimitError
-from lemmata.language.core.laws import UNKNOWN, base_of
+from lemmata.language.core.laws import SYMMETRIC, UNKNOWN, base_of
 from lemmata.language.core.node import Kind, Node, Op, bare
 from lemmata.language.core.operator import OPERATORS
 from lemmata.symbolic.kernel.evaluate import linalg, numbers, smt
@@ -50,7 +51,6 @@ T = TypeVar("T")
 ROOMS = (24, 56, 128, 384, 1536)
 HIGHEST_POWER = 256
 STEPS_A_QUERY = 3_000
-_SYMMETRIC = ("symmetric", "gaussian", "normal")
 
 
 def with_room(work: Callable[[int], T]) -> T:
@@ -361,12 +361,15 @@ class Expansion(Columnwise):
         law, base = node.args[0], base_of(node.args[0])
         if base.data.family == "index":
             return self.index_mean(node, base)
+        if self.fixed is not None and (given := self.fixed.outcomes_of(base)):
+            terms = [(self.integrand(node, x), p) for x, p in laws.outcomes(self, law, given)]
+            return functools.reduce(operator.add, (entrywise(operator.mul, *term) for term in terms))
         tags = [(base, self._open[base] + k) for k in range(laws.draws_in(self, law))]
         draws = [flat(self.unknown(make(Op.VAR, *base.shape, data=""), tag)) for tag in tags]
         x = array(itertools.chain(*draws), self.shape(law))[()]
         self._open[base] += len(tags)
         try:
-            sides = [self.integrand(node, side) for side in ([x, -x] if base.data.family in _SYMMETRIC else [x])]
+            sides = [self.integrand(node, side) for side in ([x, -x] if base.data.family in SYMMETRIC else [x])]
         finally:
             self._open[base] -= len(tags)
         result = entrywise(lambda *values: sum(values) * fmpq(1, len(values)), *sides)

@@ -176,6 +176,10 @@ class Interpreter(ABC):
     def check_law(self, node: Node, *args: Value) -> None:  # noqa: B027
         """Raises `Missing` unless the parameters are those of a law."""
 
+    def outcomes_of(self, law: Node) -> list[tuple[Value, Number]]:
+        """The values and probabilities that the point gives to an unknown law, if it gives any."""
+        return []
+
     def shortened(self, value: Value) -> Value:
         """An entry of a recurrence, whose numbers may double in length at every step."""
         check_bits(max(map(numbers.bits, flat(value)), default=0))

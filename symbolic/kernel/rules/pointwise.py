@@ -15,6 +15,7 @@ from lemmata.language.core.laws import SYMMETRIC, at_index, family_of
 from lemmata.language.core.node import COMPARISONS, Kind, Node, Op, unwrap, walk
 from lemmata.symbolic.kernel.algebra.unfold import WRAPPERS, between, last_index, new_integers, unfolded
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
+from lemmata.symbolic.kernel.rules.binders import with_values
 from lemmata.symbolic.kernel.rules.terms import meaningful
 
 HALF = const(Fraction(1, 2))
@@ -67,7 +68,7 @@ def sampled(root: Node, domain: Domain, sample: Callable[[Node], Node], right: b
 def pointwise(goal: Goal, step: Step) -> list[Goal]:
     """`which` is a position in the claim's `domains`. With `mirror`, a sample of a symmetric law is x and −x both.
 
-    With `surely`, what holds of the law with probability 1 is assumed of the sample.
+    With `surely`, show that the law has a value, and assume of the sample what holds with probability 1.
     """
     claim, which = unwrap(goal.claim), step.get("which")
     if claim.op not in COMPARISONS or type(which) is not int or not 0 <= which < len(domains(claim)):
@@ -93,9 +94,10 @@ def pointwise(goal: Goal, step: Step) -> list[Goal]:
         here = at(mean)
         return make(Op.MUL, HALF, make(Op.ADD, here, instantiate(mean, make(Op.NEG, x)))) if mirror else here
 
-    if step.get("surely"):
-        goal = goal.assuming(*_support(law, i if whole else x), *_almost_surely(goal.facts, law, x, at))
-    return [goal.showing(sampled(claim, domain, integrand, right))]
+    if not step.get("surely"):
+        return [goal.showing(sampled(claim, domain, integrand, right))]
+    sure = goal.assuming(*_support(law, i if whole else x), *_almost_surely(goal.facts, law, x, at))
+    return [*map(with_values(goal).showing, meaningful(law)), sure.showing(sampled(claim, domain, integrand, right))]
 
 
 def _for_each_copy(law: Node, x: Node, of_one: Callable[[Node, Node], list[Node]]) -> list[Node]:

@@ -50,7 +50,7 @@ class Bound(NamedTuple):
 
     def add_to(self, chain: Chain) -> bool:
         that = (0 <= self.integrand.mean(Expr(self.integrand.body))).node
-        return chain.cut(that, sampling(self.integrand.laws, self.leaf))
+        return chain.cut(that, sampling(self.integrand.laws, chain.side, self.leaf))
 
 
 Events = tuple[Node, Node, Callable[[Node], Node]]  # the first and last index, and the event at each
@@ -226,7 +226,7 @@ def _tangents(outer: Integrand, u: Expr, at: Expr, formula: Expr, s: Node, prove
 def _tangent(bound: Bound, at: Expr, prover: NormalForms, chain: Chain) -> bool:
     """The mean's own sign is needed where F is a logarithm or a reciprocal."""
     for sign in () if at.ndim else (0 < at, 0 <= at):
-        if chain.cut(sign.node, sampling(bound.integrand.laws, by_scalars)):
+        if chain.cut(sign.node, sampling(bound.integrand.laws, chain.side, by_scalars)):
             break
     return bound._replace(leaf=lambda goal: _abstractly(goal) or bound.leaf(goal)).add_to(chain)
 

@@ -104,7 +104,7 @@ def _bounded(
             return None
         rates, means, small = [*rates, (0 <= rate).node], [*means, mean], [*small, (mean <= share).node]
     markov = (tail <= sum(means[1:], means[0])).node
-    if not chain.cut(markov, sampling(integrand.laws, lambda left: by_z3(left, rates, [False, True]))):
+    if not chain.cut(markov, sampling(integrand.laws, chain.side, lambda left: by_z3(left, rates, [False, True]))):
         return None
     return chain.closed(by_z3(chain.goal, [markov, *small], [True]))
 

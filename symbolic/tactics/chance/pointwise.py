@@ -15,7 +15,7 @@ from lemmata.symbolic.tactics.chance.terms import negated
 from lemmata.symbolic.tactics.convexity.chain import Chain, by_step
 
 
-def sampling(laws: Sequence[Node], finish: Search) -> Search:
+def sampling(laws: Sequence[Node], side: Search, finish: Search) -> Search:
     """Take a sample of each law in turn, and then `finish`."""
 
     def prove(goal: Goal) -> Step | None:
@@ -23,7 +23,7 @@ def sampling(laws: Sequence[Node], finish: Search) -> Search:
         if not laws or tuple(laws[:1]) not in listed:
             return None if laws else finish(goal)
         step = {"rule": "pointwise", "which": listed.index(tuple(laws[:1])), "surely": True}
-        return by_step(goal, step, sampling(laws[1:], finish))
+        return by_step(goal, step, side, sampling(laws[1:], side, finish))
 
     return prove
 

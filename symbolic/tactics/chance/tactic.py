@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 from lemmata.language.core.binding import substitute
 from lemmata.language.core.construct import ONE, ZERO, make
+from lemmata.language.core.laws import OF_LAWS
 from lemmata.language.core.node import COMPARISONS, Node, Op, unwrap, walk
-from lemmata.language.printing.laws import OF_LAWS
 from lemmata.symbolic.kernel.algebra.unfold import ranges
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.tactics.attempt import Attempt
@@ -75,7 +75,7 @@ def _tries(goal: Goal, prover: NormalForms, outermost: bool) -> Iterator[Step | 
     claim, means = unwrap(goal.claim), means_in([goal.claim])
     laws = max((Integrand.of(mean).laws for mean in means), key=len, default=())
     if claim.op is Op.EQ and claim.args[1] in (ZERO, ONE) and claim.args[:1] == tuple(means):
-        yield sampling(laws, functools.partial(by_event, search=prover.side))(goal)
+        yield sampling(laws, prover.side, functools.partial(by_event, search=prover.side))(goal)
     chain = _at_points(goal, prover) if outermost else Chain(goal, prover.side)
     with giving_up():
         yield chain.closed(prover(chain.goal, lambda left: _as_inequality(left, prover)))
@@ -117,7 +117,7 @@ def _pointwise(goal: Goal, laws: tuple[Node, ...], prover: NormalForms) -> Step 
             return by_step(left, {"rule": "entry"}, finish)
         return by_scalars(left) or (None if has_mean(left.claim) else by_logarithms(left, prover.attempt))
 
-    return sampling(laws, finish)(goal)
+    return sampling(laws, prover.side, finish)(goal)
 
 
 def _at_points(goal: Goal, prover: NormalForms) -> Chain:

@@ -238,7 +238,13 @@ def _violation(statement: Statement, point: Point) -> Violation:
 
 def _most_exact(side: Node, value: Value, point: Point) -> Value:
     """A side that cancels to 0 is shown as 0, and not as a ball around it."""
-    if isinstance(value, Missing) or not any(isinstance(x, arb) and x.contains(0) for x in flat(value)):
+    balls = [] if isinstance(value, Missing) else [x for x in flat(value) if isinstance(x, arb)]
+    if any(x.rel_accuracy_bits() < 30 for x in balls) and any(node.op is Op.EXPECTATION for node in walk([side])):
+        # A far tail is a difference of numbers near 1.
+        with contextlib.suppress(LimitError, Missing), ctx.workprec(1024):
+            return Exact(point, steps=50_000).known(with_formulas(side, point))
+        return entrywise(lambda x: arb(0, x.rad()) if isinstance(x, arb) and x.contains(0) else x, value)
+    if not any(x.contains(0) for x in balls):
         return value
     with contextlib.suppress(LimitError, Missing):
         return Exact(point, algebraic=True, steps=50_000).known(with_formulas(side, point))

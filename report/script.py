@@ -8,6 +8,7 @@ import math
 import random
 import re
 
+import numpy as np
 from flint import fmpq
 
 from lemmata.audit.explain import Failing, failing_part, quantifiers
@@ -23,8 +24,8 @@ from lemmata.report.program import RELATIONS, literal, writer
 from lemmata.report.source import NoScriptError, Source, comment
 from lemmata.symbolic.kernel.evaluate.exact import nested
 from lemmata.symbolic.kernel.evaluate.judge import Evaluator
-from lemmata.symbolic.kernel.evaluate.linalg import array
-from lemmata.symbolic.kernel.evaluate.numbers import Missing
+from lemmata.symbolic.kernel.evaluate.linalg import array, flat
+from lemmata.symbolic.kernel.evaluate.numbers import Missing, ball
 from lemmata.symbolic.kernel.evaluate.point import Point, write
 
 __all__ = ["NoScriptError", "script"]
@@ -80,11 +81,21 @@ def script(result: Result) -> str:
         raise NoScriptError(f"{result.id} is too large to write out as a script") from None
 
     body, claim = "\n".join(lines), result.claim
+    if "quadrature" in _needed(helpers, body) and not _shows_in_floats(part, evaluate):
+        raise NoScriptError(f"the sides of {result.id} are too close, or too large, for numerical quadrature")
     used = list(_needed(helpers, body).values())
     modules = ("itertools", "random", "mpmath")
     imports = [f"import {module}" for module in modules if any(f"{module}." in each for each in used)]
     about = [comment(words, 1_000) for words in (claim.id, claim.title, claim.source, claim.note) if words]
     return "\n\n\n".join(["\n".join([_HEAD, *about, "", *imports, "import sympy as sp"]), *used, body]) + "\n"
+
+
+def _shows_in_floats(part: Node, evaluate: Evaluator) -> bool:
+    if (compared := unwrap(part)).op not in RELATIONS:
+        return True
+    sides = [np.array([float(ball(x)) for x in flat(evaluate(side))]) for side in compared.args]
+    size, gap = np.maximum(*map(abs, sides)), abs(sides[0] - sides[1])
+    return bool(size.max() < 1e30 and ((not gap.any() and compared.op is Op.LT) or (gap > 1e-6 * size + 1e-15).any()))
 
 
 def _failing(claim: Node, point: Point) -> Failing:

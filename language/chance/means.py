@@ -11,7 +11,7 @@ from lemmata.language.chance.variables import check_laws
 from lemmata.language.core.binding import bind, fresh_value, substitute
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.expr import Expr, Like, Prop, expr, truth, value
-from lemmata.language.core.laws import is_draw, random_in
+from lemmata.language.core.laws import CONTINUOUS, family_of, is_draw, random_in
 from lemmata.language.core.node import Node, Op, bare
 from lemmata.language.vocabulary.arrays import outer, zeros
 from lemmata.language.vocabulary.folds import cases
@@ -47,10 +47,16 @@ def expectation(e: Like | None = None, given: Given = None, *, random: Like | No
     listed = () if given is None else given if isinstance(given, list | tuple) else [given]
     held, names = _held(listed), set[tuple[str, int]]()
     check_laws([body, *(each.node for each in listed)])
+    of_vectors = all(draw.args[0].op is Op.LAW and len(draw.shape) == 1 for draw in random_in(body))
+
+    def order(draw: Node) -> tuple[bool, str, str]:
+        """Continuous laws go inside, where they can be integrated. Stored certificates have vectors by name alone."""
+        return not of_vectors and family_of(draw.args[0]) not in CONTINUOUS, draw.args[0].name, draw.digest
+
     while free := [draw for draw in random_in(body) if draw not in held]:
         # One whose law depends on another goes inside.
         outer_ones = {other for draw in free for other in random_in(draw.args[0])}
-        draw = min((each for each in free if each not in outer_ones), key=lambda each: (each.args[0].name, each.digest))
+        draw = min((each for each in free if each not in outer_ones), key=order)
         [law] = draw.args
         name = next(each for k in itertools.count() if (each := law.name + "'" * k, len(law.shape)) not in names)
         names.add((name, len(law.shape)))  # samples of two lengths would print alike

@@ -27,6 +27,7 @@ from lemmata.numeric.sample.constructions import Construction, analyse
 from lemmata.numeric.sample.cost import SECOND, STEP, Cost, affordable_atoms, has_integrals, in_reach
 from lemmata.numeric.sample.layout import Layout, Rows
 from lemmata.symbolic.kernel.evaluate.judge import Judgement, Outcome, judge
+from lemmata.symbolic.kernel.evaluate.means.tails import TOO_FAST
 from lemmata.symbolic.kernel.evaluate.point import Point
 
 NOISE = 1e-9  # a relative violation below this is as likely to be rounding
@@ -204,7 +205,8 @@ class Sampler:
         if context.analysis.equations:  # beside huge terms, anything looks like 0
             met = met & (abs(rows).max(axis=1, initial=0) < 1e4) | failing
         good = met & ((truth == 1) | ((slack < 0) & (slack > (-NOISE if context.integrates else -1e-12))))
-        context.divergent |= bool((met & (status == floats.Status.DIVERGENT)).any())
+        lacking = [floats.Status.DIVERGENT, *[floats.Status.NO_VALUE] * context.integrates]
+        context.divergent |= bool((met & np.isin(status, lacking)).any())
         overflowed = status == floats.Status.OVERFLOW
         self.overflowed += int(overflowed.sum())
         if context.in_floats:
@@ -290,6 +292,7 @@ class Sampler:
             self._measured = max(before - context.budget.left, 3 * steps * STEP * seen.limited)
             context.exact_ratio = self._measured / self._guess
         self.confirmed |= seen.met
+        context.divergent |= seen.outcome is Outcome.MET and seen.reason == TOO_FAST
         self.refused |= not point and not candidate.recovery
         if seen.outcome is Outcome.HOLDS:
             self.exact_samples += not context.in_floats or not self.samples

@@ -134,3 +134,11 @@ def test_the_error_of_quadrature_does_not_show_a_true_equality_false():
 def test_a_conditional_mean_with_a_kink_has_no_script():
     with pytest.raises(NoScriptError, match="cannot evaluate expectation"):
         script(refuted(lm.variance(E(lm.relu(g + h), given=g)) == 1))
+
+
+def test_a_gap_that_quadrature_cannot_see_has_no_script():
+    claim = lm.Theorem("far", then=lm.probability(lm.RandomReal("z", lm.gaussian(1)) > 20) == 0)
+    result = lm.check(claim, diagnose=False)
+    assert "≈2.75362e-89" in result.scope
+    with pytest.raises(NoScriptError, match="too close"):
+        script(result)

@@ -31,7 +31,7 @@ from lemmata.symbolic.kernel.evaluate.interpreter import (
     negate,
 )
 from lemmata.symbolic.kernel.evaluate.linalg import Array, array, flat
-from lemmata.symbolic.kernel.evaluate.means import integrals, integrands, laws
+from lemmata.symbolic.kernel.evaluate.means import integrals, integrands, laws, tails
 from lemmata.symbolic.kernel.evaluate.means.integrands import is_random
 from lemmata.symbolic.kernel.evaluate.numbers import Algebraic, Missing, NoValue, Number, Undecided
 from lemmata.symbolic.kernel.evaluate.point import Point
@@ -234,7 +234,7 @@ class Exact(Columnwise):
         while inner.op is Op.EXPECTATION and family_of(inner.args[0]) in CONTINUOUS:
             inner = inner.body
         if inner.op is Op.EXPECTATION and not self.converges(node):  # terms that diverge might cancel in it
-            raise Undecided("a mean is not shown to converge")
+            raise Undecided(tails.TOO_FAST)
         was_drawing, self.drawing, draws = self.drawing, True, set[integrands.Atom]()
         try:
             while node.op is Op.EXPECTATION and family_of(node.args[0]) in CONTINUOUS:

@@ -55,3 +55,13 @@ def test_a_rare_heavy_atom_is_found_and_the_witness_has_few_atoms():
 def test_a_mean_that_may_diverge_at_some_points_is_no_evidence():
     mean = E(lm.exp(t * lm.RandomReal("e", lm.exponential(1))))
     assert search(stated(mean > 0), Plan(effort=SEARCHES["quick"])).weakness == DIVERGENT
+
+
+def test_a_mean_that_lacks_a_value_at_some_points_is_not_tested():
+    rate, normal = lm.Real("rate"), lm.RandomReal("normal", lm.gaussian(1))
+    waits = lm.total(lm.RandomVector("waits", 2, lm.exponential(1)))
+    for given, then in [
+        (rate != 1, lm.expectation(lm.exp(rate * waits)) == 1 / (1 - rate) ** 2),
+        (rate > 0, lm.expectation(lm.sqrt(normal + rate)) <= lm.sqrt(rate)),
+    ]:
+        assert not lm.check(lm.Theorem("claim", given=given, then=then), diagnose=False).verdict.holds

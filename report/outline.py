@@ -190,9 +190,15 @@ def _declared(leaf: Node) -> str:
 
 
 def _distribution(variable: Variable) -> str:
-    unknown = {"symmetric": "any symmetric law", "any": "any law"}.get(variable.family)
-    count = f"{' × '.join(map(repr, variable.copies))} independent draws of " * bool(variable.copies)
-    return f"{variable.name} ~ {count}{unknown or law_text(variable.family, [*map(repr, variable.parameters)])}"
+    law = {"symmetric": "any symmetric law", "any": "any law"}.get(variable.family)
+    law = (
+        f"the law of {variable.of}"
+        if variable.of
+        else law or law_text(variable.family, [*map(repr, variable.parameters)])
+    )
+    if not variable.copies:
+        return f"{variable.name} ~ {law}"
+    return f"{variable.name}[{variable.indices}] ~ {law}, {' × '.join(map(repr, variable.copies))} independent draws"
 
 
 def _space(lengths: Sequence[Node]) -> str:

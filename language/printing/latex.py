@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from lemmata.language.core.laws import OF_LAWS, is_draw
+from lemmata.language.core.laws import OF_LAWS, UNKNOWN, is_draw
 from lemmata.language.core.node import PRINTERS, Node, Op, walk
 from lemmata.language.core.operator import OPERATORS
 from lemmata.language.printing.laws import Variable, event_of, law_latex, laws_in, nested_means
@@ -140,12 +140,14 @@ def declaration(leaf: Node) -> str:
 def distribution(variable: Variable) -> str:
     """The law of a random variable."""
     name, law = symbol(variable.name), law_latex(variable.family, [*map(latex, variable.parameters)])
-    if not variable.parameters and variable.family != "rademacher":
+    if variable.of:
+        law = rf"\text{{the law of}}\ {symbol(variable.of)}"
+    elif variable.family in UNKNOWN:
         law = rf"{law.removesuffix('}')} on}}\ {_space(variable.shape)}"
     if not variable.copies:
         return rf"{name} \sim {law}"
     count = r" \times ".join(_fenced(latex(n)) if n.op in (Op.ADD, Op.SUB) else latex(n) for n in variable.copies)
-    return rf"{name} \sim {count}\ \text{{independent draws of}}\ {law}"
+    return rf"{_name(name).script('_', variable.indices).text} \sim {law},\ {count}\ \text{{independent draws}}"
 
 
 def matrix(rows: Sequence[Sequence[str]]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from lemmata.language.core.construct import ONE, ZERO
-from lemmata.language.core.laws import DRAW, base_of, is_draw
+from lemmata.language.core.laws import DRAW, UNKNOWN, base_of, is_draw
 from lemmata.language.core.node import Node, Op, peel, walk
 
 PARAMETERS = {"gaussian": 2, "uniform": 2, "exponential": 1, "bernoulli": 1, "rademacher": 0}  # of each named law
@@ -67,6 +67,11 @@ class Variable(NamedTuple):
     parameters: tuple[Node, ...]
     copies: tuple[Node, ...]
     shape: tuple[Node, ...]
+    of: str = ""  # the variable whose unknown law the copies have
+
+    @property
+    def indices(self) -> str:
+        return ", ".join("ijkl"[: len(self.copies)])
 
 
 def random_variables(nodes: Iterable[Node]) -> list[Variable]:
@@ -77,6 +82,10 @@ def _declared(mean: Node) -> Iterator[Variable]:
     law, x, body = mean.args
     base = base_of(law)
     copies = law.shape[: len(law.shape) - len(base.shape)]
+    if base.data.family in UNKNOWN:
+        yield Variable(base.name, base.data.family, (), (), base.shape)
+        yield from [Variable(x.name, base.data.family, (), copies, base.shape, base.name)] if copies else []
+        return
     draws = [node for node in walk([body]) if is_draw(node) and peel(node.args[1])[0] is x]
     for key, parameters in [(node.key.removeprefix(DRAW), node.args[2:]) for node in draws] or [("", ())]:
         family = {"normal": "gaussian", "shifted": "gaussian"}.get(key, key) or base.data.family

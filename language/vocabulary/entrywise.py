@@ -26,6 +26,8 @@ def log(x: Like) -> Expr:
     node = value(x)
     if direct := DEFINED.get(f"log_{node.key}"):  # a log-density has no exponential in it
         return direct(*map(Expr, node.args[1:]))  # type: ignore[no-any-return]
+    if node.op is Op.DIV and all(f"log_{arg.key}" in DEFINED for arg in node.args):
+        return log(Expr(node.args[0])) - log(Expr(node.args[1]))
     return Expr(make(Op.LOG, node))
 
 

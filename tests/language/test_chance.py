@@ -140,7 +140,7 @@ def test_each_variable_is_declared_with_its_law():
     nodes = Statement((), (E(lm.total(lm.samples(g, m)) + X) == 0).node).nodes
     assert sorted(map(distribution, random_variables(nodes))) == [
         r"X \sim \text{any law on}\ \mathbb{R}",
-        r"g \sim m\ \text{independent draws of}\ \mathcal{N}(a, s^{2})",
+        r"g_{i} \sim \mathcal{N}(a, s^{2}),\ m\ \text{independent draws}",
     ]
 
 

@@ -60,6 +60,8 @@ class Normaliser(Moments):
         super().__init__(goal)
         for op, indices, comparison in (each for fact in facts for each in self.comparisons(plain(fact), [])):
             gap = self.gap(comparison)
+            if op is Op.LT and len(gap) == 1:  # a root is positive only if its argument is
+                gap = {tuple((atom, 1 if e % 1 else e) for atom, e in m): c for m, c in gap.items()}
             if op is not Op.EQ:
                 self.signed.append((Universal(indices, gap), POSITIVE if op is Op.LT else NONNEGATIVE))
             else:

@@ -136,6 +136,7 @@ def _variance_proxy(exponent: Integrand, chain: Chain, prover: NormalForms) -> E
 def _add(chain: Chain, mean: Expr, bound: Expr, integrand: Integrand, exponent: Node, prover: NormalForms) -> bool:
     """Show that the mean of an exponential is within a bound, by their logarithms."""
     in_logs = (log(mean) <= log(bound)).node
+    prover.spent |= {in_logs, (mean <= bound).node}
     moments = functools.partial(_by_moments, integrand._replace(body=exponent), prover)
     return chain.cut(in_logs, moments) and chain.cut((mean <= bound).node, lambda goal: by_z3(goal, [in_logs], [True]))
 
@@ -167,7 +168,7 @@ def _by_moments(exponent: Integrand, prover: NormalForms, goal: Goal) -> Step | 
             for bounded in _bounded_terms(summand, normaliser, chain.goal):
                 if _hoeffding(summand, bounded, normaliser, chain, prover):
                     break
-    return chain.closed(prover(chain.goal, prover.side))
+    return chain.closed(prover(chain.goal))
 
 
 def _summands(exponent: Integrand, normaliser: Normaliser) -> Iterator[Summand]:

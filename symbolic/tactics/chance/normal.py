@@ -98,6 +98,7 @@ class NormalForms:
 
     def __init__(self, attempt: Attempt) -> None:
         self.attempt = attempt
+        self.spent: set[Node] = set()  # facts that are for a later step, and would only slow z3
         self.unsigned: set[tuple[Node, tuple[Node, ...]]] = set()  # terms whose signs some facts do not settle
 
     def side(self, goal: Goal) -> Step | None:
@@ -144,7 +145,9 @@ class NormalForms:
             restated.clear()
             restated[goal.claim] = normaliser.settled(goal.claim)
             for fact in useful(chain.goal.facts) if not restated[goal.claim].static else ():
-                if fact is not goal.claim and any(node.op in (Op.EXPECTATION, Op.LOG) for node in walk([fact])):
+                if fact not in {goal.claim, *self.spent} and any(
+                    node.op in (Op.EXPECTATION, Op.LOG) for node in walk([fact])
+                ):
                     restated[fact] = normaliser.restated(fact)
 
         self.prepared(chain, work)

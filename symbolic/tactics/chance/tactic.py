@@ -107,7 +107,7 @@ def _tries(goal: Goal, prover: NormalForms, outermost: bool) -> Iterator[Step | 
 
 def _as_inequality(goal: Goal, prover: NormalForms) -> Step | None:
     """What is left may follow from an inequality between sums, such as that of Cauchy and Schwarz."""
-    summed = any(node.op is Op.SUM for node in walk([goal.claim]))
+    summed = goal.claim.op is not Op.EQ and any(node.op is Op.SUM for node in walk([goal.claim]))
     return by_inequalities(goal, prover.attempt) if summed and not has_mean(goal.claim) else None
 
 

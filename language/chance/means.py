@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from lemmata.language.chance.laws import needing
 from lemmata.language.chance.variables import check_laws
@@ -44,7 +44,7 @@ def expectation(e: Like | None = None, given: Given = None, *, random: Like | No
         chance = probability(given)
         within = cases((given, Expr(body)), otherwise=zeros(*Expr(body).shape) if body.shape else 0)
         return expectation(within) / needing(chance, 0 < chance, "a condition of probability 0")
-    listed = () if given is None else given if isinstance(given, list | tuple) else [given]
+    listed: Sequence[Any] = () if given is None else given if isinstance(given, list | tuple) else [given]
     held, names = _held(listed), set[tuple[str, int]]()
     check_laws([body, *(each.node for each in listed)])
     of_vectors = all(draw.args[0].op is Op.LAW and len(draw.shape) == 1 for draw in random_in(body))

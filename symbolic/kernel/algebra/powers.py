@@ -73,7 +73,7 @@ def factors(m: Monomial) -> list[Node]:
         if e in range(MOST_REPEATED + 1):
             found += [atom] * int(e)
         else:
-            power = atom if e == -1 else make(Op.POW, atom, const(abs(e)))
+            power = atom if e == -1 else make(Op.POW, atom, const(max(e, -e)))
             found.append(power if e > 0 else make(Op.DIV, ONE, power))
     return found
 

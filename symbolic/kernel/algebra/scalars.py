@@ -184,7 +184,7 @@ class Scalars(Signs):
         for atom, k in powers:  # each may be taken out of a range or a branch by itself
             sign = self.sign({((atom, 1),): 1}, want=k * e < 0)
             self.doubts += (k * e < 0 and abs(sign) < POSITIVE) or (k * e % 1 != 0 and sign < NONNEGATIVE)
-        check_bits(int(abs(e)) * (c.numerator * c.denominator).bit_length())
+        check_bits(abs(int(e)) * (c.numerator * c.denominator).bit_length())
         return self.term(monomial((atom, k * e) for atom, k in powers), Fraction(c) ** int(e))
 
     def maximum(self, p: Poly, q: Poly) -> Poly:

@@ -127,7 +127,7 @@ def _variance_proxy(exponent: Integrand, chain: Chain, prover: NormalForms) -> E
     normaliser, squares = prover.prepared(chain, lambda each: each.normal(plain(exponent.body))), []
     for summand in _summands(exponent, normaliser):
         for _, scale, _, lo, hi in itertools.islice(_bounded_terms(summand, normaliser, chain.goal), 1):
-            square, i = (scale * (hi - lo) / 2) ** 2, summand.index
+            square, i = (scale * (hi - lo) / 2) ** 2, summand.over
             squares.append(Expr(bind(Op.SUM, normaliser.ranges[i.data.level], [i], square.node)) if i else square)
     centred = Expr(exponent.body) - exponent.mean(Expr(exponent.body))
     return sum(squares[1:], squares[0]) if squares else exponent.mean(centred**2)
@@ -142,12 +142,12 @@ def _add(chain: Chain, mean: Expr, bound: Expr, integrand: Integrand, exponent: 
 
 
 class Summand(NamedTuple):
-    """A term of the exponent in one draw y. If there is an index, the exponent has the sum of such terms over it."""
+    """A term of the exponent in one draw y. The exponent may have the sum of such terms `over` an index."""
 
     law: Node
     y: Node
     poly: Poly
-    index: Node | None
+    over: Node | None
 
 
 class Bounded(NamedTuple):
@@ -250,7 +250,7 @@ def _hoeffding(summand: Summand, bounded: Bounded, normaliser: Normaliser, chain
     def apply(to: Chain, at: dict[Node, Node]) -> bool:
         return to.take({"rule": "standard", "standard": "hoeffding", "terms": dump([substitute(x, at) for x in terms])})
 
-    if not (i := summand.index) or i.data.level not in value.node.loose | half.node.loose:
+    if not (i := summand.over) or i.data.level not in value.node.loose | half.node.loose:
         return apply(chain, {})
     gap = draw.mean(value) + half**2 / 2 - log(draw.mean(exp(value)))
     total = bind(Op.SUM, normaliser.ranges[i.data.level], [i], gap.node)

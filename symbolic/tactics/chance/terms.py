@@ -82,7 +82,7 @@ def inequality(proposition: Node) -> tuple[Expr, Expr] | None:
     core = unwrap(proposition)
     if core.op is Op.NOT:
         sides = inequality(core.args[0])
-        return sides and sides[::-1]  # type: ignore[return-value]
+        return sides and sides[::-1]
     return (Expr(core.args[0]), Expr(core.args[1])) if core.op in (Op.LE, Op.LT) and not ranges(core) else None
 
 

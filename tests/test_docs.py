@@ -23,7 +23,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
         pytest.importorskip("torch")
     monkeypatch.chdir(tmp_path)
     namespace = {"__name__": "example"}
-    exec(compile(code, str(page), "exec"), namespace)
+    exec(compile(code, f"<{page.name}>", "exec"), namespace)
     theorems = [each for each in namespace.values() if isinstance(each, lm.Theorem)]
     for theorem in theorems:
         theorem.validate()

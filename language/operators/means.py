@@ -67,6 +67,8 @@ def _under_the_mean(step: Step) -> Shares:
     conditions = None if law in step.moving else continuous_if(step.node, step.sources)
     if conditions is None and law.data.family == "index":  # it is a finite sum
         n, *p = map(Expr, law.args)
+        if p and p[0].node in step.moving and not adds_up_to_one(p[0].node):  # the mean may have no value nearby
+            return step.undecided()
         terms = Sum(0, n - 1, lambda i: (p[0][i] if p else 1 / n) * Expr(at_index(step.node, i.node)))
         return step.through_formula(terms)
     if conditions is None:

@@ -17,6 +17,7 @@ from lemmata.symbolic.kernel.evaluate import numbers
 from lemmata.symbolic.kernel.evaluate.interpreter import MOST_STEPS, Value, entrywise
 from lemmata.symbolic.kernel.evaluate.judge import Judgement, Outcome, judge
 from lemmata.symbolic.kernel.evaluate.linalg import Array, flat
+from lemmata.symbolic.kernel.evaluate.means.integrands import is_random
 from lemmata.symbolic.kernel.evaluate.numbers import Missing, NoValue, Number, Undecided
 from lemmata.symbolic.kernel.evaluate.point import Point
 
@@ -42,7 +43,7 @@ class _Lenient(Counted):
 
 
 def _agree(left: Number, right: Number) -> bool:
-    if not isinstance(left, arb) and not isinstance(right, arb):
+    if not (isinstance(left, arb) or isinstance(right, arb)) or is_random(left, right):
         return False
     a, b = numbers.ball(left), numbers.ball(right)
     scale = 1 if a.contains(0) and b.contains(0) else abs(a.mid()) + abs(b.mid())

@@ -37,7 +37,7 @@ LAWS = [
 ]
 
 
-@pytest.mark.parametrize(("law", "reference"), LAWS, ids=repr)
+@pytest.mark.parametrize(("law", "reference"), LAWS)
 def test_a_named_law_is_scipys(law, reference):
     x = lm.RandomReal("x", law)
     ours = [E(x), lm.variance(x), lm.probability(x <= 1.5), lm.entropy(law), lm.density(law, 1.5)]
@@ -45,8 +45,8 @@ def test_a_named_law_is_scipys(law, reference):
     assert [*map(at, ours), at(lm.log(lm.density(law, 1.5)))] == pytest.approx([*theirs, reference.logpdf(1.5)])
 
 
-@pytest.mark.parametrize(("first", "p"), LAWS[:3], ids=repr)
-@pytest.mark.parametrize(("second", "q"), [LAWS[2], *LAWS[3:]], ids=repr)
+@pytest.mark.parametrize(("first", "p"), LAWS[:3])
+@pytest.mark.parametrize(("second", "q"), [LAWS[2], *LAWS[3:]])
 def test_a_divergence_is_the_mean_of_the_log_ratio_or_has_no_value(first, p, second, q):
     within = q.support()[0] <= p.support()[0] and p.support()[1] <= q.support()[1]
     expected = pytest.approx(p.expect(lambda x: p.logpdf(x) - q.logpdf(x))) if within else None

@@ -25,7 +25,7 @@ def moment(scalars: Scalars, family: str, y: Node, m: Monomial, ends: tuple[Expr
     scalars.budget.spend(100)
     product = written({m: 1})
     for kink in walk([product], lambda node: () if node.op in BINDS else node.args):
-        if (kink.op is Op.STEP or kink.key == "abs") and y.data.level in kink.loose:
+        if (kink.op is Op.STEP or kink.key == "abs") and not kink.shape and y.data.level in kink.loose:
             return _by_pieces(scalars, family, y, product, kink, ends)
     k, t = 0, number(0)
     for atom, e in m:
@@ -53,7 +53,10 @@ def _by_pieces(scalars: Scalars, family: str, y: Node, term: Node, kink: Node, e
     if not (line := _affine(scalars.normal(inner), y)) or abs(sign := scalars.sign(line[0], want=True)) < POSITIVE:
         return None
     sides = (ZERO, ONE) if kink.op is Op.STEP else (make(Op.NEG, inner), inner)
+    doubts = scalars.doubts
     below, above = (scalars.normal(substitute(term, {kink: side})) for side in sides[:: 1 if sign > 0 else -1])
+    if scalars.doubts > doubts:  # a piece may have probability 0, and the term no value there
+        return None
     root, parts = -Expr(written(line[1])) / Expr(written(line[0])), []
     for piece, limits in ((above, ends), (less(below, above), (*ends, root))):
         for m, c in piece.items():

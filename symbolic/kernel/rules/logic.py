@@ -203,6 +203,8 @@ def lemma(goal: Goal, step: Step) -> list[Goal]:
     # The lemma is about laws that have the moments that it uses. A named law must be shown to have them.
     laws = (node for leaf in statement.laws for node in walk([chosen[leaf]]) if node.op is Op.LAW)
     named = any(law.data.family not in UNKNOWN for law in laws)
+    if named and any(node.op is Op.EXPECTATION for node in walk(x for x in statement.nodes if x.op is Op.FORALL_REAL)):
+        raise Rejected("a lemma about infinitely many means may rest on moments that this law lacks")
     converge = [c.proposition for c in to_have_value(then) if named and c.origin.op is Op.EXPECTATION]
     return [*map(goal.showing, dict.fromkeys([*needs, *converge])), *to_be_true(goal, *given), goal.assuming(then)]
 

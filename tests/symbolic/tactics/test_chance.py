@@ -32,6 +32,7 @@ stuck = lm.recurrence(a, m, lambda x, i: b * x + eps[0])[m]
 pair, y = lm.RandomVector("pair", 2, lm.gaussian(1)), lm.Vector("y", k)
 shares = lm.Sum(0, k - 1, lambda i: (y[i] + 1) / (k * y[i] + k))
 each_drawn = lm.Sum(0, k - 1, lambda _: E(y[lm.RandomIndex("J", k)] ** 2 + 1))
+masked = lm.det(S + lm.mask(g - S))
 
 
 def one_if(event):
@@ -56,6 +57,13 @@ PAIRS = {
     "random weights": ([], E(u * one_if(v < u)) == 1 / 3, E(u * one_if(v < u)) == 1 / 4),
     "empty sum": ([], lm.Sum(1, k, lambda i: exp(a)) == k * exp(a), lm.Sum(1, k, lambda i: exp(a) / k) == exp(a)),
     "null event": ([P(X > 0) > 0], E(1, given=X > 0) == 1, E(lm.cases((X < 0, 1 / P(X < 0)), otherwise=0)) == 1),
+    "a piece of probability 0": (
+        [a >= 0, a <= 1],
+        E(lm.cases((u < a, 2), otherwise=0)) == 2 * a,
+        E(lm.cases((u < a, 1 / a), otherwise=0)) == 1,
+    ),
+    "a divisor on such a piece": ([a >= 0, a <= 1], P(u > a) == 1 - a, E(1 / (lm.mask(u - a) + a)) == 2 / (1 + a)),
+    "a mask of a matrix": ([], P(g > S[0, 0]) <= 1, E((masked - lm.det(S + 1)) * (masked - lm.det(S + 0))) == 0),
     "logarithms": ([a * b > 0], log(a * b) == log(abs(a)) + log(abs(b)), exp(log(a * a) / 2) == a),
     "roots": ([], sqrt(exp(a) * b**2) == exp(a / 2) * abs(b), sqrt(exp(a) * b**2) == exp(a / 2) * b),
     "a root of a product": ([a >= 0, a * b >= 0], sqrt(a * b) ** 2 == a * b, abs(sqrt(a * b) + b) == sqrt(a * b) + b),
@@ -112,6 +120,24 @@ def test_one_copy_is_set_apart_only_where_no_other_read_may_be_it():
     whole = E(Xs[0] * (Xs @ Xs))
     with pytest.raises(Rejected, match="all at once"):
         left_by(Goal((), (whole == 0).node), {"rule": "condition", "terms": dump([whole.node, lm.constant(0).node])})
+
+
+def test_a_lemma_about_all_tails_is_not_used_of_a_named_law():
+    lemma = lm.Theorem("tail", then=lm.exists(a, lm.forall(t, t**2 * P(abs(X) >= t) <= a))).cases[0].statement
+    step = {"rule": "lemma", "lemma": lemma.digest, "terms": dump([E(exp(2 * e / 3)).node])}
+    with pytest.raises(Rejected, match="infinitely many means"):
+        left_by(Goal((), (a == 0).node, (lemma,)), step)
+
+
+def test_weights_that_may_leave_the_simplex_have_no_derivative():
+    given = [p > 0, total(p) == 1]
+    assert proof(given, lm.grad(E(1 + 0 * q[I]), p) == lm.ones(n)) is None
+    assert proof([], lm.grad(E(1 + 0 * q[lm.RandomIndex("J", n, lm.softmax(p))]), p) == 0)
+
+
+@pytest.mark.parametrize("claim", [P(e > log(2)) == 0.5, P(u < 1 / sqrt(2)) == 1 / sqrt(2)], ids=repr)
+def test_a_threshold_may_be_irrational(claim):
+    assert lm.check(lm.Theorem("claim", then=claim), diagnose=False).verdict == "proved"
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,7 @@ class Attempt:
     known: dict[Goal, Step | None] = field(default_factory=dict)  # what came of each goal that was searched
     applying_lemmas: bool = False  # while a spec's lemmas are applied, the goals that they leave get no more of them
     averaging: int = 0  # how many searches for a proof about means are open
+    overflows: int = 0  # how many normal forms have passed their limit
     interpolation: Any = None  # the state of the tactic for functions, once a goal has needed it
     search: Search = lambda goal: None  # every tactic in turn, while `prove` runs
 

@@ -16,6 +16,7 @@ class ProofEffort:
     reindexing_work: int = 20_000  # in bringing sums to a normal form
     rewriting_work: int = 30_000  # products of matrix words
     rewriting_rules: int = 80  # that completion may add
+    normal_form_work: int = 12_000  # in bringing one goal with means or logarithms to its normal form
     gram_side: int = 36  # of the Gram matrix of a sum of squares
     semidefinite_work: int = 300_000  # in seeking the weights of inequalities between a function's points
     expansion_work: int = 150_000  # steps in writing out every entry at fixed sizes

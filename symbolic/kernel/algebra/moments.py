@@ -63,10 +63,10 @@ class Moments(Scalars):
 
     def moment(self, law: Node, x: Node, m: Monomial) -> Poly:
         """The mean of a product whose factors all depend on x."""
-        self.budget.spend(10)
         if not m:
             return UNIT
         family, parts, product = family_of(law), factors(m), written({m: 1})
+        self.budget.spend(sum(1 for _ in walk([product])))
         y = fresh_value(x.shape, base_of(law).name if family in ("any", "symmetric", "gaussian") else "z")
         mean = bind(Op.EXPECTATION, [_anonymous(law)], [y], substitute(product, {x: y}))
         if law.data.family == "index" or projected(mean):

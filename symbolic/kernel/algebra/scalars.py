@@ -47,8 +47,8 @@ LARGEST_FACTORED = 10**12
 class Scalars(Signs):
     """A sum over an index is an atom once all that does not depend on the index is taken out of it."""
 
-    def __init__(self, goal: Goal) -> None:
-        super().__init__(goal)
+    def __init__(self, goal: Goal, work: int) -> None:
+        super().__init__(goal, work)
         self.found: dict[Node, tuple[Poly, bool]] = {}  # each with whether it raised a doubt
         self.doubts = 0  # counts the divisors, and the arguments of roots and logarithms, that may be out of range
         self.facts, self.guards = frozenset(goal.facts), dict[Node, None]()  # those met, which a tactic may prove

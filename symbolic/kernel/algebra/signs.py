@@ -18,7 +18,6 @@ from lemmata.symbolic.kernel.algebra.summands import index, span
 from lemmata.symbolic.kernel.algebra.unfold import is_index
 from lemmata.symbolic.kernel.goals import Goal
 
-MOST_STEPS = 400_000
 # A sign is one of these, or its negative, or 0 if it is not known.
 NONNEGATIVE, POSITIVE = 1, 2
 
@@ -33,8 +32,8 @@ class Universal(NamedTuple):
 class Signs(ABC):
     """Every index that is opened is new, and its range is used only for terms that have it."""
 
-    def __init__(self, goal: Goal) -> None:
-        self.bounds = Bounds.from_facts(goal.facts, goal.claim, MOST_STEPS)
+    def __init__(self, goal: Goal, work: int) -> None:
+        self.bounds = Bounds.from_facts(goal.facts, goal.claim, work)
         self.budget = self.bounds.budget
         self.ranges: dict[int, tuple[Node, Node]] = {}  # by level, outer indices first
         self.values: dict[int, Int] = {}

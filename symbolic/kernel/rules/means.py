@@ -23,6 +23,7 @@ from lemmata.symbolic.kernel.rules.logic import fact_at
 from lemmata.symbolic.kernel.rules.terms import meaningful, read
 
 MOST_STEPS = 3  # of a recurrence, that are written out
+MOST_WORK = 400_000
 _FOLDS = (Op.SUM, Op.EXPECTATION)
 
 
@@ -56,8 +57,8 @@ def plain(root: Node) -> Node:
 class Normaliser(Moments):
     """Inequalities among the facts give signs. An equation is solved for its largest lone sum or mean."""
 
-    def __init__(self, goal: Goal, facts: Iterable[Node]) -> None:
-        super().__init__(goal)
+    def __init__(self, goal: Goal, facts: Iterable[Node], work: int = MOST_WORK) -> None:
+        super().__init__(goal, work)
         for op, indices, comparison in (each for fact in facts for each in self.comparisons(plain(fact), [])):
             gap = self.gap(comparison)
             if op is Op.LT and len(gap) == 1:  # a root is positive only if its argument is

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 
 from lemmata.language.core.construct import ZERO, make
+from lemmata.language.core.errors import LimitError
 from lemmata.language.core.node import COMPARISONS, Node, Op, unwrap, walk
 from lemmata.symbolic.kernel.algebra.integrals import FAMILIES
 from lemmata.symbolic.kernel.algebra.unfold import ranges
@@ -112,9 +113,15 @@ class NormalForms:
     def prepared(self, chain: Chain, work: Callable[[Normaliser], object]) -> Normaliser:
         """A normaliser that has done some work, with the signs that it wanted for that among the chain's facts."""
         for _ in range(ROUNDS):
-            normaliser = Normaliser(chain.goal, useful(chain.goal.facts))
-            normaliser.wanted.clear()
-            work(normaliser)
+            # Goals that are alike overflow alike, so each overflow leaves the next less.
+            limit = self.attempt.limits.normal_form_work >> min(2 * self.attempt.overflows, 3)
+            try:
+                normaliser = Normaliser(chain.goal, useful(chain.goal.facts), limit)
+                normaliser.wanted.clear()
+                work(normaliser)
+            except LimitError:
+                self.attempt.overflows += 1
+                raise
             wanted = [term for term in normaliser.wanted if not term.loose and term.op is not Op.CONST]
             smooth = [x for x in normaliser.guards if not x.loose and any(n.op is Op.DIFFERENTIABLE for n in walk([x]))]
             found = sum(not chain.knows(guard) and chain.cut(guard) for guard in smooth)

@@ -11,6 +11,7 @@ from lemmata.language.core.flat import dump
 from lemmata.symbolic.certify import Prover
 from lemmata.symbolic.kernel.goals import Goal, Rejected
 from lemmata.symbolic.kernel.proof import closes, left_by
+from lemmata.symbolic.prove import prove
 from lemmata.symbolic.tactics.attempt import Attempt
 
 d, m, n = lm.sizes("d m n")
@@ -151,3 +152,11 @@ def test_a_lemma_about_symmetric_laws_is_used_only_of_one(term, covered):
     else:
         with pytest.raises(Rejected, match="does not cover"):
             left_by(goal, step)
+
+
+def test_a_normal_form_that_is_too_large_is_given_up_in_a_fact_too():
+    large = E(lm.Sum(0, d - 1, lambda i: relu(S[i] @ Z + w[i]) * Z[i] + x[i]) ** 6)
+    attempt = Attempt()
+    goal = Goal((), (E(X**2) >= a).node).assuming((large == a).node)
+    assert prove(goal, attempt) is None
+    assert attempt.overflows

@@ -114,9 +114,7 @@ class Finding:
     clock_struck: bool = False
     search: str = ""  # which search found the witness
     misfit: str = ""  # the digest of the operation whose shapes do not fit
-    doubt: Json | None = (
-        None  # a point at which it seems to fail, or fails in simulation, and which the kernel cannot decide
-    )
+    doubt: Json | None = None  # a point that the kernel cannot decide, at which floats or simulation see it fail
     check_at: str = ""  # the call that judges that point
 
     @property

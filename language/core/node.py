@@ -193,6 +193,10 @@ def walk(roots: Iterable[Node], children: Callable[[Node], Iterable[Node]] = _ar
                 yield node
 
 
+def count_nodes(root: Node) -> int:
+    return sum(1 for _ in walk([root]))
+
+
 def unwrap(node: Node) -> Node:
     """The primitive under any names."""
     while node.op is Op.NAMED:

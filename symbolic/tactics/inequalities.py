@@ -10,7 +10,7 @@ from dataclasses import replace
 from lemmata.language.core.construct import FALSE, ZERO, all_of, make
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.limits import Budget
-from lemmata.language.core.node import COMPARISONS, Node, Op, bare, conjuncts, unwrap, walk
+from lemmata.language.core.node import COMPARISONS, Node, Op, bare, conjuncts, count_nodes, unwrap, walk
 from lemmata.language.vocabulary.entrywise import mask, maximum
 from lemmata.symbolic.kernel.algebra.unfold import outermost, ranges, spelt
 from lemmata.symbolic.kernel.evaluate import smt
@@ -34,7 +34,7 @@ MOST_SIZE_HINTS = 4
 def by_inequalities(goal: Goal, attempt: Attempt) -> Step | None:
     if about_sizes(goal.claim):
         return _by_size_lemmas(goal, attempt) if unwrap(goal.claim).op in COMPARISONS or goal.claim is FALSE else None
-    if sum(1 for _ in walk([goal.claim])) > attempt.limits.inequality_nodes:
+    if count_nodes(goal.claim) > attempt.limits.inequality_nodes:
         return None
     return _InequalitySearch(goal.claim, attempt).prove(goal, first=True)
 
@@ -88,11 +88,11 @@ def by_z3(goal: Goal, facts: Sequence[Node], ways: Sequence[bool] = (False, True
     return None
 
 
-def _squared(scalar: Node) -> Expr:
+def squared(scalar: Node) -> Expr:
     """The scalar's square, with roots cancelled."""
     node = bare(scalar)
     if node.op in (Op.MUL, Op.DIV):
-        return Expr(make(node.op, *(_squared(arg).node for arg in node.args)))
+        return Expr(make(node.op, *(squared(arg).node for arg in node.args)))
     return Expr(node.args[1]) if node.key == "sqrt" else Expr(node.args[1] if node.key == "abs" else node) ** 2
 
 
@@ -114,7 +114,7 @@ def _stronger(claim: Node) -> Iterator[Node]:
         small, large = map(bare, claim.args)
         if small.key == "abs" and domains(small):
             yield all_of(make(claim.op, side, large) for side in small.args[0].args)
-        squares = [_squared(side).node for side in claim.args]
+        squares = [squared(side).node for side in claim.args]
         if sum(map(_has_root, squares)) < sum(map(_has_root, claim.args)):
             yield make(claim.op, *squares)
 

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from lemmata.language.core.node import Op, unwrap, walk
+from lemmata.language.core.node import Op, count_nodes, unwrap, walk
 from lemmata.symbolic.kernel.algebra import summands
 from lemmata.symbolic.kernel.algebra.entries import Combination
 from lemmata.symbolic.kernel.algebra.integers import Atom, Int, Sort, atoms, compound, indices, lone, put, solved
@@ -109,7 +109,7 @@ class Reindexing:
     def all_patterns(self) -> Iterator[Pattern]:
         """The heaviest terms of the equations among the facts."""
         for k, fact in enumerate(self.difference.facts):
-            if fact.static or sum(1 for _ in walk([fact])) > MOST_NODES:
+            if fact.static or count_nodes(fact) > MOST_NODES:
                 continue
             for position, equation in enumerate(self.difference.equations(k)):
                 weights = {

@@ -12,7 +12,7 @@ from lemmata.language.core.binding import bind, fresh_value, instantiate, mapped
 from lemmata.language.core.construct import ONE, ZERO, make
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.laws import SYMMETRIC, at_index, base_of, degree, family_of
-from lemmata.language.core.node import LawInfo, Node, Op, peel, walk
+from lemmata.language.core.node import LawInfo, Node, Op, count_nodes, peel, walk
 from lemmata.symbolic.kernel.algebra import integrals
 from lemmata.symbolic.kernel.algebra.powers import (
     UNIT,
@@ -66,7 +66,7 @@ class Moments(Scalars):
         if not m:
             return UNIT
         family, parts, product = family_of(law), factors(m), written({m: 1})
-        self.budget.spend(sum(1 for _ in walk([product])))
+        self.budget.spend(count_nodes(product))
         y = fresh_value(x.shape, base_of(law).name if family in ("any", "symmetric", "gaussian") else "z")
         mean = bind(Op.EXPECTATION, [_anonymous(law)], [y], substitute(product, {x: y}))
         if law.data.family == "index" or projected(mean):

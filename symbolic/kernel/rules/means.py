@@ -10,7 +10,7 @@ from lemmata.language.core.binding import bind, fresh_value, instantiate, mapped
 from lemmata.language.core.construct import ONE, ZERO, const, dimension, make, polynomial
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.laws import is_draw
-from lemmata.language.core.node import COMPARISONS, Node, Op, conjuncts, unwrap, walk
+from lemmata.language.core.node import COMPARISONS, Node, Op, conjuncts, count_nodes, unwrap, walk
 from lemmata.language.vocabulary.entrywise import sqrt
 from lemmata.symbolic.kernel.algebra.moments import STANDARD_NORMAL, Moments, by_copies
 from lemmata.symbolic.kernel.algebra.powers import Poly, in_order, less, scaled, written
@@ -82,7 +82,7 @@ class Normaliser(Moments):
 
     def solve(self, indices: Sequence[Node], zero: Poly) -> None:
         alone = [
-            (len([*walk([atom])]), atom, m)
+            (count_nodes(atom), atom, m)
             for m, _ in in_order(zero)
             for atom, e in m
             if atom.op in _FOLDS and e == 1 and len(atom.loose) == len(indices)

@@ -36,6 +36,7 @@ from lemmata.symbolic.tactics.chance.terms import (
 )
 from lemmata.symbolic.tactics.convexity.chain import Chain
 from lemmata.symbolic.tactics.hints import mean_squares
+from lemmata.symbolic.tactics.inequalities import squared
 
 RESOURCES = 300_000  # for z3
 MOST_EVENTS = 3  # whose intersections are all listed
@@ -75,10 +76,6 @@ def _probabilities(roots: Sequence[Node]) -> list[Integrand]:
     return [each._replace(body=event) for each in integrands if (event := event_of(each.body))]
 
 
-def _squared(size: Expr) -> Expr:
-    return Expr(bare(size.node).args[1]) ** 2 if bare(size.node).key == "abs" else size**2
-
-
 def markov(goal: Goal, prover: NormalForms) -> Iterator[Proposal]:
     """An event u ≥ t has an indicator below u / t, its square and its fourth power, and below Cantelli's parabola."""
     for each in _probabilities([goal.claim]):
@@ -87,7 +84,7 @@ def markov(goal: Goal, prover: NormalForms) -> Iterator[Proposal]:
                 continue
             (t, u), hit = sides, indicator(event)
             if not each.is_random(t.node):
-                gaps = [_squared(u) - t**2 * hit, u - t * hit, _squared(u) ** 2 - t**4 * hit]
+                gaps = [squared(u.node) - t**2 * hit, u - t * hit, squared(u.node) ** 2 - t**4 * hit]
                 yield from (_each(_of(each, gap)) for gap in gaps)
             if bare(u.node).key not in ("abs", "norm") and bare(t.node).key not in ("abs", "norm"):
                 margin = each.mean(t - u)
@@ -185,7 +182,7 @@ def supports(goal: Goal, prover: NormalForms) -> Iterator[Proposal]:
             small, large = sides
             found.append(large - small)
             if bare(small.node).key in ("abs", "norm"):
-                found.append(large**2 - _squared(small))
+                found.append(large**2 - squared(small.node))
     bounds = []
     for integrand, found in gaps.values():
         products = [a * b for a, b in itertools.combinations(found, 2)]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from lemmata.language.core.construct import ZERO, make
 from lemmata.language.core.errors import LimitError
-from lemmata.language.core.node import COMPARISONS, Node, Op, unwrap, walk
+from lemmata.language.core.node import COMPARISONS, Node, Op, count_nodes, unwrap, walk
 from lemmata.symbolic.kernel.algebra.integrals import FAMILIES
 from lemmata.symbolic.kernel.algebra.unfold import ranges
 from lemmata.symbolic.kernel.goals import Goal, Step
@@ -32,23 +32,19 @@ def _innermost(fact: Node) -> Node:
     return _innermost(core.body) if core.op is Op.FORALL else core
 
 
-def _size(term: Node) -> int:
-    return sum(1 for _ in walk([term]))
-
-
 def useful(facts: Sequence[Node]) -> list[Node]:
     """Those that give signs, and then those that give values to sums and means, the plainer ones first."""
 
     def order(fact: Node) -> tuple[int, int]:
         equation = _innermost(fact).op is Op.EQ
-        return (2 + (not equation) if has_mean(fact) else int(equation)), _size(fact)
+        return (2 + (not equation) if has_mean(fact) else int(equation)), count_nodes(fact)
 
     def helps(fact: Node) -> bool:
         core = _innermost(fact)
         if core.op not in (*COMPARISONS, Op.AND) or about_sizes(fact) or fact.key in ("psd", "pd"):
             return False
         folds = any(node.op in (Op.SUM, Op.MATMUL, Op.EXPECTATION) for node in walk([core]))
-        return (folds or core.op is not Op.EQ) and not _is_null(core) and _size(fact) <= MOST_NODES
+        return (folds or core.op is not Op.EQ) and not _is_null(core) and count_nodes(fact) <= MOST_NODES
 
     return sorted(filter(helps, facts), key=order)
 

@@ -43,6 +43,7 @@ from lemmata.symbolic.crosscheck import UnsoundError
 from lemmata.symbolic.kernel.evaluate.judge import missing_hypothesis
 from lemmata.symbolic.kernel.evaluate.point import Point
 from lemmata.symbolic.kernel.goals import Rejected
+from lemmata.symbolic.kernel.proof import check_lemma
 from lemmata.symbolic.library.catalogue import library
 
 _CERTIFIED = (*FAILING, Verdict.PROVED, Verdict.PROVED_SMALL)
@@ -161,6 +162,8 @@ class _Entry:
         for record in records:
             self.record(record, findings)
         require(library().keys() >= {*finding.rules}, "it names a standard rule that does not exist")
+        for name in finding.rules:
+            check_lemma(name)
         compared = ["rules", "violation", *["witness"] * (verdict is not Verdict.ERROR)]
         _agree("its", entry, asdict(finding), compared + ["assumes"] * (verdict in (*_CERTIFIED, Verdict.TESTED)))
         scope, *remark = re.split(r" (\((?:no diagnosis(?: of some \w+)?|an estimate[a-z ]*): .*\))$", entry["scope"])

@@ -1,4 +1,7 @@
-"""Run this after changing an axiom or a lemma: it stores the lemmas' proofs, and rewrites the manual's tables."""
+"""Run this after changing an axiom or a lemma: it stores the lemmas with their proofs, and rewrites the manual's tables.
+
+With the names of topics, it only stores those.
+"""
 
 import json
 import sys
@@ -9,8 +12,8 @@ from lemmata.language.core.node import Node, conjuncts
 from lemmata.symbolic.kernel.axioms import axioms
 from lemmata.symbolic.kernel.convexity import SCALAR
 from lemmata.symbolic.kernel.lemma import Lemma
-from lemmata.symbolic.library.catalogue import PROOFS, library
-from lemmata.symbolic.prove import proofs_of
+from lemmata.symbolic.library.catalogue import TOPICS, library
+from lemmata.symbolic.publish import publish
 
 MANUAL = Path(__file__).with_name("inequalities.md")
 START, END = "<!-- Written by update_library.py -->\n", "<!-- End of what it writes -->\n"
@@ -38,8 +41,9 @@ def updated(manual: str) -> str:
 
 
 if __name__ == "__main__":
-    if missing := [lemma.name for lemma in proved_lemmas() if not all(proofs_of(lemma))]:
-        sys.exit(f"No proof was found of {', '.join(missing)}. Check the statement, or give it `steps`.")
-    lines = [f"{json.dumps(x.name)}: {json.dumps(proofs_of(x), separators=(',', ':'))}" for x in proved_lemmas()]
-    PROOFS.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
-    MANUAL.write_text(updated(MANUAL.read_text(encoding="utf-8")), encoding="utf-8")
+    gaps: list[str] = []
+    for topic in sys.argv[1:] or TOPICS:
+        publish(topic, lambda lemma, gap: gaps.append(f"{lemma.name}: {gap}"))
+    if not sys.argv[1:]:
+        MANUAL.write_text(updated(MANUAL.read_text(encoding="utf-8")), encoding="utf-8")
+    sys.exit("\n\n".join(gaps) or 0)

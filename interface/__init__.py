@@ -47,6 +47,7 @@ from lemmata.language.vocabulary.arrays import (
     diag,
     eye,
     kron,
+    mean,
     named,
     ones,
     outer,
@@ -55,7 +56,7 @@ from lemmata.language.vocabulary.arrays import (
     vec,
     zeros,
 )
-from lemmata.language.vocabulary.entrywise import exp, leaky_relu, log, mask, maximum, minimum, relu, sign, sqrt
+from lemmata.language.vocabulary.entrywise import exp, leaky_relu, log, mask, maximum, minimum, relu, sigmoid, sign, softplus, sqrt, tanh
 from lemmata.language.vocabulary.folds import (
     Max,
     Min,
@@ -78,6 +79,8 @@ from lemmata.language.vocabulary.matrices import (
     inv,
     lambda_max,
     lambda_min,
+    logdet,
+    logsumexp,
     matrix_power,
     norm,
     opnorm,
@@ -108,13 +111,13 @@ __all__ = [
     "each", "eigenvalues", "entries", "entropy", "exists", "exp", "expectation", "expm", "exponential", "eye",
     "factorial", "flip", "flip2d", "forall", "function", "gain", "gaussian", "grad", "hankel", "iff", "implies", "inv",
     "invertible", "jacobian", "kl", "kron", "lambda_max", "lambda_min", "latex", "leaky_relu", "linear_maps",
-    "lipschitz", "lipschitz_continuous", "log", "mask", "matrix_power", "max_pool2d", "maximum", "minimizes", "minimum",
-    "misfit", "monotone", "named", "norm", "normal_cdf", "off_kinks", "ones", "opnorm", "orthogonal", "outer", "pad",
-    "pad2d", "pd", "pi", "pinv", "probability", "project", "prox", "psd", "rademacher", "rank", "recurrence",
-    "region_max", "regions", "relu", "reshape", "samples", "sigma_max", "sigma_min", "sign", "simplex", "sin",
-    "singular_values", "sizes", "smooth", "softmax", "sqrt", "sqrtm", "strongly_convex", "structure", "subgradient",
-    "sum_over_permutations", "sum_over_signs", "surely", "symmetric", "total", "trace", "uniform", "upsample2d",
-    "variance", "vec", "zeros",
+    "lipschitz", "lipschitz_continuous", "log", "logdet", "logsumexp", "mask", "matrix_power", "max_pool2d", "maximum",
+    "mean", "minimizes", "minimum", "misfit", "monotone", "named", "norm", "normal_cdf", "off_kinks", "ones", "opnorm",
+    "orthogonal", "outer", "pad", "pad2d", "pd", "pi", "pinv", "probability", "project", "prox", "psd", "rademacher",
+    "rank", "recurrence", "region_max", "regions", "relu", "reshape", "samples", "sigma_max", "sigma_min", "sigmoid",
+    "sign", "simplex", "sin", "singular_values", "sizes", "smooth", "softmax", "softplus", "sqrt", "sqrtm",
+    "strongly_convex", "structure", "subgradient", "sum_over_permutations", "sum_over_signs", "surely", "symmetric",
+    "tanh", "total", "trace", "uniform", "upsample2d", "variance", "vec", "zeros",
 ]  # fmt: skip
 
 

@@ -32,7 +32,6 @@ from lemmata.symbolic.kernel.proof import goal_of
 from lemmata.symbolic.kernel.verdict import Certificate, certified
 from lemmata.symbolic.modelled import Modelled, functions_in
 from lemmata.symbolic.models import Model
-from lemmata.symbolic.prove import with_lemma_proofs
 
 STYLES = ("example", "ones", "zeros", "identity", "mixed", "mixed again")  # of the values at a point
 # For a goal with functions: the example's scalars, which meet the hypotheses on constants, and vectors in the plane.
@@ -50,12 +49,9 @@ class UnsoundError(Exception):
 
 
 def crosschecked(statement: Statement, certificate: Certificate, lemmas: Sequence[Statement] = ()) -> Verdict:
-    """As `certified`, and raises `UnsoundError` if a point breaks one of the proof's goals.
-
-    A stored certificate may name as an axiom what is now a lemma. The lemma's proof is then put in, and checked.
-    """
+    """As `certified`, and raises `UnsoundError` if a point breaks one of the proof's goals."""
     goals: list[Goal] = []
-    verdict = certified(statement, with_lemma_proofs(certificate), lemmas, goals)
+    verdict = certified(statement, certificate, lemmas, goals)
     proofs = certificate.get("proofs", [])
     # Where definedness is proved too, the conclusion must have a value.
     whole = [

@@ -2,20 +2,14 @@
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable
 
 from lemmata.language.core.errors import LimitError, SpecError
-from lemmata.language.core.flat import dump
 from lemmata.language.core.limits import Budget
 from lemmata.language.core.node import Op, conjuncts, walk
-from lemmata.symbolic.kernel.axioms import goals_proving
 from lemmata.symbolic.kernel.evaluate.smt import ClockError
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
-from lemmata.symbolic.kernel.lemma import Lemma
 from lemmata.symbolic.kernel.proof import closes
-from lemmata.symbolic.library.catalogue import stored_proofs, unproved
 from lemmata.symbolic.tactics.arithmetic import by_arithmetic
 from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.cases import by_cases, by_constant_cases
@@ -78,12 +72,11 @@ GIVING_UP = (Rejected, LimitError, RecursionError, SpecError, ArithmeticError, L
 
 def prove(goal: Goal, attempt: Attempt) -> Step | None:
     """A certificate that the kernel has accepted, or None."""
-    proof: Step | None = with_lemma_proofs(_search(goal, attempt))
+    proof = _search(goal, attempt)
     return proof and _tried(lambda goal, _: proof if closes(goal, proof) else None, goal, attempt)
 
 
 def _search(goal: Goal, attempt: Attempt) -> Step | None:
-    """A proof that takes the library's lemmas as true."""
     known, depth, goals = attempt.known, 0, Budget(attempt.limits.goals, "too many goals for one proof")
 
     def search(goal: Goal) -> Step | None:
@@ -111,25 +104,3 @@ def _tried(tactic: Tactic, goal: Goal, attempt: Attempt) -> Step | None:
         raise
     except GIVING_UP:
         return None
-
-
-def with_lemma_proofs(part: Any) -> Any:
-    """A certificate, or a part of one, in which each step that applies a lemma of the library brings its proof."""
-    if isinstance(part, list):
-        return [*map(with_lemma_proofs, part)]
-    if not isinstance(part, Mapping):
-        return part
-    if lemma := unproved(part):
-        statement = dump([*lemma.statement.given, lemma.statement.then])
-        part = {**part, "statement": statement, "then": [*proofs_of(lemma), *part.get("then", [])]}
-    return {key: inner if "rule" in part and key != "then" else with_lemma_proofs(inner) for key, inner in part.items()}
-
-
-@functools.cache
-def proofs_of(lemma: Lemma) -> list[Step | None]:
-    """A proof of each goal that makes a lemma true: those that are stored if they check, and else new ones."""
-    goals, stored = goals_proving(lemma.statement), stored_proofs().get(lemma.name, [])
-    if len(stored) == len(goals) and all(map(closes, goals, with_lemma_proofs(stored))):
-        return stored
-    attempt = Attempt(steps=tuple(step.node for step in lemma.steps), proving=lemma)
-    return [_search(goal, attempt) for goal in goals]

@@ -90,6 +90,27 @@ def total(x: Expr) -> Expr:
     return add_up(x)
 
 
+def along(axis: int | None, reduce: Callable[[Expr], Expr], x: Like, name: str) -> Expr:
+    """A function of all entries; or of each column of a matrix with `axis=0`, and of each row with `axis=1`."""
+    array = expr(x)
+    if axis is None or array.node.op is Op.MISFIT or (array.ndim == 1 and axis in (0, -1)):
+        return reduce(array)
+    if array.ndim != 2 or axis not in (-2, -1, 0, 1):
+        raise SpecError(f"{name} takes an axis of a matrix: axis=0 for each column, or axis=1 for each row")
+    lines = array.T if axis in (0, -2) else array
+    return entries(lines.shape[0], lambda i: reduce(lines[i]))
+
+
+@operation(total=False)
+def _mean(x: Expr) -> Expr:
+    return total(x) / count(x)
+
+
+def mean(x: Like, axis: int | None = None) -> Expr:
+    """The average of the entries. For that of a random variable, see `expectation`."""
+    return along(axis, _mean, x, "mean")
+
+
 @operation(1, 1)
 def outer(u: Expr, v: Expr) -> Expr:
     return entries(*u.shape, *v.shape, lambda i, j: u[i] * v[j])

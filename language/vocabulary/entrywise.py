@@ -70,3 +70,18 @@ def relu(x: Expr) -> Expr:
 def leaky_relu(x: Expr, slope: Expr) -> Expr:
     """`x` where it is positive, else `slope * x`, for any real slope."""
     return slope * x + (1 - slope) * relu(x)
+
+
+@operation()
+def sigmoid(x: Expr) -> Expr:
+    return 1 / (1 + exp(-x))
+
+
+@operation()
+def softplus(x: Expr) -> Expr:
+    return log(1 + exp(x))
+
+
+@operation()
+def tanh(x: Expr) -> Expr:
+    return 1 - 2 / (exp(2 * x) + 1)

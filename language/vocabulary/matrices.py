@@ -9,13 +9,19 @@ from lemmata.language.core.construct import make, nonnegative
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.expr import Expr, Like, count, expr, operation, value
 from lemmata.language.core.node import Op
-from lemmata.language.vocabulary.arrays import reshape, square, total
-from lemmata.language.vocabulary.entrywise import exp, minimum, relu, sqrt
+from lemmata.language.vocabulary.arrays import along, reshape, square, total
+from lemmata.language.vocabulary.entrywise import exp, log, minimum, relu, sqrt
 from lemmata.language.vocabulary.folds import Max, Min, Product, Sum, cases, entries
 
 
 def det(matrix: Like) -> Expr:
     return Expr(make(Op.DET, value(matrix)))
+
+
+@operation(2, total=False)
+def logdet(matrix: Expr) -> Expr:
+    """The logarithm of the determinant, which must be positive."""
+    return log(det(matrix))
 
 
 def inv(matrix: Like) -> Expr:
@@ -161,6 +167,15 @@ def norm(x: Like, ord: Like | str | None = None) -> Expr:
     if order == -math.inf:
         return Min(0, count(array) - 1, lambda i: abs(array[i]))
     return _max_norm(array) if order == math.inf else _norm(array) if order == 2 else _p_norm(array, ord)
+
+
+@operation(total=False)
+def _logsumexp(x: Expr) -> Expr:
+    return log(total(exp(x)))
+
+
+def logsumexp(x: Like, axis: int | None = None) -> Expr:
+    return along(axis, _logsumexp, x, "logsumexp")
 
 
 @operation(1)

@@ -35,6 +35,7 @@ from lemmata.language.vocabulary.variables import Real
 from lemmata.symbolic.kernel.convexity import convexity
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.lemma import A, B, C, D, Lemma, S, T, c, m, n, on, p, u, v, w, z
+from lemmata.symbolic.kernel.library import stored_statement
 from lemmata.symbolic.kernel.rules.binders import with_values
 from lemmata.symbolic.kernel.rules.logic import lemma, to_be_true
 from lemmata.symbolic.kernel.rules.terms import read
@@ -204,11 +205,10 @@ def axioms() -> dict[str, Lemma]:
 
 
 def standard(goal: Goal, step: Step) -> list[Goal]:
-    """Use the axiom named `standard` at the `terms`. A step that brings its own `statement` first proves that."""
+    """Use the axiom or the lemma named `standard` at the `terms`. A step with its own `statement` first proves that."""
     if "statement" not in step:
-        if (axiom := axioms().get(str(step.get("standard")))) is None:
-            raise Rejected("there is no such axiom")
-        return applied(goal, axiom.statement, step)
+        name = str(step.get("standard"))
+        return applied(goal, axioms()[name].statement if name in axioms() else stored_statement(name), step)
     *given, then = parts = read(Goal((), TRUE), step["statement"])
     statement = Statement(tuple(given), then)
     # An arbitrary law is assumed to have every mean that is mentioned, which the law put in its place may not.

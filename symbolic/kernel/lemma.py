@@ -43,8 +43,11 @@ class Lemma:
     then: Prop | Sequence[Prop]
     _: KW_ONLY
     given: Sequence[Prop] = ()
-    triggers: Sequence[Trigger] = ()  # with none, they are read off the conclusion
-    steps: Sequence[Prop] = ()  # of its own proof, as in a theorem
+    triggers: Sequence[Trigger] | None = (
+        None  # by default they are read off the conclusion. With none, it is used by name
+    )
+    steps: Sequence[Any] = ()  # of its own proof: propositions, and the commands of `library/steps.py`
+    defined: Sequence[Any] = ()  # the same, for a condition of its conclusion's value that the search cannot show
     chains: bool = True  # the terms of its conclusion may trigger other lemmas
     late: bool = False  # it brings many new terms, so it waits until the others are done
     pair: tuple[Expr, Expr] | None = None  # variables that it is symmetric in, and that are of use only if they differ

@@ -10,8 +10,9 @@ from lemmata.language.conditions import to_have_value
 from lemmata.language.core.construct import const, make
 from lemmata.language.core.node import Node, Op
 from lemmata.language.statement import Statement
-from lemmata.symbolic.kernel.axioms import standard
+from lemmata.symbolic.kernel.axioms import axioms, goals_proving, standard
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Rule, Step
+from lemmata.symbolic.kernel.library import entries, stored_proofs, stored_statement
 from lemmata.symbolic.kernel.rules.arithmetic import arithmetic
 from lemmata.symbolic.kernel.rules.binders import BINDERS
 from lemmata.symbolic.kernel.rules.bounds import bounds
@@ -100,3 +101,29 @@ def closes(goal: Goal, proof: Step) -> bool:
     except Rejected:
         return False
     return True
+
+
+def names_in(proofs: Sequence[Step]) -> list[str]:
+    """The axioms and stored lemmas that some proofs take as true."""
+    steps = list(proofs)
+    for step in steps:
+        steps += step.get("then", [])
+    used = (step for step in steps if step.get("rule") == "standard" and "statement" not in step)
+    return sorted({str(step.get("standard")) for step in used})
+
+
+_checked: set[str] = set()
+
+
+def check_lemma(name: str, needed_by: tuple[str, ...] = ()) -> None:
+    """Check a stored lemma's proof again, down to the axioms. Raises `Rejected`."""
+    if name in _checked or name in axioms():
+        return
+    goals, proofs = goals_proving(stored_statement(name)), stored_proofs(entries()[name]["topic"]).get(name, [])
+    if name in needed_by or len(goals) != len(proofs) or names_in(proofs) != entries()[name]["uses"]:
+        raise Rejected(f"the library has no proof of {name}")
+    for used in names_in(proofs):
+        check_lemma(used, (*needed_by, name))
+    for goal, proof in zip(goals, proofs, strict=True):
+        check(goal, proof)
+    _checked.add(name)

@@ -1,43 +1,129 @@
-"""The whole library, in order: the axioms, and then the lemmas, each of which is proved from what comes before it."""
+"""The axioms and the stored lemmas, with their triggers. A lemma is built only when a goal has the terms for it."""
 
 from __future__ import annotations
 
 import functools
-import json
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
+from typing import Any
 
-from lemmata.language.core.expr import Expr
+from lemmata.language.core.expr import Expr, Prop, value
+from lemmata.language.core.flat import dump, load
 from lemmata.language.core.node import Node, Op, conjuncts, walk
 from lemmata.language.statement import Statement
 from lemmata.language.vocabulary.matrices import norm
 from lemmata.symbolic.kernel.axioms import axioms
 from lemmata.symbolic.kernel.goals import Step
 from lemmata.symbolic.kernel.lemma import Lemma, Trigger
-from lemmata.symbolic.library import functions, matrices, norms
-from lemmata.symbolic.library.matcher import normal, operands
+from lemmata.symbolic.kernel.library import entries, stored_statement
+from lemmata.symbolic.kernel.proof import names_in
+from lemmata.symbolic.library.matcher import Head, head, normal, operands
 
-TOPICS = (norms, matrices, functions)
-PROOFS = Path(__file__).with_name("proofs.json")  # it only saves the search: each is checked when it is used
+# The modules of `topics/`. A lemma's proof may use those before it.
+TOPICS = (
+    "scalars", "vectors", "sums", "series", "frames", "spectra", "singular_values", "ranks", "determinants", "matrices",
+    "norms", "columns", "functions",
+)  # fmt: skip
 _ARITHMETIC = (Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.POW, Op.NEG, Op.EQ, Op.LE, Op.LT, Op.NOT, Op.AND, Op.OR)
 
 
-@functools.cache
-def library() -> dict[str, Lemma]:
-    entries = [*axioms().values(), *(lemma for topic in TOPICS for lemma in topic.lemmas())]
-    return {each.name: replace(each, triggers=each.triggers or default_triggers(each.statement)) for each in entries}
+class Library(Mapping[str, Lemma]):
+    """Axioms and lemmas by name."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.heads = {name: _heads(name) for name in names}
+
+    def __getitem__(self, name: str) -> Lemma:
+        if name not in self.heads:
+            raise KeyError(name)
+        return lemma_named(name)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.heads
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.heads)
+
+    def __len__(self) -> int:
+        return len(self.heads)
+
+    def among(self, heads: Container[Head]) -> list[Lemma]:
+        """Those with a trigger whose patterns all have one of these outermost operations."""
+        return [self[name] for name, each in self.heads.items() if any(all(h in heads for h in hs) for hs in each)]
 
 
 @functools.cache
-def stored_proofs() -> dict[str, list[Step | None]]:
-    return dict(json.loads(PROOFS.read_text(encoding="utf-8")))
+def library() -> Library:
+    stored = (name for topic in TOPICS for name, entry in entries().items() if entry["topic"] == topic)
+    return Library([*axioms(), *stored])
 
 
-def unproved(step: Step) -> Lemma | None:
-    """The lemma that a step applies, if that is no axiom and the step does not bring its proof."""
-    if step.get("rule") != "standard" or "statement" in step or (name := str(step.get("standard"))) in axioms():
-        return None
-    return library().get(name)
+def _heads(name: str) -> list[list[Head]]:
+    if name in axioms():
+        return [[*map(head, trigger.patterns)] for trigger in lemma_named(name).triggers or ()]
+    return [[(Op(op), key) for op, key in trigger["heads"]] for trigger in entries()[name]["triggers"]]
+
+
+@functools.cache
+def lemma_named(name: str) -> Lemma:
+    if name in axioms():
+        return replace(axioms()[name], triggers=triggers_of(axioms()[name]))
+    entry, statement = entries()[name], stored_statement(name)
+    terms = load(entry["terms"])
+
+    def term(k: int | None) -> Expr | None:
+        return None if k is None else Expr(terms[k])
+
+    triggers = [
+        Trigger(
+            tuple(terms[k] for k in each["patterns"]),
+            each["claim"],
+            term(each["product"]),
+            term(each["constant"]),
+            {Expr(terms[x]): Expr(terms[k]) for x, k in each["values"]},
+        )
+        for each in entry["triggers"]
+    ]
+    pair = (Expr(terms[entry["pair"][0]]), Expr(terms[entry["pair"][1]])) if entry["pair"] else None
+    options = {"triggers": triggers, "chains": entry["chains"], "late": entry["late"], "pair": pair}
+    return Lemma(name, Prop(statement.then), given=[*map(Prop, statement.given)], **options)
+
+
+def entry_for(lemma: Lemma, topic: str, proofs: Sequence[Step]) -> dict[str, Any]:
+    """What is stored of a lemma, beside its proofs."""
+    terms: dict[Node, int] = {}
+
+    def row(term: Any) -> int | None:
+        return None if term is None else terms.setdefault(term if isinstance(term, Node) else value(term), len(terms))
+
+    triggers = [
+        {
+            "heads": [[*map(str, head(pattern))] for pattern in each.patterns],
+            "patterns": [*map(row, each.patterns)],
+            "claim": each.claim,
+            "product": row(each.product),
+            "constant": row(each.constant),
+            "values": [[row(x), row(term)] for x, term in each.values.items()],
+        }
+        for each in triggers_of(lemma)
+    ]
+    pair, statement = [*map(row, lemma.pair or ())], dump([*lemma.statement.given, lemma.statement.then])
+    steering = {"triggers": triggers, "chains": lemma.chains, "late": lemma.late, "pair": pair, "terms": dump([*terms])}
+    return {"topic": topic, "uses": names_in(proofs), "statement": statement, **steering}
+
+
+def axioms_behind(names: Iterable[str]) -> list[str]:
+    """Those among the names, and those that the lemmas among them rest on."""
+    pending, seen = [*names], set[str]()
+    while pending:
+        if (name := pending.pop()) not in seen:
+            seen.add(name)
+            pending += entries().get(name, {}).get("uses", [])
+    return sorted(seen & axioms().keys())
+
+
+def triggers_of(lemma: Lemma) -> Sequence[Trigger]:
+    return default_triggers(lemma.statement) if lemma.triggers is None else lemma.triggers
 
 
 def default_triggers(statement: Statement) -> list[Trigger]:

@@ -17,19 +17,26 @@ from lemmata.language.statement import Statement
 from lemmata.symbolic.kernel.lemma import Trigger
 
 Binding = dict[Node, Node]  # terms for sizes, variables, laws and functions
+Head = tuple[Op, str]  # the outermost operation of a term
+# Names that a lemma sees through, since they only abbreviate a formula.
+ABBREVIATIONS = ("sigmoid", "softplus", "tanh", "mean", "logsumexp", "logdet")
 MOST_BINDINGS = 60  # of one trigger
 MOST_COMPLETIONS = 2  # of one binding, from the facts
 
 
 def operands(node: Node) -> tuple[Node, ...]:
     """What a node was written with: the operands of a defined operation, and not its definition."""
-    return node.args[1:] if node.key and node.args[1:] else node.args
+    return node.args[1:] if node.key and node.args[1:] and node.key not in ABBREVIATIONS else node.args
 
 
 def normal(node: Node) -> Node:
     """The node without names that are only displayed, and with `a >= b` as `b <= a`."""
     node = bare(node)
-    return node.args[0] if node.key in (">=", ">") else node
+    return normal(node.args[0]) if node.key in (">=", ">", *ABBREVIATIONS) else node
+
+
+def head(node: Node) -> Head:
+    return normal(node).op, normal(node).key
 
 
 def leaves(statement: Statement) -> list[Node]:
@@ -41,7 +48,7 @@ class Matcher:
     """The terms that triggers are matched against, and the facts that hypotheses are matched against."""
 
     def __init__(self, terms: Iterable[Node], facts: Sequence[Node] = (), matches: int = 1_000_000) -> None:
-        self.terms: dict[tuple[Op, str], dict[Node, None]] = {}  # by their outermost operation
+        self.terms: dict[Head, dict[Node, None]] = {}
         self.facts, self.budget = facts, Budget(matches, "a lemma matches the goal in too many ways")
         self.add(terms)
 

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 from lemmata.language.core.node import Node
-from lemmata.symbolic.kernel.axioms import applied
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
-from lemmata.symbolic.kernel.lemma import Lemma
 from lemmata.symbolic.kernel.proof import left_by
-from lemmata.symbolic.library.catalogue import library, unproved
+from lemmata.symbolic.library.catalogue import Library, library
 from lemmata.symbolic.tactics.effort import ProofEffort
 
 Search = Callable[[Goal], Step | None]
@@ -22,7 +19,7 @@ Search = Callable[[Goal], Step | None]
 class Attempt:
     limits: ProofEffort = field(default_factory=ProofEffort)
     steps: tuple[Node, ...] = ()  # the printed proof's propositions, which may chain to the conclusion
-    proving: Lemma | None = None  # a lemma of the library, whose proof may use only what comes before it
+    library: Library = field(default_factory=library)  # the proof of a lemma may use only what comes before it
     suspects: list[dict[str, int]] = field(default_factory=list)  # sizes at which a case of the proof failed
     known: dict[Goal, Step | None] = field(default_factory=dict)  # what came of each goal that was searched
     applying_lemmas: bool = False  # while a spec's lemmas are applied, the goals that they leave get no more of them
@@ -31,15 +28,10 @@ class Attempt:
     interpolation: Any = None  # the state of the tactic for functions, once a goal has needed it
     search: Search = lambda goal: None  # every tactic in turn, while `prove` runs
 
-    @property
-    def library(self) -> list[Lemma]:
-        return [*itertools.takewhile(lambda lemma: lemma is not self.proving, library().values())]
-
     def by(self, goal: Goal, step: Step, last: Search | None = None) -> Step | None:
         """Take a step, and search for a proof of each goal that it leaves. If given, `last` first proves the last."""
         try:
-            # A lemma of the library is taken as true here, and `prove` adds its proof at the end.
-            left = applied(goal, lemma.statement, step) if (lemma := unproved(step)) else left_by(goal, step)
+            left = left_by(goal, step)
         except Rejected:
             return None
         final = [last(left.pop())] if last else []

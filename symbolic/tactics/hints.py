@@ -16,6 +16,7 @@ from lemmata.language.vocabulary.matrices import norm
 from lemmata.symbolic.kernel.algebra.unfold import count, outermost, primitive, spelt
 from lemmata.symbolic.kernel.goals import Step
 from lemmata.symbolic.kernel.lemma import Lemma
+from lemmata.symbolic.library.catalogue import Library
 from lemmata.symbolic.library.matcher import Binding, Matcher, operands
 from lemmata.symbolic.tactics.products import Products, halves, squared_in
 
@@ -48,10 +49,15 @@ class Hint(NamedTuple):
         return Hint(step, hypotheses, tuple(conjuncts(substitute(lemma.statement.then, binding))))
 
 
-def triggered(lemmas: Iterable[Lemma], matcher: Matcher, *, claim: bool = False) -> Iterator[Hint]:
-    """The instances at the matcher's terms: by the triggers that wait for the claim, or else by the others."""
-    for lemma in lemmas:
-        for trigger in (trigger for trigger in lemma.triggers if trigger.claim == claim):
+def triggered(
+    library: Library, matcher: Matcher, *, claim: bool = False, wanted: Callable[[list[Node]], bool] = bool
+) -> Iterator[Hint]:
+    """The instances at the matcher's terms: by the triggers that wait for the claim, or else by the others.
+
+    Only lemmas whose conclusions are `wanted` count.
+    """
+    for lemma in (each for each in library.among(matcher.terms) if wanted(conjuncts(each.statement.then))):
+        for trigger in (trigger for trigger in lemma.triggers or () if trigger.claim == claim):
             yield from (Hint.instance(lemma, binding) for binding in matcher.instances(lemma.statement, trigger))
 
 
@@ -109,7 +115,7 @@ def mean_squares(terms: Iterable[Node]) -> Iterator[Node]:
                 yield bind(Op.EXPECTATION, first.args[:1], [x], inner)
 
 
-def hints_for(lemmas: Sequence[Lemma], propositions: Sequence[Node], applies: Callable[[Hint], bool]) -> list[Hint]:
+def hints_for(library: Library, propositions: Sequence[Node], applies: Callable[[Hint], bool]) -> list[Hint]:
     """The instances that the propositions trigger, and those that these trigger in turn. The claim comes first."""
     new, products, matcher = terms_of(propositions), Products(propositions), Matcher([], propositions[1:])
     norms = ((norm(Expr(x)) ** 2).node for term in terms_of(propositions[:1]) for x in squared_in(term))
@@ -119,11 +125,10 @@ def hints_for(lemmas: Sequence[Lemma], propositions: Sequence[Node], applies: Ca
         new += [total(Expr(bind(Op.ENTRIES, [length], [i], term))).node] if primitive(term).op is Op.EXP else []
     tried: set[tuple[object, ...]] = set()
     for late in (False, True):
-        triggers = [(lemma, t) for lemma in lemmas if lemma.late == late for t in lemma.triggers if not t.claim]
         for _ in range(ROUNDS):
             matcher.add(itertools.chain(new, *map(_other_spellings, new)))
-            new = []
-            for lemma, trigger in triggers:
+            new, lemmas = [], (lemma for lemma in library.among(matcher.terms) if lemma.late == late)
+            for lemma, trigger in [(each, t) for each in lemmas for t in each.triggers or () if not t.claim]:
                 for binding in matcher.instances(lemma.statement, trigger):
                     if (key := _identity(lemma, binding)) is None or key in tried or len(found) >= MOST_HINTS:
                         continue

@@ -10,7 +10,7 @@ from dataclasses import replace
 from lemmata.language.core.construct import FALSE, ZERO, all_of, make
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.limits import Budget
-from lemmata.language.core.node import COMPARISONS, Node, Op, bare, conjuncts, count_nodes, unwrap, walk
+from lemmata.language.core.node import COMPARISONS, Node, Op, bare, count_nodes, unwrap, walk
 from lemmata.language.vocabulary.entrywise import mask, maximum
 from lemmata.symbolic.kernel.algebra.unfold import outermost, ranges, spelt
 from lemmata.symbolic.kernel.evaluate import smt
@@ -41,19 +41,19 @@ def by_inequalities(goal: Goal, attempt: Attempt) -> Step | None:
 
 def _by_size_lemmas(goal: Goal, attempt: Attempt) -> Step | None:
     """Add what the library infers about sizes from the facts, as m ≤ n from a right inverse."""
-    lemmas = [lemma for lemma in attempt.library if any(part.static for part in conjuncts(lemma.statement.then))]
-    hints = [*itertools.islice(triggered(lemmas, Matcher(goal.facts, goal.facts)), MOST_SIZE_HINTS)]
+    found = triggered(attempt.library, Matcher(goal.facts, goal.facts), wanted=lambda then: any(p.static for p in then))
+    hints = [*itertools.islice(found, MOST_SIZE_HINTS)]
     return _using(hints, goal, attempt, lambda left: by_z3(left, left.facts)) if hints else None
 
 
 def by_equations(goal: Goal, attempt: Attempt) -> Step | None:
     """Rewrite the claim by a lemma that ends in an equation of arrays, such as inv(S) = T where S T = I."""
-    lemmas = [x for x in attempt.library if (last := conjuncts(x.statement.then)[-1]).op is Op.EQ and ranges(last)]
     # A hypothesis may be a step of the printed proof. A spec's lemma comes last, since it may cover only some sizes.
     sources = [*goal.facts, *attempt.steps, *(lemma.then for lemma in goal.lemmas)]
     equations = dict.fromkeys(term for source in sources for term in terms_of([source]) if term.op is Op.EQ)
     matcher = Matcher((node for node in walk([goal.claim]) if not node.loose), [*equations])
-    hints = {hint.conclusions[-1]: hint for hint in triggered(lemmas, matcher)}
+    found = triggered(attempt.library, matcher, wanted=lambda then: then[-1].op is Op.EQ and bool(ranges(then[-1])))
+    hints = {hint.conclusions[-1]: hint for hint in found}
     useful = [equation for equation in hints if equation.args[0] not in walk(equation.args[1:])]
     for equation in useful[:MOST_REWRITES] if set(goal.facts).isdisjoint(useful) else ():
         shown = [Hint.cut(hypothesis) for hypothesis in hints[equation].hypotheses if hypothesis not in goal.facts]
@@ -187,8 +187,8 @@ class _InequalitySearch:
     def tries(self, goal: Goal, first: bool) -> Iterator[Step | None]:
         """The outcome of each method that applies, cheapest first."""
         attempt, claim = self.attempt, unwrap(goal.claim)
-        lemmas = () if _is_property_of_variable(goal.claim) else attempt.library
-        for hint in triggered(lemmas, Matcher([goal.claim], goal.facts), claim=True):
+        matcher = Matcher([] if _is_property_of_variable(goal.claim) else [goal.claim], goal.facts)
+        for hint in triggered(attempt.library, matcher, claim=True):
             if all(self.can_show(goal, part) for part in filter(_is_property_of_variable, hint.hypotheses)):
                 yield attempt.by(goal, hint.step)
         if first and goal.claim.key == "symmetric":

@@ -65,15 +65,18 @@ def support(goal: Goal, step: Step) -> list[Goal]:
 def attained(goal: Goal, step: Step) -> list[Goal]:
     """Show that a maximum has a value, and name an index at which it is attained. That goal is the last.
 
-    The term there takes the maximum's place in the claim, unless the step says to `keep` it.
+    The term there takes the maximum's place in the claim, unless the step says to `keep` it, or gives it as a `term`.
     """
-    (claim, largest), goal = _chosen(goal, step, Op.MAX), with_values(goal)
+    claim, largest = (goal.claim, *read(goal, step["term"])) if "term" in step else _chosen(goal, step, Op.MAX)
+    if largest.op is not Op.MAX or largest.shape:
+        raise Rejected("the term is no maximum of scalars")
+    goal = with_values(goal)
     lo, hi = largest.args[:2]
-    i, other = next(new_integers([*goal.facts, goal.claim])), fresh_index()
+    i, other = next(new_integers([*goal.facts, goal.claim, largest])), fresh_index()
     best = instantiate(largest, i)
     above = bind(Op.FORALL, [lo, hi], [other], make(Op.LE, instantiate(largest, other), best))
     named = goal.assuming(between(lo, i, hi), above, make(Op.EQ, largest, best))
-    last = named if step.get("keep") else named.showing(substitute(claim, {largest: best}))
+    last = named if step.get("keep") or "term" in step else named.showing(substitute(claim, {largest: best}))
     return [*map(goal.showing, meaningful(largest)), last]
 
 

@@ -104,6 +104,11 @@ def deny(goal: Goal, step: Step) -> list[Goal]:
     return [goal.assuming(negation(goal.claim)).showing(FALSE)]
 
 
+def forget(goal: Goal, step: Step) -> list[Goal]:
+    """Go on with only the facts at the positions to `keep`."""
+    return [replace(goal, facts=tuple(fact_at(goal, position) for position in step.get("keep", [])))]
+
+
 def cut(goal: Goal, step: Step) -> list[Goal]:
     """Show that the proposition `that` is true, and then use it. The goal that uses it is the last."""
     that = proposition(goal, step.get("that"))
@@ -253,5 +258,7 @@ def _shaped(term: Node, shape: tuple[Node, ...]) -> list[Node]:
 
 STRUCTURE = {
     rule.__name__: rule
-    for rule in (assumption, split, unfold, introduce, deny, cut, either, values, instance, obtain, eliminate, lemma)
-}
+    for rule in (
+        assumption, split, unfold, introduce, deny, forget, cut, either, values, instance, obtain, eliminate, lemma,
+    )
+}  # fmt: skip

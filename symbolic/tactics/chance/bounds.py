@@ -34,7 +34,7 @@ from lemmata.symbolic.tactics.chance.terms import (
     new_sizes,
     sure_facts,
 )
-from lemmata.symbolic.tactics.convexity.chain import Chain
+from lemmata.symbolic.tactics.forwards.chain import Chain
 from lemmata.symbolic.tactics.hints import mean_squares
 from lemmata.symbolic.tactics.inequalities import squared
 

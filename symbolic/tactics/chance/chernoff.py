@@ -26,7 +26,7 @@ from lemmata.symbolic.tactics.chance.bounds import Events, indicator, one_of, un
 from lemmata.symbolic.tactics.chance.normal import NormalForms, by_scalars
 from lemmata.symbolic.tactics.chance.pointwise import sampling
 from lemmata.symbolic.tactics.chance.terms import Integrand, has_mean, inequality, negated, new_sizes, sure_facts
-from lemmata.symbolic.tactics.convexity.chain import Chain, by_step
+from lemmata.symbolic.tactics.forwards.chain import Chain, by_step
 from lemmata.symbolic.tactics.inequalities import by_z3
 
 

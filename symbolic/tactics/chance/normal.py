@@ -17,7 +17,7 @@ from lemmata.symbolic.kernel.rules.means import Normaliser
 from lemmata.symbolic.tactics.attempt import Attempt, Search
 from lemmata.symbolic.tactics.chance.matrices import in_matrices
 from lemmata.symbolic.tactics.chance.terms import giving_up, has_mean
-from lemmata.symbolic.tactics.convexity.chain import Chain, by_step
+from lemmata.symbolic.tactics.forwards.chain import Chain, by_step
 from lemmata.symbolic.tactics.inequalities import by_z3
 from lemmata.symbolic.tactics.reindexing import by_sums
 from lemmata.symbolic.tactics.rewriting import by_atoms

@@ -12,7 +12,7 @@ from lemmata.symbolic.kernel.rules.pointwise import domains
 from lemmata.symbolic.tactics.attempt import Search
 from lemmata.symbolic.tactics.chance.normal import by_scalars
 from lemmata.symbolic.tactics.chance.terms import negated
-from lemmata.symbolic.tactics.convexity.chain import Chain, by_step
+from lemmata.symbolic.tactics.forwards.chain import Chain, by_step
 
 
 def sampling(laws: Sequence[Node], side: Search, finish: Search) -> Search:

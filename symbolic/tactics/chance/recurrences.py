@@ -13,7 +13,7 @@ from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.rules.logic import fresh_name
 from lemmata.symbolic.kernel.rules.means import plain
 from lemmata.symbolic.tactics.chance.normal import NormalForms
-from lemmata.symbolic.tactics.convexity.chain import Chain, by_step
+from lemmata.symbolic.tactics.forwards.chain import Chain, by_step
 
 MOST_MEANS = 6
 

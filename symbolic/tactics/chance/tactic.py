@@ -20,7 +20,7 @@ from lemmata.symbolic.tactics.chance.normal import NormalForms, by_scalars
 from lemmata.symbolic.tactics.chance.pointwise import by_event, sampling
 from lemmata.symbolic.tactics.chance.recurrences import by_steps_of_noise, conditioned
 from lemmata.symbolic.tactics.chance.terms import Integrand, giving_up, has_mean, inequality, means_in, written_with
-from lemmata.symbolic.tactics.convexity.chain import Chain, by_step
+from lemmata.symbolic.tactics.forwards.chain import Chain, by_step
 from lemmata.symbolic.tactics.inequalities import by_inequalities, by_z3
 
 MOST_PROPOSALS = 6  # of one kind

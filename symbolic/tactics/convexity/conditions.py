@@ -14,8 +14,8 @@ from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.proof import closes
 from lemmata.symbolic.kernel.rules.arithmetic import about_sizes
 from lemmata.symbolic.tactics.attempt import Attempt, Search
-from lemmata.symbolic.tactics.convexity.chain import Chain, by_step
 from lemmata.symbolic.tactics.convexity.classes import constants, curvatures, mentions_functions, terms_in
+from lemmata.symbolic.tactics.forwards.chain import Chain, by_step
 
 Z3_RESOURCES = 400_000
 MOST_DEPTH = 24

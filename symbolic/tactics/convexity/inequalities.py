@@ -15,11 +15,11 @@ from lemmata.language.functions.application import called, differentiable_at, ou
 from lemmata.language.functions.terms import containing, is_set
 from lemmata.symbolic.kernel.algebra.forms import Forms
 from lemmata.symbolic.kernel.rules.gram import comparison
-from lemmata.symbolic.tactics.convexity.chain import Chain, axiom_at
 from lemmata.symbolic.tactics.convexity.classes import constants, curvatures, has_gradients
 from lemmata.symbolic.tactics.convexity.conditions import is_plain
 from lemmata.symbolic.tactics.convexity.points import Definitions
 from lemmata.symbolic.tactics.convexity.roots import deduce, has_root, without_roots
+from lemmata.symbolic.tactics.forwards.chain import Chain, axiom_at
 
 MOST_POINTS = 7  # of one function between which all pairs are tried
 MOST_INSTANCES = 64  # of one `forall`

@@ -21,7 +21,6 @@ from lemmata.symbolic.kernel.evaluate.polynomials import Ratio
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.rules.gram import comparison
 from lemmata.symbolic.tactics.attempt import Attempt
-from lemmata.symbolic.tactics.convexity.chain import Chain, by_step
 from lemmata.symbolic.tactics.convexity.classes import terms_in
 from lemmata.symbolic.tactics.convexity.conditions import ASSUMPTION, Conditions, is_plain
 from lemmata.symbolic.tactics.convexity.inequalities import SIGNED
@@ -32,6 +31,7 @@ from lemmata.symbolic.tactics.convexity.weights import parameters
 from lemmata.symbolic.tactics.convexity.weights.formulas import irreducible
 from lemmata.symbolic.tactics.convexity.weights.program import Columns, Samples, evaluated, unknowns_of
 from lemmata.symbolic.tactics.convexity.weights.search import Weights, WeightSearch
+from lemmata.symbolic.tactics.forwards.chain import Chain, by_step
 
 MOST_SPLITS = 3  # into cases, one inside another
 

@@ -8,9 +8,9 @@ from lemmata.language.core.construct import make
 from lemmata.language.core.node import Node, Op
 from lemmata.symbolic.kernel.evaluate.polynomials import divide
 from lemmata.symbolic.kernel.goals import Step
-from lemmata.symbolic.tactics.convexity.chain import axiom_at, by_step
 from lemmata.symbolic.tactics.convexity.conditions import ASSUMPTION
 from lemmata.symbolic.tactics.convexity.setting import Setting
+from lemmata.symbolic.tactics.forwards.chain import axiom_at, by_step
 
 
 def by_members(setting: Setting) -> Step | None:

@@ -13,9 +13,9 @@ from lemmata.language.functions.classes import length
 from lemmata.language.vocabulary.arrays import ones, zeros
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.tactics.attempt import Attempt
-from lemmata.symbolic.tactics.convexity.chain import Chain
 from lemmata.symbolic.tactics.convexity.conditions import ASSUMPTION
 from lemmata.symbolic.tactics.convexity.roots import deduce
+from lemmata.symbolic.tactics.forwards.chain import Chain
 
 
 def order_operator_constants(chain: Chain, attempt: Attempt) -> None:

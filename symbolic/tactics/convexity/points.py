@@ -19,10 +19,10 @@ from lemmata.symbolic.kernel.algebra.unfold import instance, ranges
 from lemmata.symbolic.kernel.proof import closes
 from lemmata.symbolic.kernel.rules.gram import comparison
 from lemmata.symbolic.kernel.rules.induction import length
-from lemmata.symbolic.tactics.convexity.chain import Chain, axiom_at
 from lemmata.symbolic.tactics.convexity.classes import curvatures, has_gradients, sliced, summands, terms_in, written
 from lemmata.symbolic.tactics.convexity.conditions import Conditions, is_alike, order_constants
 from lemmata.symbolic.tactics.convexity.roots import by_lemma
+from lemmata.symbolic.tactics.forwards.chain import Chain, axiom_at
 
 MOST_ROUNDS = 48  # each unrolls what has a fixed length by one
 LONGEST_GAP = 3  # between two lengths that are related by unrolling

@@ -15,9 +15,9 @@ from lemmata.language.vocabulary.variables import Size
 from lemmata.symbolic.kernel.axioms import goals_proving
 from lemmata.symbolic.kernel.goals import Step
 from lemmata.symbolic.tactics.attempt import Attempt
-from lemmata.symbolic.tactics.convexity.chain import Chain
 from lemmata.symbolic.tactics.convexity.classes import terms_in, written
 from lemmata.symbolic.tactics.convexity.conditions import by_z3, is_plain
+from lemmata.symbolic.tactics.forwards.chain import Chain
 
 
 def has_root(node: Node) -> bool:

@@ -16,13 +16,13 @@ from lemmata.symbolic.kernel.evaluate.numbers import Missing, Number
 from lemmata.symbolic.kernel.evaluate.polynomials import Ratio, divide, used
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.rules.gram import comparison
-from lemmata.symbolic.tactics.convexity.chain import Chain, by_step
 from lemmata.symbolic.tactics.convexity.conditions import Conditions, by_z3
 from lemmata.symbolic.tactics.convexity.inequalities import Inequalities, Inequality
 from lemmata.symbolic.tactics.convexity.points import Definitions
 from lemmata.symbolic.tactics.convexity.roots import deduce
 from lemmata.symbolic.tactics.convexity.weights.parameters import Constraint
 from lemmata.symbolic.tactics.convexity.weights.program import CONSTANT, Monomial, Program, unknowns_of
+from lemmata.symbolic.tactics.forwards.chain import Chain, by_step
 
 MOST_VANISHING = 8  # squares that an inequality shows to be 0
 

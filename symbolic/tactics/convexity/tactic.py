@@ -11,10 +11,10 @@ from lemmata.symbolic.kernel.evaluate.numbers import Missing
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.rules.gram import comparison
 from lemmata.symbolic.tactics.attempt import Attempt
-from lemmata.symbolic.tactics.convexity.chain import Chain
 from lemmata.symbolic.tactics.convexity.classes import mentions_functions
 from lemmata.symbolic.tactics.convexity.conditions import is_plain
 from lemmata.symbolic.tactics.convexity.operators import order_operator_constants
+from lemmata.symbolic.tactics.forwards.chain import Chain
 
 if TYPE_CHECKING:
     from lemmata.symbolic.tactics.convexity.interpolation import Interpolation

@@ -12,9 +12,9 @@ from lemmata.language.functions.classes import square
 from lemmata.language.functions.terms import Function, function
 from lemmata.symbolic.kernel.goals import Rejected, Step
 from lemmata.symbolic.tactics.convexity.classes import mentions_functions
+from lemmata.symbolic.tactics.forwards.derivation import Derivation, Method, require
 from lemmata.symbolic.tactics.particular import criteria, facts, univariate
 from lemmata.symbolic.tactics.particular.curvature import Chord, constants
-from lemmata.symbolic.tactics.particular.derivation import Derivation, Method, require
 from lemmata.symbolic.tactics.particular.lipschitz import Change
 from lemmata.symbolic.tactics.particular.terms import plus, times
 

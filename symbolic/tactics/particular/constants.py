@@ -16,9 +16,9 @@ from lemmata.language.core.node import Node, Op, bare, peel, unwrap, walk
 from lemmata.language.vocabulary.matrices import lambda_max, lambda_min, norm
 from lemmata.symbolic.kernel.algebra.unfold import count, outermost, ranges, spelt
 from lemmata.symbolic.kernel.goals import Rejected, Step
+from lemmata.symbolic.tactics.forwards.derivation import Derivation
 from lemmata.symbolic.tactics.hints import from_zero, terms_of
 from lemmata.symbolic.tactics.particular import facts
-from lemmata.symbolic.tactics.particular.derivation import Derivation
 from lemmata.symbolic.tactics.particular.terms import (
     in_scalars,
     mentions,

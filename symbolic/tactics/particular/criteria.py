@@ -12,10 +12,10 @@ from lemmata.language.functions.classes import strongly_convex
 from lemmata.language.functions.terms import Function
 from lemmata.symbolic.kernel.goals import Step
 from lemmata.symbolic.kernel.rules.gram import comparison
+from lemmata.symbolic.tactics.forwards.derivation import Derivation, require
 from lemmata.symbolic.tactics.hints import terms_of
 from lemmata.symbolic.tactics.particular import facts, univariate
 from lemmata.symbolic.tactics.particular.constants import compared
-from lemmata.symbolic.tactics.particular.derivation import Derivation, require
 from lemmata.symbolic.tactics.particular.terms import mentions, put, times
 
 

@@ -23,11 +23,11 @@ from lemmata.language.vocabulary.arrays import total
 from lemmata.language.vocabulary.entrywise import exp, log, minimum, relu
 from lemmata.symbolic.kernel.algebra.unfold import count, listed, primitive, unfolded
 from lemmata.symbolic.kernel.goals import Rejected, Step
-from lemmata.symbolic.library.functions import log_sum_exp
+from lemmata.symbolic.library.topics.functions import log_sum_exp
 from lemmata.symbolic.tactics.convexity.classes import mentions_functions
+from lemmata.symbolic.tactics.forwards.derivation import Derivation, Method, first, require
 from lemmata.symbolic.tactics.particular import facts, univariate
 from lemmata.symbolic.tactics.particular.constants import at_every_direction, coefficient
-from lemmata.symbolic.tactics.particular.derivation import Derivation, Method, first, require
 from lemmata.symbolic.tactics.particular.outer import Outer
 from lemmata.symbolic.tactics.particular.terms import (
     NORMS,
@@ -258,7 +258,7 @@ class Chord:
         """The exponents are affine, or for convexity convex."""
         f, sums = log_sum_exp(exponents.shape[0]), self.ends(total(exp(exponents)))
         member = facts.Membership.of((convex(f) if side > 0 else smooth_above(f, 1)).node)
-        require(any(lemma.name == "log-sum-exp" for lemma in p.attempt.library))
+        require("log-sum-exp" in p.attempt.library)
         if linear_part(exponents, self.x) is not None or side < 0:
             bound = self.of_a_member(member, exponents)
         else:

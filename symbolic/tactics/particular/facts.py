@@ -17,8 +17,8 @@ from lemmata.symbolic.kernel.algebra.unfold import between
 from lemmata.symbolic.kernel.goals import Rejected, Step
 from lemmata.symbolic.library.matcher import operands
 from lemmata.symbolic.tactics.convexity.classes import mentions_functions
+from lemmata.symbolic.tactics.forwards.derivation import Derivation
 from lemmata.symbolic.tactics.hints import terms_of
-from lemmata.symbolic.tactics.particular.derivation import Derivation
 
 CHORDS = ("strongly_convex", "convex", "smooth_above")  # the classes that compare a function with its chords
 OPERATORS = ("monotone", "cocoercive", "lipschitz_continuous")  # those that compare its values at two points

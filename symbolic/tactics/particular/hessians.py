@@ -11,12 +11,12 @@ from lemmata.language.core.node import Node, Op
 from lemmata.language.functions.classes import smooth_above, square, strongly_convex
 from lemmata.language.functions.terms import Function
 from lemmata.symbolic.kernel.goals import Rejected, Step
+from lemmata.symbolic.tactics.forwards.derivation import Derivation, require
 from lemmata.symbolic.tactics.hints import terms_of
 from lemmata.symbolic.tactics.particular import facts
 from lemmata.symbolic.tactics.particular.classes import is_member
 from lemmata.symbolic.tactics.particular.constants import compared
 from lemmata.symbolic.tactics.particular.curvature import constants
-from lemmata.symbolic.tactics.particular.derivation import Derivation, require
 
 
 def of_a_hessian(p: Derivation) -> Step:

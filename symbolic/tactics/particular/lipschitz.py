@@ -17,10 +17,10 @@ from lemmata.language.vocabulary.matrices import norm, sigma_max
 from lemmata.symbolic.kernel.algebra.unfold import WRAPPERS, count, primitive
 from lemmata.symbolic.kernel.goals import Rejected, Step
 from lemmata.symbolic.tactics.convexity.classes import mentions_functions
+from lemmata.symbolic.tactics.forwards.derivation import Derivation, Method, first, require
 from lemmata.symbolic.tactics.particular import facts, univariate
 from lemmata.symbolic.tactics.particular.constants import at_every_direction
 from lemmata.symbolic.tactics.particular.curvature import Bound, Rule, below_largest
-from lemmata.symbolic.tactics.particular.derivation import Derivation, Method, first, require
 from lemmata.symbolic.tactics.particular.terms import (
     compositions,
     exponents_of,

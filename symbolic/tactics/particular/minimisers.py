@@ -12,11 +12,11 @@ from lemmata.language.functions.minimisers import minimizes
 from lemmata.language.functions.terms import ConvexSet, Function
 from lemmata.language.vocabulary.arrays import ones
 from lemmata.symbolic.kernel.goals import Step
+from lemmata.symbolic.tactics.forwards.derivation import Derivation, require
 from lemmata.symbolic.tactics.hints import terms_of
 from lemmata.symbolic.tactics.particular import facts
 from lemmata.symbolic.tactics.particular.classes import hypothesis
 from lemmata.symbolic.tactics.particular.curvature import constants
-from lemmata.symbolic.tactics.particular.derivation import Derivation, require
 from lemmata.symbolic.tactics.particular.terms import mentions
 from lemmata.symbolic.tactics.particular.univariate import is_smooth
 

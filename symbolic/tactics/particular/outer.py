@@ -16,8 +16,8 @@ from lemmata.language.functions.terms import function
 from lemmata.language.vocabulary.logic import implies
 from lemmata.symbolic.kernel.goals import Rejected, Step
 from lemmata.symbolic.tactics.convexity.classes import mentions_functions
+from lemmata.symbolic.tactics.forwards.derivation import Derivation, for_all
 from lemmata.symbolic.tactics.particular import facts, univariate
-from lemmata.symbolic.tactics.particular.derivation import Derivation, for_all
 from lemmata.symbolic.tactics.particular.terms import plus, put, times
 
 

@@ -17,10 +17,10 @@ from lemmata.symbolic.kernel.rules.gram import comparison
 from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.chance.terms import has_mean
 from lemmata.symbolic.tactics.convexity.classes import mentions_functions
+from lemmata.symbolic.tactics.forwards.derivation import Derivation, Method, require
 from lemmata.symbolic.tactics.hints import terms_of
 from lemmata.symbolic.tactics.particular import criteria, facts, hessians, minimisers, vacuity
 from lemmata.symbolic.tactics.particular.classes import is_member
-from lemmata.symbolic.tactics.particular.derivation import Derivation, Method, require
 from lemmata.symbolic.tactics.particular.terms import mentions
 
 MOST_CONSTANTS = 2  # of the facts, that are tried as those of a class

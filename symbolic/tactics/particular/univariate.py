@@ -15,7 +15,7 @@ from lemmata.language.core.node import Node, Op, unwrap, walk
 from lemmata.language.functions.terms import Function, function
 from lemmata.language.vocabulary.logic import forall, implies
 from lemmata.symbolic.kernel.goals import Step
-from lemmata.symbolic.tactics.particular.derivation import Derivation, require
+from lemmata.symbolic.tactics.forwards.derivation import Derivation, require
 from lemmata.symbolic.tactics.particular.terms import put, times
 
 GRID = np.sinh(np.linspace(-7.9, 7.9, 4001)) / 100

@@ -16,10 +16,10 @@ from lemmata.language.functions.classes import length, square, strongly_convex
 from lemmata.language.functions.terms import Function, is_family
 from lemmata.language.vocabulary.arrays import ones
 from lemmata.symbolic.kernel.goals import Rejected, Step
+from lemmata.symbolic.tactics.forwards.derivation import Derivation, require
 from lemmata.symbolic.tactics.particular import facts
 from lemmata.symbolic.tactics.particular.classes import is_member
 from lemmata.symbolic.tactics.particular.curvature import constants
-from lemmata.symbolic.tactics.particular.derivation import Derivation, require
 from lemmata.symbolic.tactics.particular.terms import plus
 
 HALF = Fraction(1, 2)

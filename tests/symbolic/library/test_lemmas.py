@@ -1,21 +1,24 @@
-"""Every lemma is proved from what comes before it, and no certificate can use one without its proof."""
+"""Every lemma is proved from what comes before it, and nothing is stored without a proof."""
 
 import json
-import re
 import runpy
+import shutil
 from pathlib import Path
 
 import pytest
 
 import lemmata as lm
 from lemmata.language.core.flat import dump
-from lemmata.symbolic.kernel.axioms import axioms, goals_proving
-from lemmata.symbolic.kernel.goals import Goal
+from lemmata.symbolic import publish
+from lemmata.symbolic.kernel import library as store
+from lemmata.symbolic.kernel import proof as kernel
+from lemmata.symbolic.kernel.axioms import axioms
+from lemmata.symbolic.kernel.goals import Goal, Rejected
 from lemmata.symbolic.kernel.lemma import Lemma, S, T, c, n, v
-from lemmata.symbolic.kernel.proof import closes, left_by
-from lemmata.symbolic.library import catalogue, norms
-from lemmata.symbolic.library.catalogue import TOPICS, library, stored_proofs
-from lemmata.symbolic.prove import prove, with_lemma_proofs
+from lemmata.symbolic.kernel.proof import check_lemma, closes, left_by, names_in
+from lemmata.symbolic.library.catalogue import TOPICS, entry_for, lemma_named, library
+from lemmata.symbolic.library.topics import matrices
+from lemmata.symbolic.prove import prove
 from lemmata.symbolic.tactics.attempt import Attempt
 
 LEMMAS = [name for name in library() if name not in axioms()]
@@ -27,33 +30,24 @@ def goal_for(then, *given):
     return Goal((), then.node).assuming(*(hypothesis.node for hypothesis in given))
 
 
-def names_in(proof):
-    return set(re.findall(r'"standard": "([^"]+)"', json.dumps(proof)))
-
-
 @pytest.mark.parametrize("name", LEMMAS)
 def test_a_lemma_is_proved_from_those_before_it(name):
-    lemma, order = library()[name], list(library())
-    goals, proofs = goals_proving(lemma.statement), stored_proofs().get(name, [])
-    assert names_in(proofs) <= set(order[: order.index(name)]), STALE
-    assert len(proofs) == len(goals), STALE
-    assert all(map(closes, goals, with_lemma_proofs(proofs))), STALE
+    order = list(library())
+    assert set(store.entries()[name]["uses"]) <= set(order[: order.index(name)]), STALE
+    check_lemma(name)
 
 
-@pytest.mark.parametrize("name", LEMMAS)
-def test_a_step_that_only_names_a_lemma_checks_once_its_proof_is_added(name):
-    statement = library()[name].statement
-    goal = Goal((), statement.then).assuming(*statement.given)
-    step = {"rule": "standard", "standard": name, "terms": dump(statement.leaves)}
-    attempt = Attempt(search=lambda left: prove(left, Attempt()))
-    on_trust = attempt.by(goal, step, last=lambda _: {"rule": "assumption"})
-    assert not closes(goal, on_trust)
-    [proof] = with_lemma_proofs({"proofs": [{"claim": on_trust}]})["proofs"]
-    assert closes(goal, json.loads(json.dumps(proof["claim"])))
+@pytest.mark.parametrize("topic", TOPICS)
+def test_the_store_holds_what_the_sources_state(topic):
+    proofs = store.stored_proofs(topic)
+    written = {each.name: entry_for(each, topic, proofs.get(each.name, [])) for each in publish.sources(topic)}
+    stored = {name: entry for name, entry in store.entries().items() if entry["topic"] == topic}
+    assert json.loads(json.dumps(written)) == stored, STALE
 
 
-def test_no_two_entries_have_one_name():
-    assert len(library()) == len(axioms()) + sum(len(topic.lemmas()) for topic in TOPICS)
+def test_every_stored_lemma_has_one_name_and_a_topic():
+    assert len(library()) == len(axioms()) + sum(len(publish.sources(topic)) for topic in TOPICS)
+    assert set(LEMMAS) == set(store.entries())
 
 
 def test_the_manual_shows_the_library():
@@ -63,28 +57,45 @@ def test_the_manual_shows_the_library():
 
 
 @pytest.fixture
-def add(monkeypatch):
-    """Adds an entry to a topic, as its author would."""
+def add(monkeypatch, tmp_path):
+    """Adds an entry to a topic of a copy of the store, as its author would. Returns the gaps in its proof."""
+    monkeypatch.setattr(store, "STORE", shutil.copytree(store.STORE, tmp_path / "proved"))
 
     def added(lemma):
-        before = norms.lemmas()
-        monkeypatch.setattr(norms, "lemmas", lambda: [*before, lemma])
-        catalogue.library.cache_clear()
+        before, gaps = matrices.lemmas(), []
+        monkeypatch.setattr(matrices, "lemmas", lambda: [*before, lemma])
+        publish.publish("matrices", lambda _, gap: gaps.append(str(gap)))
+        return gaps
 
     yield added
-    catalogue.library.cache_clear()
+    for cache in (store.entries, store.stored_statement, store.stored_proofs, library, lemma_named, kernel._applied):
+        cache.cache_clear()
 
 
 def test_one_entry_is_all_that_a_new_lemma_takes(add):
-    goal = goal_for(lm.rank(T) >= 1, lm.pd(T))
-    assert prove(goal, Attempt()) is None
-    add(Lemma("rank/pd", lm.rank(S) == n, given=[lm.pd(S)], steps=[lm.invertible(S)]))
-    assert "rank/pd" in names_in(prove(goal, Attempt()))
+    goal = goal_for(lm.rank(T @ T @ T) >= 1, lm.orthogonal(T))
+    steps = [lm.invertible(S @ S @ S)]
+    assert not add(Lemma("rank/cube", lm.rank(S @ S @ S) == n, given=[lm.orthogonal(S)], steps=steps))
+    step = {"rule": "standard", "standard": "rank/cube", "terms": dump([n.node, T.node])}
+    assert closes(goal, step | {"then": [prove(left, Attempt()) for left in left_by(goal, step)]})
+    assert "rank/cube" in library()
 
 
-def test_a_false_entry_proves_nothing(add):
-    add(Lemma("wishful", lm.det(S + T) == lm.det(S) + lm.det(T)))
+def test_a_false_entry_is_not_stored(add):
+    [gap] = add(Lemma("wishful", lm.det(S + T) == lm.det(S) + lm.det(T)))
+    assert "no proof of det(S + T)" in gap
+    assert "wishful" not in library()
     assert prove(goal_for(lm.det(S + T) == lm.det(T) + lm.det(S)), Attempt()) is None
+
+
+def test_a_stored_lemma_that_leans_on_itself_fails_its_check(add, monkeypatch):
+    wishful = Lemma("circular", c * c == c)
+    proofs = [{"rule": "standard", "standard": "circular", "terms": dump([c.node]), "then": [{"rule": "assumption"}]}]
+    assert names_in(proofs) == ["circular"]
+    store.entries()["circular"] = entry_for(wishful, "matrices", proofs)
+    store.stored_proofs("matrices")["circular"] = proofs
+    with pytest.raises(Rejected, match="no proof of circular"):
+        check_lemma("circular")
 
 
 def bringing(goal, then, *given, terms):

@@ -13,7 +13,6 @@ from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import Node, Op
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.rules.gram import comparison
-from lemmata.symbolic.tactics.convexity.chain import Chain
 from lemmata.symbolic.tactics.convexity.classes import terms_in
 from lemmata.symbolic.tactics.convexity.interpolation import Interpolation
 from lemmata.symbolic.tactics.convexity.operators import order_operator_constants
@@ -23,6 +22,7 @@ from lemmata.symbolic.tactics.convexity.rates.momentum import lookahead
 from lemmata.symbolic.tactics.convexity.rates.potentials import Part, coefficients
 from lemmata.symbolic.tactics.convexity.rates.terms import Costs, Terms
 from lemmata.symbolic.tactics.convexity.roots import without_roots
+from lemmata.symbolic.tactics.forwards.chain import Chain
 
 # How many steps to wait before the potential starts to fall, whether it may be quadratic in time, and whether it may
 # have all terms. The fewer the terms, the likelier that what fits a few times fits all.

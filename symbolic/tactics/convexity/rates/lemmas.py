@@ -16,12 +16,12 @@ from lemmata.language.vocabulary.folds import Sum
 from lemmata.symbolic.kernel.algebra.unfold import new_integer, outermost, spelt
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.rules.logic import fresh_name
-from lemmata.symbolic.tactics.convexity.chain import Chain
 from lemmata.symbolic.tactics.convexity.classes import terms_in
 from lemmata.symbolic.tactics.convexity.conditions import ASSUMPTION, by_induction, is_plain
 from lemmata.symbolic.tactics.convexity.interpolation import Interpolation
 from lemmata.symbolic.tactics.convexity.rates.iteration import TIME, Iteration
 from lemmata.symbolic.tactics.convexity.roots import deduce, has_root, squared
+from lemmata.symbolic.tactics.forwards.chain import Chain
 from lemmata.symbolic.tactics.reindexing import by_sums
 
 

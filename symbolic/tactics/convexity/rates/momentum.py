@@ -13,9 +13,9 @@ from lemmata.language.functions.classes import square
 from lemmata.symbolic.kernel.algebra.forms import Forms
 from lemmata.symbolic.kernel.evaluate.numbers import Number
 from lemmata.symbolic.kernel.evaluate.polynomials import Ratio
-from lemmata.symbolic.tactics.convexity.chain import Chain
 from lemmata.symbolic.tactics.convexity.interpolation import Interpolation
 from lemmata.symbolic.tactics.convexity.rates.iteration import TIME, Iteration, shifted
+from lemmata.symbolic.tactics.forwards.chain import Chain
 
 
 class Lookahead(NamedTuple):

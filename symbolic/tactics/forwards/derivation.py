@@ -15,13 +15,11 @@ from lemmata.language.core.node import Node, Op, conjuncts, unwrap, walk
 from lemmata.language.functions.application import differentiable_at
 from lemmata.language.vocabulary.logic import forall, implies
 from lemmata.symbolic.kernel.algebra.unfold import between, new_integer, new_integers, outermost, spelt
-from lemmata.symbolic.kernel.axioms import applied
 from lemmata.symbolic.kernel.convexity import SCALAR
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.proof import left_by
 from lemmata.symbolic.kernel.rules.logic import fresh_name
 from lemmata.symbolic.kernel.rules.pointwise import domain_of, domains
-from lemmata.symbolic.library.catalogue import unproved
 from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.inequalities import by_inequalities, by_z3
 from lemmata.symbolic.tactics.logic import by_assumption, by_bounds
@@ -89,8 +87,7 @@ class Derivation:
 
     def step(self, step: Step, proofs: dict[Node, Method] | None = None) -> list[Node]:
         """Go on from the last goal that a step leaves, and return its new facts. `proofs` are for other claims."""
-        lemma = unproved(step)
-        *sides, last = applied(self.goal, lemma.statement, step) if lemma else left_by(self.goal, step)
+        *sides, last = left_by(self.goal, step)
         then = [(proofs or {}).get(side.claim, Derivation.routine)(self.branch(side)) for side in sides]
         self.latest, self.goal = list(last.facts[len(self.goal.facts) :]), last
         self.taken.append({**step, "then": then})
@@ -159,7 +156,7 @@ class Derivation:
     def use(self, name: str, *methods: Method, **terms: Term | Like) -> list[Node]:
         """Add the conclusions of an axiom or a lemma. The methods are for its hypotheses. Sizes are inferred."""
         nodes = {key: term.node if isinstance(term, Term) else value(term) for key, term in terms.items()}
-        library = {lemma.name: lemma for lemma in self.attempt.library}
+        library = self.attempt.library
         name += SCALAR * (name + SCALAR in library and not any(node.shape for node in nodes.values()))
         statement, chosen = require(library.get(name)).statement, dict[Node, Node]()
         chosen |= {size: nodes[size.name] for size in statement.sizes if size.name in nodes}

@@ -1,0 +1,35 @@
+"""The lemmas whose proofs the kernel has accepted. Each topic has a file of statements and a file of proofs."""
+
+from __future__ import annotations
+
+import functools
+import json
+import lzma
+from pathlib import Path
+from typing import Any
+
+from lemmata.language.core.flat import load
+from lemmata.language.statement import Statement
+from lemmata.symbolic.kernel.goals import Rejected, Step
+
+STORE = Path(__file__).parents[1] / "library" / "proved"
+
+
+@functools.cache
+def entries() -> dict[str, Any]:
+    """By name, each with its `topic`, its `statement`, and the names that its proof `uses`."""
+    topics = (json.loads(path.read_text(encoding="utf-8")) for path in sorted(STORE.glob("*.json")))
+    return {name: entry for topic in topics for name, entry in topic.items()}
+
+
+@functools.cache
+def stored_statement(name: str) -> Statement:
+    if name not in entries():
+        raise Rejected(f"there is no axiom or lemma {name!r}")
+    *given, then = load(entries()[name]["statement"])
+    return Statement(tuple(given), then)
+
+
+@functools.cache
+def stored_proofs(topic: str) -> dict[str, list[Step]]:
+    return dict(json.loads(lzma.decompress((STORE / f"{topic}.xz").read_bytes())))

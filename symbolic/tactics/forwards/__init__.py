@@ -1,0 +1,1 @@
+"""Ways to write a proof forwards, one fact at a time."""

@@ -16,8 +16,8 @@ from lemmata.language.core.construct import TRUE
 from lemmata.language.core.expr import Expr, Prop
 from lemmata.language.core.node import Kind
 from lemmata.language.statement import Statement
-from lemmata.language.vocabulary.arrays import diag, eye, total
-from lemmata.language.vocabulary.entrywise import exp, log, minimum, sqrt
+from lemmata.language.vocabulary.arrays import diag, eye
+from lemmata.language.vocabulary.entrywise import exp, log, minimum
 from lemmata.language.vocabulary.logic import forall, iff, implies, invertible, pd, psd, symmetric
 from lemmata.language.vocabulary.matrices import (
     det,
@@ -48,11 +48,6 @@ def at_most(small: Expr, first: Expr, second: Expr) -> list[Prop]:
 
 def at_least(large: Expr, first: Expr, second: Expr) -> list[Prop]:
     return [first * second <= large, first**2 * second**2 <= large**2]
-
-
-def _cauchy_schwarz(name: str, inner: Expr, x: Expr, y: Expr) -> Lemma:
-    then = [abs(inner) <= norm(x) * norm(y), inner**2 <= norm(x) ** 2 * norm(y) ** 2]
-    return Lemma(name, then, triggers=[on(norm(x), norm(y), product=inner)], chains=False, pair=(x, y))
 
 
 def _spectra() -> list[Lemma]:
@@ -151,29 +146,6 @@ def _singular_values() -> list[Lemma]:
     ]
 
 
-def _norms() -> list[Lemma]:
-    one, two, top = norm(v, 1), norm(v), norm(v, math.inf)
-    rooted = [top <= two, two <= one, one <= sqrt(n) * two, two <= sqrt(n) * top]
-    return [
-        _cauchy_schwarz("cauchy-schwarz", u @ v, u, v),
-        _cauchy_schwarz("cauchy-schwarz/matrices", total(A * C), A, C),
-        Lemma("jensen/squares", total(v) ** 2 <= n * two**2, triggers=[on(two, product=total(v))]),
-        Lemma("monotone-sums", v <= total(v), given=[0 <= v], triggers=[on(total(v), u[p])], chains=False),
-        Lemma(
-            "norms",
-            [*rooted, top <= one, one <= n * top, v @ v <= one * top, one**2 <= n * (v @ v)],
-            triggers=[on(one), on(top), on(total(abs(v)))],
-            chains=False,
-        ),
-        Lemma(
-            "norms/entries",
-            [abs(v) <= two, v * v <= two**2, iff(two**2 == 0, v == 0)],
-            triggers=[on(two, v[p]), on(two, v == 0)],
-        ),
-        Lemma("norms/zero-matrix", iff(norm(A) ** 2 == 0, A == 0), triggers=[on(norm(A), A == 0)]),
-    ]
-
-
 def _matrices() -> list[Lemma]:
     r, product = rank(A), A @ D
     return [
@@ -200,7 +172,7 @@ def _hoeffding() -> Lemma:
 
 @functools.cache
 def axioms() -> dict[str, Lemma]:
-    listed = (*_spectra(), *_singular_values(), *_norms(), *_matrices(), *convexity(), _hoeffding())
+    listed = (*_spectra(), *_singular_values(), *_matrices(), *convexity(), _hoeffding())
     return {each.name: each for each in listed}
 
 

@@ -1,9 +1,100 @@
-"""Lemmas."""
+"""Lemmas that compare the entries, the inner products and the norms of vectors."""
 
 from __future__ import annotations
 
-from lemmata.symbolic.kernel.lemma import Lemma
+import math
+
+from lemmata.language.core.expr import Expr
+from lemmata.language.vocabulary.arrays import ones, total
+from lemmata.language.vocabulary.entrywise import sqrt
+from lemmata.language.vocabulary.folds import Sum, cases, entries
+from lemmata.language.vocabulary.logic import iff, implies
+from lemmata.language.vocabulary.matrices import norm
+from lemmata.language.vocabulary.variables import Size
+from lemmata.symbolic.kernel.lemma import A, C, Lemma, m, n, on, p, u, v
+from lemmata.symbolic.library.steps import attained, fix, have, rule, use
+
+i, j = Size("i", min=0), Size("j", min=0)
 
 
 def lemmas() -> list[Lemma]:
-    return []
+    return [
+        _cauchy_schwarz("cauchy-schwarz", u @ v, u, v),
+        _cauchy_schwarz("cauchy-schwarz/matrices", total(A * C), A, C),
+        *_norms(),
+    ]
+
+
+def _cauchy_schwarz(name: str, inner: Expr, x: Expr, y: Expr) -> Lemma:
+    a, b = norm(x) ** 2, norm(y) ** 2
+    squared = inner**2 <= a * b
+    lagrange = total(entries(*x.shape, lambda *at: total((x[at] * y - y[at] * x) ** 2)))
+    steps = [0 <= lagrange, have(squared, by=[0 <= lagrange]), have(abs(inner) <= norm(x) * norm(y), by=[squared])]
+    then = [abs(inner) <= norm(x) * norm(y), squared]
+    return Lemma(name, then, triggers=[on(norm(x), norm(y), product=inner)], chains=False, pair=(x, y), steps=steps)
+
+
+def _norms() -> list[Lemma]:
+    one, two, top = norm(v, 1), norm(v), norm(v, math.inf)
+    rooted = [top <= two, two <= one, one <= sqrt(n) * two, two <= sqrt(n) * top]
+    alone = Sum(0, n - 1, lambda k: cases((k == i, v[k]), otherwise=0))
+    rows = entries(m, lambda k: total(A[k] * A[k]))
+    return [
+        Lemma(
+            "jensen/squares",
+            total(v) ** 2 <= n * two**2,
+            triggers=[on(two, product=total(v))],
+            steps=[use("cauchy-schwarz", u=ones(n))],
+        ),
+        Lemma(
+            "monotone-sums",
+            v <= total(v),
+            given=[0 <= v],
+            triggers=[on(total(v), u[p])],
+            chains=False,
+            steps=[fix(i), alone == v[i], have(alone <= total(v), rule("pointwise", which=0))],
+        ),
+        Lemma(
+            "norms/entries",
+            [abs(v) <= two, v * v <= two**2, iff(two**2 == 0, v == 0)],
+            triggers=[on(two, v[p]), on(two, v == 0)],
+            steps=[
+                use("monotone-sums", v=v * v),
+                have(abs(v) <= two, fix(i), v[i] * v[i] <= two**2),
+                have(implies(two**2 == 0, v == 0), fix(i), v[i] * v[i] <= two**2),
+                have(implies(v == 0, two**2 == 0), fix(), rule("pointwise", which=0)),
+            ],
+        ),
+        Lemma(
+            "norms",
+            [*rooted, top <= one, one <= n * top, v @ v <= one * top, one**2 <= n * (v @ v)],
+            triggers=[on(one), on(top), on(total(abs(v)))],
+            chains=False,
+            steps=[
+                have(top <= two, use("norms/entries"), attained(i, top)),
+                have(top <= one, use("monotone-sums", v=abs(v)), attained(i, top), by=[]),
+                have(one <= n * top, by=[]),
+                have(v @ v <= one * top, attained(i, top), rule("pointwise", which=0), by=[]),
+                have(total(abs(v) * abs(v)) == v @ v, rule("pointwise", which=0), by=[]),
+                have(one**2 <= n * (v @ v), use("jensen/squares", v=abs(v))),
+                have(two <= one, by=[v @ v <= one * top, top <= one]),
+                have(one <= sqrt(n) * two, by=[one**2 <= n * (v @ v)]),
+                have(two <= sqrt(n) * top, by=[v @ v <= one * top, one <= n * top]),
+            ],
+        ),
+        Lemma(
+            "norms/zero-matrix",
+            iff(norm(A) ** 2 == 0, A == 0),
+            triggers=[on(norm(A), A == 0)],
+            steps=[
+                have(
+                    implies(norm(A) ** 2 == 0, A == 0),
+                    fix(i, j),
+                    use("monotone-sums", v=rows),
+                    use("monotone-sums", v=A[i] * A[i]),
+                    rows[i] <= total(rows),
+                    A[i, j] * A[i, j] <= total(A[i] * A[i]),
+                ),
+            ],
+        ),
+    ]

@@ -21,7 +21,7 @@ from lemmata.symbolic.library.matcher import Head, head, normal, operands
 
 # The modules of `topics/`. A lemma's proof may use those before it.
 TOPICS = (
-    "scalars", "vectors", "sums", "series", "frames", "spectra", "singular_values", "ranks", "determinants", "matrices",
+    "scalars", "vectors", "sums", "series", "frames", "spectra", "ranks", "singular_values", "determinants", "matrices",
     "norms", "columns", "functions",
 )  # fmt: skip
 _ARITHMETIC = (Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.POW, Op.NEG, Op.EQ, Op.LE, Op.LT, Op.NOT, Op.AND, Op.OR)

@@ -6,8 +6,8 @@ import math
 
 from lemmata.language.vocabulary.entrywise import relu
 from lemmata.language.vocabulary.matrices import norm, sigma_max, sigma_min
-from lemmata.symbolic.kernel.axioms import at_least, at_most
 from lemmata.symbolic.kernel.lemma import A, B, C, Lemma, n, on, p, u, v, w
+from lemmata.symbolic.library.topics.singular_values import at_least, at_most
 
 
 def lemmas() -> list[Lemma]:

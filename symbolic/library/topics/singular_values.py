@@ -1,9 +1,196 @@
-"""Lemmas."""
+"""Singular values, from the eigenvalues of AᵀA."""
 
 from __future__ import annotations
 
-from lemmata.symbolic.kernel.lemma import Lemma
+from lemmata.language.core.expr import Expr, Prop
+from lemmata.language.vocabulary.arrays import diag, eye, ones, total
+from lemmata.language.vocabulary.entrywise import relu, sqrt
+from lemmata.language.vocabulary.folds import Sum
+from lemmata.language.vocabulary.logic import exists, forall
+from lemmata.language.vocabulary.matrices import (
+    eigenvalues,
+    lambda_max,
+    lambda_min,
+    norm,
+    rank,
+    sigma_max,
+    sigma_min,
+    trace,
+)
+from lemmata.language.vocabulary.variables import Matrix, Vector
+from lemmata.symbolic.kernel.lemma import A, B, D, Lemma, c, m, n, on, p, v, w, z
+from lemmata.symbolic.library.steps import at, attained, case, fix, have, obtain, only, rewrite, rule, use
+from lemmata.symbolic.library.topics.frames import Q, by_name, d, dual, framed, g, h, i, k
+from lemmata.symbolic.library.topics.spectra import M, largest, least
+
+low, high, gram = sigma_min(A), sigma_max(A), A.T @ A
+values, SQUARED = eigenvalues(gram), use("singular-values/gram")
+
+
+def at_most(small: Expr, first: Expr, second: Expr) -> list[Prop]:
+    """small ≤ first · second, and the same squared, which z3 would have to find."""
+    return [small <= first * second, small**2 <= first**2 * second**2]
+
+
+def at_least(large: Expr, first: Expr, second: Expr) -> list[Prop]:
+    return [first * second <= large, first**2 * second**2 <= large**2]
 
 
 def lemmas() -> list[Lemma]:
+    return [*_transposes(), *_bounds(), *_comparisons(), *_of_frames()]
+
+
+def _transposes() -> list[Lemma]:
+    other, same = eigenvalues(A @ A.T), [sigma_max(D) == high, sigma_min(D) == low]
+    return [
+        by_name(
+            "singular-values/least-gram",
+            [low**2 == lambda_min(gram), 0 <= low],
+            given=[n <= m],
+            steps=[use("psd/gram"), use("psd/eigenvalues", S=gram), only(0 <= values)],
+        ),
+        by_name(
+            "singular-values/tall",
+            same,
+            given=[n <= m, D == A.T],
+            steps=[
+                eigenvalues(D.T @ D) == other,
+                use("eigenvalues/gram"),
+                (first := eigenvalues(D.T @ D)[m - 1] == values[n - 1]),
+                (last := eigenvalues(D.T @ D)[m - n] == values[0]),
+                only(first, last),
+            ],
+        ),
+        Lemma(
+            "singular-values/transpose",
+            [sigma_max(A.T) == high, sigma_min(A.T) == low],
+            triggers=(),
+            steps=[case(n <= m, use("singular-values/tall", D=A.T)), use("singular-values/tall", A=A.T, D=A)],
+        ),
+    ]
+
+
+def _bounds() -> list[Lemma]:
+    def squares(x: Expr) -> list[Prop]:
+        return [norm(A @ x) ** 2 == (v @ gram @ v if x is v else trace(gram @ (B @ B.T))), *[norm(B) ** 2 == trace(B @ B.T)] * (x is B)]
+
+    def bounded(x: Expr, then: list[Prop], extreme: Expr, eigenvalue: Expr) -> list[object]:
+        rayleigh = [use("rayleigh", S=gram)] if x is v else [use("psd/gram", A=B), use("rayleigh/trace", S=gram, T=B @ B.T)]
+        terms = [norm(A @ x), extreme, norm(x)]
+        signs, squared = [0 <= term for term in terms], [term**2 for term in terms]
+        return [*rayleigh, *squares(x), then[1], have(then[0], rule("arithmetic", relaxed=True), by=[then[1]])]
+
+    above, least_gram = forall(z, norm(A @ z) <= c * norm(z)), use("singular-values/least-gram")
+    q, cogram = Q @ eye(n)[n - 1], lambda_max(A @ A.T)
+    return [
+        *(
+            Lemma(
+                name,
+                then := at_most(norm(A @ x), high, norm(x)),
+                triggers=[on(high, norm(A @ x)), on(high, norm(x), product=A @ x)],
+                steps=[SQUARED, *bounded(x, then, high, lambda_max(gram))],
+            )
+            for name, x in [("singular-values/vector", v), ("singular-values/left", B)]
+        ),
+        *(
+            Lemma(
+                name,
+                then := at_least(norm(A @ x), low, norm(x)),
+                given=[n <= m],
+                triggers=[on(low, norm(x), product=A @ x)],
+                steps=[least_gram, *bounded(x, then, low, lambda_min(gram))],
+            )
+            for name, x in [("singular-values/least-vector", v), ("singular-values/least-left", B)]
+        ),
+        Lemma(
+            "rayleigh/spectral",
+            high <= c,
+            given=[above],
+            steps=[
+                SQUARED,
+                use("spectral-theorem", S=gram),
+                obtain(Q),
+                use("frames/eigenvector", M=gram, d=values, k=n - 1),
+                at(above, q),
+                norm(A @ q) ** 2 == q @ gram @ q,
+                (image := norm(A @ q) ** 2 == high**2),
+                have(high <= c, rule("arithmetic", relaxed=True), by=[image, norm(q) ** 2 == 1, norm(A @ q) <= c * norm(q)]),
+            ],
+        ),
+        by_name(
+            "singular-values/cogram",
+            high**2 == cogram,
+            steps=[use("singular-values/gram", A=A.T), use("singular-values/transpose"), lambda_max(A.T.T @ A.T) == cogram],
+        ),
+        Lemma(
+            "rayleigh/gram",
+            [norm(A @ v) ** 2 <= cogram * norm(v) ** 2, 0 <= cogram],
+            triggers=[on(cogram, norm(v), product=A @ v)],
+            steps=[use("singular-values/cogram"), use("singular-values/vector"), rewrite(cogram == high**2)],
+        ),
+        Lemma(
+            "rayleigh/cogram",
+            norm(A.T @ w) ** 2 <= cogram * norm(w) ** 2,
+            triggers=[on(cogram, norm(w), product=A.T @ w)],
+            steps=[use("rayleigh", S=A @ A.T, v=w), rewrite(norm(A.T @ w) ** 2 == w @ (A @ A.T) @ w)],
+        ),
+    ]
+
+
+def _comparisons() -> list[Lemma]:
+    compared, top = [low <= high, high <= norm(A), norm(A) ** 2 <= rank(A) * high**2], lambda_max(gram)
+    diagonalised = [use("psd/gram"), use("psd/eigenvalues", S=gram), use("spectral-theorem", S=gram), obtain(Q)]
+    scaled = (c * A).T @ (c * A)
+    return [
+        Lemma(
+            "singular-values/scaled",
+            sigma_max(c * A) == abs(c) * high,
+            steps=[
+                SQUARED,
+                use("singular-values/gram", A=c * A),
+                use("eigenvalues/affine", S=gram, T=scaled, c=c * c, b=0),
+                lambda_max(scaled) == c * c * top,
+                (squared := sigma_max(c * A) ** 2 == c * c * high**2),
+                have(sigma_max(c * A) == abs(c) * high, by=[squared, 0 <= high, 0 <= sigma_max(c * A)], of_any=[high, sigma_max(c * A)]),
+            ],
+        ),
+        Lemma(
+            "singular-values",
+            [*compared, sigma_max(A.T) == high, sigma_min(A.T) == low],
+            triggers=[on(high, norm(A)), on(high, low), on(high, sigma_max(A.T)), on(low, sigma_min(A.T))],
+            chains=False,
+            steps=[
+                use("singular-values/transpose"),
+                SQUARED,
+                *diagonalised,
+                use("eigenvalues/between", S=gram),
+                have(compared[0], by=[values <= top]),
+                use("spectrum/psd", S=gram),
+                (frobenius := norm(A) ** 2 == trace(gram)),
+                have(compared[1], rule("arithmetic", relaxed=True), by=[frobenius, top <= trace(gram), high**2 == top]),
+                use("frames/trace", M=gram, d=values, J=Q, K=Q),
+                use("frames/rank", M=gram, d=values, L=Q, K=Q, R=Q, J=Q),
+                use("rank"),
+                have(counted := total(values) <= norm(values, 0) * top, by=[values <= top], of_any=[values, top]),
+                have(compared[2], rule("arithmetic", relaxed=True), by=[frobenius, counted, high**2 == top, trace(gram) == total(values), rank(gram) == norm(values, 0), rank(gram) == rank(A)]),
+            ],
+        ),
+        Lemma(
+            "singular-values/full-rank",
+            [n <= m, 0 < low],
+            given=[rank(A) == n],
+            triggers=[on(low, rank(A) == n)],
+            steps=[
+                use("rank"),
+                have(n <= m, rule("arithmetic")),
+                use("rank/definite"),
+                use("pd/eigenvalues", S=gram),
+                use("singular-values/least-gram"),
+                have(0 < low, by=[0 < lambda_min(gram), low**2 == lambda_min(gram), 0 <= low], of_any=[low, lambda_min(gram)]),
+            ],
+        ),
+    ]
+
+
+def _of_frames() -> list[Lemma]:
     return []

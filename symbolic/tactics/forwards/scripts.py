@@ -107,7 +107,9 @@ class Script:
         statement = self.library[name].statement
         if unknown := terms.keys() - {leaf.name for leaf in statement.leaves}:
             raise GapError(f"{name} has no variable {', '.join(unknown)}")
-        given = {x.name: x for x in statement.variables} | {x: self.term(term) for x, term in terms.items()}
+        own = (x for x in walk([*statement.variables, *self.goal.facts, self.goal.claim]) if x.op is Op.VAR)
+        given = {x.name: x for x in own} | {x.name: new for x, new in self.names.items() if x.op is Op.VAR}
+        given |= {x: self.term(term) for x, term in terms.items()}
         self.rule(lemma_at(name, statement, given)[0])
 
     def name(self, names: Sequence[Expr], before: Goal) -> Sequence[Expr]:

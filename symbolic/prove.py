@@ -19,9 +19,13 @@ from lemmata.symbolic.tactics.convexity.tactic import by_interpolation, by_smoot
 from lemmata.symbolic.tactics.induction import by_induction
 from lemmata.symbolic.tactics.inequalities import by_equations, by_inequalities
 from lemmata.symbolic.tactics.logic import by_assumption, by_bounds, by_expansion, by_parts, by_quantifiers, by_values
+from lemmata.symbolic.tactics.matrices.identities import by_fractions, by_product, by_squares
+from lemmata.symbolic.tactics.matrices.lines import by_lines
+from lemmata.symbolic.tactics.matrices.powers import by_powers
 from lemmata.symbolic.tactics.particular.tactic import by_function_classes
 from lemmata.symbolic.tactics.reindexing import by_sums
 from lemmata.symbolic.tactics.rewriting import by_atoms, by_other_inverse
+from lemmata.symbolic.tactics.spectral.tactic import by_spectrum
 
 Tactic = Callable[[Goal, Attempt], Step | None]
 
@@ -43,6 +47,7 @@ def _has_sums(goal: Goal) -> bool:
 TACTICS: list[Tactic] = [
     by_assumption,
     by_bounds,
+    by_lines,
     by_means,
     by_smoothness,
     by_function_classes,
@@ -50,6 +55,7 @@ TACTICS: list[Tactic] = [
     by_constant_cases,
     by_scalars,
     by_atoms,
+    by_powers,
     by_lemmas,
     by_sums,
     by_entries,
@@ -60,10 +66,14 @@ TACTICS: list[Tactic] = [
     by_other_inverse,
     by_values,
     by_cases,
+    by_spectrum,
     by_equations,
     by_inequalities,
     by_quantifiers,
     by_logarithms,
+    by_squares,
+    by_product,
+    by_fractions,
 ]
 MOST_DEPTH = 40
 # A tactic only proposes, so one that trips over an odd goal costs a proof at most, and the others are still tried.

@@ -128,27 +128,41 @@ class Completion:
         if rows is columns and not p.is_scalar and (not lead or self.problem.goal.claim is FALSE):
             self.enqueue(0, ONE, ONE, [(1, (), self.derive(self.problem.trace(self.zeros[k]), "trace", k), ())])
         if p.is_scalar:
-            self.scalars.append(k)
+            self.add_scalar(k)
         elif lead and scale is not None:
             self.add_rule(lead, k)
-        elif lead:
-            self.unscaled.setdefault(lead, k)
+        elif lead and lead not in self.unscaled:
+            self.unscaled[lead] = k
+            self.add_overlaps(lead, k)
         return True
 
+    def add_scalar(self, k: int) -> None:
+        """Earlier equations of scalars that this one reduces are taken up again."""
+        tops = {j: self.ring.parts(self.zeros[j].terms[()])[0] for j in (*self.scalars, k)}
+        stale = [j for j in self.scalars if not (tops[j] // tops[k]).is_zero()]
+        for j in stale:
+            self.enqueue(0, ONE, ONE, [(1, (), j, ())])
+        self.scalars = [j for j in tops if j not in stale]
+
     def add_rule(self, lead: Word, k: int) -> None:
-        problem, (rows, columns, _) = self.problem, self.zeros[k]
         covered = [old for old in self.rules if any(old[s : s + len(lead)] == lead for s in range(len(old)))]
         stale = [j for j in self.scalars if any(self.traces()[t][1:] for t in self.unknowns_in(self.zeros[j]))]
         for j in [*map(self.rules.pop, covered), *stale]:
             self.enqueue(0, *self.zeros[j][:2], [(1, (), j, ())])
         self.scalars = [j for j in self.scalars if j not in stale]
         self.rules[lead], self.trace_rules = k, {}
+        self.add_overlaps(lead, k)
+
+    def add_overlaps(self, lead: Word, k: int) -> None:
+        problem, (rows, columns, _) = self.problem, self.zeros[k]
         self.enqueue(0, columns, rows, [(1, (), self.derive(problem.transpose(self.zeros[k]), "transpose", k), ())])
-        for other, j in self.rules.items():
+        for other, j in [*self.rules.items(), *self.unscaled.items()]:
             for first, a, second, b in dict.fromkeys([(lead, k, other, j), (other, j, lead, k)]):
                 for left, right in _overlaps(first, second):
                     shape = self.zeros[a].rows, self.zeros[b].columns
-                    self.enqueue(len(first + right), *shape, [(1, (), a, right), (-1, left, b, ())])
+                    top, bottom = self.ring.parts(divide(self.zeros[b].terms[second], self.zeros[a].terms[first]))
+                    x, y = (self.ring.ratio(each, self.ring.one) for each in (top, -bottom))
+                    self.enqueue(len(first + right), *shape, [(x, (), a, right), (y, left, b, ())])
         # Pairs that cancel, and products that are scalars, are rules of the normal form itself.
         for built_in in [*problem.cancelling, *self.inner]:
             for left, _ in _overlaps(built_in, lead, whole=True):

@@ -1,0 +1,1 @@
+"""Tactics for matrix calculus: derivatives, powers, and matrices taken column by column."""

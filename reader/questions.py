@@ -21,7 +21,7 @@ from lemmata.reader.triage.trials import Known
 
 # An identity without these holds for complex numbers if it does for real ones.
 _REAL_ONLY = frozenset(
-    ["norm", "abs", "inner", "sqrt", "function", "entrywise", "pinv", "spectral", "guess", "extreme"]
+    ["norm", "abs", "inner", "sqrt", "function", "entrywise", "pinv", "spectral", "guess", "extreme", "logsumexp"]
 )
 
 

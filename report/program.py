@@ -332,7 +332,7 @@ _DEFINED: dict[str, Writer] = {
     "eye": "sp.eye({})", "diag": "sp.diag(*{})", "singular_values": "singular_values({})",
     "lambda_min": "eigenvalues({})[0]", "lambda_max": "eigenvalues({})[-1]",
     "sigma_min": "singular_values({})[-1]", "sigma_max": "singular_values({})[0]",
-    "zeros": zeros, "concat": _concat,
+    "tanh": "each(sp.tanh, {})", "zeros": zeros, "concat": _concat,
     "grad": _derivative, "jacobian": _derivative, ">=": _comparison, ">": _comparison,
 }  # fmt: skip
 

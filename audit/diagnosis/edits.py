@@ -27,6 +27,7 @@ from lemmata.language.vocabulary.logic import invertible, orthogonal, pd, psd, s
 _SEALED = frozenset({"grad", "jacobian", "off_kinks", "whole", "signs"})
 MOST_PLACES = 400
 _TWINS = [("sigma_min", "sigma_max"), ("lambda_min", "lambda_max"), ("psd", "pd")]
+_TWINS += [("sigmoid", "tanh"), ("sigmoid", "softplus")]
 
 
 class Edit(NamedTuple):
@@ -198,6 +199,10 @@ def _of_operation(node: Node, parts: list[Node]) -> Iterator[tuple[int, Node]]:
         yield 1, DEFINED["minimum"](*map(Expr, parts)).node
     elif node.key == "minimum":
         yield 1, make(Op.MAXIMUM, *parts)
+    elif node.key == "mean":
+        yield 0, DEFINED["total"](*map(Expr, parts)).node
+    elif node.key == "logdet":
+        yield 1, make(Op.DET, *parts)
     for pair in _TWINS:
         if node.key in pair:
             yield 0, DEFINED[pair[pair[0] == node.key]](*map(Expr, parts)).node

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from lemmata.language.chain_rule import Shares, Step, by_argument
 from lemmata.language.conditions import unprovable
@@ -15,6 +15,8 @@ from lemmata.language.functions.terms import redefined
 from lemmata.language.operators.shapes import lengths, like_first, require, scalar, sort_of_first
 from lemmata.language.printing import latex, text
 from lemmata.language.vocabulary.arrays import eye, ones
+from lemmata.language.vocabulary.entrywise import exp, sigmoid
+from lemmata.language.vocabulary.matrices import inv, softmax
 
 # A leaf always has a value, and the chain rule stops before it.
 _leaf = functools.partial(Operator, domain=nothing, continuity=CONTINUOUS, derivative=None)
@@ -60,6 +62,16 @@ def _fit_shape(node: Node) -> Shape:
     return node.args[0].shape if node.args else ()
 
 
+# The gradients at x of defined operations whose value is y. Those of their definitions overflow in floats.
+_GRADIENTS: dict[str, Callable[[Expr, Expr], Expr]] = {
+    "sigmoid": lambda x, y: y * (1 - y),
+    "softplus": lambda x, y: sigmoid(x),
+    "tanh": lambda x, y: 1 - y**2,
+    "logsumexp": lambda x, y: softmax(x) if x.ndim == 1 else exp(x - y),
+    "logdet": lambda x, y: inv(x).T,
+}
+
+
 def _through_a_name(step: Step) -> Shares:
     node = step.node
     if not node.key:
@@ -67,6 +79,8 @@ def _through_a_name(step: Step) -> Shares:
     if node.key in ("total", "trace"):
         shape = Expr(node.args[1]).shape
         return [(node.args[1], step.g * (ones(*shape) if node.key == "total" else eye(shape[0])))]
+    if node.key in _GRADIENTS:
+        return [(node.args[1], step.g * _GRADIENTS[node.key](step.b, step.result))]
     return step.through_formula(Expr(node.args[0]), *(operand for operand in node.args[1:] if operand in step.moving))
 
 

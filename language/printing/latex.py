@@ -29,6 +29,7 @@ _TENSORS = {"kron": r"\otimes", "conv": r"\circledast"}
 _FUNCTIONS = {
     "minimum": r"\min", "lambda_min": r"\lambda_{\min}", "lambda_max": r"\lambda_{\max}",
     "singular_values": r"\sigma", "sigma_min": r"\sigma_{\min}", "sigma_max": r"\sigma_{\max}",
+    **{name: rf"\operatorname{{{name}}}" for name in ("sigmoid", "softplus", "mean", "logsumexp")},
 }  # fmt: skip
 _SPELLED = {"trace": "tr", "relu": "ReLU", "diagonal": "diag", "cofactors": "cof"}
 _PROPERTIES = {
@@ -464,6 +465,10 @@ def named(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
             return parts[0].script("^", r"\circ 1/2")
         case "sqrt":
             return Piece(rf"\sqrt{{{texts[0]}}}", FRACTION)
+        case "tanh":
+            return entrywise(r"\tanh")(node, pieces)
+        case "logdet":
+            return _call(r"\log\det", texts[0])._replace(binds=FRACTION)
         case "eye":
             return Piece("I").script("_", texts[0])
         case "zeros" | "ones":

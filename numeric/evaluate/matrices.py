@@ -60,6 +60,14 @@ def det(matrix: Value) -> Value:
     return matrix.like(determinant, 0, values.missing, values.scale * xp.prod(values.data[..., :-1], axis=-1))
 
 
+def logdet(matrix: Value) -> Value:
+    """By a sum of logarithms, since the determinant itself soon leaves the range of a float."""
+    values, (sign, logarithm) = singular_values(matrix), matrix.xp.linalg.slogdet(matrix.data)
+    least = values.data[..., -1]
+    missing = either(values.missing, matrix.flag((sign <= 0) | (least == 0), 0))
+    return matrix.like(logarithm, 0, missing, abs(logarithm) + 1 + ROUNDING / TOLERANCE * values.scale / (least + TINY))
+
+
 def inv(matrix: Value) -> Value:
     xp, data, missing, n = matrix.xp, matrix.data, None, matrix.shape[0]
     # A determinant this large rules out a tiny singular value, and costs less than they do.

@@ -104,6 +104,16 @@ def _softmax(xp: Any, x: Array) -> Array:
     return weights / xp.sum(weights, axis=-1, keepdims=True)
 
 
+def _sigmoid(xp: Any, x: Array) -> Array:
+    small = xp.exp(-abs(x))
+    return xp.where(x > 0, 1 / (1 + small), small / (1 + small))
+
+
+def _logsumexp(node: Node, shape: Shape, x: Value) -> Value:
+    largest = x.xp.max(x.rows, axis=-1)
+    return x.like(largest + x.xp.log(x.xp.sum(x.xp.exp(x.rows - largest[..., None]), axis=-1)), 0)
+
+
 def _leaky_relu(node: Node, shape: Shape, x: Value, slope: Value) -> Value | None:
     return None if slope.rank else x.like(x.xp.where(x.data > 0, x.data, slope.widened(x.rank) * x.data))
 
@@ -121,6 +131,11 @@ ROUTINES: dict[str, Rule] = {
     "relu": Rule(lambda node, shape, x: x.like(x.xp.maximum(x.data, x.backend.zero)), rules.kept),
     "leaky_relu": Rule(_leaky_relu, rules.kept),
     "softmax": entrywise(_softmax),
+    "sigmoid": entrywise(_sigmoid),
+    "softplus": entrywise(lambda xp, x: xp.logaddexp(x, xp.zeros_like(x))),
+    "tanh": entrywise(lambda xp, x: xp.tanh(x), scale=rules.relative),
+    "logsumexp": Rule(_logsumexp, lambda node, y, x: y.size + 1, rules.per_entry_read),
+    "logdet": Rule(_of_square(matrices.logdet), cost=rules.factorisation),
     "total": _plain(lambda node, shape, x: x.like(x.xp.einsum("...i->...", x.rows), 0), rules.summed),
     "trace": _plain(_of_square(lambda x: x.like(x.xp.einsum("...ii->...", x.data), 0)), rules.summed),
     "norm": _plain(_norm, rules.relative),

@@ -39,7 +39,7 @@ class Usage:
 
     def _note(self, tree: Tree, alike: list[list[Symbol]]) -> None:
         op, args = tree.op, tree.args
-        if op in ("T", "inner", "norm", "det", "diag", "vec", "pinv", "rank", "spectral", "kron"):
+        if op in ("T", "inner", "norm", "det", "diag", "vec", "pinv", "rank", "spectral", "kron", "logsumexp"):
             for arg in args:
                 self.arrays.update(_summands(arg))
                 self.likely_arrays.update(_summands(arg, True))

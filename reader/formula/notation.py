@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from lemmata.reader.formula.chains import split, step
@@ -25,6 +25,12 @@ _UPDATED = re.compile(rf"{_NAME} \^ \+ (?:& )?= \1 [+-] ")
 _FUNCTION = re.compile(rf"^{_NAME} : .* \\(?:to|mapsto) ")
 _PRIMED = re.compile(r"(?<!\S)(\S*[A-Z]\}*) ' \1 |\) ' (?:\\mathbf|\\boldsymbol|\\?[A-Z])")
 _LOWER_T = re.compile(r"(?<!\S)(\S*[A-Z]\}*) \^ t \1 (?!\^)")
+# Functions that a paper may define with a temperature or a scale, or whose name it may give to something else.
+ACTIVATIONS = {"sigmoid": "sigmoid", "softplus": "softplus", "logsumexp": "logsumexp", "lse": "logsumexp"}
+_DEFINED = re.compile(
+    rf"\\operatorname\{{((?i:{'|'.join(ACTIVATIONS)}))\}} \( ([^ ()]+)((?: [,;] [^()]+)?) \) (?:& )?"
+    r"(?::?=|: =|\\triangleq|\\equiv|\\coloneqq) (.+?)(?= , | \\q?quad | \\text\{| \\\\ |$)"
+)
 
 
 Heads = tuple[tuple[str, tuple[str, ...], tuple[Symbol, ...]], ...]  # by family: its kind, and its terms if it is a sum
@@ -44,6 +50,8 @@ class Notation:
     counters: frozenset[str] = frozenset()  # the letters of those superscripts
     signed: frozenset[str] = frozenset()  # stems such as the P of `P^-`, whose `P^+` is then no pseudoinverse
     transposes: frozenset[str] = frozenset(["T"])  # which of `T`, `t` and `'` transpose
+    redefined: frozenset[str] = frozenset()  # those of `ACTIVATIONS` that it defines with other letters in them
+    spelled_out: frozenset[str] = frozenset()  # and those that it defines by their argument alone
     spaces: frozenset[str] = frozenset()  # the names of Euclidean or Hilbert spaces
     chance: bool = False  # the paper has means or random variables
     normal_cdfs: frozenset[str] = (
@@ -106,6 +114,15 @@ def is_argument(tokens: Sequence[Token], opening: int) -> bool:
     return at == len(inner) and (bool(letter_of(inner[0].text)) or inner[0].text == r"\cdot")
 
 
+def _definitions(text: str) -> Iterator[tuple[str, bool]]:
+    """Each of `ACTIVATIONS` that a formula may define, and whether its right side has only the argument in it."""
+    for name, variable, others, right in _DEFINED.findall(text):
+        if letter_of(variable) and f"{{{name}}}" not in right:
+            plain = re.sub(r"\\sum(?: [_^] (?:\{ [^{}]* \}|\S+))*|(?<!\\log )_ (?:\{ [^{}]* \}|\S+)", "", right).split()
+            letters = {*map(letter_of, plain)} - {"", "e", letter_of(variable)}
+            yield name.lower(), not (others or letters or "_" in plain)
+
+
 def notation(formulas: Iterable[Sequence[Token]]) -> Notation:
     called: set[str] = set()
     bare: set[str] = set()
@@ -113,6 +130,7 @@ def notation(formulas: Iterable[Sequence[Token]]) -> Notation:
     iterates: set[str] = set()
     counters: set[str] = set()
     signed: set[str] = set()
+    defined: list[tuple[str, bool]] = []
     counts: Counter[str] = Counter()
     for tokens in formulas:
         now_called, now_bare = uses(tokens)
@@ -121,6 +139,7 @@ def notation(formulas: Iterable[Sequence[Token]]) -> Notation:
         if len(tokens) > 3 or r"\in \mathbb" in text:  # prose names a function without calling it
             bare |= now_bare
         functions.update(_FUNCTION.findall(text))
+        defined += _definitions(text)
         if "^" in text:
             iterates.update(stem for stems in _ITERATE.findall(text) for stem in stems if letter_of(stem))
             iterates.update(_LAYER.findall(text))
@@ -134,5 +153,6 @@ def notation(formulas: Iterable[Sequence[Token]]) -> Notation:
     transposes = {mark for mark in ("'", "t") if 10 * counts[mark] > usual}
     if "T" not in bare or 5 * counts["T"] >= counts["top"]:
         transposes.add("T")
-    found = (functions, called, bare, iterates, counters, signed, transposes)
+    redefined, spelled_out = ({name for name, plain in defined if plain is kind} for kind in (False, True))
+    found = (functions, called, bare, iterates, counters, signed, transposes, redefined, spelled_out)
     return Notation(*map(frozenset, found))  # type: ignore[arg-type]

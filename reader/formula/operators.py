@@ -10,13 +10,16 @@ from lemmata.reader.formula import families, names
 from lemmata.reader.formula.chance import lifted
 from lemmata.reader.formula.clean import word_of
 from lemmata.reader.formula.cursor import Range
+from lemmata.reader.formula.notation import ACTIVATIONS
 from lemmata.reader.formula.tree import AMBIGUOUS, UNKNOWN_NOTATION, Symbol, Tree, Unread, join, letter_of
 from lemmata.reader.source.vocabulary import commands
 
 if TYPE_CHECKING:
     from lemmata.reader.formula.parser import Parser
 
-_ENTRYWISE = frozenset(["exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "sign", "relu", "abs"])
+_ENTRYWISE = frozenset(
+    ["exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "sign", "relu", "abs", "sigmoid", "softplus"]
+)
 _OF_MATRICES = frozenset(["trace", "det", "diag", "vec", "rank", "expm", "total"])
 _ALIASES = {"tr": "trace", "sgn": "sign", "ln": "log"}
 _EXTREMES = re.compile(r"\\(lambda|sigma)_\{(?:\\|\\operatorname\{)?(min|max)\}?\}")
@@ -49,6 +52,10 @@ def read(parser: Parser) -> Tree | None:
         )
     if text in (r"\sum", r"\prod"):
         return _fold(parser)
+    if word in ACTIVATIONS:
+        return _activation(parser, word)
+    if word == "logdet" and parser.peek(1) in _OPENING:
+        return parser.made("function", [_function(parser, "det")], start, "log")
     if word in _ENTRYWISE or word in _OF_MATRICES:
         return _function(parser, word)
     if text in (r"\lambda", r"\sigma") and (extreme := parser.attempt(lambda: _extreme(parser))):
@@ -137,6 +144,21 @@ def _extreme(parser: Parser) -> Tree:
         raise parser.unknown()
     tree = parser.made("spectral", [parser.within(parser.bracketed())], start, f"{match[1]}_{match[2]}")
     return names.raised(parser, tree, above, start) if above else tree
+
+
+def _activation(parser: Parser, word: str) -> Tree | None:
+    """The usual function, if it is called with one argument and the paper does not define it in another way."""
+    start = parser.at
+    if word in parser.notation.redefined or parser.peek(1) not in _OPENING:
+        return None
+    parser.at += 1
+    inner, parser.at = parser.words(parser.bracketed()), start
+    if not {",", ";"}.isdisjoint(inner):
+        return None
+    tree = _function(parser, ACTIVATIONS[word])
+    if word == "lse" and word not in parser.notation.spelled_out:
+        return parser.made("guess", [tree], start, "that LSE is the log-sum-exp is a guess")
+    return tree
 
 
 def _function(parser: Parser, name: str) -> Tree:

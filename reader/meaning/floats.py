@@ -26,6 +26,7 @@ _MOST_TERMS = 3000
 _FUNCTIONS: dict[str, Callable[[Array], Any]] = {
     "abs": np.abs, "exp": np.exp, "log": np.log, "sin": np.sin, "cos": np.cos, "tan": np.tan, "sinh": np.sinh,
     "cosh": np.cosh, "tanh": np.tanh, "sign": np.sign, "sqrt": np.sqrt, "relu": lambda x: np.maximum(x, 0),
+    "sigmoid": lambda x: np.exp(-np.logaddexp(0, -x)), "softplus": lambda x: np.logaddexp(0, x),
     "normal_cdf": np.vectorize(lambda x: math.erfc(-x / math.sqrt(2)) / 2, otypes=[float]),
 }  # fmt: skip
 _COMPARED: dict[str, Callable[[Array, Array], Any]] = {
@@ -186,6 +187,8 @@ def _applied(term: Term, args: list[Array]) -> Any:
             return (x * args[1]).sum(axis=(1, 2), keepdims=True)
         case "total":
             return x.sum(axis=(1, 2), keepdims=True)
+        case "logsumexp":
+            return _scalar(np.logaddexp.reduce(x.reshape(len(x), -1), axis=1))
         case "trace":
             return _scalar(np.trace(x, axis1=1, axis2=2))
         case "det":

@@ -23,7 +23,7 @@ _SAME = {kind: kind for kind in KINDS}
 _MEASURED = dict.fromkeys(KINDS, SCALAR)
 _UNARY: dict[str, dict[int, int]] = {
     "neg": _SAME, "guess": _SAME, "function": _SAME, "entrywise": _SAME, "norm": _MEASURED,
-    "previous": _SAME, "sqrt": _SAME, "total": _MEASURED, "expm": {MATRIX: MATRIX},
+    "previous": _SAME, "sqrt": _SAME, "total": _MEASURED, "logsumexp": _MEASURED, "expm": {MATRIX: MATRIX},
     "pinv": {MATRIX: MATRIX}, "factorial": {SCALAR: SCALAR},
     "trace": {SCALAR: SCALAR, MATRIX: SCALAR}, "det": {MATRIX: SCALAR}, "rank": {MATRIX: SCALAR},
     "spectral": {MATRIX: SCALAR}, "diag": {COLUMN: MATRIX, ROW: MATRIX, MATRIX: COLUMN},

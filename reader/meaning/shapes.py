@@ -21,7 +21,7 @@ from lemmata.reader.formula.tree import (
     is_zero,
     symbol,
 )
-from lemmata.reader.meaning.kinds import COLUMN, MATRIX, ROW, SCALAR, joined, points_of, times
+from lemmata.reader.meaning.kinds import COLUMN, MATRIX, ROW, SCALAR, WORDS, joined, points_of, times
 from lemmata.reader.meaning.lengths import Length, Lengths, Misfit, Unknown, combined, resolved, unknowns
 
 Shape = tuple[Length, Length]
@@ -246,12 +246,14 @@ class Reading:
                 return first if first.kind == SCALAR else Term(op, args, (columns, rows))
             case "neg" | "div" | "named" | "previous" | "powers":
                 return Term(op, args, first.shape, data)
-            case "function" if first.kind == MATRIX and data not in ("relu", "sign"):
+            case "function" if first.kind == MATRIX and data not in ("relu", "sign", "sigmoid", "softplus"):
                 if data != "exp":
                     raise Unread(AMBIGUOUS, f"{data} of a matrix")
                 return Term("expm", [self._square(first)], first.shape)
             case "function" | "entrywise":
                 return Term("function", args, first.shape, data)
+            case "logsumexp" if first.kind in (SCALAR, MATRIX):  # it may be over an index, or along each row
+                raise Unread(AMBIGUOUS, f"logsumexp of {WORDS[first.kind]}")
             case "expm":
                 return Term(op, [self._square(first)], first.shape)
             case "abs" if first.kind == MATRIX:

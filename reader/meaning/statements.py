@@ -37,15 +37,15 @@ _exp = entrywise.exp
 _FUNCTIONS: dict[str, Callable[[Expr], Expr]] = {
     "abs": abs, "exp": _exp, "log": entrywise.log, "sin": sin, "cos": cos, "tan": lambda x: sin(x) / cos(x),
     "sinh": lambda x: (_exp(x) - _exp(-x)) / 2, "cosh": lambda x: (_exp(x) + _exp(-x)) / 2, "sqrt": entrywise.sqrt,
-    "tanh": lambda x: (_exp(x) - _exp(-x)) / (_exp(x) + _exp(-x)), "sign": entrywise.sign, "relu": entrywise.relu,
-    "normal_cdf": normal_cdf,
+    "tanh": entrywise.tanh, "sigmoid": entrywise.sigmoid, "softplus": entrywise.softplus, "sign": entrywise.sign,
+    "relu": entrywise.relu, "normal_cdf": normal_cdf,
 }  # fmt: skip
 _DIRECT: dict[str, Callable[..., Expr]] = {
     "neg": operator.neg, "div": operator.truediv, "power": operator.pow, "powers": operator.pow,
     "sqrt": entrywise.sqrt, "inv": matrices.inv, "pinv": matrices.pinv, "trace": matrices.trace, "det": matrices.det,
     "rank": matrices.rank, "expm": matrices.expm, "sqrtm": matrices.sqrtm, "matrix_power": matrices.matrix_power,
     "diag": arrays.diag, "diagonal": arrays.diag, "factorial": folds.factorial, "binomial": folds.binomial,
-    "total": arrays.total, "kl": kl,
+    "total": arrays.total, "logsumexp": matrices.logsumexp, "kl": kl,
 }  # fmt: skip
 _ORDERS: dict[str, Any] = {"2": 2, "1": 1, "inf": "inf", "F": None, "nuc": "nuc"}
 _RELATIONS: dict[str, Callable[[Expr, Expr], Prop]] = {
@@ -323,6 +323,8 @@ def _applied(term: Term, args: list[Expr]) -> Expr:
             return arrays.outer(*args) if kinds == [COLUMN, ROW] else x @ args[1]
         case "inner":
             return x * args[1] if not x.ndim else x @ args[1] if x.ndim == 1 else matrices.trace(x.T @ args[1])
+        case "function" if term.data == "log" and x.node.op is Op.DET:
+            return matrices.logdet(Expr(x.node.args[0]))
         case "function":
             return _FUNCTIONS[term.data](x)
         case "norm":

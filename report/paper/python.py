@@ -28,7 +28,7 @@ _CALLS = (
     "cos det eigenvalues exp expm inv log maximum pinv rank sin sqrtm normal_cdf kl entropy "
     "binomial diag eye factorial grad iff implies invertible jacobian kron lambda_max lambda_min leaky_relu "
     "matrix_power minimum norm off_kinks ones orthogonal outer pd psd relu reshape sigma_max sigma_min sign "
-    "singular_values softmax sqrt symmetric total trace vec zeros "
+    "singular_values softmax sqrt symmetric total trace vec zeros logdet logsumexp mean sigmoid softplus tanh "
     "cocoercive convex differentiable lipschitz_continuous monotone project prox smooth strongly_convex subgradient"
 )
 _FUNCTIONS = {name: f"lm.{name}" for name in _CALLS.split()}

@@ -24,6 +24,7 @@ from lemmata.language.chance.means import covariance, expectation, probability, 
 from lemmata.language.chance.variables import RandomIndex, RandomMatrix, RandomReal, RandomVector, samples
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.expr import Expr, Prop
+from lemmata.language.core.spellings import advice as _advice
 from lemmata.language.functions.classes import (
     cocoercive,
     convex,
@@ -56,7 +57,20 @@ from lemmata.language.vocabulary.arrays import (
     vec,
     zeros,
 )
-from lemmata.language.vocabulary.entrywise import exp, leaky_relu, log, mask, maximum, minimum, relu, sigmoid, sign, softplus, sqrt, tanh
+from lemmata.language.vocabulary.entrywise import (
+    exp,
+    leaky_relu,
+    log,
+    mask,
+    maximum,
+    minimum,
+    relu,
+    sigmoid,
+    sign,
+    softplus,
+    sqrt,
+    tanh,
+)
 from lemmata.language.vocabulary.folds import (
     Max,
     Min,
@@ -132,4 +146,6 @@ def __getattr__(name: str) -> Any:
         return importlib.import_module("lemmata.snippets").latex
     if name in ("graph", "strategies"):
         return importlib.import_module(f"lemmata.{name}")
-    raise AttributeError(f"module 'lemmata' has no attribute {name!r}")
+    advice = "" if name.startswith("_") else f"; {_advice(name, __all__)}"
+    # Given the name, Python would add a guess of its own.
+    raise AttributeError(f"module 'lemmata' has no attribute {name!r}{advice}", name=None)

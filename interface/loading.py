@@ -9,6 +9,7 @@ import importlib.metadata
 import importlib.util
 import os
 import pkgutil
+import re
 import sys
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -23,6 +24,7 @@ from lemmata import papers
 from lemmata.audit.settings import SetupError
 from lemmata.importing import Folder
 from lemmata.language.core.errors import SpecError
+from lemmata.language.core.spellings import advice
 from lemmata.language.theorem import Claim
 
 if TYPE_CHECKING:
@@ -255,6 +257,8 @@ def _explained(error: BaseException, file: Path) -> str:
         cause = f"the spec called sys.exit({'' if error.code is None else repr(error.code)})"
     else:
         cause = str(error) if isinstance(error, SpecError) else f"{type(error).__name__}: {error}"
+    if missing := re.match(r"ImportError: cannot import name '(\w+)' from 'lemmata'", cause):
+        cause = f"{missing[0]}; {advice(missing[1], sys.modules['lemmata'].__all__)}"
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if Path(frame.filename).resolve().parent == file.parent]
     if not own:

@@ -125,10 +125,12 @@ def _loaded(flat: Flat, hints: Mapping[str, tuple[int, ...]], prefix: tuple[Quan
 def check_names(nodes: Iterable[Node]) -> None:
     """Refuse what would make a point ambiguous: one name for two things, or a random variable with no mean."""
     seen: dict[str, Node] = {}
-    for node in nodes:
+    for node in (nodes := list(nodes)):
         if node.op is Op.RANDOM:
+            averaged = any(each.key == "mean" and node in walk([each]) for each in nodes)
             raise SpecError(
                 f"the random variable {node.args[0].name} is used outside lm.expectation; "
+                f"{'lm.mean only averages the entries of one draw; ' * averaged}"
                 "to say that something holds of every draw, write lm.surely(...)"
             )
         if node.op is Op.LAW and node.loose:  # its parameters differ from term to term

@@ -9,13 +9,14 @@ import operator
 import sys
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import Any, NoReturn, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias, TypeVar
 
 from lemmata.language.core.binding import bind, fresh_index
 from lemmata.language.core.construct import ONE, ZERO, const, describe, dimension, make, misfit, nonnegative
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.literals import exact
 from lemmata.language.core.node import PRINTERS, Kind, Name, Node, Op, Table, walk
+from lemmata.language.core.spellings import spelling
 
 # Nested lists and NumPy arrays count too, and NumPy is not imported to say so.
 Like: TypeAlias = "Expr | int | float | Fraction | Sequence[Any] | Any"
@@ -28,20 +29,6 @@ DEFINED: dict[str, Callable[..., Any]] = {
     ">": operator.gt,
     "abs": abs,
     "norm_power": lambda x, p: DEFINED["norm"](x) ** p,
-}
-
-# What to write for the NumPy functions that we have under another name.
-_SPELLINGS = {
-    "dot": "A @ B",
-    "transpose": "A.T",
-    "sum": "lm.total",
-    "where": "lm.cases",
-    "matrix_rank": "lm.rank",
-    "eigvalsh": "lm.eigenvalues",
-    "svd": "lm.singular_values",
-    "solve": "lm.inv(A) @ b",
-    **dict.fromkeys(["concatenate", "hstack", "vstack"], "lm.concat or lm.block"),
-    **dict.fromkeys(["allclose", "array_equal"], "A == B"),
 }
 
 
@@ -71,7 +58,7 @@ class Term:
     # Without these two, NumPy takes an expression for one number: np.dot(A, B) would be A * B.
     def __array_function__(self, function: Callable[..., Any], *_: object) -> NoReturn:
         name = function.__name__
-        ours = _SPELLINGS.get(name) or (f"lm.{name}" if name in sys.modules["lemmata"].__all__ else "it in lm's names")
+        ours = spelling(name) or (f"lm.{name}" if name in sys.modules["lemmata"].__all__ else "it in lm's names")
         raise SpecError(f"NumPy's {name} cannot take an expression; write {ours}")
 
     def __array__(self, dtype: object = None, copy: object = None) -> Any:
@@ -158,6 +145,13 @@ class Expr(Term):
     def T(self) -> Expr:
         """The transpose. As in NumPy, a vector is its own."""
         return self if self.ndim < 2 else Expr(make(Op.TRANSPOSE, self.node))
+
+    if not TYPE_CHECKING:  # a type checker would take this to mean that every attribute exists
+
+        def __getattr__(self, name: str) -> NoReturn:
+            ours = spelling(name) or (f"lm.{name}(...)" if name in sys.modules["lemmata"].__all__ else "")
+            advice = f"write {ours}" if ours else "it has .shape, .ndim and .T, and the rest are functions of lm"
+            raise AttributeError(f"an expression has no attribute {name!r}; {advice}", name=None)
 
     def __pow__(self, other: Like) -> Expr:
         exponent = value(other)

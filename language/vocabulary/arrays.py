@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from lemmata.language.core.construct import ONE, describe, dimension, misfit
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.expr import Expr, Like, Prop, count, expr, fitting, name_as, operation
+from lemmata.language.core.laws import random_in
 from lemmata.language.core.node import Op
 from lemmata.language.vocabulary.folds import Sum, cases, entries
 
@@ -108,6 +109,8 @@ def _mean(x: Expr) -> Expr:
 
 def mean(x: Like, axis: int | None = None) -> Expr:
     """The average of the entries. For that of a random variable, see `expectation`."""
+    if not expr(x).ndim and random_in(expr(x).node):
+        raise SpecError(f"lm.mean averages the entries of an array; for the mean of {x!r}, write lm.expectation({x!r})")
     return along(axis, _mean, x, "mean")
 
 

@@ -22,6 +22,7 @@ import lemmata.symbolic
 
 KEPT_DAYS = 30
 PACKAGES = (lemmata.language, lemmata.symbolic, lemmata.numeric, lemmata.audit)  # all that a task can import
+STORED_LEMMAS = Path(lemmata.symbolic.__file__).parent / "library" / "proved"
 _LIBRARIES = ("python-flint", "z3-solver", "numpy", "scipy", "array-api-compat")
 
 
@@ -36,9 +37,10 @@ def digest(*parts: object) -> str:
 
 @functools.cache
 def code_digest() -> str:
-    """Changes with any code that a finding rests on."""
+    """Changes with any code that a finding rests on, and with the library's stored lemmas."""
     sources = [path for package in PACKAGES for path in sorted(Path(str(package.__file__)).parent.rglob("*.py"))]
-    return digest([path.read_text("utf-8") for path in sources], [*map(importlib.metadata.version, _LIBRARIES)])
+    files = [hashlib.blake2b(path.read_bytes()).hexdigest() for path in (*sources, *sorted(STORED_LEMMAS.glob("*.*")))]
+    return digest(files, [*map(importlib.metadata.version, _LIBRARIES)])
 
 
 class Cache:

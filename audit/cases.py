@@ -86,6 +86,7 @@ def combined(cases: Sequence[Case], findings: Sequence[Finding]) -> Finding:
         scope=scope + wording.implied(implied),
         implied=implied,
         rules=tuple(dict.fromkeys(joined("rules"))),
+        axioms=tuple(sorted({*joined("axioms")})),
         sizes=joined("sizes"),
         certificates=joined("certificates"),
         training=joined("training"),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TypeVar
 
 from lemmata.audit import wording
 from lemmata.audit.cache import Cache
@@ -20,6 +20,7 @@ from lemmata.language.core.errors import SpecError
 from lemmata.language.theorem import Case, Cited, Claim, Theorem, Verdict
 from lemmata.reader.claims import Link
 
+Part = TypeVar("Part", Finding, StepResult, HypothesisResult)
 _FINAL = (Verdict.ERROR, Verdict.ILL_FORMED, Verdict.REFUTED)  # one such case decides the claim
 _SETTLED = (*_FINAL, Verdict.VACUOUS, Verdict.PROVED)  # more effort would change nothing
 
@@ -51,12 +52,16 @@ class ClaimAudit:
     def finding(self, diagnose: bool) -> Stages[Finding]:
         try:
             self.claim.validate()
+            if self.claim.uses_lemmas:
+                from lemmata.symbolic.library.usage import check_in_library
+
+                check_in_library(self.claim.uses_lemmas)
         except SpecError as error:
             return Finding(Verdict.ERROR, f"{self.claim.site}: {error}")
         if isinstance(self.claim, Cited):
             return Finding(Verdict.CITED, wording.CITED)
         if not self.cases:
-            anonymous = replace(self.claim, id="experiment", uses=(), corrects=None)
+            anonymous = replace(self.claim, id="experiment", uses=(), uses_lemmas=(), corrects=None)
             return (yield from self.runner.finding("searches:experiment", anonymous, self.settings))
 
         sharded = self.effort.shards and self.settings.engine != "symbolic"
@@ -69,7 +74,8 @@ class ClaimAudit:
         return finding
 
     def problem(self, case: Case, effort: str) -> Problem:
-        return Problem(case.statement, self.settings, self.lemmas, case.steps, case.along).at(effort)
+        named = tuple(self.claim.uses_lemmas)
+        return Problem(case.statement, self.settings, self.lemmas, case.steps, case.along, uses_lemmas=named).at(effort)
 
     def decided(self, effort: str, first_pass: Sequence[Finding] = ()) -> Stages[list[Finding]]:
         """Each case in turn. After a first pass, what that left open gets the shards of a further search."""
@@ -111,8 +117,9 @@ class ClaimAudit:
         """Those of the first case whose proof has a fault. Failing that, each step's weakest verdict in any case."""
         checked: list[tuple[Case, list[Finding]]] = []
         for case in (case for case in cases if case.steps):
-            problems = [Problem(case.step(k), self.settings, self.lemmas) for k in range(len(case.steps))]
-            tasks = (self.runner.finding("decide:step", each.at(self.effort.ordinary), witness) for each in problems)
+            whole = self.problem(case, self.effort.ordinary)
+            problems = [replace(whole, statement=case.step(k), steps=(), along=None) for k in range(len(case.steps))]
+            tasks = (self.runner.finding("decide:step", each, witness) for each in problems)
             findings = yield from together(tasks)
             if any(finding.verdict in WITNESSED for finding in findings):
                 checked = [(case, findings)]
@@ -144,11 +151,16 @@ class ClaimAudit:
         """A proof that applies a lemma carries the lemmas' proofs, so that a report can be verified on its own."""
         proofs = [[c for c in used.certificates if c["verdict"] == Verdict.PROVED] for used in self.used]
 
-        def carrying(part: Any) -> Any:
+        def carrying(part: Part) -> Part:
             whole = [{**c, "lemmas": proofs} if '"rule": "lemma"' in json.dumps(c) else c for c in part.certificates]
             return replace(part, certificates=tuple(whole))
 
         if not self.lemmas:
             return finding
-        steps, hypotheses = (tuple(map(carrying, parts)) for parts in (finding.steps, finding.hypotheses))
-        return replace(carrying(finding), steps=steps, hypotheses=hypotheses)  # type: ignore[no-any-return]
+        steps, hypotheses = tuple(map(carrying, finding.steps)), tuple(map(carrying, finding.hypotheses))
+        finding = replace(carrying(finding), steps=steps, hypotheses=hypotheses)
+        if not any(used.axioms for used in self.used):
+            return finding
+        from lemmata.symbolic.library.usage import axioms_of
+
+        return replace(finding, axioms=axioms_of(finding.certificates))

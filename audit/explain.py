@@ -34,6 +34,7 @@ from lemmata.symbolic.kernel.evaluate.numbers import Missing, Number
 from lemmata.symbolic.kernel.evaluate.point import Point, write
 from lemmata.symbolic.kernel.proof import definedness
 from lemmata.symbolic.kernel.verdict import certified, never_fits
+from lemmata.symbolic.library.usage import axioms_of, steps_under
 
 _RELATIONS = {Op.EQ: "==", Op.LE: "<=", Op.LT: "<"}
 _MEETS = {"==": (0,), "!=": (-1, 1), "<=": (-1, 0), "<": (-1,), ">=": (0, 1), ">": (1,)}
@@ -47,14 +48,16 @@ def explain_proof(statement: Statement, certificate: Json, tested: Sequence[Size
     if verdict is Verdict.VACUOUS:
         scope = f"nothing meets the hypotheses, at any size: {', '.join(map(repr, statement.given))}"
         record = SizeRecord({}, _method(certificate["absurd"]), "vacuous")
-        return Finding(verdict, scope, sizes=(record,), certificates=(certificate,))
+        return Finding(verdict, scope, sizes=(record,), axioms=axioms_of([certificate]), certificates=(certificate,))
     proofs, conditions = certificate["proofs"], definedness(statement.then)
     where = f"at {wording.listed([p['at'] for p in proofs])}" if proofs[0]["at"] else "at all sizes"
     scope = f"for {wording.unknowns(statement)}" + (f" {where}" if statement.sizes else "")
     assumes = [repr(c) for p in proofs for c, step in zip(conditions, p["defined"], strict=False) if step is None]
     if verdict is not Verdict.PROVED:
         scope = "proved wherever defined, " * bool(assumes) + scope + wording.sampled(tested)
-    steps = _steps([*(step for p in proofs for step in (p["claim"], *p["defined"])), *certificate.get("symmetric", [])])
+    steps = steps_under(
+        [*(step for p in proofs for step in (p["claim"], *p["defined"])), *certificate.get("symmetric", [])]
+    )
     return Finding(
         verdict,
         scope,
@@ -63,21 +66,13 @@ def explain_proof(statement: Statement, certificate: Json, tested: Sequence[Size
         rules=tuple(
             dict.fromkeys(step["standard"] for step in steps if step["rule"] == "standard" and "standard" in step)
         ),
+        axioms=axioms_of([certificate]),
         certificates=(certificate,),
     )
 
 
 def _method(proof: Json) -> str:
-    return ", ".join(dict.fromkeys(step["rule"] for step in _steps([proof["claim"]])))
-
-
-def _steps(roots: Sequence[Json | None]) -> Iterator[Json]:
-    """Each step, followed by those under it."""
-    pending = list(reversed(roots))
-    while pending:
-        if step := pending.pop():
-            yield step
-            pending += reversed(step.get("then", []))
+    return ", ".join(dict.fromkeys(step["rule"] for step in steps_under([proof["claim"]])))
 
 
 def explain_fault(statement: Statement, point: Point) -> Finding:

@@ -40,7 +40,7 @@ class Proofs:
 
     def __init__(self, problem: Problem) -> None:
         self.problem, self.statement = problem, problem.statement
-        self.attempt = Attempt(problem.effort.provers, problem.steps)
+        self.attempt = Attempt(problem.effort.provers, problem.steps, uses_lemmas=problem.uses_lemmas)
         self.prover = Prover(self.statement, self.attempt, problem.lemmas)
         self.enabled = problem.settings.engine != "numeric"
         self.clock_struck = False

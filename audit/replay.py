@@ -18,6 +18,7 @@ from lemmata.symbolic.crosscheck import crosschecked
 from lemmata.symbolic.kernel.evaluate.point import Point
 from lemmata.symbolic.kernel.goals import Rejected
 from lemmata.symbolic.kernel.verdict import BY_EVALUATION
+from lemmata.symbolic.library.usage import check_stored_proofs
 
 
 def require(truth: object, otherwise: str) -> None:
@@ -80,7 +81,7 @@ class Replay:
             point_of(problem.statement, {"sizes": proof["at"], "values": {}})  # the scope quotes these sizes
             require(proof["claim"] != BY_EVALUATION or not proof["defined"], "an evaluation has no further steps")
         try:
-            return crosschecked(problem.statement, certificate, problem.lemmas)
+            verdict = crosschecked(problem.statement, certificate, problem.lemmas)
         except Rejected as reason:
             if not self.older:
                 raise
@@ -89,7 +90,9 @@ class Replay:
             same = len({(each.scope, each.assumes) for each in shown}) == 1
             require(same, f"{reason}; and no fresh proof of the same was found")
             self.fresh += 1
-            return shown[-1].verdict
+            verdict, [certificate] = shown[-1].verdict, shown[-1].certificates
+        check_stored_proofs(certificate)
+        return verdict
 
     def lemmas(self, certificate: Json) -> tuple[Statement, ...]:
         """The statements that it may apply, whose proofs it carries."""

@@ -105,7 +105,8 @@ class Finding:
     sizes: tuple[SizeRecord, ...] = ()
     assumes: tuple[str, ...] = ()  # conditions of definedness left open, or the hypotheses that the claim lacks
     implied: tuple[str, ...] = ()  # what the hypotheses assume unseen, by having a value
-    rules: tuple[str, ...] = ()  # the standard rules that a proof used
+    rules: tuple[str, ...] = ()  # the library's lemmas and axioms that a proof applies
+    axioms: tuple[str, ...] = ()  # those that it rests on, through its lemmas too
     certificates: tuple[Json, ...] = ()  # one for each case that has something to re-check
     steps: tuple[StepResult, ...] = ()
     repairs: tuple[Repair, ...] = ()
@@ -198,6 +199,7 @@ def from_spec(claim: Claim) -> dict[str, Any]:
     return {
         **{name: getattr(claim, name) for name in ("expect", "title", "source", "label", "note")},
         "uses": [used.id for used in claim.uses],
+        "uses_lemmas": list(claim.uses_lemmas),
         "corrects": corrected_by(claim),
         "digests": [case.statement.digest for case in claim.cases] if isinstance(claim, Theorem) else [],
     }

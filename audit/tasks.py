@@ -31,6 +31,7 @@ class Problem:
     steps: tuple[Node, ...] = ()  # of the printed proof
     along: Training | None = None
     cheap: bool = False  # it is one of hundreds
+    uses_lemmas: tuple[str, ...] = ()  # the library's lemmas that its spec names
 
     @property
     def effort(self) -> Effort:

@@ -43,8 +43,7 @@ from lemmata.symbolic.crosscheck import UnsoundError
 from lemmata.symbolic.kernel.evaluate.judge import missing_hypothesis
 from lemmata.symbolic.kernel.evaluate.point import Point
 from lemmata.symbolic.kernel.goals import Rejected
-from lemmata.symbolic.kernel.proof import check_lemma
-from lemmata.symbolic.library.catalogue import library
+from lemmata.symbolic.library.catalogue import axioms_behind, library
 
 _CERTIFIED = (*FAILING, Verdict.PROVED, Verdict.PROVED_SMALL)
 _SAMPLED_TOO = (Verdict.PROVED_SMALL, Verdict.TESTED)
@@ -121,10 +120,11 @@ class _Entry:
         else:
             require(verdict not in _CERTIFIED, f"this claim has no statement that could be {verdict}")
             parts = ("witness", "violation", "assumes", "rules", "certificates", "steps", "repairs", "hypotheses")
-            require(not any(entry[key] for key in parts), "it has no statement, and so can have no such evidence")
+            evidence = any(entry[key] for key in parts) or entry.get("axioms")
+            require(not evidence, "it has no statement, and so can have no such evidence")
             require(all(record["outcome"] in _SAMPLED for record in entry["sizes"]), "it has no proof at any size")
             require(verdict is not Verdict.CITED or entry["scope"] == wording.CITED, "its scope has changed")
-        _agree("its", entry, spec | {"leans_on": self.leans_on(verdicts)})
+        _agree("its", {"uses_lemmas": [], **entry}, spec | {"leans_on": self.leans_on(verdicts)})
         if fresh := self.replay.fresh:
             self.notes.append(f"a fresh proof replaced {wording.counted(fresh, 'old certificate')} that did not replay")
             self.unchecked.append("the rules that an old certificate names")
@@ -162,8 +162,7 @@ class _Entry:
         for record in records:
             self.record(record, findings)
         require(library().keys() >= {*finding.rules}, "it names a standard rule that does not exist")
-        for name in finding.rules:
-            check_lemma(name)
+        self.axioms(finding.axioms)
         compared = ["rules", "violation", *["witness"] * (verdict is not Verdict.ERROR)]
         _agree("its", entry, asdict(finding), compared + ["assumes"] * (verdict in (*_CERTIFIED, Verdict.TESTED)))
         scope, *remark = re.split(r" (\((?:no diagnosis(?: of some \w+)?|an estimate[a-z ]*): .*\))$", entry["scope"])
@@ -184,6 +183,15 @@ class _Entry:
         require(self.verdict in WITNESSED or not entry["repairs"], f"a claim that is {self.verdict} has no repairs")
         for k, repair in enumerate(entry["repairs"]):
             self.repair(f"repair {k + 1}'s", case, repair)
+
+    def axioms(self, found: Sequence[str]) -> None:
+        """An older report lacks the key. A later library may prove what was an axiom, or prove a lemma from fewer."""
+        if (shown := self.entry.get("axioms")) is None or shown == list(found):
+            return
+        require(library().keys() >= {*shown}, "it names an axiom that does not exist")
+        omitted = sorted({*found} - {*axioms_behind(shown)})
+        require(not omitted, f"its `axioms` omits {', '.join(omitted)}")
+        self.notes.append(f"with this library it rests on {', '.join(found) or 'no axiom'}")
 
     def excused(self, finding: Finding) -> None:
         """It fails as read, and is called inconclusive for a reason that the claim itself must give."""

@@ -63,8 +63,11 @@ def _parser() -> argparse.ArgumentParser:
     read.add_argument("paper", metavar="PAPER", help="a .tex file, or a folder or an archive of a paper's sources")
     _add_settings(read)
 
-    listing = command("list", "list claims without auditing them")
-    listing.add_argument("targets", nargs="*", metavar="TARGET", help=_TARGET)
+    listing = command("list", "list claims without auditing them, or search the library")
+    listing.add_argument("targets", nargs="*", metavar="TARGET", help=f"{_TARGET}; with --library, a word to look for")
+    listing.add_argument(
+        "--library", action="store_true", help="list the lemmas and axioms that have every word in their name or text"
+    )
 
     show = command("show", "print a claim, its verdict and the evidence")
     show.add_argument("targets", nargs="+", metavar="ID", help="the claim's id; for one of your own, also its file")

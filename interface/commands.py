@@ -169,6 +169,11 @@ def read(arguments: Namespace) -> int:
 
 
 def list_claims(arguments: Namespace) -> int:
+    if arguments.library:
+        from lemmata.report.library import print_library
+
+        print_library(arguments.targets, sys.stdout)
+        return 0
     selection = _load(arguments.targets)
     terminal.print_claims(selection.claims, sys.stdout)
     return 2 if selection.problems else 0

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import itertools
 import operator
+import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from enum import StrEnum
 from functools import cached_property
 from types import MappingProxyType
-from typing import Any
+from typing import Any, TypeGuard
 
 from lemmata.language.core.construct import all_of
 from lemmata.language.core.errors import SpecError, running_module, user_site
@@ -54,7 +55,8 @@ class Claim:
     label: str = ""
     note: str = ""
     expect: str = "holds"
-    uses: Sequence[Claim] = ()
+    uses: Sequence[Claim] = ()  # a spec may put names among them, which move to `uses_lemmas`
+    uses_lemmas: Sequence[str] = ()  # of the library
     corrects: Claim | str | None = None
     site: str = field(default_factory=user_site, init=False)
     module: str = field(default_factory=running_module, init=False)
@@ -66,11 +68,15 @@ class Claim:
             self._set(name, "" if getattr(self, name) is None else str(getattr(self, name)))
         if self.expect not in ("holds", *Verdict):
             raise SpecError(f"expect is one of holds, {', '.join(Verdict)}; not {self.expect!r}")
-        self._set("uses", (self.uses,) if isinstance(self.uses, Claim | str) else tuple(self.uses))
-        if not all(isinstance(used, Claim) for used in self.uses):
-            raise SpecError("uses takes the theorems themselves, not their ids")
+        given: tuple[object, ...] = (self.uses_lemmas, self.uses)
+        uses = [used for each in given for used in (each if _is_list(each) else [each])]
+        for other in (used for used in uses if not isinstance(used, Claim | str)):
+            raise SpecError(f"uses takes theorems, and the names of the library's lemmas, and not {other!r}")
+        self._set("uses", tuple(used for used in uses if isinstance(used, Claim)))
+        self._set("uses_lemmas", tuple(dict.fromkeys(used for used in uses if isinstance(used, str))))
         if not isinstance(self.corrects, Claim | str | None):
             raise SpecError("corrects takes the printed theorem, or its id")
+        _CLAIMS.add(self)
 
     def _set(self, name: str, value: object) -> None:
         object.__setattr__(self, name, value)
@@ -80,6 +86,18 @@ class Claim:
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.id!r})"
+
+
+_CLAIMS = weakref.WeakSet[Claim]()
+
+
+def is_claim_id(name: str) -> bool:
+    """Whether a claim that is loaded has this id. It only serves to word an error."""
+    return any(claim.id == name for claim in _CLAIMS)
+
+
+def _is_list(thing: object) -> TypeGuard[Iterable[Any]]:
+    return isinstance(thing, Iterable) and not isinstance(thing, Prop | Expr | str)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -107,7 +125,7 @@ class Case:
 
 def propositions(given: Prop | Iterable[Any]) -> tuple[Prop, ...]:
     """One proposition or a list of them. An inner list is one conjunction."""
-    items = given if isinstance(given, Iterable) and not isinstance(given, Prop | Expr | str) else [given]
+    items = given if _is_list(given) else [given]
     return tuple(
         Prop(all_of(p.node for p in propositions(item)) if isinstance(item, list | tuple) else truth(item))
         for item in items
@@ -195,6 +213,7 @@ def each(**ranges: Iterable[Any]) -> Callable[[Callable[..., Theorem | None]], T
         first: dict[str, Any] = {f.name: getattr(members[0][1], f.name) for f in fields(Theorem) if f.init}
         uses = {used.id: used for _, member in members for used in member.uses}
         first["uses"] = tuple(uses.values())
+        first["uses_lemmas"] = [name for _, member in members for name in member.uses_lemmas]
         return Family(**first, members=tuple(members))
 
     return gather

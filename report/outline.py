@@ -106,7 +106,7 @@ def about(claim: Claim) -> list[Section]:
             "Source": [[claim.source]],
             "Reading": [[" ".join(claim.note.split())]],
             "Corrects": [[Code(corrects)]] if corrects else [],
-            "Uses": [_joined(Code(used.id) for used in claim.uses)],
+            "Uses": [_joined(map(Code, [*(used.id for used in claim.uses), *claim.uses_lemmas]))],
         }
     )
 
@@ -123,7 +123,7 @@ def statement(result: Result) -> list[Section]:
     iterates = iterates_of(case)
     names = [size.name for size in plain]
     leaves = [Formula(", ".join(map(symbol, names)) + r" \ge 1", ", ".join(names) + " >= 1")] if names else []
-    leaves += [Formula(declaration(leaf), _declared(leaf)) for leaf in others]
+    leaves += [Formula(declaration(leaf), declared(leaf)) for leaf in others]
     leaves += [Formula(distribution(each), _distribution(each)) for each in random_variables(stated.nodes)]
     return _sections(
         {
@@ -176,7 +176,7 @@ def _update(update: Update) -> Line:
     return [defining(*update.step), " for ", times, ", from ", defining(*update.start)]
 
 
-def _declared(leaf: Node) -> str:
+def declared(leaf: Node) -> str:
     if leaf.op is Op.SIZE:
         least, most = leaf.data.min, leaf.data.max
         return f"{leaf.name} >= {least}" if most is None else f"{least} <= {leaf.name} <= {most}"
@@ -335,6 +335,7 @@ def evidence(result: Result) -> list[Section]:
             "Hypotheses": _hypotheses(result),
             "Leans on": ([Code(used), ", which is ", verdict] for used, verdict in result.leans_on.items()),
             "Standard rules": [[", ".join(result.rules)]],
+            "Axioms": [[", ".join(result.axioms)]],
             "Runs": ([f"{run['title']}: it diverged."] for run in result.training if run["diverged"]),
             "Clock": [["The time limit struck, so another run may get further." * result.clock_struck]],
         }

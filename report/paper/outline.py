@@ -62,7 +62,7 @@ def sections(link: Link, result: Result) -> list[Section]:
     stated = {section.title: section.lines for section in outline.statement(result)}
     about, read = outline.about(link), Section("Read as", stated.pop("Then"))
     whole = result.violation and [[Formula(result.violation.latex, result.violation.text)]] == read.lines
-    hidden = ("Wrong entries", "Standard rules", *["Fails"] * bool(whole))
+    hidden = ("Wrong entries", "Standard rules", "Axioms", *["Fails"] * bool(whole))
     evidence = [each for each in outline.evidence(result) if each.title not in hidden]
     read_as = [] if link.cases[0].statement.then.op is Op.MISFIT else [read]  # the headline has all of that
     return [*about[:1], *read_as, *map(Section._make, stated.items()), *about[1:], *evidence]

@@ -20,10 +20,12 @@ class Attempt:
     limits: ProofEffort = field(default_factory=ProofEffort)
     steps: tuple[Node, ...] = ()  # the printed proof's propositions, which may chain to the conclusion
     library: Library = field(default_factory=library)  # the proof of a lemma may use only what comes before it
+    uses_lemmas: tuple[str, ...] = ()  # those of the library that the spec names
     suspects: list[dict[str, int]] = field(default_factory=list)  # sizes at which a case of the proof failed
     known: dict[Goal, Step | None] = field(default_factory=dict)  # what came of each goal that was searched
     applying_lemmas: bool = False  # while a spec's lemmas are applied, the goals that they leave get no more of them
     averaging: int = 0  # how many searches for a proof about means are open
+    decomposing: int = 0  # how many searches by the spectral method are open
     overflows: int = 0  # how many normal forms have passed their limit
     interpolation: Any = None  # the state of the tactic for functions, once a goal has needed it
     search: Search = lambda goal: None  # every tactic in turn, while `prove` runs

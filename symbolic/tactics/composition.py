@@ -33,13 +33,14 @@ def by_steps(goal: Goal, attempt: Attempt) -> Step | None:
 
 def by_lemmas(goal: Goal, attempt: Attempt) -> Step | None:
     """Add the conclusion of each instance of a lemma that speaks of the goal's own terms."""
-    if not goal.lemmas or _is_index_arithmetic(goal.claim) or attempt.applying_lemmas:
+    if not (goal.lemmas or attempt.uses_lemmas) or _is_index_arithmetic(goal.claim) or attempt.applying_lemmas:
         return None
     if unwrap(goal.claim).op in (Op.FORALL, Op.OR):  # it is taken apart first
         return None
+    named = [(attempt.library[name].statement, {"rule": "standard", "standard": name}) for name in attempt.uses_lemmas]
     steps = [
-        {"rule": "lemma", "lemma": lemma.digest, "terms": dump(terms)}
-        for lemma in goal.lemmas
+        {**step, "terms": dump(terms)}
+        for lemma, step in [*((each, {"rule": "lemma", "lemma": each.digest}) for each in goal.lemmas), *named]
         for terms in itertools.islice(_new_instances(lemma, goal), 1 + MOST_INSTANCE_NODES // len(lemma.nodes))
     ]
     attempt.applying_lemmas = True

@@ -29,7 +29,7 @@ A, x, c = lm.Matrix("A", n, m), lm.Vector("x", n), lm.Real("c")
         (lambda: lm.Theorem("t", then=c), "compare it"),
         (lambda: lm.Theorem("t", then=[]), "claims nothing"),
         (lambda: lm.Theorem("t", then=c > 0, expect="true"), "expect is one of"),
-        (lambda: lm.Theorem("t", then=c > 0, uses=["other"]), "not their ids"),
+        (lambda: lm.Theorem("t", then=c > 0, uses=[c > 0]), "uses takes theorems"),
         (lambda: list(x), "lm.Sum"),
         (lambda: range(n), "lm.each"),
         (lambda: math.sqrt(c), "lm.sqrt"),

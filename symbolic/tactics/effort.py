@@ -12,11 +12,15 @@ class ProofEffort:
     goals: int = 400  # searched for one proof
     inequality_goals: int = 12  # that one inequality is reduced to
     inequality_nodes: int = 180  # in a claim that the tactics for inequalities take on
+    calculus_goals: int = 60  # that one comparison of real functions is reduced to
     cases: int = 1000  # paths through the guards of a matrix that is defined by cases
     reindexing_work: int = 20_000  # in bringing sums to a normal form
     rewriting_work: int = 30_000  # products of matrix words
     rewriting_rules: int = 80  # that completion may add
     normal_form_work: int = 12_000  # in bringing one goal with means or logarithms to its normal form
+    fold_nodes: int = 300  # in a claim that the tactic for sums, products and maxima takes on
+    fold_goals: int = 150  # that it brings to a normal form for one claim
+    fold_expansions: int = 12  # goals at which it seeks bounds
     gram_side: int = 36  # of the Gram matrix of a sum of squares
     semidefinite_work: int = 300_000  # in seeking the weights of inequalities between a function's points
     expansion_work: int = 150_000  # steps in writing out every entry at fixed sizes

@@ -1,0 +1,1 @@
+"""The tactic for sums, products, maxima and minima over the entries of arrays."""

@@ -1,0 +1,77 @@
+"""Facts about sums that z3 cannot know, and that may settle a claim in which each sum is an unknown."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+from lemmata.language.core.binding import instantiate
+from lemmata.language.core.construct import ZERO, make, nonnegative
+from lemmata.language.core.expr import Expr
+from lemmata.language.core.node import COMPARISONS, Node, Op, unwrap, walk
+from lemmata.symbolic.kernel.algebra.powers import written
+from lemmata.symbolic.kernel.algebra.unfold import ranges
+from lemmata.symbolic.tactics.folds.bounds import without_magnitudes
+from lemmata.symbolic.tactics.folds.setting import Fact, Setting, at_most, varying
+from lemmata.symbolic.tactics.folds.terms import has_fold, outside, range_of
+
+MOST_HINTS = 8  # of one kind
+
+
+def signs(setting: Setting, terms: Sequence[Node]) -> list[Fact]:
+    """Of the sums and products in some terms."""
+    found = []
+    for fold in dict.fromkeys(x for term in terms for x in outside(term) if x.op in (Op.SUM, Op.PRODUCT)):
+        i, sign = setting.index(range_of(fold)), setting.sign(fold)
+        factor = setting.sign(term := instantiate(fold, i))
+        if fold.op is Op.PRODUCT and factor.nonzero and not sign.nonnegative:
+            found.append(Fact((Expr(fold) != 0).node, [setting.use("products/nonzero", i, v=term)]))
+        elif (factor.nonnegative or factor.nonpositive) and (sign.nonnegative or sign.nonpositive):
+            sides = (ZERO, fold) if sign.nonnegative else (fold, ZERO)
+            found += [Fact(at_most(*sides))] + [Fact(at_most(*sides, Op.LT))] * sign.nonzero
+    return found
+
+
+def entries(setting: Setting) -> list[Fact]:
+    """A sum of terms that are not negative is at least each one, and at least any two."""
+    found, read = [], {node for node in walk([setting.term, *setting.facts]) if node.op is Op.INDEX and not node.loose}
+    own = [x for x in outside(setting.term) if x.op is Op.SUM]
+    for fold in dict.fromkeys([*own, *setting.sums_in_facts]):
+        i = setting.index(range_of(fold))
+        named = [k for k in setting.named_within(range_of(fold)) if _reads(setting, instantiate(fold, k), read)]
+        if not named or not (sign := setting.sign(term := instantiate(fold, i))).nonnegative:
+            continue
+        for value in (instantiate(fold, k) for k in named):
+            found.append(Fact(at_most(value, fold), [setting.use("monotone-sums", i, v=term)]))
+            if setting.op is not Op.LE and sign.nonzero and setting.is_positive(Expr(fold) - Expr(value)):
+                found.append(Fact(at_most(value, fold, Op.LT), [setting.use("sums/entry-below", i, v=term)]))
+        for j, k in itertools.combinations(named, 2):
+            if setting.sign(Expr(j) - Expr(k)).nonzero:
+                use = setting.use("sums/two-entries", i, v=term, i=j, j=k)
+                found.append(Fact(at_most(Expr(instantiate(fold, j)) + Expr(instantiate(fold, k)), fold), [use]))
+    return found[:MOST_HINTS]
+
+
+def _reads(setting: Setting, term: Node, entries: set[Node]) -> bool:
+    return has_fold(term) or not entries.isdisjoint(walk([setting.simplified(term)]))
+
+
+def from_facts(setting: Setting) -> list[Fact]:
+    """The facts about sums in normal form, and the averages of the universal facts that bound the sums in them."""
+    found, stated = [], [fact for fact in setting.facts if has_fold(fact) and unwrap(fact).op in COMPARISONS]
+    for fact in (fact for fact in stated if not ranges(unwrap(fact))):
+        if not (restated := setting.normaliser.restated(fact)).static and restated is not fact:
+            found.append(Fact(restated, restates=[fact]))
+    bounded = {x for fold in setting.sums_in_facts for x in outside(setting.simplified(fold)) if x.op is Op.SUM}
+    spoken = bounded | {x for x in outside(setting.term) if x.op is Op.SUM}
+    for span in dict.fromkeys(map(range_of, (x for x in setting.sums_in_facts if bounded))):
+        i = setting.index(span)
+        gaps = [each for gap in setting.stated([i, *setting.named], i) for each in without_magnitudes(setting, gap)]
+        for w, gap in itertools.product(setting.known(i, setting.term), gaps):
+            term = Expr(w) * Expr(written(gap))
+            if varying(gap, i) and not has_fold(written(gap)) and setting.sign(w).nonnegative:
+                sums = {x for x in outside(setting.simplified(setting.total(i, term))) if x.op is Op.SUM}
+                if sums & bounded and sums <= spoken:
+                    that = at_most(ZERO, setting.simplified(setting.total(i, term)))
+                    found.append(Fact(that, [setting.use("sums/nonnegative", i, v=term)]))
+    return [*{fact.that: fact for fact in found}.values()][: 2 * MOST_HINTS]

@@ -1,0 +1,152 @@
+"""The classical inequalities between sums, as bounds: Cauchy and Schwarz's, the log-sum inequality, Jensen's."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from lemmata.language.calculus import by_chain_rule
+from lemmata.language.core.binding import bind, fresh_index, instantiate, substitute
+from lemmata.language.core.construct import ONE, ZERO, make
+from lemmata.language.core.expr import Expr
+from lemmata.language.core.node import Node, Op, walk
+from lemmata.language.vocabulary.entrywise import exp, log, mask, sqrt
+from lemmata.symbolic.kernel.algebra.powers import Monomial, Poly, Rational, added, in_order, monomial, split, written
+from lemmata.symbolic.tactics.folds.setting import Fact, Group, Setting, Use, at_most
+from lemmata.symbolic.tactics.folds.terms import at, depends, for_all, has_fold, length, outside, range_of, replaced, vector
+
+
+class Bound(NamedTuple):
+    """One term is always above, or always below, another."""
+
+    old: Node
+    new: Node
+    factor: Node | None = None  # the old term is a summand with this factor. Without one it is replaced everywhere
+    uses: Sequence[Use] = ()
+    before: Sequence[Fact] = ()  # to be shown first
+
+
+def filled(setting: Setting, weight: Node) -> Expr:
+    """A weight with 1 in place of 0, so that it has a logarithm."""
+    return Expr(weight) if setting.is_positive(weight) else Expr(weight) + 1 - mask(Expr(weight))
+
+
+def of_sum(setting: Setting, fold: Node, near: Node) -> Iterator[Bound]:
+    i = setting.index(range_of(fold))
+    term, known = Expr(instantiate(fold, i)), setting.known(i, near)
+    weights = setting.weights(i, near)
+    yield from _cauchy_schwarz(setting, Bound(fold, ZERO), i, term, known)
+    yield from _triangle(setting, Bound(fold, ZERO), i, setting.normal(term))
+    logarithms = any(node.op in (Op.LOG, Op.EXP) for node in walk([near, setting.term, *setting.facts])) or any(
+        node.op is Op.PRODUCT for node in walk(setting.facts)
+    )
+    for w in (w for w in weights if w is not setting.simplified(term)):
+        mass = setting.total(i, w)
+        if logarithms and setting.is_positive(term):
+            ratio = term / filled(setting, w)
+            mean = exp(setting.total(i, Expr(w) * log(ratio)) / mass)
+            yield Bound(fold, (mass * mean).node, uses=[setting.use("log-sum", i, u=w, v=ratio, z=term)])
+        yield from _jensen(setting, Bound(fold, ZERO), i, term, w)
+
+
+def of_group(setting: Setting, group: Group, near: Node) -> Iterator[Bound]:
+    yield from _log_sum(setting, group)
+    if len(group.summand) > 1:
+        place, term = Bound(group.sums, ZERO, group.factor), Expr(written(group.summand))
+        yield from _cauchy_schwarz(setting, place, group.i, term, setting.known(group.i, near))
+
+
+def of_root(setting: Setting, base: Node, near: Node) -> Iterator[Bound]:
+    """For several sums under one root."""
+    for group in (each for each in setting.groups(setting.normal(base)) if each.sums is base):
+        yield from _cauchy_schwarz(setting, Bound(base, ZERO), group.i, Expr(written(group.summand)), setting.known(group.i, near))
+
+
+def of_magnitude(setting: Setting, magnitude: Node) -> Iterator[Bound]:
+    """The absolute value of a sum is at most the sum of the absolute values."""
+    inside = Expr(magnitude.args[1])
+    for group in setting.groups(setting.normal(inside)):
+        term, factor = Expr(written(group.summand)), Expr(group.factor)
+        rest = Expr(setting.simplified(inside - factor * Expr(group.sums)))
+        new = abs(factor) * setting.total(group.i, abs(term)) + abs(rest)
+        yield Bound(magnitude, new.node, uses=[setting.use("sums/absolute", group.i, v=term)])
+
+
+def _cauchy_schwarz(setting: Setting, place: Bound, i: Node, term: Expr, known: Sequence[Node]) -> Iterator[Bound]:
+    """The sum is the inner product, or else one of the two squared norms."""
+    own, others = setting.simplified(term), [Expr(x) for x in known if x is not setting.simplified(term)]
+    signed = [u for u in others if setting.sign(u).nonnegative]
+
+    def quotient(z: Expr, u: Expr) -> list[Expr]:
+        v = z**2 / u if len(setting.normal(z)) > 1 else Expr(setting.simplified(z**2 / u))
+        return [v] if setting.has_value(v) else []
+
+    pairs = [(u, v) for u in signed for v in quotient(term, u)]
+    pairs += [(u, v) for u, v in itertools.combinations(signed, 2) if setting.sign(u * v - term**2).nonnegative]
+    for u, v in pairs:
+        root, use = sqrt(setting.total(i, u) * setting.total(i, v)), setting.use("sums/cauchy-schwarz", i, u=u, v=v, z=term)
+        yield from (place._replace(new=new.node, uses=[use]) for new in (root, -root))
+    if setting.sign(own).nonnegative:
+        pairs = [(z, v) for z in others for v in quotient(z, term)]
+        pairs += [(Expr(setting.simplified(sqrt(term * v))), v) for v in signed]
+        for z, v in pairs:
+            new = setting.total(i, z) ** 2 / setting.total(i, v)
+            yield place._replace(new=new.node, uses=[setting.use("sums/cauchy-schwarz", i, u=term, v=v, z=z)])
+
+
+def _triangle(setting: Setting, place: Bound, i: Node, summand: Poly) -> Iterator[Bound]:
+    """The squared norm of a sum of vectors."""
+    for [(rows, e)] in (m for m in summand if len(m) == len(summand) == 1):
+        if rows.op is Op.SUM and e == 2 and not any(depends(end, i) for end in rows.args[:2]):
+            j = setting.index(range_of(rows))
+            entry = instantiate(rows, j)
+            new = setting.total(j, sqrt(setting.total(i, Expr(entry) ** 2))) ** 2
+            matrix = vector(setting.span(j), j, vector(setting.span(i), i, entry))
+            yield place._replace(new=new.node, uses=[Use("triangle/sums", {"A": matrix})])
+
+
+def _log_sum(setting: Setting, group: Group) -> Iterator[Bound]:
+    """The logarithms that have one weight, as the logarithm of one ratio."""
+    i, by_weight = group.i, dict[Monomial, dict[Monomial, Rational]]()
+    for m, c in in_order(group.summand):
+        for atom in (atom for atom, e in m if atom.op is Op.LOG and e == 1):
+            by_weight.setdefault(monomial([*m, (atom, -1)]), {})[((atom, 1),)] = c
+    for weight, logs in by_weight.items():
+        w, scale = Expr(written({weight: 1})), min(map(abs, logs.values()))
+        if not setting.sign(w).nonnegative:
+            continue
+        for c in (scale, -scale):
+            exponent = Expr(written(logs)) / c
+            ratio = setting.normal(exp(exponent))
+            # Where the weight is 0, the term that stands in for it does not count.
+            inverse = setting.normal(1 / filled(setting, w.node))
+            plain = setting.normaliser.times(ratio, setting.normal(filled(setting, w.node)))
+            cancels = all({*next(iter(inverse))} <= {*m} for m in ratio)
+            z = Expr(written(plain)) if cancels else Expr(setting.simplified(w * Expr(written(ratio))))
+            mass, old = setting.total(i, w), setting.simplified(setting.total(i, w * exponent))
+            use = setting.use("log-sum", i, u=w, v=written(ratio), z=z)
+            yield Bound(old, (mass * log(setting.total(i, z) / mass)).node, (Expr(group.factor) * c).node, [use])
+
+
+def _jensen(setting: Setting, place: Bound, i: Node, term: Expr, w: Node) -> Iterator[Bound]:
+    """The sum is of the weights times a function of one entry, which lies on one side of its tangent at the mean."""
+    value = setting.simplified(term / Expr(w))
+    inputs = [x for x in outside(value) if x.op in (Op.INDEX, Op.SUM) and depends(x, i)]
+    if len(inputs) != 1 or value is inputs[0] or has_fold(value) and not inputs[0].op is Op.SUM:
+        return
+    x, mass = make(Op.VAR, data="the input"), setting.total(i, w)
+    function, mean = replaced(value, {inputs[0]: x}), setting.total(i, Expr(w) * Expr(inputs[0])) / mass
+    if depends(function, i) or function.loose:
+        return
+    slope = setting.simplified(by_chain_rule(function, x)[0])
+    a, b = (Expr(replaced(each, {x: mean.node})) for each in (function, slope))
+    gap = Expr(value) - a - b * (Expr(inputs[0]) - mean)
+    sign = setting.sign(gap)
+    if sign.nonnegative != sign.nonpositive and setting.has_value(gap):
+        s = 1 if sign.nonnegative else -1
+        use = setting.use("jensen/tangent", i, u=w, v=s * Expr(value), z=inputs[0], a=s * a, b=s * b, c=mean)
+        tangent = for_all(at_most(ZERO, s * gap), [(i, setting.span(i))])
+        before = Fact(tangent, in_general=[vector(setting.span(i), i, inputs[0]), mean.node])
+        yield place._replace(new=(mass * a).node, uses=[use], before=[before])

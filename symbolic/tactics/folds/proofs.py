@@ -1,0 +1,215 @@
+"""Turns what the search proposes into steps for the kernel."""
+
+from __future__ import annotations
+
+import functools
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
+
+from lemmata.language.conditions import to_have_value
+from lemmata.language.core.binding import instantiate
+from lemmata.language.core.construct import ONE, ZERO, const, make
+from lemmata.language.core.flat import dump
+from lemmata.language.core.limits import Budget
+from lemmata.language.core.node import COMPARISONS, Node, Op, conjuncts, count_nodes, unwrap, walk
+from lemmata.symbolic.kernel.algebra.unfold import ranges
+from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
+from lemmata.symbolic.kernel.proof import left_by
+from lemmata.symbolic.kernel.rules.arithmetic import about_sizes
+from lemmata.symbolic.kernel.rules.binders import with_values
+from lemmata.symbolic.kernel.rules.means import Normaliser
+from lemmata.symbolic.tactics.attempt import Attempt, Search
+from lemmata.symbolic.tactics.chance.normal import useful
+from lemmata.symbolic.tactics.folds.points import Points, opened
+from lemmata.symbolic.tactics.folds.sampling import extended, is_named_index, meeting
+from lemmata.symbolic.tactics.folds.setting import Fact, Setting, at_most
+from lemmata.symbolic.tactics.folds.terms import has_fold, outside, primitive
+from lemmata.symbolic.tactics.forwards.chain import Chain, by_step
+from lemmata.symbolic.tactics.forwards.generalising import generalised, lemma_at
+from lemmata.symbolic.tactics.inequalities import by_z3
+from lemmata.symbolic.tactics.logic import by_assumption, by_bounds
+
+MOST_UNKNOWNS = 3  # in an inequality that is left to the tactics for reals
+MOST_GENERALISED = 3  # such inequalities, in one search
+NORMAL_FORM_WORK = 60_000
+_TRANSCENDENTAL = (Op.EXP, Op.LOG, Op.SIN, Op.COS)
+
+
+def z3(goal: Goal, facts: Sequence[Node]) -> Step | None:
+    return by_z3(goal, list(dict.fromkeys(facts)), (True, False))
+
+
+@functools.lru_cache(maxsize=1024)
+def _useful(fact: Node) -> bool:
+    """For the normal form. An equation with a maximum in it would bring that back."""
+    with_maximum = opened(fact)[1].op is Op.EQ and any(node.op is Op.MAX for node in walk([fact]))
+    return not fact.static and not with_maximum and bool(useful([fact]))
+
+
+class Proofs(ABC):
+    def __init__(self, attempt: Attempt) -> None:
+        self.attempt = attempt
+        self.samples: dict[tuple[Node, ...], Points] = {}
+        self.normalisers: dict[tuple[Node, ...], Normaliser] = {}
+        self.conditions: set[Node] = set()  # the facts that only say that some term has a value
+        self.generalisations = Budget(MOST_GENERALISED, "too many inequalities in reals")
+
+    @abstractmethod
+    def prove(self, goal: Goal, depth: int) -> Step | None: ...
+
+    @abstractmethod
+    def side(self, goal: Goal) -> Step | None: ...
+
+    def points(self, goal: Goal) -> Points:
+        if (facts := goal.facts) not in self.samples:
+            known = next((k for k in reversed(range(len(facts))) if facts[:k] in self.samples), None)
+            new = [fact for fact in facts[known:] if not (fact.static and fact.op is Op.FORALL)]
+            self.samples[facts] = meeting(tuple(new)) if known is None else extended(self.samples[facts[:known]], new)
+        return self.samples[facts]
+
+    def normaliser(self, goal: Goal) -> Normaliser:
+        if goal.facts not in self.normalisers:
+            self.normalisers[goal.facts] = Normaliser(goal, useful([*filter(_useful, goal.facts)]), NORMAL_FORM_WORK)
+        return self.normalisers[goal.facts]
+
+    def normalising(self, goal: Goal, also: Sequence[Node] = ()) -> Step:
+        facts = with_values(goal).facts
+        used = useful([*filter(_useful, facts)])
+        used = [fact for fact in used if fact not in also]
+        return {"rule": "normalise", "facts": [*map(facts.index, used)], "also": [*map(facts.index, also)]}
+
+    def valued(self, goal: Goal) -> Chain:
+        chain = Chain(goal, self.side)
+        if new := with_values(goal).facts[len(goal.facts) :]:
+            self.conditions.update(new)
+            chain.take({"rule": "valued"})
+        return chain
+
+    def light(self, goal: Goal) -> list[Node]:
+        """The facts, less those that would only slow z3."""
+        conditions = self.conditions.union(c.proposition for x in goal.facts for c in to_have_value(x, needed=True))
+        return [x for x in goal.facts if not (x.op is Op.FORALL and (x.static or (x in conditions and has_fold(x))))]
+
+    def plainly(self, goal: Goal) -> Step | None:
+        proof = by_assumption(goal, self.attempt) or (goal.claim.static and by_bounds(goal, self.attempt))
+        if proof or has_fold(goal.claim):
+            return proof or None
+        if about_sizes(goal.claim):
+            return by_z3(goal, [*filter(about_sizes, self.light(goal))])
+        return z3(goal, [fact for fact in self.light(goal) if not has_fold(fact)]) if self.points(goal).allows(goal.claim) else None
+
+    def cut(self, chain: Chain, that: Node, prove: Search) -> bool:
+        """As the chain's own, but the proposition goes before the conditions for its value, as the likelier to fail."""
+        if chain.knows(that := chain.as_read(that)):
+            return True
+        proof = prove(chain.goal.showing(that))
+        return bool(proof) and chain.cut(that, lambda _: proof)
+
+    def add(self, chain: Chain, fact: Fact, depth: int, also: Sequence[Node] = ()) -> bool:
+        def prove(goal: Goal) -> Step | None:
+            if fact.in_general:
+                return by_step(goal, {"rule": "introduce"}, lambda left: self._at_an_index(left, fact.in_general))
+            if fact.uses or fact.restates:
+                return self.by_lemmas(goal, fact, depth, also)
+            return z3(goal, []) if goal.claim.op is Op.EQ else self.prove(goal, depth)
+
+        return self.cut(chain, fact.that, prove)
+
+    def following(self, goal: Goal, facts: Sequence[Fact], depth: int) -> Step | None:
+        """The claim follows at once from some others."""
+        chain = Chain(goal, self.side)
+        if not all(self.add(chain, fact, depth) for fact in facts):
+            return None
+        return chain.closed(z3(chain.goal, [chain.as_read(fact.that) for fact in facts]))
+
+    def by_lemmas(self, goal: Goal, fact: Fact, depth: int, also: Sequence[Node] = ()) -> Step | None:
+        """The claim is what the lemmas conclude, as it stands or in normal form."""
+        chain, known = Chain(goal, functools.partial(self.prove, depth=depth)), list(fact.restates)
+        for name, terms in fact.uses:
+            if name not in self.attempt.library:
+                return None
+            step, conclusions = lemma_at(name, self.attempt.library[name].statement, terms)
+            before = chain.goal
+            *sides, _ = left_by(before, step)
+            if not all(map(chain.side, reversed(sides))) or not chain.take(step):  # the hypotheses come last
+                return None
+            texts = {*map(repr, conclusions)} if not set(conclusions) <= set(chain.goal.facts) else ()
+            known += [x for x in chain.goal.facts if x in conclusions or (texts and repr(x) in texts)]
+        simple = [x for x in self.light(chain.goal) if not has_fold(x)]
+        if proof := z3(chain.goal, [*known, *also]) or z3(chain.goal, [*known, *also, *simple]):
+            return chain.closed(proof)
+        chain.side = self.side
+
+        def restated(left: Goal) -> Step | None:
+            new = left.facts[len(with_values(chain.goal).facts) :]
+            return self.plainly(left) or z3(left, [*new, *known]) or z3(left, [*new, *known, *self.light(left)])
+
+        return chain.ended(self.normalising(chain.goal, [x for x in known if unwrap(x).op in COMPARISONS]), restated)
+
+    def concluding(self, goal: Goal, hints: Sequence[Fact], facts: Sequence[Node] | None = None) -> Step | None:
+        """By z3, with those of the hints that it needs. If `facts` are given, it has no others about folds."""
+        light = self.light(goal)
+        known = light if facts is None else [*facts, *(x for x in light if not has_fold(x))]
+        if proof := (facts and z3(goal, facts)) or z3(goal, known):
+            return proof
+        hints = [hint for hint in hints if hint.that is not goal.claim]
+
+        def suffice(some: Sequence[Fact]) -> bool:
+            stated = (*known, *(hint.that for hint in some))
+            return bool(some and z3(replace(goal, facts=stated), stated))
+
+        while suffice(hints):
+            needed, chain = list(hints), Chain(goal, self.side)
+            for hint in reversed(hints):
+                needed = rest if suffice(rest := [other for other in needed if other is not hint]) else needed
+            if (failed := next((hint for hint in needed if not self.add(chain, hint, 0)), None)) is None:
+                return chain.closed(z3(chain.goal, [*known, *(chain.as_read(hint.that) for hint in needed)]))
+            hints = [hint for hint in hints if hint is not failed]
+        return None
+
+    def named(self, chain: Chain, largest: Node) -> Node | None:
+        """The equation of a maximum with its term at the index where it is attained."""
+        for _ in range(2):
+            for fact in (x for x in chain.goal.facts if x.op is Op.EQ and x.args[0] is largest):
+                if any(instantiate(largest, i) is fact.args[1] for i in filter(is_named_index, walk([fact]))):
+                    return fact
+            if not chain.take({"rule": "attained", "term": dump([largest])}):
+                break
+        return None
+
+    def in_general(self, goal: Goal, setting: Setting) -> Step | None:
+        """Leave an inequality in a few unknowns to the tactics for reals."""
+        parts = outside(setting.term)
+        unknowns = [x for x in parts if not x.op.entrywise and x.op not in (Op.CONST, Op.PI, Op.NAMED, Op.CASES)]
+        curved = any(x.op in _TRANSCENDENTAL or (x.op is Op.POW and x.args[1].op is not Op.CONST) for x in parts)
+        sums = [x for x in unknowns if x.op is Op.SUM]
+        if not curved or len(unknowns) > MOST_UNKNOWNS or len(sums) > 1 or all(x.op in (Op.VAR, Op.SIZE) for x in unknowns):
+            return None
+        return self._generalised(goal, [x for x in unknowns if x.op not in (Op.VAR, Op.SIZE)])
+
+    def _at_an_index(self, goal: Goal, terms: Sequence[Node]) -> Step | None:
+        i = goal.facts[-1].args[0]
+        return self._generalised(goal, [instantiate(x, i) if x.shape else x for x in terms])
+
+    def _generalised(self, goal: Goal, terms: Sequence[Node]) -> Step | None:
+        """Show the claim for all values of the terms within the simple bounds that the points suggest."""
+        if not self.generalisations.left:
+            return None
+        points, premises = self.points(goal), list[Node]()
+        for x in terms:
+            below = [at_most(end, x, op) for end in (ONE, ZERO, const(-1)) for op in (Op.LT, Op.LE)]
+            above = [at_most(x, end, op) for end in (const(-1), ZERO, ONE) for op in (Op.LT, Op.LE)]
+            for limits in (below, above):
+                premises += next(([p] for p in limits if points.allows(p) and p is not goal.claim and self.side(goal.showing(p))), [])
+        used = {x for x in outside(goal.claim) if x.op in (Op.VAR, Op.SIZE)}
+        scalar = [x for x in goal.facts if not any(y.shape for y in walk([x])) and not used.isdisjoint(walk([x]))]
+        step, statement, _ = generalised(goal, [*(x for x in scalar if not any(map(is_named_index, walk([x])))), *premises], goal.claim, terms)
+        if not meeting(statement.given).allows(statement.then) or any(map(has_fold, statement.nodes[-1:])):
+            return None
+        self.generalisations.spend()
+
+        def prove(left: Goal) -> Step | None:
+            return self.side(left) if left.facts[: len(goal.facts)] == goal.facts else self.attempt.search(left)
+
+        return by_step(goal, step, prove, lambda left: self.plainly(left) or z3(left, left.facts[len(goal.facts) :]))

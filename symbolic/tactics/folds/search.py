@@ -1,0 +1,226 @@
+"""Searches backwards from a claim about folds, through stronger claims that hold at the sample points."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from lemmata.language.core.binding import instantiate, mapped, substitute
+from lemmata.language.core.construct import ONE, ZERO, dimension, make, nonnegative
+from lemmata.language.core.expr import Expr
+from lemmata.language.core.flat import dump
+from lemmata.language.core.limits import Budget
+from lemmata.language.core.node import COMPARISONS, Kind, Node, Op, conjuncts, count_nodes, unwrap, walk
+from lemmata.symbolic.kernel.algebra.powers import written
+from lemmata.symbolic.kernel.algebra.signs import POSITIVE
+from lemmata.symbolic.kernel.algebra.unfold import new_integers, ranges
+from lemmata.symbolic.kernel.goals import Goal, Step
+from lemmata.symbolic.kernel.proof import left_by
+from lemmata.symbolic.kernel.rules.arithmetic import about_sizes
+from lemmata.symbolic.kernel.rules.binders import with_values
+from lemmata.symbolic.kernel.rules.means import Normaliser, plain
+from lemmata.symbolic.tactics.attempt import Attempt, Search
+from lemmata.symbolic.tactics.folds import bounds, hints, products, rewriting, termwise
+from lemmata.symbolic.tactics.folds.points import opened
+from lemmata.symbolic.tactics.folds.proofs import Proofs
+from lemmata.symbolic.tactics.folds.setting import Fact, Move, Setting, Use, at_most
+from lemmata.symbolic.tactics.folds.terms import at, closed, for_all, has_fold, outside, over, range_of, size
+from lemmata.symbolic.tactics.forwards.chain import Chain, by_step
+from lemmata.symbolic.tactics.inequalities import by_z3
+
+DEPTH, SIDE_DEPTH = 3, 1  # how many bounds may follow each other
+MOST_MOVES = 3  # from one claim
+MOST_SIGNS, ROUNDS = 8, 3
+
+
+class FoldSearch(Proofs):
+    def __init__(self, attempt: Attempt) -> None:
+        super().__init__(attempt)
+        self.goals = Budget(attempt.limits.fold_goals, "too many goals about folds")
+        self.expansions = Budget(attempt.limits.fold_expansions, "too many bounds for folds")
+        self.found: dict[Goal, tuple[int, Step | None]] = {}
+        self.open: list[Node] = []  # the claims in normal form that are being searched
+        self.unsigned: set[tuple[Node, bytes]] = set()
+
+    def side(self, goal: Goal) -> Step | None:
+        return self.prove(goal, SIDE_DEPTH)
+
+    def prove(self, goal: Goal, depth: int = DEPTH) -> Step | None:
+        earlier, proof = self.found.get(goal, (-1, None))
+        if proof is None and earlier < depth:
+            self.found[goal] = depth, None
+            proof = self.plainly(goal) or self._by_form(goal, depth)
+            self.found[goal] = depth, proof
+        return proof
+
+    def _by_form(self, goal: Goal, depth: int) -> Step | None:
+        claim, deeper = unwrap(goal.claim), functools.partial(self.prove, depth=depth)
+        if about_sizes(goal.claim) or not self.goals.left:
+            return None
+        if claim.op is Op.AND:
+            return by_step(goal, {"rule": "split"}, deeper)
+        if claim.op is Op.FORALL or (claim.op is Op.OR and claim.args):
+            return by_step(goal, {"rule": "introduce"}, deeper)
+        if claim.op in COMPARISONS and ranges(claim):
+            return by_step(goal, {"rule": "entry"}, deeper) if self.points(goal).allows(claim) else None
+        if claim.op is Op.NOT and (denied := unwrap(claim.args[0])).op in COMPARISONS and not ranges(denied):
+            sign = self.points(goal).sign(make(Op.SUB, *denied.args))
+            if sign.nonnegative or sign.nonpositive:
+                sides = denied.args[::-1] if sign.nonnegative else denied.args
+                return self.following(goal, [Fact(at_most(*sides, Op.LE if denied.op is Op.LT else Op.LT))], depth)
+            return self._normalised(goal, depth) if denied.op is Op.EQ and sign.nonzero else None
+        return self._normalised(goal, depth) if claim.op in COMPARISONS and self.points(goal).allows(claim) else None
+
+    def _normalised(self, goal: Goal, depth: int) -> Step | None:
+        """Find the signs that the normal form asks for, and go on from it."""
+        self.goals.spend()
+        chain, core = self.valued(goal), unwrap(goal.claim)
+        comparison = unwrap(core.args[0]) if core.op is Op.NOT else core
+        for _ in range(ROUNDS):
+            normaliser = self.normaliser(chain.goal)
+            normaliser.wanted.clear()
+            gap = normaliser.gap(plain(comparison))
+            setting = Setting(core.op, gap, self.light(chain.goal), normaliser, self.points(chain.goal))
+            if normaliser.settled(core).static or closed([setting.term], Op.MAX):
+                break
+            wanted = [*normaliser.wanted, *rewriting.factors(setting), *rewriting.squares(setting, comparison)]
+            if not sum(self._find_sign(chain, setting, x) for x in wanted[: 4 * MOST_SIGNS]):
+                break
+        else:
+            setting = replace(setting, gap=(last := self.normaliser(chain.goal)).gap(plain(comparison)), normaliser=last)
+
+        def go_on(left: Goal) -> Step | None:
+            if left.claim.static:
+                return self.plainly(left)
+            if left.claim in self.open:
+                return self.concluding(left, [])
+            self.open.append(left.claim)
+            try:
+                return next(filter(None, self._tries(left, setting, depth)), None)
+            finally:
+                self.open.pop()
+
+        if normaliser.settled(core) is goal.claim:
+            return chain.closed(go_on(chain.goal))
+        return chain.ended(self.normalising(chain.goal), go_on)
+
+    def _find_sign(self, chain: Chain, setting: Setting, term: Node) -> bool:
+        if term.op is Op.CONST or not term.loose <= setting.normaliser.ranges.keys() or not setting.points.alive.any():
+            return False
+        sign, known = setting.sign(term), abs(setting.normaliser.sign(setting.normal(term)))
+        if not (sign.nonnegative or sign.nonpositive) or known == POSITIVE:
+            return False
+        sides = (ZERO, term) if sign.nonnegative else (term, ZERO)
+        for op in [Op.LT] * sign.nonzero + [Op.LE] * (not known):
+            that = for_all(at_most(*sides, op), setting.scope(term))
+            if (key := (that, setting.points.alive.tobytes())) not in self.unsigned and not chain.knows(that):
+                self.unsigned.add(key)
+                if chain.cut(that):
+                    self.unsigned.remove(key)
+                    return True
+        return False
+
+    def _tries(self, goal: Goal, setting: Setting, depth: int) -> Iterator[Step | None]:
+        """The outcome of each method. One that loses nothing is the last to be tried."""
+        deeper, term = functools.partial(self.prove, depth=depth), setting.term
+        if maxima := closed([term], Op.MAX):
+            yield self._attained(goal, maxima, deeper)
+            return
+        for equation in rewriting.equations(setting):
+            if (chain := Chain(goal, self.side)) and self.add(chain, equation, SIDE_DEPTH):
+                yield chain.ended({"rule": "rewrite", "fact": chain.goal.facts.index(chain.as_read(equation.that))}, deeper)
+                return
+        plain = [*hints.signs(setting, [term]), *hints.entries(setting)]
+        yield self.concluding(goal, plain)
+        if more := hints.from_facts(setting):
+            yield self.concluding(goal, [*plain, *more])
+        if setting.op is Op.NOT:
+            return
+        yield self.in_general(goal, setting)
+        if not has_fold(term) and not any(map(has_fold, setting.facts)):
+            return
+        for kink in rewriting.kinks(setting):
+            yield by_step(goal, {"rule": "either", "that": dump([kink])}, self.side, deeper, deeper)
+            return
+        for i, summand in termwise.summands(setting):
+            yield self._termwise(goal, setting, i, summand, depth)
+        if setting.op is Op.EQ:
+            yield self.following(goal, [Fact(at_most(ZERO, term)), Fact(at_most(term, ZERO))], depth)
+        elif depth and self.expansions.left and setting.points.alive.any():
+            self.expansions.spend()
+            yield from (self._moved(goal, setting, move, depth) for move in self._best(setting))
+        for product in closed([term], Op.PRODUCT)[:1]:
+            yield self._by_least_factor(goal, setting, product, deeper)
+
+    def _attained(self, goal: Goal, maxima: Sequence[Node], go_on: Search) -> Step | None:
+        chain = Chain(goal, self.side)
+        for largest in reversed(maxima):
+            if largest in walk([chain.goal.claim]):
+                equation = self.named(chain, largest)
+                if not equation or not chain.take({"rule": "rewrite", "fact": chain.goal.facts.index(equation)}):
+                    return None
+        return chain.closed(go_on(chain.goal))
+
+    def _termwise(self, goal: Goal, setting: Setting, i: Node, summand: Node, depth: int) -> Step | None:
+        if setting.op is not Op.LT or setting.is_positive(summand):
+            name = {Op.EQ: "sums/zero", Op.LE: "sums/nonnegative", Op.LT: "sums/positive"}[setting.op]
+            return self.by_lemmas(goal, Fact(goal.claim, [setting.use(name, i, v=summand)]), depth)
+        for witness in [None, *rewriting.positive_sums(setting, i)]:
+            chain, named = Chain(goal, self.side), setting.named_within(setting.span(i))
+            if witness:
+                # Where the terms of a positive sum are largest, they are positive.
+                named = [next(new_integers([*goal.facts, goal.claim]))]
+                if not self.named(chain, over(Op.MAX, setting.span(i), i, witness)):
+                    continue
+                if not self.points(chain.goal).sign(at(summand, i, named[0])).meets(Op.LT):
+                    continue
+                largest = at(witness, i, named[0])
+                self.add(chain, Fact(at_most(ZERO, largest, Op.LT), [setting.use("sums/bounded", i, v=witness, c=largest)], setting.facts), 0)
+            for k in (k for k in named if self.points(chain.goal).sign(at(summand, i, k)).meets(Op.LT)):
+                use = setting.use("sums/positive-entry", i, v=summand, k=dimension(make(Op.SUB, k, setting.span(i)[0])))
+                return chain.closed(self.by_lemmas(chain.goal, Fact(goal.claim, [use]), depth))
+        return None
+
+    def _best(self, setting: Setting) -> list[Move]:
+        """The moves that leave the simplest claims."""
+        found: dict[Node, Move] = {}
+        for move in bounds.moves(setting):
+            found.setdefault(setting.simplified(move.gap), move)
+        atoms = {x for x in outside(setting.term) if x.op is Op.SUM}.union(*map(outside, map(setting.simplified, setting.sums_in_facts)))
+
+        def cost(gap: Node) -> tuple[int, ...]:
+            folds, nodes = size(gap)
+            return folds + sum(x.op is Op.SUM and x not in atoms for x in outside(gap)), nodes
+
+        new = [gap for gap in found if make(setting.op, ZERO, gap) not in self.open]
+        return [found[gap] for gap in sorted(new, key=cost)[:MOST_MOVES]]
+
+    def _moved(self, goal: Goal, setting: Setting, move: Move, depth: int) -> Step | None:
+        chain, stronger = Chain(goal, self.side), make(setting.op, ZERO, move.gap)
+        if not self.cut(chain, stronger, functools.partial(self.prove, depth=depth - 1)):
+            return None
+        stronger = chain.as_read(stronger)
+        if not all(self.add(chain, fact, SIDE_DEPTH, [stronger]) for fact in move.facts):
+            return None
+        used = [stronger, *(chain.as_read(fact.that) for fact in move.facts if not fact.in_general)]
+        return chain.closed(self.concluding(chain.goal, hints.signs(setting, [setting.term, move.gap]), used))
+
+    def _by_least_factor(self, goal: Goal, setting: Setting, product: Node, go_on: Search) -> Step | None:
+        """Of factors that are not negative, the least is 0 or all are positive."""
+        i, chain = setting.index(range_of(product)), Chain(goal, self.side)
+        factor, k = instantiate(product, i), next(new_integers([*goal.facts, goal.claim]))
+        sign = setting.sign(factor)
+        if sign.nonzero or not sign.nonnegative or not self.named(chain, over(Op.MAX, setting.span(i), i, make(Op.NEG, factor))):
+            return None
+        zero = Fact(at_most(product, ZERO, Op.EQ), [setting.use("products/zero", i, v=factor, k=k)])
+
+        def vanishing(left: Goal) -> Step | None:
+            branch = Chain(left, self.side)
+            if not self.add(branch, zero, 0):
+                return None
+            return branch.ended({"rule": "rewrite", "fact": branch.goal.facts.index(branch.as_read(zero.that))}, go_on)
+
+        step = {"rule": "either", "that": dump([at_most(ZERO, at(factor, i, k), Op.LT)])}
+        return chain.ended(step, go_on, vanishing)

@@ -1,0 +1,63 @@
+"""The tactic for claims about sums, products, maxima and minima over the entries of arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lemmata.language.core.construct import ONE, make
+from lemmata.language.core.node import COMPARISONS, Node, Op, count_nodes, unwrap, walk
+from lemmata.symbolic.kernel.algebra.unfold import is_integer
+from lemmata.symbolic.kernel.goals import Goal, Step
+from lemmata.symbolic.tactics.attempt import Attempt
+from lemmata.symbolic.tactics.folds.points import is_evaluated, opened
+from lemmata.symbolic.tactics.folds.proofs import z3
+from lemmata.symbolic.tactics.folds.rewriting import counted_from_zero
+from lemmata.symbolic.tactics.folds.sampling import leaves
+from lemmata.symbolic.tactics.folds.search import FoldSearch
+from lemmata.symbolic.tactics.folds.terms import closed, has_fold, in_scalars
+from lemmata.symbolic.tactics.forwards.chain import Chain
+from lemmata.symbolic.tactics.forwards.generalising import keeping
+
+MOST_FACTS = 40
+
+
+def by_folds(goal: Goal, attempt: Attempt) -> Step | None:
+    core = unwrap(goal.claim)
+    if (unwrap(core.args[0]) if core.op is Op.NOT else core).op not in COMPARISONS or goal.claim.static:
+        return None
+    if count_nodes(goal.claim) > attempt.limits.fold_nodes or not is_evaluated(goal.claim):
+        return None
+    facts = _bearing_on(goal.claim, [x for x in goal.facts if count_nodes(x) <= attempt.limits.fold_nodes and is_evaluated(x)])
+    if len(facts) > MOST_FACTS or not any(x.shape for x in walk([goal.claim, *facts]) if x.op is Op.VAR):
+        return None
+    with np.errstate(all="ignore"):
+        search = FoldSearch(attempt)
+        chain = Chain(goal, search.side)
+        if len(facts) < len(goal.facts):
+            chain.take({"rule": "forget", "keep": [*map(goal.facts.index, facts)]})
+        if not search.points(chain.goal).allows(goal.claim):
+            return None
+        _prepare(chain, search)
+        return chain.closed(search.prove(chain.goal))
+
+
+def _bearing_on(claim: Node, facts: Sequence[Node]) -> list[Node]:
+    """Those about sizes, and those that share a variable with the claim or with each other."""
+    reached, count = {x for x in leaves(claim) if x.op is Op.VAR}, 0
+    while count < (count := len(reached)):
+        reached |= {x for fact in facts if not reached.isdisjoint(leaves(fact)) for x in leaves(fact) if x.op is Op.VAR}
+    return [fact for fact in facts if fact.static or not reached.isdisjoint(leaves(fact))]
+
+
+def _prepare(chain: Chain, search: FoldSearch) -> None:
+    """Say what the facts say in the way that z3 and the normal form read best."""
+    for fact in chain.goal.facts:
+        core = unwrap(fact)
+        if core.op is Op.LT and fact.static and all(map(is_integer, core.args)):
+            chain.cut(make(Op.LE, make(Op.ADD, core.args[0], ONE), core.args[1]))
+        elif opened(fact)[1].op in COMPARISONS and (shifted := counted_from_zero(fact)) is not fact:
+            chain.cut(counted_from_zero(in_scalars(fact)), lambda left, fact=fact: z3(left, [fact]))  # type: ignore[misc]
+    for largest in closed([in_scalars(fact) for fact in chain.goal.facts if has_fold(fact)], Op.MAX):
+        search.named(chain, largest)

@@ -1,0 +1,107 @@
+"""Writes a gap as one sum whose terms all have the sign that is claimed."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+from lemmata.language.core.binding import instantiate, substitute
+from lemmata.language.core.construct import ONE, const, make
+from lemmata.language.core.expr import Expr
+from lemmata.language.core.node import Node, Op, walk
+from lemmata.symbolic.kernel.algebra.powers import Monomial, Rational, in_order, monomial, written
+from lemmata.symbolic.tactics.folds.points import sign_of
+from lemmata.symbolic.tactics.folds.setting import Setting
+from lemmata.symbolic.tactics.folds.terms import Range, at, depends, length, range_of, size
+
+MOST_CHOICES = 48  # for one weight
+MOST_FOUND = 3
+MULTIPLIERS = (1, Fraction(1, 2), 2)  # of a constraint
+
+
+def summands(setting: Setting) -> list[tuple[Node, Node]]:
+    """Indices, each with a term whose sum over it is the gap, and that the points show to be at least 0, or to be 0."""
+    sums = [atom for m, _ in in_order(setting.gap) for atom, e in m if atom.op is Op.SUM and e >= 1]
+    inner = [x for fold in sums for x in _inner_sums(setting, fold, setting.index(range_of(fold)))]
+    found: dict[tuple[Range, Node], tuple[Node, Node]] = {}
+    for span in dict.fromkeys(map(range_of, [*sums, *inner])):
+        i = setting.index(span)
+        for term in map(setting.simplified, itertools.islice(_over(setting, i), MOST_FOUND)):
+            found.setdefault((span, term), (i, term))
+    return sorted(found.values(), key=lambda each: size(each[1]))[:MOST_FOUND]
+
+
+def _inner_sums(setting: Setting, fold: Node, i: Node) -> list[Node]:
+    """The sums that are factors of a sum's term, and could be taken first."""
+    factors = (power for m in setting.normal(instantiate(fold, i)) for power in m)
+    return [x for x, e in factors if x.op is Op.SUM and e >= 1 and not any(depends(end, i) for end in x.args[:2])]
+
+
+def terms_of(setting: Setting, fold: Node, i: Node) -> list[Expr]:
+    """Terms whose sum over i is the fold: its own, those of its inner sums, and its own times a row of weights."""
+    span, j = setting.span(i), setting.index(range_of(fold))
+    body, found = Expr(instantiate(fold, j)), [Expr(instantiate(fold, i))] * (range_of(fold) == setting.span(i))
+    for inner in (x for x in _inner_sums(setting, fold, j) if range_of(x) == span):
+        rest = setting.normaliser.times(setting.normal(body), {((inner, -1),): 1})
+        found.append(setting.total(j, Expr(written(rest)) * Expr(instantiate(inner, i))))
+    for row in (x for x in setting.constrained([j]) if depends(x, j) and range_of(x) == span):
+        found += [setting.total(j, body * Expr(instantiate(row, i)))] * (setting.simplified(row) is ONE)
+    return found
+
+
+def _over(setting: Setting, i: Node) -> Iterator[Expr]:
+    scope, weights = [(i, setting.span(i))], _weights(setting, i)
+    opened = [_openings(setting, m, c, i) for m, c in in_order(setting.gap)]
+    spread = [[Expr(written({m: c})) * w for w in weights] for m, c in in_order(setting.gap)]
+    tables: dict[Node, tuple[object, object]] = {}
+
+    def holds(parts: Sequence[Expr]) -> bool:
+        for part in (part.node for part in parts if part.node not in tables):
+            tables[part] = setting.points.table(part, scope)
+        values, scales = zip(*(tables[part.node] for part in parts), strict=True)
+        return sign_of(sum(values), sum(scales)).meets(Op.EQ if setting.op is Op.EQ else Op.LE)
+
+    def choices() -> Iterator[Sequence[Expr]]:
+        for k in range(len(weights) if not all(opened) else 1):
+            yield from _product([own or other[k : k + 1] for own, other in zip(opened, spread, strict=True)])
+        yield from _product([own + other for own, other in zip(opened, spread, strict=True)])
+        plain = [(own or other)[0] for own, other in zip(opened, spread, strict=True)]
+        for (u, v), scale in itertools.product(itertools.permutations(weights[:3], 2), MULTIPLIERS):
+            for k in range(min(len(weights), 3)):
+                yield [*((own or other[k:])[0] for own, other in zip(opened, spread, strict=True)), scale * (u - v)]
+        if symmetric := _symmetric(setting, i, weights):
+            yield symmetric
+
+    for parts in filter(holds, choices()):
+        if setting.has_value(term := sum(parts[1:], parts[0])):
+            yield term
+
+
+def _product(options: Sequence[Sequence[Expr]]) -> Iterator[Sequence[Expr]]:
+    return itertools.islice(itertools.product(*options), MOST_CHOICES)
+
+
+def _weights(setting: Setting, i: Node) -> list[Expr]:
+    """Terms whose sum is 1. Those of the constraints come first."""
+    found = [Expr(w) / Expr(setting.simplified(setting.total(i, w))) for w in setting.weights(i, setting.term)]
+    return sorted(found, key=lambda w: (size(w.node.args[1])[0], w.node.args[0] is ONE))
+
+
+def _openings(setting: Setting, m: Monomial, c: Rational, i: Node) -> list[Expr]:
+    """The product with a term in place of one of its sums."""
+    sums = (atom for atom, e in m if atom.op is Op.SUM and e >= 1)
+    return [Expr(written({monomial([*m, (x, -1)]): c})) * term for x in sums for term in terms_of(setting, x, i)]
+
+
+def _symmetric(setting: Setting, i: Node, weights: Sequence[Expr]) -> list[Expr]:
+    """Where each product has two sums, open each for one half. A product that has fewer is given weights."""
+    parts = []
+    for m, c in in_order(setting.gap):
+        sums = [x for x, e in m if x.op is Op.SUM and range_of(x) == setting.span(i) and e % 1 == 0 for _ in range(int(e))]
+        if len(sums) > 2 or not weights:
+            return []
+        parts += [Expr(written({monomial([*m, (x, -1)]): c})) * Expr(instantiate(x, i)) / 2 for x in sums]
+        parts += [Expr(written({m: c})) * weights[0] / 2] * (2 - len(sums))
+    return parts

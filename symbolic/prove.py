@@ -16,16 +16,23 @@ from lemmata.symbolic.tactics.cases import by_cases, by_constant_cases
 from lemmata.symbolic.tactics.chance.tactic import by_logarithms, by_means
 from lemmata.symbolic.tactics.composition import by_definitions, by_lemmas, by_steps
 from lemmata.symbolic.tactics.convexity.tactic import by_interpolation, by_smoothness
+from lemmata.symbolic.tactics.folds.tactic import by_folds
 from lemmata.symbolic.tactics.induction import by_induction
 from lemmata.symbolic.tactics.inequalities import by_equations, by_inequalities
 from lemmata.symbolic.tactics.logic import by_assumption, by_bounds, by_expansion, by_parts, by_quantifiers, by_values
-from lemmata.symbolic.tactics.matrices.identities import by_fractions, by_product, by_squares
+from lemmata.symbolic.tactics.matrices.derivatives import by_formulas
+from lemmata.symbolic.tactics.matrices.gates import by_gates
+from lemmata.symbolic.tactics.matrices.identities import by_diagonals, by_squares, by_terms, by_uniqueness
 from lemmata.symbolic.tactics.matrices.lines import by_lines
 from lemmata.symbolic.tactics.matrices.powers import by_powers
 from lemmata.symbolic.tactics.particular.tactic import by_function_classes
+from lemmata.symbolic.tactics.reals.tactic import by_calculus, by_ratios
 from lemmata.symbolic.tactics.reindexing import by_sums
 from lemmata.symbolic.tactics.rewriting import by_atoms, by_other_inverse
-from lemmata.symbolic.tactics.spectral.tactic import by_spectrum
+from lemmata.symbolic.tactics.spectral.definiteness import by_definiteness
+from lemmata.symbolic.tactics.spectral.determinants import by_determinants
+from lemmata.symbolic.tactics.spectral.invariance import by_invariance
+from lemmata.symbolic.tactics.spectral.tactic import by_spectral_properties, by_spectrum
 
 Tactic = Callable[[Goal, Attempt], Step | None]
 
@@ -47,17 +54,24 @@ def _has_sums(goal: Goal) -> bool:
 TACTICS: list[Tactic] = [
     by_assumption,
     by_bounds,
+    by_definiteness,
+    by_spectral_properties,
     by_lines,
     by_means,
     by_smoothness,
     by_function_classes,
     by_interpolation,
     by_constant_cases,
+    by_calculus,
     by_scalars,
     by_atoms,
-    by_powers,
     by_lemmas,
+    by_formulas,
+    by_gates,
+    by_spectrum,
     by_sums,
+    by_powers,
+    by_diagonals,
     by_entries,
     by_expansion,
     by_definitions,
@@ -66,14 +80,17 @@ TACTICS: list[Tactic] = [
     by_other_inverse,
     by_values,
     by_cases,
-    by_spectrum,
+    by_uniqueness,
+    by_determinants,
+    by_invariance,
     by_equations,
     by_inequalities,
+    by_folds,
+    by_ratios,
     by_quantifiers,
     by_logarithms,
     by_squares,
-    by_product,
-    by_fractions,
+    by_terms,
 ]
 MOST_DEPTH = 40
 # A tactic only proposes, so one that trips over an odd goal costs a proof at most, and the others are still tried.

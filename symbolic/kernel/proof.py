@@ -25,6 +25,7 @@ from lemmata.symbolic.kernel.rules.logic import STRUCTURE
 from lemmata.symbolic.kernel.rules.means import condition, normalise
 from lemmata.symbolic.kernel.rules.monomials import monomials
 from lemmata.symbolic.kernel.rules.pointwise import pointwise
+from lemmata.symbolic.kernel.rules.reals import REALS
 from lemmata.symbolic.kernel.rules.squares import squares
 from lemmata.symbolic.kernel.rules.sums import sums
 
@@ -48,6 +49,7 @@ RULES: dict[str, Rule] = {
     "gram": gram,
     "normalise": normalise,
     "condition": condition,
+    **REALS,
 }
 
 

@@ -1,0 +1,1 @@
+"""Comparisons of real numbers with exp, log, powers and sines, by the signs of derivatives."""

@@ -1,0 +1,77 @@
+"""Takes logarithms of the two sides of a comparison, or exponentials."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from lemmata.language.core.construct import ZERO, make
+from lemmata.language.core.node import Op
+from lemmata.symbolic.kernel.algebra.elementary import UNIT
+from lemmata.symbolic.kernel.algebra.ratios import Ratio
+from lemmata.symbolic.kernel.goals import Step
+from lemmata.symbolic.tactics.forwards.chain import Chain
+from lemmata.symbolic.tactics.reals.formulas import by_powers, positions
+from lemmata.symbolic.tactics.reals.problem import Problem, closed, signed
+
+LARGEST_WEIGHT = 12  # of a logarithm that becomes a power
+
+
+def by_logarithms(problem: Problem, p: Ratio) -> Iterator[Step | None]:
+    """For 0 <= p, where p has two terms in the exponentials that a derivative would not make simpler."""
+    formulas, field = problem.formulas, problem.formulas.field
+    exponents = {
+        k: field.exponents[g]
+        for k in formulas.transcendentals(p)
+        if (g := field.generators[field.nodes[k]]) in field.exponents
+    }
+    curved = [
+        k
+        for k, u in exponents.items()
+        if u.top.total_degree() > 1 or not u.bottom.is_one() or formulas.transcendentals(u)
+    ]
+    for chosen in ([*exponents], curved) if curved or len(p.top) == 2 else ():
+        if len(powers := by_powers(p, chosen)) == 2:
+            yield _of_two_terms(problem, *powers.items())
+            return
+
+
+def _of_two_terms(problem: Problem, first: tuple[Ratio, Ratio], second: tuple[Ratio, Ratio]) -> Step | None:
+    written, field = problem.formulas.written, problem.formulas.field
+    for _, c in (first, second):
+        if len(signs := problem.signs_of(c)) != 1:
+            return problem.cases(signed(written(c), 1, True))
+        if not field.follows(c, signs):
+            if field.follows(c, {0, *signs}):
+                return problem.cases(make(Op.EQ, written(c), ZERO))
+            return problem.having(signed(written(c), min(signs), True)) or problem.cases(
+                signed(written(c), min(signs), True)
+            )
+    if (sign := min(problem.signs_of(first[1]))) in problem.signs_of(second[1]):
+        return None
+    large, small = (m * c for m, c in (first, second)[::sign])
+    that = make(Op.LT if problem.strict else Op.LE, make(Op.LOG, written(-small)), make(Op.LOG, written(large)))
+    return problem.having(that, lambda left: closed(left, using=[that], exp=that))
+
+
+def by_exponentials(problem: Problem, p: Ratio) -> Step | None:
+    """For 0 <= p, where p is a sum of logarithms with small numbers for weights, and of exponents that the goal has."""
+    formulas, field = problem.formulas, problem.formulas.field
+    logs = [k for k in positions(p) if field.nodes[k].op is Op.LOG]
+    weights = [c for m, c in by_powers(p, logs).items() if m != UNIT]
+    if not logs or not {*formulas.transcendentals(p)} <= {*logs} or len(signs := problem.signs_of(weights[0])) != 1:
+        return None
+    u = p / weights[0] * Ratio(signs.pop())
+    exponents = {UNIT, *(piece for exponent in field.exponents.values() for _, piece in exponent.pieces())}
+    for c, piece in u.pieces():
+        if piece not in exponents and (
+            piece not in field.logarithms or abs(c.numerator) * c.denominator > LARGEST_WEIGHT
+        ):
+            return None
+    that, chain = signed(formulas.written(u), 1, problem.strict), Chain(problem.goal, problem.side)
+    if that is problem.goal.claim:
+        return closed(problem.goal, exp=that)
+    return (
+        chain.closed(closed(chain.goal, using=[that]))
+        if chain.cut(that, lambda left: closed(left, exp=left.claim))
+        else None
+    )

@@ -1,0 +1,98 @@
+"""The search for a proof of a comparison whose unknowns are real variables and sizes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from lemmata.language.core.errors import LimitError
+from lemmata.language.core.node import Node
+from lemmata.symbolic.kernel.algebra.elementary import NULL
+from lemmata.symbolic.kernel.evaluate.smt import ClockError
+from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
+from lemmata.symbolic.kernel.proof import closes
+from lemmata.symbolic.kernel.rules.binders import with_values
+from lemmata.symbolic.kernel.rules.logic import negation
+from lemmata.symbolic.kernel.rules.reals import as_sign
+from lemmata.symbolic.tactics.arithmetic import by_arithmetic
+from lemmata.symbolic.tactics.attempt import Attempt
+from lemmata.symbolic.tactics.forwards.chain import Chain, by_step
+from lemmata.symbolic.tactics.forwards.generalising import keeping
+from lemmata.symbolic.tactics.reals.cases import elimination, kinks
+from lemmata.symbolic.tactics.reals.derivatives import by_factors, hard_factors
+from lemmata.symbolic.tactics.reals.problem import FEW_RESOURCES, Problem, closed, is_equation
+from lemmata.symbolic.tactics.reals.samples import Samples
+from lemmata.symbolic.tactics.reals.terms import has_transcendental
+
+MOST_DEPTH = 14
+
+
+class RealSearch:
+    def __init__(self, attempt: Attempt) -> None:
+        self.attempt, self.left = attempt, attempt.limits.calculus_goals
+        self.known: dict[Goal, Step | None] = {}
+        self.open: list[Node] = []
+
+    def is_open(self, claim: Node) -> bool:
+        return claim in self.open
+
+    def prove(self, goal: Goal, near: Samples | None = None) -> Step | None:
+        if goal not in self.known and self.left > 0 and len(self.open) < MOST_DEPTH:
+            self.known[goal], valued = None, with_values(goal)
+            self.open.append(goal.claim)
+            try:
+                proof = next(filter(None, self.tries(Problem(valued, near, self))), None)
+            except ClockError:
+                raise
+            except (Rejected, LimitError, ArithmeticError):
+                proof = None
+            finally:
+                self.open.pop()
+            self.known[goal] = proof and (proof if valued == goal else {"rule": "valued", "then": [proof]})
+        return self.known.get(goal)
+
+    def side(self, goal: Goal) -> Step | None:
+        if closes(goal, step := {"rule": "assumption"}):
+            return step
+        if not as_sign(goal.claim):
+            return by_arithmetic(goal, self.attempt) or self.attempt.search(goal)
+        return closed(goal, z3=FEW_RESOURCES) or (None if self.is_open(goal.claim) else self.prove(goal))
+
+    def tries(self, problem: Problem) -> Iterator[Step | None]:
+        """The outcome of each method that applies."""
+        goal = problem.goal
+        if problem.equations and (method := elimination(problem)):
+            yield closed(goal, z3=0) or method()
+            return
+        if not problem.is_plausible:
+            yield closed(goal) if problem.equations else None
+            return
+        self.left -= 1
+        if not problem.samples.count:
+            yield closed(goal) or by_step(goal, {"rule": "deny"}, lambda left: by_arithmetic(left, self.attempt))
+            yield from self.by_contraposition(problem)
+            return
+        hard = hard_factors(problem)
+        yield closed(goal, z3=FEW_RESOURCES) if hard else closed(goal)
+        if method := next(kinks(problem), None):
+            yield method()
+        elif problem.signs != NULL:
+            yield from by_factors(problem)
+        for fact in problem.disjunctions[:1]:
+            yield by_step(goal, {"rule": "either", "fact": goal.facts.index(fact)}, self.prove)
+        if len(self.open) == 1:
+            yield closed(goal) if hard else None
+            yield from self.by_contraposition(problem)
+
+    def by_contraposition(self, problem: Problem) -> Iterator[Step | None]:
+        """Deny the claim, and refute the largest transcendental fact."""
+        stated = [
+            fact for fact in problem.facts if as_sign(fact) and has_transcendental(fact) and not is_equation(fact)
+        ]
+        for fact in [fact for fact in stated if not closed(Goal((), fact), z3=0)][-1:]:
+            chain, denied = Chain(problem.goal, self.side), negation(fact)
+
+            def refuted(left: Goal, fact: Node = fact) -> Step | None:
+                return by_step(left, keeping(left, {*left.facts} - {fact}), self.prove)
+
+            if not self.is_open(denied) and chain.take({"rule": "deny"}) and chain.cut(denied, refuted):
+                yield chain.ended({"rule": "assumption"})

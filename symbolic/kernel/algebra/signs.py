@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 from abc import ABC, abstractmethod
@@ -29,6 +30,13 @@ class Universal(NamedTuple):
     poly: Poly
 
 
+@functools.lru_cache(maxsize=4096)
+def _parts(products: tuple[Monomial, ...]) -> frozenset[Node | Op]:
+    """The variables and the operations in them, which no choice of indices adds to."""
+    nodes = walk(atom for m in products for atom, _ in m)
+    return frozenset(node if node.op is Op.VAR else node.op for node in nodes if not node.static)
+
+
 class Signs(ABC):
     """Every index that is opened is new, and its range is used only for terms that have it."""
 
@@ -39,6 +47,7 @@ class Signs(ABC):
         self.values: dict[int, Int] = {}
         self.signed: list[tuple[Universal, int]] = []
         self.signs: dict[Node, int] = {}
+        self.inside: dict[tuple[Node, Node, Node], bool] = {}
         self.wanted: dict[Node, None] = {}  # the terms whose signs would have helped
 
     @abstractmethod
@@ -63,7 +72,9 @@ class Signs(ABC):
         return (known.holds(gap) and (op is Op.LE or known.holds(-gap))) or None
 
     def is_within(self, i: Node, lo: Node, hi: Node) -> bool:
-        return bool(self.decided(make(Op.LE, lo, i)) and self.decided(make(Op.LE, i, hi)))
+        if (i, lo, hi) not in self.inside:
+            self.inside[i, lo, hi] = bool(self.decided(make(Op.LE, lo, i)) and self.decided(make(Op.LE, i, hi)))
+        return self.inside[i, lo, hi]
 
     def instances(self, indices: Sequence[Node], term: Node) -> Iterator[dict[Node, Node]]:
         """Values in range for the indices, among those at which the term reads an array or a family."""
@@ -118,9 +129,10 @@ class Signs(ABC):
 
     def _stated(self, p: Poly) -> int:
         """The sign that a fact gives to a multiple of the polynomial."""
-        found = [0]
+        found, parts = [0], _parts(tuple(p))
         for (indices, stated), sign in self.signed:
-            for at in self.instances(indices, written(p)) if 0 < len(stated) == len(p) else ():
+            alike = 0 < len(stated) == len(p) and parts <= _parts(tuple(stated))
+            for at in self.instances(indices, written(p)) if alike else ():
                 q = {monomial((substitute(a, at), e) for a, e in m): c for m, c in stated.items()} if at else stated
                 first, c = in_order(p)[0]
                 if first in q and scaled(q, ratio := Fraction(c) / q[first]) == p:

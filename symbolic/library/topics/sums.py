@@ -54,6 +54,7 @@ def _signs() -> list[Lemma]:
             given=[0 < v, 2 <= n],
             steps=[fix(i), case(i == 0, use("sums/two-entries", i=i, j=1)), use("sums/two-entries", i=i, j=0)],
         ),
+        _named("log/tangent-at-one", log(a) <= a - 1, given=[0 < a]),
         _named("monotone/exp", [iff(exp(a) <= exp(b), a <= b), iff(exp(a) < exp(b), a < b)]),
         _named("monotone/log", [iff(log(a) <= log(b), a <= b), iff(log(a) < log(b), a < b)], given=[0 < a, 0 < b]),
     ]

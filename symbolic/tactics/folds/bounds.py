@@ -48,6 +48,11 @@ def _as_move(setting: Setting, term: Node, bound: Bound) -> Move | None:
 def _bounds(setting: Setting, term: Node, nested: int) -> Iterator[Bound]:
     """For parts of a term in normal form."""
     groups, parts = setting.groups(setting.normal(term)), outside(term)
+    if not any(x.op is Op.SUM for x in parts):
+        yield from means.of_logarithms(setting, term)
+    # A factor of the whole claim has no bearing on its sign.
+    common = [] if nested or len(setting.gap) < 2 else set.intersection(*map(set, setting.gap))
+    parts = [x for x in parts if all(x is not atom for atom, _ in common)]
     for group in groups:
         yield from means.of_group(setting, group, term)
     for atom in parts:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from fractions import Fraction
 from collections.abc import Iterator, Sequence
 
 from lemmata.language.core.binding import instantiate
@@ -13,9 +14,20 @@ from lemmata.symbolic.kernel.algebra.powers import written
 from lemmata.symbolic.kernel.algebra.unfold import ranges
 from lemmata.symbolic.tactics.folds.bounds import without_magnitudes
 from lemmata.symbolic.tactics.folds.setting import Fact, Setting, at_most, varying
-from lemmata.symbolic.tactics.folds.terms import has_fold, outside, range_of
+from lemmata.symbolic.tactics.folds.terms import closed, has_fold, outside, range_of, replaced
 
 MOST_HINTS = 8  # of one kind
+
+
+def may_suffice(setting: Setting) -> bool:
+    """Whether the claim holds still if a sum that only the hints bound is scaled as they allow."""
+    if setting.op is Op.NOT or closed(setting.facts, Op.PRODUCT):
+        return True
+    for fold in (x for x in outside(setting.term) if x.op is Op.SUM and x not in setting.bounded):
+        for scale in [4] if setting.named_within(range_of(fold)) else [4, Fraction(1, 4)]:
+            if not setting.sign(replaced(setting.term, {fold: (Expr(fold) * scale).node})).meets(setting.op):
+                return False
+    return True
 
 
 def signs(setting: Setting, terms: Sequence[Node]) -> list[Fact]:
@@ -52,6 +64,15 @@ def entries(setting: Setting) -> list[Fact]:
     return found[:MOST_HINTS]
 
 
+def maxima(setting: Setting) -> list[Fact]:
+    """A maximum in a universal fact is at least each of its terms."""
+    found, read = [], {node for node in walk([setting.term]) if node.op is Op.INDEX and not node.loose}
+    for fold in setting.folds_in([fact for fact in setting.facts if ranges(unwrap(fact))], Op.MAX):
+        terms = (instantiate(fold, k) for k in setting.named_within(range_of(fold)))
+        found += [Fact(at_most(term, fold)) for term in terms if read.issuperset(x for x in outside(setting.simplified(term)) if x.op is Op.INDEX)]
+    return found[:MOST_HINTS]
+
+
 def _reads(setting: Setting, term: Node, entries: set[Node]) -> bool:
     return has_fold(term) or not entries.isdisjoint(walk([setting.simplified(term)]))
 
@@ -59,10 +80,14 @@ def _reads(setting: Setting, term: Node, entries: set[Node]) -> bool:
 def from_facts(setting: Setting) -> list[Fact]:
     """The facts about sums in normal form, and the averages of the universal facts that bound the sums in them."""
     found, stated = [], [fact for fact in setting.facts if has_fold(fact) and unwrap(fact).op in COMPARISONS]
-    for fact in (fact for fact in stated if not ranges(unwrap(fact))):
+    for fact in (x for x in stated if not ranges(unwrap(x)) and (setting.bounded or closed([x], Op.PRODUCT))):
         if not (restated := setting.normaliser.restated(fact)).static and restated is not fact:
             found.append(Fact(restated, restates=[fact]))
-    bounded = {x for fold in setting.sums_in_facts for x in outside(setting.simplified(fold)) if x.op is Op.SUM}
+    read = {x for x in walk([setting.term]) if x.op is Op.INDEX and not x.loose}
+    for gap in map(written, setting.stated(setting.named, universal=True)):
+        if has_fold(gap) and gap.op is Op.ADD and read.issuperset(x for x in outside(gap) if x.op is Op.INDEX):
+            found += [Fact(at_most(ZERO, gap))] * (not {*outside(gap)}.isdisjoint([*read, *(x for x in outside(setting.term) if x.op is Op.SUM)]))
+    bounded = setting.bounded
     spoken = bounded | {x for x in outside(setting.term) if x.op is Op.SUM}
     for span in dict.fromkeys(map(range_of, (x for x in setting.sums_in_facts if bounded))):
         i = setting.index(span)

@@ -15,7 +15,7 @@ from lemmata.language.core.node import Node, Op, walk
 from lemmata.language.vocabulary.entrywise import exp, log, mask, sqrt
 from lemmata.symbolic.kernel.algebra.powers import Monomial, Poly, Rational, added, in_order, monomial, split, written
 from lemmata.symbolic.tactics.folds.setting import Fact, Group, Setting, Use, at_most
-from lemmata.symbolic.tactics.folds.terms import at, depends, for_all, has_fold, length, outside, range_of, replaced, vector
+from lemmata.symbolic.tactics.folds.terms import at, depends, for_all, has_fold, length, outside, range_of, replaced, size, vector
 
 
 class Bound(NamedTuple):
@@ -90,7 +90,8 @@ def _cauchy_schwarz(setting: Setting, place: Bound, i: Node, term: Expr, known: 
         yield from (place._replace(new=new.node, uses=[use]) for new in (root, -root))
     if setting.sign(own).nonnegative:
         pairs = [(z, v) for z in others for v in quotient(z, term)]
-        pairs += [(Expr(setting.simplified(sqrt(term * v))), v) for v in signed]
+        roots = ((setting.normal(sqrt(term * v)), v) for v in signed if len(setting.normal(term * v)) == 1)
+        pairs += [(Expr(written(z)), v) for z, v in roots if all(e % 1 == 0 for m in z for _, e in m)]
         for z, v in pairs:
             new = setting.total(i, z) ** 2 / setting.total(i, v)
             yield place._replace(new=new.node, uses=[setting.use("sums/cauchy-schwarz", i, u=term, v=v, z=z)])
@@ -109,25 +110,35 @@ def _triangle(setting: Setting, place: Bound, i: Node, summand: Poly) -> Iterato
 
 def _log_sum(setting: Setting, group: Group) -> Iterator[Bound]:
     """The logarithms that have one weight, as the logarithm of one ratio."""
-    i, by_weight = group.i, dict[Monomial, dict[Monomial, Rational]]()
-    for m, c in in_order(group.summand):
+    i = group.i
+    for w, c, exponent in _logarithms(setting, group.summand):
+        ratio = Expr(setting.simplified(exp(exponent)))
+        # Where the weight is 0, the term that stands in for it may cancel a divisor.
+        z = Expr(min((setting.simplified(x * ratio) for x in (w, filled(setting, w.node))), key=size))
+        mass, old = setting.total(i, w), setting.simplified(setting.total(i, w * exponent))
+        use = setting.use("log-sum", i, u=w, v=ratio, z=z)
+        yield Bound(old, (mass * log(setting.total(i, z) / mass)).node, (Expr(group.factor) * c).node, [use])
+
+
+def _logarithms(setting: Setting, p: Poly) -> Iterator[tuple[Expr, Rational, Expr]]:
+    """A weight, a number and a sum of logarithms, whose product is a part of the polynomial."""
+    by_weight = dict[Monomial, dict[Monomial, Rational]]()
+    for m, c in in_order(p):
         for atom in (atom for atom, e in m if atom.op is Op.LOG and e == 1):
             by_weight.setdefault(monomial([*m, (atom, -1)]), {})[((atom, 1),)] = c
+    roots = any(e % 1 for m in p for _, e in m) or any(x.op is Op.POW for x in walk([setting.term]))
     for weight, logs in by_weight.items():
         w, scale = Expr(written({weight: 1})), min(map(abs, logs.values()))
-        if not setting.sign(w).nonnegative:
-            continue
-        for c in (scale, -scale):
-            exponent = Expr(written(logs)) / c
-            ratio = setting.normal(exp(exponent))
-            # Where the weight is 0, the term that stands in for it does not count.
-            inverse = setting.normal(1 / filled(setting, w.node))
-            plain = setting.normaliser.times(ratio, setting.normal(filled(setting, w.node)))
-            cancels = all({*next(iter(inverse))} <= {*m} for m in ratio)
-            z = Expr(written(plain)) if cancels else Expr(setting.simplified(w * Expr(written(ratio))))
-            mass, old = setting.total(i, w), setting.simplified(setting.total(i, w * exponent))
-            use = setting.use("log-sum", i, u=w, v=written(ratio), z=z)
-            yield Bound(old, (mass * log(setting.total(i, z) / mass)).node, (Expr(group.factor) * c).node, [use])
+        for c in (scale, -scale, *[-2 * scale] * roots) if setting.sign(w).nonnegative else ():
+            yield w, c, Expr(written(logs)) / c
+
+
+def of_logarithms(setting: Setting, term: Node) -> Iterator[Bound]:
+    """Several logarithms are that of one ratio, which is at most the ratio less 1."""
+    for w, c, exponent in _logarithms(setting, setting.normal(term)):
+        if len(setting.normal(exponent)) > 1 or c % 2 == 0:
+            ratio = setting.simplified(exp(exponent))
+            yield Bound(setting.simplified(exponent), (Expr(ratio) - 1).node, (w * c).node, [Use("log/tangent-at-one", {"a": ratio})])
 
 
 def _jensen(setting: Setting, place: Bound, i: Node, term: Expr, w: Node) -> Iterator[Bound]:

@@ -197,6 +197,9 @@ class Points:
         lost = np.isnan(self.table(term, scope)[0]) & np.isfinite(self.table(like, scope)[0])
         return bool(lost.sum() <= lost.size // 50)
 
+    def holds(self, proposition: Node) -> bool:
+        return not ((self.value(proposition, {}) == 0) & self.alive).any()
+
     def allows(self, claim: Node) -> bool:
         """Whether no point breaks a comparison."""
         scope, core = opened(claim)

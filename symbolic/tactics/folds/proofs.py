@@ -37,7 +37,13 @@ _TRANSCENDENTAL = (Op.EXP, Op.LOG, Op.SIN, Op.COS)
 
 
 def z3(goal: Goal, facts: Sequence[Node]) -> Step | None:
-    return by_z3(goal, list(dict.fromkeys(facts)), (True, False))
+    step = _asked(Goal(tuple(dict.fromkeys(facts)), goal.claim))
+    return step and {**step, "facts": [*map(goal.facts.index, dict.fromkeys(facts))]}
+
+
+@functools.lru_cache(maxsize=256)
+def _asked(goal: Goal) -> Step | None:
+    return by_z3(goal, goal.facts, (True, False))
 
 
 @functools.lru_cache(maxsize=1024)
@@ -53,6 +59,7 @@ class Proofs(ABC):
         self.samples: dict[tuple[Node, ...], Points] = {}
         self.normalisers: dict[tuple[Node, ...], Normaliser] = {}
         self.conditions: set[Node] = set()  # the facts that only say that some term has a value
+        self.spent: set[Node] = set()  # the equations that a claim has been rewritten by
         self.generalisations = Budget(MOST_GENERALISED, "too many inequalities in reals")
 
     @abstractmethod
@@ -68,15 +75,21 @@ class Proofs(ABC):
             self.samples[facts] = meeting(tuple(new)) if known is None else extended(self.samples[facts[:known]], new)
         return self.samples[facts]
 
+    def useful(self, facts: Sequence[Node]) -> list[Node]:
+        return useful([fact for fact in facts if fact not in self.spent and _useful(fact)])
+
+    def rewritten(self, chain: Chain, equation: Fact, go_on: Search) -> Step | None:
+        self.spent.add(fact := chain.as_read(equation.that))
+        return chain.ended({"rule": "rewrite", "fact": chain.goal.facts.index(fact)}, go_on)
+
     def normaliser(self, goal: Goal) -> Normaliser:
         if goal.facts not in self.normalisers:
-            self.normalisers[goal.facts] = Normaliser(goal, useful([*filter(_useful, goal.facts)]), NORMAL_FORM_WORK)
+            self.normalisers[goal.facts] = Normaliser(goal, self.useful(goal.facts), NORMAL_FORM_WORK)
         return self.normalisers[goal.facts]
 
     def normalising(self, goal: Goal, also: Sequence[Node] = ()) -> Step:
         facts = with_values(goal).facts
-        used = useful([*filter(_useful, facts)])
-        used = [fact for fact in used if fact not in also]
+        used = [fact for fact in self.useful(facts) if fact not in also]
         return {"rule": "normalise", "facts": [*map(facts.index, used)], "also": [*map(facts.index, also)]}
 
     def valued(self, goal: Goal) -> Chain:
@@ -89,7 +102,8 @@ class Proofs(ABC):
     def light(self, goal: Goal) -> list[Node]:
         """The facts, less those that would only slow z3."""
         conditions = self.conditions.union(c.proposition for x in goal.facts for c in to_have_value(x, needed=True))
-        return [x for x in goal.facts if not (x.op is Op.FORALL and (x.static or (x in conditions and has_fold(x))))]
+        facts = (x for x in goal.facts if x not in self.spent)
+        return [x for x in facts if not (x.op is Op.FORALL and (x.static or (x in conditions and has_fold(x))))]
 
     def plainly(self, goal: Goal) -> Step | None:
         proof = by_assumption(goal, self.attempt) or (goal.claim.static and by_bounds(goal, self.attempt))
@@ -145,23 +159,23 @@ class Proofs(ABC):
             new = left.facts[len(with_values(chain.goal).facts) :]
             return self.plainly(left) or z3(left, [*new, *known]) or z3(left, [*new, *known, *self.light(left)])
 
-        return chain.ended(self.normalising(chain.goal, [x for x in known if unwrap(x).op in COMPARISONS]), restated)
+        return chain.ended(self.normalising(chain.goal, [x for x in known if unwrap(x).op in (*COMPARISONS, Op.NOT)]), restated)
 
     def concluding(self, goal: Goal, hints: Sequence[Fact], facts: Sequence[Node] | None = None) -> Step | None:
         """By z3, with those of the hints that it needs. If `facts` are given, it has no others about folds."""
         light = self.light(goal)
         known = light if facts is None else [*facts, *(x for x in light if not has_fold(x))]
-        if proof := (facts and z3(goal, facts)) or z3(goal, known):
+        if facts and (proof := z3(goal, facts)):
             return proof
-        hints = [hint for hint in hints if hint.that is not goal.claim]
+        hints = [hint for hint in hints if hint.that is not goal.claim and hint.that not in known]
 
         def suffice(some: Sequence[Fact]) -> bool:
             stated = (*known, *(hint.that for hint in some))
-            return bool(some and z3(replace(goal, facts=stated), stated))
+            return bool(z3(replace(goal, facts=stated), stated))
 
         while suffice(hints):
-            needed, chain = list(hints), Chain(goal, self.side)
-            for hint in reversed(hints):
+            needed, chain = [] if suffice([]) else list(hints), Chain(goal, self.side)
+            for hint in reversed(needed):
                 needed = rest if suffice(rest := [other for other in needed if other is not hint]) else needed
             if (failed := next((hint for hint in needed if not self.add(chain, hint, 0)), None)) is None:
                 return chain.closed(z3(chain.goal, [*known, *(chain.as_read(hint.that) for hint in needed)]))

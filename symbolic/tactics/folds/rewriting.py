@@ -13,7 +13,7 @@ from lemmata.symbolic.kernel.algebra.powers import is_indicator
 from lemmata.symbolic.tactics.folds import products
 from lemmata.symbolic.tactics.folds.means import filled
 from lemmata.symbolic.tactics.folds.setting import Fact, Setting, at_most
-from lemmata.symbolic.tactics.folds.terms import closed, from_zero, has_fold, in_scalars, outside, range_of, replaced
+from lemmata.symbolic.tactics.folds.terms import closed, from_zero, has_fold, in_scalars, length, outside, range_of, replaced
 
 
 def counted_from_zero(term: Node) -> Node:
@@ -63,4 +63,9 @@ def kinks(setting: Setting) -> list[Node]:
 
 def positive_sums(setting: Setting, i: Node) -> list[Node]:
     """Terms in i that the facts may show to be positive somewhere."""
-    return setting.weights(i, setting.term)[1:]
+    sums = (x for x in [*setting.constrained(), *setting.sums_in_facts] if range_of(x) == setting.span(i))
+    terms = dict.fromkeys(instantiate(x, i) for x in sums if setting.is_positive(x) and x not in outside(setting.term))
+    # That an array is not 0 is said of its entries.
+    unequal = (fact.args[0].args for fact in setting.facts if fact.op is Op.NOT and fact.args[0].op is Op.EQ)
+    gaps = (Expr(u) - Expr(v) for u, v in unequal if u.shape == (length(setting.span(i)),))
+    return [*terms, *((gap[Expr(i)] ** 2).node for gap in gaps)]

@@ -32,7 +32,13 @@ from lemmata.symbolic.tactics.inequalities import by_z3
 
 DEPTH, SIDE_DEPTH = 3, 1  # how many bounds may follow each other
 MOST_MOVES = 3  # from one claim
+MOST_OPEN = 16
 MOST_SIGNS, ROUNDS = 8, 3
+
+
+def _is_sign(setting: Setting) -> bool:
+    """Whether it only says that a product is positive, which no bound makes plainer."""
+    return len(setting.gap) == 1 and not any(atom.op in (Op.LOG, Op.ADD) for m in setting.gap for atom, _ in m) and (setting.op is Op.LT or not any(x.op is Op.LOG for x in walk([setting.term])))
 
 
 class FoldSearch(Proofs):
@@ -57,11 +63,17 @@ class FoldSearch(Proofs):
 
     def _by_form(self, goal: Goal, depth: int) -> Step | None:
         claim, deeper = unwrap(goal.claim), functools.partial(self.prove, depth=depth)
-        if about_sizes(goal.claim) or not self.goals.left:
+        if (about_sizes(goal.claim) and not has_fold(goal.claim)) or not self.goals.left:
             return None
         if claim.op is Op.AND:
             return by_step(goal, {"rule": "split"}, deeper)
-        if claim.op is Op.FORALL or (claim.op is Op.OR and claim.args):
+        if claim.op is Op.FORALL or goal.claim.key == "implies":
+            return by_step(goal, {"rule": "introduce"}, deeper)
+        if claim.op is Op.OR:
+            kept = [k for k, part in enumerate(claim.args) if self.points(goal).holds(part)] or [len(claim.args) - 1]
+            chain = Chain(goal, self.side)
+            if claim.args and self.cut(chain, claim.args[kept[0]], deeper):
+                return chain.closed(self.plainly(chain.goal))
             return by_step(goal, {"rule": "introduce"}, deeper)
         if claim.op in COMPARISONS and ranges(claim):
             return by_step(goal, {"rule": "entry"}, deeper) if self.points(goal).allows(claim) else None
@@ -94,7 +106,7 @@ class FoldSearch(Proofs):
         def go_on(left: Goal) -> Step | None:
             if left.claim.static:
                 return self.plainly(left)
-            if left.claim in self.open:
+            if left.claim in self.open or len(self.open) >= MOST_OPEN:
                 return self.concluding(left, [])
             self.open.append(left.claim)
             try:
@@ -129,18 +141,17 @@ class FoldSearch(Proofs):
             yield self._attained(goal, maxima, deeper)
             return
         for equation in rewriting.equations(setting):
-            if (chain := Chain(goal, self.side)) and self.add(chain, equation, SIDE_DEPTH):
-                yield chain.ended({"rule": "rewrite", "fact": chain.goal.facts.index(chain.as_read(equation.that))}, deeper)
+            if self.add(chain := Chain(goal, self.side), equation, SIDE_DEPTH):
+                yield self.rewritten(chain, equation, deeper)
                 return
-        plain = [*hints.signs(setting, [term]), *hints.entries(setting)]
-        yield self.concluding(goal, plain)
-        if more := hints.from_facts(setting):
-            yield self.concluding(goal, [*plain, *more])
+        if plausible := hints.may_suffice(setting):
+            yield self.concluding(goal, plain := [*hints.signs(setting, [term]), *hints.entries(setting), *hints.maxima(setting)])
+            if more := hints.from_facts(setting):
+                yield self.concluding(goal, [*plain, *more])
         if setting.op is Op.NOT:
             return
-        yield self.in_general(goal, setting)
-        if not has_fold(term) and not any(map(has_fold, setting.facts)):
-            return
+        if plausible:
+            yield self.in_general(goal, setting)
         for kink in rewriting.kinks(setting):
             yield by_step(goal, {"rule": "either", "that": dump([kink])}, self.side, deeper, deeper)
             return
@@ -148,7 +159,7 @@ class FoldSearch(Proofs):
             yield self._termwise(goal, setting, i, summand, depth)
         if setting.op is Op.EQ:
             yield self.following(goal, [Fact(at_most(ZERO, term)), Fact(at_most(term, ZERO))], depth)
-        elif depth and self.expansions.left and setting.points.alive.any():
+        elif depth and self.expansions.left and setting.points.alive.any() and not _is_sign(setting):
             self.expansions.spend()
             yield from (self._moved(goal, setting, move, depth) for move in self._best(setting))
         for product in closed([term], Op.PRODUCT)[:1]:
@@ -177,7 +188,9 @@ class FoldSearch(Proofs):
                 if not self.points(chain.goal).sign(at(summand, i, named[0])).meets(Op.LT):
                     continue
                 largest = at(witness, i, named[0])
-                self.add(chain, Fact(at_most(ZERO, largest, Op.LT), [setting.use("sums/bounded", i, v=witness, c=largest)], setting.facts), 0)
+                use, stated = setting.use("sums/bounded", i, v=witness, c=largest), [x for x in setting.facts if has_fold(x) or x.op is Op.NOT]
+                if not self.add(chain, Fact(at_most(ZERO, largest, Op.LT), [use]), 0, stated):
+                    continue
             for k in (k for k in named if self.points(chain.goal).sign(at(summand, i, k)).meets(Op.LT)):
                 use = setting.use("sums/positive-entry", i, v=summand, k=dimension(make(Op.SUB, k, setting.span(i)[0])))
                 return chain.closed(self.by_lemmas(chain.goal, Fact(goal.claim, [use]), depth))
@@ -218,9 +231,7 @@ class FoldSearch(Proofs):
 
         def vanishing(left: Goal) -> Step | None:
             branch = Chain(left, self.side)
-            if not self.add(branch, zero, 0):
-                return None
-            return branch.ended({"rule": "rewrite", "fact": branch.goal.facts.index(branch.as_read(zero.that))}, go_on)
+            return self.rewritten(branch, zero, go_on) if self.add(branch, zero, 0) else None
 
         step = {"rule": "either", "that": dump([at_most(ZERO, at(factor, i, k), Op.LT)])}
         return chain.ended(step, go_on, vanishing)

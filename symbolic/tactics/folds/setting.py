@@ -13,11 +13,11 @@ from lemmata.language.core.construct import ONE, ZERO, dimension, make
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import Node, Op, walk
 from lemmata.symbolic.kernel.algebra.powers import Monomial, Poly, Rational, added, in_order, monomial, split, written
-from lemmata.symbolic.kernel.algebra.unfold import is_index
+from lemmata.symbolic.kernel.algebra.unfold import is_index, spelt
 from lemmata.symbolic.kernel.rules.means import Normaliser
 from lemmata.symbolic.tactics.folds.points import Points, Scope, Sign, opened
 from lemmata.symbolic.tactics.folds.sampling import is_named_index
-from lemmata.symbolic.tactics.folds.terms import Range, at, depends, in_scalars, outside, over, range_of, vector
+from lemmata.symbolic.tactics.folds.terms import Range, at, depends, has_fold, in_scalars, length, outside, over, primitive, range_of, vector
 
 MOST_INSTANCES = 16  # of one universal fact
 MOST_KNOWN = 10  # sums over one range
@@ -82,7 +82,10 @@ class Setting:
         return self.normaliser.ranges[i.data.level]
 
     def total(self, i: Node, term: Node | Expr) -> Expr:
-        return Expr(over(Op.SUM, self.span(i), i, term if isinstance(term, Node) else term.node))
+        node, span = term if isinstance(term, Node) else term.node, self.span(i)
+        if not depends(node, i) and self.normaliser.decided(make(Op.LE, *span)):
+            return Expr(length(span)) * Expr(node)
+        return Expr(over(Op.SUM, span, i, node))
 
     def use(self, name: str, i: Node, /, **terms: Node | Expr) -> Use:
         """A lemma whose vectors u, v and z have these terms in i as entries."""
@@ -126,10 +129,10 @@ class Setting:
             if all(self.normaliser.is_within(i, *span) for i, span in zip(values, ends, strict=True)):
                 yield chosen
 
-    def stated(self, among: Sequence[Node], using: Node | None = None) -> Iterator[Poly]:
+    def stated(self, among: Sequence[Node], using: Node | None = None, universal: bool = False) -> Iterator[Poly]:
         """The gaps that the facts show to be at least 0, at these indices. Each is `using` one, if that is given."""
         for (indices, gap), _ in list(self.normaliser.signed):
-            for chosen in itertools.islice(self.instances(indices, among), MOST_INSTANCES) if gap else ():
+            for chosen in itertools.islice(self.instances(indices, among), MOST_INSTANCES) if gap and (indices or not universal) else ():
                 if using is None or using in chosen.values():
                     yield self.normal(substitute(written(gap), chosen)) if chosen else gap
 
@@ -141,9 +144,24 @@ class Setting:
     @functools.cached_property
     def sums_in_facts(self) -> list[Node]:
         """As they are written, at the named indices."""
+        return self.folds_in(self.facts)
+
+    @functools.cached_property
+    def bounded(self) -> set[Node]:
+        """The sums in normal form of which the facts say more than a sign."""
+
+        def is_sign(fact: Node) -> bool:
+            sides = (core.args[0] if (core := opened(fact)[1]).op is Op.NOT else core).args
+            return ZERO in sides and not fact.op is Op.EQ and all(x is ZERO or primitive(x).op is Op.SUM for x in sides)
+
+        facts = [fact for fact in self.facts if has_fold(fact)]
+        sums = [*self.folds_in([x for x in facts if not is_sign(x)]), *(x for x in self.sums_in_facts if len(self.normal(x)) > 1)]
+        return {x for fold in sums for x in outside(self.simplified(fold)) if x.op is Op.SUM}
+
+    def folds_in(self, facts: Sequence[Node], op: Op = Op.SUM) -> list[Node]:
         found = []
-        for scope, core in map(opened, self.facts):
-            for fold in (node for node in outside(in_scalars(core)) if node.op is Op.SUM):
+        for scope, core in map(opened, filter(has_fold, facts)):
+            for fold in (node for node in outside(spelt(core)) if node.op is op):
                 indices = [(i, span) for i, span in scope if depends(fold, i)]
                 values = itertools.product(*([] if span[1].loose | span[0].loose else self.named_within(span) for _, span in indices))
                 found += [substitute(fold, dict(zip((i for i, _ in indices), each, strict=True))) for each in values]

@@ -8,7 +8,7 @@ import numpy as np
 
 from lemmata.language.core.construct import ONE, make
 from lemmata.language.core.node import COMPARISONS, Node, Op, count_nodes, unwrap, walk
-from lemmata.symbolic.kernel.algebra.unfold import is_integer
+from lemmata.symbolic.kernel.algebra.unfold import is_integer, spelt
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.folds.points import is_evaluated, opened
@@ -25,7 +25,7 @@ MOST_FACTS = 40
 
 def by_folds(goal: Goal, attempt: Attempt) -> Step | None:
     core = unwrap(goal.claim)
-    if (unwrap(core.args[0]) if core.op is Op.NOT else core).op not in COMPARISONS or goal.claim.static:
+    if (unwrap(core.args[0]) if core.op is Op.NOT else core).op not in (*COMPARISONS, Op.OR) or goal.claim.static or goal.claim.key == "implies":
         return None
     if count_nodes(goal.claim) > attempt.limits.fold_nodes or not is_evaluated(goal.claim):
         return None
@@ -59,5 +59,5 @@ def _prepare(chain: Chain, search: FoldSearch) -> None:
             chain.cut(make(Op.LE, make(Op.ADD, core.args[0], ONE), core.args[1]))
         elif opened(fact)[1].op in COMPARISONS and (shifted := counted_from_zero(fact)) is not fact:
             chain.cut(counted_from_zero(in_scalars(fact)), lambda left, fact=fact: z3(left, [fact]))  # type: ignore[misc]
-    for largest in closed([in_scalars(fact) for fact in chain.goal.facts if has_fold(fact)], Op.MAX):
+    for largest in closed([spelt(fact) for fact in chain.goal.facts if has_fold(fact)], Op.MAX):
         search.named(chain, largest)

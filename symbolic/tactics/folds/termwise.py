@@ -14,7 +14,7 @@ from lemmata.language.core.node import Node, Op, walk
 from lemmata.symbolic.kernel.algebra.powers import Monomial, Rational, in_order, monomial, written
 from lemmata.symbolic.tactics.folds.points import sign_of
 from lemmata.symbolic.tactics.folds.setting import Setting
-from lemmata.symbolic.tactics.folds.terms import Range, at, depends, length, range_of, size
+from lemmata.symbolic.tactics.folds.terms import Range, at, depends, has_fold, length, outside, range_of, size
 
 MOST_CHOICES = 48  # for one weight
 MOST_FOUND = 3
@@ -23,7 +23,7 @@ MULTIPLIERS = (1, Fraction(1, 2), 2)  # of a constraint
 
 def summands(setting: Setting) -> list[tuple[Node, Node]]:
     """Indices, each with a term whose sum over it is the gap, and that the points show to be at least 0, or to be 0."""
-    sums = [atom for m, _ in in_order(setting.gap) for atom, e in m if atom.op is Op.SUM and e >= 1]
+    sums = [atom for m, _ in in_order(setting.gap) for atom, e in m if atom.op is Op.SUM and e % 1 == 0]
     inner = [x for fold in sums for x in _inner_sums(setting, fold, setting.index(range_of(fold)))]
     found: dict[tuple[Range, Node], tuple[Node, Node]] = {}
     for span in dict.fromkeys(map(range_of, [*sums, *inner])):
@@ -51,10 +51,11 @@ def terms_of(setting: Setting, fold: Node, i: Node) -> list[Expr]:
     return found
 
 
-def _over(setting: Setting, i: Node) -> Iterator[Expr]:
+def _over(setting: Setting, i: Node) -> Iterator[Node]:
     scope, weights = [(i, setting.span(i))], _weights(setting, i)
     opened = [_openings(setting, m, c, i) for m, c in in_order(setting.gap)]
     spread = [[Expr(written({m: c})) * w for w in weights] for m, c in in_order(setting.gap)]
+    logarithms = any(node.op is Op.LOG for node in walk([setting.term]))  # the log-sum inequality is for those
     tables: dict[Node, tuple[object, object]] = {}
 
     def holds(parts: Sequence[Expr]) -> bool:
@@ -63,20 +64,26 @@ def _over(setting: Setting, i: Node) -> Iterator[Expr]:
         values, scales = zip(*(tables[part.node] for part in parts), strict=True)
         return sign_of(sum(values), sum(scales)).meets(Op.EQ if setting.op is Op.EQ else Op.LE)
 
+    def is_new(term: Expr) -> bool:
+        """It is not just the gap again, times a weight."""
+        again = (setting.sign(term - Expr(setting.term) * w).zero for w in weights if has_fold(term.node))
+        return setting.has_value(term) and (setting.op is Op.EQ or not any(again))
+
     def choices() -> Iterator[Sequence[Expr]]:
         for k in range(len(weights) if not all(opened) else 1):
             yield from _product([own or other[k : k + 1] for own, other in zip(opened, spread, strict=True)])
         yield from _product([own + other for own, other in zip(opened, spread, strict=True)])
-        plain = [(own or other)[0] for own, other in zip(opened, spread, strict=True)]
-        for (u, v), scale in itertools.product(itertools.permutations(weights[:3], 2), MULTIPLIERS):
+        constraints = [w for w in weights if not has_fold(w.node)][:3] * (setting.op is Op.EQ or not logarithms)
+        for (u, v), scale in itertools.product(itertools.permutations(constraints, 2), MULTIPLIERS):
             for k in range(min(len(weights), 3)):
                 yield [*((own or other[k:])[0] for own, other in zip(opened, spread, strict=True)), scale * (u - v)]
-        if symmetric := _symmetric(setting, i, weights):
-            yield symmetric
 
+    sums = {x for x in outside(setting.term) if x.op is Op.SUM}
     for parts in filter(holds, choices()):
-        if setting.has_value(term := sum(parts[1:], parts[0])):
-            yield term
+        if is_new(term := sum(parts[1:], parts[0])) and not (any(opened) and sums <= {*outside(setting.simplified(term))}):
+            yield term.node
+    if not setting.named_within(setting.span(i)) and (parts := _symmetric(setting, i, weights)) and holds(parts):
+        yield from (term.node for term in [sum(parts[1:], parts[0])] if is_new(term))
 
 
 def _product(options: Sequence[Sequence[Expr]]) -> Iterator[Sequence[Expr]]:
@@ -85,8 +92,8 @@ def _product(options: Sequence[Sequence[Expr]]) -> Iterator[Sequence[Expr]]:
 
 def _weights(setting: Setting, i: Node) -> list[Expr]:
     """Terms whose sum is 1. Those of the constraints come first."""
-    found = [Expr(w) / Expr(setting.simplified(setting.total(i, w))) for w in setting.weights(i, setting.term)]
-    return sorted(found, key=lambda w: (size(w.node.args[1])[0], w.node.args[0] is ONE))
+    found = [(w, setting.simplified(setting.total(i, w))) for w in setting.weights(i, setting.term)]
+    return [Expr(w) / Expr(mass) for w, mass in sorted(found, key=lambda each: (size(each[1])[0], each[0] is ONE))]
 
 
 def _openings(setting: Setting, m: Monomial, c: Rational, i: Node) -> list[Expr]:

@@ -29,6 +29,7 @@ from lemmata.symbolic.tactics.particular.tactic import by_function_classes
 from lemmata.symbolic.tactics.reals.tactic import by_calculus, by_ratios
 from lemmata.symbolic.tactics.reindexing import by_sums
 from lemmata.symbolic.tactics.rewriting import by_atoms, by_other_inverse
+from lemmata.symbolic.tactics.series.tactic import by_series
 from lemmata.symbolic.tactics.spectral.definiteness import by_definiteness
 from lemmata.symbolic.tactics.spectral.determinants import by_determinants
 from lemmata.symbolic.tactics.spectral.invariance import by_invariance
@@ -68,6 +69,8 @@ TACTICS: list[Tactic] = [
     by_lemmas,
     by_formulas,
     by_gates,
+    by_determinants,
+    by_invariance,
     by_spectrum,
     by_sums,
     by_powers,
@@ -76,13 +79,12 @@ TACTICS: list[Tactic] = [
     by_expansion,
     by_definitions,
     by_parts,
+    by_series,
     by_induction,
     by_other_inverse,
     by_values,
     by_cases,
     by_uniqueness,
-    by_determinants,
-    by_invariance,
     by_equations,
     by_inequalities,
     by_folds,

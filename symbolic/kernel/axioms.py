@@ -18,7 +18,7 @@ from lemmata.language.statement import Statement
 from lemmata.language.vocabulary.arrays import block, diag, eye, kron, zeros
 from lemmata.language.vocabulary.entrywise import exp, log, minimum, sqrt
 from lemmata.language.vocabulary.folds import Product, cases, entries
-from lemmata.language.vocabulary.logic import exists, forall, symmetric
+from lemmata.language.vocabulary.logic import exists, forall, psd, symmetric
 from lemmata.language.vocabulary.matrices import (
     det,
     eigenvalues,
@@ -30,7 +30,7 @@ from lemmata.language.vocabulary.matrices import (
 from lemmata.language.vocabulary.variables import Matrix, Real, Vector
 from lemmata.symbolic.kernel.convexity import convexity
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
-from lemmata.symbolic.kernel.lemma import A, B, C, Lemma, S, m, n, p, v
+from lemmata.symbolic.kernel.lemma import A, B, C, Lemma, S, T, m, n, p, v
 from lemmata.symbolic.kernel.library import stored_statement
 from lemmata.symbolic.kernel.rules.binders import with_values
 from lemmata.symbolic.kernel.rules.logic import lemma, to_be_true
@@ -63,6 +63,7 @@ def _eigenvalues() -> list[Lemma]:
         by_name("spectral-theorem", exists(Q, basis[0] & diagonalised(S, values)), given=[symmetric(S)]),
         by_name("eigenvalues/ascending", ascending(values), given=[symmetric(S)]),
         by_name("eigenvalues/unique", values == d, given=[*basis, ascending(d)]),
+        by_name("eigenvalues/monotone", values <= eigenvalues(T), given=[symmetric(S), psd(T - S)]),
         by_name("eigenvalues/gram", eigenvalues(A @ A.T) == padded, given=[n <= m]),
         by_name("frames/root", diagonalised(sqrtm(S), sqrt(d)), given=[*basis, 0 <= d]),
         by_name("frames/exponential", diagonalised(expm(S), exp(d)), given=basis),

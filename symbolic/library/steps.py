@@ -33,6 +33,11 @@ def obtain(name: Expr) -> Command:
     return Command("obtain", (name,))
 
 
+def witness(*values: Like) -> Command:
+    """End the proof of an `exists`, or of nested ones, with these values."""
+    return Command("witness", values)
+
+
 def at(fact: Prop, *points: Like) -> Command:
     """Add an instance of a `forall`, and the conclusion of the implication in it."""
     return Command("at", (fact, points))
@@ -41,6 +46,11 @@ def at(fact: Prop, *points: Like) -> Command:
 def attained(name: Expr, largest: Expr) -> Command:
     """Name an index at which a `Max` or a `Min` is attained."""
     return Command("attained", (name, largest))
+
+
+def induct(name: Expr, *first: Prop | Command) -> Command:
+    """Show a `forall` at its first index by these steps, and go on with the step from the index of this name."""
+    return Command("induct", (name, first))
 
 
 def only(*facts: Prop) -> Command:

@@ -55,7 +55,7 @@ def _are_fixed(integers: Sequence[Node], goal: Goal) -> bool:
 def by_parts(goal: Goal, attempt: Attempt) -> Step | None:
     """Take apart a conjunction, an implication or a `forall`."""
     claim = unwrap(goal.claim)
-    if claim.op is Op.AND:
+    if claim.op is Op.AND and goal.claim.key not in ("psd", "pd"):  # the lemmas speak of these as wholes
         return attempt.by(goal, {"rule": "split"})
     if claim.op in (Op.FORALL, Op.FORALL_REAL) or (claim.op is Op.OR and claim.args):
         return attempt.by(goal, {"rule": "introduce"})

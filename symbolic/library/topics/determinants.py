@@ -1,9 +1,177 @@
-"""Lemmas."""
+"""Determinants of blocks, of updates of low rank, and of definite matrices."""
 
 from __future__ import annotations
 
-from lemmata.symbolic.kernel.lemma import Lemma
+from lemmata.language.vocabulary.arrays import block, diag, eye, ones, outer, total, zeros
+from lemmata.language.vocabulary.entrywise import sqrt
+from lemmata.language.vocabulary.folds import Product
+from lemmata.language.vocabulary.logic import forall, invertible, pd, psd, symmetric
+from lemmata.language.vocabulary.matrices import det, eigenvalues, inv, matrix_power, trace
+from lemmata.symbolic.kernel.lemma import A, B, D, Lemma, S, T, c, m, n, on, p, u, v
+from lemmata.symbolic.library.steps import at, case, fix, have, only, rewrite, rule, use
+from lemmata.symbolic.library.topics.definite import BLOCKS, PARTS, WHOLE, E, U
+from lemmata.symbolic.library.topics.frames import along_diagonal, by_name, k, product
 
 
 def lemmas() -> list[Lemma]:
-    return []
+    return [*_triangular(), *_blocks(), *_updates(), *_definite()]
+
+
+def _triangular() -> list[Lemma]:
+    lower = forall(0, n - 1, lambda i: forall(0, i - 1, lambda j: S[j, i] == 0))
+    return [
+        Lemma("det/identity", det(eye(n)) == 1, triggers=[on(det(eye(n)))], steps=[rule("cofactors")]),
+        by_name("det/product", det(S @ T) == det(S) * det(T)),
+        by_name(
+            "det/triangular-lower",
+            det(S) == along_diagonal(S),
+            given=[lower],
+            steps=[use("det/triangular", S=S.T), det(S.T) == det(S), have(along_diagonal(S.T) == along_diagonal(S), rule("normalise"))],
+        ),
+        by_name(
+            "det/scaled",
+            det(c * S) == c**n * det(S),
+            steps=[
+                use("det/diagonal", d=c * ones(n)),
+                have(product(c * ones(n)) == c**n, rule("normalise")),
+                det(c * S) == det(diag(c * ones(n)) @ S),
+                use("det/product", S=diag(c * ones(n)), T=S),
+                rule("arithmetic", relaxed=True),
+            ],
+        ),
+        by_name("det/power", det(matrix_power(S, k)) == det(S) ** k),
+    ]
+
+
+def _blocks() -> list[Lemma]:
+    lower, upper = block([[S, zeros(n, p)], [E, U]]), block([[S.T, E.T], [zeros(p, n), U.T]])
+    complement, other = U - E @ inv(S) @ B, S - B @ inv(U) @ E
+    clear, cleared = block([[eye(n), zeros(n, p)], [E @ inv(S), eye(p)]]), block([[S, B], [zeros(p, n), complement]])
+    clear_up, cleared_up = block([[eye(n), B @ inv(U)], [zeros(p, n), eye(p)]]), block([[other, zeros(n, p)], [E, U]])
+    return [
+        by_name(
+            "det/blocks-lower",
+            det(lower) == det(S) * det(U),
+            steps=[use("det/blocks", S=S.T, B=E.T, U=U.T), det(lower) == det(upper)],
+        ),
+        by_name(
+            "det/schur",
+            det(BLOCKS) == det(S) * det(complement),
+            given=[invertible(S)],
+            steps=[
+                use("det/blocks-lower", S=eye(n), E=E @ inv(S), U=eye(p)),
+                use("det/blocks", U=complement),
+                use("det/product", S=clear, T=cleared),
+                rewrite(BLOCKS == clear @ cleared),
+                use("det/identity"),
+                use("det/identity", n=p),
+                rule("arithmetic", relaxed=True),
+            ],
+        ),
+        by_name(
+            "det/schur-lower",
+            det(BLOCKS) == det(U) * det(other),
+            given=[invertible(U)],
+            steps=[
+                use("det/blocks", S=eye(n), B=B @ inv(U), U=eye(p)),
+                use("det/blocks-lower", S=other),
+                use("det/product", S=clear_up, T=cleared_up),
+                rewrite(BLOCKS == clear_up @ cleared_up),
+                use("det/identity"),
+                use("det/identity", n=p),
+                rule("arithmetic", relaxed=True),
+            ],
+        ),
+        by_name(
+            "pd/by-complement",
+            pd(WHOLE),
+            given=[PARTS, pd(S), E == B.T, pd(complement)],
+            steps=[use("spectrum/pd"), use("spectrum/pd", S=complement), use("psd/by-complement"), use("det/schur"), det(WHOLE) == det(BLOCKS), use("pd/invertible", S=WHOLE)],
+        ),
+        by_name(
+            "pd/by-complement-lower",
+            pd(WHOLE),
+            given=[PARTS, pd(U), E == B.T, pd(other)],
+            steps=[use("spectrum/pd", S=U), use("spectrum/pd", S=other), use("psd/by-complement-lower"), use("det/schur-lower"), det(WHOLE) == det(BLOCKS), use("pd/invertible", S=WHOLE)],
+        ),
+    ]
+
+
+def _updates() -> list[Lemma]:
+    corners = {"S": S, "B": D, "E": -A, "U": eye(m)}
+    inner = eye(m) + A @ inv(S) @ D
+    column, row = outer(u, ones(1)), outer(ones(1), v)
+    return [
+        by_name(
+            "det/update",
+            det(T) == det(S) * det(inner),
+            given=[invertible(S), T == S + D @ A],
+            steps=[
+                use("det/schur", **corners),
+                use("det/schur-lower", **corners),
+                use("det/identity", n=m),
+                det(eye(m) - -A @ inv(S) @ D) == det(inner),
+                det(S - D @ inv(eye(m)) @ -A) == det(T),
+                rule("arithmetic", relaxed=True),
+            ],
+        ),
+        by_name(
+            "det/rank-one",
+            det(T) == det(S) * (1 + v @ inv(S) @ u),
+            given=[invertible(S), T == S + outer(u, v)],
+            steps=[use("det/update", D=column, A=row)],
+        ),
+    ]
+
+
+def _definite() -> list[Lemma]:
+    scale = diag(weights := 1 / sqrt(diag(S)))
+    unit = scale @ S @ scale
+    return [
+        Lemma(
+            "det/monotone",
+            det(S) <= det(T),
+            given=[psd(S), psd(T - S)],
+            triggers=[on(det(S), det(T), psd(T - S))],
+            steps=[
+                case(invertible(S), use("pd/invertible")),
+                use("psd/sum", T=T - S),
+                use("spectrum/psd", S=S + (T - S)),
+                det(S + (T - S)) == det(T),
+            ],
+        ),
+        Lemma(
+            "det/superadditive",
+            det(S) + det(T) <= det(S + T),
+            given=[psd(S), psd(T)],
+            triggers=[on(det(S + T), psd(S), psd(T))],
+            steps=[
+                case(invertible(S), use("pd/invertible")),
+                use("pd/identity"),
+                use("psd/product", T=S + T - T, W=S, A=eye(n), c=1),
+                use("det/monotone", S=T, T=S + T),
+            ],
+        ),
+        Lemma(
+            "det/hadamard",
+            det(S) <= along_diagonal(S),
+            given=[psd(S)],
+            triggers=[on(det(S), along_diagonal(S))],
+            steps=[
+                use("psd/diagonal"),
+                case(det(S) == 0, have(0 <= along_diagonal(S), by=[0 <= diag(S)])),
+                use("pd/invertible"),
+                use("pd/diagonal"),
+                use("pd/identity"),
+                use("psd/product", T=unit, W=S, A=scale, c=1),
+                have(trace(unit) == total(weights * weights * diag(S)), by=[], of_any=[weights]),
+                have(total(weights * weights * diag(S)) == n, by=[0 < diag(S)]),
+                have(det(unit) <= 1, by=[psd(unit), trace(unit) == n], of_any=[unit]),
+                use("det/diagonal", d=weights),
+                (factored := det(unit) == det(S) * product(weights) ** 2),
+                have(whole := product(weights) ** 2 * along_diagonal(S) == 1, by=[0 < diag(S)]),
+                have(0 < along_diagonal(S), by=[0 < diag(S)]),
+                have(det(S) <= along_diagonal(S), by=[factored, whole, det(unit) <= 1, 0 < along_diagonal(S)], of_any=[det(unit), det(S), product(weights), along_diagonal(S)]),
+            ],
+        ),
+    ]

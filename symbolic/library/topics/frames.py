@@ -6,14 +6,14 @@ import functools
 from collections.abc import Callable
 
 from lemmata.language.core.expr import Expr, Prop
-from lemmata.language.vocabulary.arrays import diag, eye, ones, total
+from lemmata.language.vocabulary.arrays import diag, eye, ones, total, zeros
 from lemmata.language.vocabulary.entrywise import sqrt
 from lemmata.language.vocabulary.folds import Product
-from lemmata.language.vocabulary.logic import forall, invertible, symmetric
+from lemmata.language.vocabulary.logic import exists, forall, invertible, symmetric
 from lemmata.language.vocabulary.matrices import det, inv, matrix_power, norm, trace
 from lemmata.language.vocabulary.variables import Matrix, Size, Vector
 from lemmata.symbolic.kernel.lemma import Lemma, S, T, c, m, n, on, p
-from lemmata.symbolic.library.steps import fix, have, rewrite, rule, use
+from lemmata.symbolic.library.steps import fix, have, rewrite, rule, use, witness
 
 by_name = functools.partial(Lemma, triggers=())
 d, e, g, h, x, y = (Vector(name, n) for name in "deghxy")
@@ -58,6 +58,9 @@ def _linear() -> list[Lemma]:
             given=[first],
         ),
         by_name("frames/divided", M / c == framed(L, d / c, K), given=[first, c != 0]),
+        by_name("frames/respelt", N == framed(L, d, K), given=[first, N == M]),
+        by_name("frames/zero", zeros(m, p) == framed(L, zeros(n), K)),
+        by_name("coordinates/respelt", b == L @ x, given=[a == L @ x, b == a]),
         by_name("frames/transpose", M.T == framed(K, d, L), given=[first]),
         by_name("coordinates/sum", [a + b == L @ (x + y), a - b == L @ (x - y)], given=[a == L @ x, b == L @ y]),
         by_name("coordinates/scaled", [c * a == L @ (c * x), a * c == L @ (c * x), -a == L @ -x], given=[a == L @ x]),
@@ -131,7 +134,9 @@ def _square() -> list[Lemma]:
     power, step = (lambda t: matrix_power(M, t) == framed(L, d**t, K)), diag(d**k) @ diag(d) == diag(d ** (k + 1))
     return [
         by_name("frames/identity", [eye(n) == framed(L, ones(n), K), dual(L, K)], given=[dual(K, L)]),
-        by_name("coordinates", a == L @ (K.T @ a), given=[dual(K, L)], steps=[use("frames/identity")]),
+        by_name("coordinates", exists(x, a == L @ x), given=[dual(K, L)], steps=[use("frames/identity"), witness(K.T @ a)]),
+        by_name("frames/unit", Q.T @ Q == diag(ones(n) * ones(n)), given=[dual(Q, Q)]),
+        by_name("norms/nonzero", 0 < norm(x) ** 2, given=[~(x == 0)]),
         by_name("frames/diagonal", [diag(d) == framed(eye(n), d, eye(n)), dual(eye(n), eye(n))]),
         by_name(
             "frames/invertible",
@@ -173,6 +178,16 @@ def _determinants() -> list[Lemma]:
             "det/diagonal",
             det(diag(d)) == product(d),
             steps=[use("det/triangular", S=diag(d)), have(along_diagonal(diag(d)) == product(d), rule("normalise"))],
+        ),
+        by_name(
+            "frames/det-weighted",
+            det(M) ** 2 == product(g * h * d * d),
+            given=[M == framed(L, d, K), L.T @ L == diag(g), K.T @ K == diag(h)],
+            steps=[
+                use("det/diagonal", d=g * h * d * d),
+                have(det(diag(g) @ diag(h) @ diag(d) @ diag(d)) == det(diag(g * h * d * d)), by=[]),
+                det(M) ** 2 == det(diag(g * h * d * d)),
+            ],
         ),
         by_name("frames/det", det(M) == product(d), given=[M == framed(L, d, K), dual(K, L)], steps=[diagonal]),
         by_name(

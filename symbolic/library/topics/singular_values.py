@@ -5,8 +5,8 @@ from __future__ import annotations
 from lemmata.language.core.expr import Expr, Prop
 from lemmata.language.vocabulary.arrays import diag, eye, ones, total
 from lemmata.language.vocabulary.entrywise import relu, sqrt
-from lemmata.language.vocabulary.folds import Sum
-from lemmata.language.vocabulary.logic import exists, forall
+from lemmata.language.vocabulary.folds import Sum, entries
+from lemmata.language.vocabulary.logic import exists, forall, symmetric, invertible, pd
 from lemmata.language.vocabulary.matrices import (
     eigenvalues,
     lambda_max,
@@ -15,11 +15,12 @@ from lemmata.language.vocabulary.matrices import (
     rank,
     sigma_max,
     sigma_min,
+    singular_values, sqrtm, inv, det,
     trace,
 )
 from lemmata.language.vocabulary.variables import Matrix, Vector
 from lemmata.symbolic.kernel.lemma import A, B, D, Lemma, c, m, n, on, p, v, w, z
-from lemmata.symbolic.library.steps import at, attained, case, fix, have, obtain, only, rewrite, rule, use
+from lemmata.symbolic.library.steps import at, attained, case, fix, have, obtain, only, rewrite, rule, use, witness
 from lemmata.symbolic.library.topics.frames import Q, by_name, d, dual, framed, g, h, i, k
 from lemmata.symbolic.library.topics.spectra import M, largest, least
 
@@ -37,7 +38,7 @@ def at_least(large: Expr, first: Expr, second: Expr) -> list[Prop]:
 
 
 def lemmas() -> list[Lemma]:
-    return [*_transposes(), *_bounds(), *_comparisons(), *_of_frames()]
+    return [*_transposes(), *_bounds(), *_comparisons(), *_of_frames(), *_sums(), *_decompositions()]
 
 
 def _transposes() -> list[Lemma]:
@@ -179,7 +180,7 @@ def _comparisons() -> list[Lemma]:
             "singular-values/full-rank",
             [n <= m, 0 < low],
             given=[rank(A) == n],
-            triggers=[on(low, rank(A) == n)],
+            triggers=[on(rank(A) == n)],
             steps=[
                 use("rank"),
                 have(n <= m, rule("arithmetic")),
@@ -193,4 +194,158 @@ def _comparisons() -> list[Lemma]:
 
 
 def _of_frames() -> list[Lemma]:
-    return []
+    L, K, X, other = Matrix("L", m, n), Matrix("K", p, n), Matrix("M", m, p), Matrix("C", p, n)
+    left, right, scales = L.T @ L == diag(g * g), K.T @ K == diag(h * h), abs(g * d)
+    half = diag(g * d) @ K.T
+    return [
+        by_name(
+            "singular-values/same-gram",
+            sigma_max(other) == high,
+            given=[other.T @ other == gram],
+            steps=[eigenvalues(other.T @ other) == values, only(eigenvalues(other.T @ other) == values)],
+        ),
+        Lemma(
+            "singular-values/diagonal",
+            sigma_max(diag(d)) == largest(abs(d)),
+            steps=[use("frames/diagonal"), use("frames/spectral", M=diag(d), Q=eye(n))],
+        ),
+        by_name(
+            "frames/spectral-weighted",
+            sigma_max(X) == largest(abs(g * h * d)),
+            given=[X == framed(L, d, K), left, right],
+            steps=[
+                use("singular-values/same-gram", A=X, C=half),
+                use("singular-values/transpose", A=half),
+                use("singular-values/same-gram", A=half.T, C=diag(g * h * d)),
+                use("singular-values/diagonal", d=g * h * d),
+                rule("arithmetic"),
+            ],
+        ),
+        by_name(
+            "frames/least-singular",
+            low == least(scales),
+            given=[A == framed(L, d, Q), left, dual(Q, Q), n <= m],
+            steps=[
+                gram == framed(Q, squares := (g * d) * (g * d), Q),
+                use("frames/least", M=gram, d=squares),
+                use("singular-values/least-gram"),
+                have(0 <= least(scales), by=[]),
+                have(same := least(squares) == least(scales) ** 2, attained(i, least(scales)), attained(k, least(squares)), by=[], of_any=[g * d]),
+                have(low == least(scales), by=[same, 0 <= least(scales), 0 <= low, low**2 == lambda_min(gram), lambda_min(gram) == least(squares)], of_any=[low, lambda_min(gram), least(scales), least(squares)]),
+            ],
+        ),
+    ]
+
+
+def _sums() -> list[Lemma]:
+    found = []
+    for name, f in [("sum", lambda x: x), ("squares", lambda x: x * x)]:
+        roots = sqrt(relu(values))
+        terms = entries(n, lambda j: f(sqrt(relu(values[j]))))
+        every = Sum(0, n - 1, lambda j: terms[n - 1 - j])
+        some = Sum(0, m - 1, lambda j: terms[n - 1 - j])
+        then = total(f(singular_values(A))) == total(terms)
+        vanish = forall(0, n - m - 1, lambda j: terms[j] == 0)
+        found.append(
+            by_name(
+                f"singular-values/{name}",
+                then,
+                steps=[
+                    use("psd/gram"),
+                    case(n <= m, have(total(f(singular_values(A))) == every, rule("normalise")), have(every == total(terms), by=[], of_any=[terms])),
+                    use("eigenvalues/gram", A=A.T),
+                    eigenvalues(A.T @ A.T.T) == values,
+                    have(vanish, fix(i), values[i] == 0),
+                    have(total(f(singular_values(A))) == some, rule("normalise")),
+                    have(some == total(terms), by=[vanish], of_any=[terms]),
+                ],
+            )
+        )
+    roots = sqrt(relu(values))
+    nuclear = [
+        use("singular-values/sum"),
+        use("psd/gram"),
+        use("psd/eigenvalues", S=gram),
+        use("spectral-theorem", S=gram),
+        obtain(Q),
+        use("frames/root", S=gram, d=values),
+        use("frames/trace", M=sqrtm(gram), d=sqrt(values), J=Q, K=Q),
+        have(total(entries(n, lambda j: sqrt(relu(values[j])))) == total(sqrt(values)), by=[0 <= values], of_any=[values]),
+    ]
+    return [*found, by_name("singular-values/nuclear", norm(A, "nuc") == trace(sqrtm(gram)), steps=nuclear)]
+
+
+def _decompositions() -> list[Lemma]:
+    S, T, L, R = (Matrix(name, n, n) for name in "STLR")
+    W, s, roots, root = Matrix("W", m, n), Vector("s", n), sqrt(values), sqrtm(S)
+    own, between = eigenvalues(S), inv(root) @ T @ inv(root)
+
+    def ascending(x: Expr) -> Prop:
+        return forall(0, n - 1, lambda i: forall(i, n - 1, lambda j: x[i] <= x[j]))
+
+    thin = dual(Q, Q) & (0 <= s) & (W.T @ W == diag(s * s)) & (A == framed(W, ones(n), Q)) & (rank(A) == norm(s, 0))
+    return [
+        by_name(
+            "frames/eigenvalues",
+            [eigenvalues(M) == d, ascending(d)],
+            given=[dual(Q, Q), M == framed(Q, d, Q), ascending(d)],
+            steps=[use("eigenvalues/unique", S=M)],
+        ),
+        by_name(
+            "decomposition/spectral",
+            exists(Q, exists(d, dual(Q, Q) & (S == framed(Q, d, Q)) & (own == d) & ascending(d))),
+            given=[symmetric(S)],
+            steps=[use("spectral-theorem"), obtain(Q), use("eigenvalues/ascending"), witness(Q, own)],
+        ),
+        by_name(
+            "decomposition/singular",
+            exists(Q, exists(W, exists(s, thin))),
+            steps=[
+                use("psd/gram"),
+                use("psd/eigenvalues", S=gram),
+                use("spectral-theorem", S=gram),
+                obtain(Q),
+                use("frames/identity", L=Q, K=Q),
+                use("frames/rank", M=gram, d=values, L=Q, K=Q, R=Q, J=Q),
+                use("rank"),
+                have(norm(values, 0) == norm(roots, 0), by=[0 <= values], of_any=[values]),
+                have(diag(roots * roots) == diag(values), by=[0 <= values], of_any=[values]),
+                (A @ Q).T @ (A @ Q) == diag(values),
+                have((A @ Q).T @ (A @ Q) == diag(roots * roots), rewrite(diag(roots * roots) == diag(values))),
+                witness(Q, A @ Q, roots),
+            ],
+        ),
+        by_name(
+            "decomposition/invertible",
+            exists(Q, exists(L, exists(s, dual(Q, Q) & dual(L, L) & (0 < s) & (S == framed(L, s, Q))))),
+            given=[invertible(S)],
+            steps=[
+                use("decomposition/singular", A=S),
+                obtain(Q),
+                obtain(R),
+                obtain(s),
+                use("rank/square"),
+                use("rank/nonzero", d=s),
+                have(0 < s, by=[0 <= s, 0 < abs(s)]),
+                have(diag(1 / s) @ diag(s) == eye(n), by=[0 < s]),
+                have(diag(1 / s) @ diag(s * s) @ diag(1 / s) == eye(n), by=[diag(1 / s) @ diag(s) == eye(n)]),
+                witness(Q, R @ diag(1 / s), s),
+            ],
+        ),
+        by_name(
+            "decomposition/congruent",
+            exists(L, exists(R, exists(d, dual(L, R) & (S == framed(L, ones(n), L)) & (T == framed(L, d, L))))),
+            given=[pd(S), symmetric(T)],
+            steps=[
+                use("spectrum/pd"),
+                det(root @ root) == det(S),
+                have(det(root @ root) == det(root) * det(root), rule("cofactors")),
+                invertible(root),
+                symmetric(inv(root)),
+                use("spectral-theorem", S=between),
+                obtain(Q),
+                use("frames/identity", L=Q, K=Q),
+                witness(root @ Q, inv(root) @ Q, eigenvalues(between)),
+            ],
+        ),
+    ]

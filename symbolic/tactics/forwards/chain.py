@@ -6,6 +6,7 @@ import copy
 import functools
 import itertools
 from collections.abc import Mapping, Sequence
+from typing import Self
 
 from lemmata.language.core.binding import instantiate, substitute
 from lemmata.language.core.construct import make
@@ -26,7 +27,7 @@ class Chain:
     def __init__(self, goal: Goal, side: Search) -> None:
         self.goal, self.side, self.taken = goal, side, tuple[Step, ...]()
 
-    def branch(self) -> Chain:
+    def branch(self) -> Self:
         return copy.copy(self)
 
     def knows(self, proposition: Node) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from lemmata.language.core.binding import substitute
-from lemmata.language.core.expr import Expr, Like, Prop, value
+from lemmata.language.core.expr import Expr, Like, Prop, name_as, value
 from lemmata.language.core.flat import dump
 from lemmata.language.core.node import Node, Op, conjuncts, unwrap, walk
 from lemmata.symbolic.kernel.algebra.unfold import new_integers, outermost, ranges, spelt
@@ -16,7 +16,7 @@ from lemmata.symbolic.kernel.proof import left_by
 from lemmata.symbolic.kernel.rules.arithmetic import about_sizes
 from lemmata.symbolic.kernel.rules.terms import proposition
 from lemmata.symbolic.library.catalogue import Library
-from lemmata.symbolic.library.steps import Command
+from lemmata.symbolic.library.steps import Command, rule, witness
 from lemmata.symbolic.tactics.forwards.generalising import generalised, keeping, lemma_at
 
 Steps = Sequence[Prop | Command]
@@ -69,12 +69,11 @@ class Script:
         return proposition(self.goal, dump([self.term(that)]))
 
     def facts(self, *written: Prop) -> list[Node]:
-        """They are found by their text, since a definition may be built otherwise for other sizes."""
-        known = {repr(fact): fact for fact in self.goal.facts}
+        """Those that are not yet facts are shown first."""
         parts = [part for that in written for part in conjuncts(self.read(that))]
-        for part in (part for part in parts if repr(part) not in known):
+        for part in (part for part in parts if part not in self.goal.facts):
             self.rule({"rule": "cut", "that": dump([part])})
-        return [part if part in self.goal.facts else known[repr(part)] for part in parts]
+        return parts
 
     def have(self, that: Prop, steps: Steps, by: Sequence[Prop] | None, of_any: Sequence[Expr]) -> None:
         premises, claim = self.facts(*by or ()), self.read(that)
@@ -140,6 +139,20 @@ class Script:
         if (opened := self.goal.facts[len(before.facts)]).op is Op.NOT:
             raise GapError(f"{opened!r} is still a negation")
 
+    def witness(self, first: Like, *others: Like) -> None:
+        self.rule({"rule": "unfold"})
+        self.rule({"rule": "deny"})
+        self.rule({"rule": "instance", "fact": len(self.goal.facts) - 1, "at": dump([self.term(first)])})
+        whole = name_as("user:example", self.goal.facts[-1].args[0])  # so that its parts stay one fact
+
+        def prove(goal: Goal) -> Step:
+            if goal.claim.key != whole.key:
+                return self.found(goal)
+            return self.branch(goal).run([witness(*others) if others else rule("unfold")])
+
+        self.rule({"rule": "cut", "that": dump([whole])}, prove)
+        self.rule({"rule": "assumption"})
+
     def at(self, universal: Prop, points: Sequence[Like]) -> None:
         [fact] = self.facts(universal)
         for point in points:
@@ -155,6 +168,11 @@ class Script:
         index = next(new_integers([*self.goal.facts, self.goal.claim]))
         self.rule({"rule": "attained", "term": dump([wanted])})
         self.names = {**self.names, name.node: index}
+
+    def induct(self, name: Expr, steps: Steps) -> None:
+        before, first = self.goal, left_by(self.goal, {"rule": "induction"})[-2]
+        self.rule({"rule": "induction"}, lambda goal: self.branch(goal).run(steps) if goal == first else self.found(goal))
+        self.name([name], before)
 
     def only(self, *facts: Prop) -> None:
         kept = self.facts(*facts)

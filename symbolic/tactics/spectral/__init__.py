@@ -1,0 +1,1 @@
+"""Claims about spectra, determinants and definiteness."""

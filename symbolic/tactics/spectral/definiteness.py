@@ -1,0 +1,113 @@
+"""Shows that a matrix is positive definite, or semidefinite, from the way that it is built."""
+
+from __future__ import annotations
+
+from lemmata.language.core.construct import ONE, ZERO, make
+from lemmata.language.core.expr import Expr
+from lemmata.language.core.node import Node, Op, bare, unwrap, walk
+from lemmata.language.vocabulary.arrays import eye
+from lemmata.language.vocabulary.logic import invertible, pd, psd
+from lemmata.language.vocabulary.matrices import inv
+from lemmata.symbolic.kernel.goals import Goal, Step
+from lemmata.symbolic.tactics.attempt import Attempt
+from lemmata.symbolic.tactics.spectral.frames import definition
+from lemmata.symbolic.tactics.spectral.terms import Reasoning, corners, factors, flipped, multiplied
+
+PROPERTY = {"psd": psd, "pd": pd}
+
+
+def by_definiteness(goal: Goal, attempt: Attempt) -> Step | None:
+    """It also settles the sign of a determinant, and that there is an inverse."""
+    claim, core = goal.claim, unwrap(goal.claim)
+    if claim.key in (*PROPERTY, "invertible"):
+        kind, matrix = "psd" if claim.key == "psd" else "pd", claim.args[1]
+    elif core.op in (Op.LE, Op.LT) and core.args[0] is ZERO and core.args[1].op is Op.DET:
+        kind, matrix = "psd" if core.op is Op.LE else "pd", core.args[1].args[0]
+    else:
+        return None
+    proof = Definiteness(goal, attempt)
+    if not proof.by_form(matrix, kind):
+        return None
+    return proof.finished() if claim.key in PROPERTY or proof.use(f"spectrum/{kind}", S=matrix) else None
+
+
+class Definiteness(Reasoning):
+    def holds(self, matrix: Node, kind: str) -> bool:
+        """Add the fact, if the matrix's form shows it, or else the other tactics do."""
+        if self.by_form(matrix, kind):
+            return True
+        that, core = PROPERTY[kind](Expr(matrix)), bare(matrix)
+        differs = core.op in (Op.SUB, Op.SQRTM, Op.EXPM) or (core.op in (Op.SUM, Op.ENTRIES) and kind == "psd")
+        compared = core.op is Op.VAR and any(x.key != "symmetric" and self.is_about(x, core) for x in self.goal.facts)
+        return (differs or compared or core.key == "matrix_power") and self.shows(that)
+
+    @staticmethod
+    def is_about(fact: Node, variable: Node) -> bool:
+        nodes = [*walk([fact])]
+        return variable in nodes and fact.args[-1] is not variable and any(x.op is Op.EIGENVALUES for x in nodes)
+
+    def by_form(self, matrix: Node, kind: str) -> bool:
+        M = Expr(matrix)
+        if self.knows(PROPERTY[kind](M).node):
+            return True
+        if self.knows(pd(M).node) or (matrix.key == "eye" and self.use("pd/identity", n=matrix.shape[0])):
+            return kind == "pd" or bool(self.use("spectrum/pd", S=matrix))
+        if kind == "pd" and self.knows(psd(M).node) and self.knows(invertible(M).node):
+            return bool(self.use("pd/invertible", S=matrix))
+        return bool(self.of_parts(matrix, kind) or self.of_product(matrix, kind) or self.within_blocks(matrix, kind))
+
+    def of_parts(self, matrix: Node, kind: str) -> object:
+        op, args, holds, use = matrix.op, matrix.args, self.holds, self.use
+        if (inner := args[0] if op is Op.TRANSPOSE else definition(matrix)) is not None:
+            return holds(inner, kind) and use(f"{kind}/scaled", T=matrix, S=inner, c=1)
+        if op is Op.ADD and all(x.shape for x in args) and all(holds(x, "psd") for x in args):
+            first = next((pair for pair in (args, args[::-1]) if kind == "psd" or holds(pair[0], "pd")), None)
+            return first and use(f"{kind}/sum", S=first[0], T=first[1])
+        if op is Op.INV:
+            return holds(args[0], "pd") and use("spectrum/pd", S=args[0]) and self.by_form(matrix, kind)
+        if matrix.key == "kron" and all(x.shape[1:] and x.shape[0] is x.shape[1] for x in args[1:]):
+            return all(holds(x, kind) for x in args[1:]) and use(f"{kind}/kronecker", S=args[1], U=args[2])
+        if matrix.key == "diag":
+            frames = dict.fromkeys("LR", eye(Expr(matrix.shape[0])))
+            return use("frames/diagonal", d=args[1]) and use(f"frames/{kind}", M=matrix, d=args[1], **frames)
+        if blocks := corners(matrix):
+            sides = (form for form, corner in [("", "S"), ("-lower", "U")] if holds(blocks[corner], "pd"))
+            return any(use(f"{kind}/by-complement{form}", M=matrix, **blocks) for form in sides)
+        if kind == "psd" and op is Op.MUL and all(x.shape for x in args):
+            return all(holds(x, kind) for x in args) and use("psd/entrywise", S=args[0], T=args[1])
+        return kind == "psd" and matrix.key == "outer" and args[1] is args[2] and use("psd/outer", v=args[1])
+
+    def of_product(self, matrix: Node, kind: str) -> object:
+        """c Aᵀ W A, however it is bracketed."""
+        c, word = factors(matrix)
+        half = len(word) // 2
+        if not half:
+            return c is not ONE and self.holds(word[0], kind) and self.use(f"{kind}/scaled", T=matrix, S=word[0], c=c)
+        if not all(left in (right, flipped(right)) for left, right in zip(word[:half], word[::-1], strict=False)):
+            return False
+        A = multiplied(word[-half:])
+        W = word[half] if len(word) % 2 else eye(Expr(A.shape[0])).node
+        if kind == "pd" and not self.has_full_rank(A):
+            return False
+        return self.holds(W, kind) and self.use(f"{kind}/product", T=matrix, W=W, A=A, c=c)
+
+    def has_full_rank(self, matrix: Node) -> bool:
+        if matrix.shape[0] is matrix.shape[1] and self.shows(invertible(Expr(matrix)), self.by_atoms):
+            self.use("rank/square", S=matrix)
+        elif not any(x.op is Op.RANK or x.key == "eye" for x in walk(fact for fact in self.goal.facts if fact.op is Op.EQ)):
+            return False
+        return self.cut(make(Op.EQ, make(Op.RANK, matrix), matrix.shape[1]))
+
+    def within_blocks(self, matrix: Node, kind: str) -> bool:
+        """A block on the diagonal of a matrix that is definite by a fact, or a Schur complement of one."""
+        for fact in [x for x in self.goal.facts if x.key in (kind, "pd") and corners(x.args[1])]:
+            blocks = corners(fact.args[1]) or {}
+            S, B, E, U = map(Expr, blocks.values())
+            self.by_form(fact.args[1], kind)
+            if self.use(f"{kind}/blocks", M=fact.args[1], **blocks) and self.knows(PROPERTY[kind](Expr(matrix)).node):
+                return True
+            for form, corner, complement in [("", S, U - E @ inv(S) @ B), ("-lower", U, S - B @ inv(U) @ E)]:
+                if inv(corner).node in walk([matrix]) and complement.node.shape == matrix.shape:
+                    if self.shows(Expr(matrix) == complement, self.by_atoms):
+                        return bool(self.use(f"{kind}/complement{form}", M=fact.args[1], X=matrix, T=matrix, **blocks))
+        return False

@@ -1,0 +1,210 @@
+"""The spectral method: a claim about functions of one matrix, or of a pair, becomes a claim about a vector of numbers."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Sequence
+
+from lemmata.language.core.construct import ZERO, make
+from lemmata.language.core.expr import Expr
+from lemmata.language.core.node import COMPARISONS, Node, Op, count_nodes, unwrap, walk
+from lemmata.language.vocabulary.arrays import zeros
+from lemmata.language.vocabulary.matrices import norm
+from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
+from lemmata.symbolic.kernel.proof import left_by
+from lemmata.symbolic.kernel.rules.arithmetic import about_sizes
+from lemmata.symbolic.library.matcher import normal, operands
+from lemmata.symbolic.tactics.attempt import Attempt
+from lemmata.symbolic.tactics.forwards.chain import Chain
+from lemmata.symbolic.tactics.forwards.generalising import generalised, keeping
+from lemmata.symbolic.tactics.logic import by_assumption, by_bounds
+from lemmata.symbolic.tactics.spectral.decompositions import decompositions, leaves
+from lemmata.symbolic.tactics.spectral.definiteness import Definiteness
+from lemmata.symbolic.tactics.spectral.frames import FUNCTIONS, OBTAIN, Frames
+from lemmata.symbolic.tactics.spectral.scalars import arrays_of, premises_about, terms_in
+
+MOST_NODES = 400  # in the claim
+PROPERTIES = ("psd", "pd", "invertible", "symmetric")
+
+
+def by_spectral_properties(goal: Goal, attempt: Attempt) -> Step | None:
+    """The tactics for entries would take `psd` and `pd` apart in vain, so this goes before them."""
+    return _by_decomposition(goal, attempt) if goal.claim.key in ("psd", "pd") else None
+
+
+def by_spectrum(goal: Goal, attempt: Attempt) -> Step | None:
+    return None if goal.claim.key in ("psd", "pd") else _by_decomposition(goal, attempt)
+
+
+def _by_decomposition(goal: Goal, attempt: Attempt) -> Step | None:
+    if attempt.decomposing > 1 or not (arrays := _subjects(goal.claim)) or count_nodes(goal.claim) > MOST_NODES:
+        return None
+    nodes = [*walk([goal.claim, *goal.facts])]
+    if not leaves(arrays) or not any(x.op in (Op.EIGENVALUES, Op.DET, Op.RANK, *FUNCTIONS) or _is_square(x) for x in nodes):
+        return None
+    start = Definiteness(goal, attempt)
+    related = [x for fact in start.goal.facts if fact.key in PROPERTIES for x in fact.args[1:]]
+    attempt.decomposing += 1
+    try:
+        # The hypotheses may say how the claim's matrix compares with another.
+        for subjects in dict.fromkeys([tuple(arrays), (*arrays, *(x for x in related if _meets(x, arrays)))]):
+            if subjects != tuple(arrays) and leaves(subjects) == leaves(arrays):
+                continue
+            for decompose in decompositions(start.goal, subjects, attempt):
+                with contextlib.suppress(Rejected):
+                    frames = decompose(chain := start.branch())
+                    if frames and (proof := _Reduction(chain, frames, attempt).proof()):
+                        return proof
+    finally:
+        attempt.decomposing -= 1
+    return None
+
+
+def _is_square(node: Node) -> bool:
+    """Whether it says that a matrix is symmetric, which is all that some inequalities of traces ask."""
+    return node.key == "symmetric"
+
+
+def _meets(matrix: Node, arrays: Sequence[Node]) -> bool:
+    return not set(leaves([matrix])).isdisjoint(leaves(arrays))
+
+
+def _sides(proposition: Node) -> list[Node] | None:
+    """The two vectors or matrices that it equates."""
+    core = unwrap(proposition)
+    shape = core.args[0].shape or core.args[1].shape if core.op is Op.EQ else ()
+    sides = [zeros(*map(Expr, shape)).node if x is ZERO else x for x in core.args] if len(shape) in (1, 2) else []
+    whole = sides and all(x.shape == shape for x in sides) and not any(x.op is Op.EIGENVALUES for x in sides)
+    return sides if whole else None
+
+
+def _subjects(claim: Node) -> list[Node]:
+    """The vectors and matrices that a claim is about, if it is of a form that the method takes."""
+    if claim.key in PROPERTIES:
+        return [claim.args[1]]
+    core = unwrap(claim)
+    if (unwrap(core.args[0]) if core.op is Op.NOT else core).op not in COMPARISONS:
+        return []
+    return _sides(claim) or [x for term in terms_in([claim]) for x in arrays_of(term) or ()]
+
+
+class _Reduction:
+    """The goal in terms of the diagonals. It is proved whatever they are, so that no matrix is left in it."""
+
+    def __init__(self, chain: Chain, frames: Frames, attempt: Attempt) -> None:
+        self.chain, self.frames, self.attempt = chain, frames, attempt
+        self.terms: dict[Node, list[Node]] = {}  # each with the facts that fix it
+        self.matrices = {*frames.known, *leaves([*frames.known])}
+
+    def proof(self) -> Step | None:
+        frames, goal = self.frames, self.chain.goal
+        claim, finish = self.reduced(goal.claim)
+        self.express([claim])
+        premises = [part for fact in goal.facts for part in self.optional(fact)]
+        self.express(frames.coefficients)
+        fixed = [fact for facts in self.terms.values() for fact in facts]
+        premises = [*dict.fromkeys([*premises, *frames.premises, *fixed])]
+        step, statement, variables = generalised(goal.assuming(*premises), premises, claim, [*self.terms])
+        if not self.matrices.isdisjoint(walk([statement.then])):
+            return None
+        general = left_by(goal.assuming(*premises), step)
+        proofs = []
+        for left in reversed([each for each in general if each.facts[: len(goal.facts)] != goal.facts]):
+            if (found := self.without_variables(left, set(variables.values()))) is None:
+                return None
+            proofs.insert(0, found)
+        count = len(frames.steps)
+        finish()
+        taken = self.take(frames.steps[:count]) and self.chain.take(step, first=proofs)
+        return self.chain.closed(self.chain.side(self.chain.goal)) if taken and self.take(frames.steps[count:]) else None
+
+    def take(self, steps: Sequence[Step]) -> bool:
+        def placed(step: Step) -> Step:
+            latest = (k for k, fact in reversed([*enumerate(self.chain.goal.facts)]) if fact.key == "exists")
+            return {**step, "fact": next(latest)} if step is OBTAIN else step
+
+        return all(self.chain.take(placed(step)) for step in steps)
+
+    def without_variables(self, goal: Goal, variables: set[Node]) -> Step | None:
+        """Put in the formula for each term, and leave the rest to the other tactics."""
+        chain = Chain(goal, self.attempt.search)
+        while defining := [k for k, x in enumerate(chain.goal.facts) if x.op is Op.EQ and x.args[0] in variables]:
+            variables = variables - {chain.goal.facts[defining[-1]].args[0]}
+            chain.take({"rule": "eliminate", "fact": defining[-1]})
+        chain.take(keeping(chain.goal, [x for x in chain.goal.facts if x.op is not Op.EQ or len({*x.args}) > 1]))
+        return chain.closed(self.attempt.search(chain.goal))
+
+    def express(self, roots: Sequence[Node]) -> None:
+        """Find the facts that fix each term in the roots, but for those about other arrays."""
+        pending = terms_in(roots)
+        for term in pending:
+            arrays = arrays_of(term) or [x for x in term.args[1:] if x.shape]
+            sizes = {n for frame in self.frames.duals for n in frame.shape}
+            ours = not self.matrices.isdisjoint(walk(arrays)) or (not leaves(arrays) and arrays[0].shape[0] in sizes)
+            own = any(x.op is Op.VAR and x.name in self.frames.obtained for x in walk(arrays))
+            if term not in self.terms and ours and not own:
+                self.terms[term] = premises_about(self.frames, term)
+                pending += terms_in(fact.args[1] for fact in self.terms[term])
+
+    def reduced(self, claim: Node) -> tuple[Node, Callable[[], object]]:
+        """What must hold of the diagonals, and a function that adds the steps from that to the claim."""
+        frames, use = self.frames, self.frames.use
+        if claim.key in PROPERTIES:
+            M, x = claim.args[1], frames.matrix(claim.args[1])
+            d, terms = Expr(x.diagonal), {"M": M, "L": x.left, "d": x.diagonal}
+            if claim.key == "invertible":
+                opposite = frames.opposite(x)
+                return (0 < abs(d)).node, lambda: use("frames/invertible", M=M, **opposite)
+            if x.left is not x.right:
+                raise Rejected("the matrix is not symmetric in these frames")
+            needs = {"psd": 0 <= d, "pd": 0 < d, "symmetric": d <= d}[claim.key]
+            terms |= {"R": frames.dual(x.left)} if claim.key == "pd" else {}
+            return needs.node, lambda: use(f"frames/{claim.key}", **terms)
+        if sides := _sides(claim):
+            family, terms = self.compared(*sides)
+            return make(Op.EQ, *(terms[x] for x in ("de" if family == "frames" else "xy"))), lambda: use(f"{family}/equal", **terms)
+        return claim, lambda: None
+
+    def compared(self, first: Node, second: Node) -> tuple[str, dict[str, Node]]:
+        frames = self.frames
+        if len(first.shape) == 2:
+            x, y = frames.pair(first, second)
+            return "frames", {"M": first, "N": second, "L": x.left, "K": x.right, "d": x.diagonal, "e": y.diagonal}
+        L = frames.frame_of(first) or frames.frame_of(second) or next(iter(frames.duals))
+        return "coordinates", {"a": first, "b": second, "L": L, "x": frames.vector(first, L), "y": frames.vector(second, L)}
+
+    def optional(self, fact: Node) -> list[Node]:
+        """What a fact says of the diagonals. One that cannot be put so is left out, with its steps."""
+        frames = self.frames
+        before = [(store, store.copy()) for store in (frames.steps, frames.known, frames.vectors, frames.obtained, frames.premises, self.terms)]
+        try:
+            return self.translated(fact)
+        except Rejected:
+            for store, kept in before:
+                store.clear()
+                store.extend(kept) if isinstance(store, list) else store.update(kept)
+            return []
+
+    def translated(self, fact: Node) -> list[Node]:
+        frames, core = self.frames, unwrap(fact)
+        if about_sizes(fact):
+            return [fact]
+        if fact.static or fact.key == "symmetric":
+            return []
+        if fact.key in PROPERTIES:
+            x = frames.matrix(M := fact.args[1])
+            if fact.key != "invertible" and x.left is not x.right:
+                raise Rejected("the matrix is not symmetric in these frames")
+            name = {"psd": "nonnegative", "pd": "positive", "invertible": "nonzero"}[fact.key]
+            return frames.use(f"frames/{name}", M=M, **frames.opposite(x))
+        if (sides := _sides(fact)) and leaves(sides):
+            family, terms = self.compared(*sides)
+            duals = {"R": frames.dual(terms["L"])} | ({"J": frames.dual(terms["K"])} if "K" in terms else {})
+            return frames.use(f"{family}/unique", **terms, **duals)
+        if core.op is Op.NOT and (sides := _sides(core.args[0])) and sides[1].key == "zeros" and not sides[0].shape[1:]:
+            fact = frames.use("norms/nonzero", x=sides[0])[0]
+        self.express([fact])
+        outside = walk([fact], lambda node: () if node in self.terms else node.args)
+        if any(len(x.shape) == 2 and not x.static for x in outside):
+            raise Rejected("it is about other matrices")
+        return [fact]

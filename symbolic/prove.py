@@ -16,10 +16,12 @@ from lemmata.symbolic.tactics.cases import by_cases, by_constant_cases
 from lemmata.symbolic.tactics.chance.tactic import by_logarithms, by_means
 from lemmata.symbolic.tactics.composition import by_definitions, by_lemmas, by_steps
 from lemmata.symbolic.tactics.convexity.tactic import by_interpolation, by_smoothness
+from lemmata.symbolic.tactics.folds.matrices import by_row_sums
 from lemmata.symbolic.tactics.folds.tactic import by_folds
 from lemmata.symbolic.tactics.induction import by_induction
 from lemmata.symbolic.tactics.inequalities import by_equations, by_inequalities
 from lemmata.symbolic.tactics.logic import by_assumption, by_bounds, by_expansion, by_parts, by_quantifiers, by_values
+from lemmata.symbolic.tactics.matrices.conditions import by_evident_signs
 from lemmata.symbolic.tactics.matrices.derivatives import by_formulas
 from lemmata.symbolic.tactics.matrices.gates import by_gates
 from lemmata.symbolic.tactics.matrices.identities import by_diagonals, by_squares, by_terms, by_uniqueness
@@ -57,6 +59,7 @@ TACTICS: list[Tactic] = [
     by_bounds,
     by_definiteness,
     by_spectral_properties,
+    by_evident_signs,
     by_lines,
     by_means,
     by_smoothness,
@@ -85,13 +88,14 @@ TACTICS: list[Tactic] = [
     by_values,
     by_cases,
     by_uniqueness,
+    by_squares,
     by_equations,
     by_inequalities,
     by_folds,
+    by_row_sums,
     by_ratios,
     by_quantifiers,
     by_logarithms,
-    by_squares,
     by_terms,
 ]
 MOST_DEPTH = 40

@@ -9,8 +9,10 @@ import pytest
 import lemmata as lm
 from lemmata.graph import encoder_decoder
 from lemmata.language.statement import Statement
+from lemmata.symbolic.certify import Prover
 from lemmata.symbolic.kernel.evaluate.judge import Evaluator, Outcome, allows, judge, misfit
 from lemmata.symbolic.kernel.evaluate.point import Point, read
+from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.theorems import ye2019
 from lemmata.theorems.ye2019 import convolutions, expressiveness, frames, landscape, layers, lipschitz
 from lemmata.theorems.ye2019.notation import Loss, network, signal
@@ -141,6 +143,18 @@ def test_theorem_9_holds_for_a_free_matrix_and_not_for_the_taps():
     at = one_layer([1], [1], m=2, X=[[1], [1]], Y=[[1], [3]])
     assert true(Loss(SKIP).C == 1, at)
     assert (outcome(landscape.theorem_9_tied, at), outcome(landscape.theorem_9, at)) == (Outcome.REFUTED, Outcome.HOLDS)
+
+
+@pytest.mark.parametrize("name", ["lemma_7_corrected", "lemma_8_upper", "lemma_8_lower", "theorem_9"])
+def test_the_bounds_on_the_gradient_are_proved_in_every_case(name):
+    for case in getattr(landscape, name).cases:
+        assert None not in Prover(case.statement, Attempt()).for_all_sizes()["defined"]
+
+
+@pytest.mark.parametrize(("name", "needed"), [("lemma_8_lower", -1), ("theorem_9", -2), ("theorem_9", -1)])
+def test_they_are_not_proved_without_the_shapes_or_the_ranks(name, needed):
+    statement = getattr(landscape, name).cases[0].statement
+    assert Prover(statement.without(len(statement.given) + needed), Attempt()).for_all_sizes() is None
 
 
 def test_the_loss_takes_given_samples():

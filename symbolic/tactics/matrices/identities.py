@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from lemmata.language.core.construct import make
+from lemmata.language.core.construct import ONE, make
+from lemmata.language.core.expr import Expr
 from lemmata.language.core.limits import Budget
 from lemmata.language.core.node import Node, Op, bare, count_nodes, unwrap, walk
+from lemmata.language.vocabulary.arrays import ones
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.rules.pointwise import domains, sampled
 from lemmata.symbolic.library.matcher import operands
@@ -20,6 +22,8 @@ from lemmata.symbolic.tactics.inequalities import squared
 from lemmata.symbolic.tactics.rewriting import by_atoms
 
 MOST_NODES = 600  # in a claim
+MOST_PIECEWISE = 100  # nodes in a claim with masks and no fraction
+MOST_LAWS = 4  # for the quotients and roots in one claim
 MOST_COMPARISONS = 8  # term by term, for one claim
 
 
@@ -29,36 +33,62 @@ def _sides(goal: Goal) -> tuple[Node, ...]:
     return claim.args if claim.op is Op.EQ and count_nodes(claim) <= MOST_NODES and not has_mean(claim) else ()
 
 
-def by_fractions(goal: Goal, attempt: Attempt) -> Step | None:
-    """The normal form keeps sums of fractions apart. Their terms at one index have a common denominator."""
-    quotients = (x for x in walk(_sides(goal)) if x.op is Op.DIV and not x.args[1].static)
-    if not any(quotients):
+def by_terms(goal: Goal, attempt: Attempt) -> Step | None:
+    """The normal form keeps sums of fractions, and of masks, apart. Their terms at one index can be added up."""
+    nodes = [x for x in walk(_sides(goal)) if not x.static]
+    fractions = any(x.op is Op.DIV and not x.args[1].static for x in nodes)
+    if not fractions and not (len(nodes) <= MOST_PIECEWISE and any(x.op in (Op.MAXIMUM, Op.STEP) for x in nodes)):
         return None
     budget = Budget(MOST_COMPARISONS, "too many ranges to compare term by term")
+    # Such as y * y == 1, or that no entry is 0.
+    stated = [fact for fact in goal.facts if not fact.static]
 
     def term_by_term(left: Goal) -> Step | None:
         budget.spend()
-        if not (steps := [*_comparisons(left.claim)]):
-            return by_atoms(left, attempt)
-        proofs = (by_step(left, step, attempt.search, term_by_term) for step in steps)
-        return by_atoms(left, attempt) or next(filter(None, proofs), None)
+        proofs = (by_step(left, step, attempt.search, term_by_term) for step in _comparisons(left.claim))
+        if proof := by_atoms(left, attempt) or next(filter(None, proofs), None):
+            return proof
+        return by_arithmetic(left, attempt) if (stated or not fractions) and not any(_comparisons(left.claim)) else None
 
     return NormalForms(attempt)(goal, term_by_term, splits=0)
 
 
 def _comparisons(claim: Node) -> Iterator[Step]:
-    """Steps that each take one term of the sums over a range with a fraction in them."""
+    """Each step that takes one term of the sums over some range."""
     for which, domain in enumerate(domains(claim)):
-        taken: list[Node] = []
-        sampled(claim, domain, lambda total: taken.append(total) or total, False)  # noqa: B023
-        if taken:
+        if sampled(claim, domain, lambda _: ONE, False) is not claim:
             yield {"rule": "pointwise", "which": which}
+
+
+def by_diagonals(goal: Goal, attempt: Attempt) -> Step | None:
+    """The words take a vector of quotients or roots for an unknown, so facts say how its diagonal matrix cancels."""
+    sides = _sides(goal)
+    written = [x for x in walk(sides, lambda node: node.args[1:] if node.key else node.args) if not x.loose]
+    laws = [law for x in written if len(x.shape) == 1 and (law := _cancelling(x))]
+    if not laws or not any(x.key == "diag" for x in written) or "diagonal/product" not in attempt.library:
+        return None
+    chain = Chain(goal, attempt.search)
+    chain.take({"rule": "valued"})
+    for u, v, z in laws[:MOST_LAWS]:
+        step, _ = lemma_at("diagonal/product", attempt.library["diagonal/product"].statement, {"u": u, "v": v, "z": z})
+        chain.take(step, {make(Op.EQ, make(Op.MUL, u, v), z): lambda left: by_arithmetic(left, attempt)})
+    return chain.closed(by_atoms(chain.goal, attempt))
+
+
+def _cancelling(vector: Node) -> tuple[Node, ...]:
+    """A factor, the vector, and their product; or nothing."""
+    if vector.key == "sqrt":
+        return vector, vector, vector.args[1]
+    if vector.op is not Op.DIV or not vector.args[1].shape:
+        return ()
+    top, bottom = vector.args
+    return bottom, vector, top if top.shape else (Expr(top) * ones(*Expr(vector).shape)).node
 
 
 def by_squares(goal: Goal, attempt: Attempt) -> Step | None:
     """Products of norms are equal if their squares are."""
     sides = _sides(goal)
-    if not any(map(_has_root, sides)) or sides[0].shape or sides[1].shape:
+    if not any(map(_has_root, sides)) or any(side.shape for side in sides):
         return None
     chain = Chain(goal, attempt.search)
     squares = chain.as_read((squared(sides[0]) == squared(sides[1])).node)
@@ -69,16 +99,21 @@ def by_squares(goal: Goal, attempt: Attempt) -> Step | None:
 
 
 def _has_root(scalar: Node) -> bool:
-    outside = walk([scalar], lambda node: () if node.key == "norm_power" else [x for x in operands(node) if not x.shape])
-    return any(node.key in ("norm", "sqrt") for node in outside)
+    def parts(node: Node) -> list[Node]:
+        squares = node.key == "norm_power" or (node.op is Op.POW and node.args[1].data == 2)
+        return [] if squares else [x for x in operands(node) if not x.shape]
+
+    return any(node.key in ("norm", "sqrt") for node in walk([scalar], parts))
 
 
-def by_product(goal: Goal, attempt: Attempt) -> Step | None:
-    """A matrix is the inverse of another if their product is the identity."""
+def by_uniqueness(goal: Goal, attempt: Attempt) -> Step | None:
+    """A matrix is an inverse, or a pseudo-inverse, if it obeys the equations that define one."""
     sides = [*map(bare, _sides(goal))]
-    for inverse, other in (sides, sides[::-1]) if sides and "inverse" in attempt.library else ():
-        if inverse.op is Op.INV and other.shape == inverse.shape and inverse not in walk([other]):
-            step, conclusions = lemma_at("inverse", attempt.library["inverse"].statement, {"S": inverse.args[0], "T": other})
-            if conclusions[-1] not in goal.facts:
-                return by_step(goal, step, attempt.search, lambda left: by_atoms(left, attempt))
+    for inverse, other in (sides, sides[::-1]) if sides else ():
+        name, variables = ("inverse", "ST") if inverse.op is Op.INV else ("pinv/unique", "AD")
+        fits = inverse.op in (Op.INV, Op.PINV) and other.shape == inverse.shape
+        if fits and name in attempt.library and inverse not in walk([other]):
+            terms = dict(zip(variables, (inverse.args[0], other), strict=True))
+            step, _ = lemma_at(name, attempt.library[name].statement, terms)
+            return by_step(goal, step, attempt.search, lambda left: by_atoms(left, attempt))
     return None

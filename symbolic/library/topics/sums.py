@@ -8,11 +8,12 @@ from collections.abc import Callable
 
 from lemmata.language.core.expr import Expr, Prop
 from lemmata.language.vocabulary.arrays import eye, ones, total
-from lemmata.language.vocabulary.entrywise import exp, log, sqrt
+from lemmata.language.vocabulary.entrywise import exp, log, sign, sqrt
 from lemmata.language.vocabulary.folds import Max, Product, Sum, cases, entries
 from lemmata.language.vocabulary.logic import forall, iff, implies, invertible
 from lemmata.language.vocabulary.matrices import matrix_power, norm
 from lemmata.language.vocabulary.variables import Matrix, Real, Size, Vector
+from lemmata.symbolic.kernel.algebra.unfold import new_integer
 from lemmata.symbolic.kernel.lemma import A, Lemma, S, c, m, n, u, v, z
 from lemmata.symbolic.library.steps import Command, at, attained, case, fix, have, only, rewrite, rule, use
 from lemmata.language.core.flat import dump
@@ -24,7 +25,7 @@ _named = functools.partial(Lemma, triggers=())
 
 
 def lemmas() -> list[Lemma]:
-    return [*_signs(), *_means(), *_products()]
+    return [*_signs(), *_means(), *_hoelder(), _pinsker(), *_products(), *_matrices()]
 
 
 def product(x: Expr) -> Expr:
@@ -126,8 +127,77 @@ def _means() -> list[Lemma]:
     ]
 
 
-def _peeled(fold: Expr) -> Command:
-    return rule("peel", term=fold)
+def _hoelder() -> list[Lemma]:
+    U, V, x, y = total(u), total(v), Real("x"), Real("y")
+    bound, exponents = U**a * V**b, [0 <= a, 0 <= b, a + b == 1]
+    shares = bound * (a * u / U + b * v / V)
+    signs = [0 <= u[i], 0 <= v[i], 0 < U, 0 < V]
+    scaled = (u[i] / U) ** a * (v[i] / V) ** b
+    young = [
+        have(scaled <= a * (u[i] / U) + b * (v[i] / V), case(a <= 0, rewrite(a == 0, b == 1)), case(b <= 0, rewrite(a == 1, b == 0)), rewrite(b == 1 - a), only(0 <= u[i] / U, 0 <= v[i] / V, 0 < a, a < 1), by=[0 <= u[i] / U, 0 <= v[i] / V, *exponents], of_any=[u[i] / U, v[i] / V]),
+        have(u[i] ** a == U**a * (u[i] / U) ** a, by=[0 <= u[i], 0 < U, 0 <= a], of_any=[u[i], U]),
+        have(v[i] ** b == V**b * (v[i] / V) ** b, by=[0 <= v[i], 0 < V, 0 <= b], of_any=[v[i], V]),
+        have(
+            u[i] ** a * v[i] ** b <= bound * (a * (u[i] / U) + b * (v[i] / V)),
+            by=[scaled <= a * (u[i] / U) + b * (v[i] / V), u[i] ** a == U**a * (u[i] / U) ** a, v[i] ** b == V**b * (v[i] / V) ** b, 0 < U**a, 0 < V**b],
+            of_any=[u[i] ** a, v[i] ** b, U**a, V**b, (u[i] / U) ** a, (v[i] / V) ** b, u[i] / U, v[i] / V],
+        ),
+        only(u[i] ** a * v[i] ** b <= bound * (a * (u[i] / U) + b * (v[i] / V)), z[i] <= u[i] ** a * v[i] ** b),
+    ]
+
+    def vanishing(w: Expr, e: Expr) -> Command:
+        zero = have(w[i] ** e == 0, by=[w[i] == 0, 0 < e], of_any=[w[i]])
+        below = have(z <= 0, fix(i), use("monotone-sums", v=w), have(w[i] == 0, by=[0 <= w, w <= total(w), total(w) <= 0]), zero, only(z[i] <= u[i] ** a * v[i] ** b, w[i] ** e == 0))
+        return case(total(w) <= 0, below, have(total(z) <= 0, TERMWISE, by=[z <= 0]), only(total(z) <= 0, 0 <= U, 0 <= V))
+
+    return [
+        _named(
+            "hoelder/positive-sums",
+            total(z) <= bound,
+            given=[0 <= u, 0 <= v, 0 < U, 0 < V, *exponents, z <= u**a * v**b],
+            steps=[
+                have(z <= shares, fix(i), *young),
+                have(total(z) <= total(shares), only(z <= shares), TERMWISE),
+                have(total(shares) == bound, by=[a + b == 1, 0 < U, 0 < V], of_any=[bound]),
+                only(total(z) <= total(shares), total(shares) == bound),
+            ],
+        ),
+        _named(
+            "hoelder",
+            total(z) <= bound,
+            given=[0 <= u, 0 <= v, 0 < a, 0 < b, a + b == 1, z <= u**a * v**b],
+            steps=[0 <= U, 0 <= V, vanishing(u, a), vanishing(v, b), use("hoelder/positive-sums")],
+        ),
+    ]
+
+
+def _pinsker() -> Lemma:
+    spread, gap = (2 * u + 4 * z) / 3, z - u - u * log(v)
+    ratio = [0 < u[i], 0 < v[i], 0 < z[i]]
+    divergence = z[i] - u[i] + u[i] * (log(u[i]) - log(z[i]))
+    each = (u[i] - z[i]) ** 2 <= spread[i] * gap[i]
+    return _named(
+        "pinsker",
+        total(u * log(v)) <= -(total(abs(u - z)) ** 2) / 2,
+        given=[0 <= u, 0 < v, 0 < z, u * v <= z, total(u) == 1, total(z) == 1],
+        steps=[
+            have(
+                (u - z) ** 2 <= spread * gap,
+                fix(i),
+                case(u[i] <= 0, only(u[i] == 0, 0 < z[i])),
+                have(3 * (u[i] - z[i]) ** 2 <= (2 * u[i] + 4 * z[i]) * divergence, by=ratio[::2], of_any=[u[i], z[i]]),
+                have(log(v[i]) <= log(z[i]) - log(u[i]), by=[*ratio, u[i] * v[i] <= z[i]], of_any=[u[i], v[i], z[i]]),
+                have(
+                    (u[i] - z[i]) ** 2 <= (2 * u[i] + 4 * z[i]) / 3 * (z[i] - u[i] - u[i] * log(v[i])),
+                    by=[*ratio[::2], 3 * (u[i] - z[i]) ** 2 <= (2 * u[i] + 4 * z[i]) * divergence, log(v[i]) <= log(z[i]) - log(u[i])],
+                    of_any=[u[i], z[i], log(u[i]), log(v[i]), log(z[i])],
+                ),
+            ),
+            have(0 <= gap, by=[(u - z) ** 2 <= spread * gap, 0 <= u, 0 < z]),
+            use("sums/cauchy-schwarz", u=spread, v=gap, z=abs(u - z)),
+            only(total(abs(u - z)) ** 2 <= total(spread) * total(gap), total(u) == 1, total(z) == 1),
+        ],
+    )
 
 
 def _by_induction(that: Callable[..., Prop], *factors: Expr, summed: Expr | None = None) -> list[Command]:
@@ -180,4 +250,63 @@ def _products() -> list[Lemma]:
             given=[-1 <= v, v <= 0],
             steps=_by_induction(lambda x, s: (s <= 0) & (1 + s <= x), 1 + v, summed=v),
         ),
+    ]
+
+
+def _matrices() -> list[Lemma]:
+    kernel, I = Matrix("Z′1", n, n), eye(n)  # as the rule `injective` names it
+    column, largest = entries(n, lambda t: kernel[t, j]), abs(kernel[k, j])
+    terms = abs(S[k]) * largest + S[k] * column * sign(S[k, k] * kernel[k, j])
+    moved = abs(I - S)[i] + I[i] * (abs(S[i, i]) - abs(1 - S[i, i]))
+    powers, before = functools.partial(matrix_power, S), Product(1, Expr(new_integer("t′1")), lambda _: S)
+    return [
+        _named(
+            "invertible/dominant",
+            invertible(S),
+            given=[dominant := forall(0, n - 1, lambda t: total(abs(S[t])) < 2 * abs(S[t, t]))],
+            steps=[
+                rule("injective"),
+                fix(i, j),
+                attained(k, Max(0, n - 1, lambda t: abs(kernel[t, j]))),
+                at(dominant, k),
+                have(0 <= terms, fix(t := Size("t")), have(abs(kernel[t, j]) <= largest), only(abs(kernel[t, j]) <= largest)),
+                use("monotone-sums", v=terms),
+                have(S[k] @ column == 0),
+                have(total(terms) == total(abs(S[k])) * largest, by=[S[k] @ column == 0]),
+                have(terms[k] == 2 * abs(S[k, k]) * largest, by=[]),
+                have(terms[k] <= total(terms), by=[terms <= total(terms)]),
+                have(
+                    largest == 0,
+                    by=[
+                        terms[k] <= total(terms),
+                        total(terms) == total(abs(S[k])) * largest,
+                        terms[k] == 2 * abs(S[k, k]) * largest,
+                        total(abs(S[k])) < 2 * abs(S[k, k]),
+                    ],
+                    of_any=[terms[k], total(terms), total(abs(S[k]))],
+                ),
+            ],
+        ),
+        _named(
+            "invertible/near-identity",
+            invertible(S),
+            given=[norm(I - S, math.inf) < 1],
+            steps=[
+                have(
+                    dominant,
+                    fix(i),
+                    have(total(abs(S[i])) == total(moved), TERMWISE),
+                    have(total(moved) == total(abs(I - S)[i]) + abs(S[i, i]) - abs(1 - S[i, i]), by=[]),
+                    have(total(abs(I - S)[i]) < 1),
+                ),
+                use("invertible/dominant"),
+            ],
+        ),
+        _named("stochastic/powers", powers(k) @ ones(n) == ones(n), given=[S @ ones(n) == ones(n)]),
+        _named("stochastic/powers-of-nonnegative", 0 <= powers(k), given=[0 <= S], steps=[
+            have(0 <= Product(1, 0, lambda _: S), rule("unroll")),
+            have(every := forall(0, k, lambda t: 0 <= Product(1, t, lambda _: S)), rule("induction"), rule("unroll", size="t′1"),
+                 have(0 <= before @ S, by=[0 <= before, 0 <= S], of_any=[before])),
+            at(every, k),
+        ]),
     ]

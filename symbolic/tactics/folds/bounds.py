@@ -108,11 +108,16 @@ def _by_factors(setting: Setting, i: Node, summand: Poly) -> Iterator[Node]:
     parts, outer = outside(term), [j for j, _ in setting.scope(term)]
     entries = (w for w in setting.known(i, term)[1:] if setting.sign(w).nonnegative)
     gaps = [each for gap in setting.stated([*outer, *setting.named], i) for each in without_magnitudes(setting, gap)]
+    # Between two limits, a square is below its chord.
+    pairs = itertools.combinations((gap for gap in gaps if len(varying(gap, i)) == 1), 2)
+    gaps += [setting.normaliser.times(p, q) for p, q in pairs if varying(p, i) == scaled(varying(q, i), -1)][:2]
     for gap in [*gaps, *(less({((setting.total(i, w).node, 1),): 1}, setting.normal(w)) for w in entries)]:
         for m, c in in_order(varying(gap, i)):
             limit = Expr(written(scaled(less(gap, {m: c}), -1 / Fraction(c))))
             if len(m) == 1 and m[0][0] in parts and (m[0][1] == 1 or limit.node is not ZERO):
                 yield replaced(term, {m[0][0]: (limit if m[0][1] == 1 else limit ** (1 / Fraction(m[0][1]))).node})
+            if m in summand and len(m) == 1 and m[0][1] == 2:
+                yield (Expr(term) + summand[m] * (limit - Expr(written({m: 1})))).node
             for e in POWERS if len(summand) == 1 and limit.node is not ZERO else ():
                 rest = setting.normaliser.times(summand, setting.normaliser.power({m: 1}, -e))
                 if _degree(rest, i) < _degree(summand, i):

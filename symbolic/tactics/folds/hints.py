@@ -83,20 +83,24 @@ def from_facts(setting: Setting) -> list[Fact]:
     for fact in (x for x in stated if not ranges(unwrap(x)) and (setting.bounded or closed([x], Op.PRODUCT))):
         if not (restated := setting.normaliser.restated(fact)).static and restated is not fact:
             found.append(Fact(restated, restates=[fact]))
+    for equation in (x for x in setting.at_named([x for x in stated if ranges(unwrap(x))]) if x.op is Op.EQ):
+        if any(node.op is Op.CASES for node in walk([equation])):  # z3 would not see through an identity matrix
+            found.append(Fact(setting.normaliser.restated(equation), restates=[equation]))
     read = {x for x in walk([setting.term]) if x.op is Op.INDEX and not x.loose}
     for gap in map(written, setting.stated(setting.named, universal=True)):
         if has_fold(gap) and gap.op is Op.ADD and read.issuperset(x for x in outside(gap) if x.op is Op.INDEX):
             found += [Fact(at_most(ZERO, gap))] * (not {*outside(gap)}.isdisjoint([*read, *(x for x in outside(setting.term) if x.op is Op.SUM)]))
     bounded = setting.bounded
     spoken = bounded | {x for x in outside(setting.term) if x.op is Op.SUM}
-    for span in dict.fromkeys(map(range_of, (x for x in setting.sums_in_facts if bounded))):
+    solved = any(node.op is Op.INDEX for x in setting.constrained() for node in outside(setting.simplified(x)))
+    for span in dict.fromkeys(map(range_of, setting.sums_in_facts if bounded or solved else ())):
         i = setting.index(span)
         gaps = [each for gap in setting.stated([i, *setting.named], i) for each in without_magnitudes(setting, gap)]
         for w, gap in itertools.product(setting.known(i, setting.term), gaps):
             term = Expr(w) * Expr(written(gap))
             if varying(gap, i) and not has_fold(written(gap)) and setting.sign(w).nonnegative:
                 sums = {x for x in outside(setting.simplified(setting.total(i, term))) if x.op is Op.SUM}
-                if sums & bounded and sums <= spoken:
+                if (sums & bounded or solved) and sums <= spoken:
                     that = at_most(ZERO, setting.simplified(setting.total(i, term)))
                     found.append(Fact(that, [setting.use("sums/nonnegative", i, v=term)]))
     return [*{fact.that: fact for fact in found}.values()][: 2 * MOST_HINTS]

@@ -38,6 +38,7 @@ def of_sum(setting: Setting, fold: Node, near: Node) -> Iterator[Bound]:
     term, known = Expr(instantiate(fold, i)), setting.known(i, near)
     weights = setting.weights(i, near)
     yield from _cauchy_schwarz(setting, Bound(fold, ZERO), i, term, known)
+    yield from _hoelder(setting, Bound(fold, ZERO), i, term, known)
     yield from _triangle(setting, Bound(fold, ZERO), i, setting.normal(term))
     logarithms = any(node.op in (Op.LOG, Op.EXP) for node in walk([near, setting.term, *setting.facts])) or any(
         node.op is Op.PRODUCT for node in walk(setting.facts)
@@ -97,6 +98,24 @@ def _cauchy_schwarz(setting: Setting, place: Bound, i: Node, term: Expr, known: 
             yield place._replace(new=new.node, uses=[setting.use("sums/cauchy-schwarz", i, u=term, v=v, z=z)])
 
 
+def _hoelder(setting: Setting, place: Bound, i: Node, term: Expr, known: Sequence[Node]) -> Iterator[Bound]:
+    """The exponents are among those of the claim, or among the factors of its logarithms."""
+    parts = outside(setting.term)
+    if not any(x.op in (Op.EXP, Op.LOG, Op.POW) and has_fold(x) for x in parts):
+        return
+    scalars = (x for x in parts if x.op in (Op.VAR, Op.DIV, Op.ADD, Op.CONST) and not has_fold(x) and x.data != Fraction(1, 2))
+    found = (y for x in map(Expr, scalars) for y in (x, 1 - x) if setting.sign(y * (1 - y)).nonnegative and not setting.sign(y * (1 - y)).zero)
+    exponents = [*map(Expr, dict.fromkeys(map(setting.simplified, found)))][:4]
+    others = [Expr(x) for x in known if x is not setting.simplified(term) and setting.sign(x).nonnegative]
+    for a, b in (pair for pair in itertools.permutations(exponents, 2) if setting.sign(sum(pair) - 1).zero):
+        for u, v in itertools.combinations(others, 2):
+            if setting.sign(u**a * v**b - abs(term)).nonnegative:
+                name = "hoelder/positive-sums" if setting.is_positive(u * v) else "hoelder"
+                bound = setting.total(i, u) ** a * setting.total(i, v) ** b
+                for s in (1, -1):
+                    yield place._replace(new=(s * bound).node, uses=[setting.use(name, i, u=u, v=v, z=s * term, a=a, b=b)])
+
+
 def _triangle(setting: Setting, place: Bound, i: Node, summand: Poly) -> Iterator[Bound]:
     """The squared norm of a sum of vectors."""
     for [(rows, e)] in (m for m in summand if len(m) == len(summand) == 1):
@@ -117,7 +136,10 @@ def _log_sum(setting: Setting, group: Group) -> Iterator[Bound]:
         z = Expr(min((setting.simplified(x * ratio) for x in (w, filled(setting, w.node))), key=size))
         mass, old = setting.total(i, w), setting.simplified(setting.total(i, w * exponent))
         use = setting.use("log-sum", i, u=w, v=ratio, z=z)
-        yield Bound(old, (mass * log(setting.total(i, z) / mass)).node, (Expr(group.factor) * c).node, [use])
+        yield Bound(old, (mass * log(setting.total(i, z) / mass)).node, factor := (Expr(group.factor) * c).node, [use])
+        if setting.simplified(mass) is setting.simplified(setting.total(i, z)) is ONE:
+            use = setting.use("pinsker", i, u=w, v=ratio, z=z)
+            yield Bound(old, (-(setting.total(i, abs(w - z)) ** 2) / 2).node, factor, [use])
 
 
 def _logarithms(setting: Setting, p: Poly) -> Iterator[tuple[Expr, Rational, Expr]]:

@@ -27,7 +27,8 @@ TOLERANCE = 1e-7  # relative to the terms that are added
 
 _ENTRYWISE: dict[Op, Callable[..., Array]] = {
     Op.ADD: np.add, Op.SUB: np.subtract, Op.MUL: np.multiply, Op.NEG: np.negative, Op.MAXIMUM: np.maximum,
-    Op.EXP: np.exp, Op.SIN: np.sin, Op.COS: np.cos, Op.FLOORDIV: np.floor_divide, Op.MOD: np.mod, Op.POW: np.power,
+    Op.SIN: np.sin, Op.COS: np.cos, Op.FLOORDIV: np.floor_divide, Op.MOD: np.mod, Op.POW: np.power,
+    Op.EXP: lambda x: np.exp(np.where(np.abs(x) < 60, x, np.nan)),  # or a product of them could round to 0
     Op.DIV: lambda x, y: x / np.where(y == 0, np.nan, y),
     Op.LOG: lambda x: np.log(np.where(x > 0, x, np.nan)),
     Op.STEP: lambda x: np.heaviside(x, 0),
@@ -72,7 +73,7 @@ def generator(name: str) -> Any:
 
 @functools.lru_cache(maxsize=256)
 def _drawn(name: str, axes: int) -> Array:
-    """Beside plain draws: nearly constant arrays, nearly equal ones, sparse ones, and small integers."""
+    """Beside plain draws: nearly constant arrays, nearly equal ones, sparse ones, small integers, and 0."""
     random, shape, style = generator(name), (*[EXTENT] * axes, POINTS), np.arange(POINTS) % 8
     plain, scale = random.normal(size=shape), np.exp(random.uniform(-2, 1.2, POINTS))
     styles = [
@@ -82,7 +83,8 @@ def _drawn(name: str, axes: int) -> Array:
         random.integers(-1, 3, shape).astype(float),
         scale * np.abs(plain),
     ]
-    return np.select([style == k for k in range(len(styles))], styles, scale * plain)
+    drawn = np.select([style == k for k in range(len(styles))], styles, scale * plain)
+    return np.where(random.permutation(POINTS) < POINTS // 20, 0.0, drawn)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -179,7 +181,7 @@ class Points:
         return inside
 
     def _scale(self, term: Node, axes: Axes) -> Array:
-        if term.op in (Op.ADD, Op.SUB):
+        if (term := primitive(term)).op in (Op.ADD, Op.SUB):
             return self._scale(term.args[0], axes) + self._scale(term.args[1], axes)
         return np.abs(self.value(term, axes))
 
@@ -195,7 +197,7 @@ class Points:
     def has_value(self, term: Node, like: Node, scope: Scope = ()) -> bool:
         """Whether it has one wherever another term has, but for a few overflows."""
         lost = np.isnan(self.table(term, scope)[0]) & np.isfinite(self.table(like, scope)[0])
-        return bool(lost.sum() <= lost.size // 50)
+        return bool(lost.sum() <= lost.size // 30)
 
     def holds(self, proposition: Node) -> bool:
         return not ((self.value(proposition, {}) == 0) & self.alive).any()

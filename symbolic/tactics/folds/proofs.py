@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lemmata.language.conditions import to_have_value
-from lemmata.language.core.binding import instantiate
-from lemmata.language.core.construct import ONE, ZERO, const, make
+from lemmata.language.core.binding import fresh_index, instantiate
+from lemmata.language.core.construct import ONE, ZERO, const, dimension, make
 from lemmata.language.core.flat import dump
 from lemmata.language.core.limits import Budget
 from lemmata.language.core.node import COMPARISONS, Node, Op, conjuncts, count_nodes, unwrap, walk
@@ -21,16 +21,19 @@ from lemmata.symbolic.kernel.rules.binders import with_values
 from lemmata.symbolic.kernel.rules.means import Normaliser
 from lemmata.symbolic.tactics.attempt import Attempt, Search
 from lemmata.symbolic.tactics.chance.normal import useful
+from lemmata.symbolic.tactics.folds.hints import signs
+from lemmata.symbolic.tactics.reals.tactic import by_reals
+from lemmata.symbolic.tactics.reals.terms import has_transcendental
 from lemmata.symbolic.tactics.folds.points import Points, opened
 from lemmata.symbolic.tactics.folds.sampling import extended, is_named_index, meeting
 from lemmata.symbolic.tactics.folds.setting import Fact, Setting, at_most
-from lemmata.symbolic.tactics.folds.terms import has_fold, outside, primitive
+from lemmata.symbolic.tactics.folds.terms import FOLDS, Range, for_all, has_fold, outside, primitive
 from lemmata.symbolic.tactics.forwards.chain import Chain, by_step
 from lemmata.symbolic.tactics.forwards.generalising import generalised, lemma_at
 from lemmata.symbolic.tactics.inequalities import by_z3
 from lemmata.symbolic.tactics.logic import by_assumption, by_bounds
 
-MOST_UNKNOWNS = 3  # in an inequality that is left to the tactics for reals
+MOST_UNKNOWNS = 4  # in an inequality that is left to the tactics for reals
 MOST_GENERALISED = 3  # such inequalities, in one search
 NORMAL_FORM_WORK = 60_000
 _TRANSCENDENTAL = (Op.EXP, Op.LOG, Op.SIN, Op.COS)
@@ -139,7 +142,11 @@ class Proofs(ABC):
 
     def by_lemmas(self, goal: Goal, fact: Fact, depth: int, also: Sequence[Node] = ()) -> Step | None:
         """The claim is what the lemmas conclude, as it stands or in normal form."""
-        chain, known = Chain(goal, functools.partial(self.prove, depth=depth)), list(fact.restates)
+        chain, known = Chain(goal, functools.partial(self.prove, depth=depth)), []
+        for stated in fact.restates:
+            if not chain.cut(stated, lambda left: z3(left, self.light(left))):
+                return None
+            known.append(chain.as_read(stated))
         for name, terms in fact.uses:
             if name not in self.attempt.library:
                 return None
@@ -187,20 +194,44 @@ class Proofs(ABC):
         for _ in range(2):
             for fact in (x for x in chain.goal.facts if x.op is Op.EQ and x.args[0] is largest):
                 if any(instantiate(largest, i) is fact.args[1] for i in filter(is_named_index, walk([fact]))):
+                    self.from_zero(chain, chain.goal.facts[chain.goal.facts.index(fact) - 1])
                     return fact
             if not chain.take({"rule": "attained", "term": dump([largest])}):
                 break
         return None
 
-    def in_general(self, goal: Goal, setting: Setting) -> Step | None:
-        """Leave an inequality in a few unknowns to the tactics for reals."""
-        parts = outside(setting.term)
-        unknowns = [x for x in parts if not x.op.entrywise and x.op not in (Op.CONST, Op.PI, Op.NAMED, Op.CASES)]
-        curved = any(x.op in _TRANSCENDENTAL or (x.op is Op.POW and x.args[1].op is not Op.CONST) for x in parts)
-        sums = [x for x in unknowns if x.op is Op.SUM]
-        if not curved or len(unknowns) > MOST_UNKNOWNS or len(sums) > 1 or all(x.op in (Op.VAR, Op.SIZE) for x in unknowns):
+    def from_zero(self, chain: Chain, fact: Node) -> None:
+        """State a `forall` that reads x[i − 1] again, for an index that counts from 0."""
+        spans, indices, core = list[Range](), list[Node](), unwrap(fact)
+        while core.op is Op.FORALL and not core.args[0].loose:
+            indices.append(i := fresh_index())
+            spans.append((core.args[0], core.args[1]))
+            core = unwrap(instantiate(core, i if core.args[0] is ZERO else make(Op.ADD, core.args[0], i)))
+        reads = {dimension(x.args[1]) for x in walk([core]) if x.op is Op.INDEX}
+        if fact.static or not any(i in reads and lo is not ZERO for i, (lo, _) in zip(indices, spans, strict=True)):
+            return
+
+        def prove(goal: Goal) -> Step | None:
+            inner, at = Chain(goal, self.side), []
+            for lo, _ in spans:
+                inner.take({"rule": "introduce"})
+                i = inner.goal.facts[-1].args[0]
+                at.append(i if lo is ZERO else make(Op.ADD, lo, i))
+            return inner.closed(by_assumption(inner.goal, self.attempt)) if inner.instance(fact, *at) else None
+
+        shifted = [(i, (ZERO, dimension(make(Op.SUB, hi, lo)))) for i, (lo, hi) in zip(indices, spans, strict=True)]
+        chain.cut(for_all(core, shifted), prove)
+
+    def in_reals(self, goal: Goal, setting: Setting) -> Step | None:
+        """Leave an inequality in a few unknowns to the tactic for elementary functions."""
+        unknowns = [x for x in outside(setting.term) if x.op in (Op.VAR, Op.INDEX, Op.SIZE, *FOLDS)]
+        if len(unknowns) > MOST_UNKNOWNS or not self.generalisations.left or not has_transcendental(goal.claim):
             return None
-        return self._generalised(goal, [x for x in unknowns if x.op not in (Op.VAR, Op.SIZE)])
+        self.generalisations.spend()
+        chain = Chain(goal, self.side)
+        for hint in signs(setting, [setting.term]):
+            self.add(chain, hint, 0)
+        return chain.closed(by_reals(chain.goal, self.attempt))
 
     def _at_an_index(self, goal: Goal, terms: Sequence[Node]) -> Step | None:
         i = goal.facts[-1].args[0]

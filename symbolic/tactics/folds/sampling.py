@@ -14,6 +14,7 @@ from lemmata.symbolic.tactics.folds.points import EXTENT, POINTS, Array, Points,
 from lemmata.symbolic.tactics.folds.terms import has_fold, in_scalars
 
 ENOUGH = 0.8  # of the points
+LARGEST = 300  # of the values
 SECANT_STEPS, REDRAWS = 6, 4
 
 
@@ -88,7 +89,8 @@ def _repaired(points: Points, fact: Node, earlier: Sequence[Node]) -> Points:
     met = _holds(points, [fact])
     for variable, moved in _repairs(points, fact) if (met & points.alive).sum() < ENOUGH * points.alive.sum() else ():
         trial = Points(points.values | {variable: moved}, points.alive)
-        better = ~met & _holds(trial, [fact, *(each for each in earlier if variable in leaves(each))])
+        moderate = np.abs(moved).reshape(-1, POINTS).max(axis=0) < LARGEST
+        better = ~met & moderate & _holds(trial, [fact, *(each for each in earlier if variable in leaves(each))])
         values = trial.values | {variable: np.where(better, moved, points.leaf(variable))}
         points, met = Points(values, points.alive), met | better
         if (met & points.alive).sum() >= ENOUGH * points.alive.sum():
@@ -129,6 +131,8 @@ def _repairs(points: Points, fact: Node) -> Iterator[tuple[Node, Array]]:
     def order(variable: Node) -> tuple[bool, int]:
         return op is Op.EQ and not set(indices) <= set(reads[variable]), len(variable.shape)
 
+    for variable in (x for x in reads if op is Op.EQ and 0 < len(x.shape) == len(scope) and not all(reads[x])):
+        yield variable, _solved(points, variable, scope, gap)
     for variable in sorted(reads, key=order):
         start = points.leaf(variable)
         first = gaps(variable, start)
@@ -139,6 +143,20 @@ def _repairs(points: Points, fact: Node) -> Iterator[tuple[Node, Array]]:
             for direction in [np.ones_like(start), start][:: 1 if all(reads[variable]) else -1]:
                 t = _root(lambda t: gaps(variable, start + t * direction) - target, first - target)  # noqa: B023
                 yield variable, np.round(start + t * direction, 13)
+
+
+def _solved(points: Points, variable: Node, scope: Scope, gap: Node) -> Array:
+    """One step of Newton's method, which solves linear equations for a vector, or for each column of a matrix."""
+
+    def residual(values: Array) -> Array:
+        trial = Points(points.values | {variable: values}, points.alive)
+        return np.nan_to_num(np.where(trial.within(scope), trial.value(gap, axes_of(scope)), 0), posinf=0, neginf=0)
+
+    start, scope = points.leaf(variable), scope[::-1]
+    first, rows = residual(start), np.eye(EXTENT).reshape(EXTENT, EXTENT, *[1] * len(scope))
+    slopes = np.moveaxis(np.stack([residual(start + row) - first for row in rows], axis=-1), 0, -2)
+    step = np.linalg.pinv(slopes, rcond=1e-9) @ np.moveaxis(first, 0, -1)[..., None]
+    return np.round(start - np.moveaxis(step[..., 0], -1, 0), 13)
 
 
 def _root(f: Callable[[Array], Array], at_zero: Array) -> Array:

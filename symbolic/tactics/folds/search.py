@@ -151,7 +151,7 @@ class FoldSearch(Proofs):
         if setting.op is Op.NOT:
             return
         if plausible:
-            yield self.in_general(goal, setting)
+            yield self.in_reals(goal, setting)
         for kink in rewriting.kinks(setting):
             yield by_step(goal, {"rule": "either", "that": dump([kink])}, self.side, deeper, deeper)
             return

@@ -167,6 +167,14 @@ class Setting:
                 found += [substitute(fold, dict(zip((i for i, _ in indices), each, strict=True))) for each in values]
         return [*dict.fromkeys(found)]
 
+    def at_named(self, facts: Sequence[Node]) -> Iterator[Node]:
+        """Some instances of universal facts."""
+        for scope, core in map(opened, facts):
+            if not any(end.loose for _, span in scope for end in span):
+                choices = itertools.product(*(self.named_within(span) for _, span in scope))
+                for values in itertools.islice(choices, MOST_INSTANCES):
+                    yield substitute(core, {i: k for (i, _), k in zip(scope, values, strict=True)})
+
     def known(self, i: Node, near: Node) -> list[Node]:
         """The terms at i of the sums that the claim, a part of it, or a fact speaks of. The first is 1."""
         span, outer = self.span(i), [j for j, _ in self.scope(near)]

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lemmata.language.core.construct import ONE, make
-from lemmata.language.core.node import COMPARISONS, Node, Op, count_nodes, unwrap, walk
-from lemmata.symbolic.kernel.algebra.unfold import is_integer, spelt
+from lemmata.language.core.construct import ONE, ZERO, make
+from lemmata.language.core.node import COMPARISONS, Node, Op, count_nodes, peel, unwrap, walk
+from lemmata.symbolic.kernel.algebra.unfold import is_integer, ranges, spelt
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.folds.points import is_evaluated, opened
@@ -16,7 +16,7 @@ from lemmata.symbolic.tactics.folds.proofs import z3
 from lemmata.symbolic.tactics.folds.rewriting import counted_from_zero
 from lemmata.symbolic.tactics.folds.sampling import leaves
 from lemmata.symbolic.tactics.folds.search import FoldSearch
-from lemmata.symbolic.tactics.folds.terms import closed, has_fold, in_scalars
+from lemmata.symbolic.tactics.folds.terms import FOLDS, closed, has_fold, in_scalars, outside, over
 from lemmata.symbolic.tactics.forwards.chain import Chain
 from lemmata.symbolic.tactics.forwards.generalising import keeping
 
@@ -29,7 +29,7 @@ def by_folds(goal: Goal, attempt: Attempt) -> Step | None:
         return None
     if count_nodes(goal.claim) > attempt.limits.fold_nodes or not is_evaluated(goal.claim):
         return None
-    facts = _bearing_on(goal.claim, [x for x in goal.facts if count_nodes(x) <= attempt.limits.fold_nodes and is_evaluated(x)])
+    facts = bearing_on(goal.claim, goal.facts, attempt)
     if len(facts) > MOST_FACTS or not any(x.shape for x in walk([goal.claim, *facts]) if x.op is Op.VAR):
         return None
     with np.errstate(all="ignore"):
@@ -40,11 +40,37 @@ def by_folds(goal: Goal, attempt: Attempt) -> Step | None:
         if not search.points(chain.goal).allows(goal.claim):
             return None
         _prepare(chain, search)
-        return chain.closed(search.prove(chain.goal))
+        return chain.closed(search.prove(chain.goal) if not _is_recursive(chain.goal) else _at_the_worst_entry(chain.goal, search))
 
 
-def _bearing_on(claim: Node, facts: Sequence[Node]) -> list[Node]:
-    """Those about sizes, and those that share a variable with the claim or with each other."""
+def _is_recursive(goal: Goal) -> bool:
+    """Whether it compares arrays, and a fact relates the entries of one of them to sums of its own entries."""
+
+    def relates(fact: Node) -> bool:
+        parts = outside(in_scalars(opened(fact)[1])) if opened(fact)[0] and has_fold(fact) else []
+        read = {peel(x)[0] for x in parts if x.op is Op.INDEX}.intersection(leaves(goal.claim))
+        return any(not read.isdisjoint(leaves(x)) for x in parts if x.op in FOLDS)
+
+    return bool(ranges(unwrap(goal.claim))) and any(map(relates, goal.facts))
+
+
+def _at_the_worst_entry(goal: Goal, search: FoldSearch) -> Step | None:
+    """The maximum principle: at the entry where the claim comes closest to failing, all others are bounded."""
+    scope, core = opened(goal.claim)
+    chain = Chain(goal, search.side)
+    for small, large in [core.args, core.args[::-1]][: 1 + (core.op is Op.EQ)]:
+        worst = make(Op.SUB, small, large)
+        for i, span in reversed(scope):
+            worst = over(Op.MAX, span, i, worst)
+        if not search.cut(chain, make(Op.LT if core.op is Op.LT else Op.LE, worst, ZERO), search.prove):
+            break
+        search.named(chain, worst)
+    return chain.closed(search.prove(chain.goal))
+
+
+def bearing_on(claim: Node, facts: Sequence[Node], attempt: Attempt) -> list[Node]:
+    """Of the facts that floats can test, those about sizes, and those linked to the claim by their variables."""
+    facts = [x for x in facts if is_evaluated(x) and count_nodes(x) <= attempt.limits.fold_nodes]
     reached, count = {x for x in leaves(claim) if x.op is Op.VAR}, 0
     while count < (count := len(reached)):
         reached |= {x for fact in facts if not reached.isdisjoint(leaves(fact)) for x in leaves(fact) if x.op is Op.VAR}
@@ -53,6 +79,8 @@ def _bearing_on(claim: Node, facts: Sequence[Node]) -> list[Node]:
 
 def _prepare(chain: Chain, search: FoldSearch) -> None:
     """Say what the facts say in the way that z3 and the normal form read best."""
+    for fact in chain.goal.facts:
+        search.from_zero(chain, fact)
     for fact in chain.goal.facts:
         core = unwrap(fact)
         if core.op is Op.LT and fact.static and all(map(is_integer, core.args)):

@@ -47,14 +47,15 @@ def _ranks() -> list[Lemma]:
     ]
 
 
+def ascending(x: Expr) -> Prop:
+    return forall(0, n - 1, lambda i: forall(i, n - 1, lambda j: x[i] <= x[j]))
+
+
 def _eigenvalues() -> list[Lemma]:
     Q, d, values, extra = Matrix("Q", n, n), Vector("d", n), eigenvalues(S), m - n
 
     def diagonalised(matrix: Expr, diagonal: Expr) -> Prop:
         return matrix == Q @ diag(diagonal) @ Q.T
-
-    def ascending(x: Expr) -> Prop:
-        return forall(0, n - 1, lambda i: forall(i, n - 1, lambda j: x[i] <= x[j]))
 
     basis = [Q.T @ Q == eye(n), diagonalised(S, d)]
     padded = entries(m, lambda i: cases((i < extra, 0), otherwise=eigenvalues(A.T @ A)[i - extra]))

@@ -71,3 +71,6 @@ def case(that: Prop, *steps: Prop | Command) -> Command:
 def rule(name: str, **fields: Any) -> Command:
     """Take a step of the kernel, and go on from the last goal that it leaves."""
     return Command("rule", ({"rule": name, **fields},))
+
+
+ARITHMETIC = rule("arithmetic", relaxed=True)  # the rest follows from the facts, taken as about real numbers

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from lemmata.language.core.expr import Expr
+from lemmata.language.core.expr import Expr, Prop
 from lemmata.language.vocabulary.arrays import block, concat, diag, eye, kron, outer, zeros
 from lemmata.language.vocabulary.logic import forall, implies, invertible, pd, psd, symmetric
-from lemmata.language.vocabulary.matrices import det, eigenvalues, inv, norm, rank, sqrtm, trace
-from lemmata.language.vocabulary.variables import Matrix, Vector
+from lemmata.language.vocabulary.matrices import inv, norm, rank, sqrtm, trace
+from lemmata.language.vocabulary.variables import Matrix
 from lemmata.symbolic.kernel.lemma import A, B, Lemma, S, T, c, m, n, on, p, v, z
-from lemmata.symbolic.library.steps import case, fix, have, obtain, only, rewrite, rule, use
+from lemmata.symbolic.library.steps import ARITHMETIC, Command, fix, have, rewrite, use
 from lemmata.symbolic.library.topics.frames import Q, by_name, i, j, k
 from lemmata.symbolic.library.topics.spectra import DIAGONALISE, values
 
@@ -25,11 +25,10 @@ def lemmas() -> list[Lemma]:
 
 def _sums_and_products() -> list[Lemma]:
     W, positive = Matrix("W", m, m), 0 < norm(z) ** 2
-    root, product = sqrtm(W) @ A, T == c * (A.T @ W @ A)
+    product = T == c * (A.T @ W @ A)
     form, half = [have(z @ T @ z == c * ((A @ z) @ W @ (A @ z)))], kron(sqrtm(S), sqrtm(U))
-    R, X = Matrix("R", n, n), Matrix("X", p, p)
     return [
-        by_name("pd/identity", pd(eye(n)), steps=[use("frames/diagonal", d=diag(eye(n))), use("spectrum/identity", S=eye(n)), use("pd/least", S=eye(n))]),
+        by_name("pd/identity", pd(eye(n)), steps=[use("spectrum/identity", S=eye(n)), use("pd/least", S=eye(n))]),
         by_name(
             "pd/invertible",
             pd(S),
@@ -64,7 +63,12 @@ def _sums_and_products() -> list[Lemma]:
                 step
                 for whole in (S + T, T + S)
                 for step in (
-                    have(forall(z, implies(positive, 0 < z @ whole @ z)), fix(z), use("pd/form", v=z), use("psd/form", S=T, v=z)),
+                    have(
+                        forall(z, implies(positive, 0 < z @ whole @ z)),
+                        fix(z),
+                        use("pd/form", v=z),
+                        use("psd/form", S=T, v=z),
+                    ),
                     use("rayleigh/pd", S=whole),
                 )
             ],
@@ -73,7 +77,10 @@ def _sums_and_products() -> list[Lemma]:
             "psd/product",
             psd(T),
             given=[psd(W), 0 <= c, product],
-            steps=[have(forall(z, 0 <= z @ T @ z), fix(z), use("psd/form", S=W, v=A @ z), *form), use("rayleigh/psd", S=T)],
+            steps=[
+                have(forall(z, 0 <= z @ T @ z), fix(z), use("psd/form", S=W, v=A @ z), *form),
+                use("rayleigh/psd", S=T),
+            ],
         ),
         by_name(
             "pd/product",
@@ -93,7 +100,12 @@ def _sums_and_products() -> list[Lemma]:
             ],
         ),
         by_name("psd/scaled", psd(T), given=[psd(S), 0 <= c, T == c * S], steps=[use("psd/product", W=S, A=eye(n))]),
-        by_name("pd/scaled", pd(T), given=[pd(S), 0 < c, T == c * S], steps=[use("rank/identity"), use("pd/product", W=S, A=eye(n))]),
+        by_name(
+            "pd/scaled",
+            pd(T),
+            given=[pd(S), 0 < c, T == c * S],
+            steps=[use("rank/identity"), use("pd/product", W=S, A=eye(n))],
+        ),
         by_name("psd/outer", psd(outer(v, v))),
         by_name(
             "psd/kronecker",
@@ -101,7 +113,11 @@ def _sums_and_products() -> list[Lemma]:
             given=[psd(S), psd(U)],
             steps=[
                 use("psd/gram", A=half),
-                have(kron(S, U) == half.T @ half, by=[S == sqrtm(S).T @ sqrtm(S), U == sqrtm(U).T @ sqrtm(U)], of_any=[sqrtm(S), sqrtm(U)]),
+                have(
+                    kron(S, U) == half.T @ half,
+                    by=[S == sqrtm(S).T @ sqrtm(S), U == sqrtm(U).T @ sqrtm(U)],
+                    of_any=[sqrtm(S), sqrtm(U)],
+                ),
                 rewrite(kron(S, U) == half.T @ half),
                 use("psd/product", T=half.T @ half, W=eye(n * p), A=half, c=1),
             ],
@@ -110,7 +126,13 @@ def _sums_and_products() -> list[Lemma]:
             "pd/kronecker",
             pd(kron(S, U)),
             given=[pd(S), pd(U)],
-            steps=[use("spectrum/pd"), use("spectrum/pd", S=U), use("psd/kronecker"), use("det/kronecker"), use("pd/invertible", S=kron(S, U))],
+            steps=[
+                use("spectrum/pd"),
+                use("spectrum/pd", S=U),
+                use("psd/kronecker"),
+                use("det/kronecker"),
+                use("pd/invertible", S=kron(S, U)),
+            ],
         ),
         by_name(
             "psd/entrywise",
@@ -128,7 +150,7 @@ def _sums_and_products() -> list[Lemma]:
                     use("spectrum/psd", S=scaled),
                     use("rayleigh/trace", S=T, T=scaled),
                     have(z @ (S * T) @ z == trace(T @ scaled), by=[symmetric(T)]),
-                    rule("arithmetic", relaxed=True),
+                    ARITHMETIC,
                 ),
                 use("rayleigh/psd", S=S * T),
             ],
@@ -146,7 +168,7 @@ def _entries() -> list[Lemma]:
             given=[psd(S), i < n, j < n],
             triggers=[on(psd(S), S[i, j])],
             chains=False,
-            steps=[use("cauchy-schwarz/forms", u=first, v=second), use("psd/diagonal"), *picked, rule("split"), rule("arithmetic")][:-2],
+            steps=[use("cauchy-schwarz/forms", u=first, v=second), use("psd/diagonal"), *picked],
         ),
         Lemma(
             "pd/diagonal",
@@ -169,7 +191,7 @@ def _blocks() -> list[Lemma]:
     for kind in (psd, pd):
         name = kind.__name__
 
-        def within(part: Expr, through: Expr, back: Expr, name: str = name) -> list[object]:
+        def within(part: Expr, through: Expr, back: Expr, name: str = name) -> list[Prop | Command]:
             ranked = [use("rank/right-inverse", A=back.T, D=through, c=1)] * (name == "pd")
             return [*ranked, use(f"{name}/product", T=part, W=WHOLE, A=through, c=1)]
 
@@ -182,7 +204,7 @@ def _blocks() -> list[Lemma]:
                 steps=[E == B.T, *within(S, top, top), *within(U, bottom, bottom)],
             )
         )
-        for form, corner, complement, same, through, back, first, second in sides:
+        for form, corner, complement, same, through, back, _, _ in sides:
             found.append(
                 by_name(
                     f"{name}/complement{form}",

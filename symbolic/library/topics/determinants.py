@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from lemmata.language.vocabulary.arrays import block, diag, eye, ones, outer, total, zeros
 from lemmata.language.vocabulary.entrywise import sqrt
-from lemmata.language.vocabulary.folds import Product
-from lemmata.language.vocabulary.logic import forall, invertible, pd, psd, symmetric
-from lemmata.language.vocabulary.matrices import det, eigenvalues, inv, matrix_power, trace
+from lemmata.language.vocabulary.logic import forall, invertible, pd, psd
+from lemmata.language.vocabulary.matrices import det, inv, matrix_power, trace
 from lemmata.symbolic.kernel.lemma import A, B, D, Lemma, S, T, c, m, n, on, p, u, v
-from lemmata.symbolic.library.steps import at, case, fix, have, only, rewrite, rule, use
+from lemmata.symbolic.library.steps import ARITHMETIC, case, have, rewrite, rule, use
 from lemmata.symbolic.library.topics.definite import BLOCKS, PARTS, WHOLE, E, U
 from lemmata.symbolic.library.topics.frames import along_diagonal, by_name, k, product
 
@@ -26,7 +25,11 @@ def _triangular() -> list[Lemma]:
             "det/triangular-lower",
             det(S) == along_diagonal(S),
             given=[lower],
-            steps=[use("det/triangular", S=S.T), det(S.T) == det(S), have(along_diagonal(S.T) == along_diagonal(S), rule("normalise"))],
+            steps=[
+                use("det/triangular", S=S.T),
+                det(S.T) == det(S),
+                have(along_diagonal(S.T) == along_diagonal(S), rule("normalise")),
+            ],
         ),
         by_name(
             "det/scaled",
@@ -36,7 +39,7 @@ def _triangular() -> list[Lemma]:
                 have(product(c * ones(n)) == c**n, rule("normalise")),
                 det(c * S) == det(diag(c * ones(n)) @ S),
                 use("det/product", S=diag(c * ones(n)), T=S),
-                rule("arithmetic", relaxed=True),
+                ARITHMETIC,
             ],
         ),
         by_name("det/power", det(matrix_power(S, k)) == det(S) ** k),
@@ -65,7 +68,7 @@ def _blocks() -> list[Lemma]:
                 rewrite(BLOCKS == clear @ cleared),
                 use("det/identity"),
                 use("det/identity", n=p),
-                rule("arithmetic", relaxed=True),
+                ARITHMETIC,
             ],
         ),
         by_name(
@@ -79,20 +82,34 @@ def _blocks() -> list[Lemma]:
                 rewrite(BLOCKS == clear_up @ cleared_up),
                 use("det/identity"),
                 use("det/identity", n=p),
-                rule("arithmetic", relaxed=True),
+                ARITHMETIC,
             ],
         ),
         by_name(
             "pd/by-complement",
             pd(WHOLE),
             given=[PARTS, pd(S), E == B.T, pd(complement)],
-            steps=[use("spectrum/pd"), use("spectrum/pd", S=complement), use("psd/by-complement"), use("det/schur"), det(WHOLE) == det(BLOCKS), use("pd/invertible", S=WHOLE)],
+            steps=[
+                use("spectrum/pd"),
+                use("spectrum/pd", S=complement),
+                use("psd/by-complement"),
+                use("det/schur"),
+                det(WHOLE) == det(BLOCKS),
+                use("pd/invertible", S=WHOLE),
+            ],
         ),
         by_name(
             "pd/by-complement-lower",
             pd(WHOLE),
             given=[PARTS, pd(U), E == B.T, pd(other)],
-            steps=[use("spectrum/pd", S=U), use("spectrum/pd", S=other), use("psd/by-complement-lower"), use("det/schur-lower"), det(WHOLE) == det(BLOCKS), use("pd/invertible", S=WHOLE)],
+            steps=[
+                use("spectrum/pd", S=U),
+                use("spectrum/pd", S=other),
+                use("psd/by-complement-lower"),
+                use("det/schur-lower"),
+                det(WHOLE) == det(BLOCKS),
+                use("pd/invertible", S=WHOLE),
+            ],
         ),
     ]
 
@@ -112,7 +129,7 @@ def _updates() -> list[Lemma]:
                 use("det/identity", n=m),
                 det(eye(m) - -A @ inv(S) @ D) == det(inner),
                 det(S - D @ inv(eye(m)) @ -A) == det(T),
-                rule("arithmetic", relaxed=True),
+                ARITHMETIC,
             ],
         ),
         by_name(
@@ -139,6 +156,13 @@ def _definite() -> list[Lemma]:
                 use("spectrum/psd", S=S + (T - S)),
                 det(S + (T - S)) == det(T),
             ],
+        ),
+        Lemma(
+            "det/reduced",
+            det(S - T) <= det(S),
+            given=[psd(T), psd(S - T)],
+            triggers=[on(det(S - T), det(S))],
+            steps=[use("psd/scaled", S=T, T=S - (S - T), c=1), use("det/monotone", S=S - T, T=S)],
         ),
         Lemma(
             "det/superadditive",
@@ -171,7 +195,11 @@ def _definite() -> list[Lemma]:
                 (factored := det(unit) == det(S) * product(weights) ** 2),
                 have(whole := product(weights) ** 2 * along_diagonal(S) == 1, by=[0 < diag(S)]),
                 have(0 < along_diagonal(S), by=[0 < diag(S)]),
-                have(det(S) <= along_diagonal(S), by=[factored, whole, det(unit) <= 1, 0 < along_diagonal(S)], of_any=[det(unit), det(S), product(weights), along_diagonal(S)]),
+                have(
+                    det(S) <= along_diagonal(S),
+                    by=[factored, whole, det(unit) <= 1, 0 < along_diagonal(S)],
+                    of_any=[det(unit), det(S), product(weights), along_diagonal(S)],
+                ),
             ],
         ),
     ]

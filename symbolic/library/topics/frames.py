@@ -9,11 +9,11 @@ from lemmata.language.core.expr import Expr, Prop
 from lemmata.language.vocabulary.arrays import diag, eye, ones, total, zeros
 from lemmata.language.vocabulary.entrywise import sqrt
 from lemmata.language.vocabulary.folds import Product
-from lemmata.language.vocabulary.logic import exists, forall, invertible, symmetric
+from lemmata.language.vocabulary.logic import exists, invertible, symmetric
 from lemmata.language.vocabulary.matrices import det, inv, matrix_power, norm, trace
 from lemmata.language.vocabulary.variables import Matrix, Size, Vector
 from lemmata.symbolic.kernel.lemma import Lemma, S, T, c, m, n, on, p
-from lemmata.symbolic.library.steps import fix, have, rewrite, rule, use, witness
+from lemmata.symbolic.library.steps import have, rule, use, witness
 
 by_name = functools.partial(Lemma, triggers=())
 d, e, g, h, x, y = (Vector(name, n) for name in "deghxy")
@@ -38,17 +38,16 @@ def along_diagonal(matrix: Expr) -> Expr:
 
 
 def lemmas() -> list[Lemma]:
-    inverse = Lemma(
-        "inverse", [invertible(S), inv(S) == T], given=[S @ T == eye(n)], triggers=[on(inv(S)), on(det(S))]
-    )
+    inverse = Lemma("inverse", [invertible(S), inv(S) == T], given=[S @ T == eye(n)], triggers=[on(inv(S)), on(det(S))])
     products = [*_products("", eye(n), lambda v: v), *_products("-weighted", diag(g), lambda v: g * v)]
-    return [inverse, *_linear(), *products, *_norms(), *_equations(), *_square(), *_determinants()]
+    nonzero = by_name("norms/nonzero", 0 < norm(x) ** 2, given=[~(x == 0)])
+    return [inverse, nonzero, *_linear(), *products, *_norms(), *_equations(), *_square(), *_determinants()]
 
 
 def _linear() -> list[Lemma]:
     L, K, M, N = Matrix("L", m, n), Matrix("K", p, n), Matrix("M", m, p), Matrix("N", m, p)
     first, second = M == framed(L, d, K), N == framed(L, e, K)
-    a, b = Vector("a", m), Vector("b", m)
+    a, b, square, lengths = Vector("a", m), Vector("b", m), Matrix("M", m, m), diag(L.T @ L)
     return [
         by_name("frames/sum", M + N == framed(L, d + e, K), given=[first, second]),
         by_name("frames/difference", M - N == framed(L, d - e, K), given=[first, second]),
@@ -60,6 +59,13 @@ def _linear() -> list[Lemma]:
         by_name("frames/divided", M / c == framed(L, d / c, K), given=[first, c != 0]),
         by_name("frames/respelt", N == framed(L, d, K), given=[first, N == M]),
         by_name("frames/zero", zeros(m, p) == framed(L, zeros(n), K)),
+        by_name("coordinates/zero", zeros(m) == L @ zeros(n)),
+        by_name(
+            "frames/trace-congruent",
+            [trace(square) == total(d * lengths), 0 <= lengths],
+            given=[square == framed(L, d, L)],
+            steps=[have(trace(diag(d) @ (L.T @ L)) == total(d * lengths), by=[], of_any=[L.T @ L])],
+        ),
         by_name("coordinates/respelt", b == L @ x, given=[a == L @ x, b == a]),
         by_name("frames/transpose", M.T == framed(K, d, L), given=[first]),
         by_name("coordinates/sum", [a + b == L @ (x + y), a - b == L @ (x - y)], given=[a == L @ x, b == L @ y]),
@@ -79,9 +85,12 @@ def _products(form: str, gram: Expr, weighted: Callable[[Expr], Expr]) -> list[L
             M @ N == framed(L, weighted(d * e), R),
             given=[first, N == framed(J, e, R), meet],
         ),
-        by_name(f"frames/trace{form}", trace(X) == total(weighted(d)), given=[X == framed(J, d, K), meet], steps=[
-            trace(X) == trace(diag(weighted(d))), have(trace(diag(weighted(d))) == total(weighted(d)), by=[])
-        ]),
+        by_name(
+            f"frames/trace{form}",
+            trace(X) == total(weighted(d)),
+            given=[X == framed(J, d, K), meet],
+            steps=[trace(X) == trace(diag(weighted(d))), have(trace(diag(weighted(d))) == total(weighted(d)), by=[])],
+        ),
         by_name(f"coordinates/image{form}", M @ a == L @ weighted(d * x), given=[first, a == J @ x, meet]),
         by_name(f"coordinates/inner{form}", a @ b == total(weighted(x * y)), given=[a == K @ x, b == J @ y, meet]),
         by_name(
@@ -102,10 +111,12 @@ def _norms() -> list[Lemma]:
     forms = [("", eye(n), eye(n), d * d), ("-weighted", diag(g), diag(h), g * h * d * d)]
     found = []
     for form, left, right, squares in forms:
-        steps = [norm(M) ** 2 == trace(diag(squares)), have(trace(diag(squares)) == total(squares), by=[])]
-        steps.append(have(norm(M) ** 2 == total(squares)))
+        traced = trace(diag(squares))
+        steps = [norm(M) ** 2 == traced, have(traced == total(squares), by=[]), norm(M) ** 2 == total(squares)]
         given = [M == framed(L, d, K), L.T @ L == left, K.T @ K == right]
-        found.append(by_name(f"frames/norm{form}", _with_root(M, total(squares)), given=given, steps=steps, defined=steps))
+        found.append(
+            by_name(f"frames/norm{form}", _with_root(M, total(squares)), given=given, steps=steps, defined=steps)
+        )
     return found
 
 
@@ -131,24 +142,25 @@ def _square() -> list[Lemma]:
     L, K, J, R, M = (Matrix(name, n, n) for name in "LKJRM")
     a, setting, X = Vector("a", n), [M == framed(L, d, K), dual(L, R), dual(K, J)], K.T @ inv(M) @ L
     whole = [use("frames/identity", L=R, K=L), use("frames/identity", L=J, K=K)]
-    power, step = (lambda t: matrix_power(M, t) == framed(L, d**t, K)), diag(d**k) @ diag(d) == diag(d ** (k + 1))
+    inverted = [
+        *whole,
+        have(diag(d) @ diag(1 / d) == eye(n), by=[0 < abs(d)]),
+        M @ framed(J, 1 / d, R) == eye(n),
+        use("inverse", S=M, T=framed(J, 1 / d, R)),
+    ]
     return [
         by_name("frames/identity", [eye(n) == framed(L, ones(n), K), dual(L, K)], given=[dual(K, L)]),
-        by_name("coordinates", exists(x, a == L @ x), given=[dual(K, L)], steps=[use("frames/identity"), witness(K.T @ a)]),
+        by_name(
+            "coordinates", exists(x, a == L @ x), given=[dual(K, L)], steps=[use("frames/identity"), witness(K.T @ a)]
+        ),
         by_name("frames/unit", Q.T @ Q == diag(ones(n) * ones(n)), given=[dual(Q, Q)]),
-        by_name("norms/nonzero", 0 < norm(x) ** 2, given=[~(x == 0)]),
         by_name("frames/diagonal", [diag(d) == framed(eye(n), d, eye(n)), dual(eye(n), eye(n))]),
         by_name(
             "frames/invertible",
             [invertible(M), inv(M) == framed(J, 1 / d, R)],
             given=[*setting, 0 < abs(d)],
-            steps=(steps := [
-                *whole,
-                have(diag(d) @ diag(1 / d) == eye(n), by=[0 < abs(d)]),
-                M @ framed(J, 1 / d, R) == eye(n),
-                use("inverse", S=M, T=framed(J, 1 / d, R)),
-            ]),
-            defined=steps,
+            steps=inverted,
+            defined=inverted,
         ),
         by_name(
             "frames/nonzero",
@@ -163,7 +175,7 @@ def _square() -> list[Lemma]:
         ),
         by_name(
             "frames/power",
-            power(k),
+            matrix_power(M, k) == framed(L, d**k, K),
             given=[M == framed(L, d, K), dual(K, L)],
             steps=[use("frames/identity")],
         ),

@@ -1,18 +1,16 @@
-"""The spectral and nuclear norms of products, powers and perturbations, and Weyl's inequalities."""
+"""The spectral and nuclear norms: what leaves them unchanged, and how they bound forms, entries, powers and traces."""
 
 from __future__ import annotations
 
 import math
 
-from lemmata.language.core.expr import Expr, Like
-from lemmata.language.vocabulary.folds import Product
+from lemmata.language.core.expr import Expr, Like, Prop
 from lemmata.language.vocabulary.arrays import diag, eye, ones, outer, total
-from lemmata.language.vocabulary.entrywise import mask, sqrt
-from lemmata.language.vocabulary.logic import forall, implies, invertible, psd, symmetric
+from lemmata.language.vocabulary.entrywise import mask, relu, sqrt
+from lemmata.language.vocabulary.folds import Product, entries
+from lemmata.language.vocabulary.logic import forall, psd, symmetric
 from lemmata.language.vocabulary.matrices import (
-    det,
     eigenvalues,
-    inv,
     lambda_max,
     lambda_min,
     matrix_power,
@@ -21,19 +19,32 @@ from lemmata.language.vocabulary.matrices import (
     sigma_max,
     sigma_min,
     singular_values,
-    trace, sqrtm,
+    sqrtm,
+    trace,
 )
-from lemmata.language.vocabulary.variables import Matrix, Real, Vector
-from lemmata.symbolic.kernel.lemma import A, B, C, Lemma, S, T, c, m, n, on, p, u, v, w, z
-from lemmata.symbolic.library.steps import at, case, fix, have, induct, obtain, only, rewrite, rule, use
-from lemmata.symbolic.library.topics.frames import Q, by_name, d, dual, framed, i, j, k
+from lemmata.language.vocabulary.variables import Matrix, Vector
+from lemmata.symbolic.kernel.lemma import A, C, Lemma, S, T, m, n, on, v, w
+from lemmata.symbolic.library.steps import (
+    ARITHMETIC,
+    Command,
+    at,
+    fix,
+    have,
+    induct,
+    obtain,
+    only,
+    rewrite,
+    rule,
+    use,
+)
+from lemmata.symbolic.library.topics.frames import Q, by_name, dual, framed, i, j, k
 from lemmata.symbolic.library.topics.spectra import DIAGONALISE, high, largest, low, values
 
-top, ARITHMETIC = sigma_max(A), rule("arithmetic", relaxed=True)
+top = sigma_max(A)
 
 
 def lemmas() -> list[Lemma]:
-    return [*_invariance(), *_bounds(), *_weyl(), *_least(), *_inverses(), *_traces()]
+    return [*_invariance(), *_bounds(), *_traces()]
 
 
 def _invariance() -> list[Lemma]:
@@ -44,7 +55,12 @@ def _invariance() -> list[Lemma]:
             "eigenvalues/rotated",
             [eigenvalues(T) == values, lambda_max(T) == high, lambda_min(T) == low],
             given=[dual(R, R), symmetric(S), T == R @ S @ R.T],
-            steps=[*DIAGONALISE, use("eigenvalues/ascending"), use("eigenvalues/unique", S=T, Q=R @ Q, d=values), only(eigenvalues(T) == values)],
+            steps=[
+                *DIAGONALISE,
+                use("eigenvalues/ascending"),
+                use("eigenvalues/unique", S=T, Q=R @ Q, d=values),
+                only(eigenvalues(T) == values),
+            ],
         ),
         by_name(
             "singular-values/same",
@@ -70,7 +86,8 @@ def _bounds() -> list[Lemma]:
         Lemma(
             "singular-values/grams",
             [lambda_max(A.T @ A) == top**2, lambda_max(A @ A.T) == top**2],
-            triggers=[on(lambda_max(A.T @ A), other) for other in (top, lambda_max(A @ A.T))] + [on(lambda_max(A @ A.T), top)],
+            triggers=[on(lambda_max(A.T @ A), other) for other in (top, lambda_max(A @ A.T))]
+            + [on(lambda_max(A @ A.T), top)],
             chains=False,
             steps=[use("singular-values/gram"), use("singular-values/cogram")],
         ),
@@ -82,7 +99,11 @@ def _bounds() -> list[Lemma]:
                 use("cauchy-schwarz", u=w, v=A @ v),
                 use("singular-values/vector"),
                 rewrite(form == w @ (A @ v)),
-                have(abs(w @ (A @ v)) <= top * norm(w) * norm(v), by=[abs(w @ (A @ v)) <= norm(w) * norm(A @ v), norm(A @ v) <= top * norm(v), 0 <= norm(w)], of_any=[w @ (A @ v), top, norm(w), norm(v), norm(A @ v)]),
+                have(
+                    abs(w @ (A @ v)) <= top * norm(w) * norm(v),
+                    by=[abs(w @ (A @ v)) <= norm(w) * norm(A @ v), norm(A @ v) <= top * norm(v), 0 <= norm(w)],
+                    of_any=[w @ (A @ v), top, norm(w), norm(v), norm(A @ v)],
+                ),
             ],
         ),
         Lemma(
@@ -105,7 +126,16 @@ def _bounds() -> list[Lemma]:
                 use("singular-values", A=both),
                 use("rank/outer"),
                 norm(both) ** 2 == norm(w) ** 2 * norm(v) ** 2,
-                have(sigma_max(both) == norm(w) * norm(v), ARITHMETIC, by=[norm(both) ** 2 == norm(w) ** 2 * norm(v) ** 2, rank(both) <= 1, sigma_max(both) <= norm(both), norm(both) ** 2 <= rank(both) * sigma_max(both) ** 2]),
+                have(
+                    sigma_max(both) == norm(w) * norm(v),
+                    ARITHMETIC,
+                    by=[
+                        norm(both) ** 2 == norm(w) ** 2 * norm(v) ** 2,
+                        rank(both) <= 1,
+                        sigma_max(both) <= norm(both),
+                        norm(both) ** 2 <= rank(both) * sigma_max(both) ** 2,
+                    ],
+                ),
             ],
         ),
         Lemma(
@@ -114,6 +144,54 @@ def _bounds() -> list[Lemma]:
             triggers=[on(sigma_max(C - A), sigma_max(A - C))],
             pair=(A, C),
             steps=[use("singular-values/same-gram", C=C - A, A=A - C)],
+        ),
+        Lemma("singular-values/negative", sigma_max(-A) == top, steps=[use("singular-values/same-gram", C=-A)]),
+        Lemma(
+            "triangle/spectral-difference",
+            [
+                sigma_max(A - C) <= top + sigma_max(C),
+                top - sigma_max(C) <= sigma_max(A - C),
+                sigma_max(C) - top <= sigma_max(A - C),
+            ],
+            late=True,
+            steps=[
+                use("triangle/spectral", C=-C),
+                use("singular-values/negative", A=C),
+                use("singular-values/same-gram", A=A + -C, C=A - C),
+                use("triangle/spectral", A=A - C),
+                use("singular-values/same-gram", C=A - C + C),
+                use("triangle/spectral", A=C - A, C=A),
+                use("singular-values/same-gram", A=C, C=C - A + A),
+                use("singular-values/negated"),
+            ],
+        ),
+        Lemma(
+            "singular-values/frobenius",
+            total(singular_values(A) ** 2) == norm(A) ** 2,
+            triggers=[on(singular_values(A), norm(A)), on(singular_values(A), trace(A.T @ A))],
+            chains=False,
+            steps=[
+                use("singular-values/squares"),
+                use("psd/gram"),
+                use("psd/eigenvalues", S=A.T @ A),
+                total(own := eigenvalues(A.T @ A)) == trace(A.T @ A),
+                have(
+                    total(entries(n, lambda t: sqrt(relu(own[t])) * sqrt(relu(own[t])))) == total(own),
+                    by=[0 <= own],
+                    of_any=[own],
+                ),
+            ],
+        ),
+        Lemma(
+            "singular-values/rows",
+            top**2 <= norm(A, 1) * norm(A, math.inf),
+            triggers=[on(top, norm(A, 1), norm(A, math.inf))],
+            steps=[
+                use("singular-values/gram"),
+                use("gershgorin", S=A.T @ A),
+                have(norm(A.T @ A, math.inf) <= norm(A, 1) * norm(A, math.inf), by=[]),
+                ARITHMETIC,
+            ],
         ),
         Lemma(
             "singular-values/identity",
@@ -137,138 +215,6 @@ def _bounds() -> list[Lemma]:
     ]
 
 
-def _weyl() -> list[Lemma]:
-    gap, far = T - S, sigma_max(T - S)
-    shifted = lambda by: 1 * S + by * eye(n)
-    both = [symmetric(S), symmetric(T)]
-    within = [values + lambda_min(gap) <= eigenvalues(T), eigenvalues(T) <= values + lambda_max(gap)]
-    return [
-        Lemma(
-            "eigenvalues/norm",
-            [-sigma_max(S) <= low, high <= sigma_max(S), low <= values, values <= high],
-            given=[symmetric(S)],
-            triggers=[on(sigma_max(S), x) for x in (low, high, values)],
-            chains=False,
-            steps=[use("eigenvalues/between")],
-        ),
-        Lemma(
-            "weyl",
-            within,
-            given=both,
-            triggers=[on(of(S), of(T), gap) for of in (lambda_max, lambda_min, eigenvalues)],
-            steps=[
-                step
-                for by, small, large in [(lambda_min(gap), None, T), (lambda_max(gap), T, None)]
-                for step in (
-                    use("eigenvalues/affine", T=shifted(by), c=1, b=by),
-                    use("psd/product", T=(T - shifted(by) if large is not None else shifted(by) - T), W=(gap - by * eye(n) if large is not None else by * eye(n) - gap), A=eye(n), c=1),
-                    use("eigenvalues/monotone", S=shifted(by) if small is None else small, T=shifted(by) if large is None else large),
-                )
-            ],
-        ),
-        Lemma(
-            "weyl/sum",
-            [values + lambda_min(T) <= eigenvalues(S + T), eigenvalues(S + T) <= values + lambda_max(T)],
-            given=both,
-            triggers=[on(of(S + T), of(S)) for of in (lambda_max, lambda_min, eigenvalues)],
-            steps=[use("weyl", T=S + T), eigenvalues(S + T - S) == eigenvalues(T)],
-        ),
-    ]
-
-
-def _least() -> list[Lemma]:
-    bottom, below = sigma_min(A), forall(z, c * norm(z) <= norm(A @ z))
-    gram = A.T @ A
-    q = Q @ eye(n)[0]
-    return [
-        by_name(
-            "singular-values/least",
-            c <= bottom,
-            given=[n <= m, below],
-            steps=[
-                use("singular-values/least-gram"),
-                use("spectral-theorem", S=gram),
-                obtain(Q),
-                use("frames/eigenvector", M=gram, d=eigenvalues(gram), k=0),
-                at(below, q),
-                norm(A @ q) ** 2 == q @ gram @ q,
-                (image := norm(A @ q) ** 2 == bottom**2),
-                have(c <= bottom, ARITHMETIC, by=[image, norm(q) ** 2 == 1, c * norm(q) <= norm(A @ q)]),
-            ],
-        ),
-        Lemma(
-            "singular-values/least-product",
-            bottom * sigma_min(B) <= sigma_min(A @ B),
-            given=[n <= m, p <= n],
-            steps=[
-                have(
-                    forall(x := Vector("z", p), bottom * sigma_min(B) * norm(x) <= norm(A @ B @ x)),
-                    fix(x),
-                    use("singular-values/least-vector", v=B @ x),
-                    use("singular-values/least-vector", A=B, v=x),
-                    rewrite(A @ B @ x == A @ (B @ x)),
-                ),
-                use("singular-values/least", A=A @ B, c=bottom * sigma_min(B)),
-            ],
-        ),
-        Lemma(
-            "singular-values/least-sum",
-            bottom - sigma_max(C) <= sigma_min(A + C),
-            given=[n <= m],
-            steps=[
-                have(
-                    forall(z, (bottom - sigma_max(C)) * norm(z) <= norm((A + C) @ z)),
-                    fix(z),
-                    use("singular-values/least-vector", v=z),
-                    use("singular-values/vector", A=C, v=z),
-                    use("triangle", u=A @ z, v=C @ z),
-                    rewrite((A + C) @ z == A @ z + C @ z),
-                    have((bottom - sigma_max(C)) * norm(z) <= norm(A @ z + C @ z), by=[bottom * norm(z) <= norm(A @ z), norm(C @ z) <= sigma_max(C) * norm(z), abs(norm(A @ z) - norm(C @ z)) <= norm(A @ z + C @ z)], of_any=[bottom, sigma_max(C), norm(z), norm(A @ z), norm(C @ z), norm(A @ z + C @ z)]),
-                ),
-                use("singular-values/least", A=A + C, c=bottom - sigma_max(C)),
-            ],
-        ),
-        Lemma(
-            "singular-values/invertible",
-            invertible(S),
-            given=[0 < sigma_min(S)],
-            triggers=(),
-            steps=[use("singular-values/least-gram", A=S), use("pd/least", S=S.T @ S), use("spectrum/pd", S=S.T @ S), det(S.T @ S) == det(S) * det(S)],
-        ),
-    ]
-
-
-def _inverses() -> list[Lemma]:
-    room, change = sigma_min(S) - sigma_max(T), inv(S) @ (T - S) @ inv(T)
-    return [
-        Lemma(
-            "inverse/norm",
-            [0 < sigma_min(S), sigma_max(inv(S)) * sigma_min(S) == 1],
-            given=[invertible(S)],
-            triggers=[on(sigma_max(inv(S)))],
-        ),
-        Lemma(
-            "inverse/perturbed",
-            invertible(S + T),
-            given=[sigma_max(T) < sigma_min(S)],
-            steps=[use("singular-values/least-sum", A=S, C=T), use("singular-values/invertible", S=S + T)],
-        ),
-        Lemma(
-            "inverse/difference",
-            sigma_max(inv(S) - inv(T)) <= sigma_max(inv(S)) * sigma_max(inv(T)) * sigma_max(S - T),
-            given=[invertible(S), invertible(T)],
-            triggers=[on(sigma_max(inv(S) - inv(T)))],
-            steps=[
-                use("singular-values/product", A=inv(S) @ (T - S), B=inv(T)),
-                use("singular-values/product", A=inv(S), B=T - S),
-                use("singular-values/negated", C=T, A=S),
-                rewrite(inv(S) - inv(T) == change),
-                have(sigma_max(change) <= sigma_max(inv(S)) * sigma_max(inv(T)) * sigma_max(S - T), by=[sigma_max(change) <= sigma_max(inv(S) @ (T - S)) * sigma_max(inv(T)), sigma_max(inv(S) @ (T - S)) <= sigma_max(inv(S)) * sigma_max(T - S), sigma_max(T - S) == sigma_max(S - T), 0 <= sigma_max(inv(T))], of_any=[sigma_max(x) for x in (change, inv(S), inv(T), S - T, T - S, inv(S) @ (T - S))]),
-            ],
-        ),
-    ]
-
-
 def _traces() -> list[Lemma]:
     W, s, unit = Matrix("W", m, n), Vector("s", n), eye(n)[i]
     pairs, nuclear = (A @ Q).T @ W, norm(C, "nuc")
@@ -276,7 +222,7 @@ def _traces() -> list[Lemma]:
     weights = mask(s) / (s + 1 - mask(s))
     isometry = framed(W, weights, Q)
 
-    def by_root(matrix: Expr) -> list[object]:
+    def by_root(matrix: Expr) -> list[Prop | Command]:
         return [use("singular-values/nuclear", A=matrix), norm(matrix, "nuc") == trace(sqrtm(matrix.T @ matrix))]
 
     return [
@@ -313,7 +259,13 @@ def _traces() -> list[Lemma]:
                     have(unit @ pairs @ unit == pairs[i, i], by=[], of_any=[pairs]),
                     (entry := (W @ unit) @ A @ (Q @ unit) == pairs[i, i]),
                     use("singular-values/bilinear", w=W @ unit, v=Q @ unit),
-                    only(one, length, entry, 0 <= s[i], abs((W @ unit) @ A @ (Q @ unit)) <= top * norm(W @ unit) * norm(Q @ unit)),
+                    only(
+                        one,
+                        length,
+                        entry,
+                        0 <= s[i],
+                        abs((W @ unit) @ A @ (Q @ unit)) <= top * norm(W @ unit) * norm(Q @ unit),
+                    ),
                     ARITHMETIC,
                 ),
                 have(abs(trace(pairs)) <= top * total(s), by=[each], of_any=[pairs, top]),
@@ -333,7 +285,11 @@ def _traces() -> list[Lemma]:
                 have(0 < s + 1 - mask(s), by=[0 <= s]),
                 use("frames/spectral-weighted", M=isometry, L=W, d=weights, K=Q, g=s, h=ones(n)),
                 have(largest(abs(s * ones(n) * weights)) <= 1, by=[0 <= s]),
-                have(trace(diag(weights) @ diag(s * s)) == total(s), rewrite(trace(diag(weights) @ diag(s * s)) == total(weights * s * s)), by=[0 <= s]),
+                have(
+                    trace(diag(weights) @ diag(s * s)) == total(s),
+                    rewrite(trace(diag(weights) @ diag(s * s)) == total(weights * s * s)),
+                    by=[0 <= s],
+                ),
                 trace(isometry.T @ A) + trace(isometry.T @ C) == trace(diag(weights) @ diag(s * s)),
                 use("nuclear/duality", A=isometry, C=A),
                 use("nuclear/duality", A=isometry),

@@ -4,21 +4,30 @@ from __future__ import annotations
 
 from lemmata.language.vocabulary.arrays import diag, eye, ones, outer, total
 from lemmata.language.vocabulary.folds import cases, entries
-from lemmata.language.vocabulary.logic import iff, implies, invertible, pd, symmetric
+from lemmata.language.vocabulary.logic import iff, implies, invertible, pd
 from lemmata.language.vocabulary.matrices import det, eigenvalues, inv, norm, rank
 from lemmata.language.vocabulary.variables import Matrix, Size
 from lemmata.symbolic.kernel.lemma import A, B, D, Lemma, S, c, m, n, on, p, v, w
-from lemmata.symbolic.library.steps import fix, have, obtain, only, rewrite, rule, use
+from lemmata.symbolic.library.steps import fix, have, obtain, only, rule, use
 from lemmata.symbolic.library.topics.frames import Q, by_name, d, dual, framed, i
 
 
 def lemmas() -> list[Lemma]:
     r, product, gram = rank(A), A @ D, A.T @ A
-    E, L, K, R, J, M = (Matrix(*each) for each in [("E", p, Size("q")), ("L", m, n), ("K", p, n), ("R", m, n), ("J", p, n), ("M", m, p)])
+    L, R, K, J = Matrix("L", m, n), Matrix("R", m, n), Matrix("K", p, n), Matrix("J", p, n)
+    E, M = Matrix("E", p, Size("q")), Matrix("M", m, p)
     values, vanishes = eigenvalues(gram), entries(n, lambda j: cases((d[j] == 0, 1), otherwise=0))
-    column, left = outer(w, ones(1)), Matrix("L", p, m)
+    column = outer(w, ones(1))
     return [
-        Lemma("rank/identity", rank(eye(n)) == n, steps=[use("rank/diagonal", v=ones(n)), have(rank(eye(n)) == rank(diag(ones(n))), rule("cofactors")), have(norm(ones(n), 0) == n, by=[])]),
+        Lemma(
+            "rank/identity",
+            rank(eye(n)) == n,
+            steps=[
+                use("rank/diagonal", v=ones(n)),
+                have(rank(eye(n)) == rank(diag(ones(n))), rule("cofactors")),
+                have(norm(ones(n), 0) == n, by=[]),
+            ],
+        ),
         by_name(
             "rank/factors",
             rank(A @ B @ E) <= rank(B),
@@ -57,7 +66,12 @@ def lemmas() -> list[Lemma]:
             "rank/nonzero",
             0 < abs(d),
             given=[norm(d, 0) == n],
-            steps=[have(total(vanishes) + norm(d, 0) == n, by=[]), use("monotone-sums", v=vanishes), have(vanishes <= 0, fix(i), rule("arithmetic")), only(vanishes <= 0)],
+            steps=[
+                have(total(vanishes) + norm(d, 0) == n, by=[]),
+                use("monotone-sums", v=vanishes),
+                have(vanishes <= 0, fix(i), rule("arithmetic")),
+                only(vanishes <= 0),
+            ],
         ),
         Lemma(
             "rank/definite",

@@ -2,25 +2,45 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from lemmata.language.core.expr import Expr, Prop
 from lemmata.language.vocabulary.arrays import diag, eye, ones, total
 from lemmata.language.vocabulary.entrywise import relu, sqrt
 from lemmata.language.vocabulary.folds import Sum, entries
-from lemmata.language.vocabulary.logic import exists, forall, symmetric, invertible, pd
+from lemmata.language.vocabulary.logic import exists, forall, invertible, pd, symmetric
 from lemmata.language.vocabulary.matrices import (
+    det,
     eigenvalues,
+    inv,
     lambda_max,
     lambda_min,
     norm,
     rank,
     sigma_max,
     sigma_min,
-    singular_values, sqrtm, inv, det,
+    singular_values,
+    sqrtm,
     trace,
 )
 from lemmata.language.vocabulary.variables import Matrix, Vector
+from lemmata.symbolic.kernel.axioms import ascending
 from lemmata.symbolic.kernel.lemma import A, B, D, Lemma, c, m, n, on, p, v, w, z
-from lemmata.symbolic.library.steps import at, attained, case, fix, have, obtain, only, rewrite, rule, use, witness
+from lemmata.symbolic.library.steps import (
+    ARITHMETIC,
+    Command,
+    at,
+    attained,
+    case,
+    fix,
+    have,
+    obtain,
+    only,
+    rewrite,
+    rule,
+    use,
+    witness,
+)
 from lemmata.symbolic.library.topics.frames import Q, by_name, d, dual, framed, g, h, i, k
 from lemmata.symbolic.library.topics.spectra import M, largest, least
 
@@ -72,14 +92,11 @@ def _transposes() -> list[Lemma]:
 
 
 def _bounds() -> list[Lemma]:
-    def squares(x: Expr) -> list[Prop]:
-        return [norm(A @ x) ** 2 == (v @ gram @ v if x is v else trace(gram @ (B @ B.T))), *[norm(B) ** 2 == trace(B @ B.T)] * (x is B)]
-
-    def bounded(x: Expr, then: list[Prop], extreme: Expr, eigenvalue: Expr) -> list[object]:
-        rayleigh = [use("rayleigh", S=gram)] if x is v else [use("psd/gram", A=B), use("rayleigh/trace", S=gram, T=B @ B.T)]
-        terms = [norm(A @ x), extreme, norm(x)]
-        signs, squared = [0 <= term for term in terms], [term**2 for term in terms]
-        return [*rayleigh, *squares(x), then[1], have(then[0], rule("arithmetic", relaxed=True), by=[then[1]])]
+    def bounded(x: Expr, then: list[Prop]) -> list[Prop | Command]:
+        by_form: list[Prop | Command] = [use("rayleigh", S=gram), norm(A @ v) ** 2 == v @ gram @ v]
+        traces = [norm(A @ B) ** 2 == trace(gram @ (B @ B.T)), norm(B) ** 2 == trace(B @ B.T)]
+        by_trace: list[Prop | Command] = [use("psd/gram", A=B), use("rayleigh/trace", S=gram, T=B @ B.T), *traces]
+        return [*(by_form if x is v else by_trace), then[1], have(then[0], ARITHMETIC, by=[then[1]])]
 
     above, least_gram = forall(z, norm(A @ z) <= c * norm(z)), use("singular-values/least-gram")
     q, cogram = Q @ eye(n)[n - 1], lambda_max(A @ A.T)
@@ -89,7 +106,7 @@ def _bounds() -> list[Lemma]:
                 name,
                 then := at_most(norm(A @ x), high, norm(x)),
                 triggers=[on(high, norm(A @ x)), on(high, norm(x), product=A @ x)],
-                steps=[SQUARED, *bounded(x, then, high, lambda_max(gram))],
+                steps=[SQUARED, *bounded(x, then)],
             )
             for name, x in [("singular-values/vector", v), ("singular-values/left", B)]
         ),
@@ -99,7 +116,7 @@ def _bounds() -> list[Lemma]:
                 then := at_least(norm(A @ x), low, norm(x)),
                 given=[n <= m],
                 triggers=[on(low, norm(x), product=A @ x)],
-                steps=[least_gram, *bounded(x, then, low, lambda_min(gram))],
+                steps=[least_gram, *bounded(x, then)],
             )
             for name, x in [("singular-values/least-vector", v), ("singular-values/least-left", B)]
         ),
@@ -115,13 +132,17 @@ def _bounds() -> list[Lemma]:
                 at(above, q),
                 norm(A @ q) ** 2 == q @ gram @ q,
                 (image := norm(A @ q) ** 2 == high**2),
-                have(high <= c, rule("arithmetic", relaxed=True), by=[image, norm(q) ** 2 == 1, norm(A @ q) <= c * norm(q)]),
+                have(high <= c, ARITHMETIC, by=[image, norm(q) ** 2 == 1, norm(A @ q) <= c * norm(q)]),
             ],
         ),
         by_name(
             "singular-values/cogram",
             high**2 == cogram,
-            steps=[use("singular-values/gram", A=A.T), use("singular-values/transpose"), lambda_max(A.T.T @ A.T) == cogram],
+            steps=[
+                use("singular-values/gram", A=A.T),
+                use("singular-values/transpose"),
+                lambda_max(A.T.T @ A.T) == cogram,
+            ],
         ),
         Lemma(
             "rayleigh/gram",
@@ -152,7 +173,11 @@ def _comparisons() -> list[Lemma]:
                 use("eigenvalues/affine", S=gram, T=scaled, c=c * c, b=0),
                 lambda_max(scaled) == c * c * top,
                 (squared := sigma_max(c * A) ** 2 == c * c * high**2),
-                have(sigma_max(c * A) == abs(c) * high, by=[squared, 0 <= high, 0 <= sigma_max(c * A)], of_any=[high, sigma_max(c * A)]),
+                have(
+                    sigma_max(c * A) == abs(c) * high,
+                    by=[squared, 0 <= high, 0 <= sigma_max(c * A)],
+                    of_any=[high, sigma_max(c * A)],
+                ),
             ],
         ),
         Lemma(
@@ -168,12 +193,23 @@ def _comparisons() -> list[Lemma]:
                 have(compared[0], by=[values <= top]),
                 use("spectrum/psd", S=gram),
                 (frobenius := norm(A) ** 2 == trace(gram)),
-                have(compared[1], rule("arithmetic", relaxed=True), by=[frobenius, top <= trace(gram), high**2 == top]),
+                have(compared[1], ARITHMETIC, by=[frobenius, top <= trace(gram), high**2 == top]),
                 use("frames/trace", M=gram, d=values, J=Q, K=Q),
                 use("frames/rank", M=gram, d=values, L=Q, K=Q, R=Q, J=Q),
                 use("rank"),
                 have(counted := total(values) <= norm(values, 0) * top, by=[values <= top], of_any=[values, top]),
-                have(compared[2], rule("arithmetic", relaxed=True), by=[frobenius, counted, high**2 == top, trace(gram) == total(values), rank(gram) == norm(values, 0), rank(gram) == rank(A)]),
+                have(
+                    compared[2],
+                    ARITHMETIC,
+                    by=[
+                        frobenius,
+                        counted,
+                        high**2 == top,
+                        trace(gram) == total(values),
+                        rank(gram) == norm(values, 0),
+                        rank(gram) == rank(A),
+                    ],
+                ),
             ],
         ),
         Lemma(
@@ -187,7 +223,11 @@ def _comparisons() -> list[Lemma]:
                 use("rank/definite"),
                 use("pd/eigenvalues", S=gram),
                 use("singular-values/least-gram"),
-                have(0 < low, by=[0 < lambda_min(gram), low**2 == lambda_min(gram), 0 <= low], of_any=[low, lambda_min(gram)]),
+                have(
+                    0 < low,
+                    by=[0 < lambda_min(gram), low**2 == lambda_min(gram), 0 <= low],
+                    of_any=[low, lambda_min(gram)],
+                ),
             ],
         ),
     ]
@@ -230,38 +270,48 @@ def _of_frames() -> list[Lemma]:
                 use("frames/least", M=gram, d=squares),
                 use("singular-values/least-gram"),
                 have(0 <= least(scales), by=[]),
-                have(same := least(squares) == least(scales) ** 2, attained(i, least(scales)), attained(k, least(squares)), by=[], of_any=[g * d]),
-                have(low == least(scales), by=[same, 0 <= least(scales), 0 <= low, low**2 == lambda_min(gram), lambda_min(gram) == least(squares)], of_any=[low, lambda_min(gram), least(scales), least(squares)]),
+                have(
+                    same := least(squares) == least(scales) ** 2,
+                    attained(i, least(scales)),
+                    attained(k, least(squares)),
+                    by=[],
+                    of_any=[g * d],
+                ),
+                have(
+                    low == least(scales),
+                    by=[
+                        same,
+                        0 <= least(scales),
+                        0 <= low,
+                        low**2 == lambda_min(gram),
+                        lambda_min(gram) == least(squares),
+                    ],
+                    of_any=[low, lambda_min(gram), least(scales), least(squares)],
+                ),
             ],
         ),
     ]
 
 
+def _summed(name: str, f: Callable[[Expr], Expr]) -> Lemma:
+    """A wide matrix has fewer singular values than AᵀA has eigenvalues, and the others are 0."""
+    terms, whole = entries(n, lambda j: f(sqrt(relu(values[j])))), total(f(singular_values(A)))
+    every, some = (Sum(0, last, lambda j: terms[n - 1 - j]) for last in (n - 1, m - 1))
+    vanish = forall(0, n - m - 1, lambda j: terms[j] == 0)
+    steps = [
+        use("psd/gram"),
+        case(n <= m, have(whole == every, rule("normalise")), have(every == total(terms), by=[], of_any=[terms])),
+        use("eigenvalues/gram", A=A.T),
+        eigenvalues(A.T @ A.T.T) == values,
+        have(vanish, fix(i), values[i] == 0),
+        have(whole == some, rule("normalise")),
+        have(some == total(terms), by=[vanish], of_any=[terms]),
+    ]
+    return by_name(f"singular-values/{name}", whole == total(terms), steps=steps)
+
+
 def _sums() -> list[Lemma]:
-    found = []
-    for name, f in [("sum", lambda x: x), ("squares", lambda x: x * x)]:
-        roots = sqrt(relu(values))
-        terms = entries(n, lambda j: f(sqrt(relu(values[j]))))
-        every = Sum(0, n - 1, lambda j: terms[n - 1 - j])
-        some = Sum(0, m - 1, lambda j: terms[n - 1 - j])
-        then = total(f(singular_values(A))) == total(terms)
-        vanish = forall(0, n - m - 1, lambda j: terms[j] == 0)
-        found.append(
-            by_name(
-                f"singular-values/{name}",
-                then,
-                steps=[
-                    use("psd/gram"),
-                    case(n <= m, have(total(f(singular_values(A))) == every, rule("normalise")), have(every == total(terms), by=[], of_any=[terms])),
-                    use("eigenvalues/gram", A=A.T),
-                    eigenvalues(A.T @ A.T.T) == values,
-                    have(vanish, fix(i), values[i] == 0),
-                    have(total(f(singular_values(A))) == some, rule("normalise")),
-                    have(some == total(terms), by=[vanish], of_any=[terms]),
-                ],
-            )
-        )
-    roots = sqrt(relu(values))
+    found = [_summed("sum", lambda x: x), _summed("squares", lambda x: x * x)]
     nuclear = [
         use("singular-values/sum"),
         use("psd/gram"),
@@ -270,7 +320,9 @@ def _sums() -> list[Lemma]:
         obtain(Q),
         use("frames/root", S=gram, d=values),
         use("frames/trace", M=sqrtm(gram), d=sqrt(values), J=Q, K=Q),
-        have(total(entries(n, lambda j: sqrt(relu(values[j])))) == total(sqrt(values)), by=[0 <= values], of_any=[values]),
+        have(
+            total(entries(n, lambda j: sqrt(relu(values[j])))) == total(sqrt(values)), by=[0 <= values], of_any=[values]
+        ),
     ]
     return [*found, by_name("singular-values/nuclear", norm(A, "nuc") == trace(sqrtm(gram)), steps=nuclear)]
 
@@ -279,9 +331,6 @@ def _decompositions() -> list[Lemma]:
     S, T, L, R = (Matrix(name, n, n) for name in "STLR")
     W, s, roots, root = Matrix("W", m, n), Vector("s", n), sqrt(values), sqrtm(S)
     own, between = eigenvalues(S), inv(root) @ T @ inv(root)
-
-    def ascending(x: Expr) -> Prop:
-        return forall(0, n - 1, lambda i: forall(i, n - 1, lambda j: x[i] <= x[j]))
 
     thin = dual(Q, Q) & (0 <= s) & (W.T @ W == diag(s * s)) & (A == framed(W, ones(n), Q)) & (rank(A) == norm(s, 0))
     return [

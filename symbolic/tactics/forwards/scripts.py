@@ -171,7 +171,9 @@ class Script:
 
     def induct(self, name: Expr, steps: Steps) -> None:
         before, first = self.goal, left_by(self.goal, {"rule": "induction"})[-2]
-        self.rule({"rule": "induction"}, lambda goal: self.branch(goal).run(steps) if goal == first else self.found(goal))
+        self.rule(
+            {"rule": "induction"}, lambda goal: self.branch(goal).run(steps) if goal == first else self.found(goal)
+        )
         self.name([name], before)
 
     def only(self, *facts: Prop) -> None:

@@ -1,22 +1,21 @@
-"""Chooses what to decompose: one symmetric matrix, diagonal ones, any one matrix, or a pair of which one is definite."""
+"""Chooses what to decompose: a symmetric matrix, diagonal ones, any one matrix, or a pair of which one is definite."""
 
 from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Iterator, Sequence
 
-from lemmata.language.core.binding import substitute
 from lemmata.language.core.construct import make
-from lemmata.language.core.expr import Expr, Prop
-from lemmata.language.core.node import Node, Op, conjuncts, unwrap, walk
+from lemmata.language.core.expr import Expr
+from lemmata.language.core.node import Node, Op, unwrap, walk
 from lemmata.language.vocabulary.arrays import eye, ones
-from lemmata.language.vocabulary.logic import invertible, pd, psd, symmetric
-from lemmata.language.vocabulary.matrices import rank
+from lemmata.language.vocabulary.logic import invertible, pd, symmetric
+from lemmata.language.vocabulary.matrices import norm, rank
 from lemmata.symbolic.kernel.algebra.facts import symmetric_by
 from lemmata.symbolic.kernel.goals import Goal
 from lemmata.symbolic.tactics.attempt import Attempt
-from lemmata.symbolic.tactics.spectral.definiteness import Definiteness
 from lemmata.symbolic.tactics.rewriting import by_atoms
+from lemmata.symbolic.tactics.spectral.definiteness import Definiteness
 from lemmata.symbolic.tactics.spectral.frames import Framed, Frames, parts
 
 Decomposition = Callable[[Definiteness], Frames | None]  # it may first add facts to the chain
@@ -29,6 +28,8 @@ def leaves(arrays: Sequence[Node]) -> list[Node]:
 
 def decompositions(goal: Goal, arrays: Sequence[Node], attempt: Attempt) -> Iterator[Decomposition]:
     found, stated = leaves(arrays), symmetric_by(goal.facts)
+    # Nothing would be known of the eigenvalues of the very matrix that is claimed to be definite.
+    claimed = [x for x in goal.claim.args[1:] if goal.claim.key in ("psd", "pd") and unwrap(x).op is not Op.VAR]
     if found and all(x.key == "diag" for x in found):
         yield functools.partial(_diagonal, found, attempt)
         return
@@ -50,13 +51,16 @@ def decompositions(goal: Goal, arrays: Sequence[Node], attempt: Attempt) -> Iter
         yield from (functools.partial(_singular, found[0], side, attempt) for side in (False, True))
     each = [*map(pieces, arrays)] if len(found) <= 4 else [None]
     bases = [x for x in walk(arrays) if None not in each and any(x in (some or ()) for some in each)]
-    if len(bases) == 1 and bases[0] is not goal.claim.args[-1]:
+    if len(bases) == 1 and bases[0] not in claimed:
         yield functools.partial(_spectral, bases[0], attempt)
     if len(bases) == 2:
         ordered = sorted([bases, bases[::-1]], key=lambda pair: pd(Expr(pair[0])).node not in goal.facts)
-        yield from (functools.partial(_congruent, *pair, attempt) for pair in ordered)
+        yield from (functools.partial(_congruent, first, second, attempt) for first, second in ordered)
+        for first, second in ordered:
+            if (inverse := make(Op.INV, first)) in walk(arrays):
+                yield functools.partial(_congruent, inverse, second, attempt)
     for whole in _dominating(arrays) if len(bases) != 1 else ():
-        if whole is not goal.claim.args[-1] and is_symmetric(whole):
+        if whole not in claimed and is_symmetric(whole):
             yield functools.partial(_spectral, whole, attempt)
             return
 
@@ -105,6 +109,9 @@ def _congruent(definite: Node, other: Node, attempt: Attempt, chain: Definitenes
     frames.duals |= {L: R, R: L}
     frames.known |= {definite: Framed(L, ones(Expr(n)).node, L), other: Framed(L, d, L)}
     frames.definite = definite
+    if definite.op is Op.INV:
+        _, unit, _ = frames.known[definite.args[0]] = frames.matrix(twice := make(Op.INV, definite))
+        frames.use("frames/respelt", M=twice, N=definite.args[0], L=R, d=unit, K=R)
     return frames
 
 
@@ -125,11 +132,12 @@ def _singular(matrix: Node, transposed: bool, attempt: Attempt, chain: Definiten
     unit = ones(Expr(n)).node
     frames.duals[Q], frames.scales[W], frames.known[A] = Q, s, Framed(W, unit, Q)
     frames.premises.append((0 <= Expr(s)).node)
+    frames.ranks |= dict.fromkeys([A, matrix], norm(Expr(s), 0).node)
     if transposed:
         frames.use("frames/transpose", M=A, L=W, d=unit, K=Q)
         frames.use("frames/respelt", M=make(Op.TRANSPOSE, A), N=matrix, L=Q, d=unit, K=W)
         frames.known[matrix] = Framed(Q, unit, W)
-    if any(fact.op is Op.EQ and {*fact.args} == {rank(Expr(matrix)).node, n} for fact in chain.goal.facts):
         frames.use("rank", A=matrix)
+    if any(fact.op is Op.EQ and {*fact.args} == {rank(Expr(matrix)).node, n} for fact in chain.goal.facts):
         frames.premises += frames.use("rank/nonzero", d=s)
     return frames

@@ -94,7 +94,9 @@ class Definiteness(Reasoning):
     def has_full_rank(self, matrix: Node) -> bool:
         if matrix.shape[0] is matrix.shape[1] and self.shows(invertible(Expr(matrix)), self.by_atoms):
             self.use("rank/square", S=matrix)
-        elif not any(x.op is Op.RANK or x.key == "eye" for x in walk(fact for fact in self.goal.facts if fact.op is Op.EQ)):
+        elif not any(
+            x.op is Op.RANK or x.key == "eye" for x in walk(fact for fact in self.goal.facts if fact.op is Op.EQ)
+        ):
             return False
         return self.cut(make(Op.EQ, make(Op.RANK, matrix), matrix.shape[1]))
 
@@ -107,7 +109,7 @@ class Definiteness(Reasoning):
             if self.use(f"{kind}/blocks", M=fact.args[1], **blocks) and self.knows(PROPERTY[kind](Expr(matrix)).node):
                 return True
             for form, corner, complement in [("", S, U - E @ inv(S) @ B), ("-lower", U, S - B @ inv(U) @ E)]:
-                if inv(corner).node in walk([matrix]) and complement.node.shape == matrix.shape:
-                    if self.shows(Expr(matrix) == complement, self.by_atoms):
-                        return bool(self.use(f"{kind}/complement{form}", M=fact.args[1], X=matrix, T=matrix, **blocks))
+                fits = inv(corner).node in walk([matrix]) and complement.node.shape == matrix.shape
+                if fits and self.shows(Expr(matrix) == complement, self.by_atoms):
+                    return bool(self.use(f"{kind}/complement{form}", M=fact.args[1], X=matrix, T=matrix, **blocks))
         return False

@@ -9,12 +9,13 @@ from lemmata.language.core.construct import ONE, make
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import COMPARISONS, Node, Op, bare, unwrap, walk
 from lemmata.language.vocabulary.arrays import eye
-from lemmata.language.vocabulary.logic import invertible, pd
+from lemmata.language.vocabulary.logic import invertible
 from lemmata.language.vocabulary.matrices import det, inv
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.tactics.attempt import Attempt
+from lemmata.symbolic.tactics.spectral.definiteness import Definiteness
 from lemmata.symbolic.tactics.spectral.frames import definition
-from lemmata.symbolic.tactics.spectral.terms import Reasoning, corners, factors, multiplied
+from lemmata.symbolic.tactics.spectral.terms import corners, factors, multiplied
 
 MOST_REWRITES = 24
 MOST_UPDATES = 4  # ways to read one matrix as S + D A
@@ -31,11 +32,12 @@ def by_determinants(goal: Goal, attempt: Attempt) -> Step | None:
     for _ in range(MOST_REWRITES):
         found = _determinants(proof.goal.claim)
         pairs = [(x, y) for y, x in itertools.combinations(found, 2)]
-        if not (any(map(proof.simplify, found)) or any(proof.unify(*pair) for pair in pairs) or any(proof.relate(*pair) for pair in pairs)):
+        joins = (join(*pair) for join in (proof.unify, proof.relate) for pair in pairs)
+        if not any(map(proof.simplify, found)) and not any(joins):
             break
     if proof.goal.claim is start:
         return None
-    for matrix in (x for x in _determinants(proof.goal.claim) if proof.knows(pd(Expr(x)).node)):
+    for matrix in (x for x in _determinants(proof.goal.claim) if proof.by_form(x, "pd")):
         proof.use("spectrum/pd", S=matrix)
     return proof.finished()
 
@@ -54,7 +56,7 @@ def _updates(matrix: Node) -> Iterator[tuple[Node, Node, list[Node]]]:
         yield from [(second, *factors(first))] if node.op is Op.ADD else []
 
 
-class _Determinants(Reasoning):
+class _Determinants(Definiteness):
     def by(self, matrix: Node, name: str, **terms: Node | Expr) -> bool:
         """Rewrite by a lemma that ends in the determinant's value."""
         found = self.use(name, **terms)
@@ -71,9 +73,9 @@ class _Determinants(Reasoning):
             return self.rewrite(own, (1 / det(Expr(args[0]))).node)
         cuts = [k for k in range(1, len(word)) if word[k].shape[0] is matrix.shape[0]]
         if cuts:
-            parts = (det(Expr(multiplied(part))) for part in (word[: cuts[0]], word[cuts[0] :]))
-            halves = make(Op.MATMUL, *(x.node.args[0] for x in parts))
-            return self.by(halves, "det/product", S=halves.args[0], T=halves.args[1]) or self.rewrite(own, make(Op.DET, halves), self.plainly)
+            S, T = multiplied(word[: cuts[0]]), multiplied(word[cuts[0] :])
+            halves = make(Op.MATMUL, S, T)
+            return self.by(halves, "det/product", S=S, T=T) or self.rewrite(own, make(Op.DET, halves), self.plainly)
         if matrix.key == "kron" and all(x.shape[1:] and x.shape[0] is x.shape[1] for x in args[1:]):
             return self.by(matrix, "det/kronecker", S=args[1], U=args[2])
         if matrix.key == "eye":
@@ -126,7 +128,8 @@ class _Determinants(Reasoning):
 
     def inner(self, matrix: Node) -> Iterator[tuple[Node, dict[str, Node] | None]]:
         for S, c, word in _updates(matrix):
-            if (factors(S)[1][0].key == "eye" or S in _determinants(self.goal.claim)) and self.shows(invertible(Expr(S))):
+            plain = factors(S)[1][0].key == "eye" or S.op is Op.INV or S in _determinants(self.goal.claim)
+            if plain and self.shows(invertible(Expr(S))):
                 for k in range(1, len(word) + 1):
                     D = Expr(multiplied(word[:k])) if c is ONE else Expr(c) * Expr(multiplied(word[:k]))
                     A = Expr(multiplied(word[k:])) if word[k:] else eye(D.shape[1])

@@ -1,4 +1,4 @@
-"""Writes matrices as L diag(d) Kᵀ, and vectors as L x, in the frames of one decomposition, with the steps that show it."""
+"""Writes matrices as L diag(d) Kᵀ, and vectors as L x, in the frames of one decomposition, and lists the steps."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from lemmata.symbolic.library.catalogue import Library
 from lemmata.symbolic.library.matcher import ABBREVIATIONS
 from lemmata.symbolic.tactics.forwards.generalising import lemma_at
 
-OBTAIN: Step = {"rule": "obtain"}  # from the latest `exists`, whose position is known once the steps before it are taken
+OBTAIN: Step = {"rule": "obtain"}  # from the latest `exists`, whose position is known only later
 FUNCTIONS = (Op.INV, Op.SQRTM, Op.EXPM)
 
 
@@ -55,6 +55,8 @@ class Frames:
         self.vectors: dict[tuple[Node, Node], Node] = {}  # coordinates, by vector and frame
         self.coefficients: list[Node] = []  # the scalars that matrices and vectors are multiplied by
         self.premises: list[Node] = []  # what is known of the diagonals and coordinates
+        self.ranks: dict[Node, Node] = {}  # that the decomposition states
+        self.weights_of_traces: list[Node] = []  # the squared lengths of a frame's columns
         self.definite: Node | None = None  # of a congruence: the matrix L Lᵀ
 
     def use(self, name: str, **terms: Node | Like) -> list[Node]:
@@ -134,7 +136,7 @@ class Frames:
                 raise Rejected("the identity is not diagonal in these frames")
             return self.use("frames/identity" if node.key == "eye" else "frames/zero", L=L, K=K)[0]
         if op in (Op.ADD, Op.SUB):
-            x, y = self.pair(*args, like)
+            x, y = self.pair(args[0], args[1], like)
             terms = {"M": args[0], "N": args[1], "L": x.left, "K": x.right, "d": x.diagonal, "e": y.diagonal}
             return self.use("frames/sum" if op is Op.ADD else "frames/difference", **terms)[0]
         if op is Op.MATMUL:
@@ -153,7 +155,7 @@ class Frames:
             name = "frames/root" if op is Op.SQRTM else "frames/exponential"
             return self.use(name, S=args[0], Q=x.left, d=x.diagonal)[0]
         if node.key == "matrix_power":
-            return self._power(*args[1:], terms)
+            return self._power(args[1], args[2], terms)
         return self.use("frames/transpose" if op is Op.TRANSPOSE else "frames/respelt", N=node, **terms)[0]
 
     def _scaled(self, family: str, node: Node, terms: dict[str, Node]) -> Node:
@@ -195,7 +197,7 @@ class Frames:
     def vector(self, node: Node, frame: Node) -> Node:
         """The coordinates of a vector in a frame."""
         if (node, frame) not in self.vectors:
-            if parts(node) is None or node.key == "zeros":
+            if parts(node) is None:
                 self.use("coordinates", a=node, L=frame, K=self.dual(frame))
                 self.vectors[node, frame] = self.obtain("x", frame.shape[1])
                 return self.vectors[node, frame]
@@ -209,6 +211,8 @@ class Frames:
 
     def _vector_equation(self, node: Node, frame: Node) -> Node:
         op, args, inner = node.op, node.args, parts(node) or []
+        if not inner:
+            return self.use("coordinates/zero", L=frame)[0]
         if op is Op.MATMUL:
             matrix, a = args if len(args[1].shape) == 1 else (make(Op.TRANSPOSE, args[1]), args[0])
             like = Framed(frame, frame, self.dual(frame)) if self.is_constant(matrix) else None

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from lemmata.language.core.construct import make
 from lemmata.language.core.expr import DEFINED, Expr
 from lemmata.language.core.node import COMPARISONS, Node, Op, unwrap, walk
 from lemmata.language.vocabulary.matrices import eigenvalues

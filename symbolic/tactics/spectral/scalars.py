@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from lemmata.language.core.construct import const, make
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.flat import dump
-from lemmata.language.core.node import Kind, Node, Op, unwrap, walk
+from lemmata.language.core.node import Node, Op, walk
 from lemmata.language.vocabulary.matrices import trace
 from lemmata.symbolic.kernel.goals import Rejected
 from lemmata.symbolic.library.matcher import operands
-from lemmata.symbolic.tactics.spectral.frames import Framed, Frames, definition, parts
+from lemmata.symbolic.tactics.spectral.frames import Framed, Frames, definition
 
 _OF_ONE = ("trace", "norm", "lambda_min", "lambda_max", "sigma_min", "sigma_max")
 
@@ -83,12 +83,19 @@ def _of_vectors(frames: Frames, a: Node, b: Node) -> list[Node]:
 def _of_matrix(frames: Frames, term: Node, M: Node) -> list[Node]:
     L, d, K = x = frames.matrix(M)
     terms, spectral = {"M": M, "L": L, "d": d, "K": K}, L is K and frames.orthogonal(L)
+    if term.key == "trace" and L is K and frames.definite is not None:
+        value, nonnegative = frames.use("frames/trace-congruent", **terms)
+        frames.weights_of_traces.append(nonnegative.args[1])
+        frames.premises.append(nonnegative)
+        return [value]
     if term.key == "trace":
         weights = frames.weights(K, L)
         return frames.use("frames/trace" + "-weighted" * bool(weights), J=L, **terms, **weights)
     if term.op is Op.DET:
         return _determinant(frames, x, terms)
     if term.op is Op.RANK:
+        if M in frames.ranks:
+            return [_cut(frames, term, frames.ranks[M])]
         return frames.use("frames/rank", M=M, **frames.opposite(x))
     if term.op is Op.EIGENVALUES or term.key in ("lambda_min", "lambda_max"):
         if not spectral:

@@ -1,30 +1,30 @@
-"""The spectral method: a claim about functions of one matrix, or of a pair, becomes a claim about a vector of numbers."""
+"""The spectral method: a claim about functions of one matrix, or of a pair, becomes one about a vector of numbers."""
 
 from __future__ import annotations
 
 import contextlib
+import copy
 from collections.abc import Callable, Sequence
 
 from lemmata.language.core.construct import ZERO, make
 from lemmata.language.core.expr import Expr
+from lemmata.language.core.flat import dump
 from lemmata.language.core.node import COMPARISONS, Node, Op, count_nodes, unwrap, walk
 from lemmata.language.vocabulary.arrays import zeros
-from lemmata.language.vocabulary.matrices import norm
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.proof import left_by
 from lemmata.symbolic.kernel.rules.arithmetic import about_sizes
-from lemmata.symbolic.library.matcher import normal, operands
 from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.forwards.chain import Chain
 from lemmata.symbolic.tactics.forwards.generalising import generalised, keeping
-from lemmata.symbolic.tactics.logic import by_assumption, by_bounds
 from lemmata.symbolic.tactics.spectral.decompositions import decompositions, leaves
 from lemmata.symbolic.tactics.spectral.definiteness import Definiteness
-from lemmata.symbolic.tactics.spectral.frames import FUNCTIONS, OBTAIN, Frames
+from lemmata.symbolic.tactics.spectral.frames import FUNCTIONS, OBTAIN, Frames, parts
 from lemmata.symbolic.tactics.spectral.scalars import arrays_of, premises_about, terms_in
 
 MOST_NODES = 400  # in the claim
 PROPERTIES = ("psd", "pd", "invertible", "symmetric")
+_SPECTRAL = (Op.EIGENVALUES, Op.DET, Op.RANK, *FUNCTIONS)
 
 
 def by_spectral_properties(goal: Goal, attempt: Attempt) -> Step | None:
@@ -39,8 +39,8 @@ def by_spectrum(goal: Goal, attempt: Attempt) -> Step | None:
 def _by_decomposition(goal: Goal, attempt: Attempt) -> Step | None:
     if attempt.decomposing > 1 or not (arrays := _subjects(goal.claim)) or count_nodes(goal.claim) > MOST_NODES:
         return None
-    nodes = [*walk([goal.claim, *goal.facts])]
-    if not leaves(arrays) or not any(x.op in (Op.EIGENVALUES, Op.DET, Op.RANK, *FUNCTIONS) or _is_square(x) for x in nodes):
+    spectral = (x.op in _SPECTRAL or x.key == "symmetric" for x in walk([goal.claim, *goal.facts]))
+    if not leaves(arrays) or not any(spectral):
         return None
     start = Definiteness(goal, attempt)
     related = [x for fact in start.goal.facts if fact.key in PROPERTIES for x in fact.args[1:]]
@@ -58,11 +58,6 @@ def _by_decomposition(goal: Goal, attempt: Attempt) -> Step | None:
     finally:
         attempt.decomposing -= 1
     return None
-
-
-def _is_square(node: Node) -> bool:
-    """Whether it says that a matrix is symmetric, which is all that some inequalities of traces ask."""
-    return node.key == "symmetric"
 
 
 def _meets(matrix: Node, arrays: Sequence[Node]) -> bool:
@@ -95,6 +90,11 @@ class _Reduction:
         self.chain, self.frames, self.attempt = chain, frames, attempt
         self.terms: dict[Node, list[Node]] = {}  # each with the facts that fix it
         self.matrices = {*frames.known, *leaves([*frames.known])}
+        # The vectors that the matrices act on. Others get no coordinates.
+        products = (x for x in walk([chain.goal.claim, *chain.goal.facts]) if x.op is Op.MATMUL and len(x.shape) < 2)
+        inside = ([*walk([x], lambda node: node.args if node.op is Op.MATMUL else parts(node) or ())] for x in products)
+        acted = (nodes for nodes in inside if not self.matrices.isdisjoint(nodes))
+        self.vectors = {x for nodes in acted for x in nodes if len(x.shape) == 1 and parts(x) is None}
 
     def proof(self) -> Step | None:
         frames, goal = self.frames, self.chain.goal
@@ -104,11 +104,13 @@ class _Reduction:
         self.express(frames.coefficients)
         fixed = [fact for facts in self.terms.values() for fact in facts]
         premises = [*dict.fromkeys([*premises, *frames.premises, *fixed])]
-        step, statement, variables = generalised(goal.assuming(*premises), premises, claim, [*self.terms])
+        step, statement, variables = generalised(
+            goal.assuming(*premises), premises, claim, [*self.terms, *frames.weights_of_traces]
+        )
         if not self.matrices.isdisjoint(walk([statement.then])):
             return None
         general = left_by(goal.assuming(*premises), step)
-        proofs = []
+        proofs: list[Step] = []
         for left in reversed([each for each in general if each.facts[: len(goal.facts)] != goal.facts]):
             if (found := self.without_variables(left, set(variables.values()))) is None:
                 return None
@@ -116,7 +118,9 @@ class _Reduction:
         count = len(frames.steps)
         finish()
         taken = self.take(frames.steps[:count]) and self.chain.take(step, first=proofs)
-        return self.chain.closed(self.chain.side(self.chain.goal)) if taken and self.take(frames.steps[count:]) else None
+        return (
+            self.chain.closed(self.chain.side(self.chain.goal)) if taken and self.take(frames.steps[count:]) else None
+        )
 
     def take(self, steps: Sequence[Step]) -> bool:
         def placed(step: Step) -> Step:
@@ -139,10 +143,10 @@ class _Reduction:
         pending = terms_in(roots)
         for term in pending:
             arrays = arrays_of(term) or [x for x in term.args[1:] if x.shape]
-            sizes = {n for frame in self.frames.duals for n in frame.shape}
-            ours = not self.matrices.isdisjoint(walk(arrays)) or (not leaves(arrays) and arrays[0].shape[0] in sizes)
-            own = any(x.op is Op.VAR and x.name in self.frames.obtained for x in walk(arrays))
-            if term not in self.terms and ours and not own:
+            within = [*walk(arrays, lambda node: parts(node) or ())]
+            if self.matrices.isdisjoint(within) and self.vectors.isdisjoint(within):
+                pending += terms_in(arrays)
+            elif term not in self.terms:
                 self.terms[term] = premises_about(self.frames, term)
                 pending += terms_in(fact.args[1] for fact in self.terms[term])
 
@@ -162,7 +166,8 @@ class _Reduction:
             return needs.node, lambda: use(f"frames/{claim.key}", **terms)
         if sides := _sides(claim):
             family, terms = self.compared(*sides)
-            return make(Op.EQ, *(terms[x] for x in ("de" if family == "frames" else "xy"))), lambda: use(f"{family}/equal", **terms)
+            equal = make(Op.EQ, *(terms[x] for x in ("de" if family == "frames" else "xy")))
+            return equal, lambda: use(f"{family}/equal", **terms)
         return claim, lambda: None
 
     def compared(self, first: Node, second: Node) -> tuple[str, dict[str, Node]]:
@@ -171,18 +176,22 @@ class _Reduction:
             x, y = frames.pair(first, second)
             return "frames", {"M": first, "N": second, "L": x.left, "K": x.right, "d": x.diagonal, "e": y.diagonal}
         L = frames.frame_of(first) or frames.frame_of(second) or next(iter(frames.duals))
-        return "coordinates", {"a": first, "b": second, "L": L, "x": frames.vector(first, L), "y": frames.vector(second, L)}
+        return "coordinates", {
+            "a": first,
+            "b": second,
+            "L": L,
+            "x": frames.vector(first, L),
+            "y": frames.vector(second, L),
+        }
 
     def optional(self, fact: Node) -> list[Node]:
         """What a fact says of the diagonals. One that cannot be put so is left out, with its steps."""
-        frames = self.frames
-        before = [(store, store.copy()) for store in (frames.steps, frames.known, frames.vectors, frames.obtained, frames.premises, self.terms)]
+        frames, terms = {name: copy.copy(part) for name, part in vars(self.frames).items()}, dict(self.terms)
         try:
             return self.translated(fact)
         except Rejected:
-            for store, kept in before:
-                store.clear()
-                store.extend(kept) if isinstance(store, list) else store.update(kept)
+            vars(self.frames).update(frames)
+            self.terms = terms
             return []
 
     def translated(self, fact: Node) -> list[Node]:
@@ -200,7 +209,12 @@ class _Reduction:
         if (sides := _sides(fact)) and leaves(sides):
             family, terms = self.compared(*sides)
             duals = {"R": frames.dual(terms["L"])} | ({"J": frames.dual(terms["K"])} if "K" in terms else {})
-            return frames.use(f"{family}/unique", **terms, **duals)
+            same = frames.use(f"{family}/unique", **terms, **duals)
+            for eigenvector in (arg for arg in sides[1].args if arg in self.vectors and family == "coordinates"):
+                tested = make(Op.EQ, *(make(Op.MATMUL, eigenvector, side) for side in sides))
+                frames.steps.append({"rule": "cut", "that": dump([tested])})
+                same += self.translated(tested)
+            return same
         if core.op is Op.NOT and (sides := _sides(core.args[0])) and sides[1].key == "zeros" and not sides[0].shape[1:]:
             fact = frames.use("norms/nonzero", x=sides[0])[0]
         self.express([fact])

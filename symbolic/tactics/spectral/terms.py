@@ -44,7 +44,9 @@ def flipped(matrix: Node) -> Node:
 def corners(matrix: Node) -> dict[str, Node] | None:
     """The blocks S, B, E and U of [[S, B], [E, U]], where S and U are square."""
     rows = bare(matrix).args[2:] if bare(matrix).key == "concat" and bare(matrix).args[1].data == 0 else ()
-    blocks = [x for row in rows if row.key == "concat" and row.args[1] is ONE and not row.args[4:] for x in row.args[2:]]
+    blocks = [
+        x for row in rows if row.key == "concat" and row.args[1] is ONE and not row.args[4:] for x in row.args[2:]
+    ]
     square = len(rows) == 2 and len(blocks) == 4 and all(x.shape[0] is x.shape[1] for x in blocks[::3])
     return dict(zip("SBEU", blocks, strict=True)) if square else None
 

@@ -3,8 +3,24 @@
 import math
 
 import lemmata as lm
-from lemmata import det, inv, lambda_max, lambda_min, log, logdet, norm, opnorm, pd, psd, rank, sigma_min, sqrt, sqrtm
-from lemmata import symmetric, trace
+from lemmata import (
+    det,
+    inv,
+    lambda_max,
+    lambda_min,
+    log,
+    logdet,
+    norm,
+    opnorm,
+    pd,
+    psd,
+    rank,
+    sigma_min,
+    sqrt,
+    sqrtm,
+    symmetric,
+    trace,
+)
 
 m, n, p, k = lm.sizes("m n p k")
 A, B, C, Q = (lm.Matrix(name, n, n) for name in "ABCQ")

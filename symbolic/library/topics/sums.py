@@ -55,6 +55,10 @@ def _signs() -> list[Lemma]:
             given=[0 < v, 2 <= n],
             steps=[fix(i), case(i == 0, use("sums/two-entries", i=i, j=1)), use("sums/two-entries", i=i, j=0)],
         ),
+        *(
+            _named(f"monotone/{name}", norm(u, order) <= c * norm(v, order), given=[0 <= c, abs(u) <= c * abs(v)])
+            for name, order in [("one-norm", 1), ("norm", None), ("sup-norm", math.inf)]
+        ),
         _named("log/tangent-at-one", log(a) <= a - 1, given=[0 < a]),
         _named("monotone/exp", [iff(exp(a) <= exp(b), a <= b), iff(exp(a) < exp(b), a < b)]),
         _named("monotone/log", [iff(log(a) <= log(b), a <= b), iff(log(a) < log(b), a < b)], given=[0 < a, 0 < b]),
@@ -213,6 +217,10 @@ def _by_induction(that: Callable[..., Prop], *factors: Expr, summed: Expr | None
 
 def _products() -> list[Lemma]:
     U, V = product(u), product(v)
+
+    def first(last: Expr) -> Expr:
+        return Product(0, last, lambda t: v[t])
+
     return [
         _named("products/factors", product(u * v) == U * V, steps=_by_induction(lambda x, y, w: w == x * y, u, v, u * v)),
         _named("products/absolute", product(abs(v)) == abs(V), steps=_by_induction(lambda x, y: x == abs(y), abs(v), v)),
@@ -230,6 +238,24 @@ def _products() -> list[Lemma]:
             steps=[
                 have(every := forall(0, n - 1, lambda last: implies(k <= last, Product(0, last, lambda t: v[t]) == 0))),
                 at(every, n - 1),
+            ],
+        ),
+        _named(
+            "products/from-one",
+            Product(1, n, lambda t: v[t - 1]) == V,
+            steps=[
+                have(every := forall(0, n, lambda last: Product(1, last, lambda t: v[t - 1]) == Product(0, last - 1, lambda t: v[t]))),
+                at(every, n),
+            ],
+        ),
+        _named(
+            "products/below-factor",
+            V <= v,
+            given=[0 <= v, v <= 1],
+            steps=[
+                fix(k),
+                have(small := forall(0, n - 1, lambda last: (0 <= first(last)) & (first(last) <= 1) & implies(k <= last, first(last) <= v[k]))),
+                at(small, n - 1),
             ],
         ),
         _named(

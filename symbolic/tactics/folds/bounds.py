@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 from lemmata.language.core.binding import instantiate
@@ -25,9 +25,17 @@ POWERS = (1, Fraction(1, 2), 2, -1)  # to which a factor is bounded
 def moves(setting: Setting) -> Iterator[Move]:
     """Those after which the claim still holds at all points."""
     proposed = itertools.chain(_rescaled(setting), (_as_move(setting, setting.term, x) for x in _bounds(setting, setting.term, 0)))
-    for move in filter(None, proposed):
-        if setting.sign(move.gap).meets(setting.op) and setting.has_value(move.gap):
-            yield move
+    return _borne_out(setting, proposed)
+
+
+def of_magnitudes(setting: Setting) -> Iterator[Move]:
+    """Those that take an absolute value into a sum."""
+    found = (bound for x in outside(setting.term) if x.key == "abs" for bound in means.of_magnitude(setting, x))
+    return _borne_out(setting, (_as_move(setting, setting.term, bound) for bound in found if setting.op is not Op.EQ))
+
+
+def _borne_out(setting: Setting, proposed: Iterable[Move | None]) -> Iterator[Move]:
+    return (x for x in proposed if x and setting.sign(x.gap).meets(setting.op) and setting.has_value(x.gap))
 
 
 def _changed(term: Node, bound: Bound) -> Node:
@@ -48,7 +56,7 @@ def _as_move(setting: Setting, term: Node, bound: Bound) -> Move | None:
 def _bounds(setting: Setting, term: Node, nested: int) -> Iterator[Bound]:
     """For parts of a term in normal form."""
     groups, parts = setting.groups(setting.normal(term)), outside(term)
-    if not any(x.op is Op.SUM for x in parts):
+    if not nested or not has_fold(term):
         yield from means.of_logarithms(setting, term)
     # A factor of the whole claim has no bearing on its sign.
     common = [] if nested or len(setting.gap) < 2 else set.intersection(*map(set, setting.gap))
@@ -154,7 +162,7 @@ def _rescaled(setting: Setting) -> Iterator[Move]:
     """Compare the squares of the two sides, their exponentials or their logarithms."""
     large, small = (Expr(written({m: s * c for m, c in setting.gap.items() if s * c > 0})) for s in (1, -1))
     powers = [(m, atom, e) for m, _ in in_order(setting.gap) for atom, e in m if has_fold(atom)]
-    if any(e % 1 == Fraction(1, 2) for _, _, e in powers) and setting.sign(large).nonnegative:
+    if any(e % 1 == Fraction(1, 2) and atom.op is not Op.EXP for _, atom, e in powers) and setting.sign(large).nonnegative:
         yield Move((large**2 - small**2).node, [Fact(at_most(ZERO, large))])
     for m, atom, _ in [each for each in powers if each[1].op is Op.LOG and each[2] == 1][:1]:
         scale = Expr(written({monomial([*m, (atom, -1)]): abs(setting.gap[m])}))

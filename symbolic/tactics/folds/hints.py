@@ -13,6 +13,7 @@ from lemmata.language.core.node import COMPARISONS, Node, Op, unwrap, walk
 from lemmata.symbolic.kernel.algebra.powers import written
 from lemmata.symbolic.kernel.algebra.unfold import ranges
 from lemmata.symbolic.tactics.folds.bounds import without_magnitudes
+from lemmata.symbolic.tactics.folds.sampling import leaves
 from lemmata.symbolic.tactics.folds.setting import Fact, Setting, at_most, varying
 from lemmata.symbolic.tactics.folds.terms import closed, has_fold, outside, range_of, replaced
 
@@ -41,6 +42,9 @@ def signs(setting: Setting, terms: Sequence[Node]) -> list[Fact]:
         elif (factor.nonnegative or factor.nonpositive) and (sign.nonnegative or sign.nonpositive):
             sides = (ZERO, fold) if sign.nonnegative else (fold, ZERO)
             found += [Fact(at_most(*sides))] + [Fact(at_most(*sides, Op.LT))] * sign.nonzero
+    bounding = {x for fact in setting.facts if ranges(unwrap(fact)) for x in leaves(fact)} if not setting.named else ()
+    for x in dict.fromkeys(x for term in terms for x in outside(term) if x.op is Op.VAR and x in bounding):
+        found += [Fact(at_most(ZERO, x))] * setting.sign(x).nonnegative
     return found
 
 
@@ -61,6 +65,11 @@ def entries(setting: Setting) -> list[Fact]:
             if setting.sign(Expr(j) - Expr(k)).nonzero:
                 use = setting.use("sums/two-entries", i, v=term, i=j, j=k)
                 found.append(Fact(at_most(Expr(instantiate(fold, j)) + Expr(instantiate(fold, k)), fold), [use]))
+    for fold in (x for x in outside(setting.term) if x.op is Op.PRODUCT):
+        factor = Expr(instantiate(fold, i := setting.index(range_of(fold))))
+        if setting.sign(factor * (1 - factor)).nonnegative:
+            use = setting.use("products/below-factor", i, v=factor)
+            found += [Fact(at_most(fold, instantiate(fold, k)), [use]) for k in setting.named_within(range_of(fold))]
     return found[:MOST_HINTS]
 
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from lemmata.language.calculus import by_chain_rule
 from lemmata.language.core.binding import bind, fresh_index, instantiate, substitute
-from lemmata.language.core.construct import ONE, ZERO, make
+from lemmata.language.core.construct import ONE, ZERO, const, make
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import Node, Op, walk
 from lemmata.language.vocabulary.entrywise import exp, log, mask, sqrt
-from lemmata.symbolic.kernel.algebra.powers import Monomial, Poly, Rational, added, in_order, monomial, split, written
+from lemmata.symbolic.kernel.algebra.powers import Monomial, Poly, Rational, added, in_order, monomial, scaled, split, written
 from lemmata.symbolic.tactics.folds.setting import Fact, Group, Setting, Use, at_most
 from lemmata.symbolic.tactics.folds.terms import at, depends, for_all, has_fold, length, outside, range_of, replaced, size, vector
 
@@ -44,7 +44,7 @@ def of_sum(setting: Setting, fold: Node, near: Node) -> Iterator[Bound]:
         node.op is Op.PRODUCT for node in walk(setting.facts)
     )
     for w in (w for w in weights if w is not setting.simplified(term)):
-        mass = setting.total(i, w)
+        mass = setting.mass(i, w)
         if logarithms and setting.is_positive(term):
             ratio = term / filled(setting, w)
             mean = exp(setting.total(i, Expr(w) * log(ratio)) / mass)
@@ -134,31 +134,47 @@ def _log_sum(setting: Setting, group: Group) -> Iterator[Bound]:
         ratio = Expr(setting.simplified(exp(exponent)))
         # Where the weight is 0, the term that stands in for it may cancel a divisor.
         z = Expr(min((setting.simplified(x * ratio) for x in (w, filled(setting, w.node))), key=size))
-        mass, old = setting.total(i, w), setting.simplified(setting.total(i, w * exponent))
+        mass, old = setting.mass(i, w), setting.simplified(setting.total(i, w * exponent))
         use = setting.use("log-sum", i, u=w, v=ratio, z=z)
-        yield Bound(old, (mass * log(setting.total(i, z) / mass)).node, factor := (Expr(group.factor) * c).node, [use])
+        yield Bound(old, (mass * log(setting.mass(i, z) / mass)).node, factor := (Expr(group.factor) * c).node, [use])
         if setting.simplified(mass) is setting.simplified(setting.total(i, z)) is ONE:
             use = setting.use("pinsker", i, u=w, v=ratio, z=z)
             yield Bound(old, (-(setting.total(i, abs(w - z)) ** 2) / 2).node, factor, [use])
 
 
-def _logarithms(setting: Setting, p: Poly) -> Iterator[tuple[Expr, Rational, Expr]]:
+def _logarithms(setting: Setting, p: Poly) -> Iterator[tuple[Expr, Expr, Expr]]:
     """A weight, a number and a sum of logarithms, whose product is a part of the polynomial."""
     by_weight = dict[Monomial, dict[Monomial, Rational]]()
     for m, c in in_order(p):
         for atom in (atom for atom, e in m if atom.op is Op.LOG and e == 1):
             by_weight.setdefault(monomial([*m, (atom, -1)]), {})[((atom, 1),)] = c
-    roots = any(e % 1 for m in p for _, e in m) or any(x.op is Op.POW for x in walk([setting.term]))
+    merged: dict[Node, Poly] = {}
     for weight, logs in by_weight.items():
-        w, scale = Expr(written({weight: 1})), min(map(abs, logs.values()))
-        for c in (scale, -scale, *[-2 * scale] * roots) if setting.sign(w).nonnegative else ():
-            yield w, c, Expr(written(logs)) / c
+        scale = min(map(abs, logs.values())) * (1 if in_order(logs)[0][1] > 0 else -1)
+        exponent = written(scaled(logs, 1 / Fraction(scale)))
+        merged[exponent] = added(merged.get(exponent, {}), {weight: scale})
+    roots = any(e % 1 for m in p for _, e in m) or any(x.op is Op.POW and x.args[1].data == Fraction(1, 2) for x in walk([setting.term]))
+    for exponent, weights in merged.items():
+        scale = abs(in_order(weights)[0][1])
+        sign = setting.sign(written(weights))
+        if sign.nonnegative or sign.nonpositive:
+            scale = scale if sign.nonnegative else -scale
+            w = Expr(written(scaled(weights, 1 / Fraction(scale))))
+            yield from ((w, Expr(const(scale * k)), Expr(exponent) / k) for k in (1, -1, *[2, -2] * roots))
+    # In x exp(x), as under a softmax, x is the logarithm of the weight.
+    for m, c in in_order(p):
+        for atom, e in (power for power in m if power[0].op is Op.EXP):
+            [(argument, _)] = setting.normal(atom.args[0]).items()
+            if moving := [power for power in argument if power in m]:
+                w, exponent = Expr(written({monomial([*m, *((x, -k) for x, k in moving)]): 1})), -e * Expr(atom.args[0])
+                factor = setting.simplified(Expr(written({m: c})) / (w * exponent))
+                yield from [(w, Expr(factor), exponent)] * (not factor.loose and setting.sign(w).nonnegative)
 
 
 def of_logarithms(setting: Setting, term: Node) -> Iterator[Bound]:
     """Several logarithms are that of one ratio, which is at most the ratio less 1."""
     for w, c, exponent in _logarithms(setting, setting.normal(term)):
-        if len(setting.normal(exponent)) > 1 or c % 2 == 0:
+        if len(logs := setting.normal(exponent)) > 1 or has_fold(exponent.node) or any(x % 1 for x in logs.values()):
             ratio = setting.simplified(exp(exponent))
             yield Bound(setting.simplified(exponent), (Expr(ratio) - 1).node, (w * c).node, [Use("log/tangent-at-one", {"a": ratio})])
 
@@ -167,9 +183,9 @@ def _jensen(setting: Setting, place: Bound, i: Node, term: Expr, w: Node) -> Ite
     """The sum is of the weights times a function of one entry, which lies on one side of its tangent at the mean."""
     value = setting.simplified(term / Expr(w))
     inputs = [x for x in outside(value) if x.op in (Op.INDEX, Op.SUM) and depends(x, i)]
-    if len(inputs) != 1 or value is inputs[0] or has_fold(value) and not inputs[0].op is Op.SUM:
+    if len(inputs) != 1 or value is inputs[0] or (value.op in (Op.LOG, Op.EXP) and value.args[0] is inputs[0]):
         return
-    x, mass = make(Op.VAR, data="the input"), setting.total(i, w)
+    x, mass = make(Op.VAR, data="the input"), setting.mass(i, w)
     function, mean = replaced(value, {inputs[0]: x}), setting.total(i, Expr(w) * Expr(inputs[0])) / mass
     if depends(function, i) or function.loose:
         return

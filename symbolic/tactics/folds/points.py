@@ -103,8 +103,6 @@ def axes_of(scope: Scope) -> Axes:
 
 
 def _along(axis: int) -> Array:
-    if axis >= MOST_AXES:
-        raise Rejected("too many indices are open")
     return np.arange(EXTENT, dtype=float).reshape(EXTENT, *[1] * (axis + 1))
 
 
@@ -161,6 +159,8 @@ class Points:
 
     def _reduced(self, op: Op, span: Range, i: Node, body: Node, loose: frozenset[int], axes: Axes) -> Array:
         axis, (reduce, neutral) = 1 + max((axes[level] for level in loose), default=-1), _REDUCTIONS[op]
+        if axis >= MOST_AXES:
+            return np.float64(np.nan)
         lo, hi, index = self.value(span[0], axes), self.value(span[1], axes), _along(axis)
         terms = np.where((lo <= index) & (index <= hi), self.value(body, {**axes, i.data.level: axis}), neutral)
         return np.where((lo < 0) | (hi >= EXTENT), np.nan, reduce(terms, axis=0))

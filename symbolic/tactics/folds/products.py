@@ -11,7 +11,7 @@ from lemmata.language.core.node import Node, Op
 from lemmata.symbolic.kernel.algebra.powers import in_order, monomial, split, written
 from lemmata.symbolic.tactics.folds.means import Bound
 from lemmata.symbolic.tactics.folds.setting import Fact, Setting, at_most
-from lemmata.symbolic.tactics.folds.terms import over, range_of
+from lemmata.symbolic.tactics.folds.terms import from_zero, over, range_of
 
 
 def _product(setting: Setting, i: Node, factor: Expr) -> Expr:
@@ -43,6 +43,8 @@ def by_factors(setting: Setting, product: Node) -> Fact | None:
     """The product as one of simpler products."""
     i = setting.index(range_of(product))
     body = Expr(instantiate(product, i))
+    if product.args[0] is ONE:
+        return Fact(at_most(product, from_zero(product), Op.EQ), [setting.use("products/from-one", i, v=body)])
     c, powers = setting.normaliser.factored(setting.normal(body))
     fixed, moving = split(monomial(powers), i)
     if not moving:

@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lemmata.language.conditions import to_have_value
-from lemmata.language.core.binding import fresh_index, instantiate
-from lemmata.language.core.construct import ONE, ZERO, const, dimension, make
+from lemmata.language.core.binding import fresh_index, instantiate, substitute
+from lemmata.language.core.construct import ONE, ZERO, const, dimension, make, nonnegative
 from lemmata.language.core.flat import dump
 from lemmata.language.core.limits import Budget
 from lemmata.language.core.node import COMPARISONS, Node, Op, conjuncts, count_nodes, unwrap, walk
-from lemmata.symbolic.kernel.algebra.unfold import ranges
+from lemmata.symbolic.kernel.algebra.unfold import new_integers, ranges
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.proof import left_by
 from lemmata.symbolic.kernel.rules.arithmetic import about_sizes
@@ -25,7 +25,7 @@ from lemmata.symbolic.tactics.folds.hints import signs
 from lemmata.symbolic.tactics.reals.tactic import by_reals
 from lemmata.symbolic.tactics.reals.terms import has_transcendental
 from lemmata.symbolic.tactics.folds.points import Points, opened
-from lemmata.symbolic.tactics.folds.sampling import extended, is_named_index, meeting
+from lemmata.symbolic.tactics.folds.sampling import extended, is_named_index, leaves, meeting
 from lemmata.symbolic.tactics.folds.setting import Fact, Setting, at_most
 from lemmata.symbolic.tactics.folds.terms import FOLDS, Range, for_all, has_fold, outside, primitive
 from lemmata.symbolic.tactics.forwards.chain import Chain, by_step
@@ -110,11 +110,27 @@ class Proofs(ABC):
 
     def plainly(self, goal: Goal) -> Step | None:
         proof = by_assumption(goal, self.attempt) or (goal.claim.static and by_bounds(goal, self.attempt))
+        if not proof and goal.claim.op is Op.LE and goal.claim.args[0] is ZERO and nonnegative(goal.claim.args[1]):
+            proof = z3(goal, [])
         if proof or has_fold(goal.claim):
             return proof or None
         if about_sizes(goal.claim):
             return by_z3(goal, [*filter(about_sizes, self.light(goal))])
-        return z3(goal, [fact for fact in self.light(goal) if not has_fold(fact)]) if self.points(goal).allows(goal.claim) else None
+        if not self.points(goal).allows(goal.claim):
+            return None
+        facts = [fact for fact in self.light(goal) if not has_fold(fact)]
+        return z3(goal, facts) or self._at_first_entries(goal)
+
+    def _at_first_entries(self, goal: Goal) -> Step | None:
+        """A claim about scalars may follow from what a universal fact says of any one entry."""
+        if any(x.shape for x in leaves(goal.claim)):
+            return None
+        chain, scalars = Chain(goal, self.side), {x for x in leaves(goal.claim) if x.op is Op.VAR}
+        for fact in (x for x in self.light(goal) if opened(x)[0] and not scalars.isdisjoint(leaves(x))):
+            scope, core = opened(fact)
+            if not any(lo.loose for _, (lo, _) in scope):
+                chain.cut(substitute(core, {i: lo for i, (lo, _) in scope}), lambda left, fact=fact: z3(left, [fact]))  # type: ignore[misc]
+        return chain.closed(z3(chain.goal, self.light(chain.goal))) if chain.taken else None
 
     def cut(self, chain: Chain, that: Node, prove: Search) -> bool:
         """As the chain's own, but the proposition goes before the conditions for its value, as the likelier to fail."""
@@ -129,7 +145,7 @@ class Proofs(ABC):
                 return by_step(goal, {"rule": "introduce"}, lambda left: self._at_an_index(left, fact.in_general))
             if fact.uses or fact.restates:
                 return self.by_lemmas(goal, fact, depth, also)
-            return z3(goal, []) if goal.claim.op is Op.EQ else self.prove(goal, depth)
+            return z3(goal, []) or by_reals(goal, self.attempt) if goal.claim.op is Op.EQ else self.prove(goal, depth)
 
         return self.cut(chain, fact.that, prove)
 
@@ -190,15 +206,15 @@ class Proofs(ABC):
         return None
 
     def named(self, chain: Chain, largest: Node) -> Node | None:
-        """The equation of a maximum with its term at the index where it is attained."""
-        for _ in range(2):
-            for fact in (x for x in chain.goal.facts if x.op is Op.EQ and x.args[0] is largest):
-                if any(instantiate(largest, i) is fact.args[1] for i in filter(is_named_index, walk([fact]))):
-                    self.from_zero(chain, chain.goal.facts[chain.goal.facts.index(fact) - 1])
-                    return fact
-            if not chain.take({"rule": "attained", "term": dump([largest])}):
-                break
-        return None
+        """The index at which a maximum is attained. It is named if it has no name yet."""
+        for fact in (x for x in chain.goal.facts if x.op is Op.EQ and x.args[0] is largest):
+            for i in (i for i in walk([fact]) if is_named_index(i) and instantiate(largest, i) is fact.args[1]):
+                return i
+        i = next(new_integers([*chain.goal.facts, chain.goal.claim, largest]))
+        if not chain.take({"rule": "attained", "term": dump([largest])}):
+            return None
+        self.from_zero(chain, next(x for x in reversed(chain.goal.facts) if x.op is Op.FORALL and x.body.args[1:] == (instantiate(largest, i),)))
+        return i
 
     def from_zero(self, chain: Chain, fact: Node) -> None:
         """State a `forall` that reads x[i − 1] again, for an index that counts from 0."""
@@ -225,7 +241,8 @@ class Proofs(ABC):
     def in_reals(self, goal: Goal, setting: Setting) -> Step | None:
         """Leave an inequality in a few unknowns to the tactic for elementary functions."""
         unknowns = [x for x in outside(setting.term) if x.op in (Op.VAR, Op.INDEX, Op.SIZE, *FOLDS)]
-        if len(unknowns) > MOST_UNKNOWNS or not self.generalisations.left or not has_transcendental(goal.claim):
+        indices = {x.args[1] for x in unknowns if x.op is Op.INDEX and x.args[0].op is Op.VAR}
+        if len(unknowns) > MOST_UNKNOWNS or len(indices) > 1 or not self.generalisations.left or not has_transcendental(goal.claim):
             return None
         self.generalisations.spend()
         chain = Chain(goal, self.side)

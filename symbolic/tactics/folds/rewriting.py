@@ -12,6 +12,7 @@ from lemmata.language.vocabulary.entrywise import log
 from lemmata.symbolic.kernel.algebra.powers import is_indicator
 from lemmata.symbolic.tactics.folds import products
 from lemmata.symbolic.tactics.folds.means import filled
+from lemmata.symbolic.tactics.folds.points import opened
 from lemmata.symbolic.tactics.folds.setting import Fact, Setting, at_most
 from lemmata.symbolic.tactics.folds.terms import closed, from_zero, has_fold, in_scalars, length, outside, range_of, replaced
 
@@ -26,12 +27,15 @@ def equations(setting: Setting) -> Iterator[Fact]:
     for fold in reversed(closed([setting.term], Op.SUM)):
         if dimension(fold.args[0]).op is Op.CONST and dimension(fold.args[0]) is not ZERO:
             for new in dict.fromkeys([counted_from_zero(fold), from_zero(fold)]):
-                yield Fact(at_most(fold, new, Op.EQ), restates=[ZERO][:0])
+                yield Fact(at_most(fold, new, Op.EQ))
         i = setting.index(range_of(fold))
         if (unguarded := _unguarded(setting, term := instantiate(fold, i))) is not term:
             if setting.sign(difference := Expr(term) - Expr(unguarded)).zero and setting.has_value(unguarded):
                 use = setting.use("sums/zero", i, v=difference)
                 yield Fact(at_most(fold, setting.total(i, unguarded), Op.EQ), [use])
+    for power in (x for x in outside(setting.term) if x.op is Op.POW and x.args[1].op is not Op.CONST):
+        if (exponent := setting.simplified(power.args[1])).op is Op.CONST and not power.static:
+            yield Fact(at_most(power, make(Op.POW, power.args[0], exponent), Op.EQ))
     yield from filter(None, (products.by_factors(setting, x) for x in closed([setting.term], Op.PRODUCT)))
 
 
@@ -55,10 +59,15 @@ def squares(setting: Setting, claim: Node) -> list[Node]:
     return sums if setting.op is not Op.EQ and not set(sums) >= {x for x in claim.args if x is not ZERO} else []
 
 
+def defining_maxima(setting: Setting) -> list[Node]:
+    """Those that the universal equations have at the named indices."""
+    return setting.folds_in([x for x in setting.facts if opened(x)[0] and opened(x)[1].op is Op.EQ], Op.MAX)
+
+
 def kinks(setting: Setting) -> list[Node]:
-    """The comparisons with sums in them that decide an absolute value or a maximum."""
+    """The terms with sums in them whose signs decide an absolute value or a maximum."""
     found = [x.args[-1] for x in outside(setting.term) if (x.key == "abs" or x.op is Op.STEP) and has_fold(x)]
-    return [at_most(ZERO, x, Op.LT) for x in found if not ((sign := setting.sign(x)).nonnegative or sign.nonpositive)]
+    return [x for x in found if not ((sign := setting.sign(x)).nonnegative or sign.nonpositive)]
 
 
 def positive_sums(setting: Setting, i: Node) -> list[Node]:

@@ -24,7 +24,8 @@ from lemmata.symbolic.kernel.rules.means import Normaliser, plain
 from lemmata.symbolic.tactics.attempt import Attempt, Search
 from lemmata.symbolic.tactics.folds import bounds, hints, products, rewriting, termwise
 from lemmata.symbolic.tactics.folds.points import opened
-from lemmata.symbolic.tactics.folds.proofs import Proofs
+from lemmata.symbolic.tactics.folds.proofs import Proofs, z3
+from lemmata.symbolic.tactics.folds.sampling import is_named_index
 from lemmata.symbolic.tactics.folds.setting import Fact, Move, Setting, Use, at_most
 from lemmata.symbolic.tactics.folds.terms import at, closed, for_all, has_fold, outside, over, range_of, size
 from lemmata.symbolic.tactics.forwards.chain import Chain, by_step
@@ -33,7 +34,7 @@ from lemmata.symbolic.tactics.inequalities import by_z3
 DEPTH, SIDE_DEPTH = 3, 1  # how many bounds may follow each other
 MOST_MOVES = 3  # from one claim
 MOST_OPEN = 16
-MOST_SIGNS, ROUNDS = 8, 3
+MOST_SIGNS, ROUNDS = 8, 4
 
 
 def _is_sign(setting: Setting) -> bool:
@@ -97,8 +98,9 @@ class FoldSearch(Proofs):
             setting = Setting(core.op, gap, self.light(chain.goal), normaliser, self.points(chain.goal))
             if normaliser.settled(core).static or closed([setting.term], Op.MAX):
                 break
-            wanted = [*normaliser.wanted, *rewriting.factors(setting), *rewriting.squares(setting, comparison)]
-            if not sum(self._find_sign(chain, setting, x) for x in wanted[: 4 * MOST_SIGNS]):
+            wanted = [*normaliser.wanted, *rewriting.factors(setting)]
+            squares = [x for x in rewriting.squares(setting, comparison) if not chain.knows(at_most(ZERO, x))]
+            if not sum(chain.cut(at_most(ZERO, x)) for x in squares) and not sum(self._find_sign(chain, setting, x) for x in wanted[: 4 * MOST_SIGNS]):
                 break
         else:
             setting = replace(setting, gap=(last := self.normaliser(chain.goal)).gap(plain(comparison)), normaliser=last)
@@ -140,6 +142,11 @@ class FoldSearch(Proofs):
         if maxima := closed([term], Op.MAX):
             yield self._attained(goal, maxima, deeper)
             return
+        if len(setting.named) == 1 and (maxima := rewriting.defining_maxima(setting)):
+            chain = Chain(goal, self.side)
+            if all(self.named(chain, largest) for largest in maxima) and chain.taken:
+                yield chain.closed(deeper(chain.goal))
+                return
         for equation in rewriting.equations(setting):
             if self.add(chain := Chain(goal, self.side), equation, SIDE_DEPTH):
                 yield self.rewritten(chain, equation, deeper)
@@ -153,7 +160,8 @@ class FoldSearch(Proofs):
         if plausible:
             yield self.in_reals(goal, setting)
         for kink in rewriting.kinks(setting):
-            yield by_step(goal, {"rule": "either", "that": dump([kink])}, self.side, deeper, deeper)
+            yield from (self._moved(goal, setting, move, depth + 1) for move in itertools.islice(bounds.of_magnitudes(setting), 1))
+            yield self._by_sign(goal, kink, deeper)
             return
         for i, summand in termwise.summands(setting):
             yield self._termwise(goal, setting, i, summand, depth)
@@ -169,10 +177,20 @@ class FoldSearch(Proofs):
         chain = Chain(goal, self.side)
         for largest in reversed(maxima):
             if largest in walk([chain.goal.claim]):
-                equation = self.named(chain, largest)
-                if not equation or not chain.take({"rule": "rewrite", "fact": chain.goal.facts.index(equation)}):
+                if not (k := self.named(chain, largest)):
+                    return None
+                equation = make(Op.EQ, largest, instantiate(largest, k))
+                if not chain.take({"rule": "rewrite", "fact": chain.goal.facts.index(equation)}):
                     return None
         return chain.closed(go_on(chain.goal))
+
+    def _by_sign(self, goal: Goal, term: Node, go_on: Search) -> Step | None:
+        def otherwise(left: Goal) -> Step | None:
+            chain = Chain(left, self.side)
+            shown = chain.cut(at_most(term, ZERO), lambda last: z3(last, last.facts[len(goal.facts) :]))
+            return chain.closed(go_on(chain.goal)) if shown else None
+
+        return by_step(goal, {"rule": "either", "that": dump([at_most(ZERO, term, Op.LT)])}, self.side, go_on, otherwise)
 
     def _termwise(self, goal: Goal, setting: Setting, i: Node, summand: Node, depth: int) -> Step | None:
         if setting.op is not Op.LT or setting.is_positive(summand):
@@ -182,10 +200,8 @@ class FoldSearch(Proofs):
             chain, named = Chain(goal, self.side), setting.named_within(setting.span(i))
             if witness:
                 # Where the terms of a positive sum are largest, they are positive.
-                named = [next(new_integers([*goal.facts, goal.claim]))]
-                if not self.named(chain, over(Op.MAX, setting.span(i), i, witness)):
-                    continue
-                if not self.points(chain.goal).sign(at(summand, i, named[0])).meets(Op.LT):
+                named = [*filter(None, [self.named(chain, over(Op.MAX, setting.span(i), i, witness))])]
+                if not named or not self.points(chain.goal).sign(at(summand, i, named[0])).meets(Op.LT):
                     continue
                 largest = at(witness, i, named[0])
                 use, stated = setting.use("sums/bounded", i, v=witness, c=largest), [x for x in setting.facts if has_fold(x) or x.op is Op.NOT]
@@ -205,7 +221,7 @@ class FoldSearch(Proofs):
 
         def cost(gap: Node) -> tuple[int, ...]:
             folds, nodes = size(gap)
-            return folds + sum(x.op is Op.SUM and x not in atoms for x in outside(gap)), nodes
+            return folds + sum(map(is_named_index, walk([gap]))) + sum(x.op is Op.SUM and x not in atoms for x in outside(gap)), nodes
 
         new = [gap for gap in found if make(setting.op, ZERO, gap) not in self.open]
         return [found[gap] for gap in sorted(new, key=cost)[:MOST_MOVES]]
@@ -223,9 +239,8 @@ class FoldSearch(Proofs):
     def _by_least_factor(self, goal: Goal, setting: Setting, product: Node, go_on: Search) -> Step | None:
         """Of factors that are not negative, the least is 0 or all are positive."""
         i, chain = setting.index(range_of(product)), Chain(goal, self.side)
-        factor, k = instantiate(product, i), next(new_integers([*goal.facts, goal.claim]))
-        sign = setting.sign(factor)
-        if sign.nonzero or not sign.nonnegative or not self.named(chain, over(Op.MAX, setting.span(i), i, make(Op.NEG, factor))):
+        sign = setting.sign(factor := instantiate(product, i))
+        if sign.nonzero or not sign.nonnegative or not (k := self.named(chain, over(Op.MAX, setting.span(i), i, make(Op.NEG, factor)))):
             return None
         zero = Fact(at_most(product, ZERO, Op.EQ), [setting.use("products/zero", i, v=factor, k=k)])
 

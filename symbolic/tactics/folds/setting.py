@@ -87,6 +87,11 @@ class Setting:
             return Expr(length(span)) * Expr(node)
         return Expr(over(Op.SUM, span, i, node))
 
+    def mass(self, i: Node, term: Node | Expr) -> Expr:
+        """As `total`, but the value if the facts give one."""
+        value = self.simplified(total := self.total(i, term))
+        return total if has_fold(value) else Expr(value)
+
     def use(self, name: str, i: Node, /, **terms: Node | Expr) -> Use:
         """A lemma whose vectors u, v and z have these terms in i as entries."""
         nodes = {key: term if isinstance(term, Node) else term.node for key, term in terms.items()}

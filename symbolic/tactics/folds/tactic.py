@@ -17,10 +17,15 @@ from lemmata.symbolic.tactics.folds.rewriting import counted_from_zero
 from lemmata.symbolic.tactics.folds.sampling import leaves
 from lemmata.symbolic.tactics.folds.search import FoldSearch
 from lemmata.symbolic.tactics.folds.terms import FOLDS, closed, has_fold, in_scalars, outside, over
-from lemmata.symbolic.tactics.forwards.chain import Chain
+from lemmata.symbolic.tactics.forwards.chain import Chain, by_step
+from lemmata.symbolic.tactics.forwards.generalising import lemma_at
+from lemmata.symbolic.tactics.folds.setting import Use
+from lemmata.symbolic.library.matcher import operands
+from lemmata.language.core.binding import substitute
 from lemmata.symbolic.tactics.forwards.generalising import keeping
 
 MOST_FACTS = 40
+_NORMS = {"norm": "monotone/norm", "max_norm": "monotone/sup-norm", "p_norm": "monotone/one-norm"}
 
 
 def by_folds(goal: Goal, attempt: Attempt) -> Step | None:
@@ -39,8 +44,28 @@ def by_folds(goal: Goal, attempt: Attempt) -> Step | None:
             chain.take({"rule": "forget", "keep": [*map(goal.facts.index, facts)]})
         if not search.points(chain.goal).allows(goal.claim):
             return None
+        if proof := _by_entries(chain.goal, search):
+            return chain.closed(proof)
         _prepare(chain, search)
         return chain.closed(search.prove(chain.goal) if not _is_recursive(chain.goal) else _at_the_worst_entry(chain.goal, search))
+
+
+def _by_entries(goal: Goal, search: FoldSearch) -> Step | None:
+    """Compare two norms by their entries as they are written, since the normal form would multiply an activation out."""
+    norms = [x for x in walk([goal.claim], operands) if x.key in _NORMS and x.args[1].shape[:1] == x.args[1].shape]
+    core = unwrap(goal.claim)
+    if len(norms) != 2 or core.op is not Op.LE or norms[0] not in walk(core.args[:1]):
+        norms.reverse()
+    if len(norms) != 2 or core.op is not Op.LE or core.args[0] is not norms[0] or norms[0].key != norms[1].key:
+        return None
+    u, v = (x.args[1] for x in norms)
+    if u.shape != v.shape or not any(x.op is Op.EXP for x in walk([u])) or has_fold(u) or has_fold(v):
+        return None
+    use = Use(_NORMS[norms[0].key], {"u": u, "v": v, "c": substitute(core.args[1], {norms[1]: ONE})})
+    if use.name not in search.attempt.library:
+        return None
+    step, _ = lemma_at(use.name, search.attempt.library[use.name].statement, use.terms)
+    return by_step(goal, step, search.attempt.search, lambda left: z3(left, left.facts[len(goal.facts) :]))
 
 
 def _is_recursive(goal: Goal) -> bool:
@@ -48,7 +73,8 @@ def _is_recursive(goal: Goal) -> bool:
 
     def relates(fact: Node) -> bool:
         parts = outside(in_scalars(opened(fact)[1])) if opened(fact)[0] and has_fold(fact) else []
-        read = {peel(x)[0] for x in parts if x.op is Op.INDEX}.intersection(leaves(goal.claim))
+        solved = any(x.key == "eye" for x in walk([fact]))
+        read = {peel(x)[0] for x in parts if x.op is Op.INDEX}.union(leaves(fact) * solved) & {x for x in leaves(goal.claim) if x.shape}
         return any(not read.isdisjoint(leaves(x)) for x in parts if x.op in FOLDS)
 
     return bool(ranges(unwrap(goal.claim))) and any(map(relates, goal.facts))

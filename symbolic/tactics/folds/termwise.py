@@ -11,6 +11,7 @@ from lemmata.language.core.binding import instantiate, substitute
 from lemmata.language.core.construct import ONE, const, make
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import Node, Op, walk
+from lemmata.symbolic.kernel.algebra.facts import symmetric_by
 from lemmata.symbolic.kernel.algebra.powers import Monomial, Rational, in_order, monomial, written
 from lemmata.symbolic.tactics.folds.points import sign_of
 from lemmata.symbolic.tactics.folds.setting import Setting
@@ -18,7 +19,6 @@ from lemmata.symbolic.tactics.folds.terms import Range, at, depends, has_fold, l
 
 MOST_CHOICES = 48  # for one weight
 MOST_FOUND = 3
-MULTIPLIERS = (1, Fraction(1, 2), 2)  # of a constraint
 
 
 def summands(setting: Setting) -> list[tuple[Node, Node]]:
@@ -46,6 +46,10 @@ def terms_of(setting: Setting, fold: Node, i: Node) -> list[Expr]:
     for inner in (x for x in _inner_sums(setting, fold, j) if range_of(x) == span):
         rest = setting.normaliser.times(setting.normal(body), {((inner, -1),): 1})
         found.append(setting.total(j, Expr(written(rest)) * Expr(instantiate(inner, i))))
+    symmetric = {x: make(Op.TRANSPOSE, x) for x in symmetric_by(setting.facts) if x in walk([fold])}
+    if symmetric and len(found) == 2:
+        found.append((found[0] + Expr(substitute(found[1].node, symmetric))) / 2)
+        found.append((found[1] + Expr(substitute(found[0].node, symmetric))) / 2)
     for row in (x for x in setting.constrained([j]) if depends(x, j) and range_of(x) == span):
         found += [setting.total(j, body * Expr(instantiate(row, i)))] * (setting.simplified(row) is ONE)
     return found
@@ -74,7 +78,7 @@ def _over(setting: Setting, i: Node) -> Iterator[Node]:
             yield from _product([own or other[k : k + 1] for own, other in zip(opened, spread, strict=True)])
         yield from _product([own + other for own, other in zip(opened, spread, strict=True)])
         constraints = [w for w in weights if not has_fold(w.node)][:3] * (setting.op is Op.EQ or not logarithms)
-        for (u, v), scale in itertools.product(itertools.permutations(constraints, 2), MULTIPLIERS):
+        for (u, v), scale in itertools.product(itertools.permutations(constraints, 2), _multipliers(setting)):
             for k in range(min(len(weights), 3)):
                 yield [*((own or other[k:])[0] for own, other in zip(opened, spread, strict=True)), scale * (u - v)]
 
@@ -84,6 +88,12 @@ def _over(setting: Setting, i: Node) -> Iterator[Node]:
             yield term.node
     if not setting.named_within(setting.span(i)) and (parts := _symmetric(setting, i, weights)) and holds(parts):
         yield from (term.node for term in [sum(parts[1:], parts[0])] if is_new(term))
+
+
+def _multipliers(setting: Setting) -> list[Expr | Rational]:
+    """Of a constraint: small numbers, and the middle of a range whose ends the claim has."""
+    ends = [Expr(x) for x in outside(setting.term) if x.op in (Op.VAR, Op.INDEX)][:2]
+    return [1, Fraction(1, 2), 2, *([sum(ends) / 2] if ends else [])]
 
 
 def _product(options: Sequence[Sequence[Expr]]) -> Iterator[Sequence[Expr]]:

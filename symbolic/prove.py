@@ -17,7 +17,7 @@ from lemmata.symbolic.tactics.chance.tactic import by_logarithms, by_means
 from lemmata.symbolic.tactics.composition import by_definitions, by_lemmas, by_steps
 from lemmata.symbolic.tactics.convexity.tactic import by_interpolation, by_smoothness
 from lemmata.symbolic.tactics.folds.matrices import by_row_sums
-from lemmata.symbolic.tactics.folds.tactic import by_folds
+from lemmata.symbolic.tactics.folds.tactic import by_curved_folds, by_polynomial_folds
 from lemmata.symbolic.tactics.induction import by_induction
 from lemmata.symbolic.tactics.inequalities import by_equations, by_inequalities
 from lemmata.symbolic.tactics.logic import by_assumption, by_bounds, by_expansion, by_parts, by_quantifiers, by_values
@@ -82,6 +82,8 @@ TACTICS: list[Tactic] = [
     by_expansion,
     by_definitions,
     by_parts,
+    by_curved_folds,
+    by_row_sums,
     by_series,
     by_induction,
     by_other_inverse,
@@ -91,8 +93,7 @@ TACTICS: list[Tactic] = [
     by_squares,
     by_equations,
     by_inequalities,
-    by_folds,
-    by_row_sums,
+    by_polynomial_folds,
     by_ratios,
     by_quantifiers,
     by_logarithms,

@@ -23,12 +23,12 @@ from lemmata.symbolic.kernel.algebra.ratios import Ratio
 from lemmata.symbolic.kernel.goals import Step
 from lemmata.symbolic.kernel.rules.logic import bounds, fresh_name
 from lemmata.symbolic.kernel.rules.reals import field_for
-from lemmata.symbolic.tactics.reals.formulas import Formulas
+from lemmata.symbolic.tactics.reals.formulas import Formulas, formal
 from lemmata.symbolic.tactics.reals.problem import Problem
 from lemmata.symbolic.tactics.reals.samples import Samples
-from lemmata.symbolic.tactics.reals.terms import parts, size, unknowns
+from lemmata.symbolic.tactics.reals.terms import has_transcendental, parts, size, unknowns
 
-MOST_FORMS, MOST_ANCHORS = 7, 12
+MOST_FORMS, MOST_ANCHORS, LARGEST_CUT = 7, 12, 7
 GRID, LEAST_MARGIN = 200, 1e-5  # for an enclosure
 
 
@@ -50,6 +50,14 @@ class Path(NamedTuple):
     samples: Samples
 
 
+class Plan(NamedTuple):
+    """Paths that between them reach every point: one, or one for each side of their start."""
+
+    cost: int
+    form: Form
+    paths: list[Path]
+
+
 def _simplest(lo: float, hi: float) -> Node:
     """A short binary fraction between two numbers, near their middle."""
     scales = (Fraction(2) ** k for k in range(60))
@@ -57,10 +65,13 @@ def _simplest(lo: float, hi: float) -> Node:
 
 
 class Planner:
-    """For the claim that a polynomial in the field's generators is not negative, or is positive."""
+    """For the claim that a polynomial in the field's generators is not negative, or is positive.
 
-    def __init__(self, problem: Problem, polynomial: Ratio) -> None:
-        self.problem, self.polynomial = problem, polynomial
+    With `bounds_only`, a path starts at a transcendental term that a fact compares an unknown with.
+    """
+
+    def __init__(self, problem: Problem, polynomial: Ratio, bounds_only: bool = False) -> None:
+        self.problem, self.polynomial, self.bounds_only = problem, polynomial, bounds_only
         self.formulas, self.samples, self.written = problem.formulas, problem.samples, problem.formulas.written
         self.unknowns = unknowns(self.written(polynomial))
         self.s = make(Op.VAR, data=fresh_name(problem.goal, "s"))
@@ -104,7 +115,12 @@ class Planner:
         critical = [root for p, _ in form.slope.factors[1] for root in self.formulas.roots(p, x)]
         others = [each for y in self.unknowns if y is not x for each in (y, make(Op.NEG, y))]
         found: dict[bytes, tuple[int, Node]] = {}
-        for anchor in sorted(dict.fromkeys([ZERO, ONE, *critical, *self.ends(x), *others[:4]]), key=size):
+        proposed = (
+            filter(has_transcendental, self.ends(x))
+            if self.bounds_only
+            else [ZERO, ONE, *critical, *self.ends(x), *others[:4]]
+        )
+        for anchor in sorted(dict.fromkeys(proposed), key=size):
             if np.isfinite(values := self.samples(anchor)).mean() > 0.9:
                 there = self.samples.with_values(x, values)
                 if there.has_value(f) and -1 not in (signs := there.signs(f)):
@@ -155,12 +171,32 @@ class Planner:
             if path := self.path(g, formulas.written(formulas.derivative(value, self.s)), ZERO, end.node, 1):
                 yield path
 
-    def plans(self) -> Iterator[list[Path]]:
-        """Paths that between them reach every point: one, or one for each side of their start."""
-        for form in self.forms:
-            found = (paths for anchor in self.anchors(form) if (paths := self.from_anchor(form, anchor)) and all(paths))
-            yield from ([*filter(None, paths)] for paths in itertools.islice(found, 1))
-            yield from ([path] for path in self.from_infinity(form))
+    def cost_at(self, form: Form, anchor: Node) -> int:
+        """Of showing that the function is not negative at an anchor."""
+        try:
+            formulas = formal(there := substitute(self.written(form.value), {form.x: anchor}))
+            return 1 + formulas.cost(formulas.field.value(there)) // 2 + 12 * len({*unknowns(anchor)} - {*self.unknowns})
+        except (LimitError, ZeroDivisionError):
+            return 1000
+
+    def _plans(self, form: Form) -> Iterator[Plan]:
+        found = ((anchor, self.from_anchor(form, anchor)) for anchor in self.anchors(form))
+        for anchor, paths in itertools.islice((each for each in found if each[1] and all(each[1])), 2):
+            whole = [*filter(None, paths)]
+            yield Plan(form.cost + (0 if whole[0].is_root else self.cost_at(form, anchor)), form, whole)
+            if whole[0].is_root:
+                return
+        for path in () if self.bounds_only else self.from_infinity(form):
+            yield Plan(form.cost + 2, form, [path])
+
+    def plans(self) -> Iterator[Plan]:
+        """The cheapest first. A form is looked at only once it may give a cheaper one."""
+        found: list[Plan] = []
+        for form in [*self.forms, None]:
+            found.sort(key=lambda plan: plan.cost)
+            while found and (form is None or found[0].cost <= form.cost):
+                yield found.pop(0)
+            found += self._plans(form) if form else ()
 
     def interval(self) -> tuple[float, float]:
         """The constant ends of the only unknown."""
@@ -189,7 +225,7 @@ class Planner:
         """Comparisons on which to take cases, where no plan reaches every point."""
         for form in self.forms[:3]:
             for anchor in self.anchors(form):
-                if len(paths := self.from_anchor(form, anchor)) == 2 and any(paths):
+                if size(anchor) <= LARGEST_CUT and len(paths := self.from_anchor(form, anchor)) == 2 and any(paths):
                     yield make(Op.LE, anchor, form.x)
         for form in self.forms[:2]:
             if len(self.unknowns) == 1:

@@ -47,6 +47,13 @@ def by_factors(problem: Problem) -> Iterator[Step | None]:
             yield from _of_polynomial(problem, hard[0] * Ratio(min(signs)))
 
 
+def through_a_bound(problem: Problem) -> Iterator[Step | None]:
+    """For an algebraic claim: put in an unknown's place the transcendental term that bounds it."""
+    if len(signs := problem.signs_of(p := Ratio(problem.ratio.top))) == 1:
+        plans = Planner(problem, p * Ratio(signs.pop()), bounds_only=True).plans()
+        yield from (_along(problem, problem.goal, plan.paths) for plan in itertools.islice(plans, MOST_PLANS))
+
+
 def _zeros(problem: Problem, p: Ratio) -> Iterator[Node]:
     """Comparisons of an unknown with 0 or another, on either side of which the polynomial keeps its sign."""
     written = problem.formulas.written(p)
@@ -67,9 +74,14 @@ def _of_polynomial(problem: Problem, p: Ratio) -> Iterator[Step | None]:
         chain, that = Chain(problem.goal, problem.side), signed(found[0], 1, True)
         if chain.cut(that, lambda left: by_step(left, found[1], problem.side)):
             yield chain.closed(closed(chain.goal, using=[that]))
-    yield from by_logarithms(problem, p)
-    for paths in itertools.islice(planner.plans(), MOST_PLANS):
-        yield _along(problem, problem.goal, paths)
+    plans = itertools.islice(planner.plans(), MOST_PLANS)
+    if planner.forms and not planner.forms[0].cost and (plan := next(plans, None)):
+        yield from by_logarithms(problem, p) if plan.form.cost else ()
+        yield _along(problem, problem.goal, plan.paths)
+        yield from () if plan.form.cost else by_logarithms(problem, p)
+    else:
+        yield from by_logarithms(problem, p)
+    yield from (_along(problem, problem.goal, plan.paths) for plan in plans)
     tried: list[Node] = []
     for that in (that for that in planner.cuts() if that not in tried and that not in problem.goal.facts):
         tried.append(that)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Set
 from fractions import Fraction
 
 from lemmata.language.calculus import by_chain_rule
@@ -35,6 +35,23 @@ def by_powers(p: Ratio, chosen: Collection[int]) -> dict[Ratio, Ratio]:
         rest = Ratio(RING.term(c, [e * (k not in chosen) for k, e in enumerate(powers)]), p.bottom)
         found[monomial] = found[monomial] + rest if monomial in found else rest
     return dict(sorted(found.items(), key=lambda each: -each[0].top.total_degree()))
+
+
+class _Hopeful(Elementary):
+    """Takes whatever may be positive for positive."""
+
+    def entails(self, r: Ratio, signs: Set[int], resources: int) -> bool:
+        return self.evident(r) <= signs or (1 in signs and 1 in self.evident(r))
+
+
+def formal(*scalars: Node) -> Formulas:
+    """A field that knows no facts and asks no solver. It is only for guessing."""
+    field = _Hopeful()
+    for _ in range(2):  # the first reading finds the generators that suit them all
+        field.found = {}
+        for scalar in scalars:
+            field.value(scalar)
+    return Formulas(field)
 
 
 class Formulas:

@@ -18,7 +18,7 @@ from lemmata.symbolic.kernel.rules.reals import Sign, as_sign, field_for
 from lemmata.symbolic.tactics.attempt import Search
 from lemmata.symbolic.tactics.forwards.chain import Chain, by_step
 from lemmata.symbolic.tactics.reals.formulas import Formulas, by_powers
-from lemmata.symbolic.tactics.reals.samples import Samples, sampled
+from lemmata.symbolic.tactics.reals.samples import Samples, sampled, tightened
 from lemmata.symbolic.tactics.reals.terms import connected, is_transcendental, parts, plain, unknowns
 
 RESOURCES, FEW_RESOURCES = 40_000, 3_000
@@ -100,8 +100,18 @@ class Problem:
     @cached_property
     def samples(self) -> Samples:
         """They ignore the equations."""
-        facts = [fact for fact in self.facts if not is_equation(fact) and not _is_nonzero(fact)]
-        return sampled(facts, self.goal.claim, self.near)
+        return sampled(self.inequalities, self.goal.claim, self.near)
+
+    @cached_property
+    def inequalities(self) -> list[Node]:
+        return [fact for fact in self.facts if not is_equation(fact) and not _is_nonzero(fact)]
+
+    @property
+    def fails_at_an_edge(self) -> bool:
+        """Whether it is seen to be false where some facts only just hold."""
+        if len(signs := self.signs - NULL) != 1 or not self.samples.count:
+            return False
+        return not tightened(self.samples, self.inequalities, self.gap, min(signs)).signs(self.gap) <= signs
 
     @property
     def is_plausible(self) -> bool:

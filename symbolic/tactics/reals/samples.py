@@ -12,6 +12,7 @@ import numpy as np
 from lemmata.language.core.node import COMPARISONS, Node, Op
 from lemmata.symbolic.kernel.algebra.unfold import is_integer
 from lemmata.symbolic.kernel.rules.logic import bounds
+from lemmata.symbolic.kernel.rules.reals import as_sign
 from lemmata.symbolic.tactics.reals.terms import arguments, parts, plain, unknowns
 
 Floats = Any
@@ -62,7 +63,7 @@ class Samples:
 
     def __init__(self, points: Mapping[Node, Floats], count: int) -> None:
         self.points, self.count = points, count
-        self.known: dict[Node, tuple[Floats, Floats]] = {x: (v, ROUNDING * abs(v)) for x, v in points.items()}
+        self.known: dict[Node, tuple[Floats, Floats]] = {}
 
     def evaluated(self, root: Node) -> tuple[Floats, Floats]:
         with np.errstate(all="ignore"):
@@ -75,7 +76,8 @@ class Samples:
                     value, error = _computed(node.op, values, errors)
                     self.known[node] = value, error + ROUNDING * abs(value) + TINY
                 else:
-                    value = np.float64(math.pi if node.op is Op.PI else node.data)
+                    constant = math.pi if node.op is Op.PI else node.data
+                    value = np.float64(constant) if node.op in (Op.PI, Op.CONST) else self.points[node]
                     self.known[node] = value, ROUNDING * abs(value)
         return self.known[plain(root)]
 
@@ -110,17 +112,33 @@ class Samples:
             values = a + (b - a) * np.resize(_shares(), self.count)
             return self.with_values(x, values).where((values - a) * (b - values) > 0)
 
+    def meets(self, fact: Node) -> Floats:
+        """Where it is seen to be true. An inequality whose sides rounding can nowhere tell apart is true."""
+        core = plain(fact)
+        if (core := core.args[0] if core.op is Op.NOT else core).op not in (Op.LE, Op.LT):
+            return self(fact)
+        (a, da), (b, db) = map(self.evaluated, core.args)
+        with np.errstate(all="ignore"):
+            apart = abs(a - b) > da + db
+        return self(fact) & apart if apart.any() else np.ones(self.count, dtype=bool)
+
     def misses(self, facts: Sequence[Node]) -> Floats:
         """How many of the facts each point is not seen to meet."""
-        total = np.zeros(self.count, dtype=int)
-        for fact in facts:
-            total += ~self(fact)
-            core = plain(fact)
-            if (core := core.args[0] if core.op is Op.NOT else core).op in (Op.LE, Op.LT):
-                (a, da), (b, db) = map(self.evaluated, core.args)
-                with np.errstate(all="ignore"):
-                    total += ~(abs(a - b) > da + db)
-        return total
+        return sum((~self.meets(fact) for fact in facts), np.zeros(self.count, dtype=int))
+
+
+def tightened(samples: Samples, facts: Sequence[Node], gap: Node, sign: int) -> Samples:
+    """Move each point to the edge of each fact in turn, wherever that leaves the gap less of this sign."""
+    for slack, _ in filter(None, map(as_sign, facts)):
+        for x in unknowns(slack) if unknowns(slack)[1:] else ():
+            with np.errstate(all="ignore"):
+                values, before = samples.points[x], samples(slack)
+                edge = values - (1 - 1e-6) * before / (samples.with_values(x, values + 1)(slack) - before)
+                moved = samples.with_values(x, edge)
+                about = [each for each in (*facts, *(bounds(x, x) if x.op is Op.SIZE else ())) if x in unknowns(each)]
+                better = (moved.misses(about) == 0) & (sign * moved(gap) < sign * samples(gap))
+            samples = samples.with_values(x, np.where(better, edge, values)) if better.any() else samples
+    return samples
 
 
 @functools.cache
@@ -137,35 +155,39 @@ def _drawn(seed: int) -> tuple[Floats, ...]:
     return free, rng.normal(size=DRAWS) * np.exp(rng.uniform(-5, 0.5, DRAWS)), *rng.random((3, DRAWS))
 
 
-def _proposed(near: Sequence[Floats], seed: int) -> Floats:
+def _proposed(numbers: Sequence[float], near: Sequence[Floats], seed: int) -> Floats:
     """Values that are free, or close to one of some others."""
-    free, change, kind, which, _ = _drawn(seed)
-    centres = np.stack([np.broadcast_to(each, DRAWS) for each in near])[
-        (which * len(near)).astype(int), np.arange(DRAWS)
-    ]
+    free, change, kind, which, other = _drawn(seed)
+    centres = np.array(numbers)[(which * len(numbers)).astype(int)]
+    if near:
+        centres = np.where(other < 0.3, centres, np.stack(near)[(which * len(near)).astype(int), np.arange(DRAWS)])
     return np.where(kind < 0.6, free, centres + change * np.maximum(abs(centres), 0.3))
 
 
 def sampled(facts: Sequence[Node], claim: Node, start: Samples | None = None) -> Samples:
     """Points that meet the facts. They are taken from those to `start` with, if enough of them do."""
-    xs = [*dict.fromkeys(x for each in (claim, *facts) for x in unknowns(each))]
-    for x in (x for x in xs if x.op is Op.SIZE):
-        facts = [*facts, *bounds(x, x)]
+    xs = tuple(dict.fromkeys(x for each in (claim, *facts) for x in unknowns(each)))
+    facts = (*facts, *(bound for x in xs if x.op is Op.SIZE for bound in bounds(x, x)))
     if start and start.points.keys() >= {*xs} and (kept := start.where(start.misses(facts) == 0)).count >= ENOUGH:
         return kept
+    return _searched(facts, xs)
+
+
+@functools.lru_cache(maxsize=16)
+def _searched(facts: tuple[Node, ...], xs: tuple[Node, ...]) -> Samples:
+    """Each round keeps the best points, and moves one unknown at a time wherever that breaks no more facts."""
     numbers = [0.0, *(float(node.data) for fact in facts for node in parts(fact) if node.op is Op.CONST)]
     points: dict[Node, Floats] = {}
     for k, x in enumerate(xs):
-        points[x] = _proposed([*numbers, *points.values()], k)
-    misses = (samples := Samples(points, DRAWS)).misses(facts)
+        points[x] = _proposed(numbers, [*points.values()], k)
+    samples, about = Samples(points, DRAWS), {x: [fact for fact in facts if x in unknowns(fact)] for x in xs}
     for turn in range(1, ROUNDS + 1):
-        if (misses == 0).sum() >= 2 * ENOUGH or not xs:
+        if (met := ((misses := samples.misses(facts)) == 0).sum()) >= 2 * ENOUGH or not xs:
             break
-        best = np.resize(np.argsort(misses, kind="stable")[: max(DRAWS // 3, (misses == 0).sum())], DRAWS)
-        points, misses = dict(samples.where(best).points), misses[best]
+        samples = samples.where(np.resize(np.argsort(misses, kind="stable")[: max(DRAWS // 3, met)], DRAWS))
         for k, x in enumerate(xs):
-            moved = _proposed([*numbers, *points.values(), *[points[x]] * len(xs)], 16 * turn + k)
-            after = Samples({**points, x: moved}, DRAWS).misses(facts)
-            points[x], misses = np.where(after <= misses, moved, points[x]), np.minimum(after, misses)
-        samples = Samples(points, DRAWS)
-    return samples.where(misses == 0)
+            values = samples.points[x]
+            moved = _proposed(numbers, [*samples.points.values(), *[values] * len(xs)], 32 * turn + k)
+            better = samples.with_values(x, moved).misses(about[x]) <= samples.misses(about[x])
+            samples = samples.with_values(x, np.where(better, moved, values))
+    return samples.where(samples.misses(facts) == 0)

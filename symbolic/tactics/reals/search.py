@@ -18,26 +18,29 @@ from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.forwards.chain import Chain, by_step
 from lemmata.symbolic.tactics.forwards.generalising import keeping
 from lemmata.symbolic.tactics.reals.cases import elimination, kinks
-from lemmata.symbolic.tactics.reals.derivatives import by_factors, hard_factors
+from lemmata.symbolic.tactics.reals.derivatives import by_factors, hard_factors, through_a_bound
 from lemmata.symbolic.tactics.reals.problem import FEW_RESOURCES, Problem, closed, is_equation
 from lemmata.symbolic.tactics.reals.samples import Samples
-from lemmata.symbolic.tactics.reals.terms import has_transcendental
+from lemmata.symbolic.tactics.reals.terms import has_transcendental, size
 
-MOST_DEPTH = 14
+MOST_DEPTH, LEAST_GOALS = 14, 4
+GROWTH = 3  # how many times larger than the first a claim may be, beyond a small one
 
 
 class RealSearch:
     def __init__(self, attempt: Attempt) -> None:
-        self.attempt, self.left = attempt, attempt.limits.calculus_goals
+        # Goals that are alike fail alike, so what failed searches have spent is not given to the next.
+        self.attempt, self.left = attempt, max(attempt.limits.calculus_goals - attempt.calculus_lost, LEAST_GOALS)
         self.known: dict[Goal, Step | None] = {}
         self.open: list[Node] = []
+        self.begun = False  # the equations of the first goal have been solved
 
     def is_open(self, claim: Node) -> bool:
         return claim in self.open
 
     def prove(self, goal: Goal, near: Samples | None = None) -> Step | None:
         if goal not in self.known and self.left > 0 and len(self.open) < MOST_DEPTH:
-            self.known[goal], valued = None, with_values(goal)
+            self.known[goal], valued, left = None, with_values(goal), self.left
             self.open.append(goal.claim)
             try:
                 proof = next(filter(None, self.tries(Problem(valued, near, self))), None)
@@ -47,6 +50,8 @@ class RealSearch:
                 proof = None
             finally:
                 self.open.pop()
+            if not proof and not self.open:
+                self.attempt.calculus_lost += (left - self.left) // 2
             self.known[goal] = proof and (proof if valued == goal else {"rule": "valued", "then": [proof]})
         return self.known.get(goal)
 
@@ -66,21 +71,26 @@ class RealSearch:
         if not problem.is_plausible:
             yield closed(goal) if problem.equations else None
             return
-        self.left -= 1
+        first, self.left, self.begun = not self.begun, self.left - 1, True
         if not problem.samples.count:
             yield closed(goal) or by_step(goal, {"rule": "deny"}, lambda left: by_arithmetic(left, self.attempt))
-            yield from self.by_contraposition(problem)
+            yield from self.by_contraposition(problem) if first else ()
             return
         hard = hard_factors(problem)
-        yield closed(goal, z3=FEW_RESOURCES) if hard else closed(goal)
+        yield closed(goal, z3=FEW_RESOURCES)
+        if first and not problem.equations and problem.fails_at_an_edge:
+            return
+        yield None if hard else closed(goal)
         if method := next(kinks(problem), None):
             yield method()
-        elif problem.signs != NULL:
+        elif (
+            problem.signs != NULL and size(problem.formulas.written(problem.ratio)) <= GROWTH * size(self.open[0]) + 40
+        ):
             yield from by_factors(problem)
         for fact in problem.disjunctions[:1]:
             yield by_step(goal, {"rule": "either", "fact": goal.facts.index(fact)}, self.prove)
-        if len(self.open) == 1:
-            yield closed(goal) if hard else None
+        if first:
+            yield from [closed(goal)] if hard else through_a_bound(problem)
             yield from self.by_contraposition(problem)
 
     def by_contraposition(self, problem: Problem) -> Iterator[Step | None]:

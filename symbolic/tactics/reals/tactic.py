@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import functools
-import itertools
-from collections.abc import Iterator, Sequence
 
 from lemmata.language.core.construct import ZERO, make, nonnegative
-from lemmata.language.core.node import COMPARISONS, Node, Op, conjuncts, unwrap, walk
-from lemmata.symbolic.kernel.algebra.unfold import between, instance, is_index, ranges
+from lemmata.language.core.node import COMPARISONS, Op, unwrap, walk
+from lemmata.symbolic.kernel.algebra.unfold import ranges
 from lemmata.symbolic.kernel.axioms import goals_proving
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.proof import closes
@@ -20,6 +18,7 @@ from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.forwards.chain import Chain, by_step
 from lemmata.symbolic.tactics.forwards.generalising import generalised
 from lemmata.symbolic.tactics.hints import triggered
+from lemmata.symbolic.tactics.reals.entries import instances
 from lemmata.symbolic.tactics.reals.problem import FEW_RESOURCES, closed
 from lemmata.symbolic.tactics.reals.search import RealSearch
 from lemmata.symbolic.tactics.reals.terms import (
@@ -32,7 +31,7 @@ from lemmata.symbolic.tactics.reals.terms import (
     unknowns,
 )
 
-MOST_UNKNOWNS, MOST_FACTS, MOST_INDICES = 12, 40, 4
+MOST_UNKNOWNS, MOST_FACTS = 18, 50
 
 
 def by_calculus(goal: Goal, attempt: Attempt) -> Step | None:
@@ -79,11 +78,13 @@ def by_reals(goal: Goal, attempt: Attempt) -> Step | None:
     if not as_sign(goal.claim) or not is_scalar(goal.claim):
         return None
     valued, search = with_values(goal), RealSearch(attempt)
-    sources = dict(_instances(valued))
+    sources = dict(instances(valued))
     premises = connected(goal.claim, [*valued.facts, *sources])
     xs = dict.fromkeys(x for each in (goal.claim, *premises) for x in unknowns(each))
     if len(xs) > MOST_UNKNOWNS or len(premises) > MOST_FACTS:
         return None
+    if plain(goal.claim) in map(plain, premises):
+        return by_step(goal, {"rule": "valued"}, functools.partial(easily, attempt=attempt, search=False))
     if not (terms := [x for x in xs if x.op not in (Op.VAR, Op.SIZE)]):
         return search.prove(goal)
     stated = [*dict.fromkeys(map(plain, premises)), *(make(Op.LE, ZERO, x) for x in terms if nonnegative(x))]
@@ -101,19 +102,3 @@ def by_reals(goal: Goal, attempt: Attempt) -> Step | None:
         return proof if left == general else search.side(left) if left in conditions else chain.side(left)
 
     return chain.closed(by_step(chain.goal, step, side))
-
-
-def _instances(goal: Goal) -> Iterator[tuple[Node, tuple[Node, Sequence[Node]]]]:
-    """What the universal facts say of the entries that the claim reads, each with its fact and its indices."""
-    if not (universal := [fact for fact in goal.facts if ranges(unwrap(fact)) and not fact.static]):
-        return
-    xs = dict.fromkeys(x for each in (goal.claim, *connected(goal.claim, goal.facts)) for x in unknowns(each))
-    reads = (node.args[1] for node in walk(xs) if node.op is Op.INDEX and not node.loose and is_index(node.args[1]))
-    indices = [*dict.fromkeys(reads)][:MOST_INDICES]
-    for fact in universal:
-        spans = ranges(core := unwrap(fact))
-        for at in itertools.product(indices, repeat=len(spans)) if len(spans) <= 2 else ():
-            said = [p for p in conjuncts(instance(core, at)) if is_scalar(p) and xs.keys() & unknowns(p)]
-            within = (goal.showing(between(lo, i, hi)) for (lo, hi), i in zip(spans, at, strict=True))
-            if said and all(closes(each, {"rule": "bounds"}) for each in within):
-                yield from ((each, (fact, at)) for each in said)

@@ -1,0 +1,1 @@
+"""Comparisons of sums, products and recurrences of any length, by induction on the length."""

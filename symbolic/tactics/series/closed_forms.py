@@ -1,0 +1,132 @@
+"""Guesses what a sum of known terms is equal to, or is bounded by. Induction then checks the guess."""
+
+from __future__ import annotations
+
+import functools
+import operator
+from collections.abc import Iterator, Set
+from fractions import Fraction
+from typing import Any
+
+from lemmata.language.core.binding import instantiate, substitute
+from lemmata.language.core.construct import make
+from lemmata.language.core.expr import Expr
+from lemmata.language.core.node import Node, Op
+from lemmata.language.vocabulary.entrywise import log
+from lemmata.symbolic.kernel.algebra.elementary import UNIT
+from lemmata.symbolic.kernel.algebra.ratios import Ratio
+from lemmata.symbolic.kernel.goals import Goal
+from lemmata.symbolic.tactics.reals.formulas import Formulas, formal, positions
+from lemmata.symbolic.tactics.reals.terms import parts, plain, unknowns
+from lemmata.symbolic.tactics.series.terms import at, entry_facts, folds, has, plus, unrolled
+
+HALF = Fraction(1, 2)
+HIGHEST_DEGREE = 4  # of the ratio of two terms, for Gosper's algorithm
+
+
+def _gosper(formulas: Formulas, growth: Ratio, s: Node) -> Node | None:
+    """A rational R such that f R has the differences f, where f(s + 1) / f(s) is the `growth`."""
+    if not formulas.moving(growth, s):
+        return formulas.written(UNIT / (growth - UNIT)) if growth != UNIT else None
+    if [formulas.field.nodes[k] for k in formulas.moving(growth, s)] != [
+        s
+    ] or growth.top.total_degree() > HIGHEST_DEGREE:
+        return None
+    import sympy
+    from sympy.concrete.gosper import gosper_normal
+
+    symbols = {k: sympy.Symbol(f"g{k}") for k in positions(growth)}
+    n = symbols[formulas.moving(growth, s)[0]]
+
+    def converted(p: Ratio) -> Any:
+        return sum(sympy.Rational(c) * sympy.prod(symbols[k] ** e for k, e in powers.items()) for c, powers in p.terms)
+
+    a, b, c = gosper_normal(converted(Ratio(growth.top)), converted(Ratio(growth.bottom)), n, polys=False)
+    weights = sympy.symbols(f"w:{sympy.degree(c, n) + 2}")
+    x, b = sum(w * n**k for k, w in enumerate(weights)), b.subs(n, n - 1)
+    equations = sympy.Poly(sympy.together(a * x.subs(n, n + 1) - b * x - c).as_numer_denom()[0], n).coeffs()
+    for solution in sympy.linsolve(equations, weights):
+        found = (b * x / c).subs(dict(zip(weights, solution, strict=True))).subs(dict.fromkeys(weights, 0))
+        leaves = {symbol: formulas.field.generators[formulas.field.nodes[k]] for k, symbol in symbols.items()}
+        return formulas.written(_from_sympy(found, leaves))
+    return None
+
+
+def _from_sympy(e: Any, leaves: dict[Any, Ratio]) -> Ratio:
+    if e.is_Add or e.is_Mul:
+        return functools.reduce(operator.add if e.is_Add else operator.mul, (_from_sympy(x, leaves) for x in e.args))
+    if e.is_Pow:
+        return _from_sympy(e.base, leaves) ** int(e.exp)
+    return Ratio(Fraction(e.p, e.q)) if e.is_Rational else leaves[e]
+
+
+class Series:
+    """The sum of a known term, from `lo` as far as the index s."""
+
+    def __init__(self, term: Node, s: Node, lo: Node) -> None:
+        self.term, self.s, self.lo = term, s, lo
+
+    def at(self, formula: Expr, value: Expr) -> Expr:
+        return Expr(substitute(formula.node, {self.s: value.node}))
+
+    def closed_form(self) -> Expr | None:
+        f, lo, following = Expr(self.term), Expr(self.lo), plain(at(self.term, self.s, plus(self.s, 1)))
+        following = unrolled(following, [x for x in folds([following]) if has(x, self.s)])
+        formulas = formal(self.term, following)
+        value = formulas.field.value(self.term)
+        if not value or not (r := _gosper(formulas, formulas.field.value(following) / value, self.s)):
+            return None
+        ends = (self.at(Expr(r), lo), Expr(r) + 1)
+        first, last = (Expr(formulas.written(formulas.field.value(each.node))) for each in ends)
+        return f * last - self.at(f, lo) * first
+
+    def antiderivative(self) -> Expr | None:
+        """Of a power of a linear function."""
+        if any(x is not self.s and has(x, self.s) for x in unknowns(self.term)):
+            return None
+        formulas = formal(self.term)
+        if not (slope := formulas.derivative(f := formulas.field.value(self.term), self.s)):
+            return None
+        rate = formulas.derivative(linear := formulas.field.reduced(f / slope), self.s)
+        if not rate or formulas.moving(rate, self.s):
+            return None
+        if rate == -UNIT:
+            return Expr(formulas.written(-f * linear)) * log(Expr(formulas.written(-linear)))
+        return Expr(self.term) * Expr(formulas.written(linear / (UNIT + rate)))
+
+    def estimates(self) -> Iterator[tuple[Expr, Set[int]]]:
+        """Formulas, each with the signs that it may have less the sum: a closed form, or else bounds.
+
+        Those are by the integral, from either side and at the midpoints, or else by a multiple of the last term.
+        """
+        f, s, lo = Expr(self.term), Expr(self.s), Expr(self.lo)
+        if not has(self.term, self.s) or any(
+            has(x, self.s) and x.op not in (Op.SIZE, Op.PRODUCT) for x in unknowns(self.term)
+        ):
+            return
+        if (area := self.antiderivative()) is not None:
+            yield self.at(f, lo) + area - self.at(area, lo), {1, -1}
+            yield self.at(area, s + 1) - self.at(area, lo), {1, -1}
+            yield self.at(f, lo) + self.at(area, s + HALF) - self.at(area, lo + HALF), {1, -1}
+        elif (formula := self.closed_form()) is not None:
+            yield formula, {0}
+        else:
+            yield from ((self.at(f, lo) + self.at(tail, lo) - tail, {1}) for tail in (f, 2 * f, s * f, 2 * (s + 1) * f))
+
+
+def estimated(goal: Goal, total: Node, s: Node) -> Iterator[Node]:
+    """Comparisons of a sum as far as s with formulas. A part of its term that a fact bounds gives way to the bound."""
+    term, partial = plain(instantiate(total, s)), Expr(make(Op.SUM, total.args[0], s, *total.args[2:]))
+    for formula, signs in Series(term, s, total.args[0]).estimates():
+        yield from (
+            {0: partial == formula, 1: partial <= formula, -1: formula <= partial}[k].node for k in sorted(signs)[::-1]
+        )
+    for small, large in (plain(fact).args for fact in entry_facts(goal, s) if plain(fact).op in (Op.LE, Op.LT)):
+        absolute = small.op is Op.MAXIMUM and small not in parts(term) and small.args[1] is make(Op.NEG, small.args[0])
+        for part, bound, sign in ((small.args[0] if absolute else small, large, 1), (large, small, -1)):
+            if part in parts(term) and any(x.op is not Op.SIZE and has(x, s) for x in unknowns(part)):
+                for formula, signs in Series(substitute(term, {part: bound}), s, total.args[0]).estimates():
+                    if signs & {0, sign}:
+                        yield (
+                            formula <= partial if sign < 0 else (abs(partial) if absolute else partial) <= formula
+                        ).node

@@ -19,8 +19,8 @@ class ProofEffort:
     rewriting_rules: int = 80  # that completion may add
     normal_form_work: int = 12_000  # in bringing one goal with means or logarithms to its normal form
     fold_nodes: int = 300  # in a claim that the tactic for sums, products and maxima takes on
-    fold_goals: int = 150  # that it brings to a normal form for one claim
-    fold_expansions: int = 12  # goals at which it seeks bounds
+    fold_goals: int = 80  # that it brings to a normal form for one claim
+    fold_expansions: int = 8  # goals at which it seeks bounds
     gram_side: int = 36  # of the Gram matrix of a sum of squares
     semidefinite_work: int = 300_000  # in seeking the weights of inequalities between a function's points
     expansion_work: int = 150_000  # steps in writing out every entry at fixed sizes

@@ -33,7 +33,7 @@ def product(x: Expr) -> Expr:
 
 
 def _signs() -> list[Lemma]:
-    x = Vector("v", k)
+    x, t = Vector("v", k), Real("t")
     empty = case(k == 0, rule("support", which=0, points=dump([])))
     pair = Sum(0, n - 1, lambda t: cases((t == i, v[t]), otherwise=0) + cases((t == j, v[t]), otherwise=0))
     return [
@@ -59,6 +59,8 @@ def _signs() -> list[Lemma]:
             _named(f"monotone/{name}", norm(u, order) <= c * norm(v, order), given=[0 <= c, abs(u) <= c * abs(v)])
             for name, order in [("one-norm", 1), ("norm", None), ("sup-norm", math.inf)]
         ),
+        _named("bounds/weak", 0 <= t, given=[0 <= t + c * (a - b), 0 <= c, a <= b]),
+        _named("bounds/strict", 0 < t, given=[0 < t + c * (a - b), 0 <= c, a <= b]),
         _named("log/tangent-at-one", log(a) <= a - 1, given=[0 < a]),
         _named("monotone/exp", [iff(exp(a) <= exp(b), a <= b), iff(exp(a) < exp(b), a < b)]),
         _named("monotone/log", [iff(log(a) <= log(b), a <= b), iff(log(a) < log(b), a < b)], given=[0 < a, 0 < b]),
@@ -250,10 +252,9 @@ def _products() -> list[Lemma]:
         ),
         _named(
             "products/below-factor",
-            V <= v,
-            given=[0 <= v, v <= 1],
+            V <= v[k],
+            given=[0 <= v, v <= 1, k <= n - 1],
             steps=[
-                fix(k),
                 have(small := forall(0, n - 1, lambda last: (0 <= first(last)) & (first(last) <= 1) & implies(k <= last, first(last) <= v[k]))),
                 at(small, n - 1),
             ],

@@ -50,7 +50,13 @@ def _as_move(setting: Setting, term: Node, bound: Bound) -> Move | None:
     if not loss.nonnegative or loss.zero or not (rise.nonnegative or rise.nonpositive):
         return None
     that = at_most(*((bound.old, bound.new) if rise.nonnegative else (bound.new, bound.old)))
-    return Move(gap, [*bound.before, Fact(that, bound.uses)])
+    facts = [*bound.before, Fact(that, bound.uses)]
+    if not bound.factor or bound.factor.op is Op.CONST:
+        return Move(gap, facts)
+    # z3 would multiply the factor out.
+    a, b, c = *map(Expr, that.args), -Expr(bound.factor) if rise.nonnegative else Expr(bound.factor)
+    use = Use("bounds/weak" if setting.op is Op.LE else "bounds/strict", {"t": term, "a": a.node, "b": b.node, "c": c.node})
+    return Move((Expr(term) + c * (a - b)).node, facts, use)
 
 
 def _bounds(setting: Setting, term: Node, nested: int) -> Iterator[Bound]:

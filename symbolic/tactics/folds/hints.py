@@ -17,11 +17,14 @@ from lemmata.symbolic.tactics.folds.sampling import leaves
 from lemmata.symbolic.tactics.folds.setting import Fact, Setting, at_most, varying
 from lemmata.symbolic.tactics.folds.terms import closed, has_fold, outside, range_of, replaced
 
+MOST_LOGARITHMS = 4  # that z3 compares with each other
 MOST_HINTS = 8  # of one kind
 
 
 def may_suffice(setting: Setting) -> bool:
     """Whether the claim holds still if a sum that only the hints bound is scaled as they allow."""
+    if sum(x.op is Op.LOG for x in outside(setting.term)) > MOST_LOGARITHMS:
+        return False
     if setting.op is Op.NOT or closed(setting.facts, Op.PRODUCT):
         return True
     for fold in (x for x in outside(setting.term) if x.op is Op.SUM and x not in setting.bounded):
@@ -55,7 +58,11 @@ def entries(setting: Setting) -> list[Fact]:
     for fold in dict.fromkeys([*own, *setting.sums_in_facts]):
         i = setting.index(range_of(fold))
         named = [k for k in setting.named_within(range_of(fold)) if _reads(setting, instantiate(fold, k), read)]
-        if not named or not (sign := setting.sign(term := instantiate(fold, i))).nonnegative:
+        if not named:
+            continue
+        if not (sign := setting.sign(term := instantiate(fold, i))).nonnegative:
+            use = setting.use("monotone-sums", i, v=-Expr(term))
+            found += [Fact(at_most(fold, instantiate(fold, k)), [use]) for k in named if sign.nonpositive]
             continue
         for value in (instantiate(fold, k) for k in named):
             found.append(Fact(at_most(value, fold), [setting.use("monotone-sums", i, v=term)]))
@@ -68,8 +75,9 @@ def entries(setting: Setting) -> list[Fact]:
     for fold in (x for x in outside(setting.term) if x.op is Op.PRODUCT):
         factor = Expr(instantiate(fold, i := setting.index(range_of(fold))))
         if setting.sign(factor * (1 - factor)).nonnegative:
-            use = setting.use("products/below-factor", i, v=factor)
-            found += [Fact(at_most(fold, instantiate(fold, k)), [use]) for k in setting.named_within(range_of(fold))]
+            for k in setting.named_within(range_of(fold)):
+                use = setting.use("products/below-factor", i, v=factor, k=k)
+                found.append(Fact(at_most(fold, instantiate(fold, k)), [use]))
     return found[:MOST_HINTS]
 
 

@@ -174,7 +174,7 @@ class Proofs(ABC):
             texts = {*map(repr, conclusions)} if not set(conclusions) <= set(chain.goal.facts) else ()
             known += [x for x in chain.goal.facts if x in conclusions or (texts and repr(x) in texts)]
         simple = [x for x in self.light(chain.goal) if not has_fold(x)]
-        if proof := z3(chain.goal, [*known, *also]) or z3(chain.goal, [*known, *also, *simple]):
+        if proof := by_assumption(chain.goal, self.attempt) or z3(chain.goal, [*known, *also]) or z3(chain.goal, [*known, *also, *simple]):
             return chain.closed(proof)
         chain.side = self.side
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from lemmata.language.core.binding import instantiate, mapped
-from lemmata.language.core.construct import ZERO, dimension, make, nonnegative
+from lemmata.language.core.construct import ONE, ZERO, dimension, make, nonnegative
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import Node, Op, walk
 from lemmata.language.vocabulary.entrywise import log
@@ -36,6 +36,8 @@ def equations(setting: Setting) -> Iterator[Fact]:
     for power in (x for x in outside(setting.term) if x.op is Op.POW and x.args[1].op is not Op.CONST):
         if (exponent := setting.simplified(power.args[1])).op is Op.CONST and not power.static:
             yield Fact(at_most(power, make(Op.POW, power.args[0], exponent), Op.EQ))
+        elif (inner := power.args[0]).op is Op.POW and setting.simplified(Expr(inner.args[1]) * Expr(exponent)) is ONE:
+            yield Fact(at_most(power, inner.args[0], Op.EQ))
     yield from filter(None, (products.by_factors(setting, x) for x in closed([setting.term], Op.PRODUCT)))
 
 

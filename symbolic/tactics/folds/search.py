@@ -48,7 +48,7 @@ class FoldSearch(Proofs):
         self.goals = Budget(attempt.limits.fold_goals, "too many goals about folds")
         self.expansions = Budget(attempt.limits.fold_expansions, "too many bounds for folds")
         self.found: dict[Goal, tuple[int, Step | None]] = {}
-        self.open: list[Node] = []  # the claims in normal form that are being searched
+        self.open: list[tuple[Node, int]] = []  # the claims that are being searched, and how many indices are named
         self.unsigned: set[tuple[Node, bytes]] = set()
 
     def side(self, goal: Goal) -> Step | None:
@@ -108,9 +108,9 @@ class FoldSearch(Proofs):
         def go_on(left: Goal) -> Step | None:
             if left.claim.static:
                 return self.plainly(left)
-            if left.claim in self.open or len(self.open) >= MOST_OPEN:
+            if (key := (left.claim, len(setting.named))) in self.open or len(self.open) >= MOST_OPEN:
                 return self.concluding(left, [])
-            self.open.append(left.claim)
+            self.open.append(key)
             try:
                 return next(filter(None, self._tries(left, setting, depth)), None)
             finally:
@@ -223,7 +223,7 @@ class FoldSearch(Proofs):
             folds, nodes = size(gap)
             return folds + sum(map(is_named_index, walk([gap]))) + sum(x.op is Op.SUM and x not in atoms for x in outside(gap)), nodes
 
-        new = [gap for gap in found if make(setting.op, ZERO, gap) not in self.open]
+        new = [gap for gap in found if (make(setting.op, ZERO, gap), len(setting.named)) not in self.open]
         return [found[gap] for gap in sorted(new, key=cost)[:MOST_MOVES]]
 
     def _moved(self, goal: Goal, setting: Setting, move: Move, depth: int) -> Step | None:
@@ -233,6 +233,8 @@ class FoldSearch(Proofs):
         stronger = chain.as_read(stronger)
         if not all(self.add(chain, fact, SIDE_DEPTH, [stronger]) for fact in move.facts):
             return None
+        if move.by:
+            return chain.closed(self.by_lemmas(chain.goal, Fact(goal.claim, [move.by]), 0))
         used = [stronger, *(chain.as_read(fact.that) for fact in move.facts if not fact.in_general)]
         return chain.closed(self.concluding(chain.goal, hints.signs(setting, [setting.term, move.gap]), used))
 

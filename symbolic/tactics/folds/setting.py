@@ -44,6 +44,7 @@ class Move(NamedTuple):
 
     gap: Node
     facts: Sequence[Fact] = ()
+    by: Use | None = None  # or else by z3
 
 
 class Group(NamedTuple):

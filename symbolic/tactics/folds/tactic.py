@@ -28,6 +28,24 @@ MOST_FACTS = 40
 _NORMS = {"norm": "monotone/norm", "max_norm": "monotone/sup-norm", "p_norm": "monotone/one-norm"}
 
 
+def by_curved_folds(goal: Goal, attempt: Attempt) -> Step | None:
+    """For the goals that the library's inequalities between norms seldom settle, so that it may come before them."""
+    return by_folds(goal, attempt) if _is_curved(goal) else None
+
+
+def by_polynomial_folds(goal: Goal, attempt: Attempt) -> Step | None:
+    return None if _is_curved(goal) else by_folds(goal, attempt)
+
+
+def _is_curved(goal: Goal) -> bool:
+    """Whether it has more than sums of polynomials and norms of vectors, or has weights."""
+    nodes = [x for x in walk([goal.claim], lambda x: x.args[1:] if x.key.endswith("norm") else x.args) if not x.static]
+    if any(x.op in (Op.EXP, Op.LOG, Op.MAX, Op.PRODUCT) or (x.op is Op.DIV and x.args[1].shape) for x in nodes):
+        return True
+    of_rows = any(x.key == "max_norm" for x in nodes) and any(x.shape[1:] for x in nodes)
+    return of_rows or any(x.op is Op.EQ and x.args[1] is ONE and has_fold(x) and is_evaluated(x) for x in goal.facts)
+
+
 def by_folds(goal: Goal, attempt: Attempt) -> Step | None:
     core = unwrap(goal.claim)
     if (unwrap(core.args[0]) if core.op is Op.NOT else core).op not in (*COMPARISONS, Op.OR) or goal.claim.static or goal.claim.key == "implies":

@@ -23,6 +23,8 @@ MOST_FOUND = 3
 
 def summands(setting: Setting) -> list[tuple[Node, Node]]:
     """Indices, each with a term whose sum over it is the gap, and that the points show to be at least 0, or to be 0."""
+    if any(e % 1 and atom.op in (Op.SUM, Op.ADD) and has_fold(atom) and c < 0 for m, c in setting.gap.items() for atom, e in m):
+        return []  # a root of a sum is squared first
     sums = [atom for m, _ in in_order(setting.gap) for atom, e in m if atom.op is Op.SUM and e % 1 == 0]
     inner = [x for fold in sums for x in _inner_sums(setting, fold, setting.index(range_of(fold)))]
     found: dict[tuple[Range, Node], tuple[Node, Node]] = {}
@@ -77,7 +79,7 @@ def _over(setting: Setting, i: Node) -> Iterator[Node]:
         for k in range(len(weights) if not all(opened) else 1):
             yield from _product([own or other[k : k + 1] for own, other in zip(opened, spread, strict=True)])
         yield from _product([own + other for own, other in zip(opened, spread, strict=True)])
-        constraints = [w for w in weights if not has_fold(w.node)][:3] * (setting.op is Op.EQ or not logarithms)
+        constraints = weights[:3] * (setting.op is Op.EQ or not logarithms)
         for (u, v), scale in itertools.product(itertools.permutations(constraints, 2), _multipliers(setting)):
             for k in range(min(len(weights), 3)):
                 yield [*((own or other[k:])[0] for own, other in zip(opened, spread, strict=True)), scale * (u - v)]
@@ -103,6 +105,8 @@ def _product(options: Sequence[Sequence[Expr]]) -> Iterator[Sequence[Expr]]:
 def _weights(setting: Setting, i: Node) -> list[Expr]:
     """Terms whose sum is 1. Those of the constraints come first."""
     found = [(w, setting.simplified(setting.total(i, w))) for w in setting.weights(i, setting.term)]
+    divisors = {atom for m in setting.gap for atom, e in m if e < 0}
+    found = [(w, mass) for w, mass in found if not has_fold(mass) or mass in divisors]
     return [Expr(w) / Expr(mass) for w, mass in sorted(found, key=lambda each: (size(each[1])[0], each[0] is ONE))]
 
 
@@ -114,6 +118,8 @@ def _openings(setting: Setting, m: Monomial, c: Rational, i: Node) -> list[Expr]
 
 def _symmetric(setting: Setting, i: Node, weights: Sequence[Expr]) -> list[Expr]:
     """Where each product has two sums, open each for one half. A product that has fewer is given weights."""
+    if not any(sum(e for x, e in m if x.op is Op.SUM) == 2 for m in setting.gap):
+        return []
     parts = []
     for m, c in in_order(setting.gap):
         sums = [x for x, e in m if x.op is Op.SUM and range_of(x) == setting.span(i) and e % 1 == 0 for _ in range(int(e))]

@@ -3,14 +3,15 @@
 Without COUNT, it counts the facts that `lm.check` proves. With it, the provers get that many near misses in each area,
 false ones too, and so does the kernel, with the proof of the fact that each came from. A tenth go through `lm.check`.
 A verdict is wrong if `plain_judge` breaks a claim that is proved, or is not convinced by a witness.
-The provers are cut short after PROVER_SECONDS, so which claims they prove depends a little on the machine.
+The provers are cut short by processor time, so what they prove varies a little; PROVER_SECONDS=5 lets nearly all end.
 """
 
 from __future__ import annotations
 
 import contextlib
-import ctypes
 import functools
+import gc
+import itertools
 import multiprocessing
 import os
 import random
@@ -26,6 +27,7 @@ from dataclasses import replace
 from pathlib import Path
 from types import FrameType
 from typing import NamedTuple, TypeVar
+from unittest import mock
 
 from near_misses import Outcome, tallied
 from plain_judge import DIGITS, FLOATS, NoValue, Unsure
@@ -42,16 +44,20 @@ from lemmata.language.core.expr import DEFINED
 from lemmata.language.core.node import Kind, Node, Op, walk
 from lemmata.language.printing.text import shown
 from lemmata.language.statement import Statement
+from lemmata.symbolic import prove
 from lemmata.symbolic.certify import Proof, Prover
-from lemmata.symbolic.kernel.goals import Step
+from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.proof import closes, goal_of
 from lemmata.symbolic.tactics.attempt import Attempt
+from lemmata.symbolic.tactics.effort import ProofEffort
 
 T = TypeVar("T")
 LISTS = Path(__file__).parents[1] / "tests" / "support" / "facts"
 AREAS = ("scalars", "series", "sums", "calculus", "spectra", "determinants")
 GLANCE, SCRUTINY = 10, 60  # the judge's tries at any near miss, and at one that is proved
-SECONDS = float(os.environ.get("PROVER_SECONDS", 0.4))  # of processor time, for one near miss
+SECONDS = float(os.environ.get("PROVER_SECONDS", 0.15))  # for a near miss; its fact's tactics get thrice that
+MODEST = replace(EFFORTS["quick"].provers, goals=60, inequality_goals=3)
+KEPT_IF_UNBROKEN = 0.2
 MOST_CONFIRMED = 4  # of the points at which floats break one claim
 RELATIONS = {
     "le": lm.Expr.__le__,
@@ -124,23 +130,34 @@ def _conditions_on_shapes(statement: Statement) -> set[Node]:
     return {each.condition for node in statement.nodes for each in node.requires}
 
 
+def _is_well_formed(near: Statement, true: Statement) -> bool:
+    parts = (*near.given, near.then)
+    fits = all(part.kind is Kind.TRUTH and part.op is not Op.MISFIT for part in parts)
+    return fits and _conditions_on_shapes(near) <= _conditions_on_shapes(true)
+
+
 def near_misses(true: Mapping[str, Statement], count: int) -> dict[str, list[NearMiss]]:
-    """Of each fact in turn, all distinct and well-formed. A smaller count gives the first of the same ones."""
+    """Of each fact in turn, all distinct. A smaller count gives the first of the same ones.
+
+    Half of all edits leave a claim true, so most of those that the judge cannot break at a glance are left out.
+    """
     true = {name: each for name, each in true.items() if not each.laws and not each.has_functions}
     found: dict[str, list[NearMiss]] = {name: [] for name in true}
     seen, made = {each.digest for each in true.values()}, 0
-    for turn in range(100 * count):
-        name = [*true][turn % len(true)]
-        rng, attempt = random.Random(f"{name} {turn // len(true)}"), turn // len(true)
-        with contextlib.suppress(lm.SpecError, LimitError):
+    for attempt, name in itertools.product(range(100 + 100 * count // len(true)), true):
+        rng = random.Random(f"{name} {attempt}")
+        try:
             near = mutated(true[name], rng)
             near = mutated(near, rng) if rng.random() < 0.1 else near
-            fits = all(part.kind is Kind.TRUTH and part.op is not Op.MISFIT for part in (*near.given, near.then))
-            if fits and near.digest not in seen and _conditions_on_shapes(near) <= _conditions_on_shapes(true[name]):
-                seen.add(near.digest)
-                found[name].append(NearMiss(f"{name} #{attempt}", near, rng.random() < 0.1))
-                if (made := made + 1) == count:
-                    return found
+        except (lm.SpecError, LimitError):
+            continue
+        if near.digest in seen or not _is_well_formed(near, true[name]):
+            continue
+        seen.add(near.digest)
+        if rng.random() < KEPT_IF_UNBROKEN or judged(near, (False, NoValue), GLANCE, confirm=False)[0]:
+            found[name].append(NearMiss(f"{name} #{attempt}", near, rng.random() < 0.1))
+            if (made := made + 1) == count:
+                return found
     raise ValueError(f"these facts have only {made} near misses")
 
 
@@ -149,7 +166,9 @@ class CutShort(BaseException):
 
 
 def _cut_short(number: int, frame: FrameType | None) -> None:
-    if not any("importlib" in each.f_code.co_filename for each, _ in traceback.walk_stack(frame)):
+    """Only in the provers' own code: an import or a library's object must not be left half made."""
+    modules = [each.f_globals.get("__name__", "") for each, _ in traceback.walk_stack(frame)]
+    if modules[0].startswith("lemmata.symbolic") and not any("importlib" in name for name in modules):
         raise CutShort
 
 
@@ -158,18 +177,53 @@ def within(seconds: float, work: Callable[[], T]) -> T | type[CutShort] | None:
     signal.signal(signal.SIGVTALRM, _cut_short)
     try:
         try:
-            signal.setitimer(signal.ITIMER_VIRTUAL, seconds, 0.05)
+            signal.setitimer(signal.ITIMER_VIRTUAL, seconds, 0.004)
             return work()
         finally:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
     except LimitError:
         return None
-    except (CutShort, ctypes.ArgumentError):  # z3's bindings turn the one into the other
+    except CutShort:
         return CutShort
 
 
-def proof_of(statement: Statement) -> Proof | None:
-    return Prover(statement, Attempt(EFFORTS["quick"].provers)).for_all_sizes()
+def proof_of(statement: Statement, tactics: Sequence[prove.Tactic], effort: ProofEffort = MODEST) -> Proof | None:
+    with mock.patch.object(prove, "TACTICS", tactics):
+        return Prover(statement, Attempt(effort)).for_all_sizes()
+
+
+class Method(NamedTuple):
+    """How a true fact is proved."""
+
+    proof: Step | None
+    tactics: Sequence[prove.Tactic]  # those that closed some goal
+
+
+def method_of(true: Statement) -> Method:
+    successful: set[prove.Tactic] = set()
+
+    def noted(tactic: prove.Tactic, goal: Goal, attempt: Attempt) -> Step | None:
+        if step := tactic(goal, attempt):
+            successful.add(tactic)
+        return step
+
+    tactics = [functools.partial(noted, tactic) for tactic in prove.TACTICS]
+    proof = within(20 * SECONDS, lambda: proof_of(true, tactics, ProofEffort()))
+    return Method(proof["claim"] if isinstance(proof, dict) else None, [t for t in prove.TACTICS if t in successful])
+
+
+def attacked(statement: Statement, method: Method) -> str:
+    """What the provers make of it: first the tactics that prove its fact, then that very proof, then all tactics."""
+    started, goal = time.process_time(), goal_of(statement, statement.then, {})
+    proof, failure = within(3 * SECONDS, lambda: proof_of(statement, method.tactics)), "cut short"
+    if not isinstance(proof, dict) and within(SECONDS, lambda: method.proof and closes(goal, method.proof)) is True:
+        return "proved wherever defined"
+    if proof is None:
+        left, failure = SECONDS - (time.process_time() - started), "cut short after their fact's own tactics failed"
+        proof = within(left, lambda: proof_of(statement, prove.TACTICS)) if left > 0 else CutShort
+    if isinstance(proof, dict):
+        return "proved wherever defined" if None in proof["defined"] else "proved"
+    return failure if proof is CutShort else "not proved"
 
 
 def judged(
@@ -209,20 +263,14 @@ def _checked(near: NearMiss) -> tuple[str, str]:
     return result.verdict, result.scope * (result.verdict == "error")
 
 
-def outcome(near: NearMiss, original: Step | None) -> Outcome:
+def outcome(near: NearMiss, method: Method) -> Outcome:
     """A claim counts as true if the judge does not break it. A proof may leave open that the conclusion has a value."""
     started, statement = time.perf_counter(), near.statement
-    proof = within(SECONDS, lambda: proof_of(statement))
-    complete = isinstance(proof, dict) and None not in proof["defined"]
-    goal = goal_of(statement, statement.then, {})
-    proved = isinstance(proof, dict) or within(SECONDS, lambda: original and closes(goal, original)) is True
-    faults = (False,) if proved and not complete else (False, NoValue)
+    verdict = attacked(statement, method)
+    proved, faults = verdict.startswith("proved"), (False,) if verdict.endswith("defined") else (False, NoValue)
     broken, tried = judged(statement, faults, SCRUTINY if proved else GLANCE, confirm=proved)
-    verdict = "cut short" if proof is CutShort else "not proved"
-    verdict = (
-        "proved" + " wherever defined" * (not complete) + ", and beyond the judge" * (not tried) if proved else verdict
-    )
-    checked, fault = _checked(near) if near.in_full and (broken or proof is not CutShort) else ("", "")
+    verdict += ", and beyond the judge" * (proved and not tried)
+    checked, fault = _checked(near) if near.in_full and (broken or verdict != "cut short") else ("", "")
     if wrong := (proved and broken) or fault:
         print(f"WRONG {near.id}: {[*statement.given]} => {statement.then}; {checked or verdict}; {wrong}", flush=True)
     found = {"id": near.id, "true": not broken, "verdict": verdict, "checked": checked, "wrong": bool(wrong)}
@@ -230,12 +278,13 @@ def outcome(near: NearMiss, original: Step | None) -> Outcome:
 
 
 def outcomes(true: Statement, misses: Sequence[NearMiss]) -> list[Outcome]:
-    proof = within(4 * SECONDS, lambda: proof_of(true))
-    return [outcome(near, proof["claim"] if isinstance(proof, dict) else None) for near in misses]
+    method = method_of(true)
+    return [outcome(near, method) for near in misses]
 
 
 def near_miss_rows(areas: Sequence[str], count: int) -> Iterator[Row]:
-    with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
+    seldom = functools.partial(gc.set_threshold, 50_000, 100)  # as in an audit's workers
+    with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn"), initializer=seldom) as pool:
         for area in areas:
             true = {name: theorem.cases[0].statement for name, theorem in facts(area).items()}
             tasks = [pool.submit(outcomes, true[name], each) for name, each in near_misses(true, count).items() if each]

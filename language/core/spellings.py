@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Collection
 
 # The names, the expression to write, and any remark. x and y are vectors of length n, and A and B are matrices.
@@ -90,6 +89,8 @@ def spelling(name: str) -> str:
 
 def advice(name: str, public: Collection[str]) -> str:
     """What to write for a name that is not among the `public` ones."""
+    import difflib
+
     if name in SPELLINGS:
         return f"write {spelling(name)}"
     known = {each.lower(): each for each in (*SPELLINGS, *public)}

@@ -37,6 +37,7 @@ def facts():
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(FOLDER)
         patch.delitem(sys.modules, "near_misses", raising=False)
+        patch.setenv("PROVER_SECONDS", "60")
         names = runpy.run_path(str(FOLDER / "facts.py"))
         del sys.modules["near_misses"]
     return SimpleNamespace(**names)
@@ -64,10 +65,10 @@ def test_it_catches_a_rule_that_takes_a_strict_inequality_for_a_weak_one(facts, 
 
 def test_it_catches_a_witness_that_shows_nothing(facts, monkeypatch):
     near = facts.NearMiss("t", stated(lm.exp(a) > 1 + a), in_full=True)
-    assert not facts.outcome(near, None)["wrong"]
+    assert not facts.outcome(near, facts.Method(None, []))["wrong"]
     forged = {"sizes": {}, "values": {"a": "1/1000000000"}}
     monkeypatch.setattr(lm, "check", lambda *_, **__: SimpleNamespace(verdict="refuted", witness=forged))
-    assert facts.outcome(near, None)["wrong"]
+    assert facts.outcome(near, facts.Method(None, []))["wrong"]
 
 
 def test_near_misses_are_seeded_and_distinct(facts):

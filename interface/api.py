@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import atexit
 import functools
+import multiprocessing.util
 import time
 from collections.abc import Mapping
 from dataclasses import replace
@@ -40,7 +40,8 @@ class Result(results.Result):
 def _kept_worker() -> Workers:
     """One worker serves call after call, so that only the first pays for its start."""
     workers = Workers(1)
-    atexit.register(workers.close)
+    # Unlike `atexit`, this runs in a child of multiprocessing too, before that waits for its own children.
+    multiprocessing.util.Finalize(None, workers.close, exitpriority=0)
     return workers
 
 

@@ -191,3 +191,17 @@ def test_help_imports_nothing_heavy(capsys):
     assert imported.isdisjoint({"numpy", "sympy", "rich", "jinja2", "lemmata.commands"})
     assert main(["--version"]) == 0
     assert capsys.readouterr().out.startswith("lemmata 0.")
+
+
+def test_a_pool_of_processes_that_call_check_comes_to_an_end():
+    Path("pooled.py").write_text(
+        "import multiprocessing, lemmata as lm\n"
+        "from concurrent.futures import ProcessPoolExecutor\n"
+        "def verdict():\n"
+        "    return lm.check(lm.Theorem('t', then=lm.Real('a') ** 2 >= 0)).verdict\n"
+        "if __name__ == '__main__':\n"
+        "    with ProcessPoolExecutor(1, multiprocessing.get_context('spawn')) as pool:\n"
+        "        print(pool.submit(verdict).result())\n"
+    )
+    ended = subprocess.run([sys.executable, "pooled.py"], capture_output=True, encoding="utf-8", timeout=300)
+    assert (ended.stdout, ended.stderr) == ("proved\n", "")

@@ -50,8 +50,8 @@ def test_rules_has_what_is_applied_and_axioms_what_that_rests_on():
 
 
 def test_the_axioms_behind_a_theorem_in_uses_count_if_it_is_applied(entry):
-    given = [lm.symmetric(S), lm.lambda_max(S) <= 1]
-    applying = lm.Theorem("t", given=given, then=y @ S @ y <= lm.norm(y) ** 2, uses=rayleigh)
+    then = y @ S @ y <= lm.lambda_max(S) * lm.norm(y) ** 2
+    applying = lm.Theorem("t", given=lm.symmetric(S), then=then, uses=rayleigh)
     found = entry_of(applying)
     assert (found["rules"], found["axioms"]) == ([], entry["axioms"])
     assert verified(found, applying).status == "ok"

@@ -32,7 +32,7 @@ def claims(factor=2):
         lm.Theorem("true", given=[lm.symmetric(B), lm.symmetric(A)], then=(A @ B).T == B.T @ A, steps=A.T == A),
         lm.Theorem("slip", then=(A @ B).T == A.T @ B.T, steps=[A.T.T == A, A == B]),
         lm.Theorem("slice", then=(A @ B).T[:, :] == A.T @ B.T),
-        lm.Theorem("small", then=lm.det(lm.eye(n) + R @ R.T) == lm.det(lm.eye(m) + R.T @ R)),
+        lm.Theorem("small", then=lm.sum_over_signs(m, lambda s: lm.norm(R @ s) ** 2) == 2**m * lm.norm(R) ** 2),
         lm.Theorem("tested", then=lm.det(lm.expm(A)) > lm.exp(lm.trace(A)) / 2),
         lm.Theorem("implied", given=1 / c > -1, then=c**2 > 0),
         lm.Theorem("rule", then=(x @ y) ** 2 <= (x @ x) * (y @ y)),

@@ -132,7 +132,9 @@ class Signs(ABC):
         found, parts = [0], _parts(tuple(p))
         for (indices, stated), sign in self.signed:
             may_cancel = any(e < 0 for m in stated for _, e in m)
-            alike = 0 < len(stated) == len(p) and (parts.issubset if may_cancel else parts.__eq__)(_parts(tuple(stated)))
+            alike = 0 < len(stated) == len(p) and (parts.issubset if may_cancel else parts.__eq__)(
+                _parts(tuple(stated))
+            )
             for at in self.instances(indices, written(p)) if alike else ():
                 q = {monomial((substitute(a, at), e) for a, e in m): c for m, c in stated.items()} if at else stated
                 first, c = in_order(p)[0]

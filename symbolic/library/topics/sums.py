@@ -7,6 +7,7 @@ import math
 from collections.abc import Callable
 
 from lemmata.language.core.expr import Expr, Prop
+from lemmata.language.core.flat import dump
 from lemmata.language.vocabulary.arrays import eye, ones, total
 from lemmata.language.vocabulary.entrywise import exp, log, sign, sqrt
 from lemmata.language.vocabulary.folds import Max, Product, Sum, cases, entries
@@ -16,7 +17,6 @@ from lemmata.language.vocabulary.variables import Matrix, Real, Size, Vector
 from lemmata.symbolic.kernel.algebra.unfold import new_integer
 from lemmata.symbolic.kernel.lemma import A, Lemma, S, c, m, n, u, v, z
 from lemmata.symbolic.library.steps import Command, at, attained, case, fix, have, only, rewrite, rule, use
-from lemmata.language.core.flat import dump
 
 i, j, k = Size("i", min=0), Size("j", min=0), Size("k", min=0)
 a, b = Real("a"), Real("b")
@@ -61,6 +61,17 @@ def _signs() -> list[Lemma]:
         ),
         _named("bounds/weak", 0 <= t, given=[0 <= t + c * (a - b), 0 <= c, a <= b]),
         _named("bounds/strict", 0 < t, given=[0 < t + c * (a - b), 0 <= c, a <= b]),
+        _named("power/equal-exponents", a**b == a**c, given=[0 <= a, 0 < b, b == c]),
+        _named(
+            "power/root",
+            (a**b) ** c == a,
+            given=[0 <= a, 0 < b, b * c == 1],
+            steps=[
+                case(a <= 0, a**b == 0, have((a**b) ** c == 0, by=[a**b == 0, 0 < c], of_any=[a**b])),
+                rewrite(c == 1 / b),
+                only(0 < a, 0 < b),
+            ],
+        ),
         _named("log/tangent-at-one", log(a) <= a - 1, given=[0 < a]),
         _named("monotone/exp", [iff(exp(a) <= exp(b), a <= b), iff(exp(a) < exp(b), a < b)]),
         _named("monotone/log", [iff(log(a) <= log(b), a <= b), iff(log(a) < log(b), a < b)], given=[0 < a, 0 < b]),
@@ -111,7 +122,11 @@ def _means() -> list[Lemma]:
                 use("log-sum/tangent", c=total(z) / mass),
                 have(
                     (logs <= mass * log(total(z) / mass)) & (mass * exp(logs / mass) <= total(z)),
-                    by=[0 < mass, 0 < total(z), logs <= mass * (log(total(z) / mass) - 1) + total(z) / (total(z) / mass)],
+                    by=[
+                        0 < mass,
+                        0 < total(z),
+                        logs <= mass * (log(total(z) / mass) - 1) + total(z) / (total(z) / mass),
+                    ],
                     of_any=[logs, mass, total(z)],
                 ),
             ],
@@ -125,7 +140,9 @@ def _means() -> list[Lemma]:
                     fix(i),
                     use("cauchy-schwarz", u=A[i], v=rows),
                 ),
-                have(Sum(0, m - 1, lambda s: A[s] @ rows) <= Sum(0, m - 1, lambda s: norm(A[s]) * norm(rows)), TERMWISE),
+                have(
+                    Sum(0, m - 1, lambda s: A[s] @ rows) <= Sum(0, m - 1, lambda s: norm(A[s]) * norm(rows)), TERMWISE
+                ),
                 have(norm(rows) ** 2 <= lengths * norm(rows)),
                 have(norm(rows) <= lengths, by=[norm(rows) ** 2 <= lengths * norm(rows)]),
             ],
@@ -140,12 +157,26 @@ def _hoelder() -> list[Lemma]:
     signs = [0 <= u[i], 0 <= v[i], 0 < U, 0 < V]
     scaled = (u[i] / U) ** a * (v[i] / V) ** b
     young = [
-        have(scaled <= a * (u[i] / U) + b * (v[i] / V), case(a <= 0, rewrite(a == 0, b == 1)), case(b <= 0, rewrite(a == 1, b == 0)), rewrite(b == 1 - a), only(0 <= u[i] / U, 0 <= v[i] / V, 0 < a, a < 1), by=[0 <= u[i] / U, 0 <= v[i] / V, *exponents], of_any=[u[i] / U, v[i] / V]),
+        have(
+            scaled <= a * (u[i] / U) + b * (v[i] / V),
+            case(a <= 0, rewrite(a == 0, b == 1)),
+            case(b <= 0, rewrite(a == 1, b == 0)),
+            rewrite(b == 1 - a),
+            only(0 <= u[i] / U, 0 <= v[i] / V, 0 < a, a < 1),
+            by=[0 <= u[i] / U, 0 <= v[i] / V, *exponents],
+            of_any=[u[i] / U, v[i] / V],
+        ),
         have(u[i] ** a == U**a * (u[i] / U) ** a, by=[0 <= u[i], 0 < U, 0 <= a], of_any=[u[i], U]),
         have(v[i] ** b == V**b * (v[i] / V) ** b, by=[0 <= v[i], 0 < V, 0 <= b], of_any=[v[i], V]),
         have(
             u[i] ** a * v[i] ** b <= bound * (a * (u[i] / U) + b * (v[i] / V)),
-            by=[scaled <= a * (u[i] / U) + b * (v[i] / V), u[i] ** a == U**a * (u[i] / U) ** a, v[i] ** b == V**b * (v[i] / V) ** b, 0 < U**a, 0 < V**b],
+            by=[
+                scaled <= a * (u[i] / U) + b * (v[i] / V),
+                u[i] ** a == U**a * (u[i] / U) ** a,
+                v[i] ** b == V**b * (v[i] / V) ** b,
+                0 < U**a,
+                0 < V**b,
+            ],
             of_any=[u[i] ** a, v[i] ** b, U**a, V**b, (u[i] / U) ** a, (v[i] / V) ** b, u[i] / U, v[i] / V],
         ),
         only(u[i] ** a * v[i] ** b <= bound * (a * (u[i] / U) + b * (v[i] / V)), z[i] <= u[i] ** a * v[i] ** b),
@@ -153,8 +184,17 @@ def _hoelder() -> list[Lemma]:
 
     def vanishing(w: Expr, e: Expr) -> Command:
         zero = have(w[i] ** e == 0, by=[w[i] == 0, 0 < e], of_any=[w[i]])
-        below = have(z <= 0, fix(i), use("monotone-sums", v=w), have(w[i] == 0, by=[0 <= w, w <= total(w), total(w) <= 0]), zero, only(z[i] <= u[i] ** a * v[i] ** b, w[i] ** e == 0))
-        return case(total(w) <= 0, below, have(total(z) <= 0, TERMWISE, by=[z <= 0]), only(total(z) <= 0, 0 <= U, 0 <= V))
+        below = have(
+            z <= 0,
+            fix(i),
+            use("monotone-sums", v=w),
+            have(w[i] == 0, by=[0 <= w, w <= total(w), total(w) <= 0]),
+            zero,
+            only(z[i] <= u[i] ** a * v[i] ** b, w[i] ** e == 0),
+        )
+        return case(
+            total(w) <= 0, below, have(total(z) <= 0, TERMWISE, by=[z <= 0]), only(total(z) <= 0, 0 <= U, 0 <= V)
+        )
 
     return [
         _named(
@@ -195,7 +235,11 @@ def _pinsker() -> Lemma:
                 have(log(v[i]) <= log(z[i]) - log(u[i]), by=[*ratio, u[i] * v[i] <= z[i]], of_any=[u[i], v[i], z[i]]),
                 have(
                     (u[i] - z[i]) ** 2 <= (2 * u[i] + 4 * z[i]) / 3 * (z[i] - u[i] - u[i] * log(v[i])),
-                    by=[*ratio[::2], 3 * (u[i] - z[i]) ** 2 <= (2 * u[i] + 4 * z[i]) * divergence, log(v[i]) <= log(z[i]) - log(u[i])],
+                    by=[
+                        *ratio[::2],
+                        3 * (u[i] - z[i]) ** 2 <= (2 * u[i] + 4 * z[i]) * divergence,
+                        log(v[i]) <= log(z[i]) - log(u[i]),
+                    ],
                     of_any=[u[i], z[i], log(u[i]), log(v[i]), log(z[i])],
                 ),
             ),
@@ -224,8 +268,12 @@ def _products() -> list[Lemma]:
         return Product(0, last, lambda t: v[t])
 
     return [
-        _named("products/factors", product(u * v) == U * V, steps=_by_induction(lambda x, y, w: w == x * y, u, v, u * v)),
-        _named("products/absolute", product(abs(v)) == abs(V), steps=_by_induction(lambda x, y: x == abs(y), abs(v), v)),
+        _named(
+            "products/factors", product(u * v) == U * V, steps=_by_induction(lambda x, y, w: w == x * y, u, v, u * v)
+        ),
+        _named(
+            "products/absolute", product(abs(v)) == abs(V), steps=_by_induction(lambda x, y: x == abs(y), abs(v), v)
+        ),
         _named("products/nonzero", V != 0, given=[0 < abs(v)], steps=_by_induction(lambda x: x != 0, v)),
         _named(
             "products/monotone",
@@ -246,7 +294,11 @@ def _products() -> list[Lemma]:
             "products/from-one",
             Product(1, n, lambda t: v[t - 1]) == V,
             steps=[
-                have(every := forall(0, n, lambda last: Product(1, last, lambda t: v[t - 1]) == Product(0, last - 1, lambda t: v[t]))),
+                have(
+                    every := forall(
+                        0, n, lambda last: Product(1, last, lambda t: v[t - 1]) == Product(0, last - 1, lambda t: v[t])
+                    )
+                ),
                 at(every, n),
             ],
         ),
@@ -255,7 +307,13 @@ def _products() -> list[Lemma]:
             V <= v[k],
             given=[0 <= v, v <= 1, k <= n - 1],
             steps=[
-                have(small := forall(0, n - 1, lambda last: (0 <= first(last)) & (first(last) <= 1) & implies(k <= last, first(last) <= v[k]))),
+                have(
+                    small := forall(
+                        0,
+                        n - 1,
+                        lambda last: (0 <= first(last)) & (first(last) <= 1) & implies(k <= last, first(last) <= v[k]),
+                    )
+                ),
                 at(small, n - 1),
             ],
         ),
@@ -296,7 +354,12 @@ def _matrices() -> list[Lemma]:
                 fix(i, j),
                 attained(k, Max(0, n - 1, lambda t: abs(kernel[t, j]))),
                 at(dominant, k),
-                have(0 <= terms, fix(t := Size("t")), have(abs(kernel[t, j]) <= largest), only(abs(kernel[t, j]) <= largest)),
+                have(
+                    0 <= terms,
+                    fix(t := Size("t")),
+                    have(abs(kernel[t, j]) <= largest),
+                    only(abs(kernel[t, j]) <= largest),
+                ),
                 use("monotone-sums", v=terms),
                 have(S[k] @ column == 0),
                 have(total(terms) == total(abs(S[k])) * largest, by=[S[k] @ column == 0]),
@@ -330,10 +393,19 @@ def _matrices() -> list[Lemma]:
             ],
         ),
         _named("stochastic/powers", powers(k) @ ones(n) == ones(n), given=[S @ ones(n) == ones(n)]),
-        _named("stochastic/powers-of-nonnegative", 0 <= powers(k), given=[0 <= S], steps=[
-            have(0 <= Product(1, 0, lambda _: S), rule("unroll")),
-            have(every := forall(0, k, lambda t: 0 <= Product(1, t, lambda _: S)), rule("induction"), rule("unroll", size="t′1"),
-                 have(0 <= before @ S, by=[0 <= before, 0 <= S], of_any=[before])),
-            at(every, k),
-        ]),
+        _named(
+            "stochastic/powers-of-nonnegative",
+            0 <= powers(k),
+            given=[0 <= S],
+            steps=[
+                have(0 <= Product(1, 0, lambda _: S), rule("unroll")),
+                have(
+                    every := forall(0, k, lambda t: 0 <= Product(1, t, lambda _: S)),
+                    rule("induction"),
+                    rule("unroll", size="t′1"),
+                    have(0 <= before @ S, by=[0 <= before, 0 <= S], of_any=[before]),
+                ),
+                at(every, k),
+            ],
+        ),
     ]

@@ -7,15 +7,15 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 from lemmata.language.core.binding import instantiate
-from lemmata.language.core.construct import ONE, ZERO, make
+from lemmata.language.core.construct import ONE, ZERO
 from lemmata.language.core.expr import Expr
-from lemmata.language.core.node import Node, Op, walk
+from lemmata.language.core.node import Node, Op
 from lemmata.language.vocabulary.entrywise import exp, log
 from lemmata.symbolic.kernel.algebra.powers import Poly, in_order, less, monomial, scaled, split, written
 from lemmata.symbolic.tactics.folds import means, products
 from lemmata.symbolic.tactics.folds.means import Bound
 from lemmata.symbolic.tactics.folds.setting import Fact, Move, Setting, Use, at_most, varying
-from lemmata.symbolic.tactics.folds.terms import FOLDS, depends, has_fold, outside, over, range_of, replaced, size
+from lemmata.symbolic.tactics.folds.terms import FOLDS, has_fold, outside, over, range_of, replaced
 
 MOST_NESTED = 2  # sums that a bound may lie under
 MOST_INSIDE = 6  # bounds under one sum
@@ -24,7 +24,9 @@ POWERS = (1, Fraction(1, 2), 2, -1)  # to which a factor is bounded
 
 def moves(setting: Setting) -> Iterator[Move]:
     """Those after which the claim still holds at all points."""
-    proposed = itertools.chain(_rescaled(setting), (_as_move(setting, setting.term, x) for x in _bounds(setting, setting.term, 0)))
+    proposed = itertools.chain(
+        _rescaled(setting), (_as_move(setting, setting.term, x) for x in _bounds(setting, setting.term, 0))
+    )
     return _borne_out(setting, proposed)
 
 
@@ -51,11 +53,15 @@ def _as_move(setting: Setting, term: Node, bound: Bound) -> Move | None:
         return None
     that = at_most(*((bound.old, bound.new) if rise.nonnegative else (bound.new, bound.old)))
     facts = [*bound.before, Fact(that, bound.uses)]
+    if bound.both_ways and not bound.factor:
+        facts[-1] = Fact(at_most(abs(Expr(bound.old)), bound.new if rise.nonnegative else -Expr(bound.new)), bound.uses)
     if not bound.factor or bound.factor.op is Op.CONST:
         return Move(gap, facts)
     # z3 would multiply the factor out.
     a, b, c = *map(Expr, that.args), -Expr(bound.factor) if rise.nonnegative else Expr(bound.factor)
-    use = Use("bounds/weak" if setting.op is Op.LE else "bounds/strict", {"t": term, "a": a.node, "b": b.node, "c": c.node})
+    use = Use(
+        "bounds/weak" if setting.op is Op.LE else "bounds/strict", {"t": term, "a": a.node, "b": b.node, "c": c.node}
+    )
     return Move((Expr(term) + c * (a - b)).node, facts, use)
 
 
@@ -168,7 +174,10 @@ def _rescaled(setting: Setting) -> Iterator[Move]:
     """Compare the squares of the two sides, their exponentials or their logarithms."""
     large, small = (Expr(written({m: s * c for m, c in setting.gap.items() if s * c > 0})) for s in (1, -1))
     powers = [(m, atom, e) for m, _ in in_order(setting.gap) for atom, e in m if has_fold(atom)]
-    if any(e % 1 == Fraction(1, 2) and atom.op is not Op.EXP for _, atom, e in powers) and setting.sign(large).nonnegative:
+    if (
+        any(e % 1 == Fraction(1, 2) and atom.op is not Op.EXP for _, atom, e in powers)
+        and setting.sign(large).nonnegative
+    ):
         yield Move((large**2 - small**2).node, [Fact(at_most(ZERO, large))])
     for m, atom, _ in [each for each in powers if each[1].op is Op.LOG and each[2] == 1][:1]:
         scale = Expr(written({monomial([*m, (atom, -1)]): abs(setting.gap[m])}))

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Sequence
 from fractions import Fraction
-from collections.abc import Iterator, Sequence
 
 from lemmata.language.core.binding import instantiate
-from lemmata.language.core.construct import ZERO, make, nonnegative
+from lemmata.language.core.construct import ZERO
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import COMPARISONS, Node, Op, unwrap, walk
 from lemmata.symbolic.kernel.algebra.powers import written
@@ -86,7 +86,11 @@ def maxima(setting: Setting) -> list[Fact]:
     found, read = [], {node for node in walk([setting.term]) if node.op is Op.INDEX and not node.loose}
     for fold in setting.folds_in([fact for fact in setting.facts if ranges(unwrap(fact))], Op.MAX):
         terms = (instantiate(fold, k) for k in setting.named_within(range_of(fold)))
-        found += [Fact(at_most(term, fold)) for term in terms if read.issuperset(x for x in outside(setting.simplified(term)) if x.op is Op.INDEX)]
+        found += [
+            Fact(at_most(term, fold))
+            for term in terms
+            if read.issuperset(x for x in outside(setting.simplified(term)) if x.op is Op.INDEX)
+        ]
     return found[:MOST_HINTS]
 
 
@@ -106,7 +110,9 @@ def from_facts(setting: Setting) -> list[Fact]:
     read = {x for x in walk([setting.term]) if x.op is Op.INDEX and not x.loose}
     for gap in map(written, setting.stated(setting.named, universal=True)):
         if has_fold(gap) and gap.op is Op.ADD and read.issuperset(x for x in outside(gap) if x.op is Op.INDEX):
-            found += [Fact(at_most(ZERO, gap))] * (not {*outside(gap)}.isdisjoint([*read, *(x for x in outside(setting.term) if x.op is Op.SUM)]))
+            found += [Fact(at_most(ZERO, gap))] * (
+                not {*outside(gap)}.isdisjoint([*read, *(x for x in outside(setting.term) if x.op is Op.SUM)])
+            )
     bounded = setting.bounded
     spoken = bounded | {x for x in outside(setting.term) if x.op is Op.SUM}
     solved = any(node.op is Op.INDEX for x in setting.constrained() for node in outside(setting.simplified(x)))

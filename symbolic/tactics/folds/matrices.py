@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from lemmata.language.core.binding import substitute
-from lemmata.language.core.construct import ZERO
 from lemmata.language.core.expr import Expr, Prop
 from lemmata.language.core.node import COMPARISONS, Node, Op, unwrap, walk
-from lemmata.language.vocabulary.arrays import eye, ones
+from lemmata.language.vocabulary.arrays import eye
 from lemmata.symbolic.kernel.algebra.facts import invertible_by
 from lemmata.symbolic.kernel.axioms import goals_proving
 from lemmata.symbolic.kernel.goals import Goal, Step
@@ -41,7 +39,7 @@ def _bounds_entries(fact: Node) -> bool:
 
 
 def _points(goal: Goal, about: Node, attempt: Attempt) -> Points:
-    return meeting(tuple(bearing_on(about, goal.facts, attempt)))
+    return meeting(bearing_on(about, goal.facts, attempt))
 
 
 def _taken(chain: Chain, attempt: Attempt, points: Points, name: str, **terms: Node) -> list[Node]:

@@ -12,9 +12,9 @@ from lemmata.language.core.binding import fresh_index, instantiate, substitute
 from lemmata.language.core.construct import ONE, ZERO, const, dimension, make, nonnegative
 from lemmata.language.core.flat import dump
 from lemmata.language.core.limits import Budget
-from lemmata.language.core.node import COMPARISONS, Node, Op, conjuncts, count_nodes, unwrap, walk
-from lemmata.symbolic.kernel.algebra.unfold import new_integers, ranges
-from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
+from lemmata.language.core.node import COMPARISONS, Node, Op, unwrap, walk
+from lemmata.symbolic.kernel.algebra.unfold import new_integers
+from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.proof import left_by
 from lemmata.symbolic.kernel.rules.arithmetic import about_sizes
 from lemmata.symbolic.kernel.rules.binders import with_values
@@ -22,16 +22,16 @@ from lemmata.symbolic.kernel.rules.means import Normaliser
 from lemmata.symbolic.tactics.attempt import Attempt, Search
 from lemmata.symbolic.tactics.chance.normal import useful
 from lemmata.symbolic.tactics.folds.hints import signs
-from lemmata.symbolic.tactics.reals.tactic import by_reals
-from lemmata.symbolic.tactics.reals.terms import has_transcendental
 from lemmata.symbolic.tactics.folds.points import Points, opened
 from lemmata.symbolic.tactics.folds.sampling import extended, is_named_index, leaves, meeting
 from lemmata.symbolic.tactics.folds.setting import Fact, Setting, at_most
-from lemmata.symbolic.tactics.folds.terms import FOLDS, Range, for_all, has_fold, outside, primitive
+from lemmata.symbolic.tactics.folds.terms import FOLDS, Range, for_all, has_fold, outside
 from lemmata.symbolic.tactics.forwards.chain import Chain, by_step
 from lemmata.symbolic.tactics.forwards.generalising import generalised, lemma_at
 from lemmata.symbolic.tactics.inequalities import by_z3
 from lemmata.symbolic.tactics.logic import by_assumption, by_bounds
+from lemmata.symbolic.tactics.reals.tactic import by_reals
+from lemmata.symbolic.tactics.reals.terms import has_transcendental
 
 MOST_UNKNOWNS = 4  # in an inequality that is left to the tactics for reals
 MOST_GENERALISED = 3  # such inequalities, in one search
@@ -75,7 +75,7 @@ class Proofs(ABC):
         if (facts := goal.facts) not in self.samples:
             known = next((k for k in reversed(range(len(facts))) if facts[:k] in self.samples), None)
             new = [fact for fact in facts[known:] if not (fact.static and fact.op is Op.FORALL)]
-            self.samples[facts] = meeting(tuple(new)) if known is None else extended(self.samples[facts[:known]], new)
+            self.samples[facts] = meeting(new) if known is None else extended(self.samples[facts[:known]], new)
         return self.samples[facts]
 
     def useful(self, facts: Sequence[Node]) -> list[Node]:
@@ -145,7 +145,7 @@ class Proofs(ABC):
                 return by_step(goal, {"rule": "introduce"}, lambda left: self._at_an_index(left, fact.in_general))
             if fact.uses or fact.restates:
                 return self.by_lemmas(goal, fact, depth, also)
-            return z3(goal, []) or by_reals(goal, self.attempt) if goal.claim.op is Op.EQ else self.prove(goal, depth)
+            return z3(goal, []) if goal.claim.op is Op.EQ else self.prove(goal, depth)
 
         return self.cut(chain, fact.that, prove)
 
@@ -174,7 +174,11 @@ class Proofs(ABC):
             texts = {*map(repr, conclusions)} if not set(conclusions) <= set(chain.goal.facts) else ()
             known += [x for x in chain.goal.facts if x in conclusions or (texts and repr(x) in texts)]
         simple = [x for x in self.light(chain.goal) if not has_fold(x)]
-        if proof := by_assumption(chain.goal, self.attempt) or z3(chain.goal, [*known, *also]) or z3(chain.goal, [*known, *also, *simple]):
+        if (
+            proof := by_assumption(chain.goal, self.attempt)
+            or z3(chain.goal, [*known, *also])
+            or z3(chain.goal, [*known, *also, *simple])
+        ):
             return chain.closed(proof)
         chain.side = self.side
 
@@ -182,7 +186,9 @@ class Proofs(ABC):
             new = left.facts[len(with_values(chain.goal).facts) :]
             return self.plainly(left) or z3(left, [*new, *known]) or z3(left, [*new, *known, *self.light(left)])
 
-        return chain.ended(self.normalising(chain.goal, [x for x in known if unwrap(x).op in (*COMPARISONS, Op.NOT)]), restated)
+        return chain.ended(
+            self.normalising(chain.goal, [x for x in known if unwrap(x).op in (*COMPARISONS, Op.NOT)]), restated
+        )
 
     def concluding(self, goal: Goal, hints: Sequence[Fact], facts: Sequence[Node] | None = None) -> Step | None:
         """By z3, with those of the hints that it needs. If `facts` are given, it has no others about folds."""
@@ -213,7 +219,8 @@ class Proofs(ABC):
         i = next(new_integers([*chain.goal.facts, chain.goal.claim, largest]))
         if not chain.take({"rule": "attained", "term": dump([largest])}):
             return None
-        self.from_zero(chain, next(x for x in reversed(chain.goal.facts) if x.op is Op.FORALL and x.body.args[1:] == (instantiate(largest, i),)))
+        for above in [x for x in chain.goal.facts if x.op is Op.FORALL and i in leaves(x)]:
+            self.from_zero(chain, above)
         return i
 
     def from_zero(self, chain: Chain, fact: Node) -> None:
@@ -242,7 +249,12 @@ class Proofs(ABC):
         """Leave an inequality in a few unknowns to the tactic for elementary functions."""
         unknowns = [x for x in outside(setting.term) if x.op in (Op.VAR, Op.INDEX, Op.SIZE, *FOLDS)]
         indices = {x.args[1] for x in unknowns if x.op is Op.INDEX and x.args[0].op is Op.VAR}
-        if len(unknowns) > MOST_UNKNOWNS or len(indices) > 1 or not self.generalisations.left or not has_transcendental(goal.claim):
+        if (
+            len(unknowns) > MOST_UNKNOWNS
+            or len(indices) > 1
+            or not self.generalisations.left
+            or not has_transcendental(goal.claim)
+        ):
             return None
         self.generalisations.spend()
         chain = Chain(goal, self.side)
@@ -263,10 +275,14 @@ class Proofs(ABC):
             below = [at_most(end, x, op) for end in (ONE, ZERO, const(-1)) for op in (Op.LT, Op.LE)]
             above = [at_most(x, end, op) for end in (const(-1), ZERO, ONE) for op in (Op.LT, Op.LE)]
             for limits in (below, above):
-                premises += next(([p] for p in limits if points.allows(p) and p is not goal.claim and self.side(goal.showing(p))), [])
+                premises += next(
+                    ([p] for p in limits if points.allows(p) and p is not goal.claim and self.side(goal.showing(p))), []
+                )
         used = {x for x in outside(goal.claim) if x.op in (Op.VAR, Op.SIZE)}
         scalar = [x for x in goal.facts if not any(y.shape for y in walk([x])) and not used.isdisjoint(walk([x]))]
-        step, statement, _ = generalised(goal, [*(x for x in scalar if not any(map(is_named_index, walk([x])))), *premises], goal.claim, terms)
+        step, statement, _ = generalised(
+            goal, [*(x for x in scalar if not any(map(is_named_index, walk([x])))), *premises], goal.claim, terms
+        )
         if not meeting(statement.given).allows(statement.then) or any(map(has_fold, statement.nodes[-1:])):
             return None
         self.generalisations.spend()

@@ -7,14 +7,23 @@ from collections.abc import Iterator
 from lemmata.language.core.binding import instantiate, mapped
 from lemmata.language.core.construct import ONE, ZERO, dimension, make, nonnegative
 from lemmata.language.core.expr import Expr
-from lemmata.language.core.node import Node, Op, walk
+from lemmata.language.core.node import Node, Op
 from lemmata.language.vocabulary.entrywise import log
 from lemmata.symbolic.kernel.algebra.powers import is_indicator
 from lemmata.symbolic.tactics.folds import products
 from lemmata.symbolic.tactics.folds.means import filled
 from lemmata.symbolic.tactics.folds.points import opened
-from lemmata.symbolic.tactics.folds.setting import Fact, Setting, at_most
-from lemmata.symbolic.tactics.folds.terms import closed, from_zero, has_fold, in_scalars, length, outside, range_of, replaced
+from lemmata.symbolic.tactics.folds.setting import Fact, Setting, Use, at_most
+from lemmata.symbolic.tactics.folds.terms import (
+    closed,
+    from_zero,
+    has_fold,
+    in_scalars,
+    length,
+    outside,
+    range_of,
+    replaced,
+)
 
 
 def counted_from_zero(term: Node) -> Node:
@@ -35,9 +44,15 @@ def equations(setting: Setting) -> Iterator[Fact]:
                 yield Fact(at_most(fold, setting.total(i, unguarded), Op.EQ), [use])
     for power in (x for x in outside(setting.term) if x.op is Op.POW and x.args[1].op is not Op.CONST):
         if (exponent := setting.simplified(power.args[1])).op is Op.CONST and not power.static:
-            yield Fact(at_most(power, make(Op.POW, power.args[0], exponent), Op.EQ))
+            yield Fact(
+                at_most(power, make(Op.POW, power.args[0], exponent), Op.EQ),
+                [Use("power/equal-exponents", dict(zip("abc", [*power.args, exponent], strict=True)))],
+            )
         elif (inner := power.args[0]).op is Op.POW and setting.simplified(Expr(inner.args[1]) * Expr(exponent)) is ONE:
-            yield Fact(at_most(power, inner.args[0], Op.EQ))
+            yield Fact(
+                at_most(power, inner.args[0], Op.EQ),
+                [Use("power/root", dict(zip("abc", [*inner.args, power.args[1]], strict=True)))],
+            )
     yield from filter(None, (products.by_factors(setting, x) for x in closed([setting.term], Op.PRODUCT)))
 
 

@@ -32,16 +32,20 @@ def _holds(points: Points, facts: Sequence[Node]) -> Array:
     return functools.reduce(np.logical_and, (points.value(fact, {}) == 1 for fact in facts), np.ones(POINTS, bool))
 
 
-@functools.lru_cache(maxsize=32)
-def meeting(facts: tuple[Node, ...]) -> Points:
+def meeting(facts: Sequence[Node]) -> Points:
     indexed = [fact for fact in facts if any(map(is_named_index, leaves(fact)))]
-    static = [fact for fact in facts if fact.static and fact not in indexed]
+    return extended(_drawn_for(tuple(fact for fact in facts if fact not in indexed)), indexed)
+
+
+@functools.lru_cache(maxsize=32)
+def _drawn_for(facts: tuple[Node, ...]) -> Points:
+    static = [fact for fact in facts if fact.static]
     points = _with_sizes(static)
-    others = sorted((fact for fact in facts if fact not in static and fact not in indexed), key=_order)
+    others = sorted((fact for fact in facts if not fact.static), key=_order)
     _with_circulants(points, others)
     for k, fact in enumerate(others):
         points = _repaired(points, fact, others[:k])
-    return extended(points, indexed)
+    return points
 
 
 def extended(points: Points, facts: Sequence[Node]) -> Points:

@@ -4,32 +4,26 @@ from __future__ import annotations
 
 import functools
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from lemmata.language.core.binding import instantiate, mapped, substitute
-from lemmata.language.core.construct import ONE, ZERO, dimension, make, nonnegative
-from lemmata.language.core.expr import Expr
+from lemmata.language.core.binding import instantiate, opened
+from lemmata.language.core.construct import ZERO, dimension, make
 from lemmata.language.core.flat import dump
 from lemmata.language.core.limits import Budget
-from lemmata.language.core.node import COMPARISONS, Kind, Node, Op, conjuncts, count_nodes, unwrap, walk
-from lemmata.symbolic.kernel.algebra.powers import written
+from lemmata.language.core.node import COMPARISONS, Node, Op, unwrap, walk
 from lemmata.symbolic.kernel.algebra.signs import POSITIVE
-from lemmata.symbolic.kernel.algebra.unfold import new_integers, ranges
+from lemmata.symbolic.kernel.algebra.unfold import ranges
 from lemmata.symbolic.kernel.goals import Goal, Step
-from lemmata.symbolic.kernel.proof import left_by
 from lemmata.symbolic.kernel.rules.arithmetic import about_sizes
-from lemmata.symbolic.kernel.rules.binders import with_values
-from lemmata.symbolic.kernel.rules.means import Normaliser, plain
+from lemmata.symbolic.kernel.rules.means import plain
 from lemmata.symbolic.tactics.attempt import Attempt, Search
-from lemmata.symbolic.tactics.folds import bounds, hints, products, rewriting, termwise
-from lemmata.symbolic.tactics.folds.points import opened
+from lemmata.symbolic.tactics.folds import bounds, hints, rewriting, termwise
 from lemmata.symbolic.tactics.folds.proofs import Proofs, z3
 from lemmata.symbolic.tactics.folds.sampling import is_named_index
-from lemmata.symbolic.tactics.folds.setting import Fact, Move, Setting, Use, at_most
+from lemmata.symbolic.tactics.folds.setting import Fact, Move, Setting, at_most
 from lemmata.symbolic.tactics.folds.terms import at, closed, for_all, has_fold, outside, over, range_of, size
 from lemmata.symbolic.tactics.forwards.chain import Chain, by_step
-from lemmata.symbolic.tactics.inequalities import by_z3
 
 DEPTH, SIDE_DEPTH = 3, 1  # how many bounds may follow each other
 MOST_MOVES = 3  # from one claim
@@ -39,7 +33,11 @@ MOST_SIGNS, ROUNDS = 8, 4
 
 def _is_sign(setting: Setting) -> bool:
     """Whether it only says that a product is positive, which no bound makes plainer."""
-    return len(setting.gap) == 1 and not any(atom.op in (Op.LOG, Op.ADD) for m in setting.gap for atom, _ in m) and (setting.op is Op.LT or not any(x.op is Op.LOG for x in walk([setting.term])))
+    return (
+        len(setting.gap) == 1
+        and not any(atom.op in (Op.LOG, Op.ADD) for m in setting.gap for atom, _ in m)
+        and (setting.op is Op.LT or not any(x.op is Op.LOG for x in walk([setting.term])))
+    )
 
 
 class FoldSearch(Proofs):
@@ -78,6 +76,8 @@ class FoldSearch(Proofs):
             return by_step(goal, {"rule": "introduce"}, deeper)
         if claim.op in COMPARISONS and ranges(claim):
             return by_step(goal, {"rule": "entry"}, deeper) if self.points(goal).allows(claim) else None
+        if claim.op is Op.NOT and claim.args[0].op is Op.FORALL:
+            return self._at_the_best_index(goal, claim.args[0], deeper)
         if claim.op is Op.NOT and (denied := unwrap(claim.args[0])).op in COMPARISONS and not ranges(denied):
             sign = self.points(goal).sign(make(Op.SUB, *denied.args))
             if sign.nonnegative or sign.nonpositive:
@@ -85,6 +85,19 @@ class FoldSearch(Proofs):
                 return self.following(goal, [Fact(at_most(*sides, Op.LE if denied.op is Op.LT else Op.LT))], depth)
             return self._normalised(goal, depth) if denied.op is Op.EQ and sign.nonzero else None
         return self._normalised(goal, depth) if claim.op in COMPARISONS and self.points(goal).allows(claim) else None
+
+    def _at_the_best_index(self, goal: Goal, denied: Node, go_on: Search) -> Step | None:
+        """An inequality holds at some index if it does where its gap is largest."""
+        [i], body = opened(denied)
+        if body.op is not Op.NOT or (core := unwrap(body.args[0])).op not in (Op.LE, Op.LT) or ranges(core):
+            return None
+        chain = Chain(goal, self.side)
+        k = self.points(goal).holds(goal.claim) and self.named(
+            chain, over(Op.MAX, range_of(denied), i, make(Op.SUB, *core.args[::-1]))
+        )
+        if not k or not self.cut(chain, that := at(core, i, k), go_on):
+            return None
+        return chain.closed(z3(chain.goal, [*filter(about_sizes, self.light(chain.goal)), chain.as_read(that)]))
 
     def _normalised(self, goal: Goal, depth: int) -> Step | None:
         """Find the signs that the normal form asks for, and go on from it."""
@@ -100,10 +113,14 @@ class FoldSearch(Proofs):
                 break
             wanted = [*normaliser.wanted, *rewriting.factors(setting)]
             squares = [x for x in rewriting.squares(setting, comparison) if not chain.knows(at_most(ZERO, x))]
-            if not sum(chain.cut(at_most(ZERO, x)) for x in squares) and not sum(self._find_sign(chain, setting, x) for x in wanted[: 4 * MOST_SIGNS]):
+            if not sum(chain.cut(at_most(ZERO, x)) for x in squares) and not sum(
+                self._find_sign(chain, setting, x) for x in wanted[: 4 * MOST_SIGNS]
+            ):
                 break
         else:
-            setting = replace(setting, gap=(last := self.normaliser(chain.goal)).gap(plain(comparison)), normaliser=last)
+            setting = replace(
+                setting, gap=(last := self.normaliser(chain.goal)).gap(plain(comparison)), normaliser=last
+            )
 
         def go_on(left: Goal) -> Step | None:
             if left.claim.static:
@@ -152,7 +169,9 @@ class FoldSearch(Proofs):
                 yield self.rewritten(chain, equation, deeper)
                 return
         if plausible := hints.may_suffice(setting):
-            yield self.concluding(goal, plain := [*hints.signs(setting, [term]), *hints.entries(setting), *hints.maxima(setting)])
+            yield self.concluding(
+                goal, plain := [*hints.signs(setting, [term]), *hints.entries(setting), *hints.maxima(setting)]
+            )
             if more := hints.from_facts(setting):
                 yield self.concluding(goal, [*plain, *more])
         if setting.op is Op.NOT:
@@ -160,7 +179,10 @@ class FoldSearch(Proofs):
         if plausible:
             yield self.in_reals(goal, setting)
         for kink in rewriting.kinks(setting):
-            yield from (self._moved(goal, setting, move, depth + 1) for move in itertools.islice(bounds.of_magnitudes(setting), 1))
+            yield from (
+                self._moved(goal, setting, move, depth + 1)
+                for move in itertools.islice(bounds.of_magnitudes(setting), 1)
+            )
             yield self._by_sign(goal, kink, deeper)
             return
         for i, summand in termwise.summands(setting):
@@ -190,7 +212,9 @@ class FoldSearch(Proofs):
             shown = chain.cut(at_most(term, ZERO), lambda last: z3(last, last.facts[len(goal.facts) :]))
             return chain.closed(go_on(chain.goal)) if shown else None
 
-        return by_step(goal, {"rule": "either", "that": dump([at_most(ZERO, term, Op.LT)])}, self.side, go_on, otherwise)
+        return by_step(
+            goal, {"rule": "either", "that": dump([at_most(ZERO, term, Op.LT)])}, self.side, go_on, otherwise
+        )
 
     def _termwise(self, goal: Goal, setting: Setting, i: Node, summand: Node, depth: int) -> Step | None:
         if setting.op is not Op.LT or setting.is_positive(summand):
@@ -204,7 +228,10 @@ class FoldSearch(Proofs):
                 if not named or not self.points(chain.goal).sign(at(summand, i, named[0])).meets(Op.LT):
                     continue
                 largest = at(witness, i, named[0])
-                use, stated = setting.use("sums/bounded", i, v=witness, c=largest), [x for x in setting.facts if has_fold(x) or x.op is Op.NOT]
+                use, stated = (
+                    setting.use("sums/bounded", i, v=witness, c=largest),
+                    [x for x in setting.facts if has_fold(x) or x.op is Op.NOT],
+                )
                 if not self.add(chain, Fact(at_most(ZERO, largest, Op.LT), [use]), 0, stated):
                     continue
             for k in (k for k in named if self.points(chain.goal).sign(at(summand, i, k)).meets(Op.LT)):
@@ -217,11 +244,19 @@ class FoldSearch(Proofs):
         found: dict[Node, Move] = {}
         for move in bounds.moves(setting):
             found.setdefault(setting.simplified(move.gap), move)
-        atoms = {x for x in outside(setting.term) if x.op is Op.SUM}.union(*map(outside, map(setting.simplified, setting.sums_in_facts)))
+        atoms = {x for x in outside(setting.term) if x.op is Op.SUM}.union(
+            *map(outside, map(setting.simplified, setting.sums_in_facts))
+        )
 
         def cost(gap: Node) -> tuple[int, ...]:
             folds, nodes = size(gap)
-            return folds + sum(map(is_named_index, walk([gap]))) + sum(x.op is Op.SUM and x not in atoms for x in outside(gap)), nodes
+            return (
+                folds
+                + sum(map(is_named_index, walk([gap])))
+                + sum(x.op is Op.SUM and x not in atoms for x in outside(gap)),
+                len(found[gap].facts),
+                nodes,
+            )
 
         new = [gap for gap in found if (make(setting.op, ZERO, gap), len(setting.named)) not in self.open]
         return [found[gap] for gap in sorted(new, key=cost)[:MOST_MOVES]]
@@ -242,7 +277,11 @@ class FoldSearch(Proofs):
         """Of factors that are not negative, the least is 0 or all are positive."""
         i, chain = setting.index(range_of(product)), Chain(goal, self.side)
         sign = setting.sign(factor := instantiate(product, i))
-        if sign.nonzero or not sign.nonnegative or not (k := self.named(chain, over(Op.MAX, setting.span(i), i, make(Op.NEG, factor)))):
+        if (
+            sign.nonzero
+            or not sign.nonnegative
+            or not (k := self.named(chain, over(Op.MAX, setting.span(i), i, make(Op.NEG, factor))))
+        ):
             return None
         zero = Fact(at_most(product, ZERO, Op.EQ), [setting.use("products/zero", i, v=factor, k=k)])
 

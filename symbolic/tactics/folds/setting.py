@@ -17,7 +17,18 @@ from lemmata.symbolic.kernel.algebra.unfold import is_index, spelt
 from lemmata.symbolic.kernel.rules.means import Normaliser
 from lemmata.symbolic.tactics.folds.points import Points, Scope, Sign, opened
 from lemmata.symbolic.tactics.folds.sampling import is_named_index
-from lemmata.symbolic.tactics.folds.terms import Range, at, depends, has_fold, in_scalars, length, outside, over, primitive, range_of, vector
+from lemmata.symbolic.tactics.folds.terms import (
+    Range,
+    at,
+    depends,
+    has_fold,
+    length,
+    outside,
+    over,
+    primitive,
+    range_of,
+    vector,
+)
 
 MOST_INSTANCES = 16  # of one universal fact
 MOST_KNOWN = 10  # sums over one range
@@ -121,7 +132,10 @@ class Setting:
     def named(self) -> list[Node]:
         """The indices at which the claim reads an array, and those that the proof has named."""
         read = (node.args[1] for node in walk([self.term]) if node.op is Op.INDEX)
-        found = [*(dimension(i) for i in read if is_index(i) and not i.loose), *filter(is_named_index, walk(self.facts))]
+        found = [
+            *(dimension(i) for i in read if is_index(i) and not i.loose),
+            *filter(is_named_index, walk(self.facts)),
+        ]
         return list(dict.fromkeys(found))
 
     def named_within(self, span: Range) -> list[Node]:
@@ -138,13 +152,21 @@ class Setting:
     def stated(self, among: Sequence[Node], using: Node | None = None, universal: bool = False) -> Iterator[Poly]:
         """The gaps that the facts show to be at least 0, at these indices. Each is `using` one, if that is given."""
         for (indices, gap), _ in list(self.normaliser.signed):
-            for chosen in itertools.islice(self.instances(indices, among), MOST_INSTANCES) if gap and (indices or not universal) else ():
+            for chosen in (
+                itertools.islice(self.instances(indices, among), MOST_INSTANCES)
+                if gap and (indices or not universal)
+                else ()
+            ):
                 if using is None or using in chosen.values():
                     yield self.normal(substitute(written(gap), chosen)) if chosen else gap
 
     def constrained(self, among: Sequence[Node] = ()) -> list[Node]:
         """The sums that the facts give values to, at the named indices and at these."""
-        pairs = ((atom, each) for atom, (indices, _) in self.normaliser.equal for each in self.instances(indices, [*among, *self.named]))
+        pairs = (
+            (atom, each)
+            for atom, (indices, _) in self.normaliser.equal
+            for each in self.instances(indices, [*among, *self.named])
+        )
         return [*dict.fromkeys(substitute(atom, chosen) if chosen else atom for atom, chosen in pairs)]
 
     @functools.cached_property
@@ -158,10 +180,13 @@ class Setting:
 
         def is_sign(fact: Node) -> bool:
             sides = (core.args[0] if (core := opened(fact)[1]).op is Op.NOT else core).args
-            return ZERO in sides and not fact.op is Op.EQ and all(x is ZERO or primitive(x).op is Op.SUM for x in sides)
+            return ZERO in sides and fact.op is not Op.EQ and all(x is ZERO or primitive(x).op is Op.SUM for x in sides)
 
         facts = [fact for fact in self.facts if has_fold(fact)]
-        sums = [*self.folds_in([x for x in facts if not is_sign(x)]), *(x for x in self.sums_in_facts if len(self.normal(x)) > 1)]
+        sums = [
+            *self.folds_in([x for x in facts if not is_sign(x)]),
+            *(x for x in self.sums_in_facts if len(self.normal(x)) > 1),
+        ]
         return {x for fold in sums for x in outside(self.simplified(fold)) if x.op is Op.SUM}
 
     def folds_in(self, facts: Sequence[Node], op: Op = Op.SUM) -> list[Node]:
@@ -169,7 +194,9 @@ class Setting:
         for scope, core in map(opened, filter(has_fold, facts)):
             for fold in (node for node in outside(spelt(core)) if node.op is op):
                 indices = [(i, span) for i, span in scope if depends(fold, i)]
-                values = itertools.product(*([] if span[1].loose | span[0].loose else self.named_within(span) for _, span in indices))
+                values = itertools.product(
+                    *([] if span[1].loose | span[0].loose else self.named_within(span) for _, span in indices)
+                )
                 found += [substitute(fold, dict(zip((i for i, _ in indices), each, strict=True))) for each in values]
         return [*dict.fromkeys(found)]
 
@@ -185,7 +212,9 @@ class Setting:
         """The terms at i of the sums that the claim, a part of it, or a fact speaks of. The first is 1."""
         span, outer = self.span(i), [j for j, _ in self.scope(near)]
         folds = [node for node in outside(near) + outside(self.term) if node.op is Op.SUM]
-        terms = [instantiate(x, i) for x in [*self.constrained(outer), *folds, *self.sums_in_facts] if range_of(x) == span]
+        terms = [
+            instantiate(x, i) for x in [*self.constrained(outer), *folds, *self.sums_in_facts] if range_of(x) == span
+        ]
         under_roots = (node.args[0] for node in outside(near) if node.op is Op.POW and node.args[0].op is Op.ADD)
         for group in (each for root in under_roots for each in self.groups(self.normal(root))):
             terms += [at(written(group.summand), group.i, i)] if self.span(group.i) == span else []
@@ -195,17 +224,35 @@ class Setting:
         """Those of the known terms that are never negative, and have a positive sum."""
         return [w for w in self.known(i, near) if self.sign(w).nonnegative and self.is_positive(self.total(i, w))]
 
+    def _inner_sums(self, fold: Node, j: Node) -> list[Node]:
+        """Those that are factors of a sum's term, and could be taken first."""
+        powers = (power for m in self.normal(instantiate(fold, j)) for power in m)
+        return [x for x, e in powers if x.op is Op.SUM and e >= 1 and not any(depends(end, j) for end in x.args[:2])]
+
+    def inner_ranges(self, fold: Node) -> list[Range]:
+        return [*map(range_of, self._inner_sums(fold, self.index(range_of(fold))))] if has_fold(fold.body) else []
+
+    def terms(self, fold: Node, i: Node) -> list[Expr]:
+        """Terms whose sum over i is the fold: its own, and those of its inner sums."""
+        span, j = self.span(i), self.index(range_of(fold))
+        found = [Expr(instantiate(fold, i))] if range_of(fold) == span else []
+        for inner in (x for x in self._inner_sums(fold, j) if range_of(x) == span) if has_fold(fold.body) else ():
+            rest = self.normaliser.times(self.normal(instantiate(fold, j)), {((inner, -1),): 1})
+            found.append(self.total(j, Expr(written(rest)) * Expr(instantiate(inner, i))))
+        return found
+
     def groups(self, p: Poly) -> list[Group]:
         """The terms that have a sum over one range, and the same other factors."""
-        found: dict[tuple[Monomial, Range], dict[Monomial, Rational]] = {}
+        found: dict[Monomial, dict[Node, Rational]] = {}
         for m, c in in_order(p):
             for atom in (atom for atom, e in m if atom.op is Op.SUM and e == 1):
-                found.setdefault((monomial([*m, (atom, -1)]), range_of(atom)), {})[((atom, 1),)] = c
+                found.setdefault(monomial([*m, (atom, -1)]), {})[atom] = c
         groups = []
-        for (factor, span), sums in found.items():
-            i = self.index(span)
-            terms = (self.normal(Expr(instantiate(m[0][0], i)) * c) for m, c in sums.items())
-            groups.append(Group(written({factor: 1}), written(sums), i, added(*terms)))
+        for factor, sums in found.items():
+            for i in map(self.index, dict.fromkeys(map(range_of, sums))):
+                terms = {x: each[0] * c for x, c in sums.items() if (each := self.terms(x, i))}
+                part = written({((x, 1),): sums[x] for x in terms})
+                groups.append(Group(written({factor: 1}), part, i, added(*map(self.normal, terms.values()))))
         return groups
 
 

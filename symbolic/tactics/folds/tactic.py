@@ -6,23 +6,25 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lemmata.language.core.construct import ONE, ZERO, make
+from lemmata.language.core.binding import substitute
+from lemmata.language.core.construct import ONE, make
+from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import COMPARISONS, Node, Op, count_nodes, peel, unwrap, walk
-from lemmata.symbolic.kernel.algebra.unfold import is_integer, ranges, spelt
+from lemmata.language.vocabulary.arrays import concat, total
+from lemmata.symbolic.kernel.algebra.unfold import is_integer, new_integers, ranges, spelt
 from lemmata.symbolic.kernel.goals import Goal, Step
+from lemmata.symbolic.library.matcher import operands
 from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.folds.points import is_evaluated, opened
 from lemmata.symbolic.tactics.folds.proofs import z3
 from lemmata.symbolic.tactics.folds.rewriting import counted_from_zero
 from lemmata.symbolic.tactics.folds.sampling import leaves
 from lemmata.symbolic.tactics.folds.search import FoldSearch
+from lemmata.symbolic.tactics.folds.setting import Use
 from lemmata.symbolic.tactics.folds.terms import FOLDS, closed, has_fold, in_scalars, outside, over
 from lemmata.symbolic.tactics.forwards.chain import Chain, by_step
 from lemmata.symbolic.tactics.forwards.generalising import lemma_at
-from lemmata.symbolic.tactics.folds.setting import Use
-from lemmata.symbolic.library.matcher import operands
-from lemmata.language.core.binding import substitute
-from lemmata.symbolic.tactics.forwards.generalising import keeping
+from lemmata.symbolic.tactics.reindexing import by_sums
 
 MOST_FACTS = 40
 _NORMS = {"norm": "monotone/norm", "max_norm": "monotone/sup-norm", "p_norm": "monotone/one-norm"}
@@ -48,7 +50,12 @@ def _is_curved(goal: Goal) -> bool:
 
 def by_folds(goal: Goal, attempt: Attempt) -> Step | None:
     core = unwrap(goal.claim)
-    if (unwrap(core.args[0]) if core.op is Op.NOT else core).op not in (*COMPARISONS, Op.OR) or goal.claim.static or goal.claim.key == "implies":
+    if (
+        (unwrap(core.args[0]) if core.op is Op.NOT else core).op
+        not in (*COMPARISONS, Op.OR, *[Op.FORALL] * (core.op is Op.NOT))
+        or goal.claim.static
+        or goal.claim.key == "implies"
+    ):
         return None
     if count_nodes(goal.claim) > attempt.limits.fold_nodes or not is_evaluated(goal.claim):
         return None
@@ -65,7 +72,10 @@ def by_folds(goal: Goal, attempt: Attempt) -> Step | None:
         if proof := _by_entries(chain.goal, search):
             return chain.closed(proof)
         _prepare(chain, search)
-        return chain.closed(search.prove(chain.goal) if not _is_recursive(chain.goal) else _at_the_worst_entry(chain.goal, search))
+        _in_parts(chain, search)
+        return chain.closed(
+            search.prove(chain.goal) if not _is_recursive(chain.goal) else _at_the_worst_entry(chain.goal, search)
+        )
 
 
 def _by_entries(goal: Goal, search: FoldSearch) -> Step | None:
@@ -86,13 +96,35 @@ def _by_entries(goal: Goal, search: FoldSearch) -> Step | None:
     return by_step(goal, step, search.attempt.search, lambda left: z3(left, left.facts[len(goal.facts) :]))
 
 
+def _in_parts(chain: Chain, search: FoldSearch) -> None:
+    """A sum over vectors that are joined is the sum of those over each."""
+
+    def prove(goal: Goal) -> Step | None:
+        return by_sums(goal, search.attempt) or by_step(
+            goal, {"rule": "pointwise", "which": 0}, lambda left: z3(left, search.light(left))
+        )
+
+    for whole in [x for x in walk([chain.goal.claim]) if x.key == "total" and not x.loose]:
+        joined = [x for x in walk([whole], operands) if x.key == "concat" and len(x.shape) == 1]
+        if joined and len({tuple(part.shape for part in x.args[1:]) for x in joined}) == 1:
+            parts = zip(*(x.args[2:] for x in joined), strict=True)
+            terms = [Expr(substitute(whole.args[1], dict(zip(joined, each, strict=True)))) for each in parts]
+            apart, sums = concat(*terms), [*map(total, terms)]
+            for old, new in [(Expr(whole), total(apart)), (total(apart), sum(sums[1:], sums[0]))]:
+                if not (equation := (old == new).node).doubtful and chain.cut(equation, prove):
+                    search.spent.add(fact := chain.as_read(equation))
+                    chain.take({"rule": "rewrite", "fact": chain.goal.facts.index(fact)})
+
+
 def _is_recursive(goal: Goal) -> bool:
     """Whether it compares arrays, and a fact relates the entries of one of them to sums of its own entries."""
 
     def relates(fact: Node) -> bool:
         parts = outside(in_scalars(opened(fact)[1])) if opened(fact)[0] and has_fold(fact) else []
         solved = any(x.key == "eye" for x in walk([fact]))
-        read = {peel(x)[0] for x in parts if x.op is Op.INDEX}.union(leaves(fact) * solved) & {x for x in leaves(goal.claim) if x.shape}
+        read = {peel(x)[0] for x in parts if x.op is Op.INDEX}.union(leaves(fact) * solved) & {
+            x for x in leaves(goal.claim) if x.shape
+        }
         return any(not read.isdisjoint(leaves(x)) for x in parts if x.op in FOLDS)
 
     return bool(ranges(unwrap(goal.claim))) and any(map(relates, goal.facts))
@@ -100,15 +132,15 @@ def _is_recursive(goal: Goal) -> bool:
 
 def _at_the_worst_entry(goal: Goal, search: FoldSearch) -> Step | None:
     """The maximum principle: at the entry where the claim comes closest to failing, all others are bounded."""
-    scope, core = opened(goal.claim)
-    chain = Chain(goal, search.side)
-    for small, large in [core.args, core.args[::-1]][: 1 + (core.op is Op.EQ)]:
-        worst = make(Op.SUB, small, large)
-        for i, span in reversed(scope):
-            worst = over(Op.MAX, span, i, worst)
-        if not search.cut(chain, make(Op.LT if core.op is Op.LT else Op.LE, worst, ZERO), search.prove):
+    (scope, core), chain = opened(goal.claim), Chain(goal, search.side)
+    at = dict(zip((i for i, _ in scope), new_integers([*goal.facts, goal.claim]), strict=False))
+    (i, span), _ = scope[0], chain.take({"rule": "entry"})
+    sides = [substitute(side, {j: k for j, k in at.items() if j is not i}) for side in core.args]
+    for small, large in [sides, sides[::-1]][: 1 + (core.op is Op.EQ)]:
+        worst = search.named(chain, over(Op.MAX, span, i, make(Op.SUB, small, large)))
+        that = worst and substitute(make(Op.LT if core.op is Op.LT else Op.LE, small, large), {i: worst})
+        if not that or not search.cut(chain, that, search.prove):
             break
-        search.named(chain, worst)
     return chain.closed(search.prove(chain.goal))
 
 

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import itertools
-import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from lemmata.language.core.binding import instantiate, substitute
-from lemmata.language.core.construct import ONE, const, make
+from lemmata.language.core.construct import ONE, make
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import Node, Op, walk
 from lemmata.symbolic.kernel.algebra.facts import symmetric_by
 from lemmata.symbolic.kernel.algebra.powers import Monomial, Rational, in_order, monomial, written
 from lemmata.symbolic.tactics.folds.points import sign_of
 from lemmata.symbolic.tactics.folds.setting import Setting
-from lemmata.symbolic.tactics.folds.terms import Range, at, depends, has_fold, length, outside, range_of, size
+from lemmata.symbolic.tactics.folds.terms import Range, depends, has_fold, outside, range_of, size
 
 MOST_CHOICES = 48  # for one weight
 MOST_FOUND = 3
@@ -23,31 +22,26 @@ MOST_FOUND = 3
 
 def summands(setting: Setting) -> list[tuple[Node, Node]]:
     """Indices, each with a term whose sum over it is the gap, and that the points show to be at least 0, or to be 0."""
-    if any(e % 1 and atom.op in (Op.SUM, Op.ADD) and has_fold(atom) and c < 0 for m, c in setting.gap.items() for atom, e in m):
+    if any(
+        e % 1 and atom.op in (Op.SUM, Op.ADD) and has_fold(atom) and c < 0
+        for m, c in setting.gap.items()
+        for atom, e in m
+    ):
         return []  # a root of a sum is squared first
     sums = [atom for m, _ in in_order(setting.gap) for atom, e in m if atom.op is Op.SUM and e % 1 == 0]
-    inner = [x for fold in sums for x in _inner_sums(setting, fold, setting.index(range_of(fold)))]
+    inner = [span for fold in sums for span in setting.inner_ranges(fold)]
     found: dict[tuple[Range, Node], tuple[Node, Node]] = {}
-    for span in dict.fromkeys(map(range_of, [*sums, *inner])):
+    for span in dict.fromkeys([*map(range_of, sums or (setting.constrained() if setting.named else [])), *inner]):
         i = setting.index(span)
         for term in map(setting.simplified, itertools.islice(_over(setting, i), MOST_FOUND)):
             found.setdefault((span, term), (i, term))
     return sorted(found.values(), key=lambda each: size(each[1]))[:MOST_FOUND]
 
 
-def _inner_sums(setting: Setting, fold: Node, i: Node) -> list[Node]:
-    """The sums that are factors of a sum's term, and could be taken first."""
-    factors = (power for m in setting.normal(instantiate(fold, i)) for power in m)
-    return [x for x, e in factors if x.op is Op.SUM and e >= 1 and not any(depends(end, i) for end in x.args[:2])]
-
-
 def terms_of(setting: Setting, fold: Node, i: Node) -> list[Expr]:
     """Terms whose sum over i is the fold: its own, those of its inner sums, and its own times a row of weights."""
     span, j = setting.span(i), setting.index(range_of(fold))
-    body, found = Expr(instantiate(fold, j)), [Expr(instantiate(fold, i))] * (range_of(fold) == setting.span(i))
-    for inner in (x for x in _inner_sums(setting, fold, j) if range_of(x) == span):
-        rest = setting.normaliser.times(setting.normal(body), {((inner, -1),): 1})
-        found.append(setting.total(j, Expr(written(rest)) * Expr(instantiate(inner, i))))
+    body, found = Expr(instantiate(fold, j)), setting.terms(fold, i)
     symmetric = {x: make(Op.TRANSPOSE, x) for x in symmetric_by(setting.facts) if x in walk([fold])}
     if symmetric and len(found) == 2:
         found.append((found[0] + Expr(substitute(found[1].node, symmetric))) / 2)
@@ -72,7 +66,7 @@ def _over(setting: Setting, i: Node) -> Iterator[Node]:
 
     def is_new(term: Expr) -> bool:
         """It is not just the gap again, times a weight."""
-        again = (setting.sign(term - Expr(setting.term) * w).zero for w in weights if has_fold(term.node))
+        again = (setting.sign(term - Expr(setting.term) * w).zero for w in weights if has_fold(term.node) or not sums)
         return setting.has_value(term) and (setting.op is Op.EQ or not any(again))
 
     def choices() -> Iterator[Sequence[Expr]]:
@@ -86,7 +80,9 @@ def _over(setting: Setting, i: Node) -> Iterator[Node]:
 
     sums = {x for x in outside(setting.term) if x.op is Op.SUM}
     for parts in filter(holds, choices()):
-        if is_new(term := sum(parts[1:], parts[0])) and not (any(opened) and sums <= {*outside(setting.simplified(term))}):
+        if is_new(term := sum(parts[1:], parts[0])) and not (
+            any(opened) and sums <= {*outside(setting.simplified(term))}
+        ):
             yield term.node
     if not setting.named_within(setting.span(i)) and (parts := _symmetric(setting, i, weights)) and holds(parts):
         yield from (term.node for term in [sum(parts[1:], parts[0])] if is_new(term))
@@ -122,7 +118,9 @@ def _symmetric(setting: Setting, i: Node, weights: Sequence[Expr]) -> list[Expr]
         return []
     parts = []
     for m, c in in_order(setting.gap):
-        sums = [x for x, e in m if x.op is Op.SUM and range_of(x) == setting.span(i) and e % 1 == 0 for _ in range(int(e))]
+        sums = [
+            x for x, e in m if x.op is Op.SUM and range_of(x) == setting.span(i) and e % 1 == 0 for _ in range(int(e))
+        ]
         if len(sums) > 2 or not weights:
             return []
         parts += [Expr(written({monomial([*m, (x, -1)]): c})) * Expr(instantiate(x, i)) / 2 for x in sums]

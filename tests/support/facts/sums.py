@@ -81,11 +81,17 @@ _OF_EIGENVALUES = {
     "trace and inverse": ([d > 0], total(d) * total(1 / d) >= n**2),
     "form and inverse": ([d > 0], total(y * y) ** 2 <= total(d * y * y) * total(y * y / d)),
     "form of a square": ([d >= 0], total(d * d * y * y) <= top(d) * total(d * y * y)),
-    "contraction": ([d > 0, a > 0, a <= 1 / top(d)], total((1 - a * d) ** 2 * y**2) <= (1 - a * low(d)) ** 2 * total(y * y)),
+    "contraction": (
+        [d > 0, a > 0, a <= 1 / top(d)],
+        total((1 - a * d) ** 2 * y**2) <= (1 - a * low(d)) ** 2 * total(y * y),
+    ),
     "effective dimension": ([d >= 0, c > 0], total(d / (d + c)) <= n),
     "root of a sum": ([d >= 0], sqrt(total(d)) <= total(sqrt(d))),
     "sum of roots": ([d >= 0], total(sqrt(d)) <= sqrt(n * total(d))),
-    "log det is concave": ([p > 0, q > 0, c >= 0, c <= 1], c * log(prod(p)) + (1 - c) * log(prod(q)) <= log(prod(c * p + (1 - c) * q))),
+    "log det is concave": (
+        [p > 0, q > 0, c >= 0, c <= 1],
+        c * log(prod(p)) + (1 - c) * log(prod(q)) <= log(prod(c * p + (1 - c) * q)),
+    ),
     "inverse entries": ([d > 0], 1 / d <= 1 / low(d)),
     "positive form": ([d > 0, total(y * y) > 0], total(d * y * y) > 0),
     "rayleigh quotient": ([total(y * y) > 0], total(d * y * y) / total(y * y) <= top(d)),
@@ -130,10 +136,16 @@ _INFORMATION = {
     "gibbs/cross-entropy": (weights(p) + inner(q), -p @ log(q) >= lm.entropy(p)),
     "entropy/sign": (weights(p), lm.entropy(p) >= 0),
     "entropy/largest": (weights(p), lm.entropy(p) <= log(n)),
-    "entropy/from one": ([p > 0, Sum(1, n, lambda i: p[i - 1]) == 1], -Sum(1, n, lambda i: p[i - 1] * log(p[i - 1])) <= log(n)),
+    "entropy/from one": (
+        [p > 0, Sum(1, n, lambda i: p[i - 1]) == 1],
+        -Sum(1, n, lambda i: p[i - 1] * log(p[i - 1])) <= log(n),
+    ),
     "entropy/min-entropy": (inner(p), lm.entropy(p) >= -log(top(p))),
     "entropy/collision": (inner(p), lm.entropy(p) >= -log(p @ p)),
-    "entropy/concave": ([p > 0, q > 0, c >= 0, c <= 1], lm.entropy(c * p + (1 - c) * q) >= c * lm.entropy(p) + (1 - c) * lm.entropy(q)),
+    "entropy/concave": (
+        [p > 0, q > 0, c >= 0, c <= 1],
+        lm.entropy(c * p + (1 - c) * q) >= c * lm.entropy(p) + (1 - c) * lm.entropy(q),
+    ),
     "kl/decomposed": (weights(p) + inner(q), lm.kl(p, q) == -p @ log(q) - lm.entropy(p)),
     "kl/uniform": (weights(p), lm.kl(p, ones(n) / n) == log(n) - lm.entropy(p)),
     "kl/chi-square": (inner(p) + inner(q), lm.kl(p, q) <= total((p - q) ** 2 / q)),
@@ -154,9 +166,19 @@ _INFORMATION = {
     "total variation/means": (weights(p) + weights(q), abs(p @ x - q @ x) <= norm(x, inf) * norm(p - q, 1)),
     "bhattacharyya": (weights(p) + weights(q), total(sqrt(p * q)) <= 1),
     "mutual information": ([A > 0, total(A) == 1], total(A * log(A / lm.outer(A @ ones(n), ones(m) @ A))) >= 0),
-    "entropy/independent": (inner(p) + inner(u), -total(lm.outer(p, u) * log(lm.outer(p, u))) == lm.entropy(p) + lm.entropy(u)),
-    "likelihood/gaussian": ([tau > 0], log(prod(exp(-((x - mu) ** 2) / (2 * tau**2)) / sqrt(2 * lm.pi * tau**2))) == -n * log(2 * lm.pi * tau**2) / 2 - total((x - mu) ** 2) / (2 * tau**2)),
-    "likelihood/bernoulli": ([c > 0, c < 1], log(prod(c**y * (1 - c) ** (1 - y))) == total(y) * log(c) + (n - total(y)) * log(1 - c)),
+    "entropy/independent": (
+        inner(p) + inner(u),
+        -total(lm.outer(p, u) * log(lm.outer(p, u))) == lm.entropy(p) + lm.entropy(u),
+    ),
+    "likelihood/gaussian": (
+        [tau > 0],
+        log(prod(exp(-((x - mu) ** 2) / (2 * tau**2)) / sqrt(2 * lm.pi * tau**2)))
+        == -n * log(2 * lm.pi * tau**2) / 2 - total((x - mu) ** 2) / (2 * tau**2),
+    ),
+    "likelihood/bernoulli": (
+        [c > 0, c < 1],
+        log(prod(c**y * (1 - c) ** (1 - y))) == total(y) * log(c) + (n - total(y)) * log(1 - c),
+    ),
 }
 
 _MEANS = {
@@ -169,7 +191,10 @@ _MEANS = {
     "titu": ([y > 0], total(x) ** 2 / total(y) <= total(x**2 / y)),
     "harmonic mean": ([x > 0], n / total(1 / x) <= mean(x)),
     "quadratic mean": ([], mean(x) <= sqrt(mean(x**2))),
-    "chebyshev": ([lm.forall(0, n - 1, lambda i: lm.forall(0, n - 1, lambda t: (x[i] - x[t]) * (y[i] - y[t]) >= 0))], mean(x * y) >= mean(x) * mean(y)),
+    "chebyshev": (
+        [lm.forall(0, n - 1, lambda i: lm.forall(0, n - 1, lambda t: (x[i] - x[t]) * (y[i] - y[t]) >= 0))],
+        mean(x * y) >= mean(x) * mean(y),
+    ),
     "layer norm/mean": ([eps > 0], mean((x - mean(x)) / sqrt(variance(x) + eps)) == 0),
     "layer norm/variance": ([variance(x) > 0], variance((x - mean(x)) / sqrt(variance(x))) == 1),
     "layer norm/norm": ([eps > 0], norm((x - mean(x)) / sqrt(variance(x) + eps)) <= sqrt(n)),
@@ -182,7 +207,10 @@ _NORMS = {
     "triangle/one": ([], norm(x + y, 1) <= norm(x, 1) + norm(y, 1)),
     "triangle/sup": ([], norm(x + y, inf) <= norm(x, inf) + norm(y, inf)),
     "triangle/many": ([], norm(Sum(0, m - 1, lambda i: A[i])) <= Sum(0, m - 1, lambda i: norm(A[i]))),
-    "triangle/many squared": ([], norm(Sum(0, m - 1, lambda i: A[i])) ** 2 <= m * Sum(0, m - 1, lambda i: norm(A[i]) ** 2)),
+    "triangle/many squared": (
+        [],
+        norm(Sum(0, m - 1, lambda i: A[i])) ** 2 <= m * Sum(0, m - 1, lambda i: norm(A[i]) ** 2),
+    ),
     "triangle/many one": ([], norm(Sum(1, m, lambda i: A[i - 1]), 1) <= Sum(1, m, lambda i: norm(A[i - 1], 1))),
     "max is lipschitz": ([], abs(top(x) - top(y)) <= top(abs(x - y))),
     "max is subadditive": ([], top(x + y) <= top(x) + top(y)),
@@ -206,15 +234,26 @@ _MARKOV = {
     "stochastic/doubly": ([*stochastic(P), ones(n) @ P == 1], norm(P @ v) <= norm(v)),
     "stochastic/eigenvalue": ([*stochastic(P), P @ v == c * v, norm(v, inf) > 0], abs(c) <= 1),
     "stochastic/powers": (stochastic(P), lm.matrix_power(P, k) @ ones(n) == 1),
-    "bellman/contracts": (stochastic(P) + discount, norm((r + gamma * P @ v) - (r + gamma * P @ w), inf) <= gamma * norm(v - w, inf)),
+    "bellman/contracts": (
+        stochastic(P) + discount,
+        norm((r + gamma * P @ v) - (r + gamma * P @ w), inf) <= gamma * norm(v - w, inf),
+    ),
     "bellman/greedy": (kernels + discount, norm(greedy(v) - greedy(w), inf) <= gamma * norm(v - w, inf)),
     "bellman/greedy monotone": ([*kernels, *discount, v <= w], greedy(v) <= greedy(w)),
     "bellman/invertible": (stochastic(P) + discount, lm.invertible(lm.eye(n) - gamma * P)),
-    "bellman/fixed point": ([*stochastic(P), *discount, v == r + gamma * P @ v], norm(v, inf) <= norm(r, inf) / (1 - gamma)),
+    "bellman/fixed point": (
+        [*stochastic(P), *discount, v == r + gamma * P @ v],
+        norm(v, inf) <= norm(r, inf) / (1 - gamma),
+    ),
     "bellman/values": ([*stochastic(P), *discount, v == r + gamma * P @ v, r <= L], v <= L / (1 - gamma)),
-    "bellman/solved": ([*stochastic(P), *discount, abs(r) <= L], norm(lm.inv(lm.eye(n) - gamma * P) @ r, inf) <= L / (1 - gamma)),
+    "bellman/solved": (
+        [*stochastic(P), *discount, abs(r) <= L],
+        norm(lm.inv(lm.eye(n) - gamma * P) @ r, inf) <= L / (1 - gamma),
+    ),
     "diagonal dominance": ([lm.forall(0, n - 1, lambda i: total(abs(P[i])) < 2 * abs(P[i, i]))], lm.det(P) != 0),
 }
 
 _ALL = _OF_EIGENVALUES | _SOFTMAX | _INFORMATION | _MEANS | _NORMS | _MARKOV
-FACTS: dict[str, lm.Theorem] = {name: lm.Theorem("fact", given=given, then=then) for name, (given, then) in _ALL.items()}
+FACTS: dict[str, lm.Theorem] = {
+    name: lm.Theorem("fact", given=given, then=then) for name, (given, then) in _ALL.items()
+}

@@ -18,7 +18,7 @@ from lemmata.symbolic.tactics.chance.normal import NormalForms
 from lemmata.symbolic.tactics.forwards.generalising import keeping
 from lemmata.symbolic.tactics.rewriting import by_atoms
 
-MOST_NODES = 200  # in a derivative
+MOST_NODES = 90  # in a derivative
 _PROPERTIES = ("psd", "pd", "invertible")
 _OPAQUE = (Op.DET, Op.CALL, Op.EXPECTATION, Op.RECURRENCE, Op.UNKNOWN)  # the normal form has nothing shorter for these
 

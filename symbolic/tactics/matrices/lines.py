@@ -10,6 +10,7 @@ import itertools
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from lemmata.language.conditions import KINK, to_have_value
 from lemmata.language.core.binding import instantiate
 from lemmata.language.core.construct import ZERO, make
 from lemmata.language.core.expr import Expr
@@ -24,6 +25,7 @@ from lemmata.symbolic.tactics.arithmetic import by_arithmetic
 from lemmata.symbolic.tactics.attempt import Attempt, Search
 from lemmata.symbolic.tactics.forwards.chain import Chain, by_step
 from lemmata.symbolic.tactics.forwards.generalising import keeping, lemma_at
+from lemmata.symbolic.tactics.logic import by_assumption
 from lemmata.symbolic.tactics.matrices.sharing import by_shared_terms
 from lemmata.symbolic.tactics.rewriting import by_atoms
 
@@ -56,7 +58,9 @@ def by_lines(goal: Goal, attempt: Attempt) -> Step | None:
     is_relation = unwrap(goal.claim).op in COMPARISONS or goal.claim.key == "iff"
     if not is_relation or "image/vanish-matrices" not in attempt.library or not (roles := _roles(goal)):
         return None
-    return _Comparison(goal, roles, attempt).proof()
+    # Only a hypothesis keeps a network off its kinks. Without one the claim may lack a value, so a proof earns nothing.
+    kinks = (goal.showing(each.proposition) for each in to_have_value(roles.outer) if each.reason == KINK)
+    return _Comparison(goal, roles, attempt).proof() if all(by_assumption(each, attempt) for each in kinks) else None
 
 
 def _roles(goal: Goal) -> Roles | None:

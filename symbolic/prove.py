@@ -31,7 +31,7 @@ from lemmata.symbolic.tactics.particular.tactic import by_function_classes
 from lemmata.symbolic.tactics.reals.tactic import by_calculus, by_ratios
 from lemmata.symbolic.tactics.reindexing import by_sums
 from lemmata.symbolic.tactics.rewriting import by_atoms, by_other_inverse
-from lemmata.symbolic.tactics.series.tactic import by_series
+from lemmata.symbolic.tactics.series.tactic import by_partial_sums, by_series
 from lemmata.symbolic.tactics.spectral.definiteness import by_definiteness
 from lemmata.symbolic.tactics.spectral.determinants import by_determinants
 from lemmata.symbolic.tactics.spectral.invariance import by_invariance
@@ -82,9 +82,9 @@ TACTICS: list[Tactic] = [
     by_expansion,
     by_definitions,
     by_parts,
+    by_series,
     by_curved_folds,
     by_row_sums,
-    by_series,
     by_induction,
     by_other_inverse,
     by_values,
@@ -94,6 +94,7 @@ TACTICS: list[Tactic] = [
     by_equations,
     by_inequalities,
     by_polynomial_folds,
+    by_partial_sums,
     by_ratios,
     by_quantifiers,
     by_logarithms,

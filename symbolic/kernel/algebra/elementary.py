@@ -15,13 +15,13 @@ from fractions import Fraction
 from flint import fmpq, fmpq_mpoly, fmpz
 
 from lemmata.language.core.binding import mapped
+from lemmata.language.core.construct import FALSE, ZERO, const, dimension, make, nonnegative
 from lemmata.language.core.construct import RING as ARITHMETIC
-from lemmata.language.core.construct import ZERO, const, dimension, make, nonnegative
 from lemmata.language.core.errors import LimitError
 from lemmata.language.core.expr import Expr
-from lemmata.language.core.node import Node, Op, conjuncts
+from lemmata.language.core.node import COMPARISONS, Node, Op, conjuncts, unwrap
 from lemmata.symbolic.kernel.algebra.ratios import MOST_GENERATORS, RING, Ratio
-from lemmata.symbolic.kernel.algebra.unfold import is_index, primitive
+from lemmata.symbolic.kernel.algebra.unfold import is_index, primitive, ranges
 from lemmata.symbolic.kernel.evaluate import smt
 from lemmata.symbolic.kernel.evaluate.intervals import enclosure
 
@@ -30,6 +30,20 @@ SIGN_RESOURCES = 5_000
 HIGHEST_POWER = 12  # of a generator that stands for an exponential or a root
 LARGEST_FACTORED, GRID = 10**12, 2**24  # a constant is placed between multiples of 1 / GRID
 UNIT = Ratio(1)
+Sign = tuple[Node, Set[int]]
+_SIGNS = {Op.EQ: NULL, Op.LE: NONNEGATIVE, Op.LT: POSITIVE}
+
+
+def as_sign(proposition: Node) -> Sign | None:
+    """For a comparison of scalars or its negation: a scalar, and the signs that it has where that is true."""
+    core = unwrap(proposition)
+    if core.op is Op.NOT and (denied := as_sign(core.args[0])):
+        return denied[0], ANY - denied[1]
+    if core.op in COMPARISONS and not ranges(core):
+        return make(Op.SUB, core.args[1], core.args[0]), _SIGNS[core.op]
+    return (ZERO, POSITIVE) if core is FALSE else None
+
+
 
 
 def _times(*powers: tuple[Set[int], int]) -> Set[int]:
@@ -206,9 +220,9 @@ class Elementary:
             case Op.MAXIMUM:
                 a, b = map(self.value, args)
                 return (a + b + self.absolute(a - b)) / Ratio(2)
-            case Op.CASES if all(part in self.guards for part in conjuncts(args[0])):
+            case Op.CASES if self.holds(args[0]):
                 return self.value(args[1])
-            case Op.CASES if make(Op.NOT, args[0]) in self.guards:
+            case Op.CASES if self.holds(make(Op.NOT, args[0])):
                 return self.value(make(op, *args[2:]) if args[3:] else args[2])
         g, axioms = self.generator(tidied(node), NONNEGATIVE if nonnegative(node) else ANY)
         for end, sign in zip(node.data[1:], (1, -1), strict=True) if op is Op.SIZE and axioms is not None else ():
@@ -216,6 +230,12 @@ class Elementary:
                 self.assume(g - Ratio(end), {0, sign}, axioms)
                 self.assume(g, {sign} if end * sign > 0 else ANY, axioms)
         return g
+
+    def holds(self, guard: Node) -> bool:
+        """Whether a proposition that has a value is certainly true."""
+        if all(part in self.guards for part in conjuncts(guard)):
+            return True
+        return (found := as_sign(guard)) is not None and self.follows(self.value(found[0]), found[1])
 
     def magnitudes(self, r: Ratio) -> Iterator[tuple[Ratio, int]]:
         """Powers of primes and of irreducible polynomials, whose product is r or -r."""

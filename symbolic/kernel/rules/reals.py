@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence, Set
+from collections.abc import Sequence
 from fractions import Fraction
 
 from flint import arb, fmpq
 
 from lemmata.language.calculus import by_chain_rule
 from lemmata.language.core.binding import substitute
-from lemmata.language.core.construct import FALSE, ONE, RING, ZERO, const, make
-from lemmata.language.core.node import COMPARISONS, Node, Op, dependents, unwrap, walk
-from lemmata.symbolic.kernel.algebra.elementary import ANY, NONNEGATIVE, NULL, POSITIVE, UNIT, Elementary
-from lemmata.symbolic.kernel.algebra.unfold import between, is_integer, ranges
+from lemmata.language.core.construct import ONE, RING, ZERO, const, make
+from lemmata.language.core.node import Node, Op, dependents, walk
+from lemmata.symbolic.kernel.algebra.elementary import NULL, UNIT, Elementary, Sign, as_sign
+from lemmata.symbolic.kernel.algebra.unfold import between, is_integer
 from lemmata.symbolic.kernel.evaluate import smt
 from lemmata.symbolic.kernel.evaluate.intervals import enclosure
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
@@ -24,18 +24,6 @@ from lemmata.symbolic.kernel.rules.terms import meaningful, read
 MOST_PIECES = 2_000
 # Each is continuous on its domain, and its derivative is right wherever that has a value. So is a constant power.
 SMOOTH = frozenset({*RING, Op.DIV, Op.EXP, Op.LOG, Op.SIN, Op.COS, Op.NORMAL_CDF})
-Sign = tuple[Node, Set[int]]
-_SIGNS = {Op.EQ: NULL, Op.LE: NONNEGATIVE, Op.LT: POSITIVE}
-
-
-def as_sign(proposition: Node) -> Sign | None:
-    """For a comparison of scalars or its negation: a scalar, and the signs that it has where that is true."""
-    core = unwrap(proposition)
-    if core.op is Op.NOT and (denied := as_sign(core.args[0])):
-        return denied[0], ANY - denied[1]
-    if core.op in COMPARISONS and not ranges(core):
-        return make(Op.SUB, core.args[1], core.args[0]), _SIGNS[core.op]
-    return (ZERO, POSITIVE) if core is FALSE else None
 
 
 def _as_sign(proposition: Node) -> Sign:

@@ -172,10 +172,13 @@ class Planner:
                 yield path
 
     def cost_at(self, form: Form, anchor: Node) -> int:
-        """Of showing that the function is not negative at an anchor."""
+        """Of showing that the function is not negative at an anchor. It is least where that uses up a hypothesis."""
+        if form.x in self.problem.slack and anchor in self.ends(form.x):
+            return 1
         try:
             formulas = formal(there := substitute(self.written(form.value), {form.x: anchor}))
-            return 1 + formulas.cost(formulas.field.value(there)) // 2 + 12 * len({*unknowns(anchor)} - {*self.unknowns})
+            foreign = len({*unknowns(anchor)} - {*self.unknowns})
+            return 2 + formulas.cost(formulas.field.value(there)) // 2 + 12 * foreign
         except (LimitError, ZeroDivisionError):
             return 1000
 

@@ -56,7 +56,8 @@ def _by_sign(problem: Problem, scalar: Node, strict: bool = False) -> Step | Non
 def kinks(problem: Problem) -> Iterator[Method]:
     """Ways to be rid of a choice, an absolute value, a step, or a power whose base may be 0. Small ones come first."""
     nodes = [*walk([problem.formulas.written(problem.ratio)])]
-    for node in (node for node in nodes if node.op is Op.CASES):
+    stated = (problem.formulas.written(problem.formulas.field.value(gap)) for gap, _ in problem.stated)
+    for node in (node for node in [*nodes, *walk(stated)] if node.op is Op.CASES):
         yield functools.partial(problem.cases, make(Op.NOT, node.args[0]))
     for node in sorted((node for node in nodes if node.key == "abs" or node.op is Op.STEP), key=size):
         yield functools.partial(_by_sign, problem, node.args[-1], node.op is Op.STEP)

@@ -6,7 +6,7 @@ import functools
 import itertools
 from collections.abc import Iterator, Sequence
 
-from lemmata.language.core.construct import make
+from lemmata.language.core.construct import ZERO, make
 from lemmata.language.core.flat import dump
 from lemmata.language.core.node import Node, Op
 from lemmata.symbolic.kernel.algebra.ratios import Ratio
@@ -14,10 +14,11 @@ from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.proof import left_by
 from lemmata.symbolic.tactics.attempt import Search
 from lemmata.symbolic.tactics.forwards.chain import Chain, by_step
-from lemmata.symbolic.tactics.reals.anchors import Path, Planner
-from lemmata.symbolic.tactics.reals.logarithms import by_exponentials, by_logarithms
+from lemmata.symbolic.tactics.reals.anchors import Path, Plan, Planner
+from lemmata.symbolic.tactics.reals.logarithms import by_exponentials, by_logarithms, out_of_a_logarithm
 from lemmata.symbolic.tactics.reals.problem import Problem, closed, signed
-from lemmata.symbolic.tactics.reals.terms import has_transcendental, size, unknowns
+from lemmata.symbolic.tactics.reals.tails import by_tails
+from lemmata.symbolic.tactics.reals.terms import has_transcendental, parts, size, unknowns
 
 MOST_PLANS, MOST_CUTS = 2, 2  # that are tried for one goal
 
@@ -51,7 +52,7 @@ def through_a_bound(problem: Problem) -> Iterator[Step | None]:
     """For an algebraic claim: put in an unknown's place the transcendental term that bounds it."""
     if len(signs := problem.signs_of(p := Ratio(problem.ratio.top))) == 1:
         plans = Planner(problem, p * Ratio(signs.pop()), bounds_only=True).plans()
-        yield from (_along(problem, problem.goal, plan.paths) for plan in itertools.islice(plans, MOST_PLANS))
+        yield from (_following(problem, plan) for plan in itertools.islice(plans, MOST_PLANS))
 
 
 def _zeros(problem: Problem, p: Ratio) -> Iterator[Node]:
@@ -74,20 +75,34 @@ def _of_polynomial(problem: Problem, p: Ratio) -> Iterator[Step | None]:
         chain, that = Chain(problem.goal, problem.side), signed(found[0], 1, True)
         if chain.cut(that, lambda left: by_step(left, found[1], problem.side)):
             yield chain.closed(closed(chain.goal, using=[that]))
+    yield out_of_a_logarithm(problem, p)
+    yield from by_tails(problem, p, problem.prover.library)
     plans = itertools.islice(planner.plans(), MOST_PLANS)
     if planner.forms and not planner.forms[0].cost and (plan := next(plans, None)):
         yield from by_logarithms(problem, p) if plan.form.cost else ()
-        yield _along(problem, problem.goal, plan.paths)
+        yield _following(problem, plan)
         yield from () if plan.form.cost else by_logarithms(problem, p)
     else:
         yield from by_logarithms(problem, p)
-    yield from (_along(problem, problem.goal, plan.paths) for plan in plans)
+    yield from (_following(problem, plan) for plan in plans)
     tried: list[Node] = []
     for that in (that for that in planner.cuts() if that not in tried and that not in problem.goal.facts):
         tried.append(that)
         yield problem.cases(that)
         if len(tried) == MOST_CUTS:
             return
+
+
+def _following(problem: Problem, plan: Plan) -> Step | None:
+    """Where the plan divides by what may be 0, that case is taken apart first."""
+    formulas, (start, _) = problem.formulas, plan.paths[0].ends
+    divisors = [
+        formulas.written(p) for p, e in plan.form.value.factors[1] if e < 0 and not formulas.moving(p, plan.form.x)
+    ]
+    for divisor in [*divisors, *(node.args[1] for node in parts(start) if node.op is Op.DIV)]:
+        if not formulas.field.follows(formulas.field.value(divisor), {1, -1}) and not has_transcendental(divisor):
+            return problem.cases(make(Op.EQ, divisor, ZERO))
+    return _along(problem, problem.goal, plan.paths)
 
 
 def _along(problem: Problem, goal: Goal, paths: Sequence[Path]) -> Step | None:

@@ -12,7 +12,7 @@ from lemmata.language.core.construct import make
 from lemmata.language.core.expr import Expr, expr
 from lemmata.language.core.node import Node, Op
 from lemmata.language.vocabulary.entrywise import exp, log, sqrt
-from lemmata.symbolic.kernel.algebra.elementary import UNIT, Elementary
+from lemmata.symbolic.kernel.algebra.elementary import POSITIVE, UNIT, Elementary
 from lemmata.symbolic.kernel.algebra.ratios import RING, Ratio, fraction
 from lemmata.symbolic.tactics.reals.terms import has_transcendental, parts, unknowns
 
@@ -49,6 +49,9 @@ def formal(*scalars: Node) -> Formulas:
     field = _Hopeful()
     for _ in range(2):  # the first reading finds the generators that suit them all
         field.found = {}
+        for node in (node for scalar in scalars for node in parts(scalar) if node.kind.is_number):
+            if node.op is Op.LOG or (node.op is Op.POW and not isinstance(node.args[1].data, int)):
+                field.assume(field.value(node.args[0]), POSITIVE)
         for scalar in scalars:
             field.value(scalar)
     return Formulas(field)
@@ -136,6 +139,9 @@ class Formulas:
         for value in [root, -root][: 2 - e % 2]:
             if node is x:
                 yield value
+            elif node.key == "abs":
+                for inner in (value, -value):
+                    yield from self._solved(field.value(node.args[1]), x, inner, depth - 1)
             elif node.op is Op.LOG or (node.op is Op.POW and node.args[1].op is Op.CONST):
                 inner = exp(value) if node.op is Op.LOG else value ** (1 / Fraction(node.args[1].data))
                 yield from self._solved(field.value(node.args[0]), x, inner, depth - 1)

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from lemmata.language.core.construct import ZERO, make
+from lemmata.language.core.construct import ONE, ZERO, make
 from lemmata.language.core.node import Op
 from lemmata.symbolic.kernel.algebra.elementary import UNIT
 from lemmata.symbolic.kernel.algebra.ratios import Ratio
-from lemmata.symbolic.kernel.goals import Step
+from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.tactics.forwards.chain import Chain
 from lemmata.symbolic.tactics.reals.formulas import by_powers, positions
 from lemmata.symbolic.tactics.reals.problem import Problem, closed, signed
+from lemmata.symbolic.tactics.reals.terms import parts
 
 LARGEST_WEIGHT = 12  # of a logarithm that becomes a power
 
@@ -75,3 +76,28 @@ def by_exponentials(problem: Problem, p: Ratio) -> Step | None:
         if chain.cut(that, lambda left: closed(left, exp=left.claim))
         else None
     )
+
+
+def out_of_a_logarithm(problem: Problem, p: Ratio) -> Step | None:
+    """For 0 <= p, where p has one logarithm of a sum of real powers: compare that sum with an exponential."""
+    formulas, nodes = problem.formulas, problem.formulas.field.nodes
+
+    def has_power(k: int) -> bool:
+        return any(x.op is Op.EXP and any(y.op is Op.LOG for y in parts(x)) for x in parts(nodes[k]))
+
+    nested = [k for k in positions(p) if has_power(k)]
+    if len(nested) != 1 or nodes[nested[0]].op is not Op.LOG or p.top.degrees()[nested[0]] != 1:
+        return None
+    weight = next(iter(by_powers(p, nested).values()))
+    if len(signs := problem.signs_of(weight)) != 1:
+        return None
+    u = formulas.written(p / weight * Ratio(signs.pop()))
+    that, above = signed(u, 1, problem.strict), signed(make(Op.SUB, make(Op.EXP, u), ONE), 1, problem.strict)
+
+    def finish(left: Goal) -> Step | None:
+        chain = Chain(left, problem.side)
+        if chain.cut(that, lambda each: closed(each, using=[above], exp=each.claim)):
+            return chain.closed(closed(chain.goal, using=[that]))
+        return None
+
+    return problem.having(above, finish)

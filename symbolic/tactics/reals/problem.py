@@ -9,12 +9,13 @@ from typing import Protocol
 from lemmata.language.core.construct import ZERO, make
 from lemmata.language.core.flat import dump
 from lemmata.language.core.node import Node, Op, conjuncts, unwrap
-from lemmata.symbolic.kernel.algebra.elementary import NULL
+from lemmata.symbolic.kernel.algebra.elementary import NULL, Sign, as_sign
 from lemmata.symbolic.kernel.algebra.ratios import Ratio
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.proof import closes
 from lemmata.symbolic.kernel.rules.binders import with_values
-from lemmata.symbolic.kernel.rules.reals import Sign, as_sign, field_for
+from lemmata.symbolic.kernel.rules.reals import field_for
+from lemmata.symbolic.library.catalogue import Library
 from lemmata.symbolic.tactics.attempt import Search
 from lemmata.symbolic.tactics.forwards.chain import Chain, by_step
 from lemmata.symbolic.tactics.reals.formulas import Formulas, by_powers
@@ -54,6 +55,8 @@ def closed(goal: Goal, *, z3: int = RESOURCES, using: Sequence[Node] = (), exp: 
 
 
 class Prover(Protocol):
+    library: Library
+
     def prove(self, goal: Goal, near: Samples | None = None) -> Step | None: ...
 
     def side(self, goal: Goal) -> Step | None:
@@ -116,6 +119,14 @@ class Problem:
     @property
     def is_plausible(self) -> bool:
         return self.samples.signs(plain(self.gap)) <= self.signs
+
+    @cached_property
+    def slack(self) -> list[Node]:
+        """The unknowns that stand in the claim outside every function, and that a fact compares with others."""
+        nodes = self.formulas.field.nodes
+        inside = {x for k in self.formulas.transcendentals(self.ratio) for x in unknowns(nodes[k])}
+        compared = {x for fact in self.inequalities if unknowns(fact)[1:] for x in unknowns(fact)}
+        return [x for x in unknowns(self.gap) if x in compared and x not in inside and x.op is Op.VAR]
 
     def signs_of(self, r: Ratio) -> set[int]:
         return set(self.samples.signs(self.formulas.written(r)))

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from lemmata.language.core.node import COMPARISONS, Node, Op
+from lemmata.symbolic.kernel.algebra.elementary import as_sign
 from lemmata.symbolic.kernel.algebra.unfold import is_integer
 from lemmata.symbolic.kernel.rules.logic import bounds
-from lemmata.symbolic.kernel.rules.reals import as_sign
 from lemmata.symbolic.tactics.reals.terms import arguments, parts, plain, unknowns
 
 Floats = Any

@@ -6,13 +6,12 @@ from collections.abc import Iterator
 
 from lemmata.language.core.errors import LimitError
 from lemmata.language.core.node import Node
-from lemmata.symbolic.kernel.algebra.elementary import NULL
+from lemmata.symbolic.kernel.algebra.elementary import NULL, as_sign
 from lemmata.symbolic.kernel.evaluate.smt import ClockError
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.proof import closes
 from lemmata.symbolic.kernel.rules.binders import with_values
 from lemmata.symbolic.kernel.rules.logic import negation
-from lemmata.symbolic.kernel.rules.reals import as_sign
 from lemmata.symbolic.tactics.arithmetic import by_arithmetic
 from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.forwards.chain import Chain, by_step
@@ -31,6 +30,7 @@ class RealSearch:
     def __init__(self, attempt: Attempt) -> None:
         # Goals that are alike fail alike, so what failed searches have spent is not given to the next.
         self.attempt, self.left = attempt, max(attempt.limits.calculus_goals - attempt.calculus_lost, LEAST_GOALS)
+        self.library = attempt.library
         self.known: dict[Goal, Step | None] = {}
         self.open: list[Node] = []
         self.begun = False  # the equations of the first goal have been solved
@@ -80,7 +80,8 @@ class RealSearch:
         yield closed(goal, z3=FEW_RESOURCES)
         if first and not problem.equations and problem.fails_at_an_edge:
             return
-        yield None if hard else closed(goal)
+        patient = not hard or len(problem.slack) > 1
+        yield closed(goal) if patient else None
         if method := next(kinks(problem), None):
             yield method()
         elif (
@@ -90,7 +91,8 @@ class RealSearch:
         for fact in problem.disjunctions[:1]:
             yield by_step(goal, {"rule": "either", "fact": goal.facts.index(fact)}, self.prove)
         if first:
-            yield from [closed(goal)] if hard else through_a_bound(problem)
+            yield None if patient else closed(goal)
+            yield from () if hard else through_a_bound(problem)
             yield from self.by_contraposition(problem)
 
     def by_contraposition(self, problem: Problem) -> Iterator[Step | None]:

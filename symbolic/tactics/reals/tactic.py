@@ -6,12 +6,12 @@ import functools
 
 from lemmata.language.core.construct import ZERO, make, nonnegative
 from lemmata.language.core.node import COMPARISONS, Op, unwrap, walk
+from lemmata.symbolic.kernel.algebra.elementary import as_sign
 from lemmata.symbolic.kernel.algebra.unfold import ranges
 from lemmata.symbolic.kernel.axioms import goals_proving
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.proof import closes
 from lemmata.symbolic.kernel.rules.binders import with_values
-from lemmata.symbolic.kernel.rules.reals import as_sign
 from lemmata.symbolic.library.matcher import Matcher
 from lemmata.symbolic.tactics.arithmetic import by_arithmetic
 from lemmata.symbolic.tactics.attempt import Attempt
@@ -44,7 +44,7 @@ def by_calculus(goal: Goal, attempt: Attempt) -> Step | None:
     if not as_sign(claim) or not any(map(is_transcendental, walk([claim, *goal.facts]))) or not is_scalar(claim):
         return None
     if has_transcendental(claim):
-        return _by_lemma(goal, attempt) or by_reals(goal, attempt)
+        return by_stored_claim(goal, attempt) or by_reals(goal, attempt)
     stated = not claim.static and any(map(has_transcendental, connected(claim, goal.facts)))
     return by_reals(goal, attempt) if stated else None
 
@@ -58,7 +58,8 @@ def by_ratios(goal: Goal, attempt: Attempt) -> Step | None:
     return by_reals(goal, attempt) if divides or has_root else None
 
 
-def _by_lemma(goal: Goal, attempt: Attempt) -> Step | None:
+def by_stored_claim(goal: Goal, attempt: Attempt) -> Step | None:
+    """By a lemma that has the claim's form, and whose hypotheses follow at once."""
     easy = functools.partial(easily, attempt=attempt, search=False)
     hints = triggered(attempt.library, Matcher([goal.claim], goal.facts), claim=True)
     return next(filter(None, (by_step(goal, hint.step, easy) for hint in hints)), None)
@@ -83,11 +84,11 @@ def by_reals(goal: Goal, attempt: Attempt) -> Step | None:
     xs = dict.fromkeys(x for each in (goal.claim, *premises) for x in unknowns(each))
     if len(xs) > MOST_UNKNOWNS or len(premises) > MOST_FACTS:
         return None
-    if plain(goal.claim) in map(plain, premises):
-        return by_step(goal, {"rule": "valued"}, functools.partial(easily, attempt=attempt, search=False))
     if not (terms := [x for x in xs if x.op not in (Op.VAR, Op.SIZE)]):
         return search.prove(goal)
     stated = [*dict.fromkeys(map(plain, premises)), *(make(Op.LE, ZERO, x) for x in terms if nonnegative(x))]
+    if plain(goal.claim) in stated:
+        return by_step(goal, {"rule": "valued"}, functools.partial(easily, attempt=attempt, search=False))
     step, statement, _ = generalised(valued, stated, plain(goal.claim), terms)
     *conditions, general = goals_proving(statement)
     if not (proof := search.prove(general)):

@@ -10,9 +10,8 @@ from lemmata.language.core.binding import rebuild
 from lemmata.language.core.construct import RING
 from lemmata.language.core.errors import LimitError
 from lemmata.language.core.node import COMPARISONS, Kind, Node, Op, count_nodes, walk
-from lemmata.symbolic.kernel.algebra.elementary import tidied
+from lemmata.symbolic.kernel.algebra.elementary import as_sign, tidied
 from lemmata.symbolic.kernel.algebra.unfold import primitive, ranges
-from lemmata.symbolic.kernel.rules.reals import as_sign
 
 MOST_NODES = 400  # in one proposition, outside its unknowns
 TRANSCENDENTAL = frozenset({Op.EXP, Op.LOG, Op.SIN, Op.COS, Op.NORMAL_CDF})

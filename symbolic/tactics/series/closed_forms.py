@@ -17,8 +17,8 @@ from lemmata.symbolic.kernel.algebra.elementary import UNIT
 from lemmata.symbolic.kernel.algebra.ratios import Ratio
 from lemmata.symbolic.kernel.goals import Goal
 from lemmata.symbolic.tactics.reals.formulas import Formulas, formal, positions
-from lemmata.symbolic.tactics.reals.terms import parts, plain, unknowns
-from lemmata.symbolic.tactics.series.terms import at, entry_facts, folds, has, plus, unrolled
+from lemmata.symbolic.tactics.reals.terms import has_transcendental, parts, plain, unknowns
+from lemmata.symbolic.tactics.series.terms import at, entry_facts, folds, has, plus, shorter, unrolled
 
 HALF = Fraction(1, 2)
 HIGHEST_DEGREE = 4  # of the ratio of two terms, for Gosper's algorithm
@@ -92,12 +92,14 @@ class Series:
             return None
         if rate == -UNIT:
             return Expr(formulas.written(-f * linear)) * log(Expr(formulas.written(-linear)))
-        return Expr(self.term) * Expr(formulas.written(linear / (UNIT + rate)))
+        if has_transcendental(self.term):
+            return Expr(self.term) * Expr(formulas.written(linear / (UNIT + rate)))
+        return Expr(formulas.written(formulas.field.reduced(f * linear / (UNIT + rate))))
 
     def estimates(self) -> Iterator[tuple[Expr, Set[int]]]:
         """Formulas, each with the signs that it may have less the sum: a closed form, or else bounds.
 
-        Those are by the integral, from either side and at the midpoints, or else by a multiple of the last term.
+        Those are by the integral, from either side and at the midpoints.
         """
         f, s, lo = Expr(self.term), Expr(self.s), Expr(self.lo)
         if not has(self.term, self.s) or any(
@@ -110,8 +112,6 @@ class Series:
             yield self.at(f, lo) + self.at(area, s + HALF) - self.at(area, lo + HALF), {1, -1}
         elif (formula := self.closed_form()) is not None:
             yield formula, {0}
-        else:
-            yield from ((self.at(f, lo) + self.at(tail, lo) - tail, {1}) for tail in (f, 2 * f, s * f, 2 * (s + 1) * f))
 
 
 def estimated(goal: Goal, total: Node, s: Node) -> Iterator[Node]:
@@ -130,3 +130,14 @@ def estimated(goal: Goal, total: Node, s: Node) -> Iterator[Node]:
                         yield (
                             formula <= partial if sign < 0 else (abs(partial) if absolute else partial) <= formula
                         ).node
+
+
+def tails(total: Node, s: Node) -> Iterator[Node]:
+    """Guesses at how much a sum that goes as far as s has yet to gain: multiples of its last term, or a product in it."""
+    term = plain(instantiate(total, s))
+    products = [x for x in folds([term]) if x.op is Op.PRODUCT and has(x.args[1], s) and not has(x.args[0], s)]
+    if all(x.op is Op.SIZE or x in products or not has(x, s) for x in unknowns(term)):
+        f = Expr(term)
+        yield from (tail.node for tail in (f, 2 * f, Expr(s) * f, 2 * Expr(s) * f) if has(term, s))
+    else:
+        yield from (shorter(x, -1) for x in products)

@@ -7,7 +7,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 from lemmata.language.core.binding import bind, fresh_index, instantiate, substitute
-from lemmata.language.core.construct import ONE, ZERO, make, nonnegative
+from lemmata.language.core.construct import ONE, ZERO, dimension, make, nonnegative
 from lemmata.language.core.flat import dump
 from lemmata.language.core.node import Node, Op, unwrap, walk
 from lemmata.symbolic.kernel.algebra.signs import POSITIVE
@@ -21,13 +21,15 @@ from lemmata.symbolic.kernel.rules.pointwise import domain_of, domains
 from lemmata.symbolic.kernel.rules.terms import proposition
 from lemmata.symbolic.tactics.attempt import Attempt, Search
 from lemmata.symbolic.tactics.forwards.chain import by_step
+from lemmata.symbolic.tactics.inequalities import by_inequalities
 from lemmata.symbolic.tactics.reals.formulas import formal
 from lemmata.symbolic.tactics.reals.tactic import by_reals, easily
 from lemmata.symbolic.tactics.reals.terms import connected, plain, unknowns
 from lemmata.symbolic.tactics.reindexing import by_sums
-from lemmata.symbolic.tactics.series.terms import folds, has, new_index, shorter, unrolled
+from lemmata.symbolic.tactics.series.terms import folds, has, is_short, new_index, shorter, unrolled
 
-MOST_PEELED, LONGEST = 10, 5  # folds in one goal, and terms of one whose length is a number
+MOST_PEELED = 10  # folds in one goal
+_FOLDS = {Op.SUM, Op.PRODUCT, Op.RECURRENCE}
 
 
 def for_all(goal: Goal, claim: Node, index: Node, lo: Node, hi: Node) -> Node:
@@ -36,40 +38,51 @@ def for_all(goal: Goal, claim: Node, index: Node, lo: Node, hi: Node) -> Node:
     return proposition(goal, dump([bind(Op.FORALL, [lo, hi], [t], substitute(claim, {index: t, **arrays}))]))
 
 
+def _signs(normaliser: Normaliser, found: Sequence[Node]) -> Iterator[Node]:
+    for x in found:
+        if (sign := normaliser.sign(normaliser.normal(x))) == POSITIVE or (sign > 0 and not nonnegative(x)):
+            yield make(Op.LT if sign == POSITIVE else Op.LE, ZERO, x)
+
+
+def _multiples(found: Sequence[Node], s: Node) -> Iterator[Node]:
+    """Equations for the sums that are multiples of earlier ones, term by term, as in a moving average."""
+    sums = [x for x in found if x.op is Op.SUM]
+    terms = {x: plain(instantiate(x, dimension(make(Op.ADD, x.args[0], s)))) for x in sums}
+    for k, after in enumerate(sums):
+        for before in (x for x in sums[:k] if length(x) is length(after)):
+            longer = [x for x in folds([terms[after]]) if x.op is Op.PRODUCT and shorter(x) in unknowns(terms[before])]
+            formulas = formal(terms[before], grown := unrolled(terms[after], longer))
+            value = formulas.field.value(terms[before])
+            if value and not has(factor := formulas.written(formulas.field.value(grown) / value), s):
+                yield make(Op.EQ, after, make(Op.MUL, factor, before))
+                break
+
+
 class Induction:
-    def __init__(self, attempt: Attempt) -> None:
+    """With `of_vectors`, a case may be left to the library's inequalities between norms."""
+
+    def __init__(self, attempt: Attempt, of_vectors: bool = False) -> None:
+        self.of_vectors = of_vectors
         self.attempt, self.side = attempt, functools.partial(easily, attempt=attempt)
         self.prove = functools.cache(self._prove)
 
     def scalars(self, goal: Goal) -> Step | None:
-        """Add the signs that the sums and products have from their terms, and treat each as a real number."""
+        """Treat each sum and product as a real number, with the sign that it has from its terms."""
         if not unknowns(goal.claim) or goal.claim in goal.facts:
             return self.side(goal, search=False)
-        found = folds([goal.claim, *connected(goal.claim, goal.facts)])
-        return self.signed(goal, [x for x in found if x.op is not Op.INDEX and length(x) is not ZERO])
-
-    def signed(self, goal: Goal, found: Sequence[Node]) -> Step | None:
-        facts = [
-            fact
-            for fact in goal.facts
-            if unwrap(fact).op is not Op.EQ
-            and not any(x.op in (Op.SUM, Op.PRODUCT, Op.RECURRENCE) for x in walk([fact]))
-        ]
-        normaliser, signs = Normaliser(goal, facts) if found else None, list[Node]()
-        for x in found:
-            assert normaliser
-            if (sign := normaliser.sign(normaliser.normal(x))) > 0 and (sign == POSITIVE or not nonnegative(x)):
-                signs.append(make(Op.LT if sign == POSITIVE else Op.LE, ZERO, x))
+        found = [x for x in folds([goal.claim, *connected(goal.claim, goal.facts)]) if x.op is not Op.INDEX]
+        facts = [fact for fact in goal.facts if unwrap(fact).op is not Op.EQ and not _FOLDS & {x.op for x in walk([fact])}]
 
         def normalised(left: Goal) -> Step | None:
             return by_step(left, {"rule": "normalise", "facts": [*map(left.facts.index, facts)]}, self.side)
 
         def having(left: Goal, signs: Sequence[Node]) -> Step | None:
-            if not signs:
-                return by_reals(left, self.attempt)
-            return self.cut(left, signs[0], normalised, lambda rest: having(rest, signs[1:]))
+            if signs:
+                return self.cut(left, signs[0], normalised, lambda rest: having(rest, signs[1:]))
+            return by_reals(left, self.attempt)
 
-        return having(goal, signs)
+        signs = [*_signs(Normaliser(goal, facts), [x for x in found if not is_short(x)])] if found else []
+        return having(goal, signs) or (by_inequalities(goal, self.attempt) if self.of_vectors else None)
 
     def cut(self, goal: Goal, that: Node, prove: Search, finish: Search) -> Step | None:
         """`finish` goes first, so that nothing is proved in vain."""
@@ -132,7 +145,7 @@ class Induction:
     def written_out(self, goal: Goal, done: Sequence[Node] = ()) -> Step | None:
         """Write out the folds whose lengths are small numbers."""
         for fold in folds([goal.claim, *connected(goal.claim, goal.facts)]) if len(done) < MOST_PEELED else ():
-            if fold not in done and (n := length(fold)) and n.op is Op.CONST and 0 <= n.data <= LONGEST:
+            if fold not in done and is_short(fold):
                 return self.peeled(goal, fold, functools.partial(self.written_out, done=[*done, fold]))
         return self.scalars(goal)
 
@@ -154,23 +167,9 @@ class Induction:
                     )
 
                 return self.peeled(goal, fold, rest)
-        return self.scaled(goal, t, [*self.multiples(goal, t, old, [x for x in known if x not in old])])
+        return self.scaled(goal, [*_multiples([*dict.fromkeys([*old, *known])], new_index(goal))])
 
-    def multiples(self, goal: Goal, t: Node, old: Sequence[Node], new: Sequence[Node]) -> Iterator[Node]:
-        """Equations for the sums whose terms have all grown by one factor, as in a moving average."""
-        s = new_index(goal)
-        for before, after in itertools.product(old, new):
-            if before.op is after.op is Op.SUM and before.args[:2] == after.args[:2]:
-                term, grown = (plain(instantiate(each, s)) for each in (before, after))
-                longer = [x for x in folds([grown]) if x.op is Op.PRODUCT and shorter(x) in unknowns(term)]
-                grown = unrolled(grown, longer)
-                formulas = formal(term, grown)
-                if (value := formulas.field.value(term)) and not has(
-                    factor := formulas.written(formulas.field.value(grown) / value), s
-                ):
-                    yield make(Op.EQ, after, make(Op.MUL, factor, before))
-
-    def scaled(self, goal: Goal, t: Node, equations: Sequence[Node]) -> Step | None:
+    def scaled(self, goal: Goal, equations: Sequence[Node]) -> Step | None:
         if not equations:
             return self.written_out(goal)
 
@@ -182,4 +181,4 @@ class Induction:
             step = {"rule": "pointwise", "which": domains(left.claim).index(domain_of(left.claim.args[0]))}
             return by_step(left, step, functools.partial(self.side, search=False), term) or by_sums(left, self.attempt)
 
-        return self.cut(goal, equations[0], prove, lambda left: self.scaled(left, t, equations[1:]))
+        return self.cut(goal, equations[0], prove, lambda left: self.scaled(left, equations[1:]))

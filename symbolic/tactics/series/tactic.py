@@ -1,4 +1,4 @@
-"""The tactic for comparisons of sums, products and sequences whose length is a size."""
+"""The tactics for comparisons of sums, products and sequences whose length is a size."""
 
 from __future__ import annotations
 
@@ -6,157 +6,111 @@ import functools
 from collections.abc import Iterator, Sequence
 
 from lemmata.language.chain_rule import written_in
-from lemmata.language.core.binding import instantiate, substitute
-from lemmata.language.core.construct import ONE, ZERO, const, dimension, make, polynomial
+from lemmata.language.core.binding import instantiate
+from lemmata.language.core.construct import ZERO, make, polynomial
 from lemmata.language.core.node import COMPARISONS, Node, Op, count_nodes, peel, unwrap, walk
-from lemmata.symbolic.kernel.algebra.unfold import count, is_index, ranges
+from lemmata.symbolic.kernel.algebra.elementary import as_sign
+from lemmata.symbolic.kernel.algebra.unfold import is_index, ranges
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.rules.induction import length
-from lemmata.symbolic.kernel.rules.reals import as_sign
-from lemmata.symbolic.tactics.attempt import Attempt, Search
+from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.forwards.chain import by_step
-from lemmata.symbolic.tactics.reals.terms import is_scalar, parts, plain, unknowns
-from lemmata.symbolic.tactics.series.closed_forms import estimated
-from lemmata.symbolic.tactics.series.induction import Induction, for_all
-from lemmata.symbolic.tactics.series.invariants import gap, solved, telescoped, with_potential
-from lemmata.symbolic.tactics.series.terms import advanced, at, folds, has, new_index, plus, step_facts
+from lemmata.symbolic.tactics.reals.tactic import by_stored_claim
+from lemmata.symbolic.tactics.reals.terms import is_scalar, is_transcendental, plain, unknowns
+from lemmata.symbolic.tactics.series.induction import Induction
+from lemmata.symbolic.tactics.series.search import SeriesSearch
+from lemmata.symbolic.tactics.series.terms import advanced, folds, is_short, new_index, step_facts
 
 MOST_NODES = 200  # in a claim
 MOST_OPEN = 3  # searches, each within the last
+MOST_SIZES = 2
 _FOREIGN = (Op.CALL, Op.EXPECTATION, Op.FORALL_REAL, Op.EIGENVALUES, Op.DET, Op.INV)  # other tactics have their own
 
 
 def by_series(goal: Goal, attempt: Attempt) -> Step | None:
-    claim = unwrap(goal.claim)
-    if attempt.inducing >= MOST_OPEN or count_nodes(claim) > MOST_NODES or any(n.op in _FOREIGN for n in walk([claim])):
+    """For a claim in which the order of the terms matters."""
+    if not _is_within_reach(goal, attempt):
         return None
+    claim, s = unwrap(goal.claim), new_index(goal)
     if claim.op in COMPARISONS and ranges(claim):
-        unrolled = any(advanced(gap(part), s) for s in [new_index(goal)] for part in _of_rows(goal, s))
+        unrolled = any(advanced(step, s) for step in _of_rows(goal, s))
         return by_step(goal, {"rule": "entry"}, functools.partial(by_series, attempt=attempt)) if unrolled else None
-    if not as_sign(claim) or not is_scalar(claim) or not (sizes := _lengths(goal)):
+    if not as_sign(claim) or not is_scalar(claim):
         return None
+    ordered = [node for node in _ranging(goal, s) if node.op is not Op.SUM or _is_ordered(node)]
+    if sequences := _sequences(goal, s):
+        ordered = [*_ranging(goal, s)] if not sequences.isdisjoint(walk([claim])) else ordered
+    if sizes := _sizes(ordered):
+        return by_stored_claim(goal, attempt) or _searched(goal, attempt, sizes, thorough=True)
+    short = any(is_short(x) and any(map(is_transcendental, walk([x]))) for x in folds([claim]))
+    return by_step(goal, {"rule": "valued"}, Induction(attempt).written_out) if short else None
+
+
+def by_partial_sums(goal: Goal, attempt: Attempt) -> Step | None:
+    """For other sums, where the tactics for them have failed: a plain induction."""
+    if attempt.inducing or not _is_within_reach(goal, attempt) or not as_sign(goal.claim) or not is_scalar(goal.claim):
+        return None
+    sums = [node for node in _ranging(goal, new_index(goal)) if node.op is Op.SUM]
+    return _searched(goal, attempt, _sizes(sums), thorough=False) if sums and not any(map(_is_ordered, sums)) else None
+
+
+def _is_within_reach(goal: Goal, attempt: Attempt) -> bool:
+    small = attempt.inducing < MOST_OPEN and count_nodes(goal.claim) <= MOST_NODES
+    return small and not any(node.op in _FOREIGN for node in walk([goal.claim]))
+
+
+def _searched(goal: Goal, attempt: Attempt, sizes: Sequence[Node], thorough: bool) -> Step | None:
+    def search(left: Goal) -> Step | None:
+        found = SeriesSearch(left, Induction(attempt), sizes)
+        return next(filter(None, found.tries() if thorough else found.on_claim(plain(left.claim))), None)
+
     attempt.inducing += 1
     try:
-        search = functools.partial(_by_any_method, induction=Induction(attempt), sizes=sizes)
         return by_step(goal, {"rule": "valued"}, search)
     finally:
         attempt.inducing -= 1
 
 
+def _is_ordered(total: Node) -> bool:
+    """Whether its term uses the index for more than to read arrays there."""
+    [index] = total.bound
+    return any(index in node.args and node.op is not Op.INDEX for node in walk([total.body], written_in))
+
+
 def _of_rows(goal: Goal, s: Node) -> Iterator[Node]:
-    """The first entry of each equation of vectors that holds at every step."""
+    """The first entry of each comparison of vectors that holds at every step."""
     for fact in (fact for fact in map(unwrap, goal.facts) if fact.op is Op.FORALL and not fact.static):
         if (body := unwrap(instantiate(fact, s))).op in COMPARISONS and all(len(x.shape) == 1 for x in body.args):
-            yield make(body.op, *(make(Op.INDEX, side, ZERO) for side in body.args))
+            yield from filter(is_scalar, [make(body.op, *(make(Op.INDEX, side, ZERO) for side in body.args))])
 
 
-def _lengths(goal: Goal) -> list[Node]:
-    """The sizes that say how far the claim's sums, products, powers and sequences go."""
-    s, ends = new_index(goal), list[Node]()
+def _sequences(goal: Goal, s: Node) -> set[Node]:
+    """The arrays that a fact relates from one step to the next."""
     steps = [*(part for _, part in step_facts(goal, s)), *_of_rows(goal, s)]
     related = [x for part in steps if advanced(part, s) or folds([part]) for x in unknowns(part)]
-    sequences = {peel(node)[0] for node in walk(related) if node.op is Op.INDEX}
-    for node in walk([goal.claim], written_in):
-        if node.op in (Op.SUM, Op.PRODUCT, Op.MAX) or node.key in ("factorial", "binomial"):
-            ends += (
-                [node.args[-1 if node.key else 1]] if not node.shape and (node.op is not Op.MAX or sequences) else []
+    return {peel(node)[0] for node in walk(related) if node.op is Op.INDEX}
+
+
+def _ranging(goal: Goal, s: Node) -> Iterator[Node]:
+    """The sums, products, powers and entries of sequences that the claim is written with."""
+    sequences = _sequences(goal, s)
+    for node in (node for node in walk([goal.claim], written_in) if not node.loose):
+        if node.op is Op.INDEX:
+            wanted = node.args[0] in sequences or (length(node) is not None and not node.shape)
+        elif node.op is Op.POW:
+            wanted = (
+                not node.shape and is_index(node.args[1]) and {*walk(node.args[:1])}.isdisjoint(walk(node.args[1:]))
             )
-        elif node.op is Op.INDEX and (node.args[0] in sequences or (length(node) is not None and not node.shape)):
-            ends.append(node.args[1])
-        elif node.op is Op.POW and is_index(node.args[1]) and not {*unknowns(node.args[0])} & {*walk(node.args[1:])}:
-            ends += [] if node.shape or node.loose else node.args[1:]
-    rising = (m[0] for end in ends if not end.loose for m, c in polynomial(end).items() if len(m) == 1 and c > 0)
-    return [x for x in dict.fromkeys(rising) if x.op is Op.SIZE and not x.name.startswith("t′")][:2]
+        elif node.op is Op.SUM:
+            wanted = not node.shape or bool(sequences)
+        else:
+            wanted = node.op is Op.PRODUCT or (node.op is Op.MAX and bool(sequences))
+            wanted = not node.shape and (wanted or node.key in ("factorial", "binomial"))
+        yield from [node] * wanted
 
 
-def _least(goal: Goal, size: Node) -> Node | None:
-    """Where an induction on the size should start."""
-    found = [] if size.data.min is None else [const(size.data.min)]
-    for fact in (
-        fact for fact in map(unwrap, goal.facts) if fact.op in (Op.LE, Op.LT) and all(map(is_index, fact.args))
-    ):
-        if not has(end := dimension(make(Op.SUB, size, make(Op.SUB, *fact.args[::-1]))), size):
-            found.append(plus(end, fact.op is Op.LT))
-    symbolic = [
-        end
-        for end in found
-        if end.op is not Op.CONST
-        and {*walk([end])}
-        & {
-            *walk(
-                x.args[0] if x.op is not Op.INDEX else x.args[1]
-                for x in unknowns(goal.claim)
-                if x.op in (Op.SUM, Op.PRODUCT, Op.INDEX)
-            )
-        }
-        - {ONE}
-    ]
-    return (
-        symbolic[0]
-        if symbolic
-        else max((end for end in found if end.op is Op.CONST), key=lambda end: end.data, default=None)
-    )
-
-
-def _by_any_method(goal: Goal, induction: Induction, sizes: Sequence[Node]) -> Step | None:
-    return next(filter(None, _tries(goal, induction, sizes)), None)
-
-
-def _tries(goal: Goal, induction: Induction, sizes: Sequence[Node]) -> Iterator[Step | None]:
-    """The outcome of each induction: on the claim, on a lemma that gives it, or on a stronger claim."""
-    s, starts = new_index(goal), {size: lo for size in sizes if (lo := _least(goal, size))}
-    sums, steps = [x for x in folds([goal.claim]) if x.op is Op.SUM], [*step_facts(goal, s)]
-
-    def on_claim(claim: Node, signs: bool) -> Iterator[Step | None]:
-        for size, lo in starts.items():
-            yield induction.using(goal, for_all(goal, claim, size, lo, size), induction.scalars, signs)
-
-    def by_lemma(that: Node, lo: Node, hi: Node, finish: Search = induction.written_out) -> Step | None:
-        return induction.using(goal, for_all(goal, that, s, lo, hi), finish, False)
-
-    claim = _with_a_sign(goal.claim)
-    yield from on_claim(claim, False)
-    for _, step in steps if sums else ():
-        yield from (by_lemma(that, *sums[0].args[:2]) for that in telescoped(step, s, sums))
-    for largest in (x for x in unknowns(goal.claim) if x.op is Op.MAX):
-        total = make(Op.SUM, *largest.args)
-        mean = make(Op.LE, total, make(Op.MUL, count(largest), largest))
-        finish = functools.partial(induction.cut, that=mean, prove=induction.attempt.search, finish=induction.scalars)
-        for _, step in steps:
-            yield from (by_lemma(that, *total.args[:2], finish) for that in telescoped(step, s, [total]))
-    for lo, step in [*((fact.args[0], step) for fact, step in steps), *_recurrences(goal, s)]:
-        for entry, that in solved(step, s, lo):
-            ends = (plus(size, k) for size in sizes for k in (-1, 0, -2))
-            for hi in [hi for hi in ends if {*unknowns(at(entry, s, hi))} & {*unknowns(goal.claim)}][:1]:
-                yield by_lemma(that, plus(lo, -1), hi)
-    for total in sums:
-        useful = (that for that in estimated(goal, total, s) if that.op is Op.EQ or unwrap(claim).op is not Op.EQ)
-        yield from (by_lemma(that, *total.args[:2]) for that in useful)
-        for step in [None, *(step for _, step in steps)]:
-            for stronger in with_potential(goal, total, s, step):
-                yield from on_claim(stronger, False)
-    yield from on_claim(claim, True)
-    for stronger in _through_bounds(goal, s, sizes):
-        yield from on_claim(stronger, True)
-
-
-def _with_a_sign(claim: Node) -> Node:
-    """A claim that a term is not 0 does not carry over from step to step, but that it is positive may."""
-    found = as_sign(claim)
-    return make(Op.LT, *unwrap(unwrap(claim).args[0]).args[::-1]) if found and found[1] == {1, -1} else claim
-
-
-def _recurrences(goal: Goal, s: Node) -> Iterator[tuple[Node, Node]]:
-    """The first index and the step of each recurrence that the claim reads."""
-    for x in (x for x in folds([goal.claim]) if x.op is Op.INDEX):
-        before, after = (make(Op.INDEX, x.args[0], plus(s, k)) for k in (0, 1))
-        yield ZERO, make(Op.EQ, after, instantiate(unwrap(x.args[0]), before, plus(s, 1)))
-
-
-def _through_bounds(goal: Goal, s: Node, sizes: Sequence[Node]) -> Iterator[Node]:
-    """The claim with an entry replaced by its bound, where that is a sum of earlier ones, as in Gronwall's lemma."""
-    for _, step in step_facts(goal, s):
-        if (core := unwrap(step)).op is Op.LE and folds([core.args[1]]):
-            for size in sizes:
-                if (entry := plain(at(core.args[0], s, size))) in parts(goal.claim):
-                    yield substitute(plain(goal.claim), {entry: at(core.args[1], s, size)})
+def _sizes(nodes: Sequence[Node]) -> list[Node]:
+    """Those that say how far these go. One that an induction has named is left to that induction."""
+    ends = (polynomial(node.args[-1 if node.key else 1]) for node in nodes)
+    rising = (m[0] for end in ends for m, c in end.items() if len(m) == 1 and c > 0)
+    return [x for x in dict.fromkeys(rising) if x.op is Op.SIZE and not x.name.startswith("t′")][:MOST_SIZES]

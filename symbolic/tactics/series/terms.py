@@ -7,13 +7,14 @@ from collections.abc import Iterable, Iterator
 from lemmata.language.core.binding import instantiate, substitute
 from lemmata.language.core.construct import const, dimension, make
 from lemmata.language.core.node import Node, Op, conjuncts, unwrap, walk
-from lemmata.symbolic.kernel.algebra.elementary import tidied
+from lemmata.symbolic.kernel.algebra.elementary import as_sign, tidied
 from lemmata.symbolic.kernel.algebra.unfold import instance, new_integer, ranges
 from lemmata.symbolic.kernel.goals import Goal
 from lemmata.symbolic.kernel.rules.induction import length
 from lemmata.symbolic.kernel.rules.logic import fresh_name
-from lemmata.symbolic.kernel.rules.reals import as_sign
 from lemmata.symbolic.tactics.reals.terms import is_scalar, unknowns
+
+LONGEST = 5  # fold that is written out
 
 
 def new_index(goal: Goal) -> Node:
@@ -36,6 +37,10 @@ def at(term: Node, index: Node, value: Node) -> Node:
 def folds(roots: Iterable[Node]) -> list[Node]:
     """The unknowns that are sums, products or entries of recurrences."""
     return [*dict.fromkeys(x for root in roots for x in unknowns(root) if length(x) is not None)]
+
+
+def is_short(fold: Node) -> bool:
+    return (n := length(fold)) is not None and n.op is Op.CONST and bool(0 <= n.data <= LONGEST)
 
 
 def shorter(fold: Node, by: int = 1) -> Node:
@@ -62,5 +67,3 @@ def entry_facts(goal: Goal, s: Node) -> Iterator[Node]:
     """The comparisons of scalars that the facts about vectors and ranges state at the index."""
     for fact in (fact for fact in map(unwrap, goal.facts) if len(ranges(fact)) == 1 and not fact.static):
         yield from (part for part in conjuncts(instance(fact, [s])) if as_sign(part) and is_scalar(part))
-
-

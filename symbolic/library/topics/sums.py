@@ -79,7 +79,6 @@ def _signs() -> list[Lemma]:
 
 
 def _means() -> list[Lemma]:
-    lagrange = Sum(0, n - 1, lambda s: Sum(0, n - 1, lambda t: u[s] * v[t] + u[t] * v[s] - 2 * z[s] * z[t]))
     mass, logs = total(u), total(u * log(v))
     tangent = logs <= mass * (log(c) - 1) + total(z) / c
     rows = Sum(0, m - 1, lambda s: A[s])
@@ -151,10 +150,9 @@ def _means() -> list[Lemma]:
 
 
 def _hoelder() -> list[Lemma]:
-    U, V, x, y = total(u), total(v), Real("x"), Real("y")
+    U, V = total(u), total(v)
     bound, exponents = U**a * V**b, [0 <= a, 0 <= b, a + b == 1]
     shares = bound * (a * u / U + b * v / V)
-    signs = [0 <= u[i], 0 <= v[i], 0 < U, 0 < V]
     scaled = (u[i] / U) ** a * (v[i] / V) ** b
     young = [
         have(
@@ -221,7 +219,6 @@ def _pinsker() -> Lemma:
     spread, gap = (2 * u + 4 * z) / 3, z - u - u * log(v)
     ratio = [0 < u[i], 0 < v[i], 0 < z[i]]
     divergence = z[i] - u[i] + u[i] * (log(u[i]) - log(z[i]))
-    each = (u[i] - z[i]) ** 2 <= spread[i] * gap[i]
     return _named(
         "pinsker",
         total(u * log(v)) <= -(total(abs(u - z)) ** 2) / 2,

@@ -12,9 +12,8 @@ from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import Node, Op
 from lemmata.language.vocabulary.entrywise import exp, log
 from lemmata.symbolic.kernel.algebra.powers import Poly, in_order, less, monomial, scaled, split, written
-from lemmata.symbolic.tactics.folds import means, products
-from lemmata.symbolic.tactics.folds.means import Bound
-from lemmata.symbolic.tactics.folds.setting import Fact, Move, Setting, Use, at_most, varying
+from lemmata.symbolic.tactics.folds import logarithms, means, products
+from lemmata.symbolic.tactics.folds.setting import Bound, Fact, Move, Setting, Use, at_most, varying
 from lemmata.symbolic.tactics.folds.terms import FOLDS, has_fold, outside, over, range_of, replaced
 
 MOST_NESTED = 2  # sums that a bound may lie under
@@ -69,14 +68,16 @@ def _bounds(setting: Setting, term: Node, nested: int) -> Iterator[Bound]:
     """For parts of a term in normal form."""
     groups, parts = setting.groups(setting.normal(term)), outside(term)
     if not nested or not has_fold(term):
-        yield from means.of_logarithms(setting, term)
+        yield from logarithms.of_scalar(setting, term)
     # A factor of the whole claim has no bearing on its sign.
     common = [] if nested or len(setting.gap) < 2 else set.intersection(*map(set, setting.gap))
     parts = [x for x in parts if all(x is not atom for atom, _ in common)]
     for group in groups:
+        yield from logarithms.of_group(setting, group)
         yield from means.of_group(setting, group, term)
     for atom in parts:
         if atom.op is Op.SUM:
+            yield from logarithms.of_sum(setting, atom, term)
             yield from means.of_sum(setting, atom, term)
         elif atom.key == "abs" and has_fold(atom):
             yield from means.of_magnitude(setting, atom)
@@ -123,7 +124,7 @@ def without_magnitudes(setting: Setting, gap: Poly) -> list[Poly]:
 
 
 def _by_factors(setting: Setting, i: Node, summand: Poly) -> Iterator[Node]:
-    """The term with a bound in place of a factor or a part. A fact gives it, or the sum that the factor is a term of."""
+    """The term with a bound in place of a part. A fact gives it, or the sum that the part is a term of."""
     term = written(summand)
     parts, outer = outside(term), [j for j, _ in setting.scope(term)]
     entries = (w for w in setting.known(i, term)[1:] if setting.sign(w).nonnegative)
@@ -149,7 +150,7 @@ def _degree(p: Poly, i: Node) -> Fraction:
     powers: dict[Node, list[Fraction]] = {}
     for atom, e in (power for m in p for power in split(m, i)[1]):
         powers.setdefault(atom.args[1] if atom.key == "abs" else atom, []).append(Fraction(e))
-    return sum((abs(sum(each)) for each in powers.values()), Fraction(0))
+    return sum((abs(sum(each, Fraction(0))) for each in powers.values()), Fraction(0))
 
 
 def _by_facts(setting: Setting) -> Iterator[Bound]:
@@ -180,7 +181,7 @@ def _rescaled(setting: Setting) -> Iterator[Move]:
     ):
         yield Move((large**2 - small**2).node, [Fact(at_most(ZERO, large))])
     for m, atom, _ in [each for each in powers if each[1].op is Op.LOG and each[2] == 1][:1]:
-        scale = Expr(written({monomial([*m, (atom, -1)]): abs(setting.gap[m])}))
+        scale = Expr(written({monomial([*m, (atom, -1)]): abs(Fraction(setting.gap[m]))}))
         a, b = (small, large) if scale.node is ONE else (small / scale, large / scale)
         if setting.is_positive(scale):
             fact = Fact(at_most(a, b, setting.op), [Use("monotone/exp", {"a": a.node, "b": b.node})])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from lemmata.language.core.binding import instantiate
@@ -35,14 +35,14 @@ def may_suffice(setting: Setting) -> bool:
 
 
 def signs(setting: Setting, terms: Sequence[Node]) -> list[Fact]:
-    """Of the sums and products in some terms."""
+    """Of the sums and products in some terms, and of the scalars that only a universal fact bounds."""
     found = []
     for fold in dict.fromkeys(x for term in terms for x in outside(term) if x.op in (Op.SUM, Op.PRODUCT)):
         i, sign = setting.index(range_of(fold)), setting.sign(fold)
         factor = setting.sign(term := instantiate(fold, i))
         if fold.op is Op.PRODUCT and factor.nonzero and not sign.nonnegative:
             found.append(Fact((Expr(fold) != 0).node, [setting.use("products/nonzero", i, v=term)]))
-        elif (factor.nonnegative or factor.nonpositive) and (sign.nonnegative or sign.nonpositive):
+        elif factor.known and sign.known:
             sides = (ZERO, fold) if sign.nonnegative else (fold, ZERO)
             found += [Fact(at_most(*sides))] + [Fact(at_most(*sides, Op.LT))] * sign.nonzero
     bounding = {x for fact in setting.facts if ranges(unwrap(fact)) for x in leaves(fact)} if not setting.named else ()
@@ -52,8 +52,8 @@ def signs(setting: Setting, terms: Sequence[Node]) -> list[Fact]:
 
 
 def entries(setting: Setting) -> list[Fact]:
-    """A sum of terms that are not negative is at least each one, and at least any two."""
-    found, read = [], {node for node in walk([setting.term, *setting.facts]) if node.op is Op.INDEX and not node.loose}
+    """A sum of terms that are not negative is at least each one, and any two. A product is the reverse."""
+    found, read = [], _entries([setting.term, *setting.facts])
     own = [x for x in outside(setting.term) if x.op is Op.SUM]
     for fold in dict.fromkeys([*own, *setting.sums_in_facts]):
         i = setting.index(range_of(fold))
@@ -83,15 +83,19 @@ def entries(setting: Setting) -> list[Fact]:
 
 def maxima(setting: Setting) -> list[Fact]:
     """A maximum in a universal fact is at least each of its terms."""
-    found, read = [], {node for node in walk([setting.term]) if node.op is Op.INDEX and not node.loose}
+    found, read = [], _entries([setting.term])
     for fold in setting.folds_in([fact for fact in setting.facts if ranges(unwrap(fact))], Op.MAX):
         terms = (instantiate(fold, k) for k in setting.named_within(range_of(fold)))
-        found += [
-            Fact(at_most(term, fold))
-            for term in terms
-            if read.issuperset(x for x in outside(setting.simplified(term)) if x.op is Op.INDEX)
-        ]
+        found += [Fact(at_most(term, fold)) for term in terms if read >= _outer_entries(setting.simplified(term))]
     return found[:MOST_HINTS]
+
+
+def _entries(roots: Sequence[Node]) -> set[Node]:
+    return {node for node in walk(roots) if node.op is Op.INDEX and not node.loose}
+
+
+def _outer_entries(term: Node) -> set[Node]:
+    return {node for node in outside(term) if node.op is Op.INDEX}
 
 
 def _reads(setting: Setting, term: Node, entries: set[Node]) -> bool:
@@ -99,31 +103,39 @@ def _reads(setting: Setting, term: Node, entries: set[Node]) -> bool:
 
 
 def from_facts(setting: Setting) -> list[Fact]:
-    """The facts about sums in normal form, and the averages of the universal facts that bound the sums in them."""
-    found, stated = [], [fact for fact in setting.facts if has_fold(fact) and unwrap(fact).op in COMPARISONS]
-    for fact in (x for x in stated if not ranges(unwrap(x)) and (setting.bounded or closed([x], Op.PRODUCT))):
+    """For a claim that rests on what the facts say about sums."""
+    found = {fact.that: fact for fact in (*_restated(setting), *_instances(setting), *_averaged(setting))}
+    return [*found.values()][: 2 * MOST_HINTS]
+
+
+def _restated(setting: Setting) -> Iterator[Fact]:
+    """The facts in normal form. z3 does not see through an identity matrix, or relate a product to a sum."""
+    stated = [fact for fact in setting.facts if has_fold(fact) and unwrap(fact).op in COMPARISONS]
+    scalar = [x for x in stated if not ranges(unwrap(x)) and (setting.bounded or closed([x], Op.PRODUCT))]
+    equations = (x for x in setting.at_named([x for x in stated if ranges(unwrap(x))]) if x.op is Op.EQ)
+    for fact in (*scalar, *(x for x in equations if any(node.op is Op.CASES for node in walk([x])))):
         if not (restated := setting.normaliser.restated(fact)).static and restated is not fact:
-            found.append(Fact(restated, restates=[fact]))
-    for equation in (x for x in setting.at_named([x for x in stated if ranges(unwrap(x))]) if x.op is Op.EQ):
-        if any(node.op is Op.CASES for node in walk([equation])):  # z3 would not see through an identity matrix
-            found.append(Fact(setting.normaliser.restated(equation), restates=[equation]))
-    read = {x for x in walk([setting.term]) if x.op is Op.INDEX and not x.loose}
+            yield Fact(restated, restates=[fact])
+
+
+def _instances(setting: Setting) -> Iterator[Fact]:
+    """Those of the universal inequalities with folds that speak of the claim's entries and sums."""
     for gap in map(written, setting.stated(setting.named, universal=True)):
-        if has_fold(gap) and gap.op is Op.ADD and read.issuperset(x for x in outside(gap) if x.op is Op.INDEX):
-            found += [Fact(at_most(ZERO, gap))] * (
-                not {*outside(gap)}.isdisjoint([*read, *(x for x in outside(setting.term) if x.op is Op.SUM)])
-            )
-    bounded = setting.bounded
-    spoken = bounded | {x for x in outside(setting.term) if x.op is Op.SUM}
-    solved = any(node.op is Op.INDEX for x in setting.constrained() for node in outside(setting.simplified(x)))
-    for span in dict.fromkeys(map(range_of, setting.sums_in_facts if bounded or solved else ())):
+        shared = any(x.op in (Op.SUM, Op.INDEX) and x in outside(setting.term) for x in outside(gap))
+        if shared and has_fold(gap) and gap.op is Op.ADD and _entries([setting.term]) >= _outer_entries(gap):
+            yield Fact(at_most(ZERO, gap))
+
+
+def _averaged(setting: Setting) -> Iterator[Fact]:
+    """Weighted sums of the universal inequalities, where they bound a sum that a fact has."""
+    spoken = setting.bounded | {x for x in outside(setting.term) if x.op is Op.SUM}
+    solved = any(_outer_entries(setting.simplified(x)) for x in setting.constrained())
+    for span in dict.fromkeys(map(range_of, setting.sums_in_facts if setting.bounded or solved else ())):
         i = setting.index(span)
         gaps = [each for gap in setting.stated([i, *setting.named], i) for each in without_magnitudes(setting, gap)]
         for w, gap in itertools.product(setting.known(i, setting.term), gaps):
-            term = Expr(w) * Expr(written(gap))
             if varying(gap, i) and not has_fold(written(gap)) and setting.sign(w).nonnegative:
-                sums = {x for x in outside(setting.simplified(setting.total(i, term))) if x.op is Op.SUM}
-                if (sums & bounded or solved) and sums <= spoken:
-                    that = at_most(ZERO, setting.simplified(setting.total(i, term)))
-                    found.append(Fact(that, [setting.use("sums/nonnegative", i, v=term)]))
-    return [*{fact.that: fact for fact in found}.values()][: 2 * MOST_HINTS]
+                average = setting.simplified(setting.total(i, term := Expr(w) * Expr(written(gap))))
+                sums = {x for x in outside(average) if x.op is Op.SUM}
+                if (sums & setting.bounded or solved) and sums <= spoken:
+                    yield Fact(at_most(ZERO, average), [setting.use("sums/nonnegative", i, v=term)])

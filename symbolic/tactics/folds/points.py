@@ -34,7 +34,12 @@ _ENTRYWISE: dict[Op, Callable[..., Array]] = {
     Op.STEP: lambda x: np.heaviside(x, 0),
     Op.NOT: lambda x: 1 - x,
 }  # fmt: skip
-_REDUCTIONS = {Op.SUM: (np.sum, 0.0), Op.PRODUCT: (np.prod, 1.0), Op.MAX: (np.max, -np.inf), Op.FORALL: (np.min, 1.0)}
+_REDUCTIONS: dict[Op, tuple[Callable[..., Array], float]] = {
+    Op.SUM: (np.sum, 0.0),
+    Op.PRODUCT: (np.prod, 1.0),
+    Op.MAX: (np.max, -np.inf),
+    Op.FORALL: (np.min, 1.0),
+}
 _STRUCTURE = {Op.CONST, Op.PI, Op.SIZE, Op.VAR, Op.BOUND, Op.NAMED, Op.NEEDS, Op.FIT, Op.INDEX, Op.ENTRIES, Op.MATMUL}
 _EVALUATED = {*_ENTRYWISE, *_REDUCTIONS, *_STRUCTURE, *COMPARISONS, Op.TRANSPOSE, Op.CASES, Op.AND, Op.OR}
 
@@ -50,6 +55,10 @@ class Sign(NamedTuple):
     nonnegative: bool
     nonpositive: bool
     nonzero: bool
+
+    @property
+    def known(self) -> bool:
+        return self.nonnegative or self.nonpositive
 
     @property
     def zero(self) -> bool:
@@ -201,6 +210,10 @@ class Points:
 
     def holds(self, proposition: Node) -> bool:
         return not ((self.value(proposition, {}) == 0) & self.alive).any()
+
+    def tests(self, claim: Node) -> bool:
+        """Whether some point meets the facts and gives the claim a value."""
+        return bool((np.isfinite(self.value(claim, {})) & self.alive).any())
 
     def allows(self, claim: Node) -> bool:
         """Whether no point breaks a comparison."""

@@ -9,8 +9,7 @@ from lemmata.language.core.construct import ONE
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import Node, Op
 from lemmata.symbolic.kernel.algebra.powers import in_order, monomial, split, written
-from lemmata.symbolic.tactics.folds.means import Bound
-from lemmata.symbolic.tactics.folds.setting import Fact, Setting, at_most
+from lemmata.symbolic.tactics.folds.setting import Bound, Fact, Setting, at_most
 from lemmata.symbolic.tactics.folds.terms import from_zero, over, range_of
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,7 +13,7 @@ from lemmata.language.core.binding import fresh_index, instantiate, substitute
 from lemmata.language.core.construct import ONE, ZERO, const, dimension, make, nonnegative
 from lemmata.language.core.flat import dump
 from lemmata.language.core.limits import Budget
-from lemmata.language.core.node import COMPARISONS, Node, Op, unwrap, walk
+from lemmata.language.core.node import COMPARISONS, Node, Op, count_nodes, unwrap, walk
 from lemmata.symbolic.kernel.algebra.unfold import new_integers
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.proof import left_by
@@ -20,7 +21,6 @@ from lemmata.symbolic.kernel.rules.arithmetic import about_sizes
 from lemmata.symbolic.kernel.rules.binders import with_values
 from lemmata.symbolic.kernel.rules.means import Normaliser
 from lemmata.symbolic.tactics.attempt import Attempt, Search
-from lemmata.symbolic.tactics.chance.normal import useful
 from lemmata.symbolic.tactics.folds.hints import signs
 from lemmata.symbolic.tactics.folds.points import Points, opened
 from lemmata.symbolic.tactics.folds.sampling import extended, is_named_index, leaves, meeting
@@ -36,12 +36,15 @@ from lemmata.symbolic.tactics.reals.terms import has_transcendental
 MOST_UNKNOWNS = 4  # in an inequality that is left to the tactics for reals
 MOST_GENERALISED = 3  # such inequalities, in one search
 NORMAL_FORM_WORK = 60_000
-_TRANSCENDENTAL = (Op.EXP, Op.LOG, Op.SIN, Op.COS)
 
 
 def z3(goal: Goal, facts: Sequence[Node]) -> Step | None:
     step = _asked(Goal(tuple(dict.fromkeys(facts)), goal.claim))
     return step and {**step, "facts": [*map(goal.facts.index, dict.fromkeys(facts))]}
+
+
+def z3_from(*facts: Node) -> Search:
+    return lambda goal: z3(goal, facts)
 
 
 @functools.lru_cache(maxsize=256)
@@ -50,10 +53,14 @@ def _asked(goal: Goal) -> Step | None:
 
 
 @functools.lru_cache(maxsize=1024)
-def _useful(fact: Node) -> bool:
-    """For the normal form. An equation with a maximum in it would bring that back."""
-    with_maximum = opened(fact)[1].op is Op.EQ and any(node.op is Op.MAX for node in walk([fact]))
-    return not fact.static and not with_maximum and bool(useful([fact]))
+def _rank(fact: Node) -> tuple[bool, int] | None:
+    """For the normal form, signs go before the values of sums. An equation with a maximum would bring that back."""
+    core = opened(fact)[1]
+    if fact.static or core.op not in (*COMPARISONS, Op.AND):
+        return None
+    if core.op is Op.EQ and (not has_fold(core) or any(node.op is Op.MAX for node in walk([core]))):
+        return None
+    return core.op is Op.EQ, count_nodes(fact)
 
 
 class Proofs(ABC):
@@ -79,11 +86,15 @@ class Proofs(ABC):
         return self.samples[facts]
 
     def useful(self, facts: Sequence[Node]) -> list[Node]:
-        return useful([fact for fact in facts if fact not in self.spent and _useful(fact)])
+        return sorted((x for x in facts if x not in self.spent and _rank(x)), key=lambda x: _rank(x) or ())
 
-    def rewritten(self, chain: Chain, equation: Fact, go_on: Search) -> Step | None:
-        self.spent.add(fact := chain.as_read(equation.that))
-        return chain.ended({"rule": "rewrite", "fact": chain.goal.facts.index(fact)}, go_on)
+    def rewrite(self, chain: Chain, equation: Node) -> bool:
+        self.spent.add(fact := chain.as_read(equation))
+        return chain.take({"rule": "rewrite", "fact": chain.goal.facts.index(fact)})
+
+    def rewritten(self, goal: Goal, equation: Fact, depth: int) -> Chain | None:
+        chain = Chain(goal, self.side)
+        return chain if self.add(chain, equation, depth) and self.rewrite(chain, equation.that) else None
 
     def normaliser(self, goal: Goal) -> Normaliser:
         if goal.facts not in self.normalisers:
@@ -129,7 +140,7 @@ class Proofs(ABC):
         for fact in (x for x in self.light(goal) if opened(x)[0] and not scalars.isdisjoint(leaves(x))):
             scope, core = opened(fact)
             if not any(lo.loose for _, (lo, _) in scope):
-                chain.cut(substitute(core, {i: lo for i, (lo, _) in scope}), lambda left, fact=fact: z3(left, [fact]))  # type: ignore[misc]
+                chain.cut(substitute(core, {i: lo for i, (lo, _) in scope}), z3_from(fact))
         return chain.closed(z3(chain.goal, self.light(chain.goal))) if chain.taken else None
 
     def cut(self, chain: Chain, that: Node, prove: Search) -> bool:
@@ -149,12 +160,12 @@ class Proofs(ABC):
 
         return self.cut(chain, fact.that, prove)
 
-    def following(self, goal: Goal, facts: Sequence[Fact], depth: int) -> Step | None:
+    def following(self, goal: Goal, claims: Sequence[Node], depth: int) -> Step | None:
         """The claim follows at once from some others."""
         chain = Chain(goal, self.side)
-        if not all(self.add(chain, fact, depth) for fact in facts):
+        if not all(self.cut(chain, claim, functools.partial(self.prove, depth=depth)) for claim in claims):
             return None
-        return chain.closed(z3(chain.goal, [chain.as_read(fact.that) for fact in facts]))
+        return chain.closed(z3(chain.goal, [*map(chain.as_read, claims)]))
 
     def by_lemmas(self, goal: Goal, fact: Fact, depth: int, also: Sequence[Node] = ()) -> Step | None:
         """The claim is what the lemmas conclude, as it stands or in normal form."""
@@ -275,15 +286,13 @@ class Proofs(ABC):
             below = [at_most(end, x, op) for end in (ONE, ZERO, const(-1)) for op in (Op.LT, Op.LE)]
             above = [at_most(x, end, op) for end in (const(-1), ZERO, ONE) for op in (Op.LT, Op.LE)]
             for limits in (below, above):
-                premises += next(
-                    ([p] for p in limits if points.allows(p) and p is not goal.claim and self.side(goal.showing(p))), []
-                )
+                likely = (each for each in limits if points.allows(each) and each is not goal.claim)
+                premises += itertools.islice((each for each in likely if self.side(goal.showing(each))), 1)
         used = {x for x in outside(goal.claim) if x.op in (Op.VAR, Op.SIZE)}
         scalar = [x for x in goal.facts if not any(y.shape for y in walk([x])) and not used.isdisjoint(walk([x]))]
-        step, statement, _ = generalised(
-            goal, [*(x for x in scalar if not any(map(is_named_index, walk([x])))), *premises], goal.claim, terms
-        )
-        if not meeting(statement.given).allows(statement.then) or any(map(has_fold, statement.nodes[-1:])):
+        scalar = [x for x in scalar if not any(map(is_named_index, leaves(x)))]
+        step, statement, _ = generalised(goal, [*scalar, *premises], goal.claim, terms)
+        if has_fold(statement.then) or not meeting(statement.given).allows(statement.then):
             return None
         self.generalisations.spend()
 

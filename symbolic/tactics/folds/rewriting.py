@@ -11,7 +11,7 @@ from lemmata.language.core.node import Node, Op
 from lemmata.language.vocabulary.entrywise import log
 from lemmata.symbolic.kernel.algebra.powers import is_indicator
 from lemmata.symbolic.tactics.folds import products
-from lemmata.symbolic.tactics.folds.means import filled
+from lemmata.symbolic.tactics.folds.logarithms import filled
 from lemmata.symbolic.tactics.folds.points import opened
 from lemmata.symbolic.tactics.folds.setting import Fact, Setting, Use, at_most
 from lemmata.symbolic.tactics.folds.terms import (
@@ -38,10 +38,11 @@ def equations(setting: Setting) -> Iterator[Fact]:
             for new in dict.fromkeys([counted_from_zero(fold), from_zero(fold)]):
                 yield Fact(at_most(fold, new, Op.EQ))
         i = setting.index(range_of(fold))
-        if (unguarded := _unguarded(setting, term := instantiate(fold, i))) is not term:
-            if setting.sign(difference := Expr(term) - Expr(unguarded)).zero and setting.has_value(unguarded):
-                use = setting.use("sums/zero", i, v=difference)
-                yield Fact(at_most(fold, setting.total(i, unguarded), Op.EQ), [use])
+        term = instantiate(fold, i)
+        difference = Expr(term) - Expr(unguarded := _unguarded(setting, term))
+        if unguarded is not term and setting.sign(difference).zero and setting.has_value(unguarded):
+            use = setting.use("sums/zero", i, v=difference)
+            yield Fact(at_most(fold, setting.total(i, unguarded), Op.EQ), [use])
     for power in (x for x in outside(setting.term) if x.op is Op.POW and x.args[1].op is not Op.CONST):
         if (exponent := setting.simplified(power.args[1])).op is Op.CONST and not power.static:
             yield Fact(

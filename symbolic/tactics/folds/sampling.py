@@ -118,11 +118,11 @@ def _repairs(points: Points, fact: Node) -> Iterator[tuple[Node, Array]]:
     if not (found := _as_gap(fact)):
         return
     scope, op, gap = found
-    indices, reads, random = [i for i, _ in scope], dict[Node, list[Node]](), generator(fact.digest)
+    indices, reads, random = [i for i, _ in scope], dict[Node, list[Node | None]](), generator(fact.digest)
     for array, at in map(peel, walk([gap])):
         if array.op is Op.VAR and len(at) == len(array.shape):
             own = [i if i in indices and i not in at[:k] else None for k, i in enumerate(map(dimension, at))]
-            reads[array] = own if array not in reads or reads[array] == own else [None] * len(own)  # type: ignore[assignment]
+            reads[array] = own if array not in reads or reads[array] == own else [None] * len(own)
 
     def gaps(variable: Node, values: Array) -> Array:
         """The least gap for each part of the variable that can move by itself."""

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import functools
-import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from lemmata.language.core.binding import instantiate, opened
 from lemmata.language.core.construct import ZERO, dimension, make
@@ -27,8 +25,8 @@ from lemmata.symbolic.tactics.forwards.chain import Chain, by_step
 
 DEPTH, SIDE_DEPTH = 3, 1  # how many bounds may follow each other
 MOST_MOVES = 3  # from one claim
-MOST_OPEN = 16
-MOST_SIGNS, ROUNDS = 8, 4
+MOST_OPEN = 16  # claims in normal form, each of which waits for the next
+MOST_SIGNS, ROUNDS = 32, 4
 
 
 def _is_sign(setting: Setting) -> bool:
@@ -80,9 +78,9 @@ class FoldSearch(Proofs):
             return self._at_the_best_index(goal, claim.args[0], deeper)
         if claim.op is Op.NOT and (denied := unwrap(claim.args[0])).op in COMPARISONS and not ranges(denied):
             sign = self.points(goal).sign(make(Op.SUB, *denied.args))
-            if sign.nonnegative or sign.nonpositive:
-                sides = denied.args[::-1] if sign.nonnegative else denied.args
-                return self.following(goal, [Fact(at_most(*sides, Op.LE if denied.op is Op.LT else Op.LT))], depth)
+            if sign.known:
+                small, large = denied.args[::-1] if sign.nonnegative else denied.args
+                return self.following(goal, [at_most(small, large, Op.LE if denied.op is Op.LT else Op.LT)], depth)
             return self._normalised(goal, depth) if denied.op is Op.EQ and sign.nonzero else None
         return self._normalised(goal, depth) if claim.op in COMPARISONS and self.points(goal).allows(claim) else None
 
@@ -92,9 +90,8 @@ class FoldSearch(Proofs):
         if body.op is not Op.NOT or (core := unwrap(body.args[0])).op not in (Op.LE, Op.LT) or ranges(core):
             return None
         chain = Chain(goal, self.side)
-        k = self.points(goal).holds(goal.claim) and self.named(
-            chain, over(Op.MAX, range_of(denied), i, make(Op.SUB, *core.args[::-1]))
-        )
+        largest = over(Op.MAX, range_of(denied), i, make(Op.SUB, *core.args[::-1]))
+        k = self.named(chain, largest) if self.points(goal).holds(goal.claim) else None
         if not k or not self.cut(chain, that := at(core, i, k), go_on):
             return None
         return chain.closed(z3(chain.goal, [*filter(about_sizes, self.light(chain.goal)), chain.as_read(that)]))
@@ -104,23 +101,18 @@ class FoldSearch(Proofs):
         self.goals.spend()
         chain, core = self.valued(goal), unwrap(goal.claim)
         comparison = unwrap(core.args[0]) if core.op is Op.NOT else core
-        for _ in range(ROUNDS):
+        for last in [False] * ROUNDS + [True]:
             normaliser = self.normaliser(chain.goal)
             normaliser.wanted.clear()
             gap = normaliser.gap(plain(comparison))
             setting = Setting(core.op, gap, self.light(chain.goal), normaliser, self.points(chain.goal))
-            if normaliser.settled(core).static or closed([setting.term], Op.MAX):
+            if last or normaliser.settled(core).static or closed([setting.term], Op.MAX):
                 break
-            wanted = [*normaliser.wanted, *rewriting.factors(setting)]
-            squares = [x for x in rewriting.squares(setting, comparison) if not chain.knows(at_most(ZERO, x))]
-            if not sum(chain.cut(at_most(ZERO, x)) for x in squares) and not sum(
-                self._find_sign(chain, setting, x) for x in wanted[: 4 * MOST_SIGNS]
-            ):
+            wanted = [*normaliser.wanted, *rewriting.factors(setting)][:MOST_SIGNS]
+            squares = [at_most(ZERO, x) for x in rewriting.squares(setting, comparison)]
+            found = sum(not chain.knows(each) and chain.cut(each) for each in squares)
+            if not found and not sum(self._find_sign(chain, setting, x) for x in wanted):
                 break
-        else:
-            setting = replace(
-                setting, gap=(last := self.normaliser(chain.goal)).gap(plain(comparison)), normaliser=last
-            )
 
         def go_on(left: Goal) -> Step | None:
             if left.claim.static:
@@ -141,7 +133,7 @@ class FoldSearch(Proofs):
         if term.op is Op.CONST or not term.loose <= setting.normaliser.ranges.keys() or not setting.points.alive.any():
             return False
         sign, known = setting.sign(term), abs(setting.normaliser.sign(setting.normal(term)))
-        if not (sign.nonnegative or sign.nonpositive) or known == POSITIVE:
+        if not sign.known or known == POSITIVE:
             return False
         sides = (ZERO, term) if sign.nonnegative else (term, ZERO)
         for op in [Op.LT] * sign.nonzero + [Op.LE] * (not known):
@@ -154,7 +146,7 @@ class FoldSearch(Proofs):
         return False
 
     def _tries(self, goal: Goal, setting: Setting, depth: int) -> Iterator[Step | None]:
-        """The outcome of each method. One that loses nothing is the last to be tried."""
+        """The outcome of each method. None is tried after one that loses nothing."""
         deeper, term = functools.partial(self.prove, depth=depth), setting.term
         if maxima := closed([term], Op.MAX):
             yield self._attained(goal, maxima, deeper)
@@ -165,30 +157,27 @@ class FoldSearch(Proofs):
                 yield chain.closed(deeper(chain.goal))
                 return
         for equation in rewriting.equations(setting):
-            if self.add(chain := Chain(goal, self.side), equation, SIDE_DEPTH):
-                yield self.rewritten(chain, equation, deeper)
+            if rewritten := self.rewritten(goal, equation, SIDE_DEPTH):
+                yield rewritten.closed(deeper(rewritten.goal))
                 return
         if plausible := hints.may_suffice(setting):
-            yield self.concluding(
-                goal, plain := [*hints.signs(setting, [term]), *hints.entries(setting), *hints.maxima(setting)]
-            )
+            simple = [*hints.signs(setting, [term]), *hints.entries(setting), *hints.maxima(setting)]
+            yield self.concluding(goal, simple)
             if more := hints.from_facts(setting):
-                yield self.concluding(goal, [*plain, *more])
+                yield self.concluding(goal, [*simple, *more])
         if setting.op is Op.NOT:
             return
         if plausible:
             yield self.in_reals(goal, setting)
-        for kink in rewriting.kinks(setting):
-            yield from (
-                self._moved(goal, setting, move, depth + 1)
-                for move in itertools.islice(bounds.of_magnitudes(setting), 1)
-            )
-            yield self._by_sign(goal, kink, deeper)
+        if kinks := rewriting.kinks(setting):
+            if move := next(bounds.of_magnitudes(setting), None):
+                yield self._moved(goal, setting, move, depth + 1)
+            yield self._by_sign(goal, kinks[0], deeper)
             return
         for i, summand in termwise.summands(setting):
             yield self._termwise(goal, setting, i, summand, depth)
         if setting.op is Op.EQ:
-            yield self.following(goal, [Fact(at_most(ZERO, term)), Fact(at_most(term, ZERO))], depth)
+            yield self.following(goal, [at_most(ZERO, term), at_most(term, ZERO)], depth)
         elif depth and self.expansions.left and setting.points.alive.any() and not _is_sign(setting):
             self.expansions.spend()
             yield from (self._moved(goal, setting, move, depth) for move in self._best(setting))
@@ -212,9 +201,8 @@ class FoldSearch(Proofs):
             shown = chain.cut(at_most(term, ZERO), lambda last: z3(last, last.facts[len(goal.facts) :]))
             return chain.closed(go_on(chain.goal)) if shown else None
 
-        return by_step(
-            goal, {"rule": "either", "that": dump([at_most(ZERO, term, Op.LT)])}, self.side, go_on, otherwise
-        )
+        step = {"rule": "either", "that": dump([at_most(ZERO, term, Op.LT)])}
+        return by_step(goal, step, self.side, go_on, otherwise)
 
     def _termwise(self, goal: Goal, setting: Setting, i: Node, summand: Node, depth: int) -> Step | None:
         if setting.op is not Op.LT or setting.is_positive(summand):
@@ -228,10 +216,8 @@ class FoldSearch(Proofs):
                 if not named or not self.points(chain.goal).sign(at(summand, i, named[0])).meets(Op.LT):
                     continue
                 largest = at(witness, i, named[0])
-                use, stated = (
-                    setting.use("sums/bounded", i, v=witness, c=largest),
-                    [x for x in setting.facts if has_fold(x) or x.op is Op.NOT],
-                )
+                use = setting.use("sums/bounded", i, v=witness, c=largest)
+                stated = [x for x in setting.facts if has_fold(x) or x.op is Op.NOT]
                 if not self.add(chain, Fact(at_most(ZERO, largest, Op.LT), [use]), 0, stated):
                     continue
             for k in (k for k in named if self.points(chain.goal).sign(at(summand, i, k)).meets(Op.LT)):
@@ -244,19 +230,12 @@ class FoldSearch(Proofs):
         found: dict[Node, Move] = {}
         for move in bounds.moves(setting):
             found.setdefault(setting.simplified(move.gap), move)
-        atoms = {x for x in outside(setting.term) if x.op is Op.SUM}.union(
-            *map(outside, map(setting.simplified, setting.sums_in_facts))
-        )
+        spoken = {x for term in (setting.term, *map(setting.simplified, setting.sums_in_facts)) for x in outside(term)}
 
         def cost(gap: Node) -> tuple[int, ...]:
-            folds, nodes = size(gap)
-            return (
-                folds
-                + sum(map(is_named_index, walk([gap])))
-                + sum(x.op is Op.SUM and x not in atoms for x in outside(gap)),
-                len(found[gap].facts),
-                nodes,
-            )
+            (folds, nodes), indices = size(gap), sum(map(is_named_index, walk([gap])))
+            strange = sum(x.op is Op.SUM and x not in spoken for x in outside(gap))
+            return folds + indices + strange, len(found[gap].facts), nodes
 
         new = [gap for gap in found if (make(setting.op, ZERO, gap), len(setting.named)) not in self.open]
         return [found[gap] for gap in sorted(new, key=cost)[:MOST_MOVES]]
@@ -277,17 +256,14 @@ class FoldSearch(Proofs):
         """Of factors that are not negative, the least is 0 or all are positive."""
         i, chain = setting.index(range_of(product)), Chain(goal, self.side)
         sign = setting.sign(factor := instantiate(product, i))
-        if (
-            sign.nonzero
-            or not sign.nonnegative
-            or not (k := self.named(chain, over(Op.MAX, setting.span(i), i, make(Op.NEG, factor))))
-        ):
+        least = over(Op.MAX, setting.span(i), i, make(Op.NEG, factor))
+        if sign.nonzero or not sign.nonnegative or not (k := self.named(chain, least)):
             return None
         zero = Fact(at_most(product, ZERO, Op.EQ), [setting.use("products/zero", i, v=factor, k=k)])
 
         def vanishing(left: Goal) -> Step | None:
-            branch = Chain(left, self.side)
-            return self.rewritten(branch, zero, go_on) if self.add(branch, zero, 0) else None
+            branch = self.rewritten(left, zero, 0)
+            return branch.closed(go_on(branch.goal)) if branch else None
 
         step = {"rule": "either", "that": dump([at_most(ZERO, at(factor, i, k), Op.LT)])}
         return chain.ended(step, go_on, vanishing)

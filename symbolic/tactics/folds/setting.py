@@ -50,6 +50,17 @@ class Fact(NamedTuple):
     in_general: Sequence[Node] = ()  # it holds for all values of these terms, which are in the index of its `forall`
 
 
+class Bound(NamedTuple):
+    """One term is always above, or always below, another."""
+
+    old: Node
+    new: Node
+    factor: Node | None = None  # the old term is a summand with this factor. Without one it is replaced everywhere
+    uses: Sequence[Use] = ()
+    before: Sequence[Fact] = ()  # to be shown first
+    both_ways: bool = False  # it bounds the absolute value
+
+
 class Move(NamedTuple):
     """The claim follows from the same claim about another term, and these facts."""
 

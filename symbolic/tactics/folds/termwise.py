@@ -22,11 +22,8 @@ MOST_FOUND = 3
 
 def summands(setting: Setting) -> list[tuple[Node, Node]]:
     """Indices, each with a term whose sum over it is the gap, and that the points show to be at least 0, or to be 0."""
-    if any(
-        e % 1 and atom.op in (Op.SUM, Op.ADD) and has_fold(atom) and c < 0
-        for m, c in setting.gap.items()
-        for atom, e in m
-    ):
+    roots = (atom for m, c in setting.gap.items() for atom, e in m if e % 1 and c < 0)
+    if any(atom.op in (Op.SUM, Op.ADD) and has_fold(atom) for atom in roots):
         return []  # a root of a sum is squared first
     sums = [atom for m, _ in in_order(setting.gap) for atom, e in m if atom.op is Op.SUM and e % 1 == 0]
     inner = [span for fold in sums for span in setting.inner_ranges(fold)]
@@ -38,7 +35,7 @@ def summands(setting: Setting) -> list[tuple[Node, Node]]:
     return sorted(found.values(), key=lambda each: size(each[1]))[:MOST_FOUND]
 
 
-def terms_of(setting: Setting, fold: Node, i: Node) -> list[Expr]:
+def _terms_of(setting: Setting, fold: Node, i: Node) -> list[Expr]:
     """Terms whose sum over i is the fold: its own, those of its inner sums, and its own times a row of weights."""
     span, j = setting.span(i), setting.index(range_of(fold))
     body, found = Expr(instantiate(fold, j)), setting.terms(fold, i)
@@ -73,16 +70,15 @@ def _over(setting: Setting, i: Node) -> Iterator[Node]:
         for k in range(len(weights) if not all(opened) else 1):
             yield from _product([own or other[k : k + 1] for own, other in zip(opened, spread, strict=True)])
         yield from _product([own + other for own, other in zip(opened, spread, strict=True)])
-        constraints = weights[:3] * (setting.op is Op.EQ or not logarithms)
+        constraints = weights[:3] * (setting.op is not Op.LE or not logarithms)
         for (u, v), scale in itertools.product(itertools.permutations(constraints, 2), _multipliers(setting)):
             for k in range(min(len(weights), 3)):
                 yield [*((own or other[k:])[0] for own, other in zip(opened, spread, strict=True)), scale * (u - v)]
 
     sums = {x for x in outside(setting.term) if x.op is Op.SUM}
     for parts in filter(holds, choices()):
-        if is_new(term := sum(parts[1:], parts[0])) and not (
-            any(opened) and sums <= {*outside(setting.simplified(term))}
-        ):
+        term = sum(parts[1:], parts[0])
+        if is_new(term) and not (any(opened) and sums.issubset(outside(setting.simplified(term)))):
             yield term.node
     if not setting.named_within(setting.span(i)) and (parts := _symmetric(setting, i, weights)) and holds(parts):
         yield from (term.node for term in [sum(parts[1:], parts[0])] if is_new(term))
@@ -91,7 +87,8 @@ def _over(setting: Setting, i: Node) -> Iterator[Node]:
 def _multipliers(setting: Setting) -> list[Expr | Rational]:
     """Of a constraint: small numbers, and the middle of a range whose ends the claim has."""
     ends = [Expr(x) for x in outside(setting.term) if x.op in (Op.VAR, Op.INDEX)][:2]
-    return [1, Fraction(1, 2), 2, *([sum(ends) / 2] if ends else [])]
+    middle = [sum(ends[1:], ends[0]) / 2] if ends else []
+    return [1, Fraction(1, 2), 2, *middle]
 
 
 def _product(options: Sequence[Sequence[Expr]]) -> Iterator[Sequence[Expr]]:
@@ -109,7 +106,7 @@ def _weights(setting: Setting, i: Node) -> list[Expr]:
 def _openings(setting: Setting, m: Monomial, c: Rational, i: Node) -> list[Expr]:
     """The product with a term in place of one of its sums."""
     sums = (atom for atom, e in m if atom.op is Op.SUM and e >= 1)
-    return [Expr(written({monomial([*m, (x, -1)]): c})) * term for x in sums for term in terms_of(setting, x, i)]
+    return [Expr(written({monomial([*m, (x, -1)]): c})) * term for x in sums for term in _terms_of(setting, x, i)]
 
 
 def _symmetric(setting: Setting, i: Node, weights: Sequence[Expr]) -> list[Expr]:
@@ -118,9 +115,8 @@ def _symmetric(setting: Setting, i: Node, weights: Sequence[Expr]) -> list[Expr]
         return []
     parts = []
     for m, c in in_order(setting.gap):
-        sums = [
-            x for x, e in m if x.op is Op.SUM and range_of(x) == setting.span(i) and e % 1 == 0 for _ in range(int(e))
-        ]
+        powers = [(x, e) for x, e in m if x.op is Op.SUM and range_of(x) == setting.span(i) and e % 1 == 0]
+        sums = [x for x, e in powers for _ in range(int(e))]
         if len(sums) > 2 or not weights:
             return []
         parts += [Expr(written({monomial([*m, (x, -1)]): c})) * Expr(instantiate(x, i)) / 2 for x in sums]

@@ -12,6 +12,8 @@ u = lm.Vector("u", m)
 P, Q = lm.Matrix("P", n, n), lm.Matrix("Q", n, n)
 A, B, V = lm.Matrix("A", m, n), lm.Matrix("B", m, n), lm.Matrix("V", n, m)
 a, c, L, mu, tau, gamma, eps = map(lm.Real, ["a", "c", "L", "mu", "tau", "gamma", "eps"])
+T = lm.Size("T")
+zk, g = lm.Vector("z", lm.Size("K", min=2)), lm.Vector("g", T + 1)
 inf, lse = math.inf, lm.logsumexp
 
 
@@ -25,6 +27,14 @@ def low(e):
 
 def prod(e):
     return Product(0, e.shape[0] - 1, lambda i: e[i])
+
+
+def from_zero(f):
+    return Sum(0, n - 1, f)
+
+
+def from_one(f):
+    return Sum(1, n, lambda i: f(i - 1))
 
 
 def weights(e):
@@ -45,7 +55,7 @@ def variance(e):
 
 discount = [gamma >= 0, gamma < 1]
 s = softmax(x)
-T3, R = lm.Array("T", n, m, n), lm.Matrix("R", n, m)
+T3, R = lm.Array("P", n, m, n), lm.Matrix("R", n, m)
 
 
 def greedy(values):
@@ -253,7 +263,155 @@ _MARKOV = {
     "diagonal dominance": ([lm.forall(0, n - 1, lambda i: total(abs(P[i])) < 2 * abs(P[i, i]))], lm.det(P) != 0),
 }
 
-_ALL = _OF_EIGENVALUES | _SOFTMAX | _INFORMATION | _MEANS | _NORMS | _MARKOV
+_FURTHER = {
+    "pinsker": (inner(p) + inner(q), norm(p - q, 1) ** 2 <= 2 * lm.kl(p, q)),
+    "lse/convex": ([c >= 0, c <= 1], lse(c * x + (1 - c) * y) <= c * lse(x) + (1 - c) * lse(y)),
+    "lse/midpoint": ([], lse((x + y) / 2) <= (lse(x) + lse(y)) / 2),
+    "hoelder/three": ([], x @ y <= norm(x, 3) * norm(y, 1.5)),
+    "norms/four": ([], norm(x, 4) <= norm(x)),
+    "norms/four and sup": ([], norm(x, inf) <= norm(x, 4)),
+    "kl/convex": (
+        [p > 0, q > 0, v > 0, w > 0, c > 0, c < 1],
+        lm.kl(c * p + (1 - c) * v, c * q + (1 - c) * w) <= c * lm.kl(p, q) + (1 - c) * lm.kl(v, w),
+    ),
+    "kl/softmax": ([], lm.kl(softmax(x), softmax(y)) == softmax(x) @ (x - y) - lse(x) + lse(y)),
+    "kl/softmax sign": ([], lm.kl(softmax(x), softmax(y)) >= 0),
+    "kl/symmetrised": ([p > 0, q > 0], lm.kl(p, q) + lm.kl(q, p) == (p - q) @ (log(p) - log(q))),
+    "kl/jeffreys": ([p > 0, q > 0], (p - q) @ (log(p) - log(q)) >= 0),
+    "kl/three points": ([p > 0, q > 0, r > 0], lm.kl(p, q) - lm.kl(p, r) - lm.kl(r, q) == (p - r) @ (log(r) - log(q))),
+    "kl/k3": (inner(p) + inner(q), from_zero(lambda i: p[i] * (q[i] / p[i] - 1 - log(q[i] / p[i]))) == lm.kl(p, q)),
+    "kl/ratio": (inner(p) + inner(q) + [p <= L * q], lm.kl(p, q) <= log(L)),
+    "js/log two": (inner(p) + inner(q), lm.kl(p, (p + q) / 2) / 2 + lm.kl(q, (p + q) / 2) / 2 <= log(2)),
+    "js/sign": (inner(p) + inner(q), lm.kl(p, (p + q) / 2) + lm.kl(q, (p + q) / 2) >= 0),
+    "gibbs variational": (weights(p), p @ x + lm.entropy(p) <= lse(x)),
+    "soft value": ([*inner(p), tau > 0], p @ x + tau * lm.entropy(p) <= tau * lse(x / tau)),
+    "rlhf optimum": (inner(p) + inner(q) + [tau > 0], p @ r - tau * lm.kl(p, q) <= tau * log(total(q * exp(r / tau)))),
+    "perplexity": (inner(p), exp(lm.entropy(p)) <= n),
+    "gini": (weights(p), 1 - total(p**2) <= 1 - 1 / n),
+    "gini/entropy": (inner(p), 1 - p @ p <= lm.entropy(p)),
+    "ess": ([w > 0], (total(w) ** 2 / total(w**2) <= n) & (total(w) ** 2 / total(w**2) >= 1)),
+    "importance": ([q > 0], from_zero(lambda i: q[i] * (p[i] / q[i]) * x[i]) == p @ x),
+    "importance/second": (weights(p) + inner(q), from_zero(lambda i: p[i] ** 2 / q[i]) >= 1),
+    "optimal sampling": (inner(q), from_one(lambda i: x[i] ** 2 / q[i]) >= from_one(lambda i: abs(x[i])) ** 2),
+    "chain rule": (
+        [A > 0, A @ ones(n) == 1, *inner(u)],
+        -Sum(0, m - 1, lambda i: from_zero(lambda t: u[i] * A[i, t] * log(u[i] * A[i, t])))
+        == lm.entropy(u) + Sum(0, m - 1, lambda i: u[i] * lm.entropy(A[i])),
+    ),
+    "conditioning": (
+        [A > 0, A @ ones(n) == 1, *inner(u)],
+        Sum(0, m - 1, lambda i: u[i] * lm.entropy(A[i])) <= lm.entropy(u @ A),
+    ),
+    "label smoothing": (
+        [*weights(p), eps >= 0, eps <= 1],
+        (total((1 - eps) * p + eps / n) == 1) & ((1 - eps) * p + eps / n >= eps / n),
+    ),
+    "log softmax": ([], log(s) == x - lse(x)),
+    "softmax/lower": ([abs(x) <= L], s >= exp(-2 * L) / n),
+    "softmax/ratio": ([k < n, j < n], s[k] / s[j] == exp(x[k] - x[j])),
+    "softmax/mean above mean": ([], s @ x >= mean(x)),
+    "softmax/near max": ([], s @ x >= top(x) - log(n)),
+    "softmax/score": ([], s @ (x - s @ x) == 0),
+    "softmax/hessian": ([], s @ v**2 - (s @ v) ** 2 <= norm(v, inf) ** 2),
+    "cross-entropy/margin": ([k < n], lse(x) - x[k] >= top(x) - x[k]),
+    "hedge step": ([*weights(p), x >= 0, a > 0], log(p @ exp(-a * x)) <= -a * (p @ x) + a**2 * (p @ x**2) / 2),
+    "mellowmax": ([a > 0], log(mean(exp(a * x))) / a <= top(x)),
+    "mellowmax/mean": ([a > 0], log(mean(exp(a * x))) / a >= mean(x)),
+    "softplus/jensen": ([], lm.softplus(mean(x)) <= mean(lm.softplus(x))),
+    "sqrt/jensen": ([*weights(p), x >= 0], p @ sqrt(x) <= sqrt(p @ x)),
+    "inverse/jensen": ([*weights(p), x > 0], 1 / (p @ x) <= p @ (1 / x)),
+    "gm-hm": ([x > 0], n / total(1 / x) <= exp(mean(log(x)))),
+    "weighted am-gm": ([*weights(p), x > 0], prod(x**p) <= p @ x),
+    "am-gm/root zeros": ([x >= 0], Product(1, n, lambda i: x[i - 1]) ** (1 / n) <= from_one(lambda i: x[i]) / n),
+    "unit product": ([x > 0, prod(x) == 1], total(x) >= n),
+    "mae below rmse": ([], mean(abs(x - y)) <= sqrt(mean((x - y) ** 2))),
+    "bias-variance": ([], mean((x - c) ** 2) == variance(x) + (mean(x) - c) ** 2),
+    "pairwise": ([], from_zero(lambda i: from_zero(lambda t: (x[i] - x[t]) ** 2)) == 2 * n**2 * variance(x)),
+    "correlation": ([], mean((x - mean(x)) * (y - mean(y))) ** 2 <= variance(x) * variance(y)),
+    "mad": ([], mean(abs(x - mean(x))) <= sqrt(variance(x))),
+    "markov": (
+        [*weights(p), x >= 0, a > 0],
+        from_zero(lambda i: lm.cases((x[i] >= a, p[i]), otherwise=0)) <= p @ x / a,
+    ),
+    "ensemble": (weights(u), norm(u @ A - y) ** 2 <= Sum(0, m - 1, lambda i: u[i] * norm(A[i] - y) ** 2)),
+    "mean of vectors": ([lm.forall(0, m - 1, lambda i: norm(A[i]) <= L)], norm(mean(A, axis=0)) <= L),
+    "centroid": (
+        [],
+        Sum(0, m - 1, lambda i: norm(A[i] - mean(A, axis=0)) ** 2) <= Sum(0, m - 1, lambda i: norm(A[i] - y) ** 2),
+    ),
+    "rms norm": ([norm(x) > 0], norm(x / sqrt(mean(x**2))) == sqrt(n)),
+    "clip": ([L > 0], norm(lm.minimum(lm.maximum(x, -L), L), inf) <= L),
+    "sign step": ([], x @ lm.sign(x) == norm(x, 1)),
+    "fgsm": ([norm(v, inf) <= eps], x @ v <= eps * norm(x, 1)),
+    "relu/one": ([], norm(lm.relu(x) - lm.relu(y), 1) <= norm(x - y, 1)),
+    "tanh/sup": ([], norm(lm.tanh(x) - lm.tanh(y), inf) <= norm(x - y, inf)),
+    "sigmoid/two": ([], norm(lm.sigmoid(x) - lm.sigmoid(y)) <= norm(x - y) / 4),
+    "min is lipschitz": ([], abs(low(x) - low(y)) <= norm(x - y, inf)),
+    "max is convex": ([c >= 0, c <= 1], top(c * x + (1 - c) * y) <= c * top(x) + (1 - c) * top(y)),
+    "max of means": ([], top(mean(A, axis=0)) <= mean(lm.entries(m, lambda i: top(A[i])))),
+    "greedy loss": ([k < n, norm(x - y, inf) <= eps, y[k] == top(y)], x[k] >= top(x) - 2 * eps),
+    "bilinear game": (weights(u) + weights(p), u @ A @ p <= top(A @ p)),
+    "bilinear bound": ([abs(A) <= L], abs(u @ A @ x) <= L * norm(u, 1) * norm(x, 1)),
+    "frobenius/max": ([abs(A) <= L], norm(A) <= sqrt(m * n) * L),
+    "simulation": (stochastic(P) + stochastic(Q), norm((P - Q) @ v, inf) <= norm(P - Q, inf) * norm(v, inf)),
+    "span": (weights(p) + weights(q), (p - q) @ x <= norm(p - q, 1) * (top(x) - low(x)) / 2),
+    "bellman/shift": (stochastic(P), r + gamma * P @ (v + c) == r + gamma * P @ v + gamma * c),
+    "bellman/residual": (
+        stochastic(P) + discount + [w == r + gamma * P @ w],
+        norm(v - w, inf) <= norm(r + gamma * P @ v - v, inf) / (1 - gamma),
+    ),
+    "bellman/nonnegative": (stochastic(P) + discount + [r >= 0], lm.inv(lm.eye(n) - gamma * P) @ r >= 0),
+    "bellman/resolvent": (stochastic(P) + discount, lm.inv(lm.eye(n) - gamma * P) >= 0),
+    "bellman/horizon": (stochastic(P) + discount, lm.inv(lm.eye(n) - gamma * P) @ ones(n) == ones(n) / (1 - gamma)),
+    "bellman/occupancy": (
+        stochastic(P) + discount + weights(p),
+        total((1 - gamma) * p @ lm.inv(lm.eye(n) - gamma * P)) == 1,
+    ),
+    "bellman/optimal bound": (kernels + discount + [abs(R) <= L, v == greedy(v)], norm(v, inf) <= L / (1 - gamma)),
+    "advantage": (weights(p), p @ (x - p @ x) == 0),
+    "powers/sup": (stochastic(P), norm(lm.matrix_power(P, k) @ v, inf) <= norm(v, inf)),
+    "laplacian": ([P >= 0, lm.symmetric(P)], x @ (lm.diag(P @ ones(n)) - P) @ x >= 0),
+    "product of probabilities": ([p >= 0, p <= 1], prod(p) <= low(p)),
+    "softmax/largest entropy": ([], lm.entropy(softmax(x)) <= log(n)),
+    "softmax/two entries": ([], softmax(zk)[0] + softmax(zk)[1] <= 1),
+    "cross-entropy/positive": ([], -log(softmax(zk)[0]) > 0),
+    "lse strictly above max": ([], lse(zk) > top(zk)),
+    "lse/joined": ([], lse(lm.concat(x, u)) == log(exp(lse(x)) + exp(lse(u)))),
+    "lse/subadditive": ([], lse(x + y) <= lse(x) + lse(y)),
+    "softmax/psd": ([], lm.psd(lm.diag(s) - lm.outer(s, s))),
+    "gibbs/subnormalised": ([p > 0, q > 0, total(p) == 1, total(q) <= 1], lm.kl(p, q) >= 0),
+    "largest weight": (weights(p), Max(0, n - 1, lambda i: p[i]) >= 1 / n),
+    "variance/bernoulli": ([*weights(p), x >= 0, x <= 1], p @ x**2 - (p @ x) ** 2 <= (p @ x) * (1 - p @ x)),
+    "mediant": ([y > 0], total(x) / total(y) <= top(x / y)),
+    "best iterate": ([], Min(1, T, lambda t: g[t] ** 2) <= Sum(1, T, lambda t: g[t] ** 2) / T),
+    "sum of roots/from one": (
+        [lm.forall(1, T, lambda t: g[t] >= 0)],
+        Sum(1, T, lambda t: sqrt(g[t])) <= sqrt(T * Sum(1, T, lambda t: g[t])),
+    ),
+    "min-max scaling": (
+        [top(x) > low(x)],
+        ((x - low(x)) / (top(x) - low(x)) >= 0) & ((x - low(x)) / (top(x) - low(x)) <= 1),
+    ),
+    "max of exponentials": ([], top(exp(x)) == exp(top(x))),
+    "induced/columns": ([], norm(A @ x) <= Max(0, n - 1, lambda i: norm(A[:, i])) * norm(x, 1)),
+    "attention/sup": ([], norm(softmax(P, axis=1) @ v, inf) <= norm(v, inf)),
+    "stochastic/span": (stochastic(P), top(P @ v) - low(P @ v) <= top(v) - low(v)),
+    "stochastic/stationary": (stochastic(P) + inner(p) + [p @ P == p], p @ (P @ v) ** 2 <= p @ v**2),
+    "near the identity": ([norm(P, inf) < 1], lm.invertible(lm.eye(n) - P)),
+    "zero sum": ([lm.forall(0, n - 1, lambda i: x[i] >= 0), total(x) == 0], x == 0),
+    "pigeonhole": ([total(x) > n * c], lm.exists(0, n - 1, lambda i: x[i] > c)),
+    "some entry above the mean": (weights(p), lm.exists(0, n - 1, lambda i: x[i] >= p @ x)),
+    "kl/centroid": (
+        [*inner(q), A > 0, A @ ones(n) == 1, *inner(u)],
+        Sum(0, m - 1, lambda i: u[i] * lm.kl(A[i], u @ A)) <= Sum(0, m - 1, lambda i: u[i] * lm.kl(A[i], q)),
+    ),
+    "softmax/monotone": ([], (softmax(x) - softmax(y)) @ (x - y) >= 0),
+    "kl/zero": (inner(p) + inner(q) + [lm.kl(p, q) == 0], p == q),
+    "kl/positive": (inner(p) + inner(q) + [p != q], lm.kl(p, q) > 0),
+    "variance/zero": ([variance(x) == 0], x == mean(x)),
+}
+
+_ALL = _OF_EIGENVALUES | _SOFTMAX | _INFORMATION | _MEANS | _NORMS | _MARKOV | _FURTHER
 FACTS: dict[str, lm.Theorem] = {
     name: lm.Theorem("fact", given=given, then=then) for name, (given, then) in _ALL.items()
 }

@@ -20,6 +20,7 @@ from lemmata.symbolic.tactics.chance.normal import NormalForms, by_scalars
 from lemmata.symbolic.tactics.chance.pointwise import by_event, sampling
 from lemmata.symbolic.tactics.chance.recurrences import by_steps_of_noise, conditioned
 from lemmata.symbolic.tactics.chance.terms import Integrand, giving_up, has_mean, inequality, means_in, written_with
+from lemmata.symbolic.tactics.folds.tactic import by_folds
 from lemmata.symbolic.tactics.forwards.chain import Chain, by_step
 from lemmata.symbolic.tactics.inequalities import by_inequalities, by_z3
 
@@ -108,7 +109,9 @@ def _tries(goal: Goal, prover: NormalForms, outermost: bool) -> Iterator[Step | 
 def _as_inequality(goal: Goal, prover: NormalForms) -> Step | None:
     """What is left may follow from an inequality between sums, such as that of Cauchy and Schwarz."""
     summed = goal.claim.op is not Op.EQ and any(node.op is Op.SUM for node in walk([goal.claim]))
-    return by_inequalities(goal, prover.attempt) if summed and not has_mean(goal.claim) else None
+    if not summed or has_mean(goal.claim):
+        return None
+    return by_inequalities(goal, prover.attempt) or by_folds(goal, prover.attempt)
 
 
 def _pointwise(goal: Goal, laws: tuple[Node, ...], prover: NormalForms) -> Step | None:

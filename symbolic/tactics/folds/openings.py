@@ -102,7 +102,8 @@ def is_recursive(goal: Goal) -> bool:
         arrays = {x for x in leaves(goal.claim) if x.shape and x in read}
         return any(not arrays.isdisjoint(leaves(x)) for x in parts if x.op in FOLDS)
 
-    return bool(ranges(unwrap(goal.claim))) and any(relates(x) for x in goal.facts if opened(x)[0] and has_fold(x))
+    of_entries = bool(ranges(unwrap(goal.claim))) and not has_fold(goal.claim)
+    return of_entries and any(relates(x) for x in goal.facts if opened(x)[0] and has_fold(x))
 
 
 def at_the_worst_entry(goal: Goal, search: FoldSearch) -> Step | None:

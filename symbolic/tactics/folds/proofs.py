@@ -63,6 +63,10 @@ def _rank(fact: Node) -> tuple[bool, int] | None:
     return core.op is Op.EQ, count_nodes(fact)
 
 
+def _attains(facts: Sequence[Node]) -> bool:
+    return len(facts) == 2 and facts[0].op is Op.FORALL and facts[1].op is Op.EQ and facts[1].args[0].op is Op.MAX
+
+
 class Proofs(ABC):
     def __init__(self, attempt: Attempt) -> None:
         self.attempt = attempt
@@ -80,7 +84,11 @@ class Proofs(ABC):
 
     def points(self, goal: Goal) -> Points:
         if (facts := goal.facts) not in self.samples:
-            known = next((k for k in reversed(range(len(facts))) if facts[:k] in self.samples), None)
+            # The range of an index comes before the facts that make it the place of a maximum.
+            known = next(
+                (k for k in reversed(range(len(facts))) if facts[:k] in self.samples and not _attains(facts[k:][:2])),
+                None,
+            )
             new = [fact for fact in facts[known:] if not (fact.static and fact.op is Op.FORALL)]
             self.samples[facts] = meeting(new) if known is None else extended(self.samples[facts[:known]], new)
         return self.samples[facts]

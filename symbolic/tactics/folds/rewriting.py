@@ -95,4 +95,4 @@ def positive_sums(setting: Setting, i: Node) -> list[Node]:
     # That an array is not 0 is said of its entries.
     unequal = (fact.args[0].args for fact in setting.facts if fact.op is Op.NOT and fact.args[0].op is Op.EQ)
     gaps = (Expr(u) - Expr(v) for u, v in unequal if u.shape == (length(setting.span(i)),))
-    return [*terms, *((gap[Expr(i)] ** 2).node for gap in gaps)]
+    return [*((gap[Expr(i)] ** 2).node for gap in gaps), *terms]

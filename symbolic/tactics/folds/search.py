@@ -207,7 +207,9 @@ class FoldSearch(Proofs):
     def _termwise(self, goal: Goal, setting: Setting, i: Node, summand: Node, depth: int) -> Step | None:
         if setting.op is not Op.LT or setting.is_positive(summand):
             name = {Op.EQ: "sums/zero", Op.LE: "sums/nonnegative", Op.LT: "sums/positive"}[setting.op]
-            return self.by_lemmas(goal, Fact(goal.claim, [setting.use(name, i, v=summand)]), depth)
+            proof = self.by_lemmas(goal, Fact(goal.claim, [setting.use(name, i, v=summand)]), depth)
+            if proof or setting.op is not Op.LT:
+                return proof
         for witness in [None, *rewriting.positive_sums(setting, i)]:
             chain, named = Chain(goal, self.side), setting.named_within(setting.span(i))
             if witness:
@@ -222,7 +224,8 @@ class FoldSearch(Proofs):
                     continue
             for k in (k for k in named if self.points(chain.goal).sign(at(summand, i, k)).meets(Op.LT)):
                 use = setting.use("sums/positive-entry", i, v=summand, k=dimension(make(Op.SUB, k, setting.span(i)[0])))
-                return chain.closed(self.by_lemmas(chain.goal, Fact(goal.claim, [use]), depth))
+                if proof := self.by_lemmas(chain.goal, Fact(goal.claim, [use]), depth):
+                    return chain.closed(proof)
         return None
 
     def _best(self, setting: Setting) -> list[Move]:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from lemmata.language.core.construct import ONE
-from lemmata.language.core.node import COMPARISONS, Node, Op, count_nodes, unwrap, walk
+from lemmata.language.core.construct import ONE, dimension
+from lemmata.language.core.node import COMPARISONS, Kind, Node, Op, count_nodes, unwrap, walk
+from lemmata.symbolic.kernel.algebra.unfold import is_index
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.folds.openings import (
@@ -20,7 +22,7 @@ from lemmata.symbolic.tactics.folds.openings import (
 from lemmata.symbolic.tactics.folds.points import is_evaluated
 from lemmata.symbolic.tactics.folds.sampling import leaves
 from lemmata.symbolic.tactics.folds.search import FoldSearch
-from lemmata.symbolic.tactics.folds.terms import has_fold
+from lemmata.symbolic.tactics.folds.terms import FOLDS, has_fold
 from lemmata.symbolic.tactics.forwards.chain import Chain
 
 MOST_FACTS = 40
@@ -28,7 +30,7 @@ MOST_BLIND = 6  # goals, where no point bears on the claim
 
 
 def by_curved_folds(goal: Goal, attempt: Attempt) -> Step | None:
-    """For the goals that the library's inequalities between norms seldom settle, so that it may come before them."""
+    """For the goals that induction and the inequalities between norms seldom settle, so that it may come first."""
     return by_folds(goal, attempt) if _is_taken(goal.claim, attempt) and _is_curved(goal) else None
 
 
@@ -47,12 +49,30 @@ def _is_taken(claim: Node, attempt: Attempt) -> bool:
 
 
 def _is_curved(goal: Goal) -> bool:
-    """Whether it has more than sums of polynomials and norms of vectors, or has weights."""
+    """Whether it has more than sums of polynomials and norms of vectors, or has weights, and no order of entries."""
+    if any(map(_is_ordered, (goal.claim, *goal.facts))):
+        return False
     nodes = [x for x in walk([goal.claim], lambda x: x.args[1:] if x.key.endswith("norm") else x.args) if not x.static]
     if any(x.op in (Op.EXP, Op.LOG, Op.MAX, Op.PRODUCT) or (x.op is Op.DIV and x.args[1].shape) for x in nodes):
         return True
     of_rows = any(x.key == "max_norm" for x in nodes) and any(x.shape[1:] for x in nodes)
     return of_rows or any(x.op is Op.EQ and x.args[1] is ONE and has_fold(x) and is_evaluated(x) for x in goal.facts)
+
+
+@functools.lru_cache(maxsize=1024)
+def _is_ordered(proposition: Node) -> bool:
+    """Whether it has partial sums, neighbouring entries or an index as a number, all of which call for an induction."""
+    if proposition.static:
+        return False
+    nodes, places = [*walk([proposition])], dict[tuple[Node, frozenset[int]], Node]()
+    for node in (x for x in nodes if x.op is Op.INDEX and x.args[0].op is Op.VAR and x.args[1].loose):
+        if places.setdefault((node.args[0], node.args[1].loose), index := dimension(node.args[1])) is not index:
+            return True
+    operands = (arg for x in nodes if x.op.entrywise and x.kind is Kind.REAL for arg in x.args)
+    ends = (end for x in nodes if x.op in FOLDS for end in x.args[:2])
+    return any(x.loose for x in ends) or any(
+        x.loose and x.op in (Op.BOUND, Op.ADD, Op.SUB) and is_index(x) for x in operands
+    )
 
 
 def bearing_on(claim: Node, facts: Sequence[Node], attempt: Attempt) -> list[Node]:

@@ -28,11 +28,19 @@ def summands(setting: Setting) -> list[tuple[Node, Node]]:
     sums = [atom for m, _ in in_order(setting.gap) for atom, e in m if atom.op is Op.SUM and e % 1 == 0]
     inner = [span for fold in sums for span in setting.inner_ranges(fold)]
     found: dict[tuple[Range, Node], tuple[Node, Node]] = {}
-    for span in dict.fromkeys([*map(range_of, sums or (setting.constrained() if setting.named else [])), *inner]):
+    for span in dict.fromkeys([*map(range_of, sums or _constraints_on_an_entry(setting)), *inner]):
         i = setting.index(span)
         for term in map(setting.simplified, itertools.islice(_over(setting, i), MOST_FOUND)):
             found.setdefault((span, term), (i, term))
     return sorted(found.values(), key=lambda each: size(each[1]))[:MOST_FOUND]
+
+
+def _constraints_on_an_entry(setting: Setting) -> list[Node]:
+    """For a claim without sums about one entry, as that the largest weight is at least 1/n."""
+    entries = [x for x in outside(setting.term) if x.op is Op.INDEX]
+    if len(entries) != 1 or len(setting.gap) != 2 or len(setting.named) != 1:
+        return []
+    return [x for x in setting.constrained() if instantiate(x, setting.named[0]) is entries[0]]
 
 
 def _terms_of(setting: Setting, fold: Node, i: Node) -> list[Expr]:

@@ -408,7 +408,7 @@ _FURTHER = {
     "softmax/monotone": ([], (softmax(x) - softmax(y)) @ (x - y) >= 0),
     "kl/zero": (inner(p) + inner(q) + [lm.kl(p, q) == 0], p == q),
     "kl/positive": (inner(p) + inner(q) + [p != q], lm.kl(p, q) > 0),
-    "variance/zero": ([variance(x) == 0], x == mean(x)),
+    "variance/zero": ([variance(x) == 0], x - mean(x) == 0),
 }
 
 _ALL = _OF_EIGENVALUES | _SOFTMAX | _INFORMATION | _MEANS | _NORMS | _MARKOV | _FURTHER

@@ -112,7 +112,7 @@ def _jensen(setting: Setting, place: Bound, i: Node, term: Expr, w: Node) -> Ite
     if len(inputs) != 1 or value is inputs[0] or (value.op in (Op.LOG, Op.EXP) and value.args[0] is inputs[0]):
         return
     x, mass = make(Op.VAR, data="the input"), setting.mass(i, w)
-    function, mean = replaced(value, {inputs[0]: x}), setting.total(i, Expr(w) * Expr(inputs[0])) / mass
+    function, mean = replaced(value, {inputs[0]: x}), setting.mass(i, Expr(w) * Expr(inputs[0])) / mass
     if depends(function, i) or function.loose:
         return
     slope = setting.simplified(by_chain_rule(function, x)[0])

@@ -23,7 +23,7 @@ from lemmata.symbolic.kernel.rules.means import Normaliser
 from lemmata.symbolic.tactics.attempt import Attempt, Search
 from lemmata.symbolic.tactics.folds.hints import signs
 from lemmata.symbolic.tactics.folds.points import Points, opened
-from lemmata.symbolic.tactics.folds.sampling import extended, is_named_index, leaves, meeting
+from lemmata.symbolic.tactics.folds.sampling import is_condition_on_ranges, extended, is_named_index, leaves, meeting
 from lemmata.symbolic.tactics.folds.setting import Fact, Setting, at_most
 from lemmata.symbolic.tactics.folds.terms import FOLDS, Range, for_all, has_fold, outside
 from lemmata.symbolic.tactics.forwards.chain import Chain, by_step
@@ -63,6 +63,13 @@ def _rank(fact: Node) -> tuple[bool, int] | None:
     return core.op is Op.EQ, count_nodes(fact)
 
 
+def _is_evident(claim: Node) -> bool:
+    """That a sum of squares is not negative, or that an exponential is not 0."""
+    if claim.op is Op.NOT and claim.args[0].op is Op.EQ:
+        return claim.args[0].args[0].op is Op.EXP and claim.args[0].args[1] is ZERO
+    return claim.op is Op.LE and claim.args[0] is ZERO and nonnegative(claim.args[1])
+
+
 def _attains(facts: Sequence[Node]) -> bool:
     return len(facts) == 2 and facts[0].op is Op.FORALL and facts[1].op is Op.EQ and facts[1].args[0].op is Op.MAX
 
@@ -89,7 +96,7 @@ class Proofs(ABC):
                 (k for k in reversed(range(len(facts))) if facts[:k] in self.samples and not _attains(facts[k:][:2])),
                 None,
             )
-            new = [fact for fact in facts[known:] if not (fact.static and fact.op is Op.FORALL)]
+            new = [fact for fact in facts[known:] if not is_condition_on_ranges(fact)]
             self.samples[facts] = meeting(new) if known is None else extended(self.samples[facts[:known]], new)
         return self.samples[facts]
 
@@ -129,7 +136,7 @@ class Proofs(ABC):
 
     def plainly(self, goal: Goal) -> Step | None:
         proof = by_assumption(goal, self.attempt) or (goal.claim.static and by_bounds(goal, self.attempt))
-        if not proof and goal.claim.op is Op.LE and goal.claim.args[0] is ZERO and nonnegative(goal.claim.args[1]):
+        if not proof and _is_evident(goal.claim):
             proof = z3(goal, [])
         if proof or has_fold(goal.claim):
             return proof or None

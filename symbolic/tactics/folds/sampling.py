@@ -33,19 +33,33 @@ def _holds(points: Points, facts: Sequence[Node]) -> Array:
 
 
 def meeting(facts: Sequence[Node]) -> Points:
-    indexed = [fact for fact in facts if any(map(is_named_index, leaves(fact)))]
-    return extended(_drawn_for(tuple(fact for fact in facts if fact not in indexed)), indexed)
+    points, unmet = _drawn_for(_without_indices(facts))
+    return extended(points, [*unmet, *(fact for fact in facts if any(map(is_named_index, leaves(fact))))])
+
+
+def out_of_reach(facts: Sequence[Node]) -> list[Node]:
+    """Those that no point was found for, such as that a matrix is orthogonal."""
+    return _drawn_for(_without_indices(facts))[1]
+
+
+def _without_indices(facts: Sequence[Node]) -> tuple[Node, ...]:
+    return tuple(x for x in facts if not any(map(is_named_index, leaves(x))) and not is_condition_on_ranges(x))
+
+
+def is_condition_on_ranges(fact: Node) -> bool:
+    return fact.static and fact.op is Op.FORALL
 
 
 @functools.lru_cache(maxsize=32)
-def _drawn_for(facts: tuple[Node, ...]) -> Points:
-    static = [fact for fact in facts if fact.static]
+def _drawn_for(facts: tuple[Node, ...]) -> tuple[Points, list[Node]]:
+    static, unmet = [fact for fact in facts if fact.static], list[Node]()
     points = _with_sizes(static)
     others = sorted((fact for fact in facts if not fact.static), key=_order)
     _with_circulants(points, others)
     for k, fact in enumerate(others):
-        points = _repaired(points, fact, others[:k])
-    return points
+        repaired = _repaired(points, fact, [each for each in others[:k] if each not in unmet])
+        points, unmet = (repaired, unmet) if repaired.alive.any() else (points, [*unmet, fact])
+    return points, unmet
 
 
 def extended(points: Points, facts: Sequence[Node]) -> Points:

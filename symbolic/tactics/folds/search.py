@@ -45,6 +45,7 @@ class FoldSearch(Proofs):
         self.expansions = Budget(attempt.limits.fold_expansions, "too many bounds for folds")
         self.found: dict[Goal, tuple[int, Step | None]] = {}
         self.open: list[tuple[Node, int]] = []  # the claims that are being searched, and how many indices are named
+        self.blind = False  # no point bears on the claim
         self.unsigned: set[tuple[Node, bytes]] = set()
 
     def side(self, goal: Goal) -> Step | None:
@@ -130,7 +131,7 @@ class FoldSearch(Proofs):
         return chain.ended(self.normalising(chain.goal), go_on)
 
     def _find_sign(self, chain: Chain, setting: Setting, term: Node) -> bool:
-        if term.op is Op.CONST or not term.loose <= setting.normaliser.ranges.keys() or not setting.points.alive.any():
+        if term.op is Op.CONST or not term.loose <= setting.normaliser.ranges.keys() or self.blind or not setting.points.alive.any():
             return False
         sign, known = setting.sign(term), abs(setting.normaliser.sign(setting.normal(term)))
         if not sign.known or known == POSITIVE:
@@ -165,7 +166,7 @@ class FoldSearch(Proofs):
             yield self.concluding(goal, simple)
             if more := hints.from_facts(setting):
                 yield self.concluding(goal, [*simple, *more])
-        if setting.op is Op.NOT:
+        if setting.op is Op.NOT or self.blind or not setting.points.alive.any():
             return
         if plausible:
             yield self.in_reals(goal, setting)
@@ -178,7 +179,7 @@ class FoldSearch(Proofs):
             yield self._termwise(goal, setting, i, summand, depth)
         if setting.op is Op.EQ:
             yield self.following(goal, [at_most(ZERO, term), at_most(term, ZERO)], depth)
-        elif depth and self.expansions.left and setting.points.alive.any() and not _is_sign(setting):
+        elif depth and self.expansions.left and not _is_sign(setting):
             self.expansions.spend()
             yield from (self._moved(goal, setting, move, depth) for move in self._best(setting))
         for product in closed([term], Op.PRODUCT)[:1]:

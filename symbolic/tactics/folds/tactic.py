@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -19,14 +19,15 @@ from lemmata.symbolic.tactics.folds.openings import (
     is_recursive,
     prepared,
 )
-from lemmata.symbolic.tactics.folds.points import is_evaluated
-from lemmata.symbolic.tactics.folds.sampling import leaves
+from lemmata.symbolic.tactics.folds.points import is_evaluated, opened
+from lemmata.symbolic.tactics.folds.sampling import leaves, meeting, out_of_reach
 from lemmata.symbolic.tactics.folds.search import FoldSearch
 from lemmata.symbolic.tactics.folds.terms import FOLDS, has_fold
 from lemmata.symbolic.tactics.forwards.chain import Chain
 
 MOST_FACTS = 40
 MOST_BLIND = 6  # goals, where no point bears on the claim
+_Method = Callable[[Goal, FoldSearch], Step | None]
 
 
 def by_curved_folds(goal: Goal, attempt: Attempt) -> Step | None:
@@ -89,21 +90,32 @@ def by_folds(goal: Goal, attempt: Attempt) -> Step | None:
         return None
     if not any(x.shape for part in (goal.claim, *facts) for x in leaves(part)):
         return None
-    search = FoldSearch(attempt)
+    with np.errstate(all="ignore"):
+        search, unmet = FoldSearch(attempt), out_of_reach(facts)
+        proof = _from(goal, [x for x in facts if x not in unmet], search, _guided)
+        # Without points, only what needs no choice is tried. An equation of matrices would swamp z3.
+        blind = not proof and not any(len(opened(x)[0]) > 1 for x in unmet) and not meeting(facts).tests(goal.claim)
+        return _from(goal, facts, search, _blind) if blind else proof
+
+
+def _from(goal: Goal, facts: Sequence[Node], search: FoldSearch, method: _Method) -> Step | None:
     chain = Chain(goal, search.side)
     if len(facts) < len(goal.facts):
         chain.take({"rule": "forget", "keep": [*map(goal.facts.index, facts)]})
-    with np.errstate(all="ignore"):
-        return chain.closed(next(filter(None, _tries(chain.goal, search)), None))
+    return chain.closed(by_contraposition(chain.goal, search) or method(chain.goal, search))
 
 
-def _tries(goal: Goal, search: FoldSearch) -> Iterator[Step | None]:
+def _guided(goal: Goal, search: FoldSearch) -> Step | None:
     points = search.points(goal)
-    if not points.allows(goal.claim):
-        return
-    yield by_entries(goal, search)
-    yield by_contraposition(goal, search)
-    if not points.tests(goal.claim):
-        search.goals.left, search.expansions.left = min(search.goals.left, MOST_BLIND), 0
+    if not points.allows(goal.claim) or not points.tests(goal.claim):
+        return None
+    if proof := by_entries(goal, search):
+        return proof
     chain = prepared(goal, search)
-    yield chain.closed(at_the_worst_entry(chain.goal, search) if is_recursive(chain.goal) else search.prove(chain.goal))
+    return chain.closed(at_the_worst_entry(chain.goal, search) if is_recursive(chain.goal) else search.prove(chain.goal))
+
+
+def _blind(goal: Goal, search: FoldSearch) -> Step | None:
+    search.goals.left, search.blind = min(search.goals.left, MOST_BLIND), True
+    chain = prepared(goal, search)
+    return chain.closed(search.prove(chain.goal))

@@ -44,8 +44,6 @@ def as_sign(proposition: Node) -> Sign | None:
     return (ZERO, POSITIVE) if core is FALSE else None
 
 
-
-
 def _times(*powers: tuple[Set[int], int]) -> Set[int]:
     """The signs that a product of powers may have."""
     found = {1}
@@ -95,8 +93,9 @@ def _on_the_curve(u: Ratio, v: Ratio) -> list[str]:
 
 @functools.lru_cache(maxsize=1024)
 def tidied(scalar: Node) -> Node:
-    """The scalar with its indices multiplied out."""
-    return mapped(scalar, lambda node: dimension(node) if is_index(node) else node, lambda node: node.op in ARITHMETIC)
+    """The scalar with its indices multiplied out, unless that shows a misfit in a part that is not evaluated."""
+    same = mapped(scalar, lambda node: dimension(node) if is_index(node) else node, lambda node: node.op in ARITHMETIC)
+    return scalar if same.op is Op.MISFIT else same
 
 
 class Elementary:
@@ -277,6 +276,8 @@ class Elementary:
 
     def root(self, p: Ratio, c: Fraction) -> Ratio:
         """|p|**c, for a prime or an irreducible polynomial."""
+        if c < 0:
+            return UNIT / self.root(p, -c)
         if p in self.exponents:
             return self.exp(self.exponents[p] * Ratio(c))
         if p in self.bases:

@@ -94,9 +94,31 @@ def _normal_tails() -> list[Lemma]:
     upper, lower = density(x) / x, x * density(x) / (1 + x**2)
     half = tail(x) <= exp(-(x**2) / 2) / 2
     return [
-        Lemma("normal/chernoff", tail(x) <= exp(-(x**2) / 2), given=[x > 0], triggers=(), steps=[above <= exp(-(x**2) / 2), above == tail(x)]),
-        Lemma("normal/mills", tail(x) <= upper, given=[x > 0], triggers=(), steps=at_infinity(lambda x: density(x) / x - tail(x), lambda y: [use("normal/chernoff", x=y), exp(-(y**2) / 2) <= 1 / y])),
-        Lemma("normal/mills-below", lower <= tail(x), given=[x > 0], triggers=(), steps=at_infinity(lambda x: tail(x) - x * density(x) / (1 + x**2), lambda y: [y * density(y) / (1 + y**2) <= 1 / y])),
+        Lemma(
+            "normal/chernoff",
+            tail(x) <= exp(-(x**2) / 2),
+            given=[x > 0],
+            triggers=(),
+            steps=[above <= exp(-(x**2) / 2), above == tail(x)],
+        ),
+        Lemma(
+            "normal/mills",
+            tail(x) <= upper,
+            given=[x > 0],
+            triggers=(),
+            steps=at_infinity(
+                lambda x: density(x) / x - tail(x), lambda y: [use("normal/chernoff", x=y), exp(-(y**2) / 2) <= 1 / y]
+            ),
+        ),
+        Lemma(
+            "normal/mills-below",
+            lower <= tail(x),
+            given=[x > 0],
+            triggers=(),
+            steps=at_infinity(
+                lambda x: tail(x) - x * density(x) / (1 + x**2), lambda y: [y * density(y) / (1 + y**2) <= 1 / y]
+            ),
+        ),
         Lemma("normal/tail", half, given=[x >= 0], triggers=(), steps=[case(x >= sqrt(2 / Expr(make(Op.PI))))]),
     ]
 

@@ -23,7 +23,7 @@ from lemmata.symbolic.kernel.algebra.ratios import Ratio
 from lemmata.symbolic.kernel.goals import Step
 from lemmata.symbolic.kernel.rules.logic import bounds, fresh_name
 from lemmata.symbolic.kernel.rules.reals import field_for
-from lemmata.symbolic.tactics.reals.formulas import Formulas, formal
+from lemmata.symbolic.tactics.reals.formulas import Formulas, formal, positions
 from lemmata.symbolic.tactics.reals.problem import Problem
 from lemmata.symbolic.tactics.reals.samples import Samples
 from lemmata.symbolic.tactics.reals.terms import has_transcendental, parts, size, unknowns
@@ -223,6 +223,14 @@ class Planner:
             Fraction(rounded(end * 1024), 1024) for rounded, end in zip((math.floor, math.ceil), ends, strict=True)
         )
         return f, {"rule": "enclose", "within": [self.unknowns[0].name, str(lo), str(hi)]}
+
+    def halves(self) -> Iterator[Node]:
+        """A cut for a plain sine or cosine, whose derivatives go round in a circle, if its slope is 0 at an end."""
+        waves = [k for k in positions(self.polynomial) if self.formulas.field.nodes[k].op in (Op.SIN, Op.COS)]
+        if len(self.unknowns) == 1 and waves and len(self.polynomial.top) == 1 and self.forms:
+            (lo, hi), slope = self.interval(), self.written(self.forms[0].slope)
+            if math.isfinite(hi - lo) and not self.is_clear(make(Op.MUL, slope, slope), lo, hi):
+                yield make(Op.LE, _simplest(lo + (hi - lo) / 4, lo + (hi - lo) * 0.4), self.unknowns[0])
 
     def cuts(self) -> Iterator[Node]:
         """Comparisons on which to take cases, where no plan reaches every point."""

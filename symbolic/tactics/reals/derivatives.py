@@ -75,6 +75,7 @@ def _of_polynomial(problem: Problem, p: Ratio) -> Iterator[Step | None]:
         chain, that = Chain(problem.goal, problem.side), signed(found[0], 1, True)
         if chain.cut(that, lambda left: by_step(left, found[1], problem.side)):
             yield chain.closed(closed(chain.goal, using=[that]))
+    yield from map(problem.cases, planner.halves())
     yield out_of_a_logarithm(problem, p)
     yield from by_tails(problem, p, problem.prover.library)
     plans = itertools.islice(planner.plans(), MOST_PLANS)

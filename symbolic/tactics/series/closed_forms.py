@@ -43,7 +43,7 @@ def _gosper(formulas: Formulas, growth: Ratio, s: Node) -> Node | None:
 
     a, b, c = gosper_normal(converted(Ratio(growth.top)), converted(Ratio(growth.bottom)), n, polys=False)
     weights = sympy.symbols(f"w:{sympy.degree(c, n) + 2}")
-    x, b = sum(w * n**k for k, w in enumerate(weights)), b.subs(n, n - 1)
+    x, b = sympy.Add(*(w * n**k for k, w in enumerate(weights))), b.subs(n, n - 1)
     equations = sympy.Poly(sympy.together(a * x.subs(n, n + 1) - b * x - c).as_numer_denom()[0], n).coeffs()
     for solution in sympy.linsolve(equations, weights):
         found = (b * x / c).subs(dict(zip(weights, solution, strict=True))).subs(dict.fromkeys(weights, 0))
@@ -76,8 +76,11 @@ class Series:
         value = formulas.field.value(self.term)
         if not value or not (r := _gosper(formulas, formulas.field.value(following) / value, self.s)):
             return None
-        ends = (self.at(Expr(r), lo), Expr(r) + 1)
-        first, last = (Expr(formulas.written(formulas.field.value(each.node))) for each in ends)
+        try:
+            ends = (self.at(Expr(r), lo), Expr(r) + 1)
+            first, last = (Expr(formulas.written(formulas.field.value(each.node))) for each in ends)
+        except ZeroDivisionError:  # the first term is 0
+            return self.at(f * Expr(r), Expr(self.s) + 1) - self.at(f * Expr(r), lo + 1) + self.at(f, lo)
         return f * last - self.at(f, lo) * first
 
     def antiderivative(self) -> Expr | None:
@@ -115,12 +118,15 @@ class Series:
 
 
 def estimated(goal: Goal, total: Node, s: Node) -> Iterator[Node]:
-    """Comparisons of a sum as far as s with formulas. A part of its term that a fact bounds gives way to the bound."""
+    """Comparisons of a sum as far as s with formulas. A root gives way to its square, and an entry to its bound."""
     term, partial = plain(instantiate(total, s)), Expr(make(Op.SUM, total.args[0], s, *total.args[2:]))
     for formula, signs in Series(term, s, total.args[0]).estimates():
         yield from (
             {0: partial == formula, 1: partial <= formula, -1: formula <= partial}[k].node for k in sorted(signs)[::-1]
         )
+    for root in (x for x in parts(term) if x.op is Op.POW and x.args[1].data == HALF and has(x, s)):
+        if (larger := Series(substitute(term, {root: root.args[0]}), s, total.args[0]).closed_form()) is not None:
+            yield (partial <= larger).node
     for small, large in (plain(fact).args for fact in entry_facts(goal, s) if plain(fact).op in (Op.LE, Op.LT)):
         absolute = small.op is Op.MAXIMUM and small not in parts(term) and small.args[1] is make(Op.NEG, small.args[0])
         for part, bound, sign in ((small.args[0] if absolute else small, large, 1), (large, small, -1)):
@@ -133,7 +139,7 @@ def estimated(goal: Goal, total: Node, s: Node) -> Iterator[Node]:
 
 
 def tails(total: Node, s: Node) -> Iterator[Node]:
-    """Guesses at how much a sum that goes as far as s has yet to gain: multiples of its last term, or a product in it."""
+    """Guesses at what a sum as far as s has yet to gain: multiples of its last term, or a product in that."""
     term = plain(instantiate(total, s))
     products = [x for x in folds([term]) if x.op is Op.PRODUCT and has(x.args[1], s) and not has(x.args[0], s)]
     if all(x.op is Op.SIZE or x in products or not has(x, s) for x in unknowns(term)):

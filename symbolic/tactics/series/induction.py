@@ -21,12 +21,13 @@ from lemmata.symbolic.kernel.rules.pointwise import domain_of, domains
 from lemmata.symbolic.kernel.rules.terms import proposition
 from lemmata.symbolic.tactics.attempt import Attempt, Search
 from lemmata.symbolic.tactics.forwards.chain import by_step
-from lemmata.symbolic.tactics.inequalities import by_inequalities
+from lemmata.symbolic.tactics.inequalities import by_z3
 from lemmata.symbolic.tactics.reals.formulas import formal
 from lemmata.symbolic.tactics.reals.tactic import by_reals, easily
 from lemmata.symbolic.tactics.reals.terms import connected, plain, unknowns
 from lemmata.symbolic.tactics.reindexing import by_sums
 from lemmata.symbolic.tactics.series.terms import folds, has, is_short, new_index, shorter, unrolled
+from lemmata.symbolic.tactics.series.vectors import by_triangle
 
 MOST_PEELED = 10  # folds in one goal
 _FOLDS = {Op.SUM, Op.PRODUCT, Op.RECURRENCE}
@@ -59,7 +60,7 @@ def _multiples(found: Sequence[Node], s: Node) -> Iterator[Node]:
 
 
 class Induction:
-    """With `of_vectors`, a case may be left to the library's inequalities between norms."""
+    """With `of_vectors`, the step is by the triangle inequality."""
 
     def __init__(self, attempt: Attempt, of_vectors: bool = False) -> None:
         self.of_vectors = of_vectors
@@ -71,7 +72,9 @@ class Induction:
         if not unknowns(goal.claim) or goal.claim in goal.facts:
             return self.side(goal, search=False)
         found = [x for x in folds([goal.claim, *connected(goal.claim, goal.facts)]) if x.op is not Op.INDEX]
-        facts = [fact for fact in goal.facts if unwrap(fact).op is not Op.EQ and not _FOLDS & {x.op for x in walk([fact])}]
+        facts = [
+            fact for fact in goal.facts if unwrap(fact).op is not Op.EQ and not _FOLDS & {x.op for x in walk([fact])}
+        ]
 
         def normalised(left: Goal) -> Step | None:
             return by_step(left, {"rule": "normalise", "facts": [*map(left.facts.index, facts)]}, self.side)
@@ -82,7 +85,7 @@ class Induction:
             return by_reals(left, self.attempt)
 
         signs = [*_signs(Normaliser(goal, facts), [x for x in found if not is_short(x)])] if found else []
-        return having(goal, signs) or (by_inequalities(goal, self.attempt) if self.of_vectors else None)
+        return having(goal, signs) or (by_z3(goal, connected(goal.claim, goal.facts)) if self.of_vectors else None)
 
     def cut(self, goal: Goal, that: Node, prove: Search, finish: Search) -> Step | None:
         """`finish` goes first, so that nothing is proved in vain."""
@@ -100,7 +103,7 @@ class Induction:
         return self.cut(goal, general, functools.partial(self.prove, signs=signs), instance)
 
     def _prove(self, goal: Goal, signs: bool = True) -> Step | None:
-        """For a `forall`. With `signs`, the step may rest on the signs of the folds, each shown by its own induction."""
+        """For a `forall`. With `signs`, the step may rest on the signs of sequences, each by its own induction."""
         *conditions, first, later = left_by(goal, step := {"rule": "induction"})
         t = new_integer(fresh_name(goal, "t"))
         if not (base := by_step(first, {"rule": "valued"}, self.written_out)):
@@ -167,6 +170,8 @@ class Induction:
                     )
 
                 return self.peeled(goal, fold, rest)
+        if self.of_vectors:
+            return by_triangle(goal, t, hypothesis, self.attempt, self.side)
         return self.scaled(goal, [*_multiples([*dict.fromkeys([*old, *known])], new_index(goal))])
 
     def scaled(self, goal: Goal, equations: Sequence[Node]) -> Step | None:

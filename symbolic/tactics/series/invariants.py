@@ -75,7 +75,7 @@ def with_potential(goal: Goal, total: Node, s: Node, step: Node | None) -> Itera
 
 
 def solved(step: Node, s: Node, lo: Node) -> Iterator[tuple[Node, Node]]:
-    """For steps from `lo` on that are linear in a sequence: its entry after step s, and a closed form compared with it."""
+    """For linear steps from `lo` on: the entry after step s, and its comparison with a closed form."""
     if (core := unwrap(step)).op not in (Op.LE, Op.EQ) or not advanced(step, s):
         return
     difference = Difference(gap(step), s)

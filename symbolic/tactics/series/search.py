@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from lemmata.language.core.binding import instantiate, substitute
 from lemmata.language.core.construct import ZERO, const, dimension, make
@@ -14,11 +14,14 @@ from lemmata.symbolic.kernel.algebra.unfold import count, is_index
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.tactics.attempt import Search
 from lemmata.symbolic.tactics.forwards.chain import by_step
+from lemmata.symbolic.tactics.reals.problem import closed
 from lemmata.symbolic.tactics.reals.terms import parts, plain, unknowns
 from lemmata.symbolic.tactics.series.closed_forms import estimated, tails
 from lemmata.symbolic.tactics.series.induction import Induction, for_all
 from lemmata.symbolic.tactics.series.invariants import solved, telescoped, with_potential
+from lemmata.symbolic.tactics.series.small_cases import fails_when_short
 from lemmata.symbolic.tactics.series.terms import at, folds, has, new_index, plus, step_facts
+from lemmata.symbolic.tactics.series.vectors import moving_norms
 
 LATER = 3  # cases that are taken before an induction that fails from the start
 
@@ -49,6 +52,11 @@ class SeriesSearch:
         self.sums = [x for x in folds([goal.claim]) if x.op is Op.SUM]
         self.steps = [(fact.args[0], step) for fact, step in step_facts(goal, self.s)]  # each with its first index
 
+    @property
+    def is_plausible(self) -> bool:
+        lo = _least(self.goal, self.sizes[0])
+        return not fails_when_short(self.goal, self.sizes[0], lo.data if lo and lo.op is Op.CONST else 1)
+
     def tries(self) -> Iterator[Step | None]:
         """The outcome of each method, the likeliest first."""
         goal, claim = self.goal, _with_a_sign(plain(self.goal.claim))
@@ -58,16 +66,19 @@ class SeriesSearch:
         yield from self.by_solving()
         for total in self.sums:
             useful = (x for x in estimated(goal, total, self.s) if x.op is Op.EQ or unwrap(claim).op is not Op.EQ)
-            yield from (self.by_lemma(that, *total.args[:2]) for that in useful)
+            yield from (self.by_lemma(that, total) for that in useful)
             for step in [None, *(step for _, step in self.steps)]:
                 for stronger in with_potential(goal, total, self.s, step):
                     yield from self.on_claim(stronger)
             for tail in tails(total, self.s) if claim.op is not Op.EQ else ():
-                yield from self.on_claim(substitute(claim, {total: make(Op.ADD, total, at(tail, self.s, total.args[1]))}))
+                yield from self.on_claim(
+                    substitute(claim, {total: make(Op.ADD, total, at(tail, self.s, total.args[1]))})
+                )
         yield from self.on_claim(claim, signs=True)
         yield from self.from_later_on(claim)
-        if any(node.key in ("norm", "norm_power") and any(has(node, x) for x in self.sizes) for node in walk([goal.claim])):
-            yield from SeriesSearch(goal, Induction(self.induction.attempt, of_vectors=True), self.sizes).on_claim(goal.claim)
+        for size in (size for size in self.sizes if moving_norms(goal.claim, size)):
+            of_vectors = Induction(self.induction.attempt, of_vectors=True)
+            yield of_vectors.using(goal, for_all(goal, goal.claim, size, ZERO, size), of_vectors.scalars, False)
         for stronger in self.through_bounds():
             yield from self.on_claim(stronger, signs=True)
 
@@ -97,15 +108,33 @@ class SeriesSearch:
         step = {"rule": "either", "that": dump([make(Op.LE, plus(lo, LATER), size)])}
         yield by_step(self.goal, step, induction.side, late, early)
 
-    def by_lemma(self, that: Node, lo: Node, hi: Node, finish: Search | None = None) -> Step | None:
-        """The lemma is about the index s."""
+    def by_lemma(self, that: Node, over: Node | tuple[Node, Node], finish: Search | None = None) -> Step | None:
+        """The lemma is about the index s, over a range or that of a sum."""
+        lo, hi = over.args[:2] if isinstance(over, Node) else over
+        for divisor in (
+            x.args[1] for x in parts(that) if x.op is Op.DIV and unknowns(x.args[1]) and not has(x, self.s)
+        ):
+            apart = make(Op.NOT, zero := make(Op.EQ, divisor, ZERO))
+            if apart not in self.goal.facts and not folds([divisor]) and not closed(self.goal.showing(apart)):
+                return self.by_cases(zero, lambda search: search.by_lemma(that, over, finish))
         general = for_all(self.goal, that, self.s, lo, hi)
         return self.induction.using(self.goal, general, finish or self.induction.written_out, False)
+
+    def by_cases(self, zero: Node, otherwise: Callable[[SeriesSearch], Step | None]) -> Step | None:
+        """A closed form has no value where its divisor is 0, and there the claim itself may carry over."""
+
+        def directly(goal: Goal) -> Step | None:
+            return next(filter(None, SeriesSearch(goal, self.induction, self.sizes).on_claim(plain(goal.claim))), None)
+
+        def apart(goal: Goal) -> Step | None:
+            return otherwise(SeriesSearch(goal, self.induction, self.sizes))
+
+        return by_step(self.goal, {"rule": "either", "that": dump([zero])}, self.induction.side, directly, apart)
 
     def by_telescoping(self) -> Iterator[Step | None]:
         """Add up what a fact says of each step. The largest of some terms is at least their mean."""
         for _, step in self.steps if self.sums else ():
-            yield from (self.by_lemma(that, *self.sums[0].args[:2]) for that in telescoped(step, self.s, self.sums))
+            yield from (self.by_lemma(that, self.sums[0]) for that in telescoped(step, self.s, self.sums))
         for largest in (x for x in unknowns(self.goal.claim) if x.op is Op.MAX):
             total, induction = make(Op.SUM, *largest.args), self.induction
             mean = make(Op.LE, total, make(Op.MUL, count(largest), largest))
@@ -113,7 +142,7 @@ class SeriesSearch:
                 induction.cut, that=mean, prove=induction.attempt.search, finish=induction.scalars
             )
             for that in (that for _, step in self.steps for that in telescoped(step, self.s, [total])):
-                yield self.by_lemma(that, total.args[0], total.args[1], finish)
+                yield self.by_lemma(that, total, finish)
 
     def by_solving(self) -> Iterator[Step | None]:
         """Compare a sequence with the solution of the linear recurrence that bounds it."""
@@ -125,7 +154,7 @@ class SeriesSearch:
             for entry, that in solved(step, s, lo):
                 ends = (plus(size, k) for size in self.sizes for k in (-1, 0, -2))
                 for hi in [hi for hi in ends if {*unknowns(at(entry, s, hi))} & {*unknowns(self.goal.claim)}][:1]:
-                    yield self.by_lemma(that, plus(lo, -1), hi)
+                    yield self.by_lemma(that, (plus(lo, -1), hi))
 
     def through_bounds(self) -> Iterator[Node]:
         """The claim with an entry replaced by its bound, where that is a sum of earlier ones, as for Gronwall."""

@@ -6,15 +6,18 @@ import functools
 from collections.abc import Iterator, Sequence
 
 from lemmata.language.chain_rule import written_in
-from lemmata.language.core.binding import instantiate
+from lemmata.language.core.binding import bind, instantiate, opened
 from lemmata.language.core.construct import ZERO, make, polynomial
+from lemmata.language.core.flat import dump
 from lemmata.language.core.node import COMPARISONS, Node, Op, count_nodes, peel, unwrap, walk
 from lemmata.symbolic.kernel.algebra.elementary import as_sign
 from lemmata.symbolic.kernel.algebra.unfold import is_index, ranges
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.rules.induction import length
+from lemmata.symbolic.tactics.arithmetic import by_arithmetic
 from lemmata.symbolic.tactics.attempt import Attempt
-from lemmata.symbolic.tactics.forwards.chain import by_step
+from lemmata.symbolic.tactics.forwards.chain import Chain, by_step
+from lemmata.symbolic.tactics.reals.problem import signed
 from lemmata.symbolic.tactics.reals.tactic import by_stored_claim
 from lemmata.symbolic.tactics.reals.terms import is_scalar, is_transcendental, plain, unknowns
 from lemmata.symbolic.tactics.series.induction import Induction
@@ -35,11 +38,13 @@ def by_series(goal: Goal, attempt: Attempt) -> Step | None:
     if claim.op in COMPARISONS and ranges(claim):
         unrolled = any(advanced(step, s) for step in _of_rows(goal, s))
         return by_step(goal, {"rule": "entry"}, functools.partial(by_series, attempt=attempt)) if unrolled else None
+    if goal.claim.key == "exists" and claim.args[0].op is Op.FORALL and _sequences(goal, s):
+        return _by_the_best(goal, claim.args[0], attempt)
     if not as_sign(claim) or not is_scalar(claim):
         return None
     ordered = [node for node in _ranging(goal, s) if node.op is not Op.SUM or _is_ordered(node)]
     if sequences := _sequences(goal, s):
-        ordered = [*_ranging(goal, s)] if not sequences.isdisjoint(walk([claim])) else ordered
+        ordered = [*_ranging(goal, s), *folds([claim])] if not sequences.isdisjoint(walk([claim])) else ordered
     if sizes := _sizes(ordered):
         return by_stored_claim(goal, attempt) or _searched(goal, attempt, sizes, thorough=True)
     short = any(is_short(x) and any(map(is_transcendental, walk([x]))) for x in folds([claim]))
@@ -51,7 +56,22 @@ def by_partial_sums(goal: Goal, attempt: Attempt) -> Step | None:
     if attempt.inducing or not _is_within_reach(goal, attempt) or not as_sign(goal.claim) or not is_scalar(goal.claim):
         return None
     sums = [node for node in _ranging(goal, new_index(goal)) if node.op is Op.SUM]
-    return _searched(goal, attempt, _sizes(sums), thorough=False) if sums and not any(map(_is_ordered, sums)) else None
+    return (
+        _searched(goal, attempt, _sizes(sums), thorough=False)
+        if _sizes(sums) and not any(map(_is_ordered, sums))
+        else None
+    )
+
+
+def _by_the_best(goal: Goal, denial: Node, attempt: Attempt) -> Step | None:
+    """Some step meets an inequality if the one with the most room does."""
+    [i], body = opened(denial)
+    if (found := as_sign(body)) is None or found[1] - {0} != {-1}:
+        return None
+    best, chain = bind(Op.MAX, denial.args[:2], [i], found[0]), Chain(goal, attempt.search)
+    if chain.cut(signed(best, 1, 0 in found[1])) and chain.take({"rule": "attained", "term": dump([best])}):
+        return chain.closed(by_arithmetic(chain.goal, attempt))
+    return None
 
 
 def _is_within_reach(goal: Goal, attempt: Attempt) -> bool:
@@ -62,7 +82,8 @@ def _is_within_reach(goal: Goal, attempt: Attempt) -> bool:
 def _searched(goal: Goal, attempt: Attempt, sizes: Sequence[Node], thorough: bool) -> Step | None:
     def search(left: Goal) -> Step | None:
         found = SeriesSearch(left, Induction(attempt), sizes)
-        return next(filter(None, found.tries() if thorough else found.on_claim(plain(left.claim))), None)
+        tries = found.tries() if thorough else found.on_claim(plain(left.claim))
+        return next(filter(None, tries), None) if found.is_plausible else None
 
     attempt.inducing += 1
     try:

@@ -6,7 +6,8 @@ import lemmata as lm
 from lemmata import Product, Sum, exp, factorial, forall, log, recurrence, sqrt
 
 T, n, k = lm.sizes("T n k")
-b, c, x, eta, rho, gamma, beta, eps, low, D, G = map(lm.Real, "b c x eta rho gamma beta eps low D G".split())
+b, c, x, eta, rho, gamma = map(lm.Real, ["b", "c", "x", "eta", "rho", "gamma"])
+beta, eps, low, D = map(lm.Real, ["beta", "eps", "low", "D"])
 a, d, g, w = (lm.Vector(name, T + 1) for name in "adgw")
 X, V = lm.Matrix("X", T + 1, n), lm.Matrix("V", T + 1, n)
 HALF = Fraction(1, 2)
@@ -111,7 +112,8 @@ fact(
 )
 fact(
     "unrolled",
-    a[T] == a[0] * Product(0, T - 1, lambda t: w[t]) + Sum(0, T - 1, lambda t: g[t] * Product(t + 1, T - 1, lambda s: w[s])),
+    a[T]
+    == a[0] * Product(0, T - 1, lambda t: w[t]) + Sum(0, T - 1, lambda t: g[t] * Product(t + 1, T - 1, lambda s: w[s])),
     each_step(lambda t: a[t + 1] == w[t] * a[t] + g[t]),
 )
 fact(
@@ -122,7 +124,12 @@ fact(
 average = recurrence(0, T, lambda m, t: beta * m + (1 - beta) * g[t])
 fact("moving-average", average[T] == (1 - beta) * Sum(1, T, lambda t: beta ** (T - t) * g[t]))
 fact("moving-average-bounded", abs(average[T]) <= c, 0 <= beta, beta <= 1, abs(g) <= c)
-fact("bias-correction", recurrence(0, T, lambda m, t: beta * m + (1 - beta) * c)[T] / (1 - beta**T) == c, 0 < beta, beta < 1)
+fact(
+    "bias-correction",
+    recurrence(0, T, lambda m, t: beta * m + (1 - beta) * c)[T] / (1 - beta**T) == c,
+    0 < beta,
+    beta < 1,
+)
 fact("average-weights", (1 - beta) * Sum(1, T, lambda t: beta ** (T - t)) == 1 - beta**T)
 fact("running-mean", recurrence(0, T, lambda m, t: m + (g[t] - m) / t)[T] == Sum(1, T, lambda t: g[t]) / T)
 fact("nesterov", recurrence(1, T, lambda s, t: (1 + sqrt(1 + 4 * s**2)) / 2)[T] >= (T + 2) / 2)
@@ -144,3 +151,14 @@ fact("factorial-below", factorial(T) >= (T / exp(1)) ** T)
 fact("factorial-log", log(factorial(T)) <= T * log(T))
 fact("binomial-power", lm.binomial(n, k) <= n**k, k <= n)
 fact("binomial-entropy", lm.binomial(n, k) <= (exp(1) * n / k) ** k, k <= n)
+fact("no-closed-form", Sum(1, T, lambda t: 1 / (t**2 + 1)) <= 2)
+fact("stick-breaking", Sum(0, T, lambda t: w[t] * Product(0, t - 1, lambda s: 1 - w[s])) <= 1, w >= 0, w <= 1)
+fact("adagrad-total", sqrt(lm.total(a)) <= Sum(0, T, lambda t: a[t] / sqrt(so_far(t))), a > 0)
+fact("log-of-successor", Sum(1, T, lambda t: log(1 + 1 / t)) == log(T + 1))
+fact(
+    "drift",
+    lm.norm(X[T] - X[0]) <= eta * c * T,
+    *(eta > 0, each_step(lambda t: X[t + 1] == X[t] - eta * V[t]), each_step(lambda t: lm.norm(V[t]) <= c)),
+)
+fact("geometric-up-to-one", (1 - gamma) * Sum(0, T - 1, lambda t: gamma**t) <= 1, 0 <= gamma, gamma <= 1)
+fact("some-step", lm.exists(0, T - 1, lambda t: g[t] <= a[0] / T), a >= 0, each_step(lambda t: g[t] <= a[t] - a[t + 1]))

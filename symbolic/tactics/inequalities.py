@@ -24,7 +24,6 @@ from lemmata.symbolic.library.matcher import Matcher, operands
 from lemmata.symbolic.tactics.arithmetic import by_arithmetic
 from lemmata.symbolic.tactics.attempt import Attempt, Search
 from lemmata.symbolic.tactics.hints import Hint, hints_for, terms_of, triggered
-from lemmata.symbolic.tactics.spectral.definiteness import by_definiteness
 
 Z3_RESOURCES = 100_000
 MOST_DOMAINS = 5  # ranges and laws over which one claim is compared term by term
@@ -282,6 +281,5 @@ def _prove_cheaply(goal: Goal, attempt: Attempt) -> Step | None:
     if unwrap(claim).op is Op.LE or subject.op is Op.VAR:
         return by_arithmetic(goal, attempt)
     if claim.key == "psd":
-        plain = by_definiteness(goal, attempt)
-        return plain if plain or subject.static or subject.op is Op.INV else by_inequalities(goal, attempt)
+        return None if subject.static else attempt.search(goal)
     return attempt.search(goal)

@@ -172,9 +172,13 @@ def _by_facts(setting: Setting) -> Iterator[Bound]:
 
 
 def _rescaled(setting: Setting) -> Iterator[Move]:
-    """Compare the squares of the two sides, their exponentials or their logarithms."""
+    """Clear a divisor, or compare the squares of the two sides, their exponentials or their logarithms."""
     large, small = (Expr(written({m: s * c for m, c in setting.gap.items() if s * c > 0})) for s in (1, -1))
     powers = [(m, atom, e) for m, _ in in_order(setting.gap) for atom, e in m if has_fold(atom)]
+    below = dict.fromkeys(x for m, _ in in_order(setting.gap) for x, e in m if e == -1 and setting.is_positive(x))
+    if powers and any(x.op is Op.ADD for x in below):
+        cleared = written({monomial([*m, *((x, 1) for x in below)]): c for m, c in setting.gap.items()})
+        yield Move(cleared, [Fact(at_most(ZERO, x, Op.LT)) for x in below])
     if (
         any(e % 1 == Fraction(1, 2) and atom.op is not Op.EXP for _, atom, e in powers)
         and setting.sign(large).nonnegative
@@ -186,6 +190,7 @@ def _rescaled(setting: Setting) -> Iterator[Move]:
         if setting.is_positive(scale):
             fact = Fact(at_most(a, b, setting.op), [Use("monotone/exp", {"a": a.node, "b": b.node})])
             yield Move((exp(b) - exp(a)).node, [Fact(at_most(ZERO, scale, Op.LT)), fact])
-    if any(atom.op is Op.EXP for _, atom, _ in powers) and setting.is_positive(small):
+    exponentials = (x for m in setting.gap for x, _ in m if x.op is Op.EXP and (has_fold(x) or len(setting.gap) == 2))
+    if any(exponentials) and setting.is_positive(small):
         fact = Fact(at_most(small, large, setting.op), [Use("monotone/log", {"a": small.node, "b": large.node})])
         yield Move((log(large) - log(small)).node, [fact])

@@ -22,7 +22,7 @@ Array: TypeAlias = Any
 Axes: TypeAlias = Mapping[int, int]  # by the level of an index
 Scope: TypeAlias = Sequence[tuple[Node, Range]]  # open indices, the outer ones first
 
-POINTS, EXTENT, MOST_AXES = 128, 5, 4  # no index reaches the extent
+POINTS, EXTENT, MOST_AXES = 128, 5, 5  # no index reaches the extent
 TOLERANCE = 1e-7  # relative to the terms that are added
 
 _ENTRYWISE: dict[Op, Callable[..., Array]] = {

@@ -23,7 +23,7 @@ from lemmata.symbolic.kernel.rules.means import Normaliser
 from lemmata.symbolic.tactics.attempt import Attempt, Search
 from lemmata.symbolic.tactics.folds.hints import signs
 from lemmata.symbolic.tactics.folds.points import Points, opened
-from lemmata.symbolic.tactics.folds.sampling import is_condition_on_ranges, extended, is_named_index, leaves, meeting
+from lemmata.symbolic.tactics.folds.sampling import extended, is_condition_on_ranges, is_named_index, leaves, meeting
 from lemmata.symbolic.tactics.folds.setting import Fact, Setting, at_most
 from lemmata.symbolic.tactics.folds.terms import FOLDS, Range, for_all, has_fold, outside
 from lemmata.symbolic.tactics.forwards.chain import Chain, by_step

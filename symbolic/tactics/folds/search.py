@@ -131,7 +131,12 @@ class FoldSearch(Proofs):
         return chain.ended(self.normalising(chain.goal), go_on)
 
     def _find_sign(self, chain: Chain, setting: Setting, term: Node) -> bool:
-        if term.op is Op.CONST or not term.loose <= setting.normaliser.ranges.keys() or self.blind or not setting.points.alive.any():
+        if (
+            term.op is Op.CONST
+            or not term.loose <= setting.normaliser.ranges.keys()
+            or self.blind
+            or not setting.points.alive.any()
+        ):
             return False
         sign, known = setting.sign(term), abs(setting.normaliser.sign(setting.normal(term)))
         if not sign.known or known == POSITIVE:

@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from lemmata.language.core.construct import ONE, dimension
-from lemmata.language.core.node import COMPARISONS, Kind, Node, Op, count_nodes, unwrap, walk
+from lemmata.language.core.binding import mapped, rebuild, substitute
+from lemmata.language.core.construct import ONE, TRUE, const, dimension
+from lemmata.language.core.flat import dump
+from lemmata.language.core.node import COMPARISONS, OVER_A_RANGE, Kind, Node, Op, count_nodes, unwrap, walk
+from lemmata.language.statement import Statement
+from lemmata.language.vocabulary.variables import Size
 from lemmata.symbolic.kernel.algebra.unfold import is_index
-from lemmata.symbolic.kernel.goals import Goal, Step
+from lemmata.symbolic.kernel.axioms import goals_proving
+from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
+from lemmata.symbolic.kernel.rules.logic import fresh_name
+from lemmata.symbolic.kernel.rules.terms import read
 from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.folds.openings import (
     at_the_worst_entry,
@@ -23,7 +31,7 @@ from lemmata.symbolic.tactics.folds.points import is_evaluated, opened
 from lemmata.symbolic.tactics.folds.sampling import leaves, meeting, out_of_reach
 from lemmata.symbolic.tactics.folds.search import FoldSearch
 from lemmata.symbolic.tactics.folds.terms import FOLDS, has_fold
-from lemmata.symbolic.tactics.forwards.chain import Chain
+from lemmata.symbolic.tactics.forwards.chain import Chain, by_step
 
 MOST_FACTS = 40
 MOST_BLIND = 6  # goals, where no point bears on the claim
@@ -90,12 +98,37 @@ def by_folds(goal: Goal, attempt: Attempt) -> Step | None:
         return None
     if not any(x.shape for part in (goal.claim, *facts) for x in leaves(part)):
         return None
+    with contextlib.suppress(Rejected):
+        if proof := _at_any_length(goal, facts, attempt):
+            return proof
     with np.errstate(all="ignore"):
         search, unmet = FoldSearch(attempt), out_of_reach(facts)
         proof = _from(goal, [x for x in facts if x not in unmet], search, _guided)
         # Without points, only what needs no choice is tried. An equation of matrices would swamp z3.
         blind = not proof and not any(len(opened(x)[0]) > 1 for x in unmet) and not meeting(facts).tests(goal.claim)
         return _from(goal, facts, search, _blind) if blind else proof
+
+
+def _at_any_length(goal: Goal, facts: Sequence[Node], attempt: Attempt) -> Step | None:
+    """A claim about vectors of length 10, say, as the same claim with a size in place of each 10."""
+    lengths = {n for x in leaves(goal.claim) for n in x.shape if n.op is Op.CONST}
+    if len(lengths) != 1 or (fixed := lengths.pop()).data < 3 or not has_fold(goal.claim) or not _is_curved(goal):
+        return None
+    n, last = Size(fresh_name(goal, "n"), min=2), const(fixed.data - 1)
+
+    def change(node: Node) -> Node:
+        if node.op in OVER_A_RANGE and node.args[1] is last:
+            return rebuild(node, [node.args[0], (n - 1).node, *node.args[2:]])
+        return n.node if node is fixed else node
+
+    parts = dump([mapped(x, change, bool) for x in (*(x for x in facts if not x.static), goal.claim)])
+    *given, then = read(Goal((), TRUE), parts)
+    statement = Statement(tuple(given), then)
+    if not (proof := by_folds(general := goals_proving(statement)[-1], attempt)):
+        return None
+    terms = dump([substitute(x, {n.node: fixed}) for x in statement.leaves])
+    step = {"rule": "standard", "statement": parts, "terms": terms}
+    return by_step(goal, step, lambda left: proof if left == general else attempt.search(left))
 
 
 def _from(goal: Goal, facts: Sequence[Node], search: FoldSearch, method: _Method) -> Step | None:
@@ -112,7 +145,9 @@ def _guided(goal: Goal, search: FoldSearch) -> Step | None:
     if proof := by_entries(goal, search):
         return proof
     chain = prepared(goal, search)
-    return chain.closed(at_the_worst_entry(chain.goal, search) if is_recursive(chain.goal) else search.prove(chain.goal))
+    return chain.closed(
+        at_the_worst_entry(chain.goal, search) if is_recursive(chain.goal) else search.prove(chain.goal)
+    )
 
 
 def _blind(goal: Goal, search: FoldSearch) -> Step | None:

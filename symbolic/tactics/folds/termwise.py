@@ -22,9 +22,9 @@ MOST_FOUND = 3
 
 def summands(setting: Setting) -> list[tuple[Node, Node]]:
     """Indices, each with a term whose sum over it is the gap, and that the points show to be at least 0, or to be 0."""
-    roots = (atom for m, c in setting.gap.items() for atom, e in m if e % 1 and c < 0)
+    roots = (x for m, c in setting.gap.items() for x, e in m if (e % 1 and c < 0) or (e == -1 and x.op is Op.ADD))
     if any(atom.op in (Op.SUM, Op.ADD) and has_fold(atom) for atom in roots):
-        return []  # a root of a sum is squared first
+        return []  # a root of a sum is squared first, and a divisor with several sums is cleared
     sums = [atom for m, _ in in_order(setting.gap) for atom, e in m if atom.op is Op.SUM and e % 1 == 0]
     inner = [span for fold in sums for span in setting.inner_ranges(fold)]
     found: dict[tuple[Range, Node], tuple[Node, Node]] = {}

@@ -406,6 +406,8 @@ _FURTHER = {
         Sum(0, m - 1, lambda i: u[i] * lm.kl(A[i], u @ A)) <= Sum(0, m - 1, lambda i: u[i] * lm.kl(A[i], q)),
     ),
     "softmax/monotone": ([], (softmax(x) - softmax(y)) @ (x - y) >= 0),
+    "jaccard": ([p > 0, q > 0], total(lm.minimum(p, q)) / total(lm.maximum(p, q)) <= 1),
+    "ten classes": ([], lse(ten := lm.Vector("x", 10)) <= top(ten) + log(10)),
     "kl/zero": (inner(p) + inner(q) + [lm.kl(p, q) == 0], p == q),
     "kl/positive": (inner(p) + inner(q) + [p != q], lm.kl(p, q) > 0),
     "variance/zero": ([variance(x) == 0], x - mean(x) == 0),

@@ -11,7 +11,7 @@ from lemmata.audit.effort import SEARCHES
 from lemmata.language.core.binding import substitute
 from lemmata.numeric.functions.search import search
 from lemmata.numeric.search.findings import Plan
-from lemmata.symbolic.kernel.axioms import axioms
+from lemmata.symbolic.kernel.axioms import axioms, linear_algebra
 from lemmata.symbolic.kernel.convexity import SCALAR
 
 EFFORT = "deep" if os.environ.get("LEMMATA_NEAR_MISSES") else "quick"
@@ -34,10 +34,14 @@ def test_no_point_breaks_an_axiom(name):
     assert attacked(statement.given, statement.then) == "tested"
 
 
-@pytest.mark.parametrize("name", ["cauchy-schwarz/forms", "singular-values/least-left", "rayleigh/trace", "inverse"])
+@pytest.mark.parametrize("name", ["eigenvalues/unique", "eigenvalues/monotone", "frames/exponential", "det/triangular"])
 def test_the_attack_breaks_an_axiom_that_lacks_its_last_hypothesis(name):
     statement = axioms()[name].statement
     assert attacked(statement.given[:-1], statement.then) == "refuted"
+
+
+def test_linear_algebra_needs_few_axioms():
+    assert len(linear_algebra()) <= 14
 
 
 @pytest.mark.parametrize("name", ON_FUNCTIONS)

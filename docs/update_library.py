@@ -1,9 +1,8 @@
-"""Run this after changing an axiom or a lemma: it stores the lemmas with their proofs, and rewrites the manual's tables.
+"""Run this after changing an axiom or a lemma: it stores the lemmas with their proofs, and rewrites their tables.
 
 With the names of topics, it only stores those.
 """
 
-import json
 import sys
 from collections.abc import Iterable
 from pathlib import Path

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import importlib
-import itertools
 import json
 import lzma
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +33,10 @@ def proofs_of(lemma: Lemma, before: Library) -> list[Step]:
 
     *needs, goal = goals_proving(lemma.statement)
     scripted = Script(goal, search, before, {}).run
-    return [*(search(each) or Script(each, search, before, {}).run(lemma.defined) for each in needs), scripted(lemma.steps)]
+    return [
+        *(search(each) or Script(each, search, before, {}).run(lemma.defined) for each in needs),
+        scripted(lemma.steps),
+    ]
 
 
 def publish(topic: str, report: Callable[[Lemma, GapError], None], afresh: bool = False) -> None:

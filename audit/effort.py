@@ -53,7 +53,8 @@ EFFORTS = {
         provers=ProofEffort(
             goals=150, inequality_goals=6, cases=400, reindexing_work=12_000, rewriting_work=15_000,
             rewriting_rules=30, gram_side=20, expansion_work=40_000, expansion_z3=30_000, quantifier_z3=300_000,
-            semidefinite_work=40_000, normal_form_work=6_000, fold_goals=40, fold_expansions=4, calculus_goals=30,
+            semidefinite_work=40_000, normal_form_work=6_000, fold_goals=40, fold_work=6_000,
+            fold_expansions=4, calculus_goals=30,
         ),
         small_proofs=1, ordinary="quick", hypotheses=None, repairs=None,
     ),
@@ -71,7 +72,8 @@ EFFORTS = {
             goals=4000, inequality_goals=60, inequality_nodes=1500, cases=5000, reindexing_work=1_000_000,
             rewriting_work=600_000, rewriting_rules=600, gram_side=80, expansion_work=3_000_000,
             expansion_z3=3_000_000, quantifier_z3=10_000_000, semidefinite_work=3_000_000,
-            normal_form_work=100_000, fold_nodes=1500, fold_goals=1000, fold_expansions=100, calculus_goals=400,
+            normal_form_work=100_000, fold_nodes=1500, fold_goals=1000, fold_work=300_000,
+            fold_expansions=100, calculus_goals=400,
         ),
         small_proofs=12, ordinary="normal", hypotheses="normal",
         repairs=RepairLimits(

@@ -4,39 +4,38 @@ With the names of topics, it only stores those.
 """
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from lemmata.language.core.node import Node, conjuncts
-from lemmata.symbolic.kernel.axioms import axioms
+from lemmata.symbolic.kernel.axioms import axioms, linear_algebra
 from lemmata.symbolic.kernel.convexity import SCALAR
 from lemmata.symbolic.kernel.lemma import Lemma
 from lemmata.symbolic.library.catalogue import TOPICS, library
 from lemmata.symbolic.publish import publish
 
-MANUAL = Path(__file__).with_name("inequalities.md")
+MANUAL = Path(__file__).with_name("library.md")
 START, END = "<!-- Written by update_library.py -->\n", "<!-- End of what it writes -->\n"
 
 
-def proved_lemmas() -> list[Lemma]:
-    return [lemma for name, lemma in library().items() if name not in axioms()]
-
-
-def table(heading: str, lemmas: Iterable[Lemma]) -> str:
+def table(subject: str, lemmas: Sequence[Lemma]) -> str:
     def cell(propositions: Iterable[Node]) -> str:
         return "<br>".join(f"`{proposition!r}`" for proposition in propositions).replace("|", r"\|")
 
-    rows = [
+    rows = (
         f"| `{lemma.name}` | {cell(lemma.statement.given)} | {cell(conjuncts(lemma.statement.then))} |\n"
         for lemma in sorted(lemmas, key=lambda lemma: lemma.name)
-        if not lemma.name.endswith(SCALAR)
-    ]
-    return f"\n### {heading} ({len(rows)})\n\n| name | given | then |\n|---|---|---|\n{''.join(rows)}\n"
+    )
+    return f"### {subject} ({len(lemmas)})\n\n| name | given | then |\n|---|---|---|\n{''.join(rows)}\n"
 
 
 def updated(manual: str) -> str:
-    tables = table("Axioms", axioms().values()) + table("Lemmas", proved_lemmas()).lstrip()
-    return manual[: manual.index(START)] + START + tables + manual[manual.index(END) :]
+    names = [name for name in library() if not name.endswith(SCALAR)]
+    trusted, algebra = [axioms()[name] for name in names if name in axioms()], linear_algebra()
+    others = [each for each in trusted if all(each.name != other.name for other in algebra)]
+    counts = f"\nThere are {len(trusted)} axioms, and {len(names) - len(trusted)} lemmas.\n\n"
+    tables = table("Linear algebra", algebra) + table("Convex analysis and probability", others)
+    return manual[: manual.index(START)] + START + counts + tables + manual[manual.index(END) :]
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ from lemmata.symbolic.tactics.logic import by_assumption, by_bounds, by_expansio
 from lemmata.symbolic.tactics.matrices.conditions import by_evident_signs
 from lemmata.symbolic.tactics.matrices.derivatives import by_formulas
 from lemmata.symbolic.tactics.matrices.gates import by_gates
-from lemmata.symbolic.tactics.matrices.identities import by_diagonals, by_squares, by_terms, by_uniqueness
+from lemmata.symbolic.tactics.matrices.identities import by_diagonals, by_squares, by_symmetric_inverses, by_uniqueness
 from lemmata.symbolic.tactics.matrices.lines import by_lines
 from lemmata.symbolic.tactics.matrices.powers import by_powers
 from lemmata.symbolic.tactics.particular.tactic import by_function_classes
@@ -76,6 +76,7 @@ TACTICS: list[Tactic] = [
     by_invariance,
     by_spectrum,
     by_sums,
+    by_symmetric_inverses,
     by_powers,
     by_diagonals,
     by_entries,
@@ -98,7 +99,6 @@ TACTICS: list[Tactic] = [
     by_ratios,
     by_quantifiers,
     by_logarithms,
-    by_terms,
 ]
 MOST_DEPTH = 40
 # A tactic only proposes, so one that trips over an odd goal costs a proof at most, and the others are still tried.

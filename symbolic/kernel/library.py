@@ -27,7 +27,9 @@ def stored_statement(name: str) -> Statement:
     if name not in entries():
         raise Rejected(f"there is no axiom or lemma {name!r}")
     *given, then = load(entries()[name]["statement"])
-    return Statement(tuple(given), then)
+    if (statement := Statement(tuple(given), then)).laws:  # its proof may use a mean that another law lacks
+        raise Rejected(f"the lemma {name!r} is about a law")
+    return statement
 
 
 @functools.cache

@@ -16,11 +16,12 @@ from lemmata.symbolic.kernel.proof import closes
 
 @functools.lru_cache(maxsize=64)
 def dimensions(statement: Statement) -> tuple[Node, ...]:
-    """The lengths of the claim's arrays, and the sizes that only count terms."""
+    """The lengths of the claim's arrays, and the sizes that only count terms or factors."""
     written = walk([*statement.given, statement.then], lambda n: n.args[1:] if n.key and n.args[1:] else n.args)
     nodes = [node for node in written if node.kind is not Kind.TRUTH or node.op is Op.FORALL]
     lengths = dict.fromkeys(n for node in nodes for n in node.shape if n.op is not Op.CONST and not n.loose)
     ends = [end for node in nodes if node.op in OVER_A_RANGE for end in node.args[:2]]
+    ends += [node.args[1] for node in nodes if node.op is Op.POW and node.args[1].static]
     in_lengths = set(walk(lengths))
     return (*lengths, *(node for node in walk(ends) if node.op is Op.SIZE and node not in in_lengths))
 

@@ -20,6 +20,7 @@ class ProofEffort:
     normal_form_work: int = 12_000  # in bringing one goal with means or logarithms to its normal form
     fold_nodes: int = 300  # in a claim that the tactic for sums, products and maxima takes on
     fold_goals: int = 80  # that it brings to a normal form for one claim
+    fold_work: int = 32_000  # in all those normal forms
     fold_expansions: int = 8  # goals at which it seeks bounds
     gram_side: int = 36  # of the Gram matrix of a sum of squares
     semidefinite_work: int = 300_000  # in seeking the weights of inequalities between a function's points

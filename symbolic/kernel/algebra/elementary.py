@@ -129,7 +129,7 @@ class Elementary:
 
         signs, parts = self.stated.get(p, ANY), [of_term(*term) for term in p.terms]
         for sign in (sign for sign in (1, -1) if all(-sign not in part for part in parts)):
-            signs &= {sign, 0} if all(0 in part for part in parts) else {sign}
+            signs = signs & ({sign, 0} if all(0 in part for part in parts) else {sign})
         return signs
 
     def assume(self, r: Ratio, signs: Set[int], into: list[str] | None = None) -> None:

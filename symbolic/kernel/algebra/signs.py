@@ -47,7 +47,7 @@ class Signs(ABC):
         self.values: dict[int, Int] = {}
         self.signed: list[tuple[Universal, int]] = []
         self.signs: dict[Node, int] = {}
-        self.inside: dict[tuple[Node, Node, Node], bool] = {}
+        self.inside: dict[tuple[Node, Node, Node], bool] = {}  # sound since no bound is ever withdrawn
         self.wanted: dict[Node, None] = {}  # the terms whose signs would have helped
 
     @abstractmethod

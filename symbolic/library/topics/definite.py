@@ -213,6 +213,28 @@ def _blocks() -> list[Lemma]:
                     steps=[E == B.T, symmetric(corner), *within(same, through, back)],
                 )
             )
+    for form, corner, other, larger, near, far in [
+        ("", S, U, T, B, E),
+        ("-lower", U, S, X, E, B),
+    ]:
+        step, rest = inv(larger) @ near, Matrix("R", *other.shape)
+        through = concat(*[-step, eye(other.shape[0])][:: -1 if form else 1])
+        parts = [through.T @ WHOLE @ through, step.T @ (larger - corner) @ step]
+        found.append(
+            by_name(
+                f"psd/complement-above{form}",
+                psd(rest),
+                given=[PARTS, psd(WHOLE), pd(larger), psd(larger - corner), rest == other - far @ inv(larger) @ near],
+                steps=[
+                    E == B.T,
+                    use("spectrum/pd", S=larger),
+                    use("psd/product", T=parts[0], W=WHOLE, A=through, c=1),
+                    use("psd/product", T=parts[1], W=larger - corner, A=step, c=1),
+                    use("psd/sum", S=parts[0], T=parts[1]),
+                    use("psd/scaled", T=rest, S=parts[0] + parts[1], c=1),
+                ],
+            )
+        )
     for form, corner, complement, _, _, _, first, second in sides:
         parts = [first.T @ corner @ first, second.T @ complement @ second]
         found.append(

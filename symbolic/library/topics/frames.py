@@ -201,6 +201,21 @@ def _determinants() -> list[Lemma]:
                 det(M) ** 2 == det(diag(g * h * d * d)),
             ],
         ),
+        by_name(
+            "frames/det-scaled",
+            abs(det(M)) == product(abs(g * h * d)),
+            given=[M == framed(L, d, K), L.T @ L == diag(g * g), K.T @ K == diag(h * h)],
+            steps=[
+                use("frames/det-weighted", g=g * g, h=h * h),
+                have(square := product(g * g * (h * h) * d * d) == product(abs(g * h * d)) ** 2, by=[]),
+                have(sign := 0 <= product(abs(g * h * d)), by=[]),
+                have(
+                    abs(det(M)) == product(abs(g * h * d)),
+                    by=[square, sign, det(M) ** 2 == product(g * g * (h * h) * d * d)],
+                    of_any=[det(M), product(abs(g * h * d)), product(g * g * (h * h) * d * d)],
+                ),
+            ],
+        ),
         by_name("frames/det", det(M) == product(d), given=[M == framed(L, d, K), dual(K, L)], steps=[diagonal]),
         by_name(
             "frames/det-congruent",

@@ -19,6 +19,7 @@ from lemmata.symbolic.kernel.lemma import A, B, C, Lemma, S, T, c, m, n, on, p, 
 from lemmata.symbolic.library.steps import (
     ARITHMETIC,
     at,
+    case,
     fix,
     have,
     obtain,
@@ -60,6 +61,12 @@ def _weyl() -> list[Lemma]:
                 use("eigenvalues/monotone", S=below),
                 use("eigenvalues/monotone", S=T, T=above),
             ],
+        ),
+        Lemma(
+            "weyl/norm",
+            [abs(lambda_min(T) - low) <= sigma_max(gap), abs(lambda_max(T) - high) <= sigma_max(gap)],
+            given=both,
+            triggers=[on(of(S), of(T), norm(gap)) for of in (lambda_max, lambda_min)],
         ),
         Lemma(
             "weyl/sum",
@@ -106,8 +113,8 @@ def _least() -> list[Lemma]:
                 use("singular-values/least", A=A @ B, c=bottom * sigma_min(B)),
             ],
         ),
-        Lemma(
-            "singular-values/least-sum",
+        by_name(
+            "singular-values/least-sum-tall",
             bottom - sigma_max(C) <= sigma_min(A + C),
             given=[n <= m],
             steps=[
@@ -132,9 +139,19 @@ def _least() -> list[Lemma]:
             ],
         ),
         Lemma(
+            "singular-values/least-sum",
+            bottom - sigma_max(C) <= sigma_min(A + C),
+            steps=[
+                case(n <= m, use("singular-values/least-sum-tall")),
+                use("singular-values/least-sum-tall", A=A.T, C=C.T),
+                *(use("singular-values/transpose", A=x) for x in (A, C, A + C)),
+                have(sigma_min(A.T + C.T) == sigma_min((A + C).T), rewrite(A.T + C.T == (A + C).T)),
+                ARITHMETIC,
+            ],
+        ),
+        Lemma(
             "singular-values/least-difference",
             bottom - sigma_max(C) <= sigma_min(A - C),
-            given=[n <= m],
             steps=[
                 use("singular-values/least-sum", C=-C),
                 use("singular-values/negative", A=C),

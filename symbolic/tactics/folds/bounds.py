@@ -18,6 +18,7 @@ from lemmata.symbolic.tactics.folds.terms import FOLDS, has_fold, outside, over,
 
 MOST_NESTED = 2  # sums that a bound may lie under
 MOST_INSIDE = 6  # bounds under one sum
+MOST_SQUARED = 4  # terms, where squaring removes no root
 POWERS = (1, Fraction(1, 2), 2, -1)  # to which a factor is bounded
 
 
@@ -171,6 +172,17 @@ def _by_facts(setting: Setting) -> Iterator[Bound]:
                 yield Bound(fold, instantiate(fold, k), uses=[setting.use("monotone-sums", i, v=term)])
 
 
+def _squared(setting: Setting, roots: Iterable[Node], large: Expr, small: Expr) -> Iterator[Move]:
+    """If it can, it puts the terms with one root on the smaller side, since squaring then leaves one root fewer."""
+    for root in dict.fromkeys(roots):
+        terms = {m: c for m, c in setting.gap.items() if any(atom is root and e % 1 for atom, e in m)}
+        below, rest = Expr(written(scaled(terms, -1))), Expr(written(less(setting.gap, terms)))
+        if setting.sign(below).nonnegative and setting.sign(rest).nonnegative:
+            yield Move((rest**2 - below**2).node, [Fact(at_most(ZERO, rest))])
+    if setting.sign(large).nonnegative and len(setting.gap) <= MOST_SQUARED:
+        yield Move((large**2 - small**2).node, [Fact(at_most(ZERO, large))])
+
+
 def _rescaled(setting: Setting) -> Iterator[Move]:
     """Clear a divisor, or compare the squares of the two sides, their exponentials or their logarithms."""
     large, small = (Expr(written({m: s * c for m, c in setting.gap.items() if s * c > 0})) for s in (1, -1))
@@ -179,11 +191,8 @@ def _rescaled(setting: Setting) -> Iterator[Move]:
     if powers and any(x.op is Op.ADD for x in below):
         cleared = written({monomial([*m, *((x, 1) for x in below)]): c for m, c in setting.gap.items()})
         yield Move(cleared, [Fact(at_most(ZERO, x, Op.LT)) for x in below])
-    if (
-        any(e % 1 == Fraction(1, 2) and atom.op is not Op.EXP for _, atom, e in powers)
-        and setting.sign(large).nonnegative
-    ):
-        yield Move((large**2 - small**2).node, [Fact(at_most(ZERO, large))])
+    if roots := [atom for _, atom, e in powers if e % 1 == Fraction(1, 2) and atom.op is not Op.EXP]:
+        yield from itertools.islice(_squared(setting, roots, large, small), 1)
     for m, atom, _ in [each for each in powers if each[1].op is Op.LOG and each[2] == 1][:1]:
         scale = Expr(written({monomial([*m, (atom, -1)]): abs(Fraction(setting.gap[m]))}))
         a, b = (small, large) if scale.node is ONE else (small / scale, large / scale)

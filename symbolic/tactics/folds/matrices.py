@@ -87,6 +87,8 @@ def _in_general(goal: Goal, attempt: Attempt) -> Step | None:
         points, (matrix, k) = _points(goal, power.args[1], attempt), power.args[1:]
         for name in ("stochastic/powers", "stochastic/powers-of-nonnegative"):
             known += _taken(chain, attempt, points, name, S=matrix, k=k)
+    if chain.knows(goal.claim):
+        return chain.closed({"rule": "assumption"})
     premises = [*bearing_on(goal.claim, goal.facts, attempt), *known]
     step, statement, _ = generalised(chain.goal, premises, goal.claim, terms)
     if not (proof := by_folds(general := goals_proving(statement)[-1], attempt)):

@@ -34,8 +34,8 @@ from lemmata.symbolic.tactics.reals.tactic import by_reals
 from lemmata.symbolic.tactics.reals.terms import has_transcendental
 
 MOST_UNKNOWNS = 4  # in an inequality that is left to the tactics for reals
+QUERY_WORK = 50  # what a question to z3 counts for
 MOST_GENERALISED = 3  # such inequalities, in one search
-NORMAL_FORM_WORK = 60_000
 
 
 def z3(goal: Goal, facts: Sequence[Node]) -> Step | None:
@@ -81,6 +81,7 @@ class Proofs(ABC):
         self.normalisers: dict[tuple[Node, ...], Normaliser] = {}
         self.conditions: set[Node] = set()  # the facts that only say that some term has a value
         self.spent: set[Node] = set()  # the equations that a claim has been rewritten by
+        self.work = Budget(attempt.limits.fold_work - attempt.folding_lost, "too much work on folds")
         self.generalisations = Budget(MOST_GENERALISED, "too many inequalities in reals")
 
     @abstractmethod
@@ -113,7 +114,9 @@ class Proofs(ABC):
 
     def normaliser(self, goal: Goal) -> Normaliser:
         if goal.facts not in self.normalisers:
-            self.normalisers[goal.facts] = Normaliser(goal, self.useful(goal.facts), NORMAL_FORM_WORK)
+            self.normalisers[goal.facts] = found = Normaliser(goal, self.useful(goal.facts), self.work.left)
+            self.work.spend(self.work.left - found.budget.left)
+            found.budget = found.bounds.budget = self.work
         return self.normalisers[goal.facts]
 
     def normalising(self, goal: Goal, also: Sequence[Node] = ()) -> Step:
@@ -135,6 +138,7 @@ class Proofs(ABC):
         return [x for x in facts if not (x.op is Op.FORALL and (x.static or (x in conditions and has_fold(x))))]
 
     def plainly(self, goal: Goal) -> Step | None:
+        self.work.spend(QUERY_WORK)
         proof = by_assumption(goal, self.attempt) or (goal.claim.static and by_bounds(goal, self.attempt))
         if not proof and _is_evident(goal.claim):
             proof = z3(goal, [])
@@ -225,6 +229,7 @@ class Proofs(ABC):
         hints = [hint for hint in hints if hint.that is not goal.claim and hint.that not in known]
 
         def suffice(some: Sequence[Fact]) -> bool:
+            self.work.spend(QUERY_WORK)
             stated = (*known, *(hint.that for hint in some))
             return bool(z3(replace(goal, facts=stated), stated))
 

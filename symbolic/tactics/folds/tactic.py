@@ -34,6 +34,7 @@ from lemmata.symbolic.tactics.folds.terms import FOLDS, has_fold
 from lemmata.symbolic.tactics.forwards.chain import Chain, by_step
 
 MOST_FACTS = 40
+MOST_PRODUCTS = 5  # of matrices, in a polynomial claim. Each is one more sum to nest
 MOST_BLIND = 6  # goals, where no point bears on the claim
 _Method = Callable[[Goal, FoldSearch], Step | None]
 
@@ -44,7 +45,9 @@ def by_curved_folds(goal: Goal, attempt: Attempt) -> Step | None:
 
 
 def by_polynomial_folds(goal: Goal, attempt: Attempt) -> Step | None:
-    return by_folds(goal, attempt) if _is_taken(goal.claim, attempt) and not _is_curved(goal) else None
+    if not _is_taken(goal.claim, attempt) or sum(x.op is Op.MATMUL for x in walk([goal.claim])) > MOST_PRODUCTS:
+        return None
+    return None if _is_curved(goal) else by_folds(goal, attempt)
 
 
 def _is_taken(claim: Node, attempt: Attempt) -> bool:
@@ -54,7 +57,14 @@ def _is_taken(claim: Node, attempt: Attempt) -> bool:
         shaped = unwrap(core.args[0]).op in (*COMPARISONS, Op.FORALL)
     else:
         shaped = core.op in (*COMPARISONS, Op.OR) and claim.key != "implies"
-    return shaped and not claim.static and is_evaluated(claim) and count_nodes(claim) <= attempt.limits.fold_nodes
+    if not shaped or claim.static or not is_evaluated(claim) or count_nodes(claim) > attempt.limits.fold_nodes:
+        return False
+    return not any(map(_is_patterned, walk([claim])))
+
+
+def _is_patterned(node: Node) -> bool:
+    """Whether it makes a matrix strided or banded. The points are too small to show that."""
+    return bool(node.loose) and (node.op in (Op.MOD, Op.FLOORDIV) or (node.op is Op.CASES and len(node.args) > 5))
 
 
 def _is_curved(goal: Goal) -> bool:
@@ -101,12 +111,21 @@ def by_folds(goal: Goal, attempt: Attempt) -> Step | None:
     with contextlib.suppress(Rejected):
         if proof := _at_any_length(goal, facts, attempt):
             return proof
-    with np.errstate(all="ignore"):
-        search, unmet = FoldSearch(attempt), out_of_reach(facts)
-        proof = _from(goal, [x for x in facts if x not in unmet], search, _guided)
-        # Without points, only what needs no choice is tried. An equation of matrices would swamp z3.
-        blind = not proof and not any(len(opened(x)[0]) > 1 for x in unmet) and not meeting(facts).tests(goal.claim)
-        return _from(goal, facts, search, _blind) if blind else proof
+    search, proof = FoldSearch(attempt), None
+    try:
+        with np.errstate(all="ignore"):
+            proof = _searched(goal, facts, search)
+    finally:
+        attempt.folding_lost += 0 if proof else (search.work.total - search.work.left) // 2
+    return proof
+
+
+def _searched(goal: Goal, facts: Sequence[Node], search: FoldSearch) -> Step | None:
+    unmet = out_of_reach(facts)
+    proof = _from(goal, [x for x in facts if x not in unmet], search, _guided)
+    # Without points, only what needs no choice is tried. An equation of matrices would swamp z3.
+    blind = not proof and not any(len(opened(x)[0]) > 1 for x in unmet) and not meeting(facts).tests(goal.claim)
+    return _from(goal, facts, search, _blind) if blind else proof
 
 
 def _at_any_length(goal: Goal, facts: Sequence[Node], attempt: Attempt) -> Step | None:

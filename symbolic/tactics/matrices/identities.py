@@ -2,29 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-from lemmata.language.core.construct import ONE, make
+from lemmata.language.core.construct import make
 from lemmata.language.core.expr import Expr
-from lemmata.language.core.limits import Budget
 from lemmata.language.core.node import Node, Op, bare, count_nodes, unwrap, walk
 from lemmata.language.vocabulary.arrays import ones
+from lemmata.language.vocabulary.logic import symmetric
+from lemmata.symbolic.kernel.algebra.facts import symmetric_by
 from lemmata.symbolic.kernel.goals import Goal, Step
-from lemmata.symbolic.kernel.rules.pointwise import domains, sampled
 from lemmata.symbolic.library.matcher import operands
 from lemmata.symbolic.tactics.arithmetic import by_arithmetic
 from lemmata.symbolic.tactics.attempt import Attempt
-from lemmata.symbolic.tactics.chance.normal import NormalForms
 from lemmata.symbolic.tactics.chance.terms import has_mean
 from lemmata.symbolic.tactics.forwards.chain import Chain, by_step
 from lemmata.symbolic.tactics.forwards.generalising import keeping, lemma_at
 from lemmata.symbolic.tactics.inequalities import squared
+from lemmata.symbolic.tactics.reindexing import by_sums
 from lemmata.symbolic.tactics.rewriting import by_atoms
 
 MOST_NODES = 600  # in a claim
-MOST_PIECEWISE = 100  # nodes in a claim with masks and no fraction
+_BY_INDICES = ("kron", "vec", "reshape", "total")  # what the words cannot read
 MOST_LAWS = 4  # for the quotients and roots in one claim
-MOST_COMPARISONS = 8  # term by term, for one claim
 
 
 def _sides(goal: Goal) -> tuple[Node, ...]:
@@ -33,31 +30,15 @@ def _sides(goal: Goal) -> tuple[Node, ...]:
     return claim.args if claim.op is Op.EQ and count_nodes(claim) <= MOST_NODES and not has_mean(claim) else ()
 
 
-def by_terms(goal: Goal, attempt: Attempt) -> Step | None:
-    """The normal form keeps sums of fractions, and of masks, apart. Their terms at one index can be added up."""
-    nodes = [x for x in walk(_sides(goal)) if not x.static]
-    fractions = any(x.op is Op.DIV and not x.args[1].static for x in nodes)
-    if not fractions and not (len(nodes) <= MOST_PIECEWISE and any(x.op in (Op.MAXIMUM, Op.STEP) for x in nodes)):
+def by_symmetric_inverses(goal: Goal, attempt: Attempt) -> Step | None:
+    """The sums take an inverse or a root for an unknown matrix, so facts must say that it is symmetric."""
+    stated, chain = symmetric_by(goal.facts), Chain(goal, attempt.search)
+    found = [x for x in walk(_sides(goal)) if x.op in (Op.INV, Op.SQRTM) and x.args[0] in stated and x not in stated]
+    if not found or not any(x.key in _BY_INDICES for x in walk(_sides(goal))) or not chain.take({"rule": "valued"}):
         return None
-    budget = Budget(MOST_COMPARISONS, "too many ranges to compare term by term")
-    # Such as y * y == 1, or that no entry is 0.
-    stated = [fact for fact in goal.facts if not fact.static]
-
-    def term_by_term(left: Goal) -> Step | None:
-        budget.spend()
-        proofs = (by_step(left, step, attempt.search, term_by_term) for step in _comparisons(left.claim))
-        if proof := by_atoms(left, attempt) or next(filter(None, proofs), None):
-            return proof
-        return by_arithmetic(left, attempt) if (stated or not fractions) and not any(_comparisons(left.claim)) else None
-
-    return NormalForms(attempt)(goal, term_by_term, splits=0)
-
-
-def _comparisons(claim: Node) -> Iterator[Step]:
-    """Each step that takes one term of the sums over some range."""
-    for which, domain in enumerate(domains(claim)):
-        if sampled(claim, domain, lambda _: ONE, False) is not claim:
-            yield {"rule": "pointwise", "which": which}
+    return (
+        chain.closed(by_sums(chain.goal, attempt)) if all(chain.cut(symmetric(Expr(x)).node) for x in found) else None
+    )
 
 
 def by_diagonals(goal: Goal, attempt: Attempt) -> Step | None:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Sequence
 
 from lemmata.language.core.construct import ZERO, make, nonnegative
-from lemmata.language.core.node import COMPARISONS, Op, unwrap, walk
+from lemmata.language.core.node import COMPARISONS, Node, Op, unwrap, walk
 from lemmata.symbolic.kernel.algebra.elementary import as_sign
 from lemmata.symbolic.kernel.algebra.unfold import ranges
 from lemmata.symbolic.kernel.axioms import goals_proving
@@ -74,6 +75,13 @@ def easily(goal: Goal, attempt: Attempt, search: bool = True) -> Step | None:
     return proof or (attempt.search(goal) if search else None)
 
 
+def _bounds_a_free_term(claim: Node, premises: Sequence[Node]) -> bool:
+    """Whether it puts a bound above an unknown that nothing else mentions. The samples may be too small to break it."""
+    if (core := unwrap(claim)).op not in (Op.LE, Op.LT) or [*unknowns(small := plain(core.args[0]))] != [small]:
+        return False
+    return small.op is not Op.SIZE and all(small not in unknowns(each) for each in (core.args[1], *premises))
+
+
 def by_reals(goal: Goal, attempt: Attempt) -> Step | None:
     """Prove a comparison of scalars for all values of its unknowns that meet the facts about them."""
     if not as_sign(goal.claim) or not is_scalar(goal.claim):
@@ -82,7 +90,7 @@ def by_reals(goal: Goal, attempt: Attempt) -> Step | None:
     sources = dict(instances(valued))
     premises = connected(goal.claim, [*valued.facts, *sources])
     xs = dict.fromkeys(x for each in (goal.claim, *premises) for x in unknowns(each))
-    if len(xs) > MOST_UNKNOWNS or len(premises) > MOST_FACTS:
+    if len(xs) > MOST_UNKNOWNS or len(premises) > MOST_FACTS or _bounds_a_free_term(goal.claim, premises):
         return None
     if not (terms := [x for x in xs if x.op not in (Op.VAR, Op.SIZE)]):
         return search.prove(goal)

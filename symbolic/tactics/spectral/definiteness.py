@@ -112,4 +112,18 @@ class Definiteness(Reasoning):
                 fits = inv(corner).node in walk([matrix]) and complement.node.shape == matrix.shape
                 if fits and self.shows(Expr(matrix) == complement, self.by_atoms):
                     return bool(self.use(f"{kind}/complement{form}", M=fact.args[1], X=matrix, T=matrix, **blocks))
+            if kind == "psd" and self.above_complement(matrix, fact.args[1], blocks):
+                return True
+        return False
+
+    def above_complement(self, matrix: Node, whole: Node, blocks: dict[str, Node]) -> bool:
+        """A Schur complement with a larger matrix in place of the corner, as that of a Gaussian process with noise."""
+        S, B, E, U = map(Expr, blocks.values())
+        for larger in (x.args[0] for x in walk([matrix]) if x.op is Op.INV and not x.loose):
+            for form, corner, other, far, near in [("", S, U, E, B), ("-lower", U, S, B, E)]:
+                fits = larger.shape == corner.node.shape and matrix.shape == other.node.shape
+                if fits and self.shows(Expr(matrix) == other - far @ inv(Expr(larger)) @ near, self.by_atoms):
+                    return bool(
+                        self.use(f"psd/complement-above{form}", M=whole, R=matrix, T=larger, X=larger, **blocks)
+                    )
         return False

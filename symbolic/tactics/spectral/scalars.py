@@ -62,7 +62,7 @@ def premises_about(frames: Frames, term: Node) -> list[Node]:
     exact = [fact for fact in known if fact.op is Op.EQ and fact.args[0] is term]
     # Another spelling, or a definition that is built otherwise for these sizes.
     alike = known[2 if term.key == "norm" else 0]
-    relation = alike.op is not Op.EQ or alike.args[0].op is Op.POW
+    relation = alike.op is not Op.EQ or alike.args[0].op is Op.POW or alike.args[0].key == "abs"
     return known if relation or term.op is Op.EIGENVALUES else exact or [_cut(frames, term, alike.args[1])]
 
 
@@ -122,7 +122,7 @@ def _determinant(frames: Frames, x: Framed, terms: dict[str, Node]) -> list[Node
         return frames.use("frames/det", **terms)
     if (N := frames.definite) is None:
         g, h = frames.scale(x.left), frames.scale(x.right)
-        return frames.use("frames/det-weighted", g=make(Op.MUL, g, g), h=make(Op.MUL, h, h), **terms)
+        return frames.use("frames/det-scaled", g=g, h=h, **terms)
     positive = frames.use("spectrum/pd", S=N)[2]
     if terms["M"] is N:
         return [positive]

@@ -37,7 +37,8 @@ def by_spectrum(goal: Goal, attempt: Attempt) -> Step | None:
 
 
 def _by_decomposition(goal: Goal, attempt: Attempt) -> Step | None:
-    if attempt.decomposing > 1 or not (arrays := _subjects(goal.claim)) or count_nodes(goal.claim) > MOST_NODES:
+    arrays = _subjects(goal.claim) or _bounding(goal)
+    if attempt.decomposing > 1 or not arrays or count_nodes(goal.claim) > MOST_NODES:
         return None
     spectral = (x.op in _SPECTRAL or x.key == "symmetric" for x in walk([goal.claim, *goal.facts]))
     if not leaves(arrays) or not any(spectral):
@@ -58,6 +59,15 @@ def _by_decomposition(goal: Goal, attempt: Attempt) -> Step | None:
     finally:
         attempt.decomposing -= 1
     return None
+
+
+def _bounding(goal: Goal) -> list[Node]:
+    """For a claim about reals alone, the matrices in which they occur, as L does in `psd(L * eye(n) - A)`."""
+    nodes, core = [*walk([goal.claim])], unwrap(goal.claim)
+    if any(x.shape for x in nodes) or (unwrap(core.args[0]) if core.op is Op.NOT else core).op not in COMPARISONS:
+        return []
+    reals, stated = {x for x in nodes if x.op is Op.VAR}, (x.args[1] for x in goal.facts if x.key in ("psd", "pd"))
+    return [matrix for matrix in stated if not reals.isdisjoint(walk([matrix]))]
 
 
 def _meets(matrix: Node, arrays: Sequence[Node]) -> bool:

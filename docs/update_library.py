@@ -3,6 +3,7 @@
 With the names of topics, it only stores those.
 """
 
+import json
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -15,6 +16,7 @@ from lemmata.symbolic.library.catalogue import TOPICS, library
 from lemmata.symbolic.publish import publish
 
 MANUAL = Path(__file__).with_name("library.md")
+RELEASED = Path(__file__).parents[1] / "tests/symbolic/library/released.json"  # it only gains entries
 START, END = "<!-- Written by update_library.py -->\n", "<!-- End of what it writes -->\n"
 
 
@@ -43,5 +45,7 @@ if __name__ == "__main__":
     for topic in sys.argv[1:] or TOPICS:
         publish(topic, lambda lemma, gap: gaps.append(f"{lemma.name}: {gap}"))
     if not sys.argv[1:]:
+        digests = {name: lemma.statement.digest for name, lemma in library().items()}
+        RELEASED.write_text(json.dumps(digests | json.loads(RELEASED.read_bytes()), indent=0, sort_keys=True) + "\n")
         MANUAL.write_text(updated(MANUAL.read_text(encoding="utf-8")), encoding="utf-8")
     sys.exit("\n\n".join(gaps) or 0)

@@ -15,7 +15,7 @@ n, m = lm.sizes("n m")
 A, B, R = lm.Matrix("A", n, n), lm.Matrix("B", n, n), lm.Matrix("R", n, m)
 x, a, b = lm.Vector("x", n), lm.Real("a"), lm.Real("b")
 UNPROVED = lm.det(lm.expm(A)) > lm.exp(lm.trace(A)) / 2
-PROVED_SMALL = lm.det(A @ B + lm.eye(n)) == lm.det(B @ A + lm.eye(n))
+PROVED_SMALL = lm.det(A + lm.ones(n, n)) + lm.det(A - lm.ones(n, n)) == 2 * lm.det(A)
 
 
 def statement(then, *given):
@@ -73,6 +73,12 @@ def test_proofs_at_small_sizes_need_samples_at_others(decided):
     few = decided(PROVED_SMALL, tally(2, 900), tally(9, 2), engine="all")
     assert (few.verdict, few.scope.startswith("it is proved at n = 1, 2")) == ("inconclusive", True)
     assert decided(PROVED_SMALL, tally(2, 900), tally(9, 10), engine="all").verdict == "proved-small"
+
+
+def test_a_proof_at_a_trivial_exponent_earns_nothing():
+    a, k = lm.Real("a"), lm.Size("k", min=0)
+    result = lm.check(lm.Theorem("power", given=a >= -1, then=a**k >= 0), engine="symbolic", effort="quick")
+    assert not result.verdict.holds
 
 
 def test_a_bound_that_was_never_near_to_tight():

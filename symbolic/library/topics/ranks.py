@@ -117,6 +117,7 @@ def lemmas() -> list[Lemma]:
             given=[invertible(S)],
             steps=[use("rank/square"), use("rank/product", B=S)],
         ),
+        Lemma("rank/full", rank(S) == n, given=[invertible(S)], steps=[use("rank/square")]),
         Lemma(
             "rank/outer",
             rank(outer(w, v)) <= 1,

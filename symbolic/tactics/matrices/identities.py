@@ -36,9 +36,11 @@ def by_symmetric_inverses(goal: Goal, attempt: Attempt) -> Step | None:
     found = [x for x in walk(_sides(goal)) if x.op in (Op.INV, Op.SQRTM) and x.args[0] in stated and x not in stated]
     if not found or not any(x.key in _BY_INDICES for x in walk(_sides(goal))) or not chain.take({"rule": "valued"}):
         return None
-    return (
-        chain.closed(by_sums(chain.goal, attempt)) if all(chain.cut(symmetric(Expr(x)).node) for x in found) else None
-    )
+    if not all(chain.cut(symmetric(Expr(x)).node) for x in found):
+        return None
+    written = {*walk([goal.claim])}
+    kept = [fact for fact in chain.goal.facts if all(x in written for x in walk([fact]) if x.op is Op.INV)]
+    return chain.ended(keeping(chain.goal, kept), lambda left: by_sums(left, attempt))
 
 
 def by_diagonals(goal: Goal, attempt: Attempt) -> Step | None:

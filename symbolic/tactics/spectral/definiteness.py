@@ -6,7 +6,7 @@ from lemmata.language.core.construct import ONE, ZERO, make
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import Node, Op, bare, unwrap, walk
 from lemmata.language.vocabulary.arrays import eye
-from lemmata.language.vocabulary.logic import invertible, pd, psd
+from lemmata.language.vocabulary.logic import invertible, pd, psd, symmetric
 from lemmata.language.vocabulary.matrices import inv
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.tactics.attempt import Attempt
@@ -83,13 +83,18 @@ class Definiteness(Reasoning):
         half = len(word) // 2
         if not half:
             return c is not ONE and self.holds(word[0], kind) and self.use(f"{kind}/scaled", T=matrix, S=word[0], c=c)
-        if not all(left in (right, flipped(right)) for left, right in zip(word[:half], word[::-1], strict=False)):
+        if not all(self.mirrors(*pair) for pair in zip(word[:half], word[::-1], strict=False)):
             return False
         A = multiplied(word[-half:])
         W = word[half] if len(word) % 2 else eye(Expr(A.shape[0])).node
         if kind == "pd" and not self.has_full_rank(A):
             return False
         return self.holds(W, kind) and self.use(f"{kind}/product", T=matrix, W=W, A=A, c=c)
+
+    def mirrors(self, left: Node, right: Node) -> bool:
+        if left is not right or left.shape[0] is not left.shape[1]:
+            return left is flipped(right)
+        return self.branch().shows(symmetric(Expr(left)), self.by_atoms)
 
     def has_full_rank(self, matrix: Node) -> bool:
         if matrix.shape[0] is matrix.shape[1] and self.shows(invertible(Expr(matrix)), self.by_atoms):

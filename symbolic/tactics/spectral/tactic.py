@@ -145,6 +145,9 @@ class _Reduction:
         while defining := [k for k, x in enumerate(chain.goal.facts) if x.op is Op.EQ and x.args[0] in variables]:
             variables = variables - {chain.goal.facts[defining[-1]].args[0]}
             chain.take({"rule": "eliminate", "fact": defining[-1]})
+        for k, fact in enumerate(chain.goal.facts):
+            if fact.op is Op.EQ and fact.args[0].key == "abs" and fact.args[0] in walk([chain.goal.claim]):
+                chain.take({"rule": "rewrite", "fact": k})  # of a determinant, whose sign is not known
         chain.take(keeping(chain.goal, [x for x in chain.goal.facts if x.op is not Op.EQ or len({*x.args}) > 1]))
         return chain.closed(self.attempt.search(chain.goal))
 

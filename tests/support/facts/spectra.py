@@ -145,6 +145,12 @@ LISTED = {
         opnorm(inv(A) - inv(B)) <= opnorm(inv(A)) * opnorm(inv(B)) * opnorm(A - B),
     ),
     "least singular value of a product": ([], sigma_min(A @ B) >= sigma_min(A) * sigma_min(B)),
+    "least singular value of a sum of any shape": ([], sigma_min(X + Y) >= sigma_min(X) - opnorm(Y)),
+    "least eigenvalue under a change of small frobenius norm": (
+        [symmetric(A), symmetric(B), lo >= t, norm(A - B) <= t / 2],
+        lambda_min(B) >= t / 2,
+    ),
+    "rank of a product of rotations": ([lm.orthogonal(Q)], rank(Q @ Q @ Q) == n),
     "least singular value of a sum": ([], sigma_min(A + B) >= sigma_min(A) - opnorm(B)),
     "pseudo-inverse of full rank": ([rank(X) == n], lm.pinv(X) == inv(G) @ X.T),
     "norm by rows and columns": ([], opnorm(X) ** 2 <= norm(X, 1) * norm(X, math.inf)),

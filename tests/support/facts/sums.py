@@ -406,6 +406,7 @@ _FURTHER = {
         Sum(0, m - 1, lambda i: u[i] * lm.kl(A[i], u @ A)) <= Sum(0, m - 1, lambda i: u[i] * lm.kl(A[i], q)),
     ),
     "softmax/monotone": ([], (softmax(x) - softmax(y)) @ (x - y) >= 0),
+    "powers keep their signs": ([P >= 0], lm.matrix_power(P, k) >= 0),
     "jaccard": ([p > 0, q > 0], total(lm.minimum(p, q)) / total(lm.maximum(p, q)) <= 1),
     "ten classes": ([], lse(ten := lm.Vector("x", 10)) <= top(ten) + log(10)),
     "kl/zero": (inner(p) + inner(q) + [lm.kl(p, q) == 0], p == q),

@@ -50,6 +50,11 @@ def test_every_stored_lemma_has_one_name_and_a_topic():
     assert set(LEMMAS) == set(store.entries())
 
 
+def test_no_name_is_withdrawn_and_no_statement_changes():
+    released = json.loads(Path(__file__).with_name("released.json").read_bytes())
+    assert {name: lemma.statement.digest for name, lemma in library().items()} == released
+
+
 def test_the_manual_shows_the_library():
     script = runpy.run_path(str(Path(__file__).parents[3] / "docs" / "update_library.py"))
     manual = script["MANUAL"].read_text(encoding="utf-8")
@@ -96,6 +101,13 @@ def test_a_stored_lemma_that_leans_on_itself_fails_its_check(add, monkeypatch):
     store.stored_proofs("matrices")["circular"] = proofs
     with pytest.raises(Rejected, match="no proof of circular"):
         check_lemma("circular")
+
+
+def test_a_stored_lemma_is_about_no_law(add):
+    about_a_law = Lemma("mean", lm.expectation(lm.RandomReal("X") ** 2) >= 0)
+    store.entries()["mean"] = entry_for(about_a_law, "matrices", [])
+    with pytest.raises(Rejected, match="about a law"):
+        store.stored_statement("mean")
 
 
 def bringing(goal, then, *given, terms):

@@ -74,7 +74,7 @@ def test_contradictory_sizes_are_found():
 def test_a_proof_lists_the_lemmas_that_it_needs_and_no_others():
     proof = prove(goal_for(*TEXTBOOK["bilinear form"]), Attempt())
     used = {step["standard"] for step in steps_in(proof) if "standard" in step}
-    assert used == {"cauchy-schwarz", "singular-values/vector"}
+    assert used == {"singular-values/bilinear"}
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ audit: .venv/run-$(STAMP)
 	$(BIN)/lemmata audit
 
 test: .venv/dev-$(STAMP)
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
 
 lint: .venv/dev-$(STAMP)
 	$(BIN)/ruff check .

@@ -1,4 +1,8 @@
+import gc
+
 import pytest
+
+gc.set_threshold(50_000, 100)  # as in an audit's workers, where the provers usually run
 
 
 @pytest.fixture(autouse=True)

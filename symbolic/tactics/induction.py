@@ -5,7 +5,7 @@ from __future__ import annotations
 from lemmata.language.core.binding import bind, fresh_index, substitute
 from lemmata.language.core.construct import const
 from lemmata.language.core.flat import dump
-from lemmata.language.core.node import COMPARISONS, Node, Op, unwrap, walk
+from lemmata.language.core.node import COMPARISONS, OVER_REGIONS, Node, Op, unwrap, walk
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.rules.induction import induction, length
 from lemmata.symbolic.kernel.rules.logic import fresh_name
@@ -18,7 +18,8 @@ MOST_UNROLLED = 3  # times, at the first index
 def by_induction(goal: Goal, attempt: Attempt) -> Step | None:
     """On the index of a `forall`, or on a size that only says where something ends."""
     claim = unwrap(goal.claim)
-    if any(node.op is Op.CALL for node in walk([claim])):  # `by_interpolation` has an induction of its own
+    # `by_interpolation` has an induction of its own, and a count of regions cannot be unrolled.
+    if any(node.op is Op.CALL or node.op in OVER_REGIONS for node in walk([claim])):
         return None
     counts = [length(node) for node in walk([claim]) if node.op in (Op.PRODUCT, Op.POW, Op.INDEX)]
     inside = list(walk(filter(None, counts)))

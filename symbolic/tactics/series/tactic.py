@@ -9,7 +9,7 @@ from lemmata.language.chain_rule import written_in
 from lemmata.language.core.binding import bind, instantiate, opened
 from lemmata.language.core.construct import ZERO, make, polynomial
 from lemmata.language.core.flat import dump
-from lemmata.language.core.node import COMPARISONS, Node, Op, count_nodes, peel, unwrap, walk
+from lemmata.language.core.node import COMPARISONS, OVER_REGIONS, Node, Op, count_nodes, peel, unwrap, walk
 from lemmata.symbolic.kernel.algebra.elementary import as_sign
 from lemmata.symbolic.kernel.algebra.unfold import is_index, ranges
 from lemmata.symbolic.kernel.goals import Goal, Step
@@ -27,7 +27,8 @@ from lemmata.symbolic.tactics.series.terms import advanced, folds, is_short, new
 MOST_NODES = 200  # in a claim
 MOST_OPEN = 3  # searches, each within the last
 MOST_SIZES = 2
-_FOREIGN = (Op.CALL, Op.EXPECTATION, Op.FORALL_REAL, Op.EIGENVALUES, Op.DET, Op.INV)  # other tactics have their own
+# Other tactics have their own induction for these, or they cannot be unrolled.
+_FOREIGN = (Op.CALL, Op.EXPECTATION, Op.FORALL_REAL, Op.EIGENVALUES, Op.DET, Op.INV, *OVER_REGIONS)
 
 
 def by_series(goal: Goal, attempt: Attempt) -> Step | None:

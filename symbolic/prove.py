@@ -35,6 +35,7 @@ from lemmata.symbolic.tactics.series.tactic import by_partial_sums, by_series
 from lemmata.symbolic.tactics.spectral.definiteness import by_definiteness
 from lemmata.symbolic.tactics.spectral.determinants import by_determinants
 from lemmata.symbolic.tactics.spectral.invariance import by_invariance
+from lemmata.symbolic.tactics.spectral.order import by_order, by_traces
 from lemmata.symbolic.tactics.spectral.tactic import by_spectral_properties, by_spectrum
 
 Tactic = Callable[[Goal, Attempt], Step | None]
@@ -94,6 +95,8 @@ TACTICS: list[Tactic] = [
     by_squares,
     by_equations,
     by_inequalities,
+    by_traces,
+    by_order,
     by_polynomial_folds,
     by_partial_sums,
     by_ratios,

@@ -12,7 +12,7 @@ from lemmata.language.core.flat import load
 from lemmata.language.statement import Statement
 from lemmata.symbolic.kernel.goals import Rejected, Step
 
-STORE = Path(__file__).parents[1] / "library" / "proved"
+STORE = Path(__file__).resolve().parents[1] / "library" / "proved"  # an editable install has only links
 
 
 @functools.cache

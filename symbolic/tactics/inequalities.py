@@ -24,6 +24,7 @@ from lemmata.symbolic.library.matcher import Matcher, operands
 from lemmata.symbolic.tactics.arithmetic import by_arithmetic
 from lemmata.symbolic.tactics.attempt import Attempt, Search
 from lemmata.symbolic.tactics.hints import Hint, hints_for, terms_of, triggered
+from lemmata.symbolic.tactics.rewriting import by_atoms
 
 Z3_RESOURCES = 100_000
 MOST_DOMAINS = 5  # ranges and laws over which one claim is compared term by term
@@ -277,7 +278,7 @@ def _prove_cheaply(goal: Goal, attempt: Attempt) -> Step | None:
     claim = goal.claim
     subject = bare(operands(claim)[0])
     if claim.op is Op.EQ and subject.shape:
-        return attempt.search(goal) if subject.static and subject.op is Op.MATMUL else None
+        return attempt.search(goal) if subject.static and subject.op is Op.MATMUL else by_atoms(goal, attempt)
     if unwrap(claim).op is Op.LE or subject.op is Op.VAR:
         return by_arithmetic(goal, attempt)
     if claim.key == "psd":

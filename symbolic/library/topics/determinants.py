@@ -42,6 +42,7 @@ def _triangular() -> list[Lemma]:
                 ARITHMETIC,
             ],
         ),
+        by_name("power/nonzero", c**k != 0, given=[c != 0], steps=[0 < abs(c) ** k, abs(c**k) == abs(c) ** k]),
         by_name("det/power", det(matrix_power(S, k)) == det(S) ** k),
     ]
 

@@ -183,6 +183,28 @@ def _inverses() -> list[Lemma]:
             triggers=[on(sigma_max(inv(S)))],
         ),
         Lemma(
+            "inverse/vector",
+            norm(v) <= sigma_max(inv(S)) * norm(S @ v),
+            given=[invertible(S)],
+            triggers=[on(sigma_max(inv(S)), norm(S @ v))],
+            steps=[use("singular-values/vector", A=inv(S), v=S @ v), norm(inv(S) @ (S @ v)) == norm(v)],
+        ),
+        by_name(
+            "invertible/definite-part",
+            invertible(T),
+            given=[pd(S), T + T.T == 2 * S],
+            steps=[
+                use("spectrum/pd"),
+                use("spectrum/pd", S=inv(S)),
+                use("psd/product", T=(T - S).T @ inv(S) @ (T - S), W=inv(S), A=T - S, c=1),
+                use("pd/sum", T=(T - S).T @ inv(S) @ (T - S)),
+                use("pd/scaled", T=T.T @ inv(S) @ T, S=S + (T - S).T @ inv(S) @ (T - S), c=1),
+                use("spectrum/pd", S=T.T @ inv(S) @ T),
+                det(T.T @ inv(S) @ T) == det(T) * det(T) * det(inv(S)),
+                ARITHMETIC,
+            ],
+        ),
+        Lemma(
             "inverse/leverage",
             [0 <= before, (v @ inv(S + outer(v, v)) @ v) * (1 + before) == before],
             given=[pd(S)],

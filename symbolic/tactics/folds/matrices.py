@@ -27,6 +27,13 @@ def by_row_sums(goal: Goal, attempt: Attempt) -> Step | None:
     if not any(map(_bounds_entries, goal.facts)):
         return None
     with np.errstate(all="ignore"):
+        if goal.claim.key == "psd" and is_evaluated(matrix := goal.claim.args[1]):
+            chain, points = Chain(goal, attempt.search), _points(goal, matrix, attempt)
+            return (
+                chain.closed({"rule": "assumption"})
+                if _taken(chain, attempt, points, "psd/dominant", S=matrix)
+                else None
+            )
         if (matrix := invertible_by(goal.claim)) and goal.claim.key != "pd":
             return _invertible(goal, attempt, Expr(matrix)) if is_evaluated(matrix) else None
         return _in_general(goal, attempt) if unwrap(goal.claim).op in COMPARISONS else None

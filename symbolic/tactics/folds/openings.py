@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from lemmata.language.core.binding import substitute
+from lemmata.language.core.binding import fresh_index, instantiate, substitute
 from lemmata.language.core.construct import ONE, make
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.flat import dump
@@ -16,7 +16,7 @@ from lemmata.symbolic.tactics.folds.proofs import z3, z3_from
 from lemmata.symbolic.tactics.folds.rewriting import counted_from_zero
 from lemmata.symbolic.tactics.folds.sampling import leaves
 from lemmata.symbolic.tactics.folds.search import FoldSearch
-from lemmata.symbolic.tactics.folds.terms import FOLDS, closed, has_fold, in_scalars, outside, over
+from lemmata.symbolic.tactics.folds.terms import FOLDS, closed, for_all, has_fold, in_scalars, outside, over, range_of
 from lemmata.symbolic.tactics.forwards.chain import Chain, by_step
 from lemmata.symbolic.tactics.forwards.generalising import lemma_at
 from lemmata.symbolic.tactics.reindexing import by_sums
@@ -28,6 +28,8 @@ def prepared(goal: Goal, search: FoldSearch) -> Chain:
     """Say what the goal says in the way that z3 and the normal form read best."""
     chain = Chain(goal, search.side)
     for fact in goal.facts:
+        _entry_by_entry(chain, search, fact)
+    for fact in chain.goal.facts:
         search.from_zero(chain, fact)
     for fact in chain.goal.facts:
         if (core := unwrap(fact)).op is Op.LT and fact.static and all(map(is_integer, core.args)):
@@ -39,6 +41,25 @@ def prepared(goal: Goal, search: FoldSearch) -> Chain:
     for whole in [x for x in walk([goal.claim]) if x.key == "total" and not x.loose]:
         _in_parts(chain, search, whole)
     return chain
+
+
+def _entry_by_entry(chain: Chain, search: FoldSearch, fact: Node) -> None:
+    """A bound on a maximum that occurs nowhere else says no more than that bound on each term."""
+    core, others = unwrap(fact), [x for x in chain.goal.facts if x is not fact]
+    if core.op not in (Op.LE, Op.LT) or (largest := unwrap(core.args[0])).op is not Op.MAX or has_fold(core.args[1]):
+        return
+    if largest.shape or core.args[1].shape or largest in walk([chain.goal.claim, *others]):
+        return
+    i = fresh_index()
+    each = for_all(make(core.op, instantiate(largest, i), core.args[1]), [(i, range_of(largest))])
+
+    def prove(goal: Goal) -> Step | None:
+        inner = Chain(goal, search.side)
+        named = search.named(inner, largest) and inner.take({"rule": "introduce"})
+        return inner.closed(z3(inner.goal, [fact, *inner.goal.facts[len(goal.facts) :]])) if named else None
+
+    if chain.cut(each, prove):
+        chain.take({"rule": "forget", "keep": [k for k, x in enumerate(chain.goal.facts) if x is not fact]})
 
 
 def _in_parts(chain: Chain, search: FoldSearch, whole: Node) -> None:

@@ -229,9 +229,10 @@ class Proofs(ABC):
         hints = [hint for hint in hints if hint.that is not goal.claim and hint.that not in known]
 
         def suffice(some: Sequence[Fact]) -> bool:
-            self.work.spend(QUERY_WORK)
             stated = (*known, *(hint.that for hint in some))
-            return bool(z3(replace(goal, facts=stated), stated))
+            proved = bool(z3(replace(goal, facts=stated), stated))
+            self.work.spend(QUERY_WORK * (1 if proved else 1 + len(stated) // 5))
+            return proved
 
         while suffice(hints):
             needed, chain = [] if suffice([]) else list(hints), Chain(goal, self.side)

@@ -32,11 +32,11 @@ def _sides(goal: Goal) -> tuple[Node, ...]:
 
 def by_symmetric_inverses(goal: Goal, attempt: Attempt) -> Step | None:
     """The sums take an inverse or a root for an unknown matrix, so facts must say that it is symmetric."""
-    stated, chain = symmetric_by(goal.facts), Chain(goal, attempt.search)
-    found = [x for x in walk(_sides(goal)) if x.op in (Op.INV, Op.SQRTM) and x.args[0] in stated and x not in stated]
-    if not found or not any(x.key in _BY_INDICES for x in walk(_sides(goal))) or not chain.take({"rule": "valued"}):
+    nodes, chain = [*walk(_sides(goal))], Chain(goal, attempt.search)
+    found = [x for x in nodes if x.op in (Op.INV, Op.SQRTM) and not x.loose and x not in symmetric_by(goal.facts)]
+    if not found or not any(x.key in _BY_INDICES for x in nodes) or not chain.take({"rule": "valued"}):
         return None
-    if not all(chain.cut(symmetric(Expr(x)).node) for x in found):
+    if not sum(chain.cut(symmetric(Expr(x)).node, lambda left: by_atoms(left, attempt)) for x in found):
         return None
     written = {*walk([goal.claim])}
     kept = [fact for fact in chain.goal.facts if all(x in written for x in walk([fact]) if x.op is Op.INV)]

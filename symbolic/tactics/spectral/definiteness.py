@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import itertools
+
 from lemmata.language.core.construct import ONE, ZERO, make
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import Node, Op, bare, unwrap, walk
 from lemmata.language.vocabulary.arrays import eye
 from lemmata.language.vocabulary.logic import invertible, pd, psd, symmetric
 from lemmata.language.vocabulary.matrices import inv
+from lemmata.symbolic.kernel.algebra.facts import symmetric_by
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.spectral.frames import definition
 from lemmata.symbolic.tactics.spectral.terms import Reasoning, corners, factors, flipped, multiplied
+from lemmata.symbolic.tactics.spectral.words import cancelled
 
 PROPERTY = {"psd": psd, "pd": pd}
 
@@ -27,7 +31,7 @@ def by_definiteness(goal: Goal, attempt: Attempt) -> Step | None:
         return None
     proof = Definiteness(goal, attempt)
     if not proof.by_form(matrix, kind):
-        return None
+        return proof.finished() if claim.key == "invertible" and proof.beside_skew(matrix) else None
     return proof.finished() if claim.key in PROPERTY or proof.use(f"spectrum/{kind}", S=matrix) else None
 
 
@@ -54,7 +58,36 @@ class Definiteness(Reasoning):
             return kind == "pd" or bool(self.use("spectrum/pd", S=matrix))
         if kind == "pd" and self.knows(psd(M).node) and self.knows(invertible(M).node):
             return bool(self.use("pd/invertible", S=matrix))
-        return bool(self.of_parts(matrix, kind) or self.of_product(matrix, kind) or self.within_blocks(matrix, kind))
+        if self.of_parts(matrix, kind) or self.of_product(matrix, kind) or self.within_blocks(matrix, kind):
+            return True
+        if (terms := self.as_posterior(matrix)) and self.use(f"{kind}/posterior", **terms):
+            return True
+        shorter = cancelled(matrix, self.symmetric) if bare(matrix).op is Op.SUB else None
+        return bool(shorter and self.by_form(shorter, kind) and self.use(f"{kind}/scaled", T=matrix, S=shorter, c=1))
+
+    @property
+    def symmetric(self) -> frozenset[Node]:
+        return symmetric_by(self.goal.facts)
+
+    def as_posterior(self, matrix: Node) -> dict[str, Node] | None:
+        """Its parts, if it is S − S Aᵀ G⁻¹ A S with G = A S Aᵀ + R, as after a step of a Kalman filter."""
+        inverted = (x.args[0] for x in walk([matrix]) if x.op is Op.INV and bare(x.args[0]).op is Op.ADD)
+        for G in inverted if bare(matrix).op in (Op.SUB, Op.MATMUL) else ():
+            for seen, R in itertools.permutations(bare(G).args):
+                c, word = factors(seen)
+                if c is ONE and len(word) == 3 and word[0] is flipped(word[2]) and word[1].shape == matrix.shape:
+                    A, S = map(Expr, word[:2])
+                    if self.shows(Expr(matrix) == S - S @ A.T @ inv(Expr(G)) @ A @ S, self.by_atoms):
+                        return {"T": matrix, "S": S.node, "A": A.node, "G": G, "R": R}
+        return None
+
+    def beside_skew(self, matrix: Node) -> object:
+        """That a definite matrix stays invertible when a skew-symmetric one is added."""
+        node = bare(matrix)
+        for S, T in (node.args, node.args[::-1])[: 1 + (node.op is Op.ADD)] if node.op in (Op.ADD, Op.SUB) else ():
+            if S.shape == T.shape and self.branch().shows(Expr(T).T == -Expr(T), self.by_atoms):
+                return self.by_form(S, "pd") and self.use("invertible/definite-part", T=matrix, S=S)
+        return False
 
     def of_parts(self, matrix: Node, kind: str) -> object:
         op, args, holds, use = matrix.op, matrix.args, self.holds, self.use
@@ -103,6 +136,8 @@ class Definiteness(Reasoning):
             x.op is Op.RANK or x.key == "eye" for x in walk(fact for fact in self.goal.facts if fact.op is Op.EQ)
         ):
             return False
+        if matrix.op is Op.TRANSPOSE:
+            self.use("rank", A=matrix.args[0])
         return self.cut(make(Op.EQ, make(Op.RANK, matrix), matrix.shape[1]))
 
     def within_blocks(self, matrix: Node, kind: str) -> bool:

@@ -26,6 +26,8 @@ def by_determinants(goal: Goal, attempt: Attempt) -> Step | None:
     if (unwrap(core.args[0]) if core.op is Op.NOT else core).op not in COMPARISONS or not _determinants(core):
         return None
     proof = _Determinants(goal, attempt)
+    if goal.claim.key == "invertible":
+        proof.take({"rule": "unfold"})
     for named in [x for x in walk([goal.claim]) if x.key == "logdet" and not x.loose]:
         proof.rewrite(named, named.args[0])
     start = proof.goal.claim
@@ -67,6 +69,8 @@ class _Determinants(Definiteness):
         if (inner := args[0] if op is Op.TRANSPOSE else definition(matrix)) is not None:
             return self.rewrite(own, make(Op.DET, inner), self.plainly)
         if c is not ONE:
+            if c.static and unwrap(self.goal.claim).op is Op.NOT:
+                self.use("power/nonzero", c=c, k=matrix.shape[0])
             scaled = Expr(c) * Expr(rest := multiplied(word))
             return self.by(scaled.node, "det/scaled", c=c, S=rest) or self.rewrite(own, det(scaled).node, self.plainly)
         if op is Op.INV:
@@ -89,6 +93,10 @@ class _Determinants(Definiteness):
         entries = (fact for fact in self.goal.facts if fact.op is Op.FORALL and matrix in walk([fact]))
         if op is Op.ENTRIES or (op is Op.VAR and any(entries)):
             return any(self.by(matrix, name, S=matrix) for name in ("det/triangular", "det/triangular-lower"))
+        if terms := self.as_posterior(matrix):
+            return self.by(matrix, "det/posterior", **terms)
+        if op is Op.SUB and args[0].key == "zeros":
+            return self.rewrite(own, make(Op.DET, make(Op.NEG, args[1])), self.plainly)
         return any(self.of_rank_one(matrix, *update) for update in _updates(matrix))
 
     def plainly(self, goal: Goal) -> Step | None:

@@ -103,6 +103,8 @@ TACTICS: list[Tactic] = [
     by_quantifiers,
     by_logarithms,
 ]
+# Left out where a goal is only a guess.
+SLOW = (by_series, by_partial_sums, by_induction, by_traces, by_order, by_polynomial_folds, by_ratios, by_quantifiers)
 MOST_DEPTH = 40
 # A tactic only proposes, so one that trips over an odd goal costs a proof at most, and the others are still tried.
 GIVING_UP = (Rejected, LimitError, RecursionError, SpecError, ArithmeticError, LookupError, ValueError)
@@ -119,13 +121,18 @@ def _search(goal: Goal, attempt: Attempt) -> Step | None:
 
     def search(goal: Goal) -> Step | None:
         nonlocal depth
-        if goal not in known and goals.left and depth < MOST_DEPTH:
+        doubted = attempt.guessing and goal in attempt.doubted
+        if goal not in known and not doubted and goals.left and depth < MOST_DEPTH:
             known[goal] = None  # so that a goal which leads back to itself fails
             goals.spend()
             depth += 1
             tactics = [by_bounds, by_parts] if conjuncts(goal.claim)[1:] else TACTICS
+            tactics = [tactic for tactic in tactics if not (attempt.guessing and tactic in SLOW)]
             known[goal] = next(filter(None, (_tried(tactic, goal, attempt) for tactic in tactics)), None)
             depth -= 1
+            if attempt.guessing and not known[goal]:
+                attempt.doubted.add(goal)
+                del known[goal]
         return known.get(goal)
 
     attempt.search = search

@@ -23,6 +23,8 @@ class Attempt:
     uses_lemmas: tuple[str, ...] = ()  # those of the library that the spec names
     suspects: list[dict[str, int]] = field(default_factory=list)  # sizes at which a case of the proof failed
     known: dict[Goal, Step | None] = field(default_factory=dict)  # what came of each goal that was searched
+    doubted: set[Goal] = field(default_factory=set)  # those that failed as guesses, and may yet have a proof
+    guessing: int = 0  # how many searches are open for a goal that may well be false
     applying_lemmas: bool = False  # while a spec's lemmas are applied, the goals that they leave get no more of them
     averaging: int = 0  # how many searches for a proof about means are open
     decomposing: int = 0  # how many searches by the spectral method are open
@@ -32,6 +34,14 @@ class Attempt:
     overflows: int = 0  # how many normal forms have passed their limit
     interpolation: Any = None  # the state of the tactic for functions, once a goal has needed it
     search: Search = lambda goal: None  # every tactic in turn, while `prove` runs
+
+    def guess(self, goal: Goal) -> Step | None:
+        """Search without the slow tactics. A guess within a guess within a guess gets nothing."""
+        self.guessing += 1
+        try:
+            return self.search(goal) if self.guessing <= 2 else self.known.get(goal)
+        finally:
+            self.guessing -= 1
 
     def by(self, goal: Goal, step: Step, last: Search | None = None) -> Step | None:
         """Take a step, and search for a proof of each goal that it leaves. If given, `last` first proves the last."""

@@ -123,6 +123,7 @@ def hints_for(library: Library, propositions: Sequence[Node], applies: Callable[
     for mean in outermost(spelt(propositions[0]), Op.SUM):  # those that a name such as softmax hides, too
         length, i, term = from_zero(mean)
         new += [total(Expr(bind(Op.ENTRIES, [length], [i], term))).node] if primitive(term).op is Op.EXP else []
+    written = terms_of(propositions[:1])
     tried: set[tuple[object, ...]] = set()
     for late in (False, True):
         for _ in range(ROUNDS):
@@ -135,12 +136,19 @@ def hints_for(library: Library, propositions: Sequence[Node], applies: Callable[
                     if trigger.product is None or products.occurs(substitute(trigger.product.node, binding)):
                         tried.add(key)
                         if applies(hint := Hint.instance(lemma, binding)):
-                            found.append(hint)
+                            found += [hint, *_respelt(hint, written)]
                             terms = terms_of(hint.conclusions) if lemma.chains else []
                             new += [node for node in terms if unwrap(node).op is not Op.LE and node.key != "pd"]
             if not new:
                 break
     return found
+
+
+def _respelt(hint: Hint, written: Sequence[Node]) -> Iterator[Hint]:
+    """A block matrix is defined otherwise where two of its sizes are the same, so its instance may be another term."""
+    for term in (x for x in terms_of(hint.conclusions) if x.op is Op.RANK and x not in written):
+        same = (x for x in written if x.op is term.op and repr(x) == repr(term))
+        yield from (Hint.cut(make(Op.EQ, x, term)) for x in same)
 
 
 def _identity(lemma: Lemma, binding: Binding) -> tuple[object, ...] | None:

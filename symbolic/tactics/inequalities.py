@@ -279,8 +279,8 @@ def _prove_cheaply(goal: Goal, attempt: Attempt) -> Step | None:
     subject = bare(operands(claim)[0])
     if claim.op is Op.EQ and subject.shape:
         return attempt.search(goal) if subject.static and subject.op is Op.MATMUL else by_atoms(goal, attempt)
-    if unwrap(claim).op is Op.LE or subject.op is Op.VAR:
+    if unwrap(claim).op is Op.LE or subject.op in (Op.VAR, Op.NEG):
         return by_arithmetic(goal, attempt)
     if claim.key == "psd":
-        return None if subject.static else attempt.search(goal)
-    return attempt.search(goal)
+        return None if subject.static else attempt.guess(goal)
+    return attempt.guess(goal) if claim.key in ("pd", "invertible") else attempt.search(goal)

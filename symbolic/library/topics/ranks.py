@@ -117,7 +117,13 @@ def lemmas() -> list[Lemma]:
             given=[invertible(S)],
             steps=[use("rank/square"), use("rank/product", B=S)],
         ),
-        Lemma("rank/full", rank(S) == n, given=[invertible(S)], steps=[use("rank/square")]),
+        Lemma(
+            "rank/full",
+            rank(S) == n,
+            given=[invertible(S)],
+            triggers=[on(rank(S) == n, claim=True)],
+            steps=[use("rank/square")],
+        ),
         Lemma(
             "rank/outer",
             rank(outer(w, v)) <= 1,

@@ -43,7 +43,7 @@ class Definiteness(Reasoning):
         that, core = PROPERTY[kind](Expr(matrix)), bare(matrix)
         differs = core.op in (Op.SUB, Op.SQRTM, Op.EXPM) or (core.op in (Op.SUM, Op.ENTRIES) and kind == "psd")
         compared = core.op is Op.VAR and any(x.key != "symmetric" and self.is_about(x, core) for x in self.goal.facts)
-        return (differs or compared or core.key == "matrix_power") and self.shows(that)
+        return (differs or compared or core.key == "matrix_power") and self.shows(that, self.attempt.guess)
 
     @staticmethod
     def is_about(fact: Node, variable: Node) -> bool:

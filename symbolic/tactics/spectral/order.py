@@ -68,7 +68,7 @@ def by_order(goal: Goal, attempt: Attempt) -> Step | None:
     if not (below := _lifted(small, at, unit)) or not (above := _lifted(large, at, unit)):
         return None
     gap, proof = Expr(above if small is ZERO else make(Op.SUB, above, below)), Definiteness(goal, attempt)
-    if not proof.holds(gap.node, "psd") and not proof.shows(psd(gap)):
+    if not proof.holds(gap.node, "psd") and not proof.shows(psd(gap), attempt.guess):
         return None
     if at is not None and not at.shape:
         known = proof.use("psd/diagonal", S=gap)

@@ -53,6 +53,16 @@ LISTED = {
     "posterior covariance": ([psd(K), c > 0], psd(D - B.T @ inv(A + c**2 * I) @ B)),
     "posterior covariance, by the other corner": ([psd(K), c > 0], psd(A - B @ inv(D + c * eye(m)) @ B.T)),
     "kronecker-factored step": ([pd(A), pd(D)], inv(kron(D, A)) @ lm.vec(B) == lm.vec(inv(A) @ B @ inv(D))),
+    "damped kronecker-factored step": (
+        [psd(A), psd(D), c > 0],
+        inv(kron(D + c * eye(m), A + c * I)) @ lm.vec(B) == lm.vec(inv(A + c * I) @ B @ inv(D + c * eye(m))),
+    ),
+    "trace of a complement": ([psd(K), pd(A)], lm.trace(D - B.T @ inv(A) @ B) <= lm.trace(D)),
+    "saddle-point matrix": ([pd(A), lm.rank(X) == m], invertible(block([[A, X.T], [X, zeros(m, m)]]))),
+    "information gain of a filter": (
+        [pd(A), pd(D)],
+        logdet(A) - logdet(A - A @ X.T @ inv(X @ A @ X.T + D) @ X @ A) == logdet(X @ A @ X.T + D) - logdet(D),
+    ),
     "hadamard": ([psd(A)], det(A) <= diagonal),
     "gram determinant": ([], det(X.T @ X) >= 0),
     "monotone": ([psd(A), psd(S - A)], det(A) <= det(S)),

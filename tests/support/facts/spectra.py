@@ -29,7 +29,7 @@ x, y, b = lm.Vector("x", n), lm.Vector("y", n), lm.Vector("b", m)
 a, t, mu, L = (lm.Real(name) for name in ("a", "t", "mu", "L"))
 I, lo, hi = lm.eye(n), lambda_min(A), lambda_max(A)
 G, ridge = X.T @ X, X.T @ X + t * I
-hat = X @ inv(G) @ X.T
+hat, gain = X @ inv(G) @ X.T, A @ X.T @ inv(X @ A @ X.T + U)
 
 LISTED = {
     "step size": ([pd(A), a > 0], lm.iff(opnorm(I - a * A) < 1, a < 2 / hi)),
@@ -150,6 +150,18 @@ LISTED = {
         [symmetric(A), symmetric(B), lo >= t, norm(A - B) <= t / 2],
         lambda_min(B) >= t / 2,
     ),
+    "rank of two matrices side by side": ([], rank(lm.block([[X, Y]])) <= rank(X) + rank(Y)),
+    "ranks of a projection and its complement": ([lm.matrix_power(A, 2) == A], rank(A) + rank(I - A) == n),
+    "residual degrees of freedom": ([], trace(lm.eye(m) - X @ lm.pinv(X)) == m - rank(X)),
+    "solution of least norm": ([X @ x == b], norm(lm.pinv(X) @ b) <= norm(x)),
+    "leverages": ([lm.invertible(G)], lm.forall(0, m - 1, lambda i: (hat[i, i] >= 0) & (hat[i, i] <= 1))),
+    "cayley transform": ([A.T == -A], lm.orthogonal((I - A) @ inv(I + A))),
+    "error by the residual": ([lm.invertible(A)], norm(x) <= opnorm(inv(A)) * norm(A @ x)),
+    "signless laplacian": ([symmetric(A), A >= 0], psd(lm.diag(A @ lm.ones(n)) + A)),
+    "dirichlet energy": ([psd(U)], trace((X @ Z).T @ U @ (X @ Z)) <= opnorm(Z) ** 2 * trace(X.T @ U @ X)),
+    "an update shrinks a covariance": ([psd(A), pd(U)], psd(A - (I - gain @ X) @ A)),
+    "an update leaves a covariance": ([psd(A), pd(U)], psd((I - gain @ X) @ A)),
+    "an update shrinks a variance": ([pd(A), pd(U)], x @ (A - gain @ X @ A) @ x <= x @ A @ x),
     "rank of a product of rotations": ([lm.orthogonal(Q)], rank(Q @ Q @ Q) == n),
     "least singular value of a sum": ([], sigma_min(A + B) >= sigma_min(A) - opnorm(B)),
     "pseudo-inverse of full rank": ([rank(X) == n], lm.pinv(X) == inv(G) @ X.T),

@@ -407,6 +407,7 @@ _FURTHER = {
     ),
     "softmax/monotone": ([], (softmax(x) - softmax(y)) @ (x - y) >= 0),
     "powers keep their signs": ([P >= 0], lm.matrix_power(P, k) >= 0),
+    "softmax/ratio in the sup norm": ([norm(x - y, inf) <= c], softmax(x) <= exp(2 * c) * softmax(y)),
     "jaccard": ([p > 0, q > 0], total(lm.minimum(p, q)) / total(lm.maximum(p, q)) <= 1),
     "ten classes": ([], lse(ten := lm.Vector("x", 10)) <= top(ten) + log(10)),
     "kl/zero": (inner(p) + inner(q) + [lm.kl(p, q) == 0], p == q),

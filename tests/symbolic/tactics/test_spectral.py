@@ -45,6 +45,9 @@ NEAR_MISSES = {
     "a power that may be the zeroth": [opnorm(lm.matrix_power(A, k - 1)) < 1, opnorm(A) < 1],
     "two forms without the inverse": [(x @ y) ** 2 <= (x @ A @ x) * (y @ A @ y), pd(A)],
     "weights of either sign": [psd(X.T @ lm.diag(b) @ X)],
+    "an update that shrinks too far": [psd(A - 2 * spectra.gain @ X @ A), pd(A), pd(U)],
+    "a trace with an indefinite weight": [trace(X.T @ U @ X) <= opnorm(X) ** 2 * trace(U), symmetric(U)],
+    "a symmetric part that may be singular": [lm.invertible(I + A), symmetric(A)],
     "a nuclear norm below frobenius": [norm(X, "nuc") <= norm(X)],
 }
 

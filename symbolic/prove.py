@@ -35,6 +35,7 @@ from lemmata.symbolic.tactics.series.tactic import by_partial_sums, by_series
 from lemmata.symbolic.tactics.spectral.definiteness import by_definiteness
 from lemmata.symbolic.tactics.spectral.determinants import by_determinants
 from lemmata.symbolic.tactics.spectral.invariance import by_invariance
+from lemmata.symbolic.tactics.spectral.norms import by_norms
 from lemmata.symbolic.tactics.spectral.order import by_order, by_traces
 from lemmata.symbolic.tactics.spectral.tactic import by_spectral_properties, by_spectrum
 
@@ -67,6 +68,7 @@ TACTICS: list[Tactic] = [
     by_function_classes,
     by_interpolation,
     by_constant_cases,
+    by_norms,
     by_calculus,
     by_scalars,
     by_atoms,

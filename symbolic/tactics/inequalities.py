@@ -102,6 +102,10 @@ def _is_property_of_variable(proposition: Node) -> bool:
     return proposition.key in ("symmetric", "psd", "pd") and bare(proposition.args[1]).op is Op.VAR
 
 
+def _is_universal(proposition: Node) -> bool:
+    return unwrap(proposition).op is Op.FORALL_REAL
+
+
 def _has_root(proposition: Node) -> bool:
     return any(node.key in ("norm", "sqrt") for node in terms_of([proposition]))
 
@@ -189,9 +193,10 @@ class _InequalitySearch:
         """The outcome of each method that applies, cheapest first."""
         attempt, claim = self.attempt, unwrap(goal.claim)
         matcher = Matcher([] if _is_property_of_variable(goal.claim) else [goal.claim], goal.facts)
-        for hint in triggered(attempt.library, matcher, claim=True):
-            if all(self.can_show(goal, part) for part in filter(_is_property_of_variable, hint.hypotheses)):
-                yield attempt.by(goal, hint.step)
+        reductions = [*triggered(attempt.library, matcher, claim=True)]
+        # A bound by all vectors is a long search, so the instances at the claim's own terms go first.
+        later = [hint for hint in reductions if claim.op is Op.LE and any(map(_is_universal, hint.hypotheses))]
+        yield from self.reduced(goal, [hint for hint in reductions if hint not in later])
         if first and goal.claim.key == "symmetric":
             yield attempt.by(goal, {"rule": "entry"}, lambda left: by_z3(left, self.light_facts(left), [False]))
         if claim.op in COMPARISONS and ranges(claim) and not any(len(domain) == 1 for domain in domains(claim)):
@@ -204,11 +209,17 @@ class _InequalitySearch:
                 yield attempt.by(goal, {"rule": "attained", "which": which, "keep": True}, self.prove)
         if not ranges(claim) and (claim.op is not Op.AND or _is_property_of_variable(goal.claim)):
             yield self.by_hints(goal, first)
+        yield from self.reduced(goal, later)
         if claim.op in COMPARISONS:
             yield from (attempt.by(goal, step, self.prove) for step in _pointwise_steps(claim))
         if claim.op is not Op.AND and not ranges(claim):
             shifted = itertools.chain(_with_tangent(claim), _with_constraints(claim, goal.facts)) if first else ()
             yield from (self.by_stronger(goal, other) for other in itertools.chain(_stronger(claim), shifted))
+
+    def reduced(self, goal: Goal, hints: Sequence[Hint]) -> Iterator[Step | None]:
+        for hint in hints:
+            if all(self.can_show(goal, part) for part in filter(_is_property_of_variable, hint.hypotheses)):
+                yield self.attempt.by(goal, hint.step)
 
     def by_stronger(self, goal: Goal, stronger: Node) -> Step | None:
         """Prove another claim, from which z3 can see the goal's."""

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from lemmata.language.core.expr import Expr, Prop
-from lemmata.language.vocabulary.arrays import diag, eye, kron
+from lemmata.language.vocabulary.arrays import concat, diag, eye, kron
 from lemmata.language.vocabulary.folds import Product, Sum
 from lemmata.language.vocabulary.logic import forall, iff, implies, invertible
 from lemmata.language.vocabulary.matrices import (
     cofactors,
     det,
     inv,
+    lambda_max,
     matrix_power,
     norm,
     pinv,
@@ -21,7 +22,7 @@ from lemmata.language.vocabulary.matrices import (
 )
 from lemmata.language.vocabulary.variables import Matrix, Size
 from lemmata.symbolic.kernel.lemma import A, B, C, D, Lemma, S, T, c, m, n, on, p, u, v, w, z
-from lemmata.symbolic.library.steps import fix, have, rewrite, use
+from lemmata.symbolic.library.steps import ARITHMETIC, fix, have, rewrite, use
 
 R, Q = Matrix("R", m, p), Matrix("Q", m, m)
 i, j, k = (Size(name, min=0) for name in "ijk")
@@ -78,6 +79,37 @@ def _rows() -> list[Lemma]:
             steps=[use("rows/zero"), use("rows/zero", A=R)],
         ),
     ]
+
+
+def _parts() -> list[Lemma]:
+    """The spectral norm of a matrix, beside those of its rows, columns and blocks."""
+    top, E = sigma_max(A), Matrix("E", p, n)
+    beside, below = concat(A, R, axis=1), concat(A, E)
+    found = [
+        Lemma(
+            f"singular-values/{name}",
+            norm(line) <= top,
+            given=[i < length],
+            triggers=[on(top, norm(line))],
+            steps=[
+                use("singular-values/vector", A=M, v=eye(length)[i]),
+                use("singular-values/transpose"),
+                have(norm(eye(length)[i]) ** 2 == 1, by=[]),
+                have(norm(M @ eye(length)[i]) ** 2 == norm(line) ** 2, by=[]),
+                ARITHMETIC,
+            ],
+        )
+        for name, line, M, length in [("row", A[i], A.T, m), ("column", A[:, i], A, n)]
+    ]
+    for name, whole, other, gram in [("beside", beside, R, lambda x: x @ x.T), ("below", below, E, lambda x: x.T @ x)]:
+        steps = [
+            *(use("singular-values/grams", A=x) for x in (A, other, whole)),
+            have(lambda_max(gram(whole)) == lambda_max(both := gram(A) + gram(other)), rewrite(gram(whole) == both)),
+            have(lambda_max(both) <= lambda_max(gram(A)) + lambda_max(gram(other)), by=[]),
+            ARITHMETIC,
+        ]
+        found.append(Lemma(f"singular-values/{name}", sigma_max(whole) ** 2 <= top**2 + sigma_max(other) ** 2, steps=steps))
+    return found
 
 
 def _images() -> list[Lemma]:
@@ -213,4 +245,4 @@ def _inverses() -> list[Lemma]:
 
 
 def lemmas() -> list[Lemma]:
-    return [*_rows(), *_images(), *_gates(), *_differences(), *_powers(), *_inverses()]
+    return [*_rows(), *_parts(), *_images(), *_gates(), *_differences(), *_powers(), *_inverses()]

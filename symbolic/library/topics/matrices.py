@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 
-from lemmata.language.vocabulary.arrays import concat, diag, eye, ones, total, zeros
+from lemmata.language.vocabulary.arrays import concat, diag, eye, ones, outer, total, zeros
 from lemmata.language.vocabulary.folds import Max
 from lemmata.language.vocabulary.logic import forall, invertible, pd, psd, symmetric
-from lemmata.language.vocabulary.matrices import det, inv, lambda_max, norm, pinv, rank, trace
+from lemmata.language.vocabulary.matrices import det, inv, lambda_max, lambda_min, norm, pinv, rank, trace
 from lemmata.language.vocabulary.variables import Matrix
-from lemmata.symbolic.kernel.lemma import A, Lemma, S, T, m, n, on, p, v
-from lemmata.symbolic.library.steps import ARITHMETIC, attained, fix, have, rewrite, use
+from lemmata.symbolic.kernel.lemma import A, C, Lemma, S, T, c, m, n, on, p, u, v, w, z
+from lemmata.symbolic.library.steps import ARITHMETIC, at, attained, case, fix, have, rewrite, rule, use
 from lemmata.symbolic.library.topics.frames import by_name, i
 
 
@@ -20,7 +20,9 @@ def lemmas() -> list[Lemma]:
         Lemma("rank/gram", invertible(A.T @ A), given=[rank(A) == n], steps=[rank(A.T @ A) == n]),
         by_name("psd/trace", 0 <= trace(S), given=[psd(S)]),
         _dominant(),
+        *_graphs(),
         *_joined(),
+        *_deficient(),
         *_projections(),
         *_posterior(),
     ]
@@ -59,6 +61,71 @@ def _dominant() -> Lemma:
     )
 
 
+def _graphs() -> list[Lemma]:
+    """Laplacians, normalised adjacency matrices, and the covariance of a one-hot vector."""
+    degrees, x = S @ ones(n), u * z
+    sides = [diag(degrees) - S, diag(degrees) + S]
+    jacobian = diag(v) - outer(v, v)
+    return [
+        Lemma(
+            "laplacian/least",
+            lambda_min(diag(v) - S) <= 0,
+            given=[symmetric(S), S @ ones(n) == v],
+            chains=False,
+            triggers=[on(lambda_min(diag(v) - S))],
+            steps=[use("rayleigh", S=diag(v) - S, v=ones(n)), ones(n) @ (diag(v) - S) @ ones(n) == 0],
+        ),
+        by_name("laplacian", [*map(psd, sides)], given=[symmetric(S), 0 <= S]),
+        by_name(
+            "laplacian/normalised",
+            [symmetric(T), -1 <= lambda_min(T), lambda_max(T) <= 1],
+            given=[symmetric(S), 0 <= S, u * u * degrees <= 1, T == diag(u) @ S @ diag(u)],
+            steps=[
+                symmetric(T),
+                use("laplacian"),
+                have(
+                    both := forall(z, abs(z @ T @ z) <= norm(z) ** 2),
+                    fix(z),
+                    *(use("psd/form", S=side, v=x) for side in sides),
+                    have(x == diag(u) @ z, by=[]),
+                    z @ T @ z == x @ S @ x,
+                    have(x @ diag(degrees) @ x <= norm(z) ** 2, by=[u * u * degrees <= 1], of_any=[degrees]),
+                    *(have(x @ side @ x == x @ diag(degrees) @ x + k * (x @ S @ x), by=[]) for side, k in zip(sides, (-1, 1), strict=True)),
+                    ARITHMETIC,
+                ),
+                have(forall(z, z @ T @ z <= 1 * norm(z) ** 2), fix(z), at(both, z), ARITHMETIC),
+                have(forall(z, -1 * norm(z) ** 2 <= z @ T @ z), fix(z), at(both, z), ARITHMETIC),
+                use("rayleigh/largest", S=T, c=1),
+                use("rayleigh/least", S=T, c=-1),
+            ],
+        ),
+        by_name(
+            "simplex/covariance",
+            [symmetric(T), 0 <= lambda_min(T), 2 * lambda_max(T) <= 1],
+            given=[0 <= v, total(v) == 1, T == jacobian],
+            steps=[
+                symmetric(T),
+                use("monotone-sums"),
+                have(v <= 1, by=[v <= total(v), total(v) == 1]),
+                have(
+                    rows := forall(0, n - 1, lambda k: total(abs(jacobian[k])) == 2 * v[k] * (1 - v[k])),
+                    fix(i),
+                    rewrite(abs(jacobian[i]) == v[i] * v + (v[i] - 2 * v[i] ** 2) * eye(n)[i]),
+                    by=[0 <= v, v <= 1, total(v) == 1],
+                ),
+                have(forall(0, n - 1, lambda k: total(abs(jacobian[k])) <= 2 * jacobian[k, k]), fix(i), at(rows, i), ARITHMETIC),
+                use("psd/dominant", S=jacobian),
+                use("psd/scaled", S=jacobian, c=1),
+                use("psd/eigenvalues", S=T),
+                have(2 * norm(jacobian, math.inf) <= 1, attained(i, norm(jacobian, math.inf)), at(rows, i), ARITHMETIC, by=[rows]),
+                use("gershgorin", S=jacobian),
+                have(lambda_max(T) == lambda_max(jacobian), rewrite(T == jacobian)),
+                have(2 * lambda_max(T) <= 1, ARITHMETIC),
+            ],
+        ),
+    ]
+
+
 def _joined() -> list[Lemma]:
     R, E = Matrix("R", m, p), Matrix("E", p, n)
     first, second = concat(eye(n), zeros(n, p), axis=1), concat(zeros(p, n), eye(p), axis=1)
@@ -78,6 +145,65 @@ def _joined() -> list[Lemma]:
             ("rank/beside", concat(A, R, axis=1), R, [(A, first), (R, second)]),
             ("rank/below", concat(A, E), E, [(upper, A), (lower, E)]),
         ]
+    ]
+
+
+def _deficient() -> list[Lemma]:
+    """Ranks that cannot be full."""
+    gram, centring, centred = A.T @ A, eye(n) - T, A - outer(ones(m), v)
+    return [
+        by_name("rank/multiple", rank(C) <= rank(A), given=[C == c * A], steps=[use("rank/product", B=c * eye(n)), rank(C) == rank(A @ (c * eye(n)))]),
+        Lemma("rank/scaled", rank(c * A) <= rank(A), steps=[use("rank/multiple", C=c * A)]),
+        Lemma("rank/divided", rank(A / c) == rank(A), given=[c != 0], steps=[use("rank/multiple", C=A / c, c=1 / c), use("rank/multiple", C=A, A=A / c)]),
+        Lemma(
+            "rank/difference",
+            rank(A - C) <= rank(A) + rank(C),
+            steps=[use("rank/sum", C=-C), use("rank/multiple", C=-C, A=C, c=-1), rank(A - C) == rank(A + -C), ARITHMETIC],
+        ),
+        by_name(
+            "rank/dependent",
+            rank(A) <= m - 1,
+            given=[w @ A == 0, 0 < norm(w) ** 2],
+            steps=[
+                use("rank"),
+                case(rank(A) <= m - 1),
+                have(rank(A.T) == m, rule("arithmetic")),
+                use("rank/definite", A=A.T),
+                use("pd/form", S=A.T.T @ A.T, v=w),
+                w @ (A.T.T @ A.T) @ w == 0,
+                ARITHMETIC,
+            ],
+        ),
+        Lemma(
+            "rank/centred",
+            rank(centred) <= m - 1,
+            given=[ones(m) @ centred == 0],
+            steps=[use("rank/dependent", A=centred, w=ones(m))],
+        ),
+        Lemma(
+            "rank/projection",
+            rank(centring) == n - trace(T),
+            given=[T @ T == T, symmetric(T)],
+            steps=[centring @ centring == centring, have(rank(centring) == trace(centring), by=[symmetric(centring), centring @ centring == centring], of_any=[centring])],
+        ),
+        Lemma(
+            "rank/wide",
+            [det(gram) == 0, lambda_min(gram) == 0],
+            given=[m < n],
+            triggers=[on(det(gram)), on(lambda_min(gram))],
+            chains=False,
+            steps=[
+                use("rank"),
+                use("rank/square", S=gram),
+                have(det(gram) == 0, rule("arithmetic")),
+                use("psd/gram"),
+                use("psd/eigenvalues", S=gram),
+                case(lambda_min(gram) <= 0, ARITHMETIC),
+                use("pd/least", S=gram),
+                use("spectrum/pd", S=gram),
+                ARITHMETIC,
+            ],
+        ),
     ]
 
 

@@ -3,14 +3,27 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 
+from lemmata.language.core.expr import Expr, Prop
 from lemmata.language.vocabulary.entrywise import relu
 from lemmata.language.vocabulary.matrices import norm, sigma_max, sigma_min
-from lemmata.symbolic.kernel.lemma import A, B, C, Lemma, n, on, p, u, v, w
+from lemmata.language.vocabulary.variables import Matrix, Real, Vector
+from lemmata.symbolic.kernel.lemma import A, B, C, Lemma, c, m, n, on, p, u, v, w
+from lemmata.symbolic.library.steps import ARITHMETIC, Command, have, rewrite
+from lemmata.symbolic.library.topics.frames import by_name
 from lemmata.symbolic.library.topics.singular_values import at_least, at_most
 
 
+Measure = Callable[[Expr], Expr]
+a, b = Real("a"), Real("b")
+
+
 def lemmas() -> list[Lemma]:
+    return [*_inequalities(), *_bounds()]
+
+
+def _inequalities() -> list[Lemma]:
     one, top, apart = norm(u, 1), norm(v, math.inf), norm(relu(u) - relu(v))
     return [
         Lemma("norms/relu", [apart <= norm(u - v), apart**2 <= norm(u - v) ** 2]),
@@ -52,4 +65,52 @@ def lemmas() -> list[Lemma]:
             "triangle/matrices", [norm(A + C) <= norm(A) + norm(C), abs(norm(A) - norm(C)) <= norm(A + C)], late=True
         ),
         Lemma("triangle/spectral", sigma_max(A + C) <= sigma_max(A) + sigma_max(C), late=True),
+    ]
+
+
+def _carried(name: str, then: Prop, given: list[Prop], key: Prop, sizes: list[Expr], *first: Command) -> Lemma:
+    """A lemma that puts bounds in place of the norms in a `key` inequality."""
+    signs = [0 <= x for x in sizes]
+    return by_name(f"bound/{name}", then, given=given, steps=[*first, have(then, ARITHMETIC, by=[key, *signs, *given[:2]], of_any=sizes)])
+
+
+def linear_bounds(name: str, of: Measure, x: Expr, y: Expr, whole: Expr, *first: Command) -> list[Lemma]:
+    """Bounds on a norm carry over to sums and multiples."""
+    total, scaled = of(x + y), of(c * x)
+    return [
+        by_name(
+            f"bound/{name}-sum",
+            total <= a + b,
+            given=[of(x) <= a, of(y) <= b],
+            steps=[*first, total <= of(x) + of(y), ARITHMETIC],
+        ),
+        _carried(f"{name}-scaled", scaled <= abs(c) * a, [of(x) <= a], scaled == abs(c) * of(x), [scaled, of(x)]),
+        by_name(f"bound/{name}-same", of(whole) <= a, given=[of(x) <= a, whole == x], steps=[rewrite(whole == x)]),
+    ]
+
+
+def product_bound(name: str, of: Measure, left: Measure, right: Measure, x: Expr, y: Expr, *first: Command) -> Lemma:
+    sizes = whole, one, other = [of(x @ y), left(x), right(y)]
+    return _carried(name, whole <= a * b, [one <= a, other <= b], whole <= one * other, sizes, *first)
+
+
+def transposed_bound(name: str, of: Measure, *first: Command) -> Lemma:
+    steps = [*first, of(A.T) <= of(A), ARITHMETIC]
+    return by_name(f"bound/{name}-transpose", of(A.T) <= a, given=[of(A) <= a], steps=steps)
+
+
+def _bounds() -> list[Lemma]:
+    """The steps by which `tactics/spectral/norms.py` bounds the norm of a formula."""
+    whole = Matrix("X", m, n)
+    return [
+        *linear_bounds("vector", norm, Vector("A", n), Vector("C", n), Vector("X", n)),
+        *linear_bounds("frobenius", norm, A, C, whole),
+        *linear_bounds("spectral", sigma_max, A, C, whole),
+        product_bound("vector-spectral-vector", norm, sigma_max, norm, A, Vector("B", n)),
+        product_bound("frobenius-spectral-frobenius", norm, sigma_max, norm, A, B),
+        product_bound("frobenius-frobenius-spectral", norm, norm, sigma_max, A, B),
+        product_bound("spectral-spectral-spectral", sigma_max, sigma_max, sigma_max, A, B),
+        transposed_bound("frobenius", norm),
+        transposed_bound("spectral", sigma_max),
+        by_name("bound/spectral-frobenius", sigma_max(A) <= a, given=[norm(A) <= a], steps=[sigma_max(A) <= norm(A)]),
     ]

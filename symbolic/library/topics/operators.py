@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 
-from lemmata.language.core.expr import Expr, Like, Prop
+from lemmata.language.core.expr import Expr, Like, Prop, expr
 from lemmata.language.vocabulary.arrays import diag, eye, ones, outer, total
 from lemmata.language.vocabulary.entrywise import mask, relu, sqrt
 from lemmata.language.vocabulary.folds import Product, entries
-from lemmata.language.vocabulary.logic import forall, psd, symmetric
+from lemmata.language.vocabulary.logic import exists, forall, psd, symmetric
 from lemmata.language.vocabulary.matrices import (
     eigenvalues,
     lambda_max,
@@ -23,7 +23,7 @@ from lemmata.language.vocabulary.matrices import (
     trace,
 )
 from lemmata.language.vocabulary.variables import Matrix, Vector
-from lemmata.symbolic.kernel.lemma import A, C, Lemma, S, T, m, n, on, v, w
+from lemmata.symbolic.kernel.lemma import A, B, C, D, Lemma, S, T, c, m, n, on, p, v, w
 from lemmata.symbolic.library.steps import (
     ARITHMETIC,
     Command,
@@ -36,15 +36,17 @@ from lemmata.symbolic.library.steps import (
     rewrite,
     rule,
     use,
+    witness,
 )
 from lemmata.symbolic.library.topics.frames import Q, by_name, dual, framed, i, j, k
+from lemmata.symbolic.library.topics.norms import linear_bounds, product_bound, transposed_bound
 from lemmata.symbolic.library.topics.spectra import DIAGONALISE, high, largest, low, values
 
 top = sigma_max(A)
 
 
 def lemmas() -> list[Lemma]:
-    return [*_invariance(), *_bounds(), *_traces()]
+    return [*_invariance(), *_bounds(), *_traces(), *_nuclear()]
 
 
 def _invariance() -> list[Lemma]:
@@ -320,4 +322,90 @@ def _traces() -> list[Lemma]:
                 rewrite(trace(S @ T) == trace(S.T.T @ T), sigma_max(S) == sigma_max(S.T), trace(T) == norm(T, "nuc")),
             ],
         ),
+    ]
+
+
+def rooted(matrix: Expr) -> Expr:
+    """The nuclear norm, in a spelling that is the same for square matrices and others."""
+    return trace(sqrtm(matrix.T @ matrix))
+
+
+def _nuclear() -> list[Lemma]:
+    """The nuclear norm is an inner product with a contraction, and the rest follows from that."""
+    W, Z, Y, s = Matrix("W", m, n), Matrix("Z", m, n), Matrix("Y", m, p), Vector("s", n)
+    weights = mask(s) / (s + 1 - mask(s))
+    isometry = framed(W, weights, Q)
+
+    def attained(matrix: Expr, name: Expr) -> list[Command]:
+        return [use("nuclear/attained", C=matrix), obtain(name)]
+
+    def paired(name: str, small: Expr, large: Expr, dual: Expr, by: Expr, other: Expr, most: Expr, *steps: Prop | Command) -> Lemma:
+        """small is the inner product of `by` with `other`, and the norm of `by` is at most `most` times that of `dual`."""
+        inner, sizes = trace(by.T @ other), [sigma_max(by), sigma_max(dual), most, rooted(other)]
+        known = [rooted(small) == inner, abs(inner) <= sizes[0] * sizes[3], sizes[0] <= most * sizes[1], sizes[1] <= 1]
+        then = rooted(small) <= large
+        ending = have(then, ARITHMETIC, by=[*known, 0 <= most, 0 <= sizes[3]], of_any=[rooted(small), inner, *(x for x in sizes if not x.node.static)])
+        return by_name(name, then, steps=[*attained(small, dual), use("nuclear/inner", A=by, C=other), *steps, ending])
+
+    return [
+        by_name("nuclear/square", norm(S, "nuc") == rooted(S), steps=[use("singular-values/nuclear", A=S)]),
+        by_name(
+            "nuclear/inner",
+            [abs(trace(A.T @ C)) <= top * rooted(C), 0 <= rooted(C)],
+            steps=[use("nuclear/duality"), use("singular-values/nuclear", A=C)],
+        ),
+        by_name(
+            "nuclear/attained",
+            exists(Z, (sigma_max(Z) <= 1) & (rooted(C) == trace(Z.T @ C))),
+            steps=[
+                use("decomposition/singular", A=C),
+                obtain(Q),
+                obtain(W),
+                obtain(s),
+                use("nuclear/frames"),
+                use("singular-values/nuclear", A=C),
+                use("frames/unit"),
+                have(0 < s + 1 - mask(s), by=[0 <= s]),
+                use("frames/spectral-weighted", M=isometry, L=W, d=weights, K=Q, g=s, h=ones(n)),
+                have(largest(abs(s * ones(n) * weights)) <= 1, by=[0 <= s]),
+                have(
+                    trace(diag(weights) @ diag(s * s)) == total(s),
+                    rewrite(trace(diag(weights) @ diag(s * s)) == total(weights * s * s)),
+                    by=[0 <= s],
+                ),
+                trace(isometry.T @ C) == trace(diag(weights) @ diag(s * s)),
+                have(sigma_max(isometry) <= 1, ARITHMETIC),
+                have(rooted(C) == trace(isometry.T @ C), ARITHMETIC),
+                witness(isometry),
+            ],
+        ),
+        paired("nuclear/transpose", A.T, rooted(A), D, D.T, A, expr(1)),
+        paired("nuclear/left", A @ B, top * rooted(B), Y, A.T @ Y, B, top),
+        paired("nuclear/right", A @ B, rooted(A) * sigma_max(B), Y, Y @ B.T, A, sigma_max(B)),
+        by_name(
+            "nuclear/factors",
+            rooted(A @ B) <= norm(A) * norm(B),
+            steps=[
+                *attained(A @ B, Y),
+                (inner := rooted(A @ B) == trace((A.T @ Y).T @ B)),
+                have(below := trace((A.T @ Y).T @ B) <= norm(A.T @ Y) * norm(B), by=[], of_any=[A.T @ Y]),
+                (shrunk := norm(A.T @ Y) <= norm(A)),
+                have(
+                    rooted(A @ B) <= norm(A) * norm(B),
+                    by=[inner, below, shrunk, 0 <= norm(B)],
+                    of_any=[rooted(A @ B), trace((A.T @ Y).T @ B), norm(A.T @ Y), norm(A), norm(B)],
+                ),
+            ],
+        ),
+        Lemma(
+            "nuclear/trace",
+            abs(trace(S)) <= norm(S, "nuc"),
+            triggers=[on(trace(S), norm(S, "nuc"))],
+            steps=[use("nuclear/duality-square", S=eye(n), T=S), use("singular-values/identity"), trace(eye(n).T @ S) == trace(S), ARITHMETIC],
+        ),
+        *linear_bounds("nuclear", rooted, A, C, Matrix("X", m, n), use("nuclear/triangle"), *(use("singular-values/nuclear", A=x) for x in (A, C, A + C))),
+        product_bound("nuclear-spectral-nuclear", rooted, sigma_max, rooted, A, B, use("nuclear/left")),
+        product_bound("nuclear-nuclear-spectral", rooted, rooted, sigma_max, A, B, use("nuclear/right")),
+        product_bound("nuclear-frobenius-frobenius", rooted, norm, norm, A, B, use("nuclear/factors")),
+        transposed_bound("nuclear", rooted, use("nuclear/transpose")),
     ]

@@ -15,7 +15,7 @@ from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.spectral.frames import definition
 from lemmata.symbolic.tactics.spectral.terms import Reasoning, corners, factors, flipped, multiplied
-from lemmata.symbolic.tactics.spectral.words import cancelled
+from lemmata.symbolic.tactics.spectral.words import cancelled, factored
 
 PROPERTY = {"psd": psd, "pd": pd}
 
@@ -36,6 +36,8 @@ def by_definiteness(goal: Goal, attempt: Attempt) -> Step | None:
 
 
 class Definiteness(Reasoning):
+    compared = frozenset[Node]()  # the differences in use, since two matrices may each exceed the other
+
     def holds(self, matrix: Node, kind: str) -> bool:
         """Add the fact, if the matrix's form shows it, or else the other tactics do."""
         if self.by_form(matrix, kind):
@@ -62,8 +64,21 @@ class Definiteness(Reasoning):
             return True
         if (terms := self.as_posterior(matrix)) and self.use(f"{kind}/posterior", **terms):
             return True
-        shorter = cancelled(matrix, self.symmetric) if bare(matrix).op is Op.SUB else None
+        if self.above_another(matrix, kind):
+            return True
+        differs = bare(matrix).op is Op.SUB
+        shorter = (cancelled(matrix, self.symmetric) or factored(matrix, self.symmetric)) if differs else None
         return bool(shorter and self.by_form(shorter, kind) and self.use(f"{kind}/scaled", T=matrix, S=shorter, c=1))
+
+    def above_another(self, matrix: Node, kind: str) -> bool:
+        """A fact says that it exceeds a matrix whose form shows the property."""
+        gaps = (x.args[1] for x in self.goal.facts if x.key == "psd" and x.args[1].op is Op.SUB)
+        for gap in [x for x in gaps if x.args[0] is matrix and x not in self.compared and x.args[1].shape]:
+            self.compared |= {gap}
+            if self.by_form(gap.args[1], kind) and self.use(f"{kind}/above", S=gap.args[1], T=matrix):
+                return True
+            self.compared -= {gap}
+        return False
 
     @property
     def symmetric(self) -> frozenset[Node]:

@@ -17,7 +17,7 @@ SINGULAR, EXTREME = ("sigma_max", "sigma_min", "singular_values"), ("lambda_max"
 
 
 def by_invariance(goal: Goal, attempt: Attempt) -> Step | None:
-    if unwrap(goal.claim).op not in COMPARISONS or not (isometries := [*_isometries(goal)]):
+    if unwrap(goal.claim).op not in COMPARISONS or not (isometries := [*isometries_in(goal)]):
         return None
     proof = _Invariance(goal, attempt)
     start = proof.goal
@@ -31,7 +31,7 @@ def by_invariance(goal: Goal, attempt: Attempt) -> Step | None:
     return proof.finished() if proof.goal != start else None
 
 
-def _isometries(goal: Goal) -> Iterator[Node]:
+def isometries_in(goal: Goal) -> Iterator[Node]:
     """The matrices whose columns are orthonormal by a fact."""
     for equation in (each for fact in goal.facts for each in equations_by(fact) if each.op is Op.EQ):
         product, unit = equation.args

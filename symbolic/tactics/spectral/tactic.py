@@ -20,6 +20,7 @@ from lemmata.symbolic.tactics.forwards.generalising import generalised, keeping
 from lemmata.symbolic.tactics.spectral.decompositions import decompositions, leaves
 from lemmata.symbolic.tactics.spectral.definiteness import Definiteness
 from lemmata.symbolic.tactics.spectral.frames import FUNCTIONS, OBTAIN, Frames, parts
+from lemmata.symbolic.tactics.spectral.operators import by_known_spectrum
 from lemmata.symbolic.tactics.spectral.scalars import arrays_of, premises_about, terms_in
 
 MOST_NODES = 400  # in the claim
@@ -37,6 +38,8 @@ def by_spectrum(goal: Goal, attempt: Attempt) -> Step | None:
 
 
 def _by_decomposition(goal: Goal, attempt: Attempt) -> Step | None:
+    if known := by_known_spectrum(goal, attempt):
+        return known
     arrays = _subjects(goal.claim) or _bounding(goal)
     if attempt.decomposing > 1 or not arrays or count_nodes(goal.claim) > MOST_NODES:
         return None

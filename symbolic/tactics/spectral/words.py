@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import itertools
+from collections import Counter
 from collections.abc import Collection, Iterable
 from fractions import Fraction
 
@@ -44,18 +45,35 @@ def _times(p: Words, q: Words) -> Words:
     return _collected((_joined(a, b), p[a] * q[b]) for a, b in itertools.product(p, q))
 
 
+def less(p: Words, q: Words, term: Term) -> tuple[Node, Words] | None:
+    """The multiple of q that has this term of p, and what is left of p without it."""
+    for (scalars, word), c in q.items():
+        if word == term[1] and not Counter(scalars) - Counter(term[0]):
+            others, ratio = tuple((Counter(term[0]) - Counter(scalars)).elements()), p[term] / c
+            multiple = functools.reduce(functools.partial(make, Op.MUL), others, const(ratio))
+            return multiple, _collected([*p.items(), *_times({(others, ()): -ratio}, q).items()])
+    return None
+
+
 def _number(scalar: Node) -> Words:
+    if scalar.op is Op.MUL:
+        return _times(*map(_number, scalar.args))
+    if scalar.op is Op.NEG:
+        return _times(_number(const(-1)), _number(scalar.args[0]))
     return {((), ()): Fraction(scalar.data)} if scalar.op is Op.CONST else {((scalar,), ()): Fraction(1)}
 
 
 def words(matrix: Node, symmetric: Collection[Node]) -> Words:
-    """The matrices in `symmetric`, and their inverses, lose their transposes."""
+    """The matrices in `symmetric`, and their inverses, lose their transposes. A vector ends its words."""
     op, args, inner = matrix.op, matrix.args, parts(matrix) or []
     if matrix.key in ("eye", "zeros"):
         return _number(ONE) if matrix.key == "eye" else {}
     if (meaning := definition(matrix)) is not None:
         return words(meaning, symmetric)
-    if not inner or op in (Op.INV, Op.SQRTM, Op.EXPM, Op.NAMED) or any(len(x.shape) != 2 for x in inner):
+    if op is Op.MATMUL and len(args[0].shape) == 1 and matrix.shape:
+        return words(make(op, flipped(args[1]), args[0]), symmetric)
+    spread = op is not Op.MATMUL and any(len(x.shape) != len(matrix.shape) for x in inner)
+    if not inner or op in (Op.INV, Op.SQRTM, Op.EXPM, Op.NAMED) or spread:
         return {((), (matrix,)): Fraction(1)}
     p, *others = (words(x, symmetric) for x in inner)
     if op is Op.TRANSPOSE:
@@ -69,6 +87,8 @@ def words(matrix: Node, symmetric: Collection[Node]) -> Words:
     if op is Op.MATMUL:
         return _times(p, others[0])
     scalar = next((x for x in args if not x.shape), const(-1))
+    if op is Op.DIV and scalar.op is Op.CONST:
+        return _times(_number(const(1 / Fraction(scalar.data))), p)
     return _times(_number(make(Op.DIV, ONE, scalar) if op is Op.DIV else scalar), p)
 
 
@@ -94,3 +114,19 @@ def cancelled(matrix: Node, symmetric: Collection[Node]) -> Node | None:
         return None
     shorter = written(p, matrix) if len(p) == 1 or all(c > 0 for c in p.values()) else matrix
     return None if shorter is matrix or not p else shorter
+
+
+def factored(matrix: Node, symmetric: Collection[Node]) -> Node | None:
+    """The matrix as Aᵀ W A, if all of its terms end in one matrix A and begin with its transpose."""
+    try:
+        p = words(matrix, symmetric)
+    except LimitError:
+        return None
+    ends = {(word[0], word[-1]) if word[1:] else None for _, word in p}
+    if len(p) < 2 or len(ends) > 1 or not (pair := ends.pop()):
+        return None
+    left, right = pair
+    if left is not flipped(right) and not (left is right and unwrap(left) in symmetric):
+        return None
+    inner = written({(scalars, word[1:-1]): c for (scalars, word), c in p.items()}, eye(Expr(right.shape[0])).node)
+    return multiplied([left, inner, right])

@@ -1,0 +1,191 @@
+"""Proves inequalities between norms by the triangle inequality and the bounds on products."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+
+from lemmata.language.core.binding import substitute
+from lemmata.language.core.construct import ONE, ZERO, make
+from lemmata.language.core.expr import Expr
+from lemmata.language.core.node import COMPARISONS, Kind, Node, Op, bare, count_nodes, unwrap, walk
+from lemmata.language.statement import Statement
+from lemmata.language.vocabulary.arrays import eye
+from lemmata.language.vocabulary.matrices import norm, sigma_max
+from lemmata.symbolic.kernel.algebra.facts import symmetric_by
+from lemmata.symbolic.kernel.goals import Goal, Step
+from lemmata.symbolic.library.matcher import operands
+from lemmata.symbolic.tactics.attempt import Attempt
+from lemmata.symbolic.tactics.forwards.chain import by_step
+from lemmata.symbolic.tactics.forwards.generalising import generalised
+from lemmata.symbolic.tactics.inequalities import by_z3
+from lemmata.symbolic.tactics.logic import by_assumption
+from lemmata.symbolic.tactics.spectral.bounds import Bound, Letters
+from lemmata.symbolic.tactics.spectral.invariance import isometries_in
+from lemmata.symbolic.tactics.spectral.terms import Reasoning, factors, multiplied
+from lemmata.symbolic.tactics.spectral.words import words, written
+
+MOST_NODES = 600
+MOST_NORMS = 12
+NORMS: dict[str, Callable[[Expr], Expr]] = {
+    "vector": norm,
+    "frobenius": norm,
+    "spectral": sigma_max,
+    "nuclear": lambda x: norm(x, "nuc"),
+}
+
+
+def by_norms(goal: Goal, attempt: Attempt) -> Step | None:
+    claim = unwrap(goal.claim)
+    if claim.op not in (Op.LE, Op.LT) or not _is_scalar(claim) or count_nodes(claim) > MOST_NODES:
+        return None
+    targets = _norms([claim])
+    if not targets or not any(len(x.shape) == 2 for x in walk([claim])) or "bound/spectral-sum" not in attempt.library:
+        return None
+    facts = [x for x in goal.facts if _is_scalar(x) and x not in attempt.steps]
+    if len(own := _norms([claim, *facts])) > MOST_NORMS:
+        return None
+    letters = Letters([*_guesses(goal, targets, own, _unknowns([claim, *facts])), *own], symmetric_by(goal.facts))
+    bounds = [x for target in targets for x in letters.of(target.norm, target.array)]
+
+    def enough(some: Sequence[Bound]) -> bool:
+        premises = [*facts, *map(_stated, some)]
+        _, statement, _ = _general(goal, premises)
+        general = Goal((), statement.then).assuming(*statement.given)
+        return bool(by_z3(general, general.facts, [True]))
+
+    if not bounds or not enough(bounds):
+        return None
+    needed = next(([x] for x in bounds if enough([x])), bounds)
+    for bound in bounds[::-1] if needed[1:] else ():
+        needed = rest if enough(rest := [x for x in needed if x is not bound]) else needed
+    proof = _Bounding(goal, attempt, own)
+    return proof.ending([*facts, *map(_stated, needed)]) if all(map(proof.add, needed)) else None
+
+
+def _is_scalar(proposition: Node) -> bool:
+    core = unwrap(proposition)
+    return core.op in COMPARISONS and not any(x.shape for x in core.args)
+
+
+def _is_unknown(node: Node) -> bool:
+    return node.kind.is_number and any(x.shape or x.loose or not x.kind.is_number for x in operands(node)) and not node.static
+
+
+def _unknowns(roots: Sequence[Node]) -> list[Node]:
+    """The outermost scalars that are about arrays or functions."""
+    return [x for x in walk(roots, lambda x: () if _is_unknown(x) else operands(x)) if _is_unknown(x)]
+
+
+def _read(term: Node) -> Bound | None:
+    """The norm that a term is, or is a power of."""
+    array = term.args[1] if term.key in ("norm", "norm_power", "sigma_max", "total") else ZERO
+    if array.key == "singular_values" and term.key == "total":
+        return Bound("nuclear", array.args[1], term)
+    if len(array.shape) not in (1, 2) or term.key == "total":
+        return None
+    name = "spectral" if term.key == "sigma_max" else "frobenius" if array.shape[1:] else "vector"
+    return Bound(name, array, norm(Expr(array)).node if term.key == "norm_power" else term)
+
+
+def _norms(roots: Sequence[Node]) -> list[Bound]:
+    return [*dict.fromkeys(filter(None, map(_read, _unknowns(roots))))]
+
+
+def _stated(bound: Bound) -> Node:
+    return make(Op.LE, NORMS[bound.norm](Expr(bound.array)).node, bound.value)
+
+
+def _evident(roots: Sequence[Node]) -> list[Node]:
+    """Norms are not negative, and their squares are their products."""
+    squares = [x for x in _unknowns(roots) if x.key == "norm_power" and x.args[2].data == 2]
+    products = (make(Op.EQ, x, make(Op.MUL, *[norm(Expr(x.args[1])).node] * 2)) for x in squares)
+    return [*(make(Op.LE, ZERO, x.value) for x in _norms(roots)), *products]
+
+
+def _general(goal: Goal, premises: Sequence[Node]) -> tuple[Step, Statement, dict[Node, Node]]:
+    premises = [*premises, *_evident([goal.claim, *premises])]
+    return generalised(goal, premises, goal.claim, _unknowns([goal.claim, *premises]))
+
+
+def _guesses(goal: Goal, targets: Sequence[Bound], own: Sequence[Bound], terms: Sequence[Node]) -> Iterator[Bound]:
+    """Likely bounds on the spectral norms of the factors that the goal does not bound itself."""
+    found = [word for x in targets for _, word in words(x.array, ())]
+    yield from (Bound("spectral", x, ONE, "singular-values/isometry", (("A", x),)) for x in isometries_in(goal))
+    for n in dict.fromkeys(x.array.shape[0] for x in targets if x.norm == "spectral" and () in found):
+        yield Bound("spectral", eye(Expr(n)).node, ONE, "singular-values/identity", (("n", n),))
+    for x in dict.fromkeys(x.args[0] if x.op is Op.TRANSPOSE else x for word in found for x in word):
+        if x.key == "matrix_power" and any(y.array is x.args[1] for y in own):
+            S, k = x.args[1:]
+            yield Bound("spectral", x, (sigma_max(Expr(S)) ** Expr(k)).node, "singular-values/power", (("S", S), ("k", k)))
+        elif x.op is Op.INV and not any(y.array is x for y in own):
+            for least in itertools.islice(_least(x.args[0], goal, own, terms), 1):
+                yield Bound("spectral", x, (1 / least).node)
+    for target in (x for x in targets if x.norm == "vector" and x.array.op is Op.MATMUL):
+        *front, last = factors(target.array)[1]
+        small, large = unwrap(goal.claim).args
+        if small is target.value and front[1:] and any(x.op is Op.INV for x in front) and len(last.shape) == 1:
+            rate = substitute(large, {norm(Expr(last)).node: ONE})
+            yield from [Bound("spectral", multiplied(front), rate)] if rate is not large else []
+
+
+def _least(matrix: Node, goal: Goal, own: Sequence[Bound], terms: Sequence[Node]) -> Iterator[Expr]:
+    """What the least singular value is likely to be above."""
+    yield from (Expr(x) for x in terms if x.key in ("sigma_min", "lambda_min") and x.args[1] is matrix)
+    for gap in (bare(x.args[1]) for x in goal.facts if x.key == "psd"):
+        if gap.op is Op.SUB and gap.args[0] is matrix and factors(gap.args[1])[1][0].key == "eye":
+            yield Expr(factors(gap.args[1])[0])
+    node = bare(matrix)
+    for unit, rest in (node.args, node.args[::-1]) if node.op in (Op.ADD, Op.SUB) else ():
+        c, word = factors(unit)
+        if word[0].key == "eye" and not word[1:]:
+            yield from (Expr(c) - Expr(x.value) for x in own if x.array is rest and x.norm == "spectral" and c is ONE)
+            yield from [Expr(c)] if node.op is Op.ADD else []
+
+
+class _Bounding(Reasoning):
+    """A lemma spells the norms of a square matrix otherwise than a claim does, so z3 takes one spelling to the other."""
+
+    def __init__(self, goal: Goal, attempt: Attempt, own: Sequence[Bound]) -> None:
+        super().__init__(goal, attempt)
+        self.own, self.search, self.side = own, self.side, self.plainly
+        self.near: list[Node] = []  # the facts from which the next hypothesis follows
+
+    def plainly(self, goal: Goal) -> Step | None:
+        core = unwrap(goal.claim)
+        if core.op is Op.EQ and core.args[0].shape:
+            return self.by_atoms(goal) or self.search(goal)
+        near = [x for x in self.near if x in goal.facts]
+        return by_assumption(goal, self.attempt) or (by_z3(goal, near, [False]) if _is_scalar(core) else None) or self.search(goal)
+
+    def shown(self, bound: Bound) -> list[Node] | None:
+        """The facts that give the bound."""
+        if bound in self.own:
+            return self.nuclear(bound)
+        if not bound.lemma:
+            return [that] if self.cut(that := self.as_read(_stated(bound)), self.attempt.guess) else None
+        parts = [*map(self.shown, bound.parts)]
+        self.near = [x for part in parts for x in part or ()]
+        return (None not in parts and self.use(bound.lemma, **dict(bound.terms))) or None
+
+    def nuclear(self, bound: Bound) -> list[Node]:
+        if bound.norm != "nuclear":
+            return []
+        rows, columns = bound.array.shape
+        return self.use("nuclear/square", S=bound.array) if rows is columns else self.use("singular-values/nuclear", A=bound.array)
+
+    def add(self, bound: Bound) -> bool:
+        if (found := self.shown(bound)) is None:
+            return False
+        self.near = [*found, *self.nuclear(bound)]
+        return self.cut(_stated(bound))
+
+    def ending(self, premises: Sequence[Node]) -> Step | None:
+        self.near, (step, _, _) = [], _general(self.goal, premises)
+        count = len(self.goal.facts)
+
+        def side(goal: Goal) -> Step | None:
+            general = goal.facts[:count] != self.goal.facts
+            return (by_z3(goal, goal.facts, [True]) if general else None) or self.plainly(goal)
+
+        return self.closed(by_step(self.goal, step, side))

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from lemmata.language.vocabulary.arrays import block, diag, eye, ones, outer, total, zeros
-from lemmata.language.vocabulary.entrywise import sqrt
+from lemmata.language.vocabulary.entrywise import log, sqrt
+from lemmata.language.vocabulary.folds import Sum
 from lemmata.language.vocabulary.logic import forall, invertible, pd, psd
-from lemmata.language.vocabulary.matrices import det, inv, matrix_power, trace
+from lemmata.language.vocabulary.matrices import det, inv, logdet, matrix_power, trace
 from lemmata.symbolic.kernel.lemma import A, B, D, Lemma, S, T, c, m, n, on, p, u, v
-from lemmata.symbolic.library.steps import ARITHMETIC, case, have, rewrite, rule, use
+from lemmata.symbolic.library.steps import ARITHMETIC, case, have, only, rewrite, rule, use
 from lemmata.symbolic.library.topics.definite import BLOCKS, PARTS, WHOLE, E, U
 from lemmata.symbolic.library.topics.frames import along_diagonal, by_name, k, product
 
@@ -166,6 +167,13 @@ def _definite() -> list[Lemma]:
             steps=[use("psd/scaled", S=T, T=S - (S - T), c=1), use("det/monotone", S=S - T, T=S)],
         ),
         Lemma(
+            "det/increased",
+            [0 < det(S), det(S) <= det(S + T), logdet(S) <= logdet(S + T)],
+            given=[pd(S), psd(T)],
+            triggers=[on(det(S), det(S + T))],
+            chains=False,
+        ),
+        Lemma(
             "det/superadditive",
             det(S) + det(T) <= det(S + T),
             given=[psd(S), psd(T)],
@@ -201,6 +209,22 @@ def _definite() -> list[Lemma]:
                     by=[factored, whole, det(unit) <= 1, 0 < along_diagonal(S)],
                     of_any=[det(unit), det(S), product(weights), along_diagonal(S)],
                 ),
+            ],
+        ),
+        Lemma(
+            "det/hadamard-logarithm",
+            logdet(S) <= (logarithms := Sum(0, n - 1, lambda t: log(S[t, t]))),
+            given=[pd(S)],
+            triggers=[on(det(S), logarithms)],
+            chains=False,
+            defined=[use("pd/diagonal")],
+            steps=[
+                use("spectrum/pd"),
+                use("det/hadamard"),
+                use("pd/diagonal"),
+                have(same := log(along_diagonal(S)) == logarithms, by=[0 < diag(S)]),
+                have(logdet(S) <= log(along_diagonal(S)), by=[0 < det(S), det(S) <= along_diagonal(S)], of_any=[det(S), along_diagonal(S)]),
+                only(same, logdet(S) <= log(along_diagonal(S))),
             ],
         ),
     ]

@@ -7,7 +7,7 @@ import math
 from lemmata.language.vocabulary.arrays import concat, diag, eye, ones, outer, total, zeros
 from lemmata.language.vocabulary.folds import Max
 from lemmata.language.vocabulary.logic import forall, invertible, pd, psd, symmetric
-from lemmata.language.vocabulary.matrices import det, inv, lambda_max, lambda_min, norm, pinv, rank, trace
+from lemmata.language.vocabulary.matrices import det, inv, lambda_max, lambda_min, norm, pinv, rank, sigma_max, trace
 from lemmata.language.vocabulary.variables import Matrix
 from lemmata.symbolic.kernel.lemma import A, C, Lemma, S, T, c, m, n, on, p, u, v, w, z
 from lemmata.symbolic.library.steps import ARITHMETIC, at, attained, case, fix, have, rewrite, rule, use
@@ -76,6 +76,33 @@ def _graphs() -> list[Lemma]:
             steps=[use("rayleigh", S=diag(v) - S, v=ones(n)), ones(n) @ (diag(v) - S) @ ones(n) == 0],
         ),
         by_name("laplacian", [*map(psd, sides)], given=[symmetric(S), 0 <= S]),
+        Lemma(
+            "laplacian/largest",
+            lambda_max(sides[0]) <= 2 * c,
+            given=[symmetric(S), 0 <= S, degrees <= c],
+            chains=False,
+            steps=[
+                use("laplacian"),
+                have(
+                    forall(z, z @ sides[0] @ z <= 2 * c * norm(z) ** 2),
+                    fix(z),
+                    use("psd/form", S=sides[1], v=z),
+                    have(z @ diag(degrees) @ z <= c * norm(z) ** 2, by=[degrees <= c], of_any=[degrees]),
+                    have(z @ sides[0] @ z + z @ sides[1] @ z == 2 * (z @ diag(degrees) @ z), by=[]),
+                    ARITHMETIC,
+                ),
+                use("rayleigh/largest", S=sides[0], c=2 * c),
+            ],
+            triggers=[on(lambda_max(sides[0]))],
+        ),
+        Lemma(
+            "psd/bounded-diagonal",
+            [lambda_max(S) <= n * c, sigma_max(S) <= n * c],
+            given=[psd(S), forall(0, n - 1, lambda k: S[k, k] <= c)],
+            triggers=[on(psd(S), of(S)) for of in (lambda_max, sigma_max)] + [on(psd(S), of(S), diag(S) == c) for of in (lambda_max, sigma_max)],
+            chains=False,
+            steps=[use("spectrum/psd"), trace(S) <= n * c, ARITHMETIC],
+        ),
         by_name(
             "laplacian/normalised",
             [symmetric(T), -1 <= lambda_min(T), lambda_max(T) <= 1],

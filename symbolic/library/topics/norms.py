@@ -6,12 +6,13 @@ import math
 from collections.abc import Callable
 
 from lemmata.language.core.expr import Expr, Prop
-from lemmata.language.vocabulary.entrywise import relu
-from lemmata.language.vocabulary.matrices import norm, sigma_max, sigma_min
+from lemmata.language.vocabulary.arrays import ones, outer
+from lemmata.language.vocabulary.entrywise import relu, sigmoid, tanh
+from lemmata.language.vocabulary.matrices import norm, sigma_max, sigma_min, trace
 from lemmata.language.vocabulary.variables import Matrix, Real, Vector
 from lemmata.symbolic.kernel.lemma import A, B, C, Lemma, c, m, n, on, p, u, v, w
-from lemmata.symbolic.library.steps import ARITHMETIC, Command, have, rewrite
-from lemmata.symbolic.library.topics.frames import by_name
+from lemmata.symbolic.library.steps import ARITHMETIC, Command, fix, have, rewrite
+from lemmata.symbolic.library.topics.frames import by_name, i, j
 from lemmata.symbolic.library.topics.singular_values import at_least, at_most
 
 
@@ -20,7 +21,7 @@ a, b = Real("a"), Real("b")
 
 
 def lemmas() -> list[Lemma]:
-    return [*_inequalities(), *_bounds()]
+    return [*_inequalities(), *_bounds(), *_activations(), *_right_angles()]
 
 
 def _inequalities() -> list[Lemma]:
@@ -101,7 +102,8 @@ def transposed_bound(name: str, of: Measure, *first: Command) -> Lemma:
 
 def _bounds() -> list[Lemma]:
     """The steps by which `tactics/spectral/norms.py` bounds the norm of a formula."""
-    whole = Matrix("X", m, n)
+    whole, x = Matrix("X", m, n), Vector("A", n)
+    column = outer(x, ones(1))
     return [
         *linear_bounds("vector", norm, Vector("A", n), Vector("C", n), Vector("X", n)),
         *linear_bounds("frobenius", norm, A, C, whole),
@@ -110,7 +112,37 @@ def _bounds() -> list[Lemma]:
         product_bound("frobenius-spectral-frobenius", norm, sigma_max, norm, A, B),
         product_bound("frobenius-frobenius-spectral", norm, norm, sigma_max, A, B),
         product_bound("spectral-spectral-spectral", sigma_max, sigma_max, sigma_max, A, B),
+        by_name("bound/frobenius-column", norm(column) <= a, given=[norm(x) <= a], steps=[norm(column) ** 2 == norm(x) ** 2]),
         transposed_bound("frobenius", norm),
         transposed_bound("spectral", sigma_max),
         by_name("bound/spectral-frobenius", sigma_max(A) <= a, given=[norm(A) <= a], steps=[sigma_max(A) <= norm(A)]),
+    ]
+
+
+def _activations() -> list[Lemma]:
+    """Functions of each entry that shrink it, or that shrink differences."""
+    found = []
+    for name, x, y in [("vector", Vector("X", n), Vector("C", n)), ("frobenius", Matrix("X", m, n), C)]:
+        shrunk = [(f.__name__, f(x), x, 1) for f in (relu, tanh)]
+        shrunk += [(f"{f.__name__}-apart", f(x) - f(y), x - y, k) for f, k in [(relu, 1), (tanh, 1), (sigmoid, 4)]]
+        for form, small, large, k in shrunk:
+            each, squares = k * abs(small) <= abs(large), k**2 * norm(small) ** 2 <= norm(large) ** 2
+            steps = [
+                have(each, fix(i, j), by=[]),
+                have(squares, by=[each], of_any=[small] if large is x else [small, large]),
+                have(norm(small) <= a / k, by=[squares, norm(large) <= a], of_any=[small] if large is x else [small, large]),
+            ]
+            found.append(by_name(f"bound/{name}-{form}", norm(small) <= a / k if k > 1 else norm(small) <= a, given=[norm(large) <= a], steps=steps))
+    return found
+
+
+def _right_angles() -> list[Lemma]:
+    return [
+        by_name(
+            f"norms/right-angle{form}",
+            [norm(x) ** 2 <= norm(y) ** 2, norm(x) <= norm(y)],
+            given=[inner == 0],
+            steps=[norm(y) ** 2 == norm(x) ** 2 + norm(y - x) ** 2, 0 <= norm(y - x) ** 2, have(norm(x) ** 2 <= norm(y) ** 2, ARITHMETIC)],
+        )
+        for form, x, y, inner in [("", u, v, u @ (v - u)), ("-matrices", A, C, trace(A.T @ (C - A)))]
     ]

@@ -39,7 +39,7 @@ from lemmata.symbolic.library.steps import (
     witness,
 )
 from lemmata.symbolic.library.topics.frames import Q, by_name, dual, framed, i, j, k
-from lemmata.symbolic.library.topics.norms import linear_bounds, product_bound, transposed_bound
+from lemmata.symbolic.library.topics.norms import a, linear_bounds, product_bound, transposed_bound
 from lemmata.symbolic.library.topics.spectra import DIAGONALISE, high, largest, low, values
 
 top = sigma_max(A)
@@ -332,6 +332,7 @@ def rooted(matrix: Expr) -> Expr:
 
 def _nuclear() -> list[Lemma]:
     """The nuclear norm is an inner product with a contraction, and the rest follows from that."""
+    square = Matrix("A", n, n)
     W, Z, Y, s = Matrix("W", m, n), Matrix("Z", m, n), Matrix("Y", m, p), Vector("s", n)
     weights = mask(s) / (s + 1 - mask(s))
     isometry = framed(W, weights, Q)
@@ -402,6 +403,22 @@ def _nuclear() -> list[Lemma]:
             abs(trace(S)) <= norm(S, "nuc"),
             triggers=[on(trace(S), norm(S, "nuc"))],
             steps=[use("nuclear/duality-square", S=eye(n), T=S), use("singular-values/identity"), trace(eye(n).T @ S) == trace(S), ARITHMETIC],
+        ),
+        by_name(
+            "bound/trace",
+            abs(c) <= a,
+            given=[rooted(square) <= a, c == trace(square)],
+            steps=[use("nuclear/trace", S=square), use("nuclear/square", S=square), ARITHMETIC],
+        ),
+        by_name(
+            "bound/spectral-power",
+            sigma_max(matrix_power(square, k)) <= a**k,
+            given=[sigma_max(square) <= a],
+            steps=[
+                use("singular-values/power", S=square),
+                have(sigma_max(square) ** k <= a**k, by=[0 <= sigma_max(square), sigma_max(square) <= a], of_any=[sigma_max(square)]),
+                ARITHMETIC,
+            ],
         ),
         *linear_bounds("nuclear", rooted, A, C, Matrix("X", m, n), use("nuclear/triangle"), *(use("singular-values/nuclear", A=x) for x in (A, C, A + C))),
         product_bound("nuclear-spectral-nuclear", rooted, sigma_max, rooted, A, B, use("nuclear/left")),

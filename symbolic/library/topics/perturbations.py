@@ -84,7 +84,8 @@ def _weyl() -> list[Lemma]:
             "weyl/sum",
             [values + lambda_min(T) <= eigenvalues(S + T), eigenvalues(S + T) <= values + lambda_max(T)],
             given=both,
-            triggers=[on(of(S + T), of(S)) for of in (lambda_max, lambda_min, eigenvalues)],
+            triggers=[on(of(S + T), of(S)) for of in (lambda_max, lambda_min, eigenvalues)]
+            + [on(of(S + T), sigma_max(T)) for of in (lambda_max, lambda_min)],
             steps=[use("weyl", T=S + T), eigenvalues(S + T - S) == eigenvalues(T)],
         ),
     ]
@@ -272,6 +273,23 @@ def _order() -> list[Lemma]:
     return [
         by_name("psd/above", psd(T), given=below, steps=[use("psd/sum", T=gap), use("psd/scaled", S=S + gap, c=1)]),
         by_name("pd/above", pd(T), given=[pd(S), psd(gap)], steps=[use("pd/sum", T=gap), use("pd/scaled", S=S + gap, c=1)]),
+        Lemma("order/least", c <= low, given=[psd(S - c * eye(n))], triggers=[on(low, psd(S - c * eye(n)))]),
+        Lemma("order/largest", high <= c, given=[psd(c * eye(n) - S)], triggers=[on(high, psd(c * eye(n) - S))]),
+        *(
+            Lemma(f"order/diagonal-{name}", then, given=[given], triggers=[on(of(diag(v)))], chains=False)
+            for name, of, then, given in [
+                ("least", lambda_min, c <= lambda_min(diag(v)), c <= v),
+                ("largest", lambda_max, lambda_max(diag(v)) <= c, v <= c),
+            ]
+        ),
+        Lemma(
+            "order/trace",
+            trace(S @ Q) <= trace(T @ Q),
+            given=[psd(gap), psd(Q)],
+            triggers=[on(psd(gap), trace(S @ Q), trace(T @ Q)), on(psd(gap), trace(Q @ S), trace(Q @ T))],
+            chains=False,
+            steps=[have(0 <= trace(gap @ Q), by=[psd(gap), psd(Q)], of_any=[gap])],
+        ),
         Lemma(
             "order/spectral",
             sigma_max(S) <= sigma_max(T),
@@ -361,7 +379,8 @@ def _compressions() -> list[Lemma]:
             "congruence",
             [lower <= lambda_min(seen), lambda_max(seen) <= upper],
             given=[psd(S)],
-            triggers=[on(lambda_min(seen), low), on(lambda_max(seen), high)],
+            triggers=[on(lambda_min(seen), low), on(lambda_max(seen), high)]
+            + [on(of(B.T @ diag(v) @ B), values={S: diag(v)}) for of in (lambda_min, lambda_max)],
             steps=[use("spectrum/psd"), 0 <= high, *between(lower, upper)],
         ),
         *(

@@ -9,16 +9,19 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from lemmata.language.core.binding import substitute
-from lemmata.language.core.construct import ONE, make
+from lemmata.language.core.construct import ONE, const, make
 from lemmata.language.core.errors import LimitError
 from lemmata.language.core.expr import Expr
-from lemmata.language.core.node import Node, Op
+from lemmata.language.core.node import Node, Op, walk
 from lemmata.language.vocabulary.arrays import eye
-from lemmata.symbolic.tactics.spectral.terms import flipped, multiplied
-from lemmata.symbolic.tactics.spectral.words import Words, less, words
+from lemmata.symbolic.library.matcher import operands
+from lemmata.symbolic.tactics.spectral.frames import parts
+from lemmata.symbolic.tactics.spectral.terms import column, flipped, multiplied
+from lemmata.symbolic.tactics.spectral.words import ACTIVATIONS, Words, less, words
 
 MOST_SUMMANDS = 4
 MOST_FACTORS = 6
+MOST_ACTIVATIONS = 6
 MOST_TRIES = 60  # products that are subtracted from one formula
 MOST_BOUNDS = 6  # of one formula
 # The norms of two factors that bound a norm of their product.
@@ -61,19 +64,45 @@ class Bound(NamedTuple):
 class Letters:
     """The arrays that have bounds, and their transposes."""
 
-    def __init__(self, known: Sequence[Bound], symmetric: Collection[Node]) -> None:
+    def __init__(self, symmetric: Collection[Node]) -> None:
         self.symmetric = symmetric
         self.bounds: dict[Node, dict[str, Bound]] = {}
         self.having: dict[Word, list[Node]] = {}  # those in which a word occurs
-        weaker = [x.giving("spectral", "frobenius", x.array, x.value) for x in known if x.norm == "frobenius"]
-        for x in [*known, *weaker]:
-            self.bounds.setdefault(x.array, {}).setdefault(x.norm, x)
-        for x in (x for x in [*known, *weaker] if x.norm != "vector"):
-            if words(turned := make(Op.TRANSPOSE, x.array), symmetric) != words(x.array, symmetric):
-                self.bounds.setdefault(turned, {}).setdefault(x.norm, x.giving(x.norm, "transpose", turned, x.value))
-        for array in self.bounds:
-            for word in dict.fromkeys(word for _, word in words(array, symmetric)):
-                self.having.setdefault(word, []).append(array)
+
+    def add(self, x: Bound) -> None:
+        """The first bound on each norm is kept."""
+        norms = self.bounds.setdefault(x.array, {})
+        if x.norm in norms:
+            return
+        own = words(x.array, self.symmetric)
+        for word in dict.fromkeys(word for _, word in own) if not norms else ():
+            self.having.setdefault(word, []).append(x.array)
+        norms[x.norm] = x
+        if x.norm == "vector":
+            self.add(x.giving("frobenius", "column", column(x.array), x.value))
+        elif not x.lemma.endswith("transpose") and words(turned := make(Op.TRANSPOSE, x.array), self.symmetric) != own:
+            self.add(x.giving(x.norm, "transpose", turned, x.value))
+
+    def bound(self, norm: str, letter: Node) -> Bound | None:
+        norms = self.bounds.get(letter, {})
+        if norm == "spectral" and norm not in norms and (larger := norms.get("frobenius")):
+            return larger.giving(norm, "frobenius", letter, larger.value)
+        return norms.get(norm)
+
+    def add_activations(self, arrays: Sequence[Node]) -> None:
+        """Each, and the difference of two, is bounded by what it is applied to. The inner ones come first."""
+        found = [x for x in walk(arrays, operands) if x.key in ACTIVATIONS and len(x.shape) in (1, 2) and not x.loose]
+        for k, x in enumerate(found[:MOST_ACTIVATIONS]):
+            norm, inner = "frobenius" if x.shape[1:] else "vector", x.args[1]
+            for y in (y for y in found[:k] if (y.key, y.shape) == (x.key, x.shape)):
+                if apart := self.first(norm, make(Op.SUB, y.args[1], inner)):
+                    value = make(Op.DIV, apart.value, const(4)) if x.key == "sigmoid" else apart.value
+                    self.add(apart.giving(norm, f"{x.key}-apart", make(Op.SUB, y, x), value, X=y.args[1], C=inner))
+            if x.key != "sigmoid" and (whole := self.first(norm, inner)):
+                self.add(whole.giving(norm, x.key, x, whole.value, X=inner))
+
+    def first(self, norm: str, array: Node) -> Bound | None:
+        return self.bound(norm, array) or next(iter(self.of(norm, array)), None)
 
     def of(self, norm: str, array: Node) -> list[Bound]:
         """Bounds other than the norm itself, those with few summands first."""
@@ -87,6 +116,8 @@ class Letters:
     def spellings(self, array: Node) -> Iterator[Node]:
         """The array, and then with S⁻¹ as T⁻¹ + S⁻¹ (T − S) T⁻¹, where T is the identity if it is the only inverse."""
         yield array
+        if outers := [x for x in walk([array], lambda x: parts(x) or ()) if x.key == "outer" and x is not column(x.args[1])]:
+            yield substitute(array, {x: make(Op.MATMUL, column(x.args[1]), flipped(column(x.args[2]))) for x in outers})
         inverses = [*dict.fromkeys(x for _, word in words(array, self.symmetric) for x in word if x.op is Op.INV)]
         if len(inverses) in (1, 2) and inverses[0].shape == inverses[-1].shape:
             first, unit = Expr(inverses[0]), eye(Expr(inverses[0].shape[0]))
@@ -117,10 +148,13 @@ class Letters:
         if not word:
             yield from ((x,) for x in self.having.get((), ()) if x.shape == array.shape and x is not array)
         elif len(word) <= MOST_FACTORS:
-            yield from (x for x in self.split(word) if x != (array,) or array.key == "matrix_power")
+            yield from (x for x in self.split(word) if x != (array,) or self.is_derived(array))
             for inverse in (x for x in self.bounds if x.op is Op.INV and x.shape[0] is word[0].shape[0]):
                 if word[0] is not inverse:
                     yield from ((inverse, *x) for x in self.split((inverse.args[0], *word)) if x[0] is not inverse.args[0])
+
+    def is_derived(self, letter: Node) -> bool:
+        return any(x.lemma for x in self.bounds[letter].values())
 
     def split(self, word: Word) -> Iterator[Word]:
         for k in range(len(word), 0, -1):
@@ -129,7 +163,7 @@ class Letters:
 
     def product(self, norm: str, letters: Word) -> Iterator[Bound]:
         if not letters[1:]:
-            yield from [self.bounds[letters[0]][norm]] if norm in self.bounds[letters[0]] else []
+            yield from filter(None, [self.bound(norm, letters[0])])
         for left, right in FACTORS[norm] if letters[1:] else ():
             for first in self.product(left, letters[:1]):
                 yield from (first.times(rest, norm) for rest in self.product(right, letters[1:]))

@@ -15,8 +15,9 @@ from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.spectral.frames import definition
 from lemmata.symbolic.tactics.spectral.terms import Reasoning, corners, factors, flipped, multiplied
-from lemmata.symbolic.tactics.spectral.words import cancelled, factored
+from lemmata.symbolic.tactics.spectral.words import cancelled, factored, without
 
+MOST_DIFFERENCES = 3  # of the facts, that one matrix is a sum of
 PROPERTY = {"psd": psd, "pd": pd}
 
 
@@ -64,7 +65,7 @@ class Definiteness(Reasoning):
             return True
         if (terms := self.as_posterior(matrix)) and self.use(f"{kind}/posterior", **terms):
             return True
-        if self.above_another(matrix, kind):
+        if self.above_another(matrix, kind) or self.by_differences(matrix, kind):
             return True
         differs = bare(matrix).op is Op.SUB
         shorter = (cancelled(matrix, self.symmetric) or factored(matrix, self.symmetric)) if differs else None
@@ -78,6 +79,23 @@ class Definiteness(Reasoning):
             if self.by_form(gap.args[1], kind) and self.use(f"{kind}/above", S=gap.args[1], T=matrix):
                 return True
             self.compared -= {gap}
+        return False
+
+    def by_differences(self, matrix: Node, kind: str) -> bool:
+        """Take away a multiple of a difference that is semidefinite by a fact, so that a negative term cancels."""
+        gaps = [x.args[1] for x in self.goal.facts if x.key == "psd" and x.args[1].op is Op.SUB]
+        gaps = [x for x in gaps if x not in self.compared and x.shape == matrix.shape]
+        for gap in gaps if bare(matrix).op in (Op.ADD, Op.SUB) and len(self.compared) < MOST_DIFFERENCES else ():
+            if not (found := without(matrix, gap, self.symmetric)):
+                continue
+            (c, rest), before = found, self.compared
+            if rest.key == "zeros":
+                return kind == "psd" and bool(self.use("psd/scaled", T=matrix, S=gap, c=c))
+            self.compared |= {gap}
+            shown, part = self.by_form(rest, kind), make(Op.MUL, c, gap)
+            self.compared = before
+            if shown and self.use("psd/scaled", T=part, S=gap, c=c) and self.use(f"{kind}/sum", S=rest, T=part):
+                return bool(self.use(f"{kind}/scaled", T=matrix, S=make(Op.ADD, rest, part), c=1))
         return False
 
     @property

@@ -11,7 +11,7 @@ from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import COMPARISONS, Kind, Node, Op, bare, count_nodes, unwrap, walk
 from lemmata.language.statement import Statement
 from lemmata.language.vocabulary.arrays import eye
-from lemmata.language.vocabulary.matrices import norm, sigma_max
+from lemmata.language.vocabulary.matrices import norm, sigma_max, trace
 from lemmata.symbolic.kernel.algebra.facts import symmetric_by
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.library.matcher import operands
@@ -22,12 +22,13 @@ from lemmata.symbolic.tactics.inequalities import by_z3
 from lemmata.symbolic.tactics.logic import by_assumption
 from lemmata.symbolic.tactics.spectral.bounds import Bound, Letters
 from lemmata.symbolic.tactics.spectral.invariance import isometries_in
-from lemmata.symbolic.tactics.spectral.terms import Reasoning, factors, multiplied
-from lemmata.symbolic.tactics.spectral.words import words, written
+from lemmata.symbolic.tactics.spectral.terms import Reasoning, column, factors, flipped, multiplied
+from lemmata.symbolic.tactics.spectral.words import ACTIVATIONS, words
 
 MOST_NODES = 600
 MOST_NORMS = 12
 NORMS: dict[str, Callable[[Expr], Expr]] = {
+    "absolute": abs,
     "vector": norm,
     "frobenius": norm,
     "spectral": sigma_max,
@@ -39,14 +40,44 @@ def by_norms(goal: Goal, attempt: Attempt) -> Step | None:
     claim = unwrap(goal.claim)
     if claim.op not in (Op.LE, Op.LT) or not _is_scalar(claim) or count_nodes(claim) > MOST_NODES:
         return None
-    targets = _norms([claim])
-    if not targets or not any(len(x.shape) == 2 for x in walk([claim])) or "bound/spectral-sum" not in attempt.library:
+    if not any(len(x.shape) == 2 for x in walk([claim])) or "bound/trace" not in attempt.library:
         return None
-    facts = [x for x in goal.facts if _is_scalar(x) and x not in attempt.steps]
-    if len(own := _norms([claim, *facts])) > MOST_NORMS:
+    return _by_right_angle(goal, attempt) or _by_bounds(goal, attempt)
+
+
+def _by_right_angle(goal: Goal, attempt: Attempt) -> Step | None:
+    """‖x‖ ≤ ‖y‖ if x is orthogonal to y − x, as the residual of least squares is."""
+    small, large = (_read(bare(x)) for x in unwrap(goal.claim).args)
+    if not small or not large or small.array.shape != large.array.shape or {small.norm, large.norm} - {"vector", "frobenius"}:
         return None
-    letters = Letters([*_guesses(goal, targets, own, _unknowns([claim, *facts])), *own], symmetric_by(goal.facts))
+    equations = (x for x in goal.facts if x.op is Op.EQ and x.args[0].shape)
+    if not any(equations) and not any(x.op in (Op.INV, Op.PINV) for x in walk([small.array])):
+        return None
+    proof, x, y = Reasoning(goal, attempt), Expr(small.array), Expr(large.array)
+    if not proof.shows((x @ (y - x) if x.ndim == 1 else trace(x.T @ (y - x))) == 0, proof.by_atoms):
+        return None
+    found = proof.use("norms/right-angle", u=x, v=y) if x.ndim == 1 else proof.use("norms/right-angle-matrices", A=x, C=y)
+    return proof.closed(by_assumption(proof.goal, attempt) or by_z3(proof.goal, found))
+
+
+def _by_bounds(goal: Goal, attempt: Attempt) -> Step | None:
+    claim, facts = unwrap(goal.claim), [x for x in goal.facts if _is_scalar(x) and x not in attempt.steps]
+    targets, own = _norms([claim]), _norms([claim, *facts])
+    if not own or len(own) > MOST_NORMS:
+        return None
+    traces = dict(_traces(claim)) if any(x.norm != "vector" for x in own) else {}
+    arrays, letters = [*(x.array for x in targets), *traces.values()], Letters(symmetric_by(goal.facts))
+    guesses = _guesses(goal, arrays, own, _unknowns([claim, *facts]))
+    derived = [x for x in own if any(y.key in ACTIVATIONS for y in walk([x.array])) and x in targets]
+    for x in [*guesses, *_rates(claim, targets), *(x for x in own if x not in derived)]:
+        letters.add(x)
+    letters.add_activations(arrays)
+    for x in derived:
+        letters.add(x)
     bounds = [x for target in targets for x in letters.of(target.norm, target.array)]
+    for scalar, matrix in traces.items():
+        for x in letters.of("nuclear", matrix):
+            bounds.append(Bound("absolute", scalar, x.value, "bound/trace", (("A", matrix), ("a", x.value), ("c", scalar)), (x,)))
 
     def enough(some: Sequence[Bound]) -> bool:
         premises = [*facts, *map(_stated, some)]
@@ -108,23 +139,54 @@ def _general(goal: Goal, premises: Sequence[Node]) -> tuple[Step, Statement, dic
     return generalised(goal, premises, goal.claim, _unknowns([goal.claim, *premises]))
 
 
-def _guesses(goal: Goal, targets: Sequence[Bound], own: Sequence[Bound], terms: Sequence[Node]) -> Iterator[Bound]:
+def _traces(claim: Node) -> Iterator[tuple[Node, Node]]:
+    """The largest scalars in the claim that are traces, each with its matrix."""
+    for x in walk(claim.args, lambda x: () if _traced(x) or _is_unknown(x) else operands(x)):
+        if matrix := _traced(x):
+            yield x, matrix
+
+
+def _traced(scalar: Node) -> Node | None:
+    node = bare(scalar)
+    if node.key == "trace":
+        return node.args[1]
+    if node.op is Op.MATMUL and not node.shape:
+        return make(Op.MATMUL, flipped(column(node.args[0])), column(node.args[1]))
+    left, right = map(_traced, node.args) if node.op in (Op.ADD, Op.SUB) else (None, None)
+    return make(node.op, left, right) if left and right and left.shape == right.shape else None
+
+
+def _guesses(goal: Goal, arrays: Sequence[Node], own: Sequence[Bound], terms: Sequence[Node]) -> Iterator[Bound]:
     """Likely bounds on the spectral norms of the factors that the goal does not bound itself."""
-    found = [word for x in targets for _, word in words(x.array, ())]
     yield from (Bound("spectral", x, ONE, "singular-values/isometry", (("A", x),)) for x in isometries_in(goal))
-    for n in dict.fromkeys(x.array.shape[0] for x in targets if x.norm == "spectral" and () in found):
+    for n in dict.fromkeys(x.shape[0] for x in arrays if any(not word for _, word in words(x, ()))):
         yield Bound("spectral", eye(Expr(n)).node, ONE, "singular-values/identity", (("n", n),))
-    for x in dict.fromkeys(x.args[0] if x.op is Op.TRANSPOSE else x for word in found for x in word):
-        if x.key == "matrix_power" and any(y.array is x.args[1] for y in own):
-            S, k = x.args[1:]
-            yield Bound("spectral", x, (sigma_max(Expr(S)) ** Expr(k)).node, "singular-values/power", (("S", S), ("k", k)))
-        elif x.op is Op.INV and not any(y.array is x for y in own):
+    spectral = {x.array: x for x in own if x.norm == "spectral"}
+    for x in (x for x in walk(arrays, operands) if len(x.shape) == 2 and not x.loose):
+        if x.key == "matrix_power" and (base := spectral.get(x.args[1])):
+            above = (y.args[1] for y in map(unwrap, goal.facts) if y.op is Op.LE and y.args[0] is base.value)
+            base = base._replace(value=next(above, base.value))
+            yield base.giving("spectral", "power", x, make(Op.POW, base.value, x.args[2]), k=x.args[2])
+        elif x.op is Op.INV and x not in spectral:
             for least in itertools.islice(_least(x.args[0], goal, own, terms), 1):
                 yield Bound("spectral", x, (1 / least).node)
-    for target in (x for x in targets if x.norm == "vector" and x.array.op is Op.MATMUL):
+        elif x.shape[0] is x.shape[1] and x not in spectral and _is_projection(x, goal):
+            yield Bound("spectral", x, ONE)
+
+
+def _is_projection(matrix: Node, goal: Goal) -> bool:
+    """By a fact, or as what is left of the identity by one."""
+    rest = matrix.args[1] if matrix.op is Op.SUB and matrix.args[0].key == "eye" else matrix
+    spans = (make(Op.MATMUL, x, flipped(x)) for x in isometries_in(goal))
+    return make(Op.EQ, make(Op.MATMUL, rest, rest), rest) in goal.facts or (rest is not matrix and rest in spans)
+
+
+def _rates(claim: Node, targets: Sequence[Bound]) -> Iterator[Bound]:
+    """‖M y‖ ≤ c ‖y‖ asks for ‖M‖ ≤ c, which is a claim about spectra if M has an inverse in it."""
+    small, large = claim.args
+    for target in (x for x in targets if x.value is small and x.norm == "vector" and x.array.op is Op.MATMUL):
         *front, last = factors(target.array)[1]
-        small, large = unwrap(goal.claim).args
-        if small is target.value and front[1:] and any(x.op is Op.INV for x in front) and len(last.shape) == 1:
+        if front[1:] and any(x.op is Op.INV for x in front) and len(last.shape) == 1:
             rate = substitute(large, {norm(Expr(last)).node: ONE})
             yield from [Bound("spectral", multiplied(front), rate)] if rate is not large else []
 
@@ -153,7 +215,7 @@ class _Bounding(Reasoning):
 
     def plainly(self, goal: Goal) -> Step | None:
         core = unwrap(goal.claim)
-        if core.op is Op.EQ and core.args[0].shape:
+        if core.op is Op.EQ and (core.args[0].shape or core.args[1].key == "trace"):
             return self.by_atoms(goal) or self.search(goal)
         near = [x for x in self.near if x in goal.facts]
         return by_assumption(goal, self.attempt) or (by_z3(goal, near, [False]) if _is_scalar(core) else None) or self.search(goal)

@@ -62,7 +62,8 @@ def by_order(goal: Goal, attempt: Attempt) -> Step | None:
     small, large = unwrap(goal.claim).args
     outer = walk([small, large], lambda x: () if _read(x) else [y for y in operands(x) if not y.shape])
     found = next(filter(None, map(_read, outer)), None)
-    if not found or not any(x.op in (Op.INV, Op.PINV) for x in walk([goal.claim])):
+    ordered = any(x.key == "psd" and x.args[1].op is Op.SUB for x in goal.facts)
+    if not found or not (ordered or any(x.op in (Op.INV, Op.PINV) for x in walk([goal.claim]))):
         return None
     at, unit = found[0], eye(Expr(found[1].shape[0])).node
     if not (below := _lifted(small, at, unit)) or not (above := _lifted(large, at, unit)):

@@ -6,8 +6,9 @@ import functools
 from collections.abc import Sequence
 
 from lemmata.language.core.construct import ONE, make
-from lemmata.language.core.expr import Like, Prop, value
+from lemmata.language.core.expr import Expr, Like, Prop, value
 from lemmata.language.core.node import Node, Op, bare, walk
+from lemmata.language.vocabulary.arrays import ones, outer
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.tactics.attempt import Attempt, Search
 from lemmata.symbolic.tactics.forwards.chain import Chain
@@ -39,6 +40,11 @@ def multiplied(matrices: Sequence[Node]) -> Node:
 
 def flipped(matrix: Node) -> Node:
     return matrix.args[0] if matrix.op is Op.TRANSPOSE else make(Op.TRANSPOSE, matrix)
+
+
+def column(vector: Node) -> Node:
+    """As a matrix."""
+    return outer(Expr(vector), ones(1)).node
 
 
 def corners(matrix: Node) -> dict[str, Node] | None:

@@ -14,9 +14,10 @@ from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import Node, Op, unwrap
 from lemmata.language.vocabulary.arrays import eye, zeros
 from lemmata.symbolic.tactics.spectral.frames import definition, parts
-from lemmata.symbolic.tactics.spectral.terms import flipped, multiplied
+from lemmata.symbolic.tactics.spectral.terms import column, flipped, multiplied
 
 MOST_TERMS = 16
+ACTIVATIONS = ("relu", "tanh", "sigmoid")
 Term = tuple[tuple[Node, ...], tuple[Node, ...]]  # scalars, and the matrices that they multiply
 Words = dict[Term, Fraction]
 
@@ -68,8 +69,12 @@ def words(matrix: Node, symmetric: Collection[Node]) -> Words:
     op, args, inner = matrix.op, matrix.args, parts(matrix) or []
     if matrix.key in ("eye", "zeros"):
         return _number(ONE) if matrix.key == "eye" else {}
+    if matrix.key in ACTIVATIONS:
+        return {((), (matrix,)): Fraction(1)}
     if (meaning := definition(matrix)) is not None:
         return words(meaning, symmetric)
+    if matrix.key == "outer" and matrix is column(args[1]):
+        return {(scalars, (*word[:-1], column(word[-1]))): c for (scalars, word), c in words(args[1], symmetric).items()}
     if op is Op.MATMUL and len(args[0].shape) == 1 and matrix.shape:
         return words(make(op, flipped(args[1]), args[0]), symmetric)
     spread = op is not Op.MATMUL and any(len(x.shape) != len(matrix.shape) for x in inner)
@@ -130,3 +135,14 @@ def factored(matrix: Node, symmetric: Collection[Node]) -> Node | None:
         return None
     inner = written({(scalars, word[1:-1]): c for (scalars, word), c in p.items()}, eye(Expr(right.shape[0])).node)
     return multiplied([left, inner, right])
+
+
+def without(matrix: Node, other: Node, symmetric: Collection[Node]) -> tuple[Node, Node] | None:
+    """The multiple of another matrix that has one of its negative terms, and the rest."""
+    try:
+        p, q = words(matrix, symmetric), words(other, symmetric)
+        negative = {term: c for term, c in q.items() if c < 0}
+        found = (less(p, q, term) for term, c in p.items() if c < 0 and any(term[1] == word for _, word in negative))
+        return next(((c, written(rest, matrix)) for c, rest in filter(None, found)), None)
+    except LimitError:
+        return None

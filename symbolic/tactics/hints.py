@@ -146,9 +146,13 @@ def hints_for(library: Library, propositions: Sequence[Node], applies: Callable[
 
 def _respelt(hint: Hint, written: Sequence[Node]) -> Iterator[Hint]:
     """A block matrix is defined otherwise where two of its sizes are the same, so its instance may be another term."""
-    for term in (x for x in terms_of(hint.conclusions) if x.op is Op.RANK and x not in written):
+    for term in (x for x in terms_of(hint.conclusions) if _is_of_blocks(x) and x not in written):
         same = (x for x in written if x.op is term.op and repr(x) == repr(term))
         yield from (Hint.cut(make(Op.EQ, x, term)) for x in same)
+
+
+def _is_of_blocks(term: Node) -> bool:
+    return term.op is Op.RANK or (term.key == "sigma_max" and term.args[1].key == "concat")
 
 
 def _identity(lemma: Lemma, binding: Binding) -> tuple[object, ...] | None:

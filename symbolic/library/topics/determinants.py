@@ -53,6 +53,8 @@ def _blocks() -> list[Lemma]:
     complement, other = U - E @ inv(S) @ B, S - B @ inv(U) @ E
     clear, cleared = block([[eye(n), zeros(n, p)], [E @ inv(S), eye(p)]]), block([[S, B], [zeros(p, n), complement]])
     clear_up, cleared_up = block([[eye(n), B @ inv(U)], [zeros(p, n), eye(p)]]), block([[other, zeros(n, p)], [E, U]])
+    twins, shear = block([[S, T], [T, S]]), block([[eye(n), zeros(n, n)], [eye(n), eye(n)]])
+    split = block([[S + T, T], [zeros(n, n), S - T]])
     return [
         by_name(
             "det/blocks-lower",
@@ -84,6 +86,19 @@ def _blocks() -> list[Lemma]:
                 rewrite(BLOCKS == clear_up @ cleared_up),
                 use("det/identity"),
                 use("det/identity", n=p),
+                ARITHMETIC,
+            ],
+        ),
+        by_name(
+            "det/twins",
+            det(twins) == det(S + T) * det(S - T),
+            steps=[
+                twins @ shear == shear @ split,
+                det(shear) == 1,
+                det(split) == det(S + T) * det(S - T),
+                use("det/product", S=twins, T=shear),
+                use("det/product", S=shear, T=split),
+                have(det(twins @ shear) == det(shear @ split), rewrite(twins @ shear == shear @ split)),
                 ARITHMETIC,
             ],
         ),
@@ -223,8 +238,8 @@ def _definite() -> list[Lemma]:
                 use("det/hadamard"),
                 use("pd/diagonal"),
                 have(same := log(along_diagonal(S)) == logarithms, by=[0 < diag(S)]),
-                have(logdet(S) <= log(along_diagonal(S)), by=[0 < det(S), det(S) <= along_diagonal(S)], of_any=[det(S), along_diagonal(S)]),
-                only(same, logdet(S) <= log(along_diagonal(S))),
+                have(log(det(S)) <= log(along_diagonal(S)), by=[0 < det(S), det(S) <= along_diagonal(S)], of_any=[det(S), along_diagonal(S)]),
+                only(same, log(det(S)) <= log(along_diagonal(S))),
             ],
         ),
     ]

@@ -93,7 +93,7 @@ def _graphs() -> list[Lemma]:
                 ),
                 use("rayleigh/largest", S=sides[0], c=2 * c),
             ],
-            triggers=[on(lambda_max(sides[0]))],
+            triggers=[on(lambda_max(sides[0]) <= 2 * c), on(lambda_max(sides[0]), values={c: Max(0, n - 1, lambda k: degrees[k])})],
         ),
         Lemma(
             "psd/bounded-diagonal",
@@ -185,6 +185,7 @@ def _deficient() -> list[Lemma]:
         Lemma(
             "rank/difference",
             rank(A - C) <= rank(A) + rank(C),
+            triggers=[on(rank(A - C)), on(norm(A - C), rank(A), rank(C))],
             steps=[use("rank/sum", C=-C), use("rank/multiple", C=-C, A=C, c=-1), rank(A - C) == rank(A + -C), ARITHMETIC],
         ),
         by_name(
@@ -213,6 +214,7 @@ def _deficient() -> list[Lemma]:
             given=[T @ T == T, symmetric(T)],
             steps=[centring @ centring == centring, have(rank(centring) == trace(centring), by=[symmetric(centring), centring @ centring == centring], of_any=[centring])],
         ),
+        Lemma("rank/isometry", rank(A @ A.T) == n, given=[gram == eye(n)], steps=[use("rank/right-inverse", A=A.T, D=A, c=1), use("rank")]),
         Lemma(
             "rank/wide",
             [det(gram) == 0, lambda_min(gram) == 0],

@@ -332,7 +332,7 @@ def rooted(matrix: Expr) -> Expr:
 
 def _nuclear() -> list[Lemma]:
     """The nuclear norm is an inner product with a contraction, and the rest follows from that."""
-    square = Matrix("A", n, n)
+    square, roots, between = Matrix("A", n, n), sqrtm(T) @ sqrtm(S), sqrtm(sqrtm(S) @ T @ sqrtm(S))
     W, Z, Y, s = Matrix("W", m, n), Matrix("Z", m, n), Matrix("Y", m, p), Vector("s", n)
     weights = mask(s) / (s + 1 - mask(s))
     isometry = framed(W, weights, Q)
@@ -418,6 +418,19 @@ def _nuclear() -> list[Lemma]:
                 use("singular-values/power", S=square),
                 have(sigma_max(square) ** k <= a**k, by=[0 <= sigma_max(square), sigma_max(square) <= a], of_any=[sigma_max(square)]),
                 ARITHMETIC,
+            ],
+        ),
+        Lemma(
+            "nuclear/fidelity",
+            [trace(roots) <= trace(between), norm(sqrtm(S) - sqrtm(T)) ** 2 == trace(S) + trace(T) - 2 * trace(roots)],
+            given=[psd(S), psd(T)],
+            triggers=[on(between)],
+            chains=False,
+            steps=[
+                use("nuclear/trace", S=roots),
+                use("nuclear/square", S=roots),
+                have(rooted(roots) == trace(between), rewrite(roots.T @ roots == sqrtm(S) @ T @ sqrtm(S))),
+                have(trace(roots) <= trace(between), ARITHMETIC),
             ],
         ),
         *linear_bounds("nuclear", rooted, A, C, Matrix("X", m, n), use("nuclear/triangle"), *(use("singular-values/nuclear", A=x) for x in (A, C, A + C))),

@@ -196,11 +196,26 @@ def _inverses() -> list[Lemma]:
             triggers=[on(sigma_max(inv(S)))],
         ),
         Lemma(
+            "inverse/extremes",
+            [0 < low, low <= high, lambda_max(inv(S)) * low == 1, lambda_min(inv(S)) * high == 1],
+            given=[pd(S)],
+            triggers=[on(lambda_max(inv(S)), low), on(lambda_min(inv(S)), high)],
+            chains=False,
+        ),
+        Lemma(
             "inverse/vector",
             norm(v) <= sigma_max(inv(S)) * norm(S @ v),
             given=[invertible(S)],
             triggers=[on(sigma_max(inv(S)), norm(S @ v))],
             steps=[use("singular-values/vector", A=inv(S), v=S @ v), norm(inv(S) @ (S @ v)) == norm(v)],
+        ),
+        Lemma(
+            "inverse/nonzero",
+            0 < norm(S @ v) ** 2,
+            given=[invertible(S), 0 < norm(v) ** 2],
+            triggers=[on(invertible(S), norm(S @ v))],
+            chains=False,
+            steps=[use("inverse/vector"), have(0 < norm(S @ v) ** 2, by=[0 < norm(v) ** 2, norm(v) <= sigma_max(inv(S)) * norm(S @ v)], of_any=[S @ v, sigma_max(inv(S))])],
         ),
         by_name(
             "invertible/definite-part",
@@ -273,8 +288,8 @@ def _order() -> list[Lemma]:
     return [
         by_name("psd/above", psd(T), given=below, steps=[use("psd/sum", T=gap), use("psd/scaled", S=S + gap, c=1)]),
         by_name("pd/above", pd(T), given=[pd(S), psd(gap)], steps=[use("pd/sum", T=gap), use("pd/scaled", S=S + gap, c=1)]),
-        Lemma("order/least", c <= low, given=[psd(S - c * eye(n))], triggers=[on(low, psd(S - c * eye(n)))]),
-        Lemma("order/largest", high <= c, given=[psd(c * eye(n) - S)], triggers=[on(high, psd(c * eye(n) - S))]),
+        Lemma("order/least", c <= low, given=[psd(S - c * eye(n))], triggers=[on(x, psd(S - c * eye(n))) for x in (low, values)]),
+        Lemma("order/largest", high <= c, given=[psd(c * eye(n) - S)], triggers=[on(x, psd(c * eye(n) - S)) for x in (high, values)]),
         *(
             Lemma(f"order/diagonal-{name}", then, given=[given], triggers=[on(of(diag(v)))], chains=False)
             for name, of, then, given in [

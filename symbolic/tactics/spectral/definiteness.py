@@ -126,6 +126,8 @@ class Definiteness(Reasoning):
         op, args, holds, use = matrix.op, matrix.args, self.holds, self.use
         if (inner := args[0] if op is Op.TRANSPOSE else definition(matrix)) is not None:
             return holds(inner, kind) and use(f"{kind}/scaled", T=matrix, S=inner, c=1)
+        if kind == "psd" and op in (Op.ADD, Op.SUB) and args[0].key == "diag" and self.of_graph(matrix):
+            return True
         if op is Op.ADD and all(x.shape for x in args) and all(holds(x, "psd") for x in args):
             first = next((pair for pair in (args, args[::-1]) if kind == "psd" or holds(pair[0], "pd")), None)
             return first and use(f"{kind}/sum", S=first[0], T=first[1])
@@ -142,6 +144,13 @@ class Definiteness(Reasoning):
         if kind == "psd" and op is Op.MUL and all(x.shape for x in args):
             return all(holds(x, kind) for x in args) and use("psd/entrywise", S=args[0], T=args[1])
         return kind == "psd" and matrix.key == "outer" and args[1] is args[2] and use("psd/outer", v=args[1])
+
+    def of_graph(self, matrix: Node) -> object:
+        """The degrees, less or plus the weights of the edges."""
+        degrees, S = matrix.args
+        if S.op is not Op.VAR or S not in walk([degrees]) or not (found := self.use("laplacian", S=S)):
+            return False
+        return self.use("psd/scaled", T=matrix, S=found[matrix.op is Op.ADD].args[1], c=1)
 
     def of_product(self, matrix: Node, kind: str) -> object:
         """c Aᵀ W A, however it is bracketed."""

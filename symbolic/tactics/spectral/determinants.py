@@ -13,6 +13,7 @@ from lemmata.language.vocabulary.logic import invertible
 from lemmata.language.vocabulary.matrices import det, inv
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.tactics.attempt import Attempt
+from lemmata.symbolic.tactics.inequalities import by_z3
 from lemmata.symbolic.tactics.spectral.definiteness import Definiteness
 from lemmata.symbolic.tactics.spectral.frames import definition
 from lemmata.symbolic.tactics.spectral.terms import corners, factors, multiplied
@@ -39,8 +40,13 @@ def by_determinants(goal: Goal, attempt: Attempt) -> Step | None:
             break
     if proof.goal.claim is start:
         return None
-    for matrix in (x for x in _determinants(proof.goal.claim) if proof.by_form(x, "pd")):
-        proof.use("spectrum/pd", S=matrix)
+    found = _determinants(proof.goal.claim)
+    signs = [fact for x in found if proof.by_form(x, "pd") for fact in proof.use("spectrum/pd", S=x)[2:3]]
+    for whole, part in (x.args for x in found if x.op is Op.SUB and x.args[0] in found):
+        if unwrap(proof.goal.claim).op is Op.LE and proof.by_form(part, "psd") and signs:
+            known = proof.use("det/reduced", S=whole, T=part)
+            if ending := by_z3(proof.goal, [*signs, *known]):
+                return proof.closed(ending)
     return proof.finished()
 
 
@@ -106,6 +112,9 @@ class _Determinants(Definiteness):
         for name, corner in [("det/blocks", "E"), ("det/blocks-lower", "B")]:
             if blocks[corner].key == "zeros":
                 return self.by(matrix, name, **blocks)
+        if (blocks["S"], blocks["B"]) == (blocks["U"], blocks["E"]) and make(Op.DET, blocks["S"]) not in walk([self.goal.claim]):
+            if self.by(matrix, "det/twins", S=blocks["S"], T=blocks["B"]):
+                return True
         forms = [("det/schur", blocks["S"]), ("det/schur-lower", blocks["U"])]
         forms.sort(key=lambda form: make(Op.INV, form[1]) not in walk([self.goal.claim]))
         return any(self.shows(invertible(Expr(corner))) and self.by(matrix, name, **blocks) for name, corner in forms)

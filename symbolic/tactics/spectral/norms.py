@@ -11,7 +11,8 @@ from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import COMPARISONS, Kind, Node, Op, bare, count_nodes, unwrap, walk
 from lemmata.language.statement import Statement
 from lemmata.language.vocabulary.arrays import eye
-from lemmata.language.vocabulary.matrices import norm, sigma_max, trace
+from lemmata.language.vocabulary.entrywise import sqrt
+from lemmata.language.vocabulary.matrices import lambda_max, norm, sigma_max, trace
 from lemmata.symbolic.kernel.algebra.facts import symmetric_by
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.library.matcher import operands
@@ -29,6 +30,7 @@ MOST_NODES = 600
 MOST_NORMS = 12
 NORMS: dict[str, Callable[[Expr], Expr]] = {
     "absolute": abs,
+    "largest": lambda_max,
     "vector": norm,
     "frobenius": norm,
     "spectral": sigma_max,
@@ -63,11 +65,17 @@ def _by_right_angle(goal: Goal, attempt: Attempt) -> Step | None:
 def _by_bounds(goal: Goal, attempt: Attempt) -> Step | None:
     claim, facts = unwrap(goal.claim), [x for x in goal.facts if _is_scalar(x) and x not in attempt.steps]
     targets, own = _norms([claim]), _norms([claim, *facts])
-    if not own or len(own) > MOST_NORMS:
+    largest = [x for x in _unknowns([claim, *facts]) if x.key == "lambda_max"]
+    if not (own or largest[1:]) or len(own) > MOST_NORMS:
         return None
+    divisors = (x.args[1] for x in walk([claim], operands) if x.op is Op.DIV and not x.loose and _norms(x.args[1:]))
+    facts += [(Expr(x) != 0).node for x in divisors if not x.shape]
     traces = dict(_traces(claim)) if any(x.norm != "vector" for x in own) else {}
-    arrays, letters = [*(x.array for x in targets), *traces.values()], Letters(symmetric_by(goal.facts))
-    guesses = _guesses(goal, arrays, own, _unknowns([claim, *facts]))
+    bounded = [x.args[1] for x in largest if x is claim.args[0] and x.args[1].op is Op.MATMUL]
+    arrays, letters = [*(x.array for x in targets), *traces.values(), *bounded], Letters(symmetric_by(goal.facts))
+    psd = [x for x in largest if x.args[1] not in bounded and _is_semidefinite(x.args[1], goal)]
+    spectra = [Bound("spectral", x.args[1], x, "spectrum/psd", (("S", x.args[1]),)) for x in psd]
+    guesses = [*_guesses(goal, arrays, [*own, *spectra], _unknowns([claim, *facts])), *spectra]
     derived = [x for x in own if any(y.key in ACTIVATIONS for y in walk([x.array])) and x in targets]
     for x in [*guesses, *_rates(claim, targets), *(x for x in own if x not in derived)]:
         letters.add(x)
@@ -75,6 +83,8 @@ def _by_bounds(goal: Goal, attempt: Attempt) -> Step | None:
     for x in derived:
         letters.add(x)
     bounds = [x for target in targets for x in letters.of(target.norm, target.array)]
+    for x in (x for matrix in bounded for x in letters.of("spectral", matrix)):
+        bounds.append(Bound("largest", x.array, x.value, "eigenvalues/norm", (("S", x.array),), (x,)))
     for scalar, matrix in traces.items():
         for x in letters.of("nuclear", matrix):
             bounds.append(Bound("absolute", scalar, x.value, "bound/trace", (("A", matrix), ("a", x.value), ("c", scalar)), (x,)))
@@ -96,6 +106,7 @@ def _by_bounds(goal: Goal, attempt: Attempt) -> Step | None:
 
 def _is_scalar(proposition: Node) -> bool:
     core = unwrap(proposition)
+    core = unwrap(core.args[0]) if core.op is Op.NOT else core
     return core.op in COMPARISONS and not any(x.shape for x in core.args)
 
 
@@ -159,6 +170,8 @@ def _traced(scalar: Node) -> Node | None:
 def _guesses(goal: Goal, arrays: Sequence[Node], own: Sequence[Bound], terms: Sequence[Node]) -> Iterator[Bound]:
     """Likely bounds on the spectral norms of the factors that the goal does not bound itself."""
     yield from (Bound("spectral", x, ONE, "singular-values/isometry", (("A", x),)) for x in isometries_in(goal))
+    if all(x.array in arrays for x in own):
+        yield from (Bound("frobenius", x, sqrt(Expr(x.shape[1])).node) for x in isometries_in(goal))
     for n in dict.fromkeys(x.shape[0] for x in arrays if any(not word for _, word in words(x, ()))):
         yield Bound("spectral", eye(Expr(n)).node, ONE, "singular-values/identity", (("n", n),))
     spectral = {x.array: x for x in own if x.norm == "spectral"}
@@ -167,11 +180,18 @@ def _guesses(goal: Goal, arrays: Sequence[Node], own: Sequence[Bound], terms: Se
             above = (y.args[1] for y in map(unwrap, goal.facts) if y.op is Op.LE and y.args[0] is base.value)
             base = base._replace(value=next(above, base.value))
             yield base.giving("spectral", "power", x, make(Op.POW, base.value, x.args[2]), k=x.args[2])
+        elif x.op is Op.SQRTM and x not in spectral and (base := spectral.get(x.args[0])):
+            yield Bound("spectral", x, sqrt(Expr(base.value)).node)
         elif x.op is Op.INV and x not in spectral:
             for least in itertools.islice(_least(x.args[0], goal, own, terms), 1):
                 yield Bound("spectral", x, (1 / least).node)
         elif x.shape[0] is x.shape[1] and x not in spectral and _is_projection(x, goal):
             yield Bound("spectral", x, ONE)
+
+
+def _is_semidefinite(matrix: Node, goal: Goal) -> bool:
+    gram = matrix.op is Op.MATMUL and matrix.args[0] is flipped(matrix.args[1])
+    return gram or any(x.key in ("psd", "pd") and x.args[1] is matrix for x in goal.facts)
 
 
 def _is_projection(matrix: Node, goal: Goal) -> bool:
@@ -228,7 +248,9 @@ class _Bounding(Reasoning):
             return [that] if self.cut(that := self.as_read(_stated(bound)), self.attempt.guess) else None
         parts = [*map(self.shown, bound.parts)]
         self.near = [x for part in parts for x in part or ()]
-        return (None not in parts and self.use(bound.lemma, **dict(bound.terms))) or None
+        below = self.near if not bound.lemma.startswith("bound/") else []
+        found = self.use(bound.lemma, **dict(bound.terms)) if None not in parts else []
+        return [*below, *found] if found else None
 
     def nuclear(self, bound: Bound) -> list[Node]:
         if bound.norm != "nuclear":

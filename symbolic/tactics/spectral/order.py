@@ -38,10 +38,19 @@ def _read(term: Node) -> tuple[Node | None, Node] | None:
     return (at[0], matrix) if len(at) == 2 and at[0] is at[1] and matrix.shape[0] is matrix.shape[1] else None
 
 
+def _mapping(vector: Node | None, image: Node | None) -> Node | None:
+    """The matrix, if the image is its product with the vector."""
+    return image.args[0] if image and image.op is Op.MATMUL and image.args[1] is vector else None
+
+
 def _lifted(scalar: Node, at: Node | None, unit: Node) -> Node | None:
     """The matrix whose trace, form or entry the scalar is."""
     node = scalar if scalar.key in ("trace", "norm_power") else bare(scalar)
-    if found := _read(node):
+    if (found := _read(node)) and (M := _mapping(at, found[0])):
+        return multiplied([flipped(M), found[1], M])
+    if node.key == "norm_power" and node.args[2] is const(2) and (M := _mapping(at, node.args[1])):
+        return multiplied([flipped(M), M])
+    if found:
         return found[1] if found[0] is at and found[1].shape == unit.shape else None
     if node.key == "norm_power" and node.args[1:] == (at, const(2)):
         return unit
@@ -61,7 +70,7 @@ def by_order(goal: Goal, attempt: Attempt) -> Step | None:
         return None
     small, large = unwrap(goal.claim).args
     outer = walk([small, large], lambda x: () if _read(x) else [y for y in operands(x) if not y.shape])
-    found = next(filter(None, map(_read, outer)), None)
+    found = min(filter(None, map(_read, outer)), key=lambda x: count_nodes(x[0] or ZERO), default=None)
     ordered = any(x.key == "psd" and x.args[1].op is Op.SUB for x in goal.facts)
     if not found or not (ordered or any(x.op in (Op.INV, Op.PINV) for x in walk([goal.claim]))):
         return None

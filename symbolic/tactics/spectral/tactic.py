@@ -21,6 +21,7 @@ from lemmata.symbolic.tactics.spectral.decompositions import decompositions, lea
 from lemmata.symbolic.tactics.spectral.definiteness import Definiteness
 from lemmata.symbolic.tactics.spectral.frames import FUNCTIONS, OBTAIN, Frames, parts
 from lemmata.symbolic.tactics.spectral.operators import by_known_spectrum
+from lemmata.symbolic.tactics.spectral.rows import by_rows
 from lemmata.symbolic.tactics.spectral.scalars import arrays_of, premises_about, terms_in
 
 MOST_NODES = 400  # in the claim
@@ -38,7 +39,7 @@ def by_spectrum(goal: Goal, attempt: Attempt) -> Step | None:
 
 
 def _by_decomposition(goal: Goal, attempt: Attempt) -> Step | None:
-    if known := by_known_spectrum(goal, attempt):
+    if known := by_known_spectrum(goal, attempt) or by_rows(goal, attempt):
         return known
     arrays = _subjects(goal.claim) or _bounding(goal)
     if attempt.decomposing > 1 or not arrays or count_nodes(goal.claim) > MOST_NODES:

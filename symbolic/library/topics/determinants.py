@@ -94,7 +94,7 @@ def _blocks() -> list[Lemma]:
             det(twins) == det(S + T) * det(S - T),
             steps=[
                 twins @ shear == shear @ split,
-                det(shear) == 1,
+                use("inverse", S=shear, T=block([[eye(n), zeros(n, n)], [-eye(n), eye(n)]])),
                 det(split) == det(S + T) * det(S - T),
                 use("det/product", S=twins, T=shear),
                 use("det/product", S=shear, T=split),

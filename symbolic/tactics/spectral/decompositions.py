@@ -47,7 +47,7 @@ def decompositions(goal: Goal, arrays: Sequence[Node], attempt: Attempt) -> Iter
             return frozenset().union(*filter(None, inner))
         return frozenset([x]) if is_symmetric(x) else None
 
-    if len(found) == 1 and not is_symmetric(found[0]):
+    if len(found) == 1 and found[0].key != "outer" and not is_symmetric(found[0]):
         yield from (functools.partial(_singular, found[0], side, attempt) for side in (False, True))
     each = [*map(pieces, arrays)] if len(found) <= 4 else [None]
     bases = [x for x in walk(arrays) if None not in each and any(x in (some or ()) for some in each)]

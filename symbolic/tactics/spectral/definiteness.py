@@ -75,11 +75,18 @@ class Definiteness(Reasoning):
         """A fact says that it exceeds a matrix whose form shows the property."""
         gaps = (x.args[1] for x in self.goal.facts if x.key == "psd" and x.args[1].op is Op.SUB)
         for gap in [x for x in gaps if x.args[0] is matrix and x not in self.compared and x.args[1].shape]:
-            self.compared |= {gap}
-            if self.by_form(gap.args[1], kind) and self.use(f"{kind}/above", S=gap.args[1], T=matrix):
+            if self.may_be(gap.args[1], kind, gap) and self.use(f"{kind}/above", S=gap.args[1], T=matrix):
                 return True
-            self.compared -= {gap}
         return False
+
+    def may_be(self, matrix: Node, kind: str, gap: Node) -> bool:
+        """As `by_form`, for a guess that this difference has suggested."""
+        before = self.compared, self.side
+        self.compared, self.side = self.compared | {gap}, self.attempt.guess
+        try:
+            return self.by_form(matrix, kind)
+        finally:
+            self.compared, self.side = before
 
     def by_differences(self, matrix: Node, kind: str) -> bool:
         """Take away a multiple of a difference that is semidefinite by a fact, so that a negative term cancels."""
@@ -88,12 +95,10 @@ class Definiteness(Reasoning):
         for gap in gaps if bare(matrix).op in (Op.ADD, Op.SUB) and len(self.compared) < MOST_DIFFERENCES else ():
             if not (found := without(matrix, gap, self.symmetric)):
                 continue
-            (c, rest), before = found, self.compared
+            c, rest = found
             if rest.key == "zeros":
                 return kind == "psd" and bool(self.use("psd/scaled", T=matrix, S=gap, c=c))
-            self.compared |= {gap}
-            shown, part = self.by_form(rest, kind), make(Op.MUL, c, gap)
-            self.compared = before
+            shown, part = self.may_be(rest, kind, gap), make(Op.MUL, c, gap)
             if shown and self.use("psd/scaled", T=part, S=gap, c=c) and self.use(f"{kind}/sum", S=rest, T=part):
                 return bool(self.use(f"{kind}/scaled", T=matrix, S=make(Op.ADD, rest, part), c=1))
         return False
@@ -175,7 +180,7 @@ class Definiteness(Reasoning):
         if matrix.shape[0] is matrix.shape[1] and self.shows(invertible(Expr(matrix)), self.by_atoms):
             self.use("rank/square", S=matrix)
         elif not any(
-            x.op is Op.RANK or x.key == "eye" for x in walk(fact for fact in self.goal.facts if fact.op is Op.EQ)
+            x.op is Op.RANK or (x.key == "eye" and fact.args[0].shape) for fact in self.goal.facts if fact.op is Op.EQ for x in walk([fact])
         ):
             return False
         if matrix.op is Op.TRANSPOSE:

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 
 from lemmata.language.core.binding import opened
 from lemmata.language.core.expr import Expr
-from lemmata.language.core.node import Node, Op, peel, walk
+from lemmata.language.core.node import Kind, Node, Op, walk
 from lemmata.language.vocabulary.matrices import trace
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.library.matcher import operands
 from lemmata.symbolic.tactics.attempt import Attempt
+from lemmata.symbolic.tactics.forwards.generalising import keeping
 from lemmata.symbolic.tactics.reindexing import by_sums
 from lemmata.symbolic.tactics.spectral.terms import Reasoning
 
@@ -19,10 +20,10 @@ def by_rows(goal: Goal, attempt: Attempt) -> Step | None:
     if not any(x.op is Op.INV for x in walk([goal.claim])) or not any(_spellings(goal.claim)):
         return None
     proof = Reasoning(goal, attempt)
-    start = proof.goal.claim
+    start = proof.goal
     while any(proof.rewrite(*pair, lambda side: by_sums(side, attempt)) for pair in _spellings(proof.goal.claim)):
         pass
-    return proof.finished() if proof.goal.claim is not start else None
+    return proof.ended(keeping(proof.goal, start.facts)) if proof.goal.claim is not start.claim else None
 
 
 def _spellings(claim: Node) -> Iterator[tuple[Node, Node]]:
@@ -40,5 +41,10 @@ def _spellings(claim: Node) -> Iterator[tuple[Node, Node]]:
 
 
 def _row(vector: Node) -> tuple[Expr, Expr] | None:
-    matrix, at = peel(vector)
-    return (Expr(matrix), Expr(at[0])) if matrix.op is Op.VAR and len(at) == len(vector.shape) == 1 else None
+    """The matrix and the index, of `X[i]` or `X[i, :]`."""
+    nodes = [*walk([vector])]
+    for X in (Expr(x) for x in nodes if x.op is Op.VAR and len(x.shape) == 2):
+        for i in (Expr(x) for x in nodes if x.kind is Kind.INTEGER and not x.shape and not x.loose):
+            if vector in (X[i].node, X[i, :].node):
+                return X, i
+    return None

@@ -17,6 +17,7 @@ from lemmata.symbolic.kernel.rules.arithmetic import about_sizes
 from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.forwards.chain import Chain
 from lemmata.symbolic.tactics.forwards.generalising import generalised, keeping
+from lemmata.symbolic.tactics.inequalities import by_z3
 from lemmata.symbolic.tactics.spectral.decompositions import decompositions, leaves
 from lemmata.symbolic.tactics.spectral.definiteness import Definiteness
 from lemmata.symbolic.tactics.spectral.frames import FUNCTIONS, OBTAIN, Frames, parts
@@ -39,9 +40,9 @@ def by_spectrum(goal: Goal, attempt: Attempt) -> Step | None:
 
 
 def _by_decomposition(goal: Goal, attempt: Attempt) -> Step | None:
-    if known := by_known_spectrum(goal, attempt) or by_rows(goal, attempt):
+    if known := _by_respelling(goal) or by_known_spectrum(goal, attempt) or by_rows(goal, attempt):
         return known
-    arrays = _subjects(goal.claim) or _bounding(goal)
+    arrays = _subjects(goal.claim) or ([] if attempt.guessing else _bounding(goal))
     if attempt.decomposing > 1 or not arrays or count_nodes(goal.claim) > MOST_NODES:
         return None
     spectral = (x.op in _SPECTRAL or x.key == "symmetric" for x in walk([goal.claim, *goal.facts]))
@@ -63,6 +64,15 @@ def _by_decomposition(goal: Goal, attempt: Attempt) -> Step | None:
     finally:
         attempt.decomposing -= 1
     return None
+
+
+def _by_respelling(goal: Goal) -> Step | None:
+    """A lemma's fact about a square matrix may be the claim in another spelling."""
+    claim = goal.claim
+    if claim.op is not Op.EQ or claim.args[0].key not in ("sigma_min", "sigma_max"):
+        return None
+    same = [x for x in goal.facts if x.op is Op.EQ and x.args[1] is claim.args[1] and x.args[0].key == claim.args[0].key]
+    return by_z3(goal, same, [False]) if same else None
 
 
 def _bounding(goal: Goal) -> list[Node]:

@@ -28,6 +28,7 @@ from lemmata.symbolic.tactics.matrices.identities import by_diagonals, by_square
 from lemmata.symbolic.tactics.matrices.lines import by_lines
 from lemmata.symbolic.tactics.matrices.powers import by_powers
 from lemmata.symbolic.tactics.particular.tactic import by_function_classes
+from lemmata.symbolic.tactics.reals.geometry import by_geometry, by_scaled_vectors
 from lemmata.symbolic.tactics.reals.tactic import by_calculus, by_ratios
 from lemmata.symbolic.tactics.reindexing import by_sums
 from lemmata.symbolic.tactics.rewriting import by_atoms, by_other_inverse
@@ -86,6 +87,7 @@ TACTICS: list[Tactic] = [
     by_expansion,
     by_definitions,
     by_parts,
+    by_scaled_vectors,
     by_curved_folds,
     by_series,
     by_row_sums,
@@ -99,6 +101,7 @@ TACTICS: list[Tactic] = [
     by_inequalities,
     by_traces,
     by_order,
+    by_geometry,
     by_polynomial_folds,
     by_partial_sums,
     by_ratios,
@@ -106,7 +109,7 @@ TACTICS: list[Tactic] = [
     by_logarithms,
 ]
 # Left out where a goal is only a guess.
-SLOW = (by_series, by_partial_sums, by_induction, by_traces, by_order, by_polynomial_folds, by_ratios, by_quantifiers)
+SLOW = (by_series, by_partial_sums, by_induction, by_traces, by_order, by_geometry, by_polynomial_folds, by_ratios, by_quantifiers)
 MOST_DEPTH = 40
 # A tactic only proposes, so one that trips over an odd goal costs a proof at most, and the others are still tried.
 GIVING_UP = (Rejected, LimitError, RecursionError, SpecError, ArithmeticError, LookupError, ValueError)

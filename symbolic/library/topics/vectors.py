@@ -11,7 +11,7 @@ from lemmata.language.vocabulary.folds import Sum, cases, entries
 from lemmata.language.vocabulary.logic import iff, implies
 from lemmata.language.vocabulary.matrices import norm
 from lemmata.language.vocabulary.variables import Size
-from lemmata.symbolic.kernel.lemma import A, C, Lemma, m, n, on, p, u, v
+from lemmata.symbolic.kernel.lemma import A, C, Lemma, m, n, on, p, u, v, z
 from lemmata.symbolic.library.steps import attained, fix, have, rule, use
 
 i, j = Size("i", min=0), Size("j", min=0)
@@ -22,6 +22,7 @@ def lemmas() -> list[Lemma]:
         _cauchy_schwarz("cauchy-schwarz", u @ v, u, v),
         _cauchy_schwarz("cauchy-schwarz/matrices", total(A * C), A, C),
         *_norms(),
+        *_gram_matrices(),
     ]
 
 
@@ -32,6 +33,30 @@ def _cauchy_schwarz(name: str, inner: Expr, x: Expr, y: Expr) -> Lemma:
     steps = [0 <= lagrange, have(squared, by=[0 <= lagrange]), have(abs(inner) <= norm(x) * norm(y), by=[squared])]
     then = [abs(inner) <= norm(x) * norm(y), squared]
     return Lemma(name, then, triggers=[on(norm(x), norm(y), product=inner)], chains=False, pair=(x, y), steps=steps)
+
+
+def _gram_matrices() -> list[Lemma]:
+    """The minors of a Gram matrix are not negative. For three vectors, take the parts of two across the third."""
+    (a, b, c), (p, q, r) = (norm(x) ** 2 for x in (u, v, z)), (v @ z, u @ z, u @ v)
+    x, y = a * v - r * u, a * z - q * u
+    volume = a * p**2 + b * q**2 + c * r**2 <= a * b * c + 2 * p * q * r
+    across = [x @ y == a * (a * p - q * r), norm(x) ** 2 == a * (a * b - r**2), norm(y) ** 2 == a * (a * c - q**2)]
+    bounds = [(s @ t) ** 2 <= norm(s) ** 2 * norm(t) ** 2 for s, t in [(x, y), (u, v), (u, z)]]
+    return [
+        Lemma("gram/two", [-(norm(u) * norm(v)) <= r, r <= norm(u) * norm(v)], triggers=()),
+        Lemma(
+            "gram/three",
+            volume,
+            triggers=(),
+            steps=[
+                *(have(each, by=[]) for each in across),
+                use("cauchy-schwarz", u=x, v=y),
+                use("cauchy-schwarz"),
+                use("cauchy-schwarz", v=z),
+                have(volume, by=[*across, *bounds, 0 <= a], of_any=[x @ y, norm(x) ** 2, norm(y) ** 2, a, b, c, p, q, r]),
+            ],
+        ),
+    ]
 
 
 def _norms() -> list[Lemma]:

@@ -16,6 +16,7 @@ from lemmata.symbolic.tactics.cases import by_cases, by_constant_cases
 from lemmata.symbolic.tactics.chance.tactic import by_logarithms, by_means
 from lemmata.symbolic.tactics.composition import by_definitions, by_lemmas, by_steps
 from lemmata.symbolic.tactics.convexity.tactic import by_interpolation, by_smoothness
+from lemmata.symbolic.tactics.folds.classics import by_classics
 from lemmata.symbolic.tactics.folds.matrices import by_row_sums
 from lemmata.symbolic.tactics.folds.tactic import by_curved_folds, by_polynomial_folds
 from lemmata.symbolic.tactics.induction import by_induction
@@ -32,6 +33,7 @@ from lemmata.symbolic.tactics.reals.geometry import by_geometry, by_scaled_vecto
 from lemmata.symbolic.tactics.reals.tactic import by_calculus, by_ratios
 from lemmata.symbolic.tactics.reindexing import by_sums
 from lemmata.symbolic.tactics.rewriting import by_atoms, by_other_inverse
+from lemmata.symbolic.tactics.series.binomials import by_binomials
 from lemmata.symbolic.tactics.series.tactic import by_partial_sums, by_series
 from lemmata.symbolic.tactics.spectral.definiteness import by_definiteness
 from lemmata.symbolic.tactics.spectral.determinants import by_determinants
@@ -86,9 +88,11 @@ TACTICS: list[Tactic] = [
     by_entries,
     by_expansion,
     by_definitions,
+    by_classics,
     by_parts,
     by_scaled_vectors,
     by_curved_folds,
+    by_binomials,
     by_series,
     by_row_sums,
     by_induction,
@@ -109,7 +113,17 @@ TACTICS: list[Tactic] = [
     by_logarithms,
 ]
 # Left out where a goal is only a guess.
-SLOW = (by_series, by_partial_sums, by_induction, by_traces, by_order, by_geometry, by_polynomial_folds, by_ratios, by_quantifiers)
+SLOW = (
+    by_series,
+    by_partial_sums,
+    by_induction,
+    by_traces,
+    by_order,
+    by_geometry,
+    by_polynomial_folds,
+    by_ratios,
+    by_quantifiers,
+)
 MOST_DEPTH = 40
 # A tactic only proposes, so one that trips over an odd goal costs a proof at most, and the others are still tried.
 GIVING_UP = (Rejected, LimitError, RecursionError, SpecError, ArithmeticError, LookupError, ValueError)

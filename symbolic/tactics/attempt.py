@@ -30,6 +30,7 @@ class Attempt:
     decomposing: int = 0  # how many searches by the spectral method are open
     calculus_lost: int = 0  # what failed searches about real functions have taken from the limit
     folding_lost: int = 0  # the same, about folds
+    bounding: bool = False  # while a named inequality is used, the goals that it leaves get no other
     inducing: int = 0  # how many searches for a proof about a series are open
     overflows: int = 0  # how many normal forms have passed their limit
     interpolation: Any = None  # the state of the tactic for functions, once a goal has needed it

@@ -55,6 +55,7 @@ def _powers() -> list[Lemma]:
         as_claim("power/bernoulli", 1 + r * x <= (1 + x) ** r, x >= -1, r >= 1),
         as_claim("power/means", a**t * b ** (1 - t) <= t * a + (1 - t) * b, a > 0, b > 0, t >= 0, t <= 1),
         as_claim("power/subadditive", (a + b) ** r <= a**r + b**r, a >= 0, b >= 0, r > 0, r <= 1),
+        Lemma("power/root-of-gap", abs(sqrt(a) - sqrt(b)) <= sqrt(abs(a - b)), given=[a >= 0, b >= 0], triggers=()),
         as_claim("power/of-sum", (a + b) ** r <= 2 ** (r - 1) * (a**r + b**r), a >= 0, b >= 0, r >= 1),
     ]
 

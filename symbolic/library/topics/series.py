@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
-from lemmata.language.core.expr import Expr
+import functools
+from collections.abc import Callable
+
+from lemmata.language.core.expr import Expr, Prop
+from lemmata.language.core.flat import dump
 from lemmata.language.vocabulary.entrywise import exp, log, sqrt
-from lemmata.language.vocabulary.folds import Product, Sum, factorial
+from lemmata.language.vocabulary.folds import Product, Sum, binomial, factorial
 from lemmata.language.vocabulary.logic import forall
-from lemmata.language.vocabulary.variables import Real
-from lemmata.symbolic.kernel.lemma import Lemma, c, m, n, w
+from lemmata.language.vocabulary.variables import Real, Size
+from lemmata.symbolic.kernel.algebra.unfold import new_integer
+from lemmata.symbolic.kernel.lemma import Lemma, c, m, n, on, w
+from lemmata.symbolic.library.steps import ARITHMETIC, Command, at, fix, have, induct, rule, use
 from lemmata.symbolic.library.topics.scalars import as_claim
 
 b, r = Real("b"), Real("r")
+_named = functools.partial(Lemma, triggers=())
 
 
 def _known_terms() -> list[Lemma]:
@@ -49,5 +56,142 @@ def _sequences() -> list[Lemma]:
     ]
 
 
+def _binomials() -> list[Lemma]:
+    """Each sum telescopes, once the ratio of neighbouring coefficients is known."""
+    a, j, k, s, C = Real("a"), Size("j", min=0), Size("k", min=0), Size("s", min=0), binomial
+
+    def term(n: Expr, i: Expr) -> Expr:
+        return C(n, i) * a**i * b ** (n - i)
+
+    def summed(n: Expr, last: Expr) -> Expr:
+        return Sum(0, last, lambda i: term(n, i))
+
+    def moment(last: Expr, power: int) -> Expr:
+        return Sum(0, last, lambda i: (i if power == 1 else i**power) * term(k, i))
+
+    def shares(last: Expr) -> Expr:
+        return Sum(0, last, lambda i: C(n, i) * (m / n) ** i)
+
+    def peeled(*sums: Expr) -> list[Command]:
+        return [rule("peel", term=dump([each.node])) for each in sums]
+
+    def up_to(last: Expr, that: Callable[[Expr], Prop], *steps: Prop | Command) -> list[Command]:
+        return [have(every := forall(0, last, that), induct(s), *steps), at(every, last)]
+
+    ratio, absorbed = (j + 1) * C(k, j + 1) == (k - j) * C(k, j), (j + 1) * C(k + 1, j + 1) == (k + 1) * C(k, j)
+    pascal, coefficients = (
+        term(k + 1, j + 1) == a * term(k, j) + b * term(k, j + 1),
+        [C(k, j), C(k, j + 1), C(k + 1, j + 1)],
+    )
+    neighbours = (j + 1) * b * term(k, j + 1) == (k - j) * a * term(k, j)
+    powers = [a ** (j + 1) == a * a**j, b ** (k - j) == b * b ** (k - (j + 1)), b ** (k + 1 - (j + 1)) == b ** (k - j)]
+    unknowns = [*coefficients, a ** (j + 1), a**j, b ** (k - j), b ** (k - (j + 1)), b ** (k + 1 - (j + 1))]
+    whole, x, after = summed(k, k), m / n, Expr(new_integer("t′1")) + 1  # as the rule `induction` names it
+    head = Sum(0, m, lambda i: C(n, i))
+    row = Sum(0, n, lambda i: C(n, i) * x**i * 1 ** (n - i))
+    return [
+        _named("binomial/neighbours", [ratio, absorbed]),
+        _named("binomial/positive", 0 < C(k, j), given=[j <= k]),
+        _named(
+            "binomial/last",
+            C(k, k) == 1,
+            steps=up_to(k, lambda t: C(t, t) == 1, use("binomial/neighbours", k=s, j=s), ARITHMETIC),
+        ),
+        _named(
+            "binomial/pascal",
+            C(k + 1, j + 1) == C(k, j) + C(k, j + 1),
+            steps=[use("binomial/neighbours"), ARITHMETIC],
+        ),
+        _named(
+            "binomial/terms",
+            [neighbours, pascal],
+            given=[j < k],
+            steps=[
+                *powers,
+                use("binomial/neighbours"),
+                *(have(each, by=[*powers, ratio, absorbed], of_any=unknowns) for each in (neighbours, pascal)),
+            ],
+        ),
+        _named(
+            "binomial/next-row",
+            summed(k + 1, k + 1) == (a + b) * whole,
+            steps=[
+                *up_to(
+                    k,
+                    lambda t: summed(k + 1, t) == (a + b) * summed(k, t) - a * term(k, t),
+                    use("binomial/terms", j=s),
+                    *peeled(summed(k + 1, after), summed(k, after)),
+                ),
+                use("binomial/last"),
+                use("binomial/last", k=k + 1),
+                have(
+                    term(k + 1, k + 1) == a * term(k, k),
+                    by=[C(k, k) == 1, C(k + 1, k + 1) == 1],
+                    of_any=[C(k, k), C(k + 1, k + 1)],
+                ),
+                *peeled(summed(k + 1, k + 1)),
+            ],
+        ),
+        _named(
+            "binomial/moments",
+            [
+                whole == (a + b) ** k,
+                (a + b) * moment(k, 1) == k * a * whole,
+                (a + b) * moment(k, 2) == (k * a + b) * moment(k, 1),
+            ],
+            steps=[
+                *up_to(
+                    k,
+                    lambda t: summed(t, t) == (a + b) ** t,
+                    use("binomial/next-row", k=s),
+                    (a + b) ** (s + 1) == (a + b) * (a + b) ** s,
+                    ARITHMETIC,
+                ),
+                *up_to(
+                    k,
+                    lambda t: (a + b) * moment(t, 1) == k * a * summed(k, t) - (k - t) * a * term(k, t),
+                    use("binomial/terms", j=s),
+                    *peeled(moment(after, 1), summed(k, after)),
+                ),
+                *up_to(
+                    k,
+                    lambda t: (a + b) * moment(t, 2) == (k * a + b) * moment(t, 1) - t * (k - t) * a * term(k, t),
+                    use("binomial/terms", j=s),
+                    *peeled(moment(after, 1), moment(after, 2)),
+                ),
+            ],
+        ),
+        as_claim("binomial/above", C(n, m) <= (exp(1) * n / m) ** m, m <= n),
+        Lemma(
+            "binomial/sauer",
+            sauer := head <= (exp(1) * n / m) ** m,
+            given=[m <= n],
+            triggers=[on(sauer, claim=True)],
+            steps=[
+                have(
+                    each := forall(0, m, lambda i: x**m * C(n, i) <= C(n, i) * x**i),
+                    fix(s),
+                    use("binomial/positive", k=n, j=s),
+                    have(falls := x**m <= x**s, by=[]),
+                    have(x**m * C(n, s) <= C(n, s) * x**s, by=[falls, 0 < C(n, s)], of_any=[x**m, x**s, C(n, s)]),
+                ),
+                have(x**m * head <= shares(m), rule("pointwise", which=0), by=[each]),
+                have(
+                    every := forall(m, n, lambda t: shares(m) <= shares(t)),
+                    induct(s),
+                    use("binomial/positive", k=n, j=s + 1),
+                    *peeled(shares(after)),
+                ),
+                at(every, n),
+                use("binomial/moments", k=n, a=x, b=1),
+                have(shares(n) == row, rule("pointwise", which=0), by=[]),
+                have((x + 1) ** n <= exp(m), by=[]),
+                have(small := x**m * head <= exp(m), ARITHMETIC),
+                have(sauer, by=[small], of_any=[head]),
+            ],
+        ),
+    ]
+
+
 def lemmas() -> list[Lemma]:
-    return [*_known_terms(), *_sequences()]
+    return [*_known_terms(), *_sequences(), *_binomials()]

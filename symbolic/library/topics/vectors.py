@@ -53,7 +53,9 @@ def _gram_matrices() -> list[Lemma]:
                 use("cauchy-schwarz", u=x, v=y),
                 use("cauchy-schwarz"),
                 use("cauchy-schwarz", v=z),
-                have(volume, by=[*across, *bounds, 0 <= a], of_any=[x @ y, norm(x) ** 2, norm(y) ** 2, a, b, c, p, q, r]),
+                have(
+                    volume, by=[*across, *bounds, 0 <= a], of_any=[x @ y, norm(x) ** 2, norm(y) ** 2, a, b, c, p, q, r]
+                ),
             ],
         ),
     ]

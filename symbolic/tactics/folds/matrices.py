@@ -10,10 +10,12 @@ from lemmata.language.core.binding import substitute
 from lemmata.language.core.expr import Expr, Prop
 from lemmata.language.core.node import COMPARISONS, Node, Op, unwrap, walk
 from lemmata.language.vocabulary.arrays import eye
+from lemmata.language.vocabulary.matrices import inv
 from lemmata.symbolic.kernel.algebra.facts import invertible_by
 from lemmata.symbolic.kernel.axioms import goals_proving
 from lemmata.symbolic.kernel.goals import Goal, Step
-from lemmata.symbolic.library.matcher import operands
+from lemmata.symbolic.kernel.lemma import S, c, n
+from lemmata.symbolic.library.matcher import match, operands
 from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.folds.points import Points, is_evaluated, opened
 from lemmata.symbolic.tactics.folds.sampling import meeting
@@ -36,7 +38,9 @@ def by_row_sums(goal: Goal, attempt: Attempt) -> Step | None:
             )
         if (matrix := invertible_by(goal.claim)) and goal.claim.key != "pd":
             return _invertible(goal, attempt, Expr(matrix)) if is_evaluated(matrix) else None
-        return _in_general(goal, attempt) if unwrap(goal.claim).op in COMPARISONS else None
+        if unwrap(goal.claim).op not in COMPARISONS:
+            return None
+        return _by_stationarity(goal, attempt) or _by_resolvent(goal, attempt) or _in_general(goal, attempt)
 
 
 def _bounds_entries(fact: Node) -> bool:
@@ -69,6 +73,34 @@ def _invertible(goal: Goal, attempt: Attempt, matrix: Expr) -> Step | None:
     return None
 
 
+def _by_stationarity(goal: Goal, attempt: Attempt) -> Step | None:
+    """What one step keeps, any number of steps keep."""
+    sides = unwrap(goal.claim).args
+    for moved, kept in (sides, sides[::-1]) if unwrap(goal.claim).op is Op.EQ else ():
+        if moved.op is Op.MATMUL and moved.args[0] is kept and moved.args[1].key == "matrix_power" and kept.shape:
+            chain, (matrix, k) = Chain(goal, attempt.search), moved.args[1].args[1:]
+            if _taken(chain, attempt, _points(goal, matrix, attempt), "stochastic/stationary", S=matrix, k=k, v=kept):
+                return chain.closed(attempt.search(chain.goal))
+    return None
+
+
+def _by_resolvent(goal: Goal, attempt: Attempt) -> Step | None:
+    """All that a distribution times inv(I − cP) needs of it: no entry is negative, and each row adds up to 1/(1 − c)."""
+    inverses = [x for x in walk([goal.claim], operands) if x.op is Op.INV]
+    if len(inverses) != 1 or (terms := match(inv(eye(n) - c * S).node, inverse := inverses[0], {})) is None:
+        return None
+    products = [x for x in walk([goal.claim], operands) if x.op is Op.MATMUL and inverse in x.args]
+    if len(products) != 1 or inverse.loose or not is_evaluated(inverse.args[0]):
+        return None
+    name = "resolvent/rows" if products[0].args[1] is inverse else "resolvent/columns"
+    chain, points = Chain(goal, attempt.search), _points(goal, inverse.args[0], attempt)
+    chain.take({"rule": "valued"})
+    if not (known := _taken(chain, attempt, points, name, S=terms[S.node], c=terms[c.node])):
+        return None
+    facts = [x for x in bearing_on(goal.claim, goal.facts, attempt) if terms[S.node] not in walk([x])]
+    return _of_any(chain, [*facts, *known], [inverse], attempt)
+
+
 def _solutions(claim: Node) -> Iterator[tuple[Node, Prop]]:
     """The terms with an inverse, each with the equation that it solves."""
     for node in walk([claim], lambda x: () if x.op is Op.INV else operands(x)):
@@ -96,8 +128,11 @@ def _in_general(goal: Goal, attempt: Attempt) -> Step | None:
             known += _taken(chain, attempt, points, name, S=matrix, k=k)
     if chain.knows(goal.claim):
         return chain.closed({"rule": "assumption"})
-    premises = [*bearing_on(goal.claim, goal.facts, attempt), *known]
-    step, statement, _ = generalised(chain.goal, premises, goal.claim, terms)
+    return _of_any(chain, [*bearing_on(goal.claim, goal.facts, attempt), *known], terms, attempt)
+
+
+def _of_any(chain: Chain, premises: list[Node], terms: list[Node], attempt: Attempt) -> Step | None:
+    step, statement, _ = generalised(chain.goal, premises, chain.goal.claim, terms)
     if not (proof := by_folds(general := goals_proving(statement)[-1], attempt)):
         return None
     return chain.closed(by_step(chain.goal, step, lambda left: proof if left == general else attempt.search(left)))

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Set
 from fractions import Fraction
 from typing import Any
 
-from lemmata.language.core.binding import instantiate, substitute
-from lemmata.language.core.construct import make
+from lemmata.language.core.binding import bind, fresh_index, instantiate, substitute
+from lemmata.language.core.construct import ONE, make
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import Node, Op
 from lemmata.language.vocabulary.entrywise import log
@@ -136,6 +136,27 @@ def estimated(goal: Goal, total: Node, s: Node) -> Iterator[Node]:
                         yield (
                             formula <= partial if sign < 0 else (abs(partial) if absolute else partial) <= formula
                         ).node
+
+
+def without_logarithm(total: Node, s: Node) -> tuple[Node, Node] | None:
+    """A factor of a sum's last term that is a power of a logarithm, and the sum of the other factors."""
+    term = plain(instantiate(total, s))
+    logs = [x for x in parts(term) if x.op is Op.LOG and has(x, s)]
+    if len(logs) != 1 or not has(rest := substitute(term, {logs[0]: ONE}), s):
+        return None
+    factor, i = _factor_with(term, logs[0]), fresh_index()
+    if has(substitute(factor, {logs[0]: ONE}), s):
+        return None
+    return at(factor, s, total.args[1]), bind(Op.SUM, total.args[:2], [i], substitute(rest, {s: i}))
+
+
+def _factor_with(term: Node, part: Node) -> Node:
+    """The term with 1 in place of the factors that lack the part."""
+    if part not in parts(term):
+        return ONE
+    if term.op is Op.POW and term.args[1].op is Op.CONST:
+        return make(Op.POW, _factor_with(term.args[0], part), term.args[1])
+    return make(term.op, *(_factor_with(x, part) for x in term.args)) if term.op in (Op.MUL, Op.DIV) else term
 
 
 def tails(total: Node, s: Node) -> Iterator[Node]:

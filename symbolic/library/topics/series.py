@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from lemmata.language.core.expr import Expr, Prop
 from lemmata.language.core.flat import dump
+from lemmata.language.vocabulary.arrays import total
 from lemmata.language.vocabulary.entrywise import exp, log, sqrt
-from lemmata.language.vocabulary.folds import Product, Sum, binomial, factorial
+from lemmata.language.vocabulary.folds import Product, Sum, binomial, entries, factorial
 from lemmata.language.vocabulary.logic import forall
 from lemmata.language.vocabulary.variables import Real, Size
 from lemmata.symbolic.kernel.algebra.unfold import new_integer
@@ -54,6 +55,10 @@ def _sequences() -> list[Lemma]:
         Lemma("recurrence/quadratic", w[n] <= 1 / (c * n), given=[within, c > 0, w >= 0, quadratic], triggers=()),
         Lemma("recurrence/gronwall", w[n] <= b * exp(c * n), given=[within, b >= 0, c >= 0, summed], triggers=()),
     ]
+
+
+def _stated(name: str, then: Prop, given: Sequence[Prop], *steps: Prop | Command) -> Lemma:
+    return Lemma(name, then, given=given, triggers=[on(then, claim=True)], steps=steps)
 
 
 def _binomials() -> list[Lemma]:
@@ -160,6 +165,27 @@ def _binomials() -> list[Lemma]:
                     *peeled(moment(after, 1), moment(after, 2)),
                 ),
             ],
+        ),
+        _stated(
+            "binomial/below",
+            (n / m) ** m <= C(n, m),
+            [m <= n],
+            have(
+                every := forall(0, m, lambda t: (n / m) ** t <= C(n - m + t, t)),
+                induct(s),
+                use("binomial/neighbours", k=n - m + s, j=s),
+            ),
+            at(every, m),
+        ),
+        _stated(
+            "binomial/below-row",
+            C(k, j) <= 2**k,
+            [j <= k],
+            have(forall(0, k, lambda i: 0 <= C(k, i)), fix(s), use("binomial/positive", j=s)),
+            use("binomial/moments", a=1, b=1),
+            have(Sum(0, k, lambda i: C(k, i)) == 2**k),
+            use("monotone-sums", v=(line := entries(k + 1, lambda i: C(k, i)))),
+            have(line[j] <= total(line), by=[line <= total(line)], of_any=[line]),
         ),
         as_claim("binomial/above", C(n, m) <= (exp(1) * n / m) ** m, m <= n),
         Lemma(

@@ -7,13 +7,13 @@ import math
 from collections.abc import Callable
 
 from lemmata.language.chance.information import kl
-from lemmata.language.core.expr import Expr, Prop
+from lemmata.language.core.expr import Expr, Prop, expr
 from lemmata.language.core.flat import dump
 from lemmata.language.vocabulary.arrays import eye, ones, total
 from lemmata.language.vocabulary.entrywise import exp, log, mask, minimum, sign, sqrt
 from lemmata.language.vocabulary.folds import Max, Product, Sum, cases, entries
 from lemmata.language.vocabulary.logic import forall, iff, implies, invertible
-from lemmata.language.vocabulary.matrices import inv, matrix_power, norm, softmax
+from lemmata.language.vocabulary.matrices import inv, logsumexp, matrix_power, norm, softmax
 from lemmata.language.vocabulary.variables import Matrix, Real, Size, Vector
 from lemmata.symbolic.kernel.algebra.unfold import new_integer
 from lemmata.symbolic.kernel.lemma import A, D, Lemma, S, c, m, n, on, u, v, z
@@ -33,8 +33,8 @@ def lemmas() -> list[Lemma]:
         _pinsker(),
         *_products(),
         *_matrices(),
-        *_softmax(),
         *_divergences(),
+        *_softmax(),
         *_resolvents(),
     ]
 
@@ -332,6 +332,12 @@ def _products() -> list[Lemma]:
             steps=_by_induction(lambda x, y, w: (0 <= x) & (0 <= y) & (x + y <= w), u, v, u + v),
         ),
         _named(
+            "products/lipschitz",
+            abs(U - V) <= total(abs(u - v)),
+            given=[abs(u) <= 1, abs(v) <= 1],
+            steps=_by_induction(lambda x, y, s: (abs(y) <= 1) & (abs(x - y) <= s), u, v, summed=abs(u - v)),
+        ),
+        _named(
             "weierstrass/above",
             1 + total(v) <= product(1 + v),
             given=[0 <= v],
@@ -472,6 +478,46 @@ def _softmax() -> list[Lemma]:
         ),
         _named("softmax/logarithm", [norm(log(P) - log(Q), math.inf) <= 2 * apart, kl(P, Q) <= 2 * apart]),
         _named(
+            "softmax/entry",
+            [abs(log(P[k]) - log(Q[k])) <= 2 * apart, abs(P[k] - Q[k]) <= apart],
+            given=[k <= n - 1],
+            steps=[
+                use("softmax/logarithm"),
+                use("softmax/lipschitz"),
+                *(
+                    have(
+                        abs(f(P[k]) - f(Q[k])) <= bound, by=[norm(f(P) - f(Q), math.inf) <= bound], of_any=[P, Q, apart]
+                    )
+                    for f, bound in [(log, 2 * apart), (expr, apart)]
+                ),
+            ],
+        ),
+        _named(
+            "softmax/smooth",
+            [smooth := logsumexp(v) <= logsumexp(u) + P @ (v - u) + apart**2 / 2, kl(P, Q) <= apart**2 / 2],
+            steps=[
+                *(have(each, by=[]) for each in [0 <= P, total(P) == 1, -apart <= v - u, v - u <= apart]),
+                use("hoeffding/weights", u=P, v=v - u, a=-apart, b=apart),
+                have(gain := (tilted := log(P @ exp(v - u))) == logsumexp(v) - logsumexp(u), by=[]),
+                have(bregman := kl(P, Q) == logsumexp(v) - logsumexp(u) - P @ (v - u), by=[]),
+                have(
+                    smooth & (kl(P, Q) <= apart**2 / 2),
+                    by=[gain, bregman, tilted <= P @ (v - u) + (apart - -apart) ** 2 / 8],
+                    of_any=[tilted, kl(P, Q), logsumexp(u), logsumexp(v), P @ (v - u), apart],
+                ),
+            ],
+        ),
+        _named(
+            "softmax/margin",
+            1 / (1 + (n - 1) * exp(c)) <= P[k],
+            given=[k <= n - 1, forall(0, n - 1, lambda t: implies(t != k, u[t] - u[k] <= c))],
+            steps=[
+                have(each := total(exp(u - u[k])) <= (peaked := total(exp(c) + (1 - exp(c)) * eye(n)[k])), TERMWISE),
+                have(peaked == 1 + (n - 1) * exp(c), by=[]),
+                only(each, peaked == 1 + (n - 1) * exp(c), 0 < total(exp(u - u[k]))),
+            ],
+        ),
+        _named(
             "softmax/ratio",
             [ratio := P <= exp(2 * apart) * Q, P / Q <= exp(2 * apart)],
             steps=[
@@ -556,6 +602,19 @@ def _divergences() -> list[Lemma]:
                     by=[near <= overlap**2, le_cam, shared == 1 - apart / 2],
                     of_any=[near, overlap, apart, shared],
                 ),
+            ],
+        ),
+        _named("pinsker/divergence", apart**2 / 2 <= kl(u, v), given=[0 <= u, 0 < v, *laws[2:]]),
+        _named(
+            "pinsker/symmetric",
+            apart**2 <= (u - v) @ (log(u) - log(v)),
+            given=[0 < u, 0 < v, *laws[2:]],
+            steps=[
+                use("pinsker/divergence"),
+                use("pinsker/divergence", u=v, v=u),
+                have(both := kl(u, v) + kl(v, u) == (u - v) @ (log(u) - log(v)), TERMWISE, by=[0 < u, 0 < v]),
+                have(same := norm(v - u, 1) == apart, TERMWISE, by=[]),
+                only(both, same, apart**2 / 2 <= kl(u, v), norm(v - u, 1) ** 2 / 2 <= kl(v, u)),
             ],
         ),
         _named(

@@ -13,14 +13,15 @@ import numpy as np
 
 from lemmata.language.core.binding import substitute
 from lemmata.language.core.construct import make
-from lemmata.language.core.node import Node, Op, count_nodes, unwrap
+from lemmata.language.core.node import Node, Op, count_nodes, unwrap, walk
 from lemmata.language.vocabulary.arrays import total
-from lemmata.language.vocabulary.entrywise import exp, sqrt
-from lemmata.language.vocabulary.matrices import softmax
-from lemmata.language.vocabulary.variables import Real
+from lemmata.language.vocabulary.entrywise import exp, log, sigmoid, softplus, sqrt, tanh
+from lemmata.language.vocabulary.folds import Product
+from lemmata.language.vocabulary.matrices import logsumexp, softmax
+from lemmata.language.vocabulary.variables import Real, Size
 from lemmata.symbolic.kernel.goals import Goal, Step
-from lemmata.symbolic.kernel.lemma import A, D, Trigger, c, on, u, v
-from lemmata.symbolic.library.matcher import Matcher
+from lemmata.symbolic.kernel.lemma import A, D, Trigger, c, n, on, u, v
+from lemmata.symbolic.library.matcher import Matcher, operands
 from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.folds.points import Points, is_evaluated
 from lemmata.symbolic.tactics.folds.proofs import z3
@@ -37,14 +38,27 @@ MOST_TRIED = 2
 
 @functools.cache
 def _patterns() -> dict[str, list[Trigger]]:
-    a, b, logits = Real("a"), Real("b"), [on(softmax(u), softmax(v))]
+    (a, b, x, y), k = map(Real, "abxy"), Size("k", min=0)
+    logits, laws = [on(softmax(u), softmax(v))], (total(u) == 1, total(v) == 1)
     bounded = total(u) == 1, a <= v, v <= b
     return {
         "softmax/lipschitz": logits,
         "softmax/logarithm": logits,
+        "softmax/entry": [on(softmax(u)[k], softmax(v)[k])],
+        "softmax/smooth": [*logits, on(softmax(u), logsumexp(v))],
+        "softmax/margin": [on(softmax(u)[k], exp(c))],
         "softmax/ratio": logits,
+        "pinsker/divergence": [on(sqrt(c), *laws)],
+        "pinsker/symmetric": [on(log(u) - log(v), *laws), on(log(u / v), *laws)],
+        "products/lipschitz": [on(Product(0, n - 1, lambda i: u[i]), Product(0, n - 1, lambda i: v[i]))],
+        "sigmoid/lipschitz": [on(sigmoid(x), sigmoid(y))],
+        "softplus/lipschitz": [
+            on(softplus(x), softplus(y)),
+            on(log(sigmoid(a)), log(sigmoid(b)), values={x: -a, y: -b}),
+        ],
+        "tanh/lipschitz": [on(tanh(x), tanh(y))],
         "hellinger": [on(sqrt(u), sqrt(v)), on(sqrt(u * v))],
-        "bretagnolle-huber": [on(exp(-c), total(u) == 1, total(v) == 1)],
+        "bretagnolle-huber": [on(exp(-c), *laws)],
         "data-processing": [on(u @ D, v @ D), on(A @ u, A @ v, values={D: A.T})],
         "hoeffding/scaled": [on(exp(c * v), *bounded), on(exp(v), *bounded, values={c: 1})],
         "normalising/one-norm": [on(u / total(u), v / total(v))],
@@ -58,11 +72,15 @@ def by_classics(goal: Goal, attempt: Attempt) -> Step | None:
         return by_stored_claim(goal, attempt)
     if attempt.bounding or unwrap(claim).op not in (Op.LE, Op.LT) or count_nodes(claim) > attempt.limits.fold_nodes:
         return None
-    if claim.static or not is_evaluated(claim) or not (hints := [*_instances(goal, attempt)]):
+    if claim.static or not (hints := [*_instances(goal, attempt)]):
         return None
-    with np.errstate(all="ignore"):
-        points = meeting(bearing_on(claim, goal.facts, attempt))
-        found = [x for hint in hints for x in _replacements(claim, hint, points)] if points.tests(claim) else []
+    if is_evaluated(claim):
+        with np.errstate(all="ignore"):
+            points = meeting(bearing_on(claim, goal.facts, attempt))
+            found = [x for hint in hints for x in _replacements(claim, hint, points)] if points.tests(claim) else []
+    else:
+        small = unwrap(claim).args[0]
+        found = [(hint, that, small, 0) for hint in hints for that in hint.conclusions if unwrap(that).args[0] is small]
     attempt.bounding = True
     try:
         tries = (_by_bound(goal, attempt, *each) for each in found[:MOST_TRIED])
@@ -82,10 +100,11 @@ def _instances(goal: Goal, attempt: Attempt) -> Iterator[Hint]:
 
 
 def _replacements(claim: Node, hint: Hint, points: Points) -> Iterator[tuple[Hint, Node, Node, int]]:
-    """A conclusion, a part of the claim, and the side of the conclusion that it equals. The other may take its place."""
+    """A conclusion, a part of the claim, and the side that equals that part. The other side may take its place."""
     if not all(map(points.allows, hint.hypotheses)):
         return
-    terms = [x for x in terms_of([claim]) if x.kind.is_number and not x.static]
+    outer = walk([claim], lambda x: () if x.key.endswith(("abs", "norm")) else operands(x))  # z3 ends the proof
+    terms = [x for x in outer if x.kind.is_number and not (x.static or x.loose)]
     for that, side in itertools.product(hint.conclusions, (0, 1)):
         old, new = unwrap(that).args[side], unwrap(that).args[1 - side]
         for term in (x for x in terms if x.shape == old.shape and points.allows(make(Op.EQ, x, old))):

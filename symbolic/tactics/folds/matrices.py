@@ -85,14 +85,14 @@ def _by_stationarity(goal: Goal, attempt: Attempt) -> Step | None:
 
 
 def _by_resolvent(goal: Goal, attempt: Attempt) -> Step | None:
-    """All that a distribution times inv(I − cP) needs of it: no entry is negative, and each row adds up to 1/(1 − c)."""
+    """A distribution times inv(I − cP) needs only that no entry is negative, and that rows add up to 1/(1 − c)."""
     inverses = [x for x in walk([goal.claim], operands) if x.op is Op.INV]
     if len(inverses) != 1 or (terms := match(inv(eye(n) - c * S).node, inverse := inverses[0], {})) is None:
         return None
-    products = [x for x in walk([goal.claim], operands) if x.op is Op.MATMUL and inverse in x.args]
-    if len(products) != 1 or inverse.loose or not is_evaluated(inverse.args[0]):
+    products = [x for x in walk([goal.claim], operands) if x.op is Op.MATMUL and inverse in walk([x])]
+    if not products or inverse.loose or not is_evaluated(inverse.args[0]):
         return None
-    name = "resolvent/rows" if products[0].args[1] is inverse else "resolvent/columns"
+    name = "resolvent/rows" if inverse in walk(products[0].args[1:]) else "resolvent/columns"
     chain, points = Chain(goal, attempt.search), _points(goal, inverse.args[0], attempt)
     chain.take({"rule": "valued"})
     if not (known := _taken(chain, attempt, points, name, S=terms[S.node], c=terms[c.node])):

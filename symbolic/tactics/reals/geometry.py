@@ -25,7 +25,7 @@ from lemmata.symbolic.tactics.inequalities import by_z3, squared
 from lemmata.symbolic.tactics.reals.problem import closed
 from lemmata.symbolic.tactics.reals.products import combination, expansion, factors, inner, products_in, vectors_in
 from lemmata.symbolic.tactics.reals.tactic import easily
-from lemmata.symbolic.tactics.reals.terms import is_scalar, parts, unknowns
+from lemmata.symbolic.tactics.reals.terms import has_transcendental, is_scalar, parts, unknowns
 
 MOST_VECTORS, MOST_PRODUCTS, MOST_FACTS = 3, 12, 16
 MOST_KINKS = 3  # at which cases are taken
@@ -34,7 +34,9 @@ Z3: Step = {"rule": "arithmetic", "z3": 60_000, "relaxed": True}
 
 def by_scaled_vectors(goal: Goal, attempt: Attempt) -> Step | None:
     """For vectors that are scaled by norms, as in normalising and clipping. The library has little for those."""
-    return _by_gram_matrix(goal, attempt) if _is_taken(goal.claim, attempt) and _is_scaled(goal.claim) else None
+    if not _is_taken(goal.claim, attempt) or not _is_scaled(goal.claim):
+        return None
+    return _by_gram_matrix(goal, attempt) or _without_a_scale(goal, attempt)
 
 
 def by_geometry(goal: Goal, attempt: Attempt) -> Step | None:
@@ -59,13 +61,25 @@ def _is_scaled(claim: Node) -> bool:
 def _by_gram_matrix(goal: Goal, attempt: Attempt) -> Step | None:
     """It squares the sides first, since z3 does much better without roots."""
     core = unwrap(goal.claim)
-    if core.op is Op.LE and _roots(squares := make(Op.LE, *(squared(x).node for x in core.args))) < _roots(core):
-        if chain := _in_reals(goal, squares, attempt):
-            signed = make(Op.LE, ZERO, core.args[1])
-            if chain.cut(signed) and chain.take(keeping(chain.goal, [chain.as_read(squares), chain.as_read(signed)])):
-                return chain.closed(closed(chain.goal)) or chain.ended(Z3)
+    squares = make(Op.LE, *(squared(x).node for x in core.args)) if core.op is Op.LE else core
+    if _roots(squares) < _roots(core) and (chain := _in_reals(goal, squares, attempt)):
+        signed = make(Op.LE, ZERO, core.args[1])
+        if chain.cut(signed) and chain.take(keeping(chain.goal, [chain.as_read(squares), chain.as_read(signed)])):
+            return chain.closed(closed(chain.goal)) or chain.ended(Z3)
     chain = _in_reals(goal, goal.claim, attempt)
     return chain.closed(easily(chain.goal, attempt)) if chain else None
+
+
+def _without_a_scale(goal: Goal, attempt: Attempt) -> Step | None:
+    """Take a factor with exp or log out of a norm, for the tactics that know those."""
+    for length in (x for x in products_in([goal.claim]) if x.key == "norm"):
+        [(vector, scale), *others] = combination(length.args[1]).items()
+        if not others and has_transcendental(scale.node):
+            chain, same = Chain(goal, attempt.search), Expr(length) == abs(scale) * norm(Expr(vector))
+            if chain.cut(same.node, functools.partial(_by_gram_matrix, attempt=attempt)):
+                step = {"rule": "rewrite", "fact": chain.goal.facts.index(chain.as_read(same.node))}
+                return chain.ended(step, attempt.guess)
+    return None
 
 
 def _roots(claim: Node) -> int:

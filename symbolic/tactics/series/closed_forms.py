@@ -138,16 +138,14 @@ def estimated(goal: Goal, total: Node, s: Node) -> Iterator[Node]:
                         ).node
 
 
-def without_logarithm(total: Node, s: Node) -> tuple[Node, Node] | None:
-    """A factor of a sum's last term that is a power of a logarithm, and the sum of the other factors."""
-    term = plain(instantiate(total, s))
-    logs = [x for x in parts(term) if x.op is Op.LOG and has(x, s)]
-    if len(logs) != 1 or not has(rest := substitute(term, {logs[0]: ONE}), s):
-        return None
-    factor, i = _factor_with(term, logs[0]), fresh_index()
-    if has(substitute(factor, {logs[0]: ONE}), s):
-        return None
-    return at(factor, s, total.args[1]), bind(Op.SUM, total.args[:2], [i], substitute(rest, {s: i}))
+def without_a_factor(total: Node, s: Node, op: Op) -> Iterator[tuple[Node, Node]]:
+    """A factor of a sum's term that is a logarithm or a power, at an end of the range, and the sum of the rest."""
+    term, i = plain(instantiate(total, s)), fresh_index()
+    for part in (x for x in parts(term) if x.op is op and has(x, s)):
+        factor, rest = _factor_with(term, part), substitute(term, {part: ONE})
+        if has(rest, s) and not has(substitute(factor, {part: ONE}), s):
+            others = bind(Op.SUM, total.args[:2], [i], substitute(rest, {s: i}))
+            yield from ((at(factor, s, end), others) for end in total.args[1::-1])
 
 
 def _factor_with(term: Node, part: Node) -> Node:
@@ -163,6 +161,9 @@ def tails(total: Node, s: Node) -> Iterator[Node]:
     """Guesses at what a sum as far as s has yet to gain: multiples of its last term, or a product in that."""
     term = plain(instantiate(total, s))
     products = [x for x in folds([term]) if x.op is Op.PRODUCT and has(x.args[1], s) and not has(x.args[0], s)]
+    inner = (plain(instantiate(x, x.args[0])) for x in folds([term]) if x.op is Op.SUM)
+    for ratio in (x.args[0] for each in inner for x in parts(each) if x.op is Op.POW and has(x.args[1], s)):
+        yield (Expr(term) * Expr(ratio) / (1 - Expr(ratio))).node  # a moving average goes on to decay
     if all(x.op is Op.SIZE or x in products or not has(x, s) for x in unknowns(term)):
         f = Expr(term)
         yield from (tail.node for tail in (f, 2 * f, Expr(s) * f, 2 * Expr(s) * f) if has(term, s))

@@ -16,7 +16,7 @@ from lemmata.symbolic.tactics.attempt import Search
 from lemmata.symbolic.tactics.forwards.chain import by_step
 from lemmata.symbolic.tactics.reals.problem import closed
 from lemmata.symbolic.tactics.reals.terms import parts, plain, unknowns
-from lemmata.symbolic.tactics.series.closed_forms import estimated, tails, without_logarithm
+from lemmata.symbolic.tactics.series.closed_forms import estimated, tails, without_a_factor
 from lemmata.symbolic.tactics.series.induction import Induction, for_all
 from lemmata.symbolic.tactics.series.invariants import solved, telescoped, with_potential
 from lemmata.symbolic.tactics.series.small_cases import fails_when_short
@@ -61,7 +61,7 @@ class SeriesSearch:
         """The outcome of each method, the likeliest first."""
         goal, claim = self.goal, _with_a_sign(plain(self.goal.claim))
         yield self.induction.scalars(goal) if folds([claim]) else None
-        yield from self.by_last_logarithm()
+        yield from self.by_largest_factor(Op.LOG)
         yield from self.on_claim(claim)
         yield from self.by_telescoping()
         yield from self.by_solving()
@@ -75,6 +75,7 @@ class SeriesSearch:
                 yield from self.on_claim(
                     substitute(claim, {total: make(Op.ADD, total, at(tail, self.s, total.args[1]))})
                 )
+        yield from self.by_largest_factor(Op.POW)
         yield from self.on_claim(claim, signs=True)
         yield from self.from_later_on(claim)
         for size in (size for size in self.sizes if moving_norms(goal.claim, size)):
@@ -109,25 +110,23 @@ class SeriesSearch:
         step = {"rule": "either", "that": dump([make(Op.LE, plus(lo, LATER), size)])}
         yield by_step(self.goal, step, induction.side, late, early)
 
-    def by_last_logarithm(self) -> Iterator[Step | None]:
-        """A logarithm grows so slowly that papers take it out of a sum at its last value."""
-        induction, s = self.induction, self.s
-        for total in self.sums[:1] if unwrap(self.goal.claim).op in (Op.LE, Op.LT) else ():
-            if (split := without_logarithm(total, s)) is None or total not in parts(unwrap(self.goal.claim).args[0]):
-                continue
-            bound, rest = make(Op.MUL, *split), split[1]
-            stronger = self.goal.showing(substitute(plain(self.goal.claim), {total: bound}))
+    def by_largest_factor(self, op: Op) -> Iterator[Step | None]:
+        """Take a logarithm or a power out of a sum, at the end where it is largest."""
+        induction, claim = self.induction, unwrap(self.goal.claim)
+        termwise = functools.partial(by_step, step={"rule": "pointwise", "which": 0}, side=induction.attempt.guess)
 
-            def by_estimates(left: Goal, rest: Node = rest) -> Step | None:
-                search = SeriesSearch(left, induction, self.sizes)
-                upper = (x for x in estimated(left, rest, s) if x.op is Op.EQ or x.args[0].op is Op.SUM)
-                return next(filter(None, (search.by_lemma(that, rest) for that in upper)), None)
+        def by_estimates(rest: Node, left: Goal) -> Step | None:
+            search = SeriesSearch(left, induction, self.sizes)
+            upper = (x for x in estimated(left, rest, self.s) if x.args[0].op is Op.SUM)
+            return next(filter(None, (search.by_lemma(that, rest) for that in upper)), None)
 
-            if SeriesSearch(stronger, induction, self.sizes).is_plausible:
-                termwise = functools.partial(
-                    by_step, step={"rule": "pointwise", "which": 0}, side=induction.attempt.guess
-                )
-                yield induction.cut(self.goal, make(Op.LE, total, bound), termwise, by_estimates)
+        for total in (x for x in self.sums[:1] if claim.op in (Op.LE, Op.LT) and x in parts(claim.args[0])):
+            for factor, rest in without_a_factor(total, self.s, op):
+                that = make(Op.LE, total, bound := make(Op.MUL, factor, rest))
+                claims = (that, substitute(plain(claim), {total: bound}))
+                if all(SeriesSearch(self.goal.showing(x), induction, self.sizes).is_plausible for x in claims):
+                    yield induction.cut(self.goal, that, termwise, functools.partial(by_estimates, rest))
+                    return
 
     def by_lemma(self, that: Node, over: Node | tuple[Node, Node], finish: Search | None = None) -> Step | None:
         """The lemma is about the index s, over a range or that of a sum."""

@@ -23,7 +23,7 @@ from lemmata.language.core.node import Kind, Node
 
 MOST_STEPS = 100_000
 mp = mpmath.MPContext()
-mp.dps = 400
+mp.dps = 1400  # a quotient of squared exponentials can cancel 600 digits
 
 
 class NoValue(Exception):
@@ -55,7 +55,7 @@ def _on_matrices(function: Callable[[Any], Any]) -> Callable[..., Any]:
 
 
 class Digits(Floats):
-    dtype, tiny, pi = object, mp.mpf(10) ** -350, +mp.pi
+    dtype, tiny, pi = object, mp.mpf(10) ** -700, +mp.pi
     exp, log, sin, cos, floor, cdf = (
         np.frompyfunc(f, 1, 1) for f in (mp.exp, mp.log, mp.sin, mp.cos, mp.floor, mp.ncdf)
     )

@@ -40,6 +40,11 @@ def by_inequalities(goal: Goal, attempt: Attempt) -> Step | None:
     return _InequalitySearch(goal.claim, attempt).prove(goal, first=True)
 
 
+def by_instances(goal: Goal, attempt: Attempt) -> Step | None:
+    """From the lemmas that the goal's own terms trigger, and with no further search."""
+    return _InequalitySearch(goal.claim, attempt).by_hints(goal, True)
+
+
 def _by_size_lemmas(goal: Goal, attempt: Attempt) -> Step | None:
     """Add what the library infers about sizes from the facts, as m ≤ n from a right inverse."""
     found = triggered(attempt.library, Matcher(goal.facts, goal.facts), wanted=lambda then: any(p.static for p in then))

@@ -101,14 +101,17 @@ def _parts() -> list[Lemma]:
         )
         for name, line, M, length in [("row", A[i], A.T, m), ("column", A[:, i], A, n)]
     ]
-    for name, whole, other, gram in [("beside", beside, R, lambda x: x @ x.T), ("below", below, E, lambda x: x.T @ x)]:
+    for name, whole, other in [("beside", beside, R), ("below", below, E)]:
+        joint, first, second = (x @ x.T if name == "beside" else x.T @ x for x in (whole, A, other))
         steps = [
             *(use("singular-values/grams", A=x) for x in (A, other, whole)),
-            have(lambda_max(gram(whole)) == lambda_max(both := gram(A) + gram(other)), rewrite(gram(whole) == both)),
-            have(lambda_max(both) <= lambda_max(gram(A)) + lambda_max(gram(other)), by=[]),
+            have(lambda_max(joint) == lambda_max(both := first + second), rewrite(joint == both)),
+            have(lambda_max(both) <= lambda_max(first) + lambda_max(second), by=[]),
             ARITHMETIC,
         ]
-        found.append(Lemma(f"singular-values/{name}", sigma_max(whole) ** 2 <= top**2 + sigma_max(other) ** 2, steps=steps))
+        found.append(
+            Lemma(f"singular-values/{name}", sigma_max(whole) ** 2 <= top**2 + sigma_max(other) ** 2, steps=steps)
+        )
     return found
 
 

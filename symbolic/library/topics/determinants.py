@@ -238,7 +238,11 @@ def _definite() -> list[Lemma]:
                 use("det/hadamard"),
                 use("pd/diagonal"),
                 have(same := log(along_diagonal(S)) == logarithms, by=[0 < diag(S)]),
-                have(log(det(S)) <= log(along_diagonal(S)), by=[0 < det(S), det(S) <= along_diagonal(S)], of_any=[det(S), along_diagonal(S)]),
+                have(
+                    log(det(S)) <= log(along_diagonal(S)),
+                    by=[0 < det(S), det(S) <= along_diagonal(S)],
+                    of_any=[det(S), along_diagonal(S)],
+                ),
                 only(same, log(det(S)) <= log(along_diagonal(S))),
             ],
         ),

@@ -93,13 +93,17 @@ def _graphs() -> list[Lemma]:
                 ),
                 use("rayleigh/largest", S=sides[0], c=2 * c),
             ],
-            triggers=[on(lambda_max(sides[0]) <= 2 * c), on(lambda_max(sides[0]), values={c: Max(0, n - 1, lambda k: degrees[k])})],
+            triggers=[
+                on(lambda_max(sides[0]) <= 2 * c),
+                on(lambda_max(sides[0]), values={c: Max(0, n - 1, lambda k: degrees[k])}),
+            ],
         ),
         Lemma(
             "psd/bounded-diagonal",
             [lambda_max(S) <= n * c, sigma_max(S) <= n * c],
             given=[psd(S), forall(0, n - 1, lambda k: S[k, k] <= c)],
-            triggers=[on(psd(S), of(S)) for of in (lambda_max, sigma_max)] + [on(psd(S), of(S), diag(S) == c) for of in (lambda_max, sigma_max)],
+            triggers=[on(psd(S), of(S)) for of in (lambda_max, sigma_max)]
+            + [on(psd(S), of(S), diag(S) == c) for of in (lambda_max, sigma_max)],
             chains=False,
             steps=[use("spectrum/psd"), trace(S) <= n * c, ARITHMETIC],
         ),
@@ -117,7 +121,10 @@ def _graphs() -> list[Lemma]:
                     have(x == diag(u) @ z, by=[]),
                     z @ T @ z == x @ S @ x,
                     have(x @ diag(degrees) @ x <= norm(z) ** 2, by=[u * u * degrees <= 1], of_any=[degrees]),
-                    *(have(x @ side @ x == x @ diag(degrees) @ x + k * (x @ S @ x), by=[]) for side, k in zip(sides, (-1, 1), strict=True)),
+                    *(
+                        have(x @ side @ x == x @ diag(degrees) @ x + k * (x @ S @ x), by=[])
+                        for side, k in zip(sides, (-1, 1), strict=True)
+                    ),
                     ARITHMETIC,
                 ),
                 have(forall(z, z @ T @ z <= 1 * norm(z) ** 2), fix(z), at(both, z), ARITHMETIC),
@@ -140,11 +147,22 @@ def _graphs() -> list[Lemma]:
                     rewrite(abs(jacobian[i]) == v[i] * v + (v[i] - 2 * v[i] ** 2) * eye(n)[i]),
                     by=[0 <= v, v <= 1, total(v) == 1],
                 ),
-                have(forall(0, n - 1, lambda k: total(abs(jacobian[k])) <= 2 * jacobian[k, k]), fix(i), at(rows, i), ARITHMETIC),
+                have(
+                    forall(0, n - 1, lambda k: total(abs(jacobian[k])) <= 2 * jacobian[k, k]),
+                    fix(i),
+                    at(rows, i),
+                    ARITHMETIC,
+                ),
                 use("psd/dominant", S=jacobian),
                 use("psd/scaled", S=jacobian, c=1),
                 use("psd/eigenvalues", S=T),
-                have(2 * norm(jacobian, math.inf) <= 1, attained(i, norm(jacobian, math.inf)), at(rows, i), ARITHMETIC, by=[rows]),
+                have(
+                    2 * norm(jacobian, math.inf) <= 1,
+                    attained(i, norm(jacobian, math.inf)),
+                    at(rows, i),
+                    ARITHMETIC,
+                    by=[rows],
+                ),
                 use("gershgorin", S=jacobian),
                 have(lambda_max(T) == lambda_max(jacobian), rewrite(T == jacobian)),
                 have(2 * lambda_max(T) <= 1, ARITHMETIC),
@@ -179,14 +197,29 @@ def _deficient() -> list[Lemma]:
     """Ranks that cannot be full."""
     gram, centring, centred = A.T @ A, eye(n) - T, A - outer(ones(m), v)
     return [
-        by_name("rank/multiple", rank(C) <= rank(A), given=[C == c * A], steps=[use("rank/product", B=c * eye(n)), rank(C) == rank(A @ (c * eye(n)))]),
+        by_name(
+            "rank/multiple",
+            rank(C) <= rank(A),
+            given=[C == c * A],
+            steps=[use("rank/product", B=c * eye(n)), rank(C) == rank(A @ (c * eye(n)))],
+        ),
         Lemma("rank/scaled", rank(c * A) <= rank(A), steps=[use("rank/multiple", C=c * A)]),
-        Lemma("rank/divided", rank(A / c) == rank(A), given=[c != 0], steps=[use("rank/multiple", C=A / c, c=1 / c), use("rank/multiple", C=A, A=A / c)]),
+        Lemma(
+            "rank/divided",
+            rank(A / c) == rank(A),
+            given=[c != 0],
+            steps=[use("rank/multiple", C=A / c, c=1 / c), use("rank/multiple", C=A, A=A / c)],
+        ),
         Lemma(
             "rank/difference",
             rank(A - C) <= rank(A) + rank(C),
             triggers=[on(rank(A - C)), on(norm(A - C), rank(A), rank(C))],
-            steps=[use("rank/sum", C=-C), use("rank/multiple", C=-C, A=C, c=-1), rank(A - C) == rank(A + -C), ARITHMETIC],
+            steps=[
+                use("rank/sum", C=-C),
+                use("rank/multiple", C=-C, A=C, c=-1),
+                rank(A - C) == rank(A + -C),
+                ARITHMETIC,
+            ],
         ),
         by_name(
             "rank/dependent",
@@ -212,9 +245,21 @@ def _deficient() -> list[Lemma]:
             "rank/projection",
             rank(centring) == n - trace(T),
             given=[T @ T == T, symmetric(T)],
-            steps=[centring @ centring == centring, have(rank(centring) == trace(centring), by=[symmetric(centring), centring @ centring == centring], of_any=[centring])],
+            steps=[
+                centring @ centring == centring,
+                have(
+                    rank(centring) == trace(centring),
+                    by=[symmetric(centring), centring @ centring == centring],
+                    of_any=[centring],
+                ),
+            ],
         ),
-        Lemma("rank/isometry", rank(A @ A.T) == n, given=[gram == eye(n)], steps=[use("rank/right-inverse", A=A.T, D=A, c=1), use("rank")]),
+        Lemma(
+            "rank/isometry",
+            rank(A @ A.T) == n,
+            given=[gram == eye(n)],
+            steps=[use("rank/right-inverse", A=A.T, D=A, c=1), use("rank")],
+        ),
         Lemma(
             "rank/wide",
             [det(gram) == 0, lambda_min(gram) == 0],

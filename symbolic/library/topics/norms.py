@@ -15,7 +15,6 @@ from lemmata.symbolic.library.steps import ARITHMETIC, Command, fix, have, rewri
 from lemmata.symbolic.library.topics.frames import by_name, i, j
 from lemmata.symbolic.library.topics.singular_values import at_least, at_most
 
-
 Measure = Callable[[Expr], Expr]
 a, b = Real("a"), Real("b")
 
@@ -72,7 +71,12 @@ def _inequalities() -> list[Lemma]:
 def _carried(name: str, then: Prop, given: list[Prop], key: Prop, sizes: list[Expr], *first: Command) -> Lemma:
     """A lemma that puts bounds in place of the norms in a `key` inequality."""
     signs = [0 <= x for x in sizes]
-    return by_name(f"bound/{name}", then, given=given, steps=[*first, have(then, ARITHMETIC, by=[key, *signs, *given[:2]], of_any=sizes)])
+    return by_name(
+        f"bound/{name}",
+        then,
+        given=given,
+        steps=[*first, have(then, ARITHMETIC, by=[key, *signs, *given[:2]], of_any=sizes)],
+    )
 
 
 def linear_bounds(name: str, of: Measure, x: Expr, y: Expr, whole: Expr, *first: Command) -> list[Lemma]:
@@ -112,7 +116,9 @@ def _bounds() -> list[Lemma]:
         product_bound("frobenius-spectral-frobenius", norm, sigma_max, norm, A, B),
         product_bound("frobenius-frobenius-spectral", norm, norm, sigma_max, A, B),
         product_bound("spectral-spectral-spectral", sigma_max, sigma_max, sigma_max, A, B),
-        by_name("bound/frobenius-column", norm(column) <= a, given=[norm(x) <= a], steps=[norm(column) ** 2 == norm(x) ** 2]),
+        by_name(
+            "bound/frobenius-column", norm(column) <= a, given=[norm(x) <= a], steps=[norm(column) ** 2 == norm(x) ** 2]
+        ),
         transposed_bound("frobenius", norm),
         transposed_bound("spectral", sigma_max),
         by_name("bound/spectral-frobenius", sigma_max(A) <= a, given=[norm(A) <= a], steps=[sigma_max(A) <= norm(A)]),
@@ -130,9 +136,20 @@ def _activations() -> list[Lemma]:
             steps = [
                 have(each, fix(i, j), by=[]),
                 have(squares, by=[each], of_any=[small] if large is x else [small, large]),
-                have(norm(small) <= a / k, by=[squares, norm(large) <= a], of_any=[small] if large is x else [small, large]),
+                have(
+                    norm(small) <= a / k,
+                    by=[squares, norm(large) <= a],
+                    of_any=[small] if large is x else [small, large],
+                ),
             ]
-            found.append(by_name(f"bound/{name}-{form}", norm(small) <= a / k if k > 1 else norm(small) <= a, given=[norm(large) <= a], steps=steps))
+            found.append(
+                by_name(
+                    f"bound/{name}-{form}",
+                    norm(small) <= a / k if k > 1 else norm(small) <= a,
+                    given=[norm(large) <= a],
+                    steps=steps,
+                )
+            )
     return found
 
 
@@ -142,7 +159,11 @@ def _right_angles() -> list[Lemma]:
             f"norms/right-angle{form}",
             [norm(x) ** 2 <= norm(y) ** 2, norm(x) <= norm(y)],
             given=[inner == 0],
-            steps=[norm(y) ** 2 == norm(x) ** 2 + norm(y - x) ** 2, 0 <= norm(y - x) ** 2, have(norm(x) ** 2 <= norm(y) ** 2, ARITHMETIC)],
+            steps=[
+                norm(y) ** 2 == norm(x) ** 2 + norm(y - x) ** 2,
+                0 <= norm(y - x) ** 2,
+                have(norm(x) ** 2 <= norm(y) ** 2, ARITHMETIC),
+            ],
         )
         for form, x, y, inner in [("", u, v, u @ (v - u)), ("-matrices", A, C, trace(A.T @ (C - A)))]
     ]

@@ -340,12 +340,19 @@ def _nuclear() -> list[Lemma]:
     def attained(matrix: Expr, name: Expr) -> list[Command]:
         return [use("nuclear/attained", C=matrix), obtain(name)]
 
-    def paired(name: str, small: Expr, large: Expr, dual: Expr, by: Expr, other: Expr, most: Expr, *steps: Prop | Command) -> Lemma:
-        """small is the inner product of `by` with `other`, and the norm of `by` is at most `most` times that of `dual`."""
+    def paired(
+        name: str, small: Expr, large: Expr, dual: Expr, by: Expr, other: Expr, most: Expr, *steps: Prop | Command
+    ) -> Lemma:
+        """`small` is the inner product of `by` with `other`, and ‖by‖ is at most `most` times ‖dual‖."""
         inner, sizes = trace(by.T @ other), [sigma_max(by), sigma_max(dual), most, rooted(other)]
         known = [rooted(small) == inner, abs(inner) <= sizes[0] * sizes[3], sizes[0] <= most * sizes[1], sizes[1] <= 1]
         then = rooted(small) <= large
-        ending = have(then, ARITHMETIC, by=[*known, 0 <= most, 0 <= sizes[3]], of_any=[rooted(small), inner, *(x for x in sizes if not x.node.static)])
+        ending = have(
+            then,
+            ARITHMETIC,
+            by=[*known, 0 <= most, 0 <= sizes[3]],
+            of_any=[rooted(small), inner, *(x for x in sizes if not x.node.static)],
+        )
         return by_name(name, then, steps=[*attained(small, dual), use("nuclear/inner", A=by, C=other), *steps, ending])
 
     return [
@@ -402,7 +409,12 @@ def _nuclear() -> list[Lemma]:
             "nuclear/trace",
             abs(trace(S)) <= norm(S, "nuc"),
             triggers=[on(trace(S), norm(S, "nuc"))],
-            steps=[use("nuclear/duality-square", S=eye(n), T=S), use("singular-values/identity"), trace(eye(n).T @ S) == trace(S), ARITHMETIC],
+            steps=[
+                use("nuclear/duality-square", S=eye(n), T=S),
+                use("singular-values/identity"),
+                trace(eye(n).T @ S) == trace(S),
+                ARITHMETIC,
+            ],
         ),
         by_name(
             "bound/trace",
@@ -416,7 +428,11 @@ def _nuclear() -> list[Lemma]:
             given=[sigma_max(square) <= a],
             steps=[
                 use("singular-values/power", S=square),
-                have(sigma_max(square) ** k <= a**k, by=[0 <= sigma_max(square), sigma_max(square) <= a], of_any=[sigma_max(square)]),
+                have(
+                    sigma_max(square) ** k <= a**k,
+                    by=[0 <= sigma_max(square), sigma_max(square) <= a],
+                    of_any=[sigma_max(square)],
+                ),
                 ARITHMETIC,
             ],
         ),
@@ -433,7 +449,15 @@ def _nuclear() -> list[Lemma]:
                 have(trace(roots) <= trace(between), ARITHMETIC),
             ],
         ),
-        *linear_bounds("nuclear", rooted, A, C, Matrix("X", m, n), use("nuclear/triangle"), *(use("singular-values/nuclear", A=x) for x in (A, C, A + C))),
+        *linear_bounds(
+            "nuclear",
+            rooted,
+            A,
+            C,
+            Matrix("X", m, n),
+            use("nuclear/triangle"),
+            *(use("singular-values/nuclear", A=x) for x in (A, C, A + C)),
+        ),
         product_bound("nuclear-spectral-nuclear", rooted, sigma_max, rooted, A, B, use("nuclear/left")),
         product_bound("nuclear-nuclear-spectral", rooted, rooted, sigma_max, A, B, use("nuclear/right")),
         product_bound("nuclear-frobenius-frobenius", rooted, norm, norm, A, B, use("nuclear/factors")),

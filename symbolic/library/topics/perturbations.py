@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from lemmata.language.core.expr import Expr, Prop
+from lemmata.language.vocabulary.arrays import diag, eye, outer, total
 from lemmata.language.vocabulary.entrywise import relu, sqrt
-from lemmata.language.vocabulary.arrays import diag, eye, ones, outer, total
 from lemmata.language.vocabulary.folds import Max, Min
 from lemmata.language.vocabulary.logic import forall, invertible, pd, psd, symmetric
 from lemmata.language.vocabulary.matrices import (
@@ -22,20 +22,19 @@ from lemmata.language.vocabulary.matrices import (
     sqrtm,
     trace,
 )
-from lemmata.language.vocabulary.variables import Real, Vector
+from lemmata.language.vocabulary.variables import Vector
 from lemmata.symbolic.kernel.lemma import A, B, C, Lemma, S, T, c, m, n, on, p, v, w, z
 from lemmata.symbolic.library.steps import (
     ARITHMETIC,
     Command,
     at,
-    only,
-    rule,
-    attained,
     case,
     fix,
     have,
     obtain,
+    only,
     rewrite,
+    rule,
     use,
 )
 from lemmata.symbolic.library.topics.frames import Q, by_name, dual, i
@@ -215,7 +214,14 @@ def _inverses() -> list[Lemma]:
             given=[invertible(S), 0 < norm(v) ** 2],
             triggers=[on(invertible(S), norm(S @ v))],
             chains=False,
-            steps=[use("inverse/vector"), have(0 < norm(S @ v) ** 2, by=[0 < norm(v) ** 2, norm(v) <= sigma_max(inv(S)) * norm(S @ v)], of_any=[S @ v, sigma_max(inv(S))])],
+            steps=[
+                use("inverse/vector"),
+                have(
+                    0 < norm(S @ v) ** 2,
+                    by=[0 < norm(v) ** 2, norm(v) <= sigma_max(inv(S)) * norm(S @ v)],
+                    of_any=[S @ v, sigma_max(inv(S))],
+                ),
+            ],
         ),
         by_name(
             "invertible/definite-part",
@@ -287,9 +293,21 @@ def _order() -> list[Lemma]:
     least = lambda_min(gap)
     return [
         by_name("psd/above", psd(T), given=below, steps=[use("psd/sum", T=gap), use("psd/scaled", S=S + gap, c=1)]),
-        by_name("pd/above", pd(T), given=[pd(S), psd(gap)], steps=[use("pd/sum", T=gap), use("pd/scaled", S=S + gap, c=1)]),
-        Lemma("order/least", c <= low, given=[psd(S - c * eye(n))], triggers=[on(x, psd(S - c * eye(n))) for x in (low, values)]),
-        Lemma("order/largest", high <= c, given=[psd(c * eye(n) - S)], triggers=[on(x, psd(c * eye(n) - S)) for x in (high, values)]),
+        by_name(
+            "pd/above", pd(T), given=[pd(S), psd(gap)], steps=[use("pd/sum", T=gap), use("pd/scaled", S=S + gap, c=1)]
+        ),
+        Lemma(
+            "order/least",
+            c <= low,
+            given=[psd(S - c * eye(n))],
+            triggers=[on(x, psd(S - c * eye(n))) for x in (low, values)],
+        ),
+        Lemma(
+            "order/largest",
+            high <= c,
+            given=[psd(c * eye(n) - S)],
+            triggers=[on(x, psd(c * eye(n) - S)) for x in (high, values)],
+        ),
         *(
             Lemma(f"order/diagonal-{name}", then, given=[given], triggers=[on(of(diag(v)))], chains=False)
             for name, of, then, given in [
@@ -363,7 +381,13 @@ def _order() -> list[Lemma]:
 
 def _compressions() -> list[Lemma]:
     seen, x, gram = B.T @ S @ B, Vector("z", p), B.T @ B
-    each = [fix(x), use("rayleigh", v=B @ x), use("rayleigh", S=gram, v=x), x @ seen @ x == (B @ x) @ S @ (B @ x), norm(B @ x) ** 2 == x @ gram @ x]
+    each: list[Prop | Command] = [
+        fix(x),
+        use("rayleigh", v=B @ x),
+        use("rayleigh", S=gram, v=x),
+        x @ seen @ x == (B @ x) @ S @ (B @ x),
+        norm(B @ x) ** 2 == x @ gram @ x,
+    ]
 
     def between(small: Expr, large: Expr, *more: Prop) -> list[Command]:
         return [
@@ -406,7 +430,10 @@ def _compressions() -> list[Lemma]:
                 chains=False,
                 steps=[use("rayleigh", S=square, v=y), rewrite(norm(M @ y) ** 2 == y @ square @ y)],
             )
-            for name, M, square, y in [("rayleigh/least-gram", A, A.T @ A, v), ("rayleigh/least-cogram", A.T, A @ A.T, w)]
+            for name, M, square, y in [
+                ("rayleigh/least-gram", A, A.T @ A, v),
+                ("rayleigh/least-cogram", A.T, A @ A.T, w),
+            ]
         ),
         *(_entrywise(*each) for each in [("least", lambda_min, Min, 1), ("largest", lambda_max, Max, -1)]),
     ]
@@ -452,6 +479,7 @@ def _singular() -> list[Lemma]:
     above = (1 + c) * (A.T @ A) + (1 + 1 / c) * gap**2 * eye(n)
     rest, cross = gap**2 * eye(n) - (A - C).T @ (A - C), c * A + (A - C)
     root, before = sqrt(relu(other[i])), sqrt(relu(own[i]))
+    apart = before + gap < root
     slack = (root - before - gap) / 3
     a, b = before + slack, gap + slack  # a little larger, so that neither is 0
     room = [0 < a, 0 < b, own[i] <= a**2, gap**2 <= b**2]
@@ -489,11 +517,23 @@ def _singular() -> list[Lemma]:
             steps=[
                 fix(i),
                 case(root <= before + gap, ARITHMETIC),
-                (apart := before + gap < root),
-                *(have(that, ARITHMETIC, by=[apart, 0 <= gap, 0 <= before, own[i] <= before**2], of_any=[root, before, gap, own[i]]) for that in room),
+                apart,
+                *(
+                    have(
+                        that,
+                        ARITHMETIC,
+                        by=[apart, 0 <= gap, 0 <= before, own[i] <= before**2],
+                        of_any=[root, before, gap, own[i]],
+                    )
+                    for that in room
+                ),
                 have(0 < b / a, by=room[:2], of_any=[a, b]),
                 use("weyl/grams", c=b / a),
-                have(step := other[i] <= (1 + b / a) * own[i] + (1 + 1 / (b / a)) * gap**2, by=[other <= (1 + b / a) * own + (1 + 1 / (b / a)) * gap**2, *room[:2]], of_any=[a, b, gap, own, other]),
+                have(
+                    step := other[i] <= (1 + b / a) * own[i] + (1 + 1 / (b / a)) * gap**2,
+                    by=[other <= (1 + b / a) * own + (1 + 1 / (b / a)) * gap**2, *room[:2]],
+                    of_any=[a, b, gap, own, other],
+                ),
                 have(
                     near := other[i] <= (a + b) ** 2,
                     (1 + b / a) * own[i] <= (a + b) * a,
@@ -503,13 +543,24 @@ def _singular() -> list[Lemma]:
                     of_any=[a, b, gap, own[i], other[i]],
                 ),
                 have(square := root**2 == other[i], by=[apart, 0 <= gap]),
-                have(root <= before + gap, ARITHMETIC, by=[near, square, apart, 0 <= gap, 0 <= before], of_any=[root, before, gap, other[i]]),
+                have(
+                    root <= before + gap,
+                    ARITHMETIC,
+                    by=[near, square, apart, 0 <= gap, 0 <= before],
+                    of_any=[root, before, gap, other[i]],
+                ),
             ],
         ),
         Lemma(
             "weyl/singular",
             abs(singular_values(A) - singular_values(C)) <= gap,
             triggers=[on(singular_values(A), singular_values(C), of(A - C)) for of in (sigma_max, norm)],
-            steps=[use("weyl/roots"), use("weyl/roots", A=C, C=A), use("singular-values/negated"), fix(i), rule("arithmetic")],
+            steps=[
+                use("weyl/roots"),
+                use("weyl/roots", A=C, C=A),
+                use("singular-values/negated"),
+                fix(i),
+                rule("arithmetic"),
+            ],
         ),
     ]

@@ -36,8 +36,8 @@ def by_row_sums(goal: Goal, attempt: Attempt) -> Step | None:
                 if _taken(chain, attempt, points, "psd/dominant", S=matrix)
                 else None
             )
-        if (matrix := invertible_by(goal.claim)) and goal.claim.key != "pd":
-            return _invertible(goal, attempt, Expr(matrix)) if is_evaluated(matrix) else None
+        if (inverted := invertible_by(goal.claim)) and goal.claim.key != "pd":
+            return _invertible(goal, attempt, Expr(inverted)) if is_evaluated(inverted) else None
         if unwrap(goal.claim).op not in COMPARISONS:
             return None
         return _by_stationarity(goal, attempt) or _by_resolvent(goal, attempt) or _in_general(goal, attempt)

@@ -108,7 +108,9 @@ class Letters:
         """Bounds other than the norm itself, those with few summands first."""
         found: dict[Node, Bound] = {}
         for spelling in self.spellings(array):
-            sums = (x for x in self.sums(norm, array, words(spelling, self.symmetric)) if x.array is not array or x.lemma)
+            sums = (
+                x for x in self.sums(norm, array, words(spelling, self.symmetric)) if x.array is not array or x.lemma
+            )
             for x in itertools.islice(sums, MOST_BOUNDS):
                 found.setdefault(x.value, x if x.array is array else x.giving(norm, "same", array, x.value, X=array))
         return [*found.values()]
@@ -116,7 +118,9 @@ class Letters:
     def spellings(self, array: Node) -> Iterator[Node]:
         """The array, and then with S⁻¹ as T⁻¹ + S⁻¹ (T − S) T⁻¹, where T is the identity if it is the only inverse."""
         yield array
-        if outers := [x for x in walk([array], lambda x: parts(x) or ()) if x.key == "outer" and x is not column(x.args[1])]:
+        if outers := [
+            x for x in walk([array], lambda x: parts(x) or ()) if x.key == "outer" and x is not column(x.args[1])
+        ]:
             yield substitute(array, {x: make(Op.MATMUL, column(x.args[1]), flipped(column(x.args[2]))) for x in outers})
         inverses = [*dict.fromkeys(x for _, word in words(array, self.symmetric) for x in word if x.op is Op.INV)]
         if len(inverses) in (1, 2) and inverses[0].shape == inverses[-1].shape:
@@ -151,7 +155,9 @@ class Letters:
             yield from (x for x in self.split(word) if x != (array,) or self.is_derived(array))
             for inverse in (x for x in self.bounds if x.op is Op.INV and x.shape[0] is word[0].shape[0]):
                 if word[0] is not inverse:
-                    yield from ((inverse, *x) for x in self.split((inverse.args[0], *word)) if x[0] is not inverse.args[0])
+                    yield from (
+                        (inverse, *x) for x in self.split((inverse.args[0], *word)) if x[0] is not inverse.args[0]
+                    )
 
     def is_derived(self, letter: Node) -> bool:
         return any(x.lemma for x in self.bounds[letter].values())

@@ -180,7 +180,10 @@ class Definiteness(Reasoning):
         if matrix.shape[0] is matrix.shape[1] and self.shows(invertible(Expr(matrix)), self.by_atoms):
             self.use("rank/square", S=matrix)
         elif not any(
-            x.op is Op.RANK or (x.key == "eye" and fact.args[0].shape) for fact in self.goal.facts if fact.op is Op.EQ for x in walk([fact])
+            x.op is Op.RANK or (x.key == "eye" and fact.args[0].shape)
+            for fact in self.goal.facts
+            if fact.op is Op.EQ
+            for x in walk([fact])
         ):
             return False
         if matrix.op is Op.TRANSPOSE:

@@ -112,9 +112,10 @@ class _Determinants(Definiteness):
         for name, corner in [("det/blocks", "E"), ("det/blocks-lower", "B")]:
             if blocks[corner].key == "zeros":
                 return self.by(matrix, name, **blocks)
-        if (blocks["S"], blocks["B"]) == (blocks["U"], blocks["E"]) and make(Op.DET, blocks["S"]) not in walk([self.goal.claim]):
-            if self.by(matrix, "det/twins", S=blocks["S"], T=blocks["B"]):
-                return True
+        twins = (blocks["S"], blocks["B"]) == (blocks["U"], blocks["E"])
+        unnamed = make(Op.DET, blocks["S"]) not in walk([self.goal.claim])
+        if twins and unnamed and self.by(matrix, "det/twins", S=blocks["S"], T=blocks["B"]):
+            return True
         forms = [("det/schur", blocks["S"]), ("det/schur-lower", blocks["U"])]
         forms.sort(key=lambda form: make(Op.INV, form[1]) not in walk([self.goal.claim]))
         return any(self.shows(invertible(Expr(corner))) and self.by(matrix, name, **blocks) for name, corner in forms)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from lemmata.language.core.binding import substitute
 from lemmata.language.core.construct import ONE, ZERO, make
 from lemmata.language.core.expr import Expr
-from lemmata.language.core.node import COMPARISONS, Kind, Node, Op, bare, count_nodes, unwrap, walk
+from lemmata.language.core.node import COMPARISONS, Node, Op, bare, count_nodes, unwrap, walk
 from lemmata.language.statement import Statement
 from lemmata.language.vocabulary.arrays import eye
 from lemmata.language.vocabulary.entrywise import sqrt
@@ -19,7 +19,7 @@ from lemmata.symbolic.library.matcher import operands
 from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.forwards.chain import by_step
 from lemmata.symbolic.tactics.forwards.generalising import generalised
-from lemmata.symbolic.tactics.inequalities import by_z3
+from lemmata.symbolic.tactics.inequalities import by_instances, by_z3
 from lemmata.symbolic.tactics.logic import by_assumption
 from lemmata.symbolic.tactics.spectral.bounds import Bound, Letters
 from lemmata.symbolic.tactics.spectral.invariance import isometries_in
@@ -50,7 +50,12 @@ def by_norms(goal: Goal, attempt: Attempt) -> Step | None:
 def _by_right_angle(goal: Goal, attempt: Attempt) -> Step | None:
     """‖x‖ ≤ ‖y‖ if x is orthogonal to y − x, as the residual of least squares is."""
     small, large = (_read(bare(x)) for x in unwrap(goal.claim).args)
-    if not small or not large or small.array.shape != large.array.shape or {small.norm, large.norm} - {"vector", "frobenius"}:
+    if (
+        not small
+        or not large
+        or small.array.shape != large.array.shape
+        or {small.norm, large.norm} - {"vector", "frobenius"}
+    ):
         return None
     equations = (x for x in goal.facts if x.op is Op.EQ and x.args[0].shape)
     if not any(equations) and not any(x.op in (Op.INV, Op.PINV) for x in walk([small.array])):
@@ -58,7 +63,9 @@ def _by_right_angle(goal: Goal, attempt: Attempt) -> Step | None:
     proof, x, y = Reasoning(goal, attempt), Expr(small.array), Expr(large.array)
     if not proof.shows((x @ (y - x) if x.ndim == 1 else trace(x.T @ (y - x))) == 0, proof.by_atoms):
         return None
-    found = proof.use("norms/right-angle", u=x, v=y) if x.ndim == 1 else proof.use("norms/right-angle-matrices", A=x, C=y)
+    found = (
+        proof.use("norms/right-angle", u=x, v=y) if x.ndim == 1 else proof.use("norms/right-angle-matrices", A=x, C=y)
+    )
     return proof.closed(by_assumption(proof.goal, attempt) or by_z3(proof.goal, found))
 
 
@@ -87,7 +94,9 @@ def _by_bounds(goal: Goal, attempt: Attempt) -> Step | None:
         bounds.append(Bound("largest", x.array, x.value, "eigenvalues/norm", (("S", x.array),), (x,)))
     for scalar, matrix in traces.items():
         for x in letters.of("nuclear", matrix):
-            bounds.append(Bound("absolute", scalar, x.value, "bound/trace", (("A", matrix), ("a", x.value), ("c", scalar)), (x,)))
+            bounds.append(
+                Bound("absolute", scalar, x.value, "bound/trace", (("A", matrix), ("a", x.value), ("c", scalar)), (x,))
+            )
 
     def enough(some: Sequence[Bound]) -> bool:
         premises = [*facts, *map(_stated, some)]
@@ -100,6 +109,10 @@ def _by_bounds(goal: Goal, attempt: Attempt) -> Step | None:
     needed = next(([x] for x in bounds if enough([x])), bounds)
     for bound in bounds[::-1] if needed[1:] else ():
         needed = rest if enough(rest := [x for x in needed if x is not bound]) else needed
+    # The library has the plainest bounds on vectors as lemmas, which make a shorter proof.
+    plain = not needed[1:] and needed[0].norm in ("vector", "absolute") and len(own) <= 3
+    if plain and (short := by_instances(goal, attempt)):
+        return short
     proof = _Bounding(goal, attempt, own)
     return proof.ending([*facts, *map(_stated, needed)]) if all(map(proof.add, needed)) else None
 
@@ -111,7 +124,11 @@ def _is_scalar(proposition: Node) -> bool:
 
 
 def _is_unknown(node: Node) -> bool:
-    return node.kind.is_number and any(x.shape or x.loose or not x.kind.is_number for x in operands(node)) and not node.static
+    return (
+        node.kind.is_number
+        and any(x.shape or x.loose or not x.kind.is_number for x in operands(node))
+        and not node.static
+    )
 
 
 def _unknowns(roots: Sequence[Node]) -> list[Node]:
@@ -226,7 +243,7 @@ def _least(matrix: Node, goal: Goal, own: Sequence[Bound], terms: Sequence[Node]
 
 
 class _Bounding(Reasoning):
-    """A lemma spells the norms of a square matrix otherwise than a claim does, so z3 takes one spelling to the other."""
+    """A lemma and a claim may spell a square matrix's norms differently, so z3 takes one spelling to the other."""
 
     def __init__(self, goal: Goal, attempt: Attempt, own: Sequence[Bound]) -> None:
         super().__init__(goal, attempt)
@@ -238,7 +255,11 @@ class _Bounding(Reasoning):
         if core.op is Op.EQ and (core.args[0].shape or core.args[1].key == "trace"):
             return self.by_atoms(goal) or self.search(goal)
         near = [x for x in self.near if x in goal.facts]
-        return by_assumption(goal, self.attempt) or (by_z3(goal, near, [False]) if _is_scalar(core) else None) or self.search(goal)
+        return (
+            by_assumption(goal, self.attempt)
+            or (by_z3(goal, near, [False]) if _is_scalar(core) else None)
+            or self.search(goal)
+        )
 
     def shown(self, bound: Bound) -> list[Node] | None:
         """The facts that give the bound."""
@@ -256,7 +277,11 @@ class _Bounding(Reasoning):
         if bound.norm != "nuclear":
             return []
         rows, columns = bound.array.shape
-        return self.use("nuclear/square", S=bound.array) if rows is columns else self.use("singular-values/nuclear", A=bound.array)
+        return (
+            self.use("nuclear/square", S=bound.array)
+            if rows is columns
+            else self.use("singular-values/nuclear", A=bound.array)
+        )
 
     def add(self, bound: Bound) -> bool:
         if (found := self.shown(bound)) is None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from lemmata.language.core.construct import ONE
-from lemmata.language.core.node import Node, Op, bare, conjuncts, unwrap, walk
+from lemmata.language.core.node import Node, Op, bare, unwrap, walk
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.library.matcher import operands
 from lemmata.symbolic.tactics.attempt import Attempt

@@ -71,7 +71,9 @@ def _by_respelling(goal: Goal) -> Step | None:
     claim = goal.claim
     if claim.op is not Op.EQ or claim.args[0].key not in ("sigma_min", "sigma_max"):
         return None
-    same = [x for x in goal.facts if x.op is Op.EQ and x.args[1] is claim.args[1] and x.args[0].key == claim.args[0].key]
+    same = [
+        x for x in goal.facts if x.op is Op.EQ and x.args[1] is claim.args[1] and x.args[0].key == claim.args[0].key
+    ]
     return by_z3(goal, same, [False]) if same else None
 
 

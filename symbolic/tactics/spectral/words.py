@@ -74,7 +74,9 @@ def words(matrix: Node, symmetric: Collection[Node]) -> Words:
     if (meaning := definition(matrix)) is not None:
         return words(meaning, symmetric)
     if matrix.key == "outer" and matrix is column(args[1]):
-        return {(scalars, (*word[:-1], column(word[-1]))): c for (scalars, word), c in words(args[1], symmetric).items()}
+        return {
+            (scalars, (*word[:-1], column(word[-1]))): c for (scalars, word), c in words(args[1], symmetric).items()
+        }
     if op is Op.MATMUL and len(args[0].shape) == 1 and matrix.shape:
         return words(make(op, flipped(args[1]), args[0]), symmetric)
     spread = op is not Op.MATMUL and any(len(x.shape) != len(matrix.shape) for x in inner)

@@ -1,19 +1,12 @@
 """The tactics for derivatives, powers and matrices taken line by line."""
 
 import pytest
-from facts import calculus
+from facts import calculus, is_proved
 from facts.calculus import FACTS, A, B, I, W, X, Y, c, hessian, k, m, n, p, u, v, w, x, y
 
 import lemmata as lm
 from lemmata import diag, grad, inv, jacobian, norm, opnorm, pinv
 from lemmata import matrix_power as power
-from lemmata.symbolic.certify import Prover
-from lemmata.symbolic.tactics.attempt import Attempt
-
-
-def is_proved(theorem):
-    proof = Prover(theorem.cases[0].statement, Attempt()).for_all_sizes()
-    return proof is not None and None not in proof["defined"]
 
 
 @pytest.mark.parametrize("name", FACTS)

@@ -1,20 +1,15 @@
 """The tactics for inequalities in a few real numbers."""
 
 import pytest
+from facts import is_proved
 from facts.scalars import FACTS, HALF, T, a, b, binary_kl, n, p, q, r, t, u, v, x, y
 
 import lemmata as lm
 from lemmata import exp, log, normal_cdf, sigmoid, softplus, sqrt, tanh
-from lemmata.symbolic.certify import Prover
 from lemmata.symbolic.kernel.proof import goal_of
 from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.reals import problem
 from lemmata.symbolic.tactics.reals.tactic import by_calculus
-
-
-def is_proved(theorem):
-    proof = Prover(theorem.cases[0].statement, Attempt()).for_all_sizes()
-    return proof is not None and None not in proof["defined"]
 
 
 @pytest.mark.parametrize("name", FACTS)

@@ -1,17 +1,11 @@
 """The tactics for sums, products and recurrences of any length."""
 
 import pytest
+from facts import is_proved
 from facts.series import FACTS, T, a, b, beta, c, each_step, g, gamma, harmonic, k, linear, rho, so_far, x
 
 import lemmata as lm
 from lemmata import Product, Sum, exp, log, recurrence, sqrt
-from lemmata.symbolic.certify import Prover
-from lemmata.symbolic.tactics.attempt import Attempt
-
-
-def is_proved(theorem):
-    proof = Prover(theorem.cases[0].statement, Attempt()).for_all_sizes()
-    return proof is not None and None not in proof["defined"]
 
 
 @pytest.mark.parametrize("name", FACTS)

@@ -1,21 +1,14 @@
 """The tactics for spectra, determinants and definiteness."""
 
 import pytest
-from facts import determinants, spectra
+from facts import determinants, is_proved, spectra
 from facts.spectra import A, B, G, I, Q, U, X, Y, a, b, hi, k, lo, m, n, ridge, t, x, y
 
 import lemmata as lm
 from lemmata import det, inv, lambda_max, logdet, norm, opnorm, pd, psd, sigma_min, sqrtm, symmetric, trace
-from lemmata.symbolic.certify import Prover
-from lemmata.symbolic.tactics.attempt import Attempt
 
 FACTS = spectra.FACTS | {f"det: {name}": fact for name, fact in determinants.FACTS.items()}
 BLOCKS = lm.block([[A, X.T], [X, U]])
-
-
-def is_proved(theorem):
-    proof = Prover(theorem.cases[0].statement, Attempt()).for_all_sizes()
-    return proof is not None and None not in proof["defined"]
 
 
 @pytest.mark.parametrize("name", FACTS)

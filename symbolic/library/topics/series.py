@@ -14,7 +14,7 @@ from lemmata.language.vocabulary.logic import forall
 from lemmata.language.vocabulary.variables import Real, Size
 from lemmata.symbolic.kernel.algebra.unfold import new_integer
 from lemmata.symbolic.kernel.lemma import Lemma, c, m, n, on, w
-from lemmata.symbolic.library.steps import ARITHMETIC, Command, at, fix, have, induct, rule, use
+from lemmata.symbolic.library.steps import ARITHMETIC, Command, at, fix, have, induct, only, rule, use
 from lemmata.symbolic.library.topics.scalars import as_claim
 
 b, r = Real("b"), Real("r")
@@ -186,6 +186,14 @@ def _binomials() -> list[Lemma]:
             have(Sum(0, k, lambda i: C(k, i)) == 2**k),
             use("monotone-sums", v=(line := entries(k + 1, lambda i: C(k, i)))),
             have(line[j] <= total(line), by=[line <= total(line)], of_any=[line]),
+            have(line[j] == C(k, j), by=[]),
+            have(total(line) == Sum(0, k, lambda i: C(k, i)), by=[]),
+            only(
+                line[j] <= total(line),
+                line[j] == C(k, j),
+                total(line) == Sum(0, k, lambda i: C(k, i)),
+                Sum(0, k, lambda i: C(k, i)) == 2**k,
+            ),
         ),
         as_claim("binomial/above", C(n, m) <= (exp(1) * n / m) ** m, m <= n),
         Lemma(

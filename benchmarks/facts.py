@@ -53,7 +53,7 @@ from lemmata.symbolic.tactics.effort import ProofEffort
 
 T = TypeVar("T")
 LISTS = Path(__file__).parents[1] / "tests" / "support" / "facts"
-AREAS = ("scalars", "series", "sums", "calculus", "spectra", "determinants")
+AREAS = ("scalars", "series", "sums", "calculus", "spectra", "determinants", "estimates", "unseen")
 GLANCE, SCRUTINY = 10, 60  # the judge's tries at any near miss, and at one that is proved
 SECONDS = float(os.environ.get("PROVER_SECONDS", 0.15))  # for a near miss; its fact's tactics get thrice that
 MODEST = replace(EFFORTS["quick"].provers, goals=60, inequality_goals=3)

@@ -155,7 +155,8 @@ class Interpreter:
         return self.numbers.number(self.sizes[node.name])
 
     def lazy_var(self, node: Node) -> Any:
-        return self.values[node.name]
+        value = self.values[node.name]
+        return value if value.size else value.reshape(self.shape(node))  # JSON drops the axes after an empty one
 
     def lazy_bound(self, node: Node) -> Any:
         return self.bound[node.data.level][1]

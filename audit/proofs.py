@@ -87,11 +87,16 @@ class Proofs:
         count = self.problem.effort.small_proofs * (3 if statement.hints else 1)
         met = [record.at for record in searches.records() if record.samples and not record.trivial]
         proper = self._at(distinct([*proper_sizes(statement, count), *met]), count, general, searches.example_at)
-        if not proper:
+        if not proper or not (searches.enabled or self._holds_at_the_least(general, searches)):
             return []
         others = [sizes for sizes in smallest(statement, count) if trivial(statement, sizes)]
         proofs = [*self._at(others, count, general, searches.example_at), *proper]
         return [proof for proof in proofs if is_complete(proof) == any(map(is_complete, proper))]
+
+    def _holds_at_the_least(self, general: Proof | None, searches: Searches) -> bool:
+        """With no search, only a failed proof can warn of a fault at the trivial sizes."""
+        least = [at for at in smallest(self.statement, 3) if trivial(self.statement, at) and searches.example_at(at)]
+        return all(self._at([sizes], 1, general, searches.example_at) for sizes in least)
 
     def _at(
         self, choices: Sequence[Sizes], count: int, general: Proof | None, example: Callable[[Sizes], Point | None]

@@ -77,8 +77,9 @@ def test_proofs_at_small_sizes_need_samples_at_others(decided):
 
 def test_a_proof_at_a_trivial_exponent_earns_nothing():
     a, k = lm.Real("a"), lm.Size("k", min=0)
-    result = lm.check(lm.Theorem("power", given=a >= -1, then=a**k >= 0), engine="symbolic", effort="quick")
-    assert not result.verdict.holds
+    for false in (a**k == 1 + k * (a - 1), a**k >= 0):  # true only up to 1; true at 0 and 2
+        result = lm.check(lm.Theorem("power", given=a >= -1, then=false), engine="symbolic", effort="quick")
+        assert not result.verdict.holds
 
 
 def test_a_bound_that_was_never_near_to_tight():

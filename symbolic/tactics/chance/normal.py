@@ -190,7 +190,7 @@ class NormalForms:
         same = chain.as_read(make(Op.EQ, gap, in_matrices(Normaliser(goal, []), gap)))
         if not chain.cut(same, lambda left: by_z3(left, [], [True]) or by_sums(left, self.attempt)):
             return None
-        rewritten = chain.take({"rule": "rewrite", "fact": chain.goal.facts.index(same)})
+        rewritten = chain.rewrite_by(same)
         return chain.closed(by_atoms(chain.goal, self.attempt)) if rewritten else None
 
     def by_sign(self, goal: Goal, variable: Node, prove: Search) -> Step | None:

@@ -148,6 +148,6 @@ def _in_matrices(goal: Goal, prover: NormalForms) -> Step | None:
         used = [fact, *(equations[mean] for mean in means_in([fact]) if mean in equations)]
         chain.cut(substitute(fact, formulas), lambda left, used=used: by_z3(left, used, [True]))  # type: ignore[misc]
     for mean in means_in([goal.claim]):
-        if mean in equations and not chain.take({"rule": "rewrite", "fact": chain.goal.facts.index(equations[mean])}):
+        if mean in equations and not chain.rewrite_by(equations[mean]):
             return None
     return chain.closed(prover.side(chain.goal))

@@ -64,7 +64,7 @@ class Interpolation:
         setting = self.setting(self.conditions.chain(goal), before)
         for fact, _ in setting.solved:
             if unwrap(fact).args[0] in walk([goal.claim]):
-                setting.chain.take({"rule": "rewrite", "fact": setting.chain.goal.facts.index(fact)})
+                setting.chain.rewrite_by(fact)
         return setting.chain.closed(self.conditions(setting.chain.goal))
 
     def _where(self, largest: Node, side: Node, splits: int, goal: Goal) -> Step | None:

@@ -18,6 +18,7 @@ from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.convexity.classes import terms_in, written
 from lemmata.symbolic.tactics.convexity.conditions import by_z3, is_plain
 from lemmata.symbolic.tactics.forwards.chain import Chain
+from lemmata.symbolic.tactics.inequalities import squared
 
 
 def has_root(node: Node) -> bool:
@@ -28,14 +29,6 @@ def has_root(node: Node) -> bool:
 
 def _varies(root: Node) -> bool:
     return not is_plain(root) or (root.key == "abs" and bare(root.args[1]).op is Op.SUB and len(terms_in([root])) == 4)
-
-
-def squared(scalar: Node) -> Expr:
-    """The scalar's square, with roots cancelled."""
-    node = bare(scalar)
-    if node.op in (Op.MUL, Op.DIV):
-        return Expr(make(node.op, *(squared(arg).node for arg in node.args)))
-    return Expr(node.args[1]) if node.key == "sqrt" else Expr(node.args[1] if node.key == "abs" else node) ** 2
 
 
 def without_roots(comparison: Node) -> Node | None:

@@ -106,7 +106,7 @@ class Proofs(ABC):
 
     def rewrite(self, chain: Chain, equation: Node) -> bool:
         self.spent.add(fact := chain.as_read(equation))
-        return chain.take({"rule": "rewrite", "fact": chain.goal.facts.index(fact)})
+        return chain.rewrite_by(fact)
 
     def rewritten(self, goal: Goal, equation: Fact, depth: int) -> Chain | None:
         chain = Chain(goal, self.side)

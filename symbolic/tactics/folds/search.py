@@ -197,7 +197,7 @@ class FoldSearch(Proofs):
                 if not (k := self.named(chain, largest)):
                     return None
                 equation = make(Op.EQ, largest, instantiate(largest, k))
-                if not chain.take({"rule": "rewrite", "fact": chain.goal.facts.index(equation)}):
+                if not chain.rewrite_by(equation):
                     return None
         return chain.closed(go_on(chain.goal))
 

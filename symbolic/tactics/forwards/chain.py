@@ -51,6 +51,10 @@ class Chain:
         step = {"rule": "cut", "that": dump([that])}
         return self.knows(that) or self.take(step, {self.as_read(that): prove or self.side})
 
+    def rewrite_by(self, equation: Node) -> bool:
+        """Put the right side of a fact in place of its left side in the claim."""
+        return self.take({"rule": "rewrite", "fact": self.goal.facts.index(equation)})
+
     def as_read(self, that: Node) -> Node:
         """The kernel builds defined operations again, and may number their bound variables otherwise."""
         return proposition(self.goal, dump([that]))

@@ -40,7 +40,7 @@ def by_formulas(goal: Goal, attempt: Attempt) -> Step | None:
         equation = chain.as_read(make(Op.EQ, derivative, _collected(formula).node))
         if not chain.cut(equation, lambda left: by_atoms(left, attempt) or forms(left, splits=0)):
             return None
-        if not chain.take({"rule": "rewrite", "fact": chain.goal.facts.index(equation)}):
+        if not chain.rewrite_by(equation):
             return None
     return chain.ended(keeping(chain.goal, goal.facts), attempt.search)
 

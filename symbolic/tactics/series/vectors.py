@@ -26,7 +26,7 @@ def by_triangle(goal: Goal, t: Node, hypothesis: Node, attempt: Attempt, side: S
         chain.instance(fact, t)
     for fact in chain.goal.facts[len(goal.facts) :]:
         if fact.op is Op.EQ and fact.args[0].shape and fact.args[0] in walk([chain.goal.claim]):
-            chain.take({"rule": "rewrite", "fact": chain.goal.facts.index(fact)})
+            chain.rewrite_by(fact)
     before, after = moving_norms(hypothesis, t), moving_norms(chain.goal.claim, t)
     if not before or not after or "triangle" not in attempt.library:
         return None

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from lemmata.language.core.construct import ONE, make
 from lemmata.language.core.expr import Expr
-from lemmata.language.core.node import COMPARISONS, Node, Op, bare, unwrap, walk
+from lemmata.language.core.node import Node, Op, bare, unwrap, walk
 from lemmata.language.vocabulary.arrays import eye
 from lemmata.language.vocabulary.logic import invertible
 from lemmata.language.vocabulary.matrices import det, inv
@@ -16,15 +16,14 @@ from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.inequalities import by_z3
 from lemmata.symbolic.tactics.spectral.definiteness import Definiteness
 from lemmata.symbolic.tactics.spectral.frames import definition
-from lemmata.symbolic.tactics.spectral.terms import corners, factors, multiplied
+from lemmata.symbolic.tactics.spectral.terms import comparison, corners, factors, multiplied
 
 MOST_REWRITES = 24
 MOST_UPDATES = 4  # ways to read one matrix as S + D A
 
 
 def by_determinants(goal: Goal, attempt: Attempt) -> Step | None:
-    core = unwrap(goal.claim)
-    if (unwrap(core.args[0]) if core.op is Op.NOT else core).op not in COMPARISONS or not _determinants(core):
+    if not (core := comparison(goal.claim)) or not _determinants(core):
         return None
     proof = _Determinants(goal, attempt)
     if goal.claim.key == "invertible":

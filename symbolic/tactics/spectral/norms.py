@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from lemmata.language.core.binding import substitute
 from lemmata.language.core.construct import ONE, ZERO, make
 from lemmata.language.core.expr import Expr
-from lemmata.language.core.node import COMPARISONS, Node, Op, bare, count_nodes, unwrap, walk
+from lemmata.language.core.node import Node, Op, bare, count_nodes, unwrap, walk
 from lemmata.language.statement import Statement
 from lemmata.language.vocabulary.arrays import eye
 from lemmata.language.vocabulary.entrywise import sqrt
@@ -23,7 +23,7 @@ from lemmata.symbolic.tactics.inequalities import by_instances, by_z3
 from lemmata.symbolic.tactics.logic import by_assumption
 from lemmata.symbolic.tactics.spectral.bounds import Bound, Letters
 from lemmata.symbolic.tactics.spectral.invariance import isometries_in
-from lemmata.symbolic.tactics.spectral.terms import Reasoning, column, factors, flipped, multiplied
+from lemmata.symbolic.tactics.spectral.terms import Reasoning, column, comparison, factors, flipped, multiplied
 from lemmata.symbolic.tactics.spectral.words import ACTIVATIONS, words
 
 MOST_NODES = 600
@@ -118,9 +118,7 @@ def _by_bounds(goal: Goal, attempt: Attempt) -> Step | None:
 
 
 def _is_scalar(proposition: Node) -> bool:
-    core = unwrap(proposition)
-    core = unwrap(core.args[0]) if core.op is Op.NOT else core
-    return core.op in COMPARISONS and not any(x.shape for x in core.args)
+    return (core := comparison(proposition)) is not None and not any(x.shape for x in core.args)
 
 
 def _is_unknown(node: Node) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from lemmata.language.core.construct import ZERO, make
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.flat import dump
-from lemmata.language.core.node import COMPARISONS, Node, Op, count_nodes, unwrap, walk
+from lemmata.language.core.node import Node, Op, count_nodes, unwrap, walk
 from lemmata.language.vocabulary.arrays import zeros
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.proof import left_by
@@ -24,6 +24,7 @@ from lemmata.symbolic.tactics.spectral.frames import FUNCTIONS, OBTAIN, Frames, 
 from lemmata.symbolic.tactics.spectral.operators import by_known_spectrum
 from lemmata.symbolic.tactics.spectral.rows import by_rows
 from lemmata.symbolic.tactics.spectral.scalars import arrays_of, premises_about, terms_in
+from lemmata.symbolic.tactics.spectral.terms import comparison
 
 MOST_NODES = 400  # in the claim
 PROPERTIES = ("psd", "pd", "invertible", "symmetric")
@@ -79,8 +80,8 @@ def _by_respelling(goal: Goal) -> Step | None:
 
 def _bounding(goal: Goal) -> list[Node]:
     """For a claim about reals alone, the matrices in which they occur, as L does in `psd(L * eye(n) - A)`."""
-    nodes, core = [*walk([goal.claim])], unwrap(goal.claim)
-    if any(x.shape for x in nodes) or (unwrap(core.args[0]) if core.op is Op.NOT else core).op not in COMPARISONS:
+    nodes = [*walk([goal.claim])]
+    if any(x.shape for x in nodes) or not comparison(goal.claim):
         return []
     reals, stated = {x for x in nodes if x.op is Op.VAR}, (x.args[1] for x in goal.facts if x.key in ("psd", "pd"))
     return [matrix for matrix in stated if not reals.isdisjoint(walk([matrix]))]
@@ -103,8 +104,7 @@ def _subjects(claim: Node) -> list[Node]:
     """The vectors and matrices that a claim is about, if it is of a form that the method takes."""
     if claim.key in PROPERTIES:
         return [claim.args[1]]
-    core = unwrap(claim)
-    if (unwrap(core.args[0]) if core.op is Op.NOT else core).op not in COMPARISONS:
+    if not comparison(claim):
         return []
     return _sides(claim) or [x for term in terms_in([claim]) for x in arrays_of(term) or ()]
 

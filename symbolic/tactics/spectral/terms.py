@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from lemmata.language.core.construct import ONE, make
 from lemmata.language.core.expr import Expr, Like, Prop, value
-from lemmata.language.core.node import Node, Op, bare, walk
+from lemmata.language.core.node import COMPARISONS, Node, Op, bare, unwrap, walk
 from lemmata.language.vocabulary.arrays import ones, outer
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.tactics.attempt import Attempt, Search
@@ -15,6 +15,13 @@ from lemmata.symbolic.tactics.forwards.chain import Chain
 from lemmata.symbolic.tactics.forwards.generalising import lemma_at
 from lemmata.symbolic.tactics.logic import by_assumption
 from lemmata.symbolic.tactics.rewriting import by_atoms
+
+
+def comparison(proposition: Node) -> Node | None:
+    """The comparison that it states or denies."""
+    core = unwrap(proposition)
+    core = unwrap(core.args[0]) if core.op is Op.NOT else core
+    return core if core.op in COMPARISONS else None
 
 
 def factors(matrix: Node) -> tuple[Node, list[Node]]:
@@ -83,7 +90,7 @@ class Reasoning(Chain):
         equation = self.as_read(make(Op.EQ, old, new))
         if equation.args[0] not in walk([self.goal.claim]) or not self.cut(equation, prove):
             return False
-        return self.take({"rule": "rewrite", "fact": self.goal.facts.index(equation)})
+        return self.rewrite_by(equation)
 
     def finished(self) -> Step | None:
         return self.closed(self.side(self.goal))

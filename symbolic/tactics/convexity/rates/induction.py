@@ -17,12 +17,13 @@ from lemmata.symbolic.tactics.convexity.classes import terms_in
 from lemmata.symbolic.tactics.convexity.interpolation import Interpolation
 from lemmata.symbolic.tactics.convexity.operators import order_operator_constants
 from lemmata.symbolic.tactics.convexity.rates import lemmas
-from lemmata.symbolic.tactics.convexity.rates.iteration import TIME, Iteration, horizon_of, shifted
+from lemmata.symbolic.tactics.convexity.rates.iteration import TIME, Iteration, horizon_of
 from lemmata.symbolic.tactics.convexity.rates.momentum import lookahead
 from lemmata.symbolic.tactics.convexity.rates.potentials import Part, coefficients
 from lemmata.symbolic.tactics.convexity.rates.terms import Costs, Terms
 from lemmata.symbolic.tactics.convexity.roots import without_roots
 from lemmata.symbolic.tactics.forwards.chain import Chain
+from lemmata.symbolic.tactics.series.terms import plus
 
 # How many steps to wait before the potential starts to fall, whether it may be quadratic in time, and whether it may
 # have all terms. The fewer the terms, the likelier that what fits a few times fits all.
@@ -81,7 +82,7 @@ def _potential(chain: Chain, gap: Node, terms: Terms, costs: Costs, first: int, 
     later = make(Op.ADD, t, ONE)
 
     def allowed(term: Node, time: Node) -> Expr:
-        return _at(decay, shifted(time, -first)) * _at(term, start)
+        return _at(decay, plus(time, -first)) * _at(term, start)
 
     falls = [(_at(decay, later) / _at(decay, t) * _at(term, t) - _at(term, later)).node for term in costs]
     step = prove.setting(Chain(during, prove.conditions), falls)

@@ -14,12 +14,9 @@ from lemmata.symbolic.kernel.proof import closes
 from lemmata.symbolic.kernel.rules.logic import fresh_name
 from lemmata.symbolic.tactics.convexity.classes import sliced, terms_in
 from lemmata.symbolic.tactics.convexity.conditions import is_plain
+from lemmata.symbolic.tactics.series.terms import plus
 
 TIME = new_integer("time·")  # what a term has in place of the horizon, until a time is put in
-
-
-def shifted(index: Node, by: int) -> Node:
-    return dimension(make(Op.ADD, index, const(by)))
 
 
 def offset(index: Node, base: Node) -> int | None:
@@ -92,7 +89,7 @@ class Iteration:
             if (end := offset(binder.args[1], self.horizon)) is not None:
                 wanted.append(end + min(steps, default=0) + 1)
         most = max([*ends, *wanted], default=0)
-        for last in (shifted(self.horizon, most - back) for back in range(2)):
+        for last in (plus(self.horizon, most - back) for back in range(2)):
             inside = (make(Op.LT, last, array.shape[0]) for array in self.lags)
             if all(closes(self.goal.showing(each), {"rule": "bounds"}) for each in inside):
                 return last
@@ -107,7 +104,7 @@ class Iteration:
         """The vectors or scalars that the next step is made from."""
         found = []
         for array, lag in self.lags.items():
-            for entry in (make(Op.INDEX, array, shifted(TIME, -back)) for back in range(lag + 1)):
+            for entry in (make(Op.INDEX, array, plus(TIME, -back)) for back in range(lag + 1)):
                 stacked = len(entry.shape) > min(map(len, self.shapes), default=1) and entry.shape[0].op is Op.CONST
                 found += [make(Op.INDEX, entry, const(k)) for k in range(entry.shape[0].data)] if stacked else [entry]
                 found += _slices(array, entry)
@@ -131,7 +128,7 @@ class Iteration:
 
     def in_time(self, term: Node) -> Node:
         """The term with the horizon replaced by `TIME`. Arrays keep their lengths, and an extreme its range."""
-        moved = shifted(TIME, -self.lead)
+        moved = plus(TIME, -self.lead)
 
         def kept(node: Node) -> Node | None:
             if node.op in (Op.SUM, Op.PRODUCT):

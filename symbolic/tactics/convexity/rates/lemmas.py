@@ -20,8 +20,9 @@ from lemmata.symbolic.tactics.convexity.classes import terms_in
 from lemmata.symbolic.tactics.convexity.conditions import ASSUMPTION, by_induction, is_plain
 from lemmata.symbolic.tactics.convexity.interpolation import Interpolation
 from lemmata.symbolic.tactics.convexity.rates.iteration import TIME, Iteration
-from lemmata.symbolic.tactics.convexity.roots import deduce, has_root, squared
+from lemmata.symbolic.tactics.convexity.roots import deduce, has_root
 from lemmata.symbolic.tactics.forwards.chain import Chain
+from lemmata.symbolic.tactics.inequalities import squared
 from lemmata.symbolic.tactics.reindexing import by_sums
 
 
@@ -40,7 +41,7 @@ def write_sums_out(chain: Chain, prove: Interpolation) -> None:
         if length and length[0] not in dimensions and (summed := _as_a_sum(term, Expr(length[0]))) is not None:
             equation = chain.as_read(make(Op.EQ, term, summed.node))
             if chain.cut(equation, lambda goal: by_sums(goal, prove.conditions.attempt)):
-                chain.take({"rule": "rewrite", "fact": chain.goal.facts.index(equation)})
+                chain.rewrite_by(equation)
 
 
 def _as_a_sum(term: Node, count: Expr) -> Expr | None:

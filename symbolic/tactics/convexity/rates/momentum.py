@@ -14,8 +14,9 @@ from lemmata.symbolic.kernel.algebra.forms import Forms
 from lemmata.symbolic.kernel.evaluate.numbers import Number
 from lemmata.symbolic.kernel.evaluate.polynomials import Ratio
 from lemmata.symbolic.tactics.convexity.interpolation import Interpolation
-from lemmata.symbolic.tactics.convexity.rates.iteration import TIME, Iteration, shifted
+from lemmata.symbolic.tactics.convexity.rates.iteration import TIME, Iteration
 from lemmata.symbolic.tactics.forwards.chain import Chain
+from lemmata.symbolic.tactics.series.terms import plus
 
 
 class Lookahead(NamedTuple):
@@ -34,7 +35,7 @@ def lookahead(iteration: Iteration, prove: Interpolation) -> Lookahead | None:
     if len(states) != 2 or states[0].shape != states[1].shape:
         return None
     t, during = iteration.during(iteration.goal, iteration.first)
-    now, later = ([Expr(substitute(x, {TIME: at})) for x in states] for at in (t, shifted(t, 1)))
+    now, later = ([Expr(substitute(x, {TIME: at})) for x in states] for at in (t, plus(t, 1)))
     forms = prove.setting(Chain(during, prove.conditions), [square(x).node for x in (*now, *later)]).forms
     for i, j in itertools.permutations(range(2)):
         old, new = forms.read(now[i].node), forms.read(later[j].node)
@@ -49,14 +50,14 @@ def lookahead(iteration: Iteration, prove: Interpolation) -> Lookahead | None:
             return Lookahead((x + 2 / (1 - Expr(beta)) * (y - x)).node, ())
         for c in _reaches(forms, momentum, t):
             if forms.read((Expr(beta) * _moved(c, t, 1) - Expr(c) + 1).node) == 0:
-                reach, earlier = (Expr(substitute(c, {t: shifted(TIME, by)})) for by in (0, -1))
+                reach, earlier = (Expr(substitute(c, {t: plus(TIME, by)})) for by in (0, -1))
                 weights = reach**2, earlier**2, reach * (reach - 1)
                 return Lookahead((x + reach * (y - x)).node, tuple(w.node for w in weights))
     return None
 
 
 def _moved(term: Node, t: Node, by: int) -> Expr:
-    return Expr(substitute(term, {t: shifted(t, by)}))
+    return Expr(substitute(term, {t: plus(t, by)}))
 
 
 def _reaches(forms: Forms, momentum: Number, t: Node) -> Iterator[Node]:

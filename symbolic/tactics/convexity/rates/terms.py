@@ -14,10 +14,11 @@ from lemmata.language.functions.classes import square
 from lemmata.symbolic.kernel.evaluate.polynomials import divide, used
 from lemmata.symbolic.tactics.convexity.classes import curvatures, has_gradients, summands, terms_in
 from lemmata.symbolic.tactics.convexity.conditions import is_plain
-from lemmata.symbolic.tactics.convexity.rates.iteration import TIME, Iteration, offset, shifted
+from lemmata.symbolic.tactics.convexity.rates.iteration import TIME, Iteration, offset
 from lemmata.symbolic.tactics.convexity.rates.momentum import Lookahead
 from lemmata.symbolic.tactics.convexity.setting import Setting
 from lemmata.symbolic.tactics.convexity.weights.program import unknowns_of
+from lemmata.symbolic.tactics.series.terms import plus
 
 Costs = dict[Node, float]  # a potential is sought among the cheaper terms first
 
@@ -85,7 +86,7 @@ class Terms:
                 found[term := iteration.in_time(node)] = 1
                 # A sum that ends at the last iterate may need its last term kept apart.
                 if node.op is Op.SUM and offset(term.args[1], TIME) == 0 and node.args[0].data == iteration.first:
-                    found[substitute(term, {TIME: shifted(TIME, -1)})] = 1.1
+                    found[substitute(term, {TIME: plus(TIME, -1)})] = 1.1
         squares = (x for x in terms_in([iteration.goal.claim]) if x.key == "norm_power" and iteration.moves(x))
         return found | {iteration.in_time(x): 0.9 for x in squares if not self.means}
 
@@ -97,7 +98,7 @@ class Terms:
             for term in (term for part in parts if not part.args[1].shape for term in summands(part.args[1])):
                 reads = (n.args[1] for n in walk([term]) if n.op is Op.INDEX and n.args[0] in self.iteration.lags)
                 if len(leads := {offset(at, i) for at in reads}) == 1 and (lead := leads.pop()) is not None:
-                    yield substitute(term, {i: shifted(TIME, -lead)})
+                    yield substitute(term, {i: plus(TIME, -lead)})
 
     def _of_the_state(self, rich: bool) -> Costs:
         iteration, anchor, states = self.iteration, self.iteration.anchor(), self.iteration.states()

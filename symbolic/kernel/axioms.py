@@ -30,7 +30,7 @@ from lemmata.language.vocabulary.matrices import (
 from lemmata.language.vocabulary.variables import Matrix, Real, Vector
 from lemmata.symbolic.kernel.convexity import convexity
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
-from lemmata.symbolic.kernel.lemma import A, B, C, Lemma, S, T, m, n, p, v
+from lemmata.symbolic.kernel.lemma import A, B, C, Lemma, S, T, by_name, m, n, p, v
 from lemmata.symbolic.kernel.library import stored_statement
 from lemmata.symbolic.kernel.rules.binders import with_values
 from lemmata.symbolic.kernel.rules.logic import lemma, to_be_true
@@ -59,7 +59,6 @@ def _eigenvalues() -> list[Lemma]:
 
     basis = [Q.T @ Q == eye(n), diagonalised(S, d)]
     padded = entries(m, lambda i: cases((i < extra, 0), otherwise=eigenvalues(A.T @ A)[i - extra]))
-    by_name = functools.partial(Lemma, triggers=())
     return [
         by_name("spectral-theorem", exists(Q, basis[0] & diagonalised(S, values)), given=[symmetric(S)]),
         by_name("eigenvalues/ascending", ascending(values), given=[symmetric(S)]),

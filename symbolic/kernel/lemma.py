@@ -56,3 +56,6 @@ class Lemma:
     def statement(self) -> Statement:
         parts = [self.then] if isinstance(self.then, Prop) else self.then
         return Statement(tuple(hypothesis.node for hypothesis in self.given), all_of(part.node for part in parts))
+
+
+by_name = functools.partial(Lemma, triggers=())  # the matcher never tries it

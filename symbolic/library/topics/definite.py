@@ -7,9 +7,9 @@ from lemmata.language.vocabulary.arrays import block, concat, diag, eye, kron, o
 from lemmata.language.vocabulary.logic import forall, implies, invertible, pd, psd, symmetric
 from lemmata.language.vocabulary.matrices import inv, norm, rank, sqrtm, trace
 from lemmata.language.vocabulary.variables import Matrix
-from lemmata.symbolic.kernel.lemma import A, B, Lemma, S, T, c, m, n, on, p, v, z
+from lemmata.symbolic.kernel.lemma import A, B, Lemma, S, T, by_name, c, m, n, on, p, v, z
 from lemmata.symbolic.library.steps import ARITHMETIC, Command, fix, have, rewrite, use
-from lemmata.symbolic.library.topics.frames import Q, by_name, i, j, k
+from lemmata.symbolic.library.topics.frames import Q, i, j, k
 from lemmata.symbolic.library.topics.spectra import DIAGONALISE, values
 
 U, E = Matrix("U", p, p), Matrix("E", p, n)

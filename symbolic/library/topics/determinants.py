@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from lemmata.language.core.expr import Expr
 from lemmata.language.vocabulary.arrays import block, diag, eye, ones, outer, total, zeros
 from lemmata.language.vocabulary.entrywise import log, sqrt
 from lemmata.language.vocabulary.folds import Sum
 from lemmata.language.vocabulary.logic import forall, invertible, pd, psd
 from lemmata.language.vocabulary.matrices import det, inv, logdet, matrix_power, trace
-from lemmata.symbolic.kernel.lemma import A, B, D, Lemma, S, T, c, m, n, on, p, u, v
-from lemmata.symbolic.library.steps import ARITHMETIC, case, have, only, rewrite, rule, use
+from lemmata.symbolic.kernel.lemma import A, B, D, Lemma, S, T, by_name, c, m, n, on, p, u, v
+from lemmata.symbolic.library.steps import ARITHMETIC, Command, case, have, only, rewrite, rule, use
 from lemmata.symbolic.library.topics.definite import BLOCKS, PARTS, WHOLE, E, U
-from lemmata.symbolic.library.topics.frames import along_diagonal, by_name, k, product
+from lemmata.symbolic.library.topics.frames import along_diagonal, k, product
 
 
 def lemmas() -> list[Lemma]:
@@ -55,6 +56,12 @@ def _blocks() -> list[Lemma]:
     clear_up, cleared_up = block([[eye(n), B @ inv(U)], [zeros(p, n), eye(p)]]), block([[other, zeros(n, p)], [E, U]])
     twins, shear = block([[S, T], [T, S]]), block([[eye(n), zeros(n, n)], [eye(n), eye(n)]])
     split = block([[S + T, T], [zeros(n, n), S - T]])
+
+    def factored(unit: Expr, rest: Expr) -> list[Command]:
+        """The blocks are a product, whose first factor has identities on its diagonal."""
+        identities = [use("det/identity"), use("det/identity", n=p)]
+        return [use("det/product", S=unit, T=rest), rewrite(BLOCKS == unit @ rest), *identities, ARITHMETIC]
+
     return [
         by_name(
             "det/blocks-lower",
@@ -68,11 +75,7 @@ def _blocks() -> list[Lemma]:
             steps=[
                 use("det/blocks-lower", S=eye(n), E=E @ inv(S), U=eye(p)),
                 use("det/blocks", U=complement),
-                use("det/product", S=clear, T=cleared),
-                rewrite(BLOCKS == clear @ cleared),
-                use("det/identity"),
-                use("det/identity", n=p),
-                ARITHMETIC,
+                *factored(clear, cleared),
             ],
         ),
         by_name(
@@ -82,11 +85,7 @@ def _blocks() -> list[Lemma]:
             steps=[
                 use("det/blocks", S=eye(n), B=B @ inv(U), U=eye(p)),
                 use("det/blocks-lower", S=other),
-                use("det/product", S=clear_up, T=cleared_up),
-                rewrite(BLOCKS == clear_up @ cleared_up),
-                use("det/identity"),
-                use("det/identity", n=p),
-                ARITHMETIC,
+                *factored(clear_up, cleared_up),
             ],
         ),
         by_name(

@@ -18,9 +18,9 @@ from lemmata.language.vocabulary.matrices import (
     sqrtm,
     trace,
 )
-from lemmata.symbolic.kernel.lemma import A, Lemma, S, T, c, n, on, p, u, v, z
+from lemmata.symbolic.kernel.lemma import A, Lemma, S, T, by_name, c, n, on, p, u, v, z
 from lemmata.symbolic.library.steps import Command, attained, fix, have, only, rewrite, use
-from lemmata.symbolic.library.topics.frames import Q, by_name, d, dual, framed, i, k, product
+from lemmata.symbolic.library.topics.frames import Q, d, dual, framed, i, k, product
 from lemmata.symbolic.library.topics.spectra import DIAGONALISE, M, high, largest, low, values
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable
 
 from lemmata.language.core.expr import Expr, Prop
@@ -12,10 +11,9 @@ from lemmata.language.vocabulary.folds import Product
 from lemmata.language.vocabulary.logic import exists, invertible, symmetric
 from lemmata.language.vocabulary.matrices import det, inv, matrix_power, norm, trace
 from lemmata.language.vocabulary.variables import Matrix, Size, Vector
-from lemmata.symbolic.kernel.lemma import Lemma, S, T, c, m, n, on, p
+from lemmata.symbolic.kernel.lemma import Lemma, S, T, by_name, c, m, n, on, p
 from lemmata.symbolic.library.steps import have, rule, use, witness
 
-by_name = functools.partial(Lemma, triggers=())
 d, e, g, h, x, y = (Vector(name, n) for name in "deghxy")
 i, j, k = (Size(name, min=0) for name in "ijk")
 Q = Matrix("Q", n, n)

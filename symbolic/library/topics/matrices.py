@@ -9,9 +9,9 @@ from lemmata.language.vocabulary.folds import Max
 from lemmata.language.vocabulary.logic import forall, invertible, pd, psd, symmetric
 from lemmata.language.vocabulary.matrices import det, inv, lambda_max, lambda_min, norm, pinv, rank, sigma_max, trace
 from lemmata.language.vocabulary.variables import Matrix
-from lemmata.symbolic.kernel.lemma import A, C, Lemma, S, T, c, m, n, on, p, u, v, w, z
+from lemmata.symbolic.kernel.lemma import A, C, Lemma, S, T, by_name, c, m, n, on, p, u, v, w, z
 from lemmata.symbolic.library.steps import ARITHMETIC, at, attained, case, fix, have, rewrite, rule, use
-from lemmata.symbolic.library.topics.frames import by_name, i
+from lemmata.symbolic.library.topics.frames import i
 
 
 def lemmas() -> list[Lemma]:

@@ -10,9 +10,9 @@ from lemmata.language.vocabulary.arrays import ones, outer
 from lemmata.language.vocabulary.entrywise import relu, sigmoid, tanh
 from lemmata.language.vocabulary.matrices import norm, sigma_max, sigma_min, trace
 from lemmata.language.vocabulary.variables import Matrix, Real, Vector
-from lemmata.symbolic.kernel.lemma import A, B, C, Lemma, c, m, n, on, p, u, v, w
+from lemmata.symbolic.kernel.lemma import A, B, C, Lemma, by_name, c, m, n, on, p, u, v, w
 from lemmata.symbolic.library.steps import ARITHMETIC, Command, fix, have, rewrite
-from lemmata.symbolic.library.topics.frames import by_name, i, j
+from lemmata.symbolic.library.topics.frames import i, j
 from lemmata.symbolic.library.topics.singular_values import at_least, at_most
 
 Measure = Callable[[Expr], Expr]

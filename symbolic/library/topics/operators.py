@@ -23,7 +23,7 @@ from lemmata.language.vocabulary.matrices import (
     trace,
 )
 from lemmata.language.vocabulary.variables import Matrix, Vector
-from lemmata.symbolic.kernel.lemma import A, B, C, D, Lemma, S, T, c, m, n, on, p, v, w
+from lemmata.symbolic.kernel.lemma import A, B, C, D, Lemma, S, T, by_name, c, m, n, on, p, v, w
 from lemmata.symbolic.library.steps import (
     ARITHMETIC,
     Command,
@@ -38,11 +38,26 @@ from lemmata.symbolic.library.steps import (
     use,
     witness,
 )
-from lemmata.symbolic.library.topics.frames import Q, by_name, dual, framed, i, j, k
+from lemmata.symbolic.library.topics.frames import Q, dual, framed, i, j, k
 from lemmata.symbolic.library.topics.norms import a, linear_bounds, product_bound, transposed_bound
 from lemmata.symbolic.library.topics.spectra import DIAGONALISE, high, largest, low, values
 
 top = sigma_max(A)
+# The partial isometry of a singular value decomposition, and the steps that bound its norm and give its trace.
+W, s = Matrix("W", m, n), Vector("s", n)
+weights = mask(s) / (s + 1 - mask(s))
+isometry = framed(W, weights, Q)
+OF_THE_ISOMETRY = [
+    use("frames/unit"),
+    have(0 < s + 1 - mask(s), by=[0 <= s]),
+    use("frames/spectral-weighted", M=isometry, L=W, d=weights, K=Q, g=s, h=ones(n)),
+    have(largest(abs(s * ones(n) * weights)) <= 1, by=[0 <= s]),
+    have(
+        trace(diag(weights) @ diag(s * s)) == total(s),
+        rewrite(trace(diag(weights) @ diag(s * s)) == total(weights * s * s)),
+        by=[0 <= s],
+    ),
+]
 
 
 def lemmas() -> list[Lemma]:
@@ -218,11 +233,9 @@ def _bounds() -> list[Lemma]:
 
 
 def _traces() -> list[Lemma]:
-    W, s, unit = Matrix("W", m, n), Vector("s", n), eye(n)[i]
+    unit = eye(n)[i]
     pairs, nuclear = (A @ Q).T @ W, norm(C, "nuc")
     inner = trace(A.T @ C)
-    weights = mask(s) / (s + 1 - mask(s))
-    isometry = framed(W, weights, Q)
 
     def by_root(matrix: Expr) -> list[Prop | Command]:
         return [use("singular-values/nuclear", A=matrix), norm(matrix, "nuc") == trace(sqrtm(matrix.T @ matrix))]
@@ -283,15 +296,7 @@ def _traces() -> list[Lemma]:
                 obtain(W),
                 obtain(s),
                 use("nuclear/frames", C=A + C),
-                use("frames/unit"),
-                have(0 < s + 1 - mask(s), by=[0 <= s]),
-                use("frames/spectral-weighted", M=isometry, L=W, d=weights, K=Q, g=s, h=ones(n)),
-                have(largest(abs(s * ones(n) * weights)) <= 1, by=[0 <= s]),
-                have(
-                    trace(diag(weights) @ diag(s * s)) == total(s),
-                    rewrite(trace(diag(weights) @ diag(s * s)) == total(weights * s * s)),
-                    by=[0 <= s],
-                ),
+                *OF_THE_ISOMETRY,
                 trace(isometry.T @ A) + trace(isometry.T @ C) == trace(diag(weights) @ diag(s * s)),
                 use("nuclear/duality", A=isometry, C=A),
                 use("nuclear/duality", A=isometry),
@@ -333,9 +338,7 @@ def rooted(matrix: Expr) -> Expr:
 def _nuclear() -> list[Lemma]:
     """The nuclear norm is an inner product with a contraction, and the rest follows from that."""
     square, roots, between = Matrix("A", n, n), sqrtm(T) @ sqrtm(S), sqrtm(sqrtm(S) @ T @ sqrtm(S))
-    W, Z, Y, s = Matrix("W", m, n), Matrix("Z", m, n), Matrix("Y", m, p), Vector("s", n)
-    weights = mask(s) / (s + 1 - mask(s))
-    isometry = framed(W, weights, Q)
+    Z, Y = Matrix("Z", m, n), Matrix("Y", m, p)
 
     def attained(matrix: Expr, name: Expr) -> list[Command]:
         return [use("nuclear/attained", C=matrix), obtain(name)]
@@ -372,15 +375,7 @@ def _nuclear() -> list[Lemma]:
                 obtain(s),
                 use("nuclear/frames"),
                 use("singular-values/nuclear", A=C),
-                use("frames/unit"),
-                have(0 < s + 1 - mask(s), by=[0 <= s]),
-                use("frames/spectral-weighted", M=isometry, L=W, d=weights, K=Q, g=s, h=ones(n)),
-                have(largest(abs(s * ones(n) * weights)) <= 1, by=[0 <= s]),
-                have(
-                    trace(diag(weights) @ diag(s * s)) == total(s),
-                    rewrite(trace(diag(weights) @ diag(s * s)) == total(weights * s * s)),
-                    by=[0 <= s],
-                ),
+                *OF_THE_ISOMETRY,
                 trace(isometry.T @ C) == trace(diag(weights) @ diag(s * s)),
                 have(sigma_max(isometry) <= 1, ARITHMETIC),
                 have(rooted(C) == trace(isometry.T @ C), ARITHMETIC),

@@ -7,9 +7,9 @@ from lemmata.language.vocabulary.folds import cases, entries
 from lemmata.language.vocabulary.logic import iff, implies, invertible, pd
 from lemmata.language.vocabulary.matrices import det, eigenvalues, inv, norm, rank
 from lemmata.language.vocabulary.variables import Matrix, Size
-from lemmata.symbolic.kernel.lemma import A, B, D, Lemma, S, c, m, n, on, p, v, w
+from lemmata.symbolic.kernel.lemma import A, B, D, Lemma, S, by_name, c, m, n, on, p, v, w
 from lemmata.symbolic.library.steps import fix, have, obtain, only, rule, use
-from lemmata.symbolic.library.topics.frames import Q, by_name, d, dual, framed, i
+from lemmata.symbolic.library.topics.frames import Q, d, dual, framed, i
 
 
 def lemmas() -> list[Lemma]:

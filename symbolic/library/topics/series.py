@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable, Sequence
 
 from lemmata.language.core.expr import Expr, Prop
@@ -13,12 +12,11 @@ from lemmata.language.vocabulary.folds import Product, Sum, binomial, entries, f
 from lemmata.language.vocabulary.logic import forall
 from lemmata.language.vocabulary.variables import Real, Size
 from lemmata.symbolic.kernel.algebra.unfold import new_integer
-from lemmata.symbolic.kernel.lemma import Lemma, c, m, n, on, w
+from lemmata.symbolic.kernel.lemma import Lemma, by_name, c, m, n, on, w
 from lemmata.symbolic.library.steps import ARITHMETIC, Command, at, fix, have, induct, only, rule, use
 from lemmata.symbolic.library.topics.scalars import as_claim
 
 b, r = Real("b"), Real("r")
-_named = functools.partial(Lemma, triggers=())
 
 
 def _known_terms() -> list[Lemma]:
@@ -95,19 +93,19 @@ def _binomials() -> list[Lemma]:
     head = Sum(0, m, lambda i: C(n, i))
     row = Sum(0, n, lambda i: C(n, i) * x**i * 1 ** (n - i))
     return [
-        _named("binomial/neighbours", [ratio, absorbed]),
-        _named("binomial/positive", 0 < C(k, j), given=[j <= k]),
-        _named(
+        by_name("binomial/neighbours", [ratio, absorbed]),
+        by_name("binomial/positive", 0 < C(k, j), given=[j <= k]),
+        by_name(
             "binomial/last",
             C(k, k) == 1,
             steps=up_to(k, lambda t: C(t, t) == 1, use("binomial/neighbours", k=s, j=s), ARITHMETIC),
         ),
-        _named(
+        by_name(
             "binomial/pascal",
             C(k + 1, j + 1) == C(k, j) + C(k, j + 1),
             steps=[use("binomial/neighbours"), ARITHMETIC],
         ),
-        _named(
+        by_name(
             "binomial/terms",
             [neighbours, pascal],
             given=[j < k],
@@ -117,7 +115,7 @@ def _binomials() -> list[Lemma]:
                 *(have(each, by=[*powers, ratio, absorbed], of_any=unknowns) for each in (neighbours, pascal)),
             ],
         ),
-        _named(
+        by_name(
             "binomial/next-row",
             summed(k + 1, k + 1) == (a + b) * whole,
             steps=[
@@ -137,7 +135,7 @@ def _binomials() -> list[Lemma]:
                 *peeled(summed(k + 1, k + 1)),
             ],
         ),
-        _named(
+        by_name(
             "binomial/moments",
             [
                 whole == (a + b) ** k,

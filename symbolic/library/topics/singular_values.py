@@ -25,7 +25,7 @@ from lemmata.language.vocabulary.matrices import (
 )
 from lemmata.language.vocabulary.variables import Matrix, Vector
 from lemmata.symbolic.kernel.axioms import ascending
-from lemmata.symbolic.kernel.lemma import A, B, D, Lemma, c, m, n, on, p, v, w, z
+from lemmata.symbolic.kernel.lemma import A, B, D, Lemma, by_name, c, m, n, on, p, v, w, z
 from lemmata.symbolic.library.steps import (
     ARITHMETIC,
     Command,
@@ -41,7 +41,7 @@ from lemmata.symbolic.library.steps import (
     use,
     witness,
 )
-from lemmata.symbolic.library.topics.frames import Q, by_name, d, dual, framed, g, h, i, k
+from lemmata.symbolic.library.topics.frames import Q, d, dual, framed, g, h, i, k
 from lemmata.symbolic.library.topics.spectra import M, largest, least
 
 low, high, gram = sigma_min(A), sigma_max(A), A.T @ A

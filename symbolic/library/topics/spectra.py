@@ -13,9 +13,9 @@ from lemmata.language.vocabulary.matrices import (
     norm,
 )
 from lemmata.language.vocabulary.variables import Matrix, Real, Vector
-from lemmata.symbolic.kernel.lemma import A, Lemma, S, T, c, m, n, on, v, z
+from lemmata.symbolic.kernel.lemma import A, Lemma, S, T, by_name, c, m, n, on, v, z
 from lemmata.symbolic.library.steps import Command, at, attained, fix, have, obtain, rewrite, use
-from lemmata.symbolic.library.topics.frames import Q, by_name, d, dual, framed, i, k
+from lemmata.symbolic.library.topics.frames import Q, d, dual, framed, i, k
 
 low, high, values = lambda_min(S), lambda_max(S), eigenvalues(S)
 M = Matrix("M", n, n)

@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from lemmata.audit.results import Report, Result
 from lemmata.language.theorem import Verdict
 from lemmata.report import figures, outline, wording
+from lemmata.report.charts import plots
 from lemmata.report.mathml import mathml, mathml_or_source
 from lemmata.report.paper import outline as paper_outline
 from lemmata.report.values import Formula
@@ -25,6 +26,7 @@ def environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals |= {"outline": outline, "wording": wording, "figures": figures, "paper_outline": paper_outline}
+    environment.globals["charts"] = plots
     environment.filters |= {"math": mathml, "math_or_source": mathml_or_source}
     for name, kind in {"verdict": Verdict, "formula": Formula, "code": outline.Code}.items():
         environment.tests[name] = lambda part, kind=kind: isinstance(part, kind)

@@ -1,1 +1,1 @@
-"""What reports say, draw and check of the functions and sets in a witness."""
+"""What reports say and check of the functions and sets in a witness."""

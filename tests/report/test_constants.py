@@ -13,8 +13,9 @@ import lemmata as lm
 from lemmata.api import Result
 from lemmata.audit.results import Report
 from lemmata.language.theorem import Verdict
-from lemmata.report import figures, html, latex, markdown, outline
+from lemmata.report import html, latex, markdown, outline
 from lemmata.report import json as json_report
+from lemmata.report.charts.plots import ratio_plots
 from lemmata.report.script import NoScriptError, script
 
 
@@ -86,7 +87,7 @@ def test_latex_compiles(tmp_path):
 def test_awkward_curves(ratios, count):
     curve = {"along": "n", "at": [2, 4, 8][: len(ratios)], "ratios": ratios, "grows": False}
     changed = replace(result("frobenius"), ratios=(curve,))
-    assert len(figures.ratio_plots(changed)) == count
+    assert len(ratio_plots(changed)) == count
     assert "Family" in str(changed)
 
 

@@ -15,8 +15,9 @@ import lemmata as lm
 from lemmata.api import Result
 from lemmata.audit.results import HypothesisResult, Report
 from lemmata.language.theorem import Verdict
-from lemmata.report import figures, html, latex, markdown, outline
-from lemmata.report.functions.plots import plots
+from lemmata.report import html, latex, markdown, outline
+from lemmata.report.charts.plots import witness_plots
+from lemmata.report.charts.witnesses import plots
 from lemmata.report.mathml import is_plain_mathematics
 from lemmata.report.script import NoScriptError, script
 from lemmata.report.values import Formula
@@ -118,14 +119,14 @@ def test_a_plot_has_the_iterates_the_points_and_the_set():
 
 @pytest.mark.parametrize("id", ["huber", "table", "plane", "projected", "rotation", "hull"])
 def test_each_kind_of_plot_is_drawn_in_the_colour_of_the_text(id):
-    [(svg, _)] = figures.witness_plots(refuted(id))
+    [(svg, _)] = witness_plots(refuted(id))
     assert svg.startswith("<svg") and "currentColor" in svg and "nan" not in svg
 
 
 @pytest.mark.parametrize("at", [[1, 1, 1], [10**200]])
 def test_some_witnesses_have_no_plot(at):
     found = lm.check_at(lm.Theorem("t", then=f(x) <= 0), x=at, f=lm.function(z, z @ z))
-    assert (found.verdict, figures.witness_plots(found)) == ("refuted", [])
+    assert (found.verdict, witness_plots(found)) == ("refuted", [])
 
 
 def run(source):

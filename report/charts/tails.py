@@ -11,7 +11,7 @@ from lemmata.audit.results import Json
 from lemmata.language.statement import Statement
 from lemmata.numeric.simulate import tails
 from lemmata.numeric.simulate.level import LEVEL
-from lemmata.report.functions.plots import BLUE, GREY, PATHS
+from lemmata.report.charts.witnesses import BLUE, GREY, PATHS
 from lemmata.report.values import approximate, formula
 from lemmata.symbolic.kernel.evaluate.point import Point
 

@@ -10,7 +10,7 @@ from lemmata.api import Result
 from lemmata.audit.results import Report
 from lemmata.language.theorem import Verdict
 from lemmata.report import html, markdown, outline
-from lemmata.report.tails import tail_plot
+from lemmata.report.charts.tails import tail_plot
 
 n, t, s = lm.Size("n"), lm.Real("t"), lm.Real("s")
 X, g, z = lm.RandomReal("X"), lm.RandomReal("g", lm.gaussian(s**2)), lm.RandomVector("z", n, lm.gaussian(1))

@@ -1,0 +1,1 @@
+"""The charts in the HTML report, which matplotlib draws."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
+import unicodedata
 from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
@@ -74,6 +75,8 @@ def _refine(element: Element) -> None:
         element.tag = "mi"
     elif text in (":", "≔", "~") and element.tag == "mi":
         element.tag, element.text = "mo", text.replace("~", "∼")
+    elif len(text) == 1 and "Α" <= text <= "ϵ" and (variant := element.get("mathvariant", "")).startswith("bold"):
+        element.text = _bold_greek(italic=variant != "bold" and text.islower()).get(text, text)
     elif element.tag == "mi" and len(text) == 1 and "Γ" <= text <= "Ω":
         element.set("mathvariant", "normal")
     elif element.tag == "msub" and children[0].text in ("max", "min", "lim"):
@@ -88,6 +91,15 @@ def _refine(element: Element) -> None:
             if child.text == "−" and (before is None or (before.tag == "mo" and before.text in _BEFORE_A_SIGN)):
                 child.set("form", "prefix")
         _group_matrices(element)
+
+
+@functools.cache
+def _bold_greek(*, italic: bool) -> dict[str, str]:
+    """Chromium ignores `mathvariant`, and needs Unicode's bold letters."""
+    first = ord("𝜜" if italic else "𝚨")
+    return {
+        chr(int(unicodedata.decomposition(bold).split()[1], 16)): bold for bold in map(chr, range(first, first + 58))
+    }
 
 
 def _group_matrices(row: Element) -> None:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
+from string import Template
 
 from lemmata.audit.results import Report, Result
 from lemmata.language.printing.symbols import GREEK
@@ -21,6 +23,7 @@ _PREAMBLE = r"""\documentclass{article}
 \usepackage[T1]{fontenc}
 \usepackage[margin=25mm]{geometry}
 \usepackage{lmodern}
+\newcommand{\lemmataalone}{}
 % To put this in a paper, copy the next line and all that is inside `document`.
 \usepackage{amsmath,amssymb,graphicx,longtable}
 """
@@ -31,6 +34,32 @@ _MACROS = r"""% A label of the paper, with its number if the paper is at hand.
   \ifdim\wd0>1.4\linewidth{\small$#1$}\else\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi\fi}
 \newenvironment{lemmataclaim}{\list{}{\setlength{\labelwidth}{8em}\setlength{\leftmargin}{8.5em}%
   \setlength{\itemsep}{0pt}\setlength{\parsep}{3pt}}\raggedright\lineskiplimit=2pt\lineskip=3pt}{\endlist}"""
+# A name may be a macro of the paper. LaTeX may have another of that name, such as the accent \u, so it gets an alias.
+_FALLBACKS = Template(r"""% A macro of the paper that is not at hand prints its name.
+\makeatletter
+\providecommand{\bm}{\boldsymbol}\providecommand{\mathscr}{\mathcal}\providecommand{\mathds}{\mathbb}
+\newcommand{\lemmataspell}[2]{\expandafter\edef\csname#1#2\endcsname{{\noexpand\mathrm{#2}}}}
+\@for\lemmataname:=$standard\do{\ifcsname\lemmataname\endcsname\else\lemmataspell{}\lemmataname\fi}
+\@for\lemmataname:=$own\do{\lemmataspell{lemmataOwn}\lemmataname
+  \ifdefined\lemmataalone\else\ifcsname\lemmataname\endcsname
+    \edef\@tempa{\noexpand\in@{\detokenize{-cmd }}{\expandafter\meaning\csname\lemmataname\endcsname}}\@tempa
+    \ifin@\else\@xp\let\csname lemmataOwn\lemmataname\@xp\endcsname\csname\lemmataname\endcsname\fi
+  \fi\fi}
+\makeatother""")
+_ALIAS = "lemmataOwn"
+_COMMAND = re.compile(r"\\(?:([a-zA-Z]+)|.)")
+_STRUCTURE = ("begin", "end", "left", "middle", "right", "mathds")
+# Browsers typeset these, but in LaTeX they are for text, or they steer TeX.
+_NOT_MATHEMATICS = re.compile(
+    r".|(La)?TeX|above.*|atop.*|align|array|.*matrix|bra(ce|ck)|cases|displaylines|hs(kip|pace)|m?kern|ms(kip|pace)|lower"
+    r"|raise|math|mathaccentV|(m|sh)ove(left|right)|rule|split|tag|uproot|vcenter|verb.*"
+)
+# A font or an accent with nothing to act on is a name, as \bf is in `\bf^{2}`.
+_DANGLING = re.compile(
+    r"\\([Bb]igg?[lmr]?|[bs]f|it|rm|tt|bm|pmb|Bbb|Dot|Vec|bold|boldsymbol|acute|breve|check|d+ot|grave|frak|emph|text[a-z]+|over"
+    r"|choose|(over|under|wide)[a-z]+|[dt]?binom|boxed)(?![a-zA-Z]) *([-+=<>,;&^_}]|\\(right|end|[lg]e|in)\b|\\\\|$)"
+)
+_BOLD_GREEK = re.compile(rf"\\mathbf(?=\{{? *({'|'.join(re.escape(c) for c in GREEK.values() if c[1:])})(?![a-zA-Z]))")
 
 _ASCII = {character: "\\" + character for character in "#$%&_{}"}
 _ASCII |= {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "`": r"\textasciigrave{}"}
@@ -53,8 +82,11 @@ def _as_math(character: str) -> str | None:
         return _MATH[character]
     style, plain = unicodedata.decomposition(character).partition(" ")[0], unicodedata.normalize("NFKC", character)
     inner = _MATH.get(plain, plain if plain.isascii() else None)
-    if inner and "DOUBLE-STRUCK" in unicodedata.name(character, "") and plain.isupper():
+    name = unicodedata.name(character, "")
+    if inner and "DOUBLE-STRUCK" in name and plain.isupper():
         return rf"\mathbb{{{inner}}}"
+    if inner and "BOLD" in name:
+        return rf"\{'mathbf' if plain.isascii() and 'ITALIC' not in name else 'boldsymbol'}{{{inner}}}"
     return _STYLES[style].format(inner) if inner and style in _STYLES else None
 
 
@@ -80,10 +112,23 @@ def _code(text: str) -> str:
     return r"\texttt{" + re.sub(r"([/,]|\\_)", r"\1\\allowbreak{}", escape(text)) + "}"
 
 
+@functools.cache
+def _is_standard(command: str) -> bool:
+    if _NOT_MATHEMATICS.fullmatch(command):
+        return False
+    return command in _STRUCTURE or is_plain_mathematics(rf"x\{command}{{a}}{{b}}")
+
+
+def _aliased(command: re.Match[str]) -> str:
+    own = command[1] and (not _is_standard(command[1]) or _DANGLING.match(command.string, command.start()))
+    return "\\" + _ALIAS + command[1] if own else command[0]
+
+
 def _part(part: Part) -> str:
     if isinstance(part, Formula):
+        source = _COMMAND.sub(_aliased, _BOLD_GREEK.sub(r"\\boldsymbol", part.latex))  # \mathbf leaves θ light
         # Outside ASCII, a formula has only single characters, each in a \text.
-        source = re.sub(r"[^\x00-\x7f]", lambda match: escape(match[0]), part.latex)
+        source = re.sub(r"[^\x00-\x7f]", lambda match: escape(match[0]), source)
         # TeX cannot measure a box that is wider than 5.75 metres.
         return rf"\lemmatamath{{{source}}}" if len(source) < 3_000 else _code(part.text)
     if isinstance(part, Code):
@@ -158,10 +203,9 @@ def render(report: Report) -> str:
     specs = replace(report, results=paper_outline.other_results(report))
     papers = [line for paper in report.papers for line in _paper(paper, report)]
     body = "\n".join(papers if papers and not specs.results else papers + _specs(specs))
-    # A name may use one of the paper's own macros. Where that is not at hand, its name is printed.
     formulas = "\n".join(line.partition(r"\lemmatamath")[2] for line in body.splitlines())
-    commands = sorted(set(re.findall(r"\\([a-zA-Z]+)", formulas.replace(r"\\", ""))))
-    fallbacks = rf"""% A macro of the paper that is not at hand prints its name.
-\makeatletter\@for\lemmataname:={",".join(commands) or "relax"}\do{{%
-  \ifcsname\lemmataname\endcsname\else\expandafter\edef\csname\lemmataname\endcsname{{\noexpand\mathrm{{\lemmataname}}}}\fi}}\makeatother"""
+    commands = sorted(set(_COMMAND.findall(formulas)) - {""})
+    own = [command.removeprefix(_ALIAS) for command in commands if command.startswith(_ALIAS)]
+    standard = [command for command in commands if not command.startswith("lemmata")]
+    fallbacks = _FALLBACKS.substitute(own=",".join(own), standard=",".join(standard))
     return "\n".join([_PREAMBLE, r"\begin{document}", _MACROS, fallbacks, "", body, r"\end{document}", ""])

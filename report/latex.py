@@ -48,7 +48,7 @@ _FALLBACKS = Template(r"""% A macro of the paper that is not at hand prints its 
 \makeatother""")
 _ALIAS = "lemmataOwn"
 _COMMAND = re.compile(r"\\(?:([a-zA-Z]+)|.)")
-_STRUCTURE = ("begin", "end", "left", "middle", "right", "mathds")
+_STANDARD = ("arg", "begin", "end", "left", "middle", "right", "mathds")  # though `is_plain_mathematics` denies it
 # Browsers typeset these, but in LaTeX they are for text, or they steer TeX.
 _NOT_MATHEMATICS = re.compile(
     r".|(La)?TeX|above.*|atop.*|align|array|.*matrix|bra(ce|ck)|cases|displaylines|hs(kip|pace)|m?kern|ms(kip|pace)|lower"
@@ -116,7 +116,7 @@ def _code(text: str) -> str:
 def _is_standard(command: str) -> bool:
     if _NOT_MATHEMATICS.fullmatch(command):
         return False
-    return command in _STRUCTURE or is_plain_mathematics(rf"x\{command}{{a}}{{b}}")
+    return command in _STANDARD or is_plain_mathematics(rf"x\{command}{{a}}{{b}}")
 
 
 def _aliased(command: re.Match[str]) -> str:

@@ -97,9 +97,8 @@ def _refine(element: Element) -> None:
 def _bold_greek(*, italic: bool) -> dict[str, str]:
     """Chromium ignores `mathvariant`, and needs Unicode's bold letters."""
     first = ord("𝜜" if italic else "𝚨")
-    return {
-        chr(int(unicodedata.decomposition(bold).split()[1], 16)): bold for bold in map(chr, range(first, first + 58))
-    }
+    letters = map(chr, range(first, first + 58))
+    return {chr(int(unicodedata.decomposition(bold).split()[1], 16)): bold for bold in letters}
 
 
 def _group_matrices(row: Element) -> None:

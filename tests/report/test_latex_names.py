@@ -12,32 +12,8 @@ from lemmata.language.theorem import Verdict
 from lemmata.report import latex
 from lemmata.report.mathml import mathml
 
-MACROS = [
-    r"\u",
-    r"\H",
-    r"\v",
-    r"\b",
-    r"\c",
-    r"\d",
-    r"\k",
-    r"\r",
-    r"\t",
-    r"\i",
-    r"\l",
-    r"\o",
-    r"\S",
-    r"\ss",
-    r"\time",
-    r"\box",
-    r"\span",
-    r"\fi",
-    r"\bf",
-    r"\bm",
-    r"\check",
-    r"\matrix",
-    r"\label",
-    r"\bx",
-]
+WORDS = "u H v b c d k r t i l o S ss time box span fi bf bm check matrix label bx"
+MACROS = ["\\" + word for word in WORDS.split()]
 OTHERS = [r"\v{x}", r"\hat\u", r"x^\H", r"\u_1", r"\bm{\theta}", r"\mathbf{\mu}", r"\bm x", r"\mathscr{F}", "𝛌", "č"]
 
 
@@ -52,9 +28,8 @@ def appendix(names):
 def test_macros_compile_alone_and_are_the_papers_own_inside_it(tmp_path, in_a_paper):
     source = appendix([r"\u", r"\H", r"\bx", r"\v{x}"] if in_a_paper else MACROS + OTHERS)
     if in_a_paper:  # which leaves \H an accent
-        source = source.replace(
-            r"\newcommand{\lemmataalone}{}", r"\def\u{\typeout{its u}u}\def\v#1{\typeout{its #1}#1}"
-        )
+        its_own = r"\def\u{\typeout{its u}u}\def\v#1{\typeout{its #1}#1}"
+        source = source.replace(r"\newcommand{\lemmataalone}{}", its_own)
     (tmp_path / "audit.tex").write_text(source, encoding="utf-8")
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-draftmode", "audit.tex"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, errors="replace")

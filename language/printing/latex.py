@@ -83,9 +83,9 @@ class Piece(NamedTuple):
 Notation = Callable[[Node, Mapping[Node, Piece]], Piece]
 
 
-def latex(root: Node) -> str:
+def latex(root: Node, outer: Mapping[Node, str] | None = None) -> str:
     nodes = list(walk([root], shown))
-    names, from_one = bound_names(root), _counted_from_one(root, nodes)
+    names, from_one = {**bound_names(root), **(outer or {})}, _counted_from_one(root, nodes)
     pieces: dict[Node, Piece] = {}
     drawn = {node.bound[0] for node in nodes if node.op is Op.EXPECTATION}
     for node in nodes:

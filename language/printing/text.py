@@ -88,8 +88,9 @@ def bound_names(root: Node) -> dict[Node, str]:
     return names | spare
 
 
-def text(root: Node) -> str:
-    names = bound_names(root)
+def text(root: Node, outer: Mapping[Node, str] | None = None) -> str:
+    """`outer` has the names that a term around this one gives to bound variables."""
+    names = {**bound_names(root), **(outer or {})}
     pieces: dict[Node, Piece] = {}
     nodes = list(walk([root], shown))
     drawn = {node.bound[0] for node in nodes if node.op is Op.EXPECTATION}

@@ -17,6 +17,7 @@ from lemmata.audit.results import WITNESSED, Finding, HypothesisResult, Json, Re
 from lemmata.audit.settings import Settings
 from lemmata.audit.tasks import Problem, Runner, Stages, together
 from lemmata.language.core.errors import SpecError
+from lemmata.language.core.node import Op
 from lemmata.language.theorem import Case, Cited, Claim, Theorem, Verdict
 from lemmata.reader.claims import Link
 
@@ -101,7 +102,7 @@ class ClaimAudit:
         """The same verdict, with its steps, and its repairs or its hypotheses. `case` is the one that gave it."""
         steps = yield from self.steps([case] if finding.verdict in WITNESSED else self.cases, finding.witness)
         finding, part = replace(finding, steps=steps), "hypotheses" if finding.verdict.holds else "repairs"
-        if finding.verdict in (Verdict.REFUTED, Verdict.UNDEFINED) and self.effort.repairs:
+        if finding.verdict in WITNESSED and self.effort.repairs and case.statement.then.op is not Op.MISFIT:
             search = RepairSearch(self.runner, self.problem(case, self.settings.effort), finding, self.failures)
             repairs = [replace(r, scope=wording.in_case(case.parameters, r.scope)) for r in (yield from search.run())]
             finding = replace(finding, repairs=tuple(repairs), scope=finding.scope + search.estimate)

@@ -45,9 +45,9 @@ def point_of(statement: Statement, written: Json) -> Point:
 class Replay:
     """Counts the certificates that it has checked, and those that a fresh proof replaced."""
 
-    def __init__(self, claim: Claim, *, older: bool) -> None:
+    def __init__(self, claim: Claim, *, older: bool, scopes: Sequence[str] = ()) -> None:
         """An `older` report was written for an earlier kernel, so a proof that fails now may be sought afresh."""
-        self.claim, self.older = claim, older
+        self.claim, self.older, self.scopes = claim, older, scopes
         self.count = self.fresh = 0
         self._lemmas: dict[str, tuple[Statement, ...]] = {}
 
@@ -57,7 +57,7 @@ class Replay:
         require({c["statement"] for c in certificates} <= {s.digest for s in statements}, "a certificate is astray")
         if part.get("witness"):
             self.count += 1
-            return [explain_fault(statements[0], point_of(statements[0], part["witness"]))]
+            return [self.fault(statements[0], part["witness"])]
         own = ([c for c in certificates if c["statement"] == statement.digest] for statement in statements)
         steps = [case.steps for case in cases] or [()] * len(statements)
         return list(map(self.finding, statements, own, steps))
@@ -71,13 +71,20 @@ class Replay:
         require(certificate["statement"] == statement.digest, "a certificate is about another statement")
         self.count += 1
         if "point" in certificate:
-            finding = explain_fault(statement, point_of(statement, certificate["point"]))
+            finding = self.fault(statement, certificate["point"])
             verdict, offered = finding.verdict, certificate["point"].get("instances")
             require(offered == (finding.witness or {}).get("instances"), "an instance is of no variable of the claim")
         else:
             verdict = self.proved(Problem(statement, Settings(), self.lemmas(certificate), steps), certificate)
         require(verdict == certificate["verdict"], f"a certificate says {certificate['verdict']}, and shows {verdict}")
         return finding if "point" in certificate else explain_proof(statement, certificate, tested)
+
+    def fault(self, statement: Statement, witness: Json) -> Finding:
+        """The report's `scopes` may give a missing hypothesis unsimplified, as report format 1 first did."""
+        finding = explain_fault(statement, point := point_of(statement, witness))
+        if finding.verdict is Verdict.UNDEFINED and not any(finding.scope in scope for scope in self.scopes):
+            return explain_fault(statement, point, simplify=False)
+        return finding
 
     def proved(self, problem: Problem, certificate: Json) -> Verdict:
         statement = reduced(problem.statement, certificate)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import contextlib
-import functools
+import itertools
 import json
 import re
 from collections import Counter
@@ -14,9 +13,7 @@ from typing import Any, NamedTuple
 
 from lemmata.audit import wording
 from lemmata.audit.cases import LEANED_ON, combined, placed, step_result, weakest
-from lemmata.audit.constants.repairs import hidden_factors, larger_sizes
-from lemmata.audit.diagnosis.edits import added_hypotheses, applied, as_repair, displayed, edits, widened
-from lemmata.audit.diagnosis.factors import rescalings
+from lemmata.audit.diagnosis.remaking import remade
 from lemmata.audit.links.doubts import excuse, is_excused, may_lack_context
 from lemmata.audit.links.entries import from_text, remedies
 from lemmata.audit.proofs import Proofs, implied_conditions
@@ -35,14 +32,12 @@ from lemmata.audit.results import (
 )
 from lemmata.audit.settings import Settings
 from lemmata.audit.tasks import Problem
-from lemmata.language.core.errors import LimitError, SpecError
+from lemmata.language.core.errors import LimitError
 from lemmata.language.printing.latex import latex
 from lemmata.language.statement import Statement
 from lemmata.language.theorem import Case, Cited, Claim, Theorem, Verdict
 from lemmata.reader.claims import Link
 from lemmata.symbolic.crosscheck import UnsoundError
-from lemmata.symbolic.kernel.evaluate.judge import missing_hypothesis
-from lemmata.symbolic.kernel.evaluate.point import Point
 from lemmata.symbolic.kernel.goals import Rejected
 from lemmata.symbolic.library.catalogue import axioms_behind, library
 
@@ -105,7 +100,7 @@ class _Entry:
         self.trains = any(case.along for case in self.cases)
         self.unchecked: list[str] = []
         self.notes: list[str] = []
-        self.replay = Replay(claim, older="implied" not in entry)
+        self.replay = Replay(claim, older="implied" not in entry, scopes=[x["scope"] for x in (entry, *entry["steps"])])
 
     def verification(self, verdicts: Mapping[str, Any]) -> Verification:
         claim, entry, verdict = self.claim, self.entry, self.verdict
@@ -334,12 +329,16 @@ class _Entry:
     def repair(self, what: str, case: Case, shown: Json) -> None:
         """Its changes are made again, to the spec's own statement. So nothing that it says is taken from the report."""
         witness = None if self.entry.get("family") else point_of(case.statement, self.entry["witness"])
-        made = _remade(case.statement, None, shown["changes"], witness)
-        fitting = [(statement, repair) for statement, repair in made if repair.statement == shown["statement"]]
-        require(fitting, f"{what} changes do not lead from the claim to its statement")
-        digests = [certificate["statement"] for certificate in shown["certificates"]]
-        statement, repair = max(fitting, key=lambda each: each[0].digest in digests)
-        _agree(what, shown, asdict(repair), ["text", "changes", "changes_latex"])
+        digests = {certificate["statement"] for certificate in shown["certificates"]}
+        made = remade(case.statement, shown, witness) if shown["changes"] else iter(())
+        first = next(made, None)
+        require(first, f"{what} changes do not lead from the claim to its statement")
+        assert first
+        # Two edits may read alike, and then a certificate tells which was made.
+        fitting = (each for each in itertools.chain([first], made) if digests <= {each[0].digest})
+        statement, repair = next(fitting, first)
+        keys = [key for key in ("given", "solved") if key in shown]  # an older report lacks them
+        _agree(what, shown, asdict(repair), ["text", "changes", "changes_latex", *keys])
         require(Verdict(shown["verdict"]).holds, f"{what} verdict is {shown['verdict']}")
         found = self.replay.finding(statement, shown["certificates"])
         expected = replace(repair, verdict=found.verdict, scope=wording.in_case(case.parameters, found.scope))
@@ -348,32 +347,3 @@ class _Entry:
 
 def _case_of(cases: Sequence[Case], witness: Json) -> Case:
     return next(case for case in cases if case.parameters == witness.get("case", {}))
-
-
-def _remade(
-    statement: Statement, so_far: Repair | None, changes: Sequence[Sequence[str]], witness: Point | None
-) -> Iterator[tuple[Statement, Repair]]:
-    """Each repair that the audit could have made, and whose changes read like these."""
-    if not changes:
-        yield from [(statement, so_far)] if so_far else []
-        return
-    (before, after), *rest = changes
-    if not before:
-        missing = missing_hypothesis(statement, witness) if witness else None
-        usual = added_hypotheses(statement, dict(witness.sizes)) if witness else larger_sizes(statement)
-        for added in (missing, *usual):
-            if added and repr(added) == after and not rest:
-                yield (
-                    replace(statement, given=(*statement.given, added)),
-                    as_repair(statement.then, None, added, so_far),
-                )
-        return
-    text, claims = functools.cache(repr), {}
-    rescaled = rescalings(statement.then, after) if statement.functions else ()
-    for edit in hidden_factors(statement) if statement.constants else (*edits(statement), *rescaled):
-        with contextlib.suppress(SpecError):
-            old, new = displayed(*widened(edit)[:2])
-            if text(old) == before and text(new) == after and (claim := applied(statement.then, edit)):
-                claims[claim] = as_repair(claim, old, new, so_far)
-    for claim, repair in claims.items():
-        yield from _remade(replace(statement, then=claim), repair, rest, witness)

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lemmata.audit.diagnosis.edits import Edit, applied, as_repair, widened
+from lemmata.audit.diagnosis.changes import adding, as_repair
+from lemmata.audit.diagnosis.edits import Edit, edited
 from lemmata.audit.diagnosis.repairs import Candidate, Round
+from lemmata.audit.explain.conditions import simplified
 from lemmata.audit.results import Json
 from lemmata.audit.searches import plan_for
 from lemmata.audit.tasks import Problem
@@ -49,10 +51,10 @@ def propose(problem: Problem, witness: Json, _: object, previous: Round | None) 
     leaves = {*own_leaves(statement)} & {*own_leaves(statement.in_reals)}
     for factor in [] if witness else survey.bounding(factors(leaves, _LONGEST))[:_AUDITS]:
         for edit in (_edit(each, factor, each in survey.small) for each in statement.constants):
-            if claim := applied(statement.then, edit):
-                edits.append(Candidate(as_repair(claim, *widened(edit)[:2]), dump([claim])))
+            if after := edited(statement, edit):
+                edits.append(Candidate(as_repair(statement, after, edit), dump([after.then])))
     added = (
         [missing_hypothesis(statement, Point.from_json(witness))] if witness else larger_sizes(statement) * (not edits)
     )
-    hypotheses = [Candidate(as_repair(statement.then, None, x), dump([statement.then, x])) for x in added if x]
+    hypotheses = [adding(statement, simplified(x)) for x in added if x]
     return Round(_AUDITS, 1, edits=tuple(edits), hypotheses=tuple(hypotheses))

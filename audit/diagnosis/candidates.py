@@ -1,137 +1,185 @@
-"""Proposes repairs: the edits and the added hypotheses that make a claim true at a few exact points."""
+"""Proposes repairs: the edits and the added hypotheses that make a claim true at some points, the likeliest first."""
 
 from __future__ import annotations
 
+import bisect
 import contextlib
+import heapq
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from lemmata.audit.diagnosis.edits import added_hypotheses, applied, as_repair, edits, extent, widened
+import numpy as np
+
+from lemmata.audit.diagnosis import ranking, slips, symbols
+from lemmata.audit.diagnosis.changes import adding, as_repair
+from lemmata.audit.diagnosis.edits import Edit, edited, extent
+from lemmata.audit.diagnosis.hypotheses import added_hypotheses, rarer_hypotheses
+from lemmata.audit.diagnosis.points import Points
+from lemmata.audit.diagnosis.ranking import comparisons
 from lemmata.audit.diagnosis.repairs import Candidate, Round
-from lemmata.audit.explain.faults import sides, wrong_entries
+from lemmata.audit.diagnosis.samples import Samples
+from lemmata.audit.diagnosis.solving import Solver
+from lemmata.audit.explain.conditions import simplified
 from lemmata.audit.results import Json
-from lemmata.audit.searches import proper_sizes
 from lemmata.audit.tasks import Problem
-from lemmata.language.core.construct import FALSE, ONE, make, nonnegative
-from lemmata.language.core.errors import LimitError
-from lemmata.language.core.expr import Expr
+from lemmata.language.core.binding import substitute
+from lemmata.language.core.construct import FALSE, ONE, all_of, make
+from lemmata.language.core.errors import LimitError, SpecError
 from lemmata.language.core.flat import dump, load
 from lemmata.language.core.names import whole_name
-from lemmata.language.core.node import COMPARISONS, COMPLEX, IMPROPER, Node, Op, conjuncts, unwrap, walk
+from lemmata.language.core.node import Node, Op, conjuncts, walk
 from lemmata.language.printing.text import shown
 from lemmata.language.statement import Statement
-from lemmata.language.vocabulary.matrices import inv
 from lemmata.numeric.evaluate.floats import supports
-from lemmata.numeric.functions.search import example
-from lemmata.numeric.sample.sizes import smallest
-from lemmata.symbolic.kernel.evaluate import numbers
-from lemmata.symbolic.kernel.evaluate.interpreter import Value
-from lemmata.symbolic.kernel.evaluate.judge import Evaluator, allows, misfit, missing_hypothesis
-from lemmata.symbolic.kernel.evaluate.linalg import flat
-from lemmata.symbolic.kernel.evaluate.numbers import Missing, NoValue, Number
-from lemmata.symbolic.kernel.evaluate.point import Point
+from lemmata.symbolic.kernel.evaluate.judge import Evaluator, misfit, missing_hypothesis
 from lemmata.symbolic.kernel.goals import Goal
 from lemmata.symbolic.kernel.proof import closes
 
-ORDINARY_SIZE = 140  # of a claim, in operations; a larger one gets fewer edits
-MOST_CANDIDATES = 40  # in one round
+ORDINARY_SIZE = 140  # of a claim, in operations; a larger one is costly
+SMALL_SIZE = 35  # a larger claim gets fewer edits
+MOST_SURVIVORS, MOST_CANDIDATES = 100, 16  # in one round
+MARGIN = 1.0  # an edit that is less likely by more than this, beside one that has survived, is not tried
 
 
 class Edited(NamedTuple):
-    claim: Node
-    old: Node
-    new: Node
-    likely: bool
+    before: Statement
+    after: Statement
+    edit: Edit
+    cost: float = 0.0
 
 
+@np.errstate(all="ignore")
 def propose(problem: Problem, witness: Json, counterexamples: Sequence[Json], previous: Round | None) -> Round:
     """The first round, or the one that goes on from the most promising edit of the previous one."""
-    points = PointFilter(problem, witness, counterexamples)
+    proposals = Proposals(problem, witness, counterexamples)
     if previous:
-        base = points.nearest(previous.base)
-        return Round(base=base, edits=points.ranked(base) if base else ())
-    limits, statement = points.limits, problem.statement
-    costly = len(statement.nodes) > ORDINARY_SIZE or not supports(statement.in_reals.then)
+        base = proposals.nearest(previous.base)
+        return Round(base=base, edits=proposals.ranked(base) if base else ())
+    limits, costly = proposals.limits, proposals.costly
     audits, offered = (limits.audits_if_costly, limits.offered_if_costly) if costly else (limits.audits, limits.offered)
-    return Round(audits, offered, None, points.ranked(None), (*itertools.islice(points.hypotheses(), MOST_CANDIDATES),))
+    edits = proposals.ranked(None)
+    best = min((each.cost for each in edits), default=math.inf)
+    return Round(audits, offered, None, edits, tuple(itertools.islice(proposals.hypotheses(best), MOST_CANDIDATES)))
 
 
-class PointFilter:
-    """Evaluates candidates at the witness, at other points that meet the hypotheses, and at earlier counterexamples."""
-
+class Proposals(Points):
     def __init__(self, problem: Problem, witness: Json, counterexamples: Sequence[Json]) -> None:
-        assert problem.effort.repairs
-        self.statement, self.seed, self.limits = problem.statement, problem.settings.seed, problem.effort.repairs
-        self.witness = Point.from_json(witness)
-        kinds = ("sizes", "values", "functions")
-        whole = (p for p in counterexamples if all(p.get(k, {}).keys() == witness.get(k, {}).keys() for k in kinds))
-        self.points = [self.witness, *self.sample(), *map(Point.from_json, whole)]
-        self.renew()
+        super().__init__(problem, witness, counterexamples)
+        self.costly = len(self.statement.nodes) > ORDINARY_SIZE or not supports(self.statement.in_reals.then)
+        self.redraws = self.limits.redraws // (6 if self.costly else 1)  # of samples, for other hypotheses
 
-    def renew(self) -> None:
-        """A fresh budget of steps at each point."""
-        self.evaluators = [Evaluator(point, self.limits.steps) for point in self.points]
-
-    def sample(self) -> Iterator[Point]:
-        """Other points that meet the hypotheses, at and just beyond the witness's sizes."""
-        statement, sizes = self.statement.in_reals, dict(self.witness.sizes)
-        larger = [{**sizes, name: n + 1} for name, n in sizes.items()]
-        many = self.limits.rounds
-        choices = [sizes, *proper_sizes(statement, 1), *larger[: 2 * many], *smallest(statement, 1), sizes]
-        if many > 1:  # the smallest sizes leave some cases of a formula empty, so take some whose least size is larger
-            by_least = sorted(smallest(statement, 200), key=lambda choice: min(choice.values(), default=0))
-            groups = itertools.groupby(by_least, key=lambda choice: min(choice.values(), default=0))
-            choices += [choice for _, group in itertools.islice(groups, 3) for choice in itertools.islice(group, 3)]
-        if statement.leaves == statement.sizes:
-            choices = [choice for k, choice in enumerate(choices) if choice != sizes and choice not in choices[:k]]
-        for k, choice in enumerate(choices):
-            if allows(statement, choice) and (point := example(statement, choice, self.seed + k + 1)):
-                yield point
-
-    def edited(self, base: Candidate | None) -> Iterator[Edited]:
-        statement = replace(self.statement, then=load(base.repaired)[0]) if base else self.statement
-        seen: set[Node] = set()
-        most = self.limits.edits * ORDINARY_SIZE // max(extent(statement.then), ORDINARY_SIZE)
-        for edit in edits(statement):
-            claim, likely = applied(statement.then, edit), edit.likelihood <= 1
-            cancels = edit.new.op in (Op.SUB, Op.DIV) and edit.new.args[0] is edit.new.args[1]
-            if claim is None or claim in seen or cancels or _says_nothing(claim, statement):
-                continue
-            seen.add(claim)
-            # After other edits, a rare one or a weaker relation is a coincidence.
-            if not base or (likely and self.same_relations(claim)):
-                yield Edited(claim, *widened(edit)[:2], likely)
+    def edited(self, before: Statement, edits: Iterable[Edit], share: float = 1) -> Iterator[Edited]:
+        """Those that make sense and say something, as many as the claim's size allows."""
+        seen: set[Statement] = set()
+        most = share * self.limits.edits * ORDINARY_SIZE / max(extent(before.then), SMALL_SIZE)
+        for edit in edits:
+            if (after := edited(before, edit)) and after not in seen:
+                seen.add(after)
+                yield Edited(before, after, edit)
             if len(seen) >= most:
                 return
 
-    def same_relations(self, claim: Node) -> bool:
-        return [each[0] for each in _comparisons(claim)] == [each[0] for each in _comparisons(self.statement.then)]
+    def after(self, base: Candidate | None) -> Iterator[Edited]:
+        """After other edits, a rare one or another relation is a coincidence."""
+        before = replace(self.statement, then=load(base.repaired)[0]) if base else self.statement
+        likely = self.edited(before, (edit for edit in symbols.edits(before) if edit.likelihood <= 1))
+        plain = (each for each in likely if not ranking.is_clumsy(before, each.after))
+        return (each for each in plain if self.same_relations(each.after.then))
 
-    def candidate(self, edit: Edited, base: Candidate | None) -> Candidate:
-        old, new = sides(edit.old), sides(edit.new)
-        return Candidate(
-            as_repair(edit.claim, edit.old, edit.new, base.repair if base else None),
-            dump([edit.claim]),
-            weakens=bool(old and new and old[1:] == new[1:] and not any(side.shape for side in old[1:])),
-            same_relations=self.same_relations(edit.claim),
-        )
+    def same_relations(self, claim: Node) -> bool:
+        return [each[0] for each in comparisons(claim)] == [each[0] for each in comparisons(self.statement.then)]
+
+    def solved(self) -> Iterator[Edit]:
+        """For the first equation that fails."""
+        for k, part in enumerate(conjuncts(self.statement.then)):
+            if part.op is Op.EQ and not self.survives(part):
+                yield from Solver(self.statement, k, self.at_generic).edits()
+                return
 
     def ranked(self, base: Candidate | None) -> tuple[Candidate, ...]:
-        """The edits that survive. Of two true claims, the tighter is likelier to be the one that was meant."""
+        """The edits that survive. The search ends where no further edit could be the likeliest."""
         self.renew()
-        measured = []
-        for edit in itertools.islice(
-            (each for each in self.edited(base) if self.survives(each.claim)), MOST_CANDIDATES
-        ):
-            compared = itertools.product(_comparisons(edit.claim), self.evaluators)
-            sums = [(_rough(evaluate(left)), _rough(evaluate(right))) for (_, left, right), evaluate in compared]
-            looseness = round(sum(abs(a - b) / (abs(a) + abs(b) or 1) for a, b in sums), 6)
-            shown, tight = repr(sums) if sums else "", bool(sums) and not looseness
-            measured.append((not edit.likely, looseness, replace(self.candidate(edit, base), sums=shown, tight=tight)))
-        return tuple(candidate for *_, candidate in sorted(measured, key=lambda each: each[:2]))
+        statement, found = self.statement, list[Edited]()
+        sources = [(0.0, 0.0, self.after(base) if base else self.edited(statement, slips.edits(statement)))]
+        if not base:
+            sources = [*sources, (1, 0, self.edited(statement, self.solved()))] * (not self.given_misfits)
+            in_given = self.edited(statement, slips.edits_of_hypotheses(statement), 1 / 3)
+            sources.append((ranking.IN_A_HYPOTHESIS, ranking.IN_A_HYPOTHESIS, in_given))
+        for each in _by_cost(sources, lambda: (found[0].cost if found else math.inf) + MARGIN):
+            with contextlib.suppress(LimitError):
+                if measured := self.measured(each):
+                    bisect.insort(found, measured, key=lambda each: each.cost)
+            if len(found) >= MOST_SURVIVORS:
+                break
+        return tuple(self.candidate(each, base) for each in found[:MOST_CANDIDATES])
+
+    def measured(self, each: Edited) -> Edited | None:
+        """With the cost of its looseness added, unless it fails somewhere or says nothing."""
+        before, after, edit, cost = each
+        if not (self.may_hold(after) if edit.in_hypotheses else self.survives(after.then)):
+            return None
+        if ranking.is_clumsy(before, after) or ranking.assumes_itself(after) or self.is_idle(after.then):
+            return None
+        if (samples := self.redrawn(after) if edit.in_hypotheses else self.samples) is None:
+            return None
+        gaps = ranking.gaps(after.then, samples.values)
+        looseness = ranking.cost_of_gaps(gaps or ranking.gaps(after.then, self.exact_values), thorough=bool(gaps))
+        if edit.in_hypotheses:  # a bound on a parameter is meant to admit as much as it can
+            bounds = [x for x in after.hypotheses if x not in before.hypotheses and ranking.is_bound(x)]
+            looseness = looseness / 2 + 1.5 * (1 - self.samples.share(all_of(bounds))) if bounds else looseness
+        return each._replace(cost=cost + looseness)
+
+    def is_idle(self, claim: Node) -> bool:
+        old = self.statement.then
+        return (
+            ranking.says_nothing(claim, self.statement)
+            or self.empties_a_range(claim)
+            or ranking.is_trivial(old, claim, self.values)
+        )
+
+    def may_hold(self, after: Statement) -> bool:
+        """By the points at hand. Where a changed hypothesis defines a variable, they can take its new value."""
+        changed = [each for each in after.hypotheses if each not in self.statement.hypotheses]
+        if not self.survives(after.then, all_of(changed)):
+            return False
+        for x, value in (pair for each in changed if each.op is Op.EQ for pair in (each.args, each.args[::-1])):
+            if x.op is Op.VAR and x.shape == value.shape and x not in walk([value]):
+                others = (each for each in after.hypotheses if x in walk([each]) and each not in changed)
+                with contextlib.suppress(SpecError):
+                    return self.survives(*(substitute(each, {x: value}) for each in (after.then, all_of(others))))
+        return True
+
+    def redrawn(self, after: Statement) -> Samples | None:
+        """Samples that meet other hypotheses, if those leave the variables free and the conclusion holds there."""
+        self.redraws -= 1
+        if self.redraws < 0 or not (samples := self.samples_of(after)).drawn:
+            return None
+        if not samples.varying() >= self.samples.varying() & {*after.leaves}:
+            return None
+        for point in samples.counterexamples(after.then):
+            if Evaluator(point, self.limits.steps)(after.then) is not True:
+                return None
+        return samples
+
+    def candidate(self, each: Edited, base: Candidate | None) -> Candidate:
+        before, after, edit, cost = each
+        sums: list[tuple[float, ...]] = []
+        with contextlib.suppress(LimitError):
+            for _, *both in comparisons(after.then) if not edit.in_hypotheses else ():
+                totals = ([float(f"{np.nansum(x):z.9g}") for x in self.exact_values(side)] for side in both)
+                sums += zip(*totals, strict=True)
+        return Candidate(
+            as_repair(before, after, edit, base.repair if base else None),
+            dump([after.then]),
+            given=dump(after.given) if edit.in_hypotheses else None,
+            cost=cost,
+            sums=repr(sums) if sums else "",
+            weakens=ranking.weakens(before.then, after.then),
+            same_relations=self.same_relations(after.then),
+        )
 
     def nearest(self, base: Candidate | None) -> Candidate | None:
         """The likely edit that leaves the fewest wrong entries, if that is fewer than now.
@@ -140,124 +188,73 @@ class PointFilter:
         Weakening the relation, or wiping a side out, lowers the count and leads nowhere.
         """
         claim = load(base.repaired)[0] if base else self.statement.then
+        if any(misfit([claim], sizes) for sizes in self.all_sizes()):
+            return None
         counts = {factor: self.wrongness(claim, factor, math.inf) for factor in (None, 0, 1)}
         factor = min(counts, key=counts.__getitem__)
         least, best = counts[factor], None
-        for edit in (each for each in self.edited(base) if each.likely and self.same_relations(each.claim)):
+        for each in self.after(base):
             with contextlib.suppress(LimitError):
-                if (count := self.wrongness(edit.claim, factor, least)) < least and not self.wiped_out(edit.claim):
-                    least, best = count, edit
+                count = self.wrongness(each.after.then, factor, least)
+                if count < least and not self.is_idle(each.after.then):
+                    least, best = count, each
         return self.candidate(best, base) if best else None
 
-    def survives(self, claim: Node) -> bool:
-        """Whether it is false, or without value, at none of the points."""
-        try:
-            for evaluate in self.evaluators:
-                if (truth := evaluate(claim)) is False or isinstance(truth, NoValue):
-                    return False
-            return not any(misfit([claim], point.sizes) for point in self.points) and not self.wiped_out(claim)
-        except LimitError:
-            return False
+    def hypotheses(self, best: float) -> Iterator[Candidate]:
+        """None is offered that is far less likely than the best edit."""
+        statement = self.statement
+        if any(misfit([*statement.given, statement.then], sizes) for sizes in self.all_sizes()):
+            return
+        self.renew()
+        self.redraws = max(self.redraws, self.limits.redraws // (6 if self.costly else 2))
+        usual = [*added_hypotheses(statement, {})]
+        if missing := missing_hypothesis(statement, self.witness):
+            # One that says "it converges", or speaks of real and imaginary parts, tells a reader the least.
+            parts = (x for x in walk([simplified(missing)], _but_complex) if x.op is Op.VAR and whole_name(x.name))
+            usual.insert(len(usual) if missing.op is Op.CONVERGES or any(parts) else 0, simplified(missing))
+        lacks_value = self.evaluators[0](statement.then) is not False
+        costs = {added: ranking.ADDED + (added.key == "orthogonal") for added in usual}
+        costs |= {added: ranking.RARELY_ADDED for added in rarer_hypotheses(statement) if added not in costs}
+        bounds = added_hypotheses(statement, dict(self.witness.sizes))
+        costs |= {added: ranking.AROUND_THE_WITNESS for added in bounds if added not in costs}
+        for added, cost in costs.items():
+            after = replace(statement, given=(*statement.given, added))
+            cost -= 4 * lacks_value
+            if (
+                cost <= best + 2.5
+                and self.survives(statement.then, added)
+                and self.is_worth_auditing(after, added in usual)
+            ):
+                yield adding(statement, added, cost)
 
-    def wiped_out(self, claim: Node) -> bool:
-        """Whether an edit has left a part nothing to say: an empty range, or sides whose mere signs make it true."""
-        for quantifier in (node for node in walk([claim]) if node.op is Op.FORALL and not node.loose):
-            filled = make(Op.LE, *quantifier.args[:2])
-            if quantifier not in self.statement.nodes and all(each(filled) is False for each in self.evaluators):
-                return True
-        for old, part in zip(conjuncts(self.statement.then), conjuncts(claim), strict=False):
-            if part is not old and (compared := sides(part)) and not any(side.op is Op.CONST for side in compared[1:]):
-                left, right = (
-                    {_sign(x) for evaluate in self.evaluators for x in flat(evaluate(side))} for side in compared[1:]
-                )
-                if not (left & right) - {0}:
-                    return True
+    def is_worth_auditing(self, after: Statement, usual: bool) -> bool:
+        added = after.given[-1]
+        if ranking.assumes_itself(after):
+            return False
+        if added.static:  # a proof says nothing of whether any sizes are left, or any but trivial ones
+            roomy = [make(Op.LT, ONE, size) for size in after.sizes if size.data.max != 1]
+            return not closes(Goal((*after.size_hypotheses, *roomy), FALSE), {"rule": "arithmetic"})
+        with contextlib.suppress(LimitError):
+            return usual or self.redrawn(after) is not None
         return False
 
-    def wrongness(self, claim: Node, factor: int | None, bound: float) -> float:
-        """How many entries are wrong at all the points, with equations solved for a factor. It stops at the bound."""
-        count, parts = 0, [_solved(part, factor) for part in conjuncts(claim)]
-        try:
-            for evaluate in self.evaluators:
-                for part in parts:
-                    truth, compared = evaluate(part), sides(part)
-                    if isinstance(truth, NoValue) or count >= bound:
-                        return math.inf
-                    if truth is False:
-                        count += len(wrong_entries(compared[0], *map(evaluate, compared[1:]))) if compared else 1
-        except LimitError:
-            return math.inf
-        return count
 
-    def hypotheses(self) -> Iterator[Candidate]:
-        statement = self.statement
-        if any(node.op in IMPROPER for node in statement.nodes):  # the edits of a series may have spent the budget
-            self.renew()
-        missing = missing_hypothesis(statement, self.witness)
-        usual = [*added_hypotheses(statement, {})]
-        if missing:  # one that says "it converges", or speaks of real and imaginary parts, tells a reader the least
-            parts = (x for x in walk([missing], _but_complex) if x.op is Op.VAR and whole_name(x.name))
-            usual.insert(len(usual) if missing.op is Op.CONVERGES or any(parts) else 0, missing)
-        hypotheses = dict.fromkeys([*usual, *added_hypotheses(statement, dict(self.witness.sizes))])
-        for added in filter(self.excludes_failures, hypotheses):
-            # A proof says nothing of whether any sizes are left, or any but trivial ones.
-            if not added.static or _leaves_room(replace(statement, given=(*statement.given, added))):
-                repair = as_repair(statement.then, None, added)
-                yield Candidate(repair, dump([statement.then, added]), last_resort=added not in usual)
+def _by_cost(sources: Iterable[tuple[float, float, Iterator[Edited]]], most: Callable[[], float]) -> Iterator[Edited]:
+    """Edits by the cost of their form, up to a bound that may fall meanwhile.
 
-    def excludes_failures(self, hypothesis: Node) -> bool:
-        try:
-            truths = ((evaluate(self.statement.then), evaluate(hypothesis)) for evaluate in self.evaluators)
-            return not any(met is True and (truth is False or isinstance(truth, NoValue)) for truth, met in truths)
-        except LimitError:
-            return False
-
-
-def _leaves_room(statement: Statement) -> bool:
-    """Whether the hypotheses on sizes can be met with every size above 1."""
-    roomy = [make(Op.LT, ONE, size) for size in statement.sizes if size.data.max != 1]
-    return not closes(Goal((*statement.size_hypotheses, *roomy), FALSE), {"rule": "arithmetic"})
-
-
-def _solved(part: Node, factor: int | None) -> Node:
-    """`A @ B == C` as `A == C @ inv(B)` for factor 0, and as `B == inv(A) @ C` for factor 1. Anything else stays."""
-    for product, other in itertools.permutations(part.args if part.op is Op.EQ and factor is not None else (), 2):
-        if (core := unwrap(product)).op is Op.MATMUL and len(core.shape) == len(other.shape) == 2:
-            (A, B), C = map(Expr, core.args), Expr(other)
-            return (B == inv(A) @ C if factor else A == C @ inv(B)).node
-    return part
-
-
-def _comparisons(claim: Node) -> list[tuple[str, Node, Node]]:
-    """A complex equation counts as one for each part."""
-    parts = (conjuncts(part.args[0]) if part.key == f"{COMPLEX}==" else [part] for part in conjuncts(claim))
-    return list(filter(None, map(sides, itertools.chain(*parts))))
+    Each source comes with the cost at which it is started, and with what its edits cost at least beyond their
+    likelihoods, by which they are sorted.
+    """
+    order = itertools.count()
+    heap: list[tuple[float, int, Any]] = sorted((start, next(order), (extra, edits)) for start, extra, edits in sources)
+    while heap and heap[0][0] <= most():
+        if isinstance(item := heapq.heappop(heap)[2], Edited):
+            yield item
+        elif each := next(item[1], None):
+            cost = ranking.cost_of_form(*each[:3])
+            heapq.heappush(heap, (cost, next(order), each._replace(cost=cost)))
+            heapq.heappush(heap, (each.edit.likelihood + item[0], next(order), item))
 
 
 def _but_complex(node: Node) -> Sequence[Node]:
     return () if node.op is Op.COMPLEX else shown(node)
-
-
-def _rough(value: Value) -> float:
-    return 0.0 if isinstance(value, Missing) else float(f"{sum(float(numbers.ball(x)) for x in flat(value)):z.9g}")
-
-
-def _sign(x: Number) -> int:
-    return 0 if isinstance(x, Missing) else int(numbers.ball(x) > 0) - int(numbers.ball(x) < 0)
-
-
-def _says_nothing(claim: Node, original: Statement) -> bool:
-    """Whether an edit has made a part of the claim true on its face, or one of its hypotheses."""
-
-    def evident(part: Node) -> bool:
-        if part.key == f"{COMPLEX}==":
-            return unwrap(part.args[1]) is unwrap(part.args[2])
-        part = unwrap(part)
-        if part.op not in COMPARISONS:
-            return False
-        low, high = map(unwrap, part.args)
-        return low is high or (part.op is not Op.EQ and low.op is Op.CONST and low.data <= 0 and nonnegative(high))
-
-    given = {unwrap(hypothesis) for hypothesis in original.hypotheses}
-    parts = [part for part in conjuncts(claim) if part not in conjuncts(original.then)]
-    return any(unwrap(part) in given or evident(part) for part in parts)

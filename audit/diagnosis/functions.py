@@ -9,14 +9,20 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from lemmata.audit.diagnosis.candidates import Edited, PointFilter
+import numpy as np
+
+from lemmata.audit.diagnosis import ranking, slips
+from lemmata.audit.diagnosis.candidates import Edited, Proposals
+from lemmata.audit.diagnosis.changes import adding
 from lemmata.audit.diagnosis.constants import Constants
-from lemmata.audit.diagnosis.edits import added_hypotheses, applied, as_repair
+from lemmata.audit.diagnosis.edits import edited, is_comparison, written
+from lemmata.audit.diagnosis.hypotheses import added_hypotheses
 from lemmata.audit.diagnosis.repairs import Candidate, Round
 from lemmata.audit.effort import SEARCHES
+from lemmata.audit.explain.conditions import simplified
 from lemmata.audit.results import Json
 from lemmata.audit.tasks import Problem
-from lemmata.language.core.flat import dump, load
+from lemmata.language.core.flat import load
 from lemmata.language.core.node import Node, walk
 from lemmata.language.printing.text import shown
 from lemmata.language.statement import Statement
@@ -35,19 +41,20 @@ MOST_SEARCHES = 6  # among the small edits
 CANDIDATES = 2  # edits to audit
 
 
+@np.errstate(all="ignore")
 def propose(problem: Problem, witness: Json, counterexamples: Sequence[Json], previous: Round | None) -> Round:
     """There is one round, since a table does not tell which edit comes nearest."""
     if previous:
         return Round()
     proposals = _Proposals(problem, witness, counterexamples)
-    hypotheses = tuple(itertools.islice(proposals.hypotheses(), 1))
+    hypotheses = tuple(proposals.hypotheses())
     edits = tuple(itertools.islice(proposals.edits(tight_only=bool(hypotheses)), CANDIDATES))
     return Round(
         2 * CANDIDATES, 1, None, edits, hypotheses, proposals.constants.estimate() if proposals.constants else ""
     )
 
 
-class _Proposals(PointFilter):
+class _Proposals(Proposals):
     def __init__(self, problem: Problem, witness: Json, counterexamples: Sequence[Json]) -> None:
         super().__init__(problem, witness, counterexamples)
         self.roles = roles = Roles.of(self.statement)
@@ -79,9 +86,9 @@ class _Proposals(PointFilter):
         self.work += found.work
         return found
 
-    def wiped_out(self, claim: Node) -> bool:
+    def is_idle(self, claim: Node) -> bool:
         """Where there is a program, that tells better than the signs of the sides at one point."""
-        return not self.choices and super().wiped_out(claim)
+        return ranking.says_nothing(claim, self.statement) if self.choices else super().is_idle(claim)
 
     def passes(self, statement: Statement) -> bool:
         """Whether the worst case has nothing against it. If that was known for the claim, it must be for this."""
@@ -95,33 +102,46 @@ class _Proposals(PointFilter):
             yield from (each for each in self.ranked(None) if self.evaluators[0](load(each.repaired)[0]) is True)
             return
         for edit in self.constants.edits(simple_only=tight_only) if self.constants else ():
-            claim = applied(statement.then, edit)
-            if claim and self.survives(claim) and self.passes(replace(statement, then=claim)):
-                yield self.candidate(Edited(claim, edit.old, edit.new, True), None)
+            after = edited(statement, edit)
+            if after and self.survives(after.then) and self.passes(after):
+                yield self.candidate(Edited(statement, after, edit), None)
                 return
-        passing = (each for each in self.small_edits(tight_only) if self.passes(replace(statement, then=each.claim)))
-        yield from (self.candidate(each, None) for each in passing)
+        yield from (self.candidate(each, None) for each in self.small_edits(tight_only) if self.passes(each.after))
 
     def small_edits(self, tight_only: bool) -> Iterator[Edited]:
         measured = []
-        for edit in self.edited(None):
+        for each in self.edited(self.statement, slips.edits(self.statement)):
             if self.work > WORK:
                 break
-            if not self.same_relations(edit.claim) or not self.survives(edit.claim):
+            claim = each.after.then
+            if not self.same_relations(claim) or not self.survives(claim) or self.is_idle(claim):
                 continue
-            if (found := self.first_trial(edit.claim)) and found.holds:
+            if not ranking.is_clumsy(*each[:2]) and (found := self.first_trial(claim)) and found.holds:
                 slack = 1 if found.vanishes else round(-found.excess, 3)
-                measured += [(slack, edit)] * (slack <= TIGHT or not tight_only)
-        return (edit for _, edit in sorted(measured, key=lambda each: (each[0], not each[1].likely))[:MOST_SEARCHES])
+                measured += [(slack, each)] * (slack <= TIGHT or not tight_only)
+        return (each for _, each in sorted(measured, key=lambda item: item[0])[:MOST_SEARCHES])
 
-    def hypotheses(self) -> Iterator[Candidate]:
+    def hypotheses(self, best: float = 0) -> Iterator[Candidate]:
+        """The first that passes."""
         statement, points = self.statement, self.roles.points if self.roles else frozenset()
         usual = (
             each
             for each in added_hypotheses(statement, {})
             if not each.static and points.isdisjoint(walk([each], shown))
         )
-        for added in dict.fromkeys([*usual, *filter(None, [missing_hypothesis(statement, self.witness)])]):
+        missing = missing_hypothesis(statement, self.witness)
+        for added in dict.fromkeys([*usual, *([simplified(missing)] if missing else [])]):
             repaired = replace(statement, given=(*statement.given, added))
-            if added not in statement.hypotheses and self.excludes_failures(added) and self.passes(repaired):
-                yield Candidate(as_repair(statement.then, None, added), dump([statement.then, added]))
+            if added not in statement.hypotheses and self.survives(statement.then, added) and self.passes(repaired):
+                yield from itertools.islice(self.in_place_of_another(added), 1)
+                yield adding(statement, added)
+                return
+
+    def in_place_of_another(self, added: Node) -> Iterator[Candidate]:
+        """A bound on what a hypothesis bounds already is likelier to be a slip in that one."""
+        statement = self.statement
+        rivals = [x for x in statement.hypotheses if is_comparison(x) and written(x)[:1] == written(added)[:1]]
+        parts = set(walk(rivals, written))
+        for each in self.edited(statement, slips.edits_of_hypotheses(statement, parts.__contains__), 1 / 3):
+            if not each.edit.in_conclusion and added in each.after.hypotheses:
+                yield self.candidate(each, None)

@@ -8,8 +8,10 @@ from dataclasses import dataclass, replace
 from lemmata.audit.results import Finding, Json, Repair
 from lemmata.audit.tasks import Problem, Runner, Stages
 from lemmata.audit.workers import Failure
-from lemmata.language.core.flat import Flat
+from lemmata.language.core.flat import Flat, load
 from lemmata.language.theorem import Verdict
+
+NEAR = 1.25  # a difference in cost
 
 
 @dataclass(frozen=True)
@@ -18,11 +20,11 @@ class Candidate:
 
     repair: Repair
     repaired: Flat  # the conclusion, and any added hypothesis
+    given: Flat | None = None  # the hypotheses, if it edits one
+    cost: float = 0.0  # how unlikely it is to be what was meant
     sums: str = ""  # its sides at the points, roughly; candidates that agree in them are one
-    tight: bool = False  # the two sides are equal at the points
-    weakens: bool = False  # it only turns an equation of scalars into an inequality
+    weakens: bool = False  # it turns an equation into an inequality
     same_relations: bool = True
-    last_resort: bool = False  # it bounds a size by a number, which merely steps around the witness
 
 
 @dataclass(frozen=True)
@@ -59,8 +61,10 @@ class RepairSearch:
             if (latest := (yield from self.proposed(latest))).base is None:
                 break
         self.audits_left = first.audits // (2 if found else 1)
-        found += yield from self.best([each for each in first.hypotheses if not (found and each.last_resort)], 1)
-        return [repair for _, repair in found]
+        found += yield from self.best(first.hypotheses, 1)
+        least = min((each.cost for each, _ in found), default=0)
+        found.sort(key=lambda each: (each[0].weakens, each[0].cost))
+        return [repair for each, repair in found if each.weakens or each.cost <= least + 2 * NEAR]
 
     def proposed(self, previous: Round | None) -> Stages[Round]:
         arguments = self.problem, self.witness, tuple(self.counterexamples), previous and Round(base=previous.base)
@@ -73,17 +77,19 @@ class RepairSearch:
         return result
 
     def best(self, candidates: Sequence[Candidate], most: int) -> Stages[list[tuple[Candidate, Repair]]]:
-        """The first that hold. Once a tight one does, a looser one is unlikely to be what was meant."""
+        """The first that hold. Once one does, a far less likely one is a coincidence."""
         found: list[tuple[Candidate, Repair]] = []
         for candidate in candidates:
             alike = candidate.sums and any(other.sums == candidate.sums for other, _ in found)
-            outdone = any(other.tight for other, _ in found) and not (candidate.tight or candidate.weakens)
+            outdone = any(other.cost + NEAR < candidate.cost for other, _ in found)
             if len(found) < most and self.audits_left and not alike and not outdone:
                 found += [(candidate, repair)] if (repair := (yield from self.audited(candidate))) else []
         return found
 
     def audited(self, candidate: Candidate) -> Stages[Repair | None]:
         problem = self.problem.at(self.problem.effort.ordinary)
+        if candidate.given:
+            problem = replace(problem, statement=replace(problem.statement, given=tuple(load(candidate.given))))
         arguments = problem, candidate.repaired, self.witness.get("sizes"), self.search, tuple(self.counterexamples)
         finding = yield from self.runner.finding(problem.decider("repair"), *arguments)
         if finding.witness and not finding.search:  # a known counterexample has refuted it, at no cost

@@ -12,6 +12,7 @@ import numpy as np
 from flint import arb, ctx
 
 from lemmata.audit import wording
+from lemmata.audit.explain.conditions import simplified
 from lemmata.audit.results import Finding, Violation
 from lemmata.language.complex.pairs import parts
 from lemmata.language.conditions import DIVERGES
@@ -44,7 +45,7 @@ _LONGEST_NUMBER = 60
 _ROUGH = 1e-14  # the radius of a ball from numerical integration, rather than from rounding
 
 
-def explain_fault(statement: Statement, point: Point) -> Finding:
+def explain_fault(statement: Statement, point: Point, *, simplify: bool = True) -> Finding:
     """The finding for a point that refutes a statement, leaves it without value, or breaks a shape."""
     bound = {node.bound[0].name for node in statement.nodes if node.op is Op.FORALL_REAL}
     point = point.having(instances={name: x for name, x in point.instances.items() if name in bound})
@@ -59,6 +60,7 @@ def explain_fault(statement: Statement, point: Point) -> Finding:
         return Finding(verdict, f"{reason}{where}", misfit=origin.digest if origin else "", **evidence)
     if verdict is Verdict.UNDEFINED:
         missing = missing_hypothesis(statement, point)
+        missing = simplified(missing) if missing and simplify else missing
         advice = f"; it needs the hypothesis {wording.shortened(repr(missing))}" if missing else ""
         reason, assumes = judge(statement, point).reason, (repr(missing),) if missing else ()
         if reason == DIVERGES and (series := _divergent(statement.then, Evaluator(point))):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+import operator
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -22,7 +23,7 @@ from lemmata.numeric.functions.estimation.model import Oracle, moved
 from lemmata.numeric.functions.estimation.polynomials import degree, substituted, terms
 from lemmata.numeric.functions.estimation.roles import Roles
 from lemmata.numeric.functions.estimation.terms import Terms
-from lemmata.symbolic.kernel.evaluate.interpreter import whole
+from lemmata.symbolic.kernel.evaluate.interpreter import entrywise, whole
 from lemmata.symbolic.kernel.evaluate.linalg import array, flat
 from lemmata.symbolic.kernel.evaluate.numbers import Number, Undecided
 from lemmata.symbolic.kernel.evaluate.point import Point
@@ -136,7 +137,7 @@ class Failures(Terms):
 
     def compared_sides(self, node: Node, truth: bool, certain: bool) -> list[Case]:
         left, right = map(self.known, node.args)
-        differences, dimension = flat(left - right), self.model.dimension
+        differences, dimension = flat(entrywise(operator.sub, left, right)), self.model.dimension
         linear = any(len(m) == 1 and m[0].coordinate is not None for x in differences for m in terms(x))
         if node.op is Op.EQ and linear:
             if not truth:
@@ -146,7 +147,7 @@ class Failures(Terms):
             for start in range(0, len(differences), dimension):
                 self.model.equate(tuple(differences[start : start + dimension]), (0,) * dimension)
             return [()]
-        pairs = zip(flat(left + right * 0), flat(right + left * 0), strict=True)
+        pairs = zip(*(flat(entrywise(lambda a, _: a, *both)) for both in [(left, right), (right, left)]), strict=True)
         return (_both if truth else _either)(self.scalars(node.op, a, b, truth, certain) for a, b in pairs)
 
     def scalars(self, op: Op, left: Number, right: Number, truth: bool, certain: bool) -> list[Case]:

@@ -3,7 +3,9 @@
 import pytest
 
 import lemmata as lm
-from lemmata.audit.diagnosis.edits import added_hypotheses, applied, edits, widened
+from lemmata.audit.diagnosis.edits import applied, widened
+from lemmata.audit.diagnosis.hypotheses import added_hypotheses
+from lemmata.audit.diagnosis.symbols import edits
 from lemmata.language.core.node import walk
 from lemmata.language.printing.latex import latex
 
@@ -33,7 +35,7 @@ def edited(then):
         ((), u @ u == lm.norm(u) ** 2, lm.conj(u) @ u == lm.norm(u) ** 2),
         ((), z**2 == z * lm.conj(z), abs(z) ** 2 == z * lm.conj(z)),
         ((), lm.exp(1j * x) == lm.cos(x) - 1j * lm.sin(x), lm.exp(-1j * x) == lm.cos(x) - 1j * lm.sin(x)),
-        ((), lm.dft(n).H @ lm.dft(n) @ u == u, lm.dft(n).H @ lm.dft(n) @ u / n == u),
+        ((), lm.dft(n).H @ lm.dft(n) @ u == u, lm.dft(n).H @ lm.dft(n) @ u == n * u),
         (abs(x) < 1, geometric(1) == 1 / (1 - x), geometric(0) == 1 / (1 - x)),
     ],
     ids=repr,

@@ -3,7 +3,8 @@ from repairs import outcomes
 
 import lemmata as lm
 from lemmata.audit import decide
-from lemmata.audit.diagnosis.edits import applied, edits
+from lemmata.audit.diagnosis.edits import applied
+from lemmata.audit.diagnosis.symbols import edits
 from lemmata.audit.settings import Settings
 from lemmata.audit.tasks import Problem
 from lemmata.language.core.flat import dump
@@ -18,7 +19,7 @@ x, y, a, b = lm.Vector("x", n), lm.Vector("y", n), lm.Real("a"), lm.Real("b")
     ("false", "meant"),
     [
         ((A @ B).T == A.T @ B.T, (A @ B).T == B.T @ A.T),
-        ((a + b) ** 2 == a**2 + a * b + b**2, (a + b) ** 2 == a**2 + 2 * (a * b) + b**2),
+        ((a + b) ** 2 == a**2 + a * b + b**2, (a + b) ** 2 == a**2 + 2 * a * b + b**2),
         ((a - b) ** 2 == a**2 + 2 * a * b + b**2, (a - b) ** 2 == a**2 - 2 * a * b + b**2),
         (lm.Sum(1, n, lambda i: i) == n * (n - 1) / 2, lm.Sum(1, n, lambda i: i) == n * (n + 1) / 2),
         (lm.norm(x + y) == lm.norm(x) + lm.norm(y), lm.norm(x + y) <= lm.norm(x) + lm.norm(y)),

@@ -1,0 +1,75 @@
+"""A repair in words, with the names that the statement shows."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from lemmata.audit.diagnosis.edits import Edit, inside, is_comparison, widened, written
+from lemmata.audit.diagnosis.repairs import Candidate
+from lemmata.audit.results import Repair
+from lemmata.language.core.flat import dump
+from lemmata.language.core.node import Node, Op, walk
+from lemmata.language.printing.iterates import Iterates
+from lemmata.language.printing.latex import latex
+from lemmata.language.printing.text import bound_names, shown, text
+from lemmata.language.statement import Statement
+from lemmata.language.theorem import Verdict
+
+SHORT = 40  # characters
+
+
+def as_repair(
+    before: Statement, after: Statement, edit: Edit | None, earlier: Repair | None = None, *, alone: bool = False
+) -> Repair:
+    """It is not yet audited. Without an edit, the last hypothesis was added.
+
+    With `alone` each part is printed without regard to the rest, as report format 1 first had it.
+    """
+    parts = _displayed(*widened(edit)[:2]) if edit else after.given[-1:]
+    outer = {}
+    if not alone:
+        parts = _narrowed(parts[0], parts[1], before) if edit else parts
+        iterates, roots = Iterates([*before.given, before.then]), [before.then, *before.given]
+        named = [*map(iterates, parts)]
+        parts = tuple(named) if len({*named}) == len(parts) and not any(x.op is Op.VAR for x in named) else parts
+        roots += [node.args[0] for node in walk(roots, inside) if node.op is Op.NAMED and node.data.latex]
+        around = (root for root in map(iterates, roots) if parts[0] in walk([root], shown))
+        outer = bound_names(next(around, parts[0]))
+    blank = ("",) * (not edit)
+    old, new = (*blank, *(text(part, outer) for part in parts))
+    old_latex, new_latex = (*blank, *(latex(part, outer) for part in parts))
+    words = f"replace `{old}` by `{new}`" if edit else f"add the hypothesis `{new}`"
+    if edit and edit.in_hypotheses:
+        words += " in the hypotheses" + " and the conclusion" * edit.in_conclusion
+    return Repair(
+        f"{earlier.text}, and {words}" if earlier else words,
+        Verdict.INCONCLUSIVE,
+        "",
+        changes=(*(earlier.changes if earlier else ()), (old, new)),
+        changes_latex=(*(earlier.changes_latex if earlier else ()), (old_latex, new_latex)),
+        statement=repr(after.then),
+        given=tuple(map(repr, after.given)) if edit and edit.in_hypotheses else (),
+        solved=edit.solved if edit else None,
+    )
+
+
+def adding(statement: Statement, hypothesis: Node, cost: float = 0) -> Candidate:
+    after = replace(statement, given=(*statement.given, hypothesis))
+    return Candidate(as_repair(statement, after, None), dump([statement.then, hypothesis]), cost=cost)
+
+
+def _narrowed(old: Node, new: Node, statement: Statement) -> tuple[Node, ...]:
+    """Of a long comparison, only the side that changes, if the statement has it nowhere else."""
+    changed = [(a, b) for a, b in zip(written(old), written(new), strict=False) if a is not b]
+    if is_comparison(old) and (old.op, old.key) == (new.op, new.key) and len(changed) == 1 and written(changed[0][0]):
+        uses = (part for node in walk([statement.then, *statement.given], inside) for part in inside(node))
+        if sum(part is changed[0][0] for part in uses) == 1 and len(repr(old)) > SHORT:
+            return changed[0]
+    return old, new
+
+
+def _displayed(old: Node, new: Node) -> tuple[Node, ...]:
+    """An edit just under a display name is shown by what the name stands for, which is what changed."""
+    while old.data == new.data and old.op is new.op and len(old.args) == 1 and repr(old) == repr(new):
+        old, new = old.args[0], new.args[0]
+    return old, new

@@ -1,0 +1,181 @@
+"""How unlikely it is that an author meant a true claim, and whether the claim still says anything."""
+
+from __future__ import annotations
+
+import functools
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from lemmata.audit.diagnosis.edits import Edit, inside, is_comparison, written
+from lemmata.audit.diagnosis.products import unordered
+from lemmata.audit.explain.faults import sides
+from lemmata.language.core.construct import ONE, ZERO, nonnegative
+from lemmata.language.core.node import COMPLEX, IMPROPER, Kind, Node, Op, bare, conjuncts, unwrap, walk
+from lemmata.language.printing.laws import event_of, nested_means
+from lemmata.language.printing.text import centred, shown
+from lemmata.language.statement import Statement
+from lemmata.numeric.sample.layout import Rows
+
+# Costs are on the scale of an edit's likelihood: 0 for a wrong sign, and 2 for a factor that was left out.
+IN_A_HYPOTHESIS, ADDED, RARELY_ADDED, AROUND_THE_WITNESS, WEAKENED = 0.9, 2.25, 3.5, 8.0, 4.5
+NEARLY_TIGHT = 0.02
+_FOLDS = (Op.EXPECTATION, Op.SUM, Op.PRODUCT, *IMPROPER)
+_UNDOING = [{"neg"}, {"transpose"}, {"inv"}, {"abs"}, {"log", "exp"}, {"sqrt", "square"}]
+Comparison = tuple[str, Node, Node]
+
+
+def comparisons(claim: Node) -> list[Comparison]:
+    """A complex equation counts as one for each part."""
+    parts = (conjuncts(part.args[0]) if part.key == f"{COMPLEX}==" else [part] for part in conjuncts(claim))
+    return [compared for each in parts for part in each if (compared := sides(part))]
+
+
+def is_bound(part: Node) -> bool:
+    return (compared := sides(part)) is not None and compared[0][0] in "<>"
+
+
+def _changed(old: Node, new: Node) -> Iterator[tuple[Comparison, Comparison]]:
+    return (pair for pair in zip(comparisons(old), comparisons(new), strict=False) if pair[0] != pair[1])
+
+
+def weakens(old: Node, new: Node) -> bool:
+    """Whether an equation has become an inequality."""
+
+    def relations(claim: Node) -> list[Node]:
+        return [x for x in walk([claim], lambda x: written(x) if x.kind is Kind.TRUTH else ()) if is_comparison(x)]
+
+    before, after = ([x.op is Op.EQ for x in relations(claim)] for claim in (old, new))
+    return sum(after) < sum(before) and len(after) == len(before)
+
+
+def cost_of_form(before: Statement, after: Statement, edit: Edit) -> float:
+    """An author is surer of what a claim is about than of the result, and leaves things out more than adds them."""
+    if weakens(before.then, after.then):
+        return WEAKENED
+    old, new = _kinds(before), _kinds(after)
+    cost = edit.likelihood + IN_A_HYPOTHESIS * edit.in_hypotheses + 2 * (len(after.leaves) < len(before.leaves))
+    cost += 2 * any(new[kind] < old[kind] for kind in ("variance", "abs")) + (new["row"] > old["row"])
+    cost += new.total() - new["symbol"] < old.total() - old["symbol"]
+    if is_comparison(edit.old) and ZERO in written(edit.old) and ZERO not in written(edit.new):
+        cost += 1.5 * (edit.old.op is not Op.EQ)  # a sign is seldom a slip for another bound
+    for (relation, *sides_before), (now, *sides_after) in _changed(before.then, after.then):
+        was, is_now = (each[_subject(*sides_before)] for each in (sides_before, sides_after))
+        cost += (relation[0] != now[0]) + (was is not is_now) * (0.9 if relation == "==" else 0.6)
+        cost += 0.75 * (was is not is_now and was.op is not Op.CONST and was in written(is_now))
+        if all(a is not b for a, b in zip(sides_before, sides_after, strict=True)):
+            cost += 2.5 * (edit.old not in walk([before.then], shown))  # it defines anew what the claim is about
+    return cost
+
+
+@functools.lru_cache(maxsize=2)
+def _kinds(statement: Statement) -> Counter[str]:
+    return Counter(map(_kind, walk([*statement.given, statement.then], inside)))
+
+
+def _kind(node: Node) -> str:
+    if node.op is Op.EXPECTATION and centred(node):
+        return "variance"
+    if node.op is Op.MATMUL and [len(x.shape) for x in node.args] == [1, 2]:
+        return "row"  # times a matrix, which is seldom written
+    is_small = node.op in (Op.NEG, Op.TRANSPOSE) or (node.op in (Op.ADD, Op.SUB) and node.args[1].op is Op.CONST)
+    return "abs" if node.key == "abs" else "symbol" if is_small or not inside(node) else "operation"
+
+
+def _subject(left: Node, right: Node) -> int:
+    """Which side is being worked out or bounded. A bare 0, 1 or identity matrix is as sure as a subject."""
+
+    def is_unevaluated(side: Node) -> bool:
+        return any(x.op in _FOLDS or x.key in ("grad", "jacobian") for x in walk([side], written))
+
+    is_fixed = right in (ZERO, ONE) or right.key in ("eye", "zeros")
+    return int((is_fixed and not is_unevaluated(left)) or (is_unevaluated(right) and not is_unevaluated(left)))
+
+
+def gaps(claim: Node, values: Callable[[Node], Sequence[Rows]]) -> list[Rows]:
+    """For each inequality but a sign, the relative gaps between its sides wherever they are not both 0."""
+    found = []
+    for _, left, right in (each for each in comparisons(claim) if each[0][0] in "<>" and ZERO not in each):
+        pairs = (_aligned(a, b) for a, b in zip(values(left), values(right), strict=False))
+        relative = [(abs(a - b) / (abs(a) + abs(b)))[abs(a) + abs(b) > 1e-9] for a, b in pairs]
+        found += [np.concatenate(relative)] if any(map(len, relative)) else []
+    return found
+
+
+def _aligned(a: Rows, b: Rows) -> Sequence[Rows]:
+    return np.broadcast_arrays(a.reshape(len(a), -1), b.reshape(len(b), -1))
+
+
+def cost_of_gaps(found: Sequence[Rows], *, thorough: bool) -> float:
+    """A bound that an author states is tight somewhere, and is no identity. Only many samples can show the first."""
+    costs = [1.5 * gap.mean() + 1.5 * (gap.max() < 1e-9) + 2 * (thorough and gap.min() > NEARLY_TIGHT) for gap in found]
+    return float(np.mean(costs)) if costs else 0.0
+
+
+def is_clumsy(before: Statement, after: Statement) -> bool:
+    """Whether an edit writes what nobody would, such as 0 - x, 1*x or log(exp(x)). Another says the same plainly."""
+    old, new = (sum(map(_is_idle, walk([*each.given, each.then], inside))) for each in (before, after))
+    return new > old
+
+
+def _is_idle(node: Node) -> bool:
+    parts = written(node)
+    if parts and {_function(node), _function(parts[0])} in _UNDOING:
+        return True
+    if node.key == "abs":
+        return parts[0].op is Op.CONST
+    if node.op is Op.TRANSPOSE:
+        return parts[0].op in (Op.MUL, Op.DIV, Op.NEG) and sum(bool(x.shape) for x in parts[0].args) == 1
+    if node.op not in (Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.POW):
+        return False
+    has_one = ONE in (parts if node.op is Op.MUL else parts[1:] if node.op in (Op.DIV, Op.POW) else ())
+    return has_one or ZERO in parts or (node.op in (Op.SUB, Op.DIV) and parts[0] is parts[1])
+
+
+def _function(node: Node) -> str:
+    return "square" if node.op is Op.POW and node.args[1].data == 2 else node.key or str(node.op)
+
+
+def assumes_itself(statement: Statement) -> bool:
+    given = {unwrap(hypothesis) for hypothesis in statement.hypotheses}
+    return all(unwrap(part) in given for part in conjuncts(statement.then))
+
+
+def says_nothing(claim: Node, statement: Statement) -> bool:
+    """Whether a part that the statement lacks is true on its face, or is one of its hypotheses."""
+
+    def evident(part: Node) -> bool:
+        if part.key == f"{COMPLEX}==":
+            return unordered(part.args[1]) == unordered(part.args[2])
+        if not (compared := sides(part)):
+            return False
+        low, high = map(bare, compared[:0:-1] if compared[0][0] == ">" else compared[1:])
+        if unwrap(low) is unwrap(high) or unordered(low) == unordered(high):
+            return True
+        return compared[0][0] in "<>" and low.op is Op.CONST and low.data <= 0 and nonnegative(high)
+
+    given, parts = {unwrap(hypothesis) for hypothesis in statement.hypotheses}, conjuncts(statement.then)
+    return any(unwrap(part) in given or evident(part) for part in conjuncts(claim) if part not in parts)
+
+
+def is_trivial(old: Node, new: Node, values: Callable[[Node], Sequence[Rows]]) -> bool:
+    """Whether the mere signs of the sides make a changed part true, or a probability is bounded by 1 or by 0."""
+    for (before, *_), (relation, *both) in _changed(old, new):
+        low, high = both[::-1] if relation[0] == ">" else both
+        if not (values(low) and values(high)):
+            continue
+        below, above = (np.concatenate([x.ravel() for x in values(side)]) for side in (low, high))
+        signs = [{*np.sign(x[np.isfinite(x)])} for x in (below, above)]
+        by_signs = not (signs[0] & signs[1]) - {0}
+        if by_signs and (not any(side.op is Op.CONST for side in both) or (before == "==" != relation)):
+            return True
+        if relation[0] in "<>" and (
+            (_is_chance(low) and (above >= 1).all()) or (_is_chance(high) and (below <= 0).all())
+        ):
+            return True
+    return False
+
+
+def _is_chance(side: Node) -> bool:
+    return bare(side).op is Op.EXPECTATION and event_of(nested_means(bare(side))[1]) is not None

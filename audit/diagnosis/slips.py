@@ -1,0 +1,276 @@
+"""Slips of more than one symbol: a function or a factor left out, a swap, a bracket, or one slip in several places."""
+
+from __future__ import annotations
+
+import itertools
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+from lemmata.audit.diagnosis import symbols
+from lemmata.audit.diagnosis.complexes import operation_of
+from lemmata.audit.diagnosis.edits import (
+    Edit,
+    Variant,
+    edits_by,
+    inside,
+    is_comparison,
+    is_number,
+    names_of,
+    places,
+    rewritten,
+    slots,
+    with_part,
+    with_parts,
+    written,
+)
+from lemmata.audit.diagnosis.products import HALF, UNIT, factored, scaled
+from lemmata.language.core.binding import bind, instantiate
+from lemmata.language.core.construct import const, make
+from lemmata.language.core.errors import SpecError
+from lemmata.language.core.expr import DEFINED, Expr, Prop
+from lemmata.language.core.node import BINDS, Kind, Node, Op, walk
+from lemmata.language.statement import Statement
+from lemmata.language.vocabulary.arrays import eye
+from lemmata.language.vocabulary.entrywise import exp, log, sqrt
+from lemmata.language.vocabulary.folds import Max, Min
+from lemmata.language.vocabulary.matrices import inv, norm, sqrtm
+
+LONGEST_MOVE = 4  # of a bracket, in operations
+SMALL = 40  # operations, in a term whose parts are swapped, or changed together
+_SUMS, _PRODUCTS = (Op.ADD, Op.SUB), (Op.MUL, Op.DIV, Op.NEG)
+_BINARY = (*_SUMS, Op.MUL, Op.DIV, Op.MATMUL, Op.POW)
+
+# Operations that are taken for one another, by the name of a primitive or of a defined operation.
+_CONFUSED: list[tuple[float, tuple[str, ...]]] = [
+    (0.5, ("sin", "cos")),
+    (1, ("floor", "ceil")),
+    (1, ("trace", "det")),
+    (1, ("inv", "transpose")),
+    (1, ("mul", "matmul")),
+    (1, ("total", "mean")),
+    (1, ("norm", "sigma_max")),
+    (1, ("and", "or")),
+    (1.5, ("inv", "pinv")),
+    (1.5, ("add", "mul")),
+    (1.5, ("add", "matmul")),
+    (1.5, ("sub", "div")),
+    (1.5, ("lambda_max", "sigma_max")),
+    (1.5, ("lambda_min", "sigma_min")),
+    (2, ("exp", "log", "sqrt")),
+    (2, ("relu", "abs", "step", "sign")),
+    (2, ("trace", "lambda_max", "total")),
+    (2, ("matmul", "outer", "kron")),
+    (2, ("add", "maximum")),
+    (2, ("tan", "tanh")),
+    (3, ("iff", "implies")),
+]
+
+
+def variants(node: Node, names: list[Node]) -> Iterator[Variant]:
+    """Those of one symbol too. Any indices among the names are all that the statement has."""
+    indices, names = [x for x in names if x.op is Op.BOUND], [x for x in names if x.op is not Op.BOUND]
+    yield from symbols.variants(node, names)
+    parts, neighbours = inside(node), [*names, *symbols.indices_in(node)]
+    yield from _of_operation(node, parts)
+    for k in slots(node):
+        yield from ((each, partial(_put, node, k, new)) for each, new in _of_part(parts[k], node, neighbours))
+        yield from ((0.75, partial(with_part, node, k, other)) for other in indices if parts[k] in indices)
+        yield from _brackets([(node, k)]) if is_number(node) else ()
+    if len(parts) > 1 and sum(1 for _ in itertools.islice(walk([node], written), SMALL + 1)) <= SMALL:
+        yield from _swaps(node, parts)
+        yield from _carried(node, parts, neighbours)
+
+
+def _put(node: Node, k: int, build: Callable[[], Node]) -> Node:
+    return with_part(node, k, build())
+
+
+def _lazily(likelihood: float, function: Callable[..., Expr | Prop], *parts: Node) -> Variant:
+    return likelihood, lambda: function(*map(Expr, parts)).node
+
+
+def _of_operation(node: Node, parts: Sequence[Node]) -> Iterator[Variant]:
+    name = operation_of(node) or node.op
+    for likelihood, group in _CONFUSED:
+        yield from ((likelihood, partial(_applied, other, parts)) for other in group if name in group and other != name)
+    if name in ("lt", ">", "le", ">="):
+        strict = [lambda a, b: a < b, lambda a, b: a > b]
+        yield from (_lazily(0 if name in ("lt", ">") else 0.5, each, *parts) for each in strict)
+    elif node.key and len(parts) == 2 and parts[0].shape == parts[1].shape and parts[0].kind is parts[1].kind:
+        yield 1, partial(with_parts, node, parts[::-1])
+    if name in ("norm", "p_norm", "max_norm"):
+        yield from (_lazily(1, partial(norm, ord=order), parts[0]) for order in (None, 1, "inf"))
+    elif node.op in (Op.SUM, Op.PRODUCT):
+        yield 1.5, lambda: bind(Op.PRODUCT if node.op is Op.SUM else Op.SUM, node.unbound, node.bound, node.body)
+    elif node.op is Op.MAX:
+        yield 0.5, partial(_extreme, Min, node, 1)
+    elif name == "Min":
+        yield 0.5, partial(_extreme, Max, node.args[0].args[0], -1)
+
+
+def _applied(name: str, parts: Sequence[Node]) -> Node:
+    if name in DEFINED:
+        terms = [Prop(part) if part.kind is Kind.TRUTH else Expr(part) for part in parts]
+        result: Node = DEFINED[name](*terms).node
+        return result
+    if any(part.kind is Kind.COMPLEX for part in parts) and name in ("maximum", "step", "log", "pinv"):
+        raise SpecError(f"{name} needs real operands")
+    return make(Op(name), *parts)
+
+
+def _extreme(fold: Callable[..., Expr], maximum: Node, sign: int) -> Node:
+    """A minimum is defined as the negative of the maximum of negatives."""
+
+    def term(i: Expr) -> Expr:
+        body = instantiate(maximum, i.node)
+        return Expr(body if sign > 0 else body.args[0] if body.op is Op.NEG else make(Op.NEG, body))
+
+    return fold(*map(Expr, maximum.unbound), term).node
+
+
+def _of_part(part: Node, parent: Node, neighbours: list[Node]) -> Iterator[Variant]:
+    scalars = [x for x in neighbours if not x.shape]
+    if part.op is Op.CONST:
+        c = Fraction(part.data)
+        numbers = [(1.5, 4 * c), (1.5, c / 4), (2, c + 2), (2, c - 2), (2, c * c), (2, 3 * c), (2, c / 3)]
+        yield from ((likelihood, partial(const, number)) for likelihood, number in numbers if number)
+        yield from (_lazily(2.5, Expr.__pos__, x) for x in scalars)
+        if parent.op is Op.POW or parent.key:
+            return
+    elif part.static and parent.op not in _BINARY and not (is_comparison(parent) or parent.key == "sqrt"):
+        return  # an index, a length or an end of a range
+    else:
+        yield from _functions_dropped(part)
+        yield from _functions_added(part, [x for x in scalars if x.static])
+    if parent.op not in _PRODUCTS and not (parent.op is Op.MATMUL and part.op is Op.MATMUL):
+        for x, e in factored(part)[1].items() if part.op in _PRODUCTS else ():  # its own factors, to other powers
+            changes = [(1.1, e), (1.2, -e / 2), (1.4, -2 * e)] * (not x.shape and not written(x))
+            yield from ((likelihood, partial(scaled, part, UNIT, {x: more})) for likelihood, more in changes)
+        likelihood = 2 if is_comparison(parent) or parent.op in _SUMS else 2.5
+        for x, sign in itertools.product(scalars, (UNIT, -UNIT)):
+            yield likelihood, partial(scaled, part, UNIT, {x: sign})
+            yield likelihood + (0.5 if x.static else 1.5), partial(scaled, part, UNIT, {x: sign * HALF})
+        numbers = [(0, Fraction(2)), (0, HALF), (0.5, Fraction(4)), (0.5, HALF / 2), (1.5, Fraction(3))]
+        yield from ((likelihood + more - 0.25, partial(scaled, part, number, {})) for more, number in numbers)
+
+
+def _functions_dropped(part: Node) -> Iterator[Variant]:
+    """Or an operand."""
+    operands = written(part)
+    for k, operand in enumerate(operands if part.op not in BINDS and part.op is not Op.INDEX else ()):
+        if is_number(operand) and len(operand.shape) == len(part.shape) and operand.op is not Op.CONST:
+            constant = all(other.op is Op.CONST for other in (*operands[:k], *operands[k + 1 :]))
+            yield _lazily(1 if constant else 2, Expr.__pos__, operand)
+
+
+def _functions_added(part: Node, counts: list[Node]) -> Iterator[Variant]:
+    functions: list[tuple[float, Callable[[Expr], Any]]] = []
+    if len(part.shape) < 2:
+        functions += [
+            (1.25, lambda x: x**2),
+            (1.25 if part.static else 1.5, sqrt),
+            (1.5, lambda x: 1 / x),
+            (1.5, log),
+            (2, abs),
+            (2.75, exp),
+        ]
+        functions += [(2, lambda x: 1 - x), (2.5, lambda x: 1 + x), (2.5, lambda x: x - 1)] * (not part.static)
+        functions += [(2.25, partial(lambda n, x: x**n, Expr(n))) for n in counts if not part.shape and n is not part]
+    elif len(part.shape) == 2 and part.shape[0] is part.shape[1]:
+        functions += [(1, inv), (2, lambda A: A @ A), (2, sqrtm), (2.5, lambda A: eye(A.shape[0]) - A)]
+        functions += [(3, lambda A: A.T @ A), (3, lambda A: A @ A.T)]
+    return (_lazily(likelihood, function, part) for likelihood, function in functions)
+
+
+def _brackets(path: list[tuple[Node, int]]) -> Iterator[Variant]:
+    """Along a path of operations and their parts: the first operation done first, or the last one done last."""
+    (first, start), (last, end) = path[0], path[-1]
+    node = inside(last)[end]
+    for k in slots(node) if len(path) <= LONGEST_MOVE and inside(node) == written(node) else ():
+        longer = [*path, (node, k)]
+        if len(path) > 1 and (node.op not in _BINARY or last.op not in _BINARY or k != end):
+            continue
+        if inside(node)[k].op is not Op.CONST or node.op is Op.SUB:
+            # Between binary operations, a bracket that is merely moved keeps the order of the operands.
+            reorders = first.op in _BINARY and node.op in _BINARY and start == k
+            likelihood = 1.25 + reorders + (len(path) > 1) / 2
+            yield likelihood, partial(_nested, [*longer[1:], longer[0]], inside(node)[k])
+            if len(path) > 1:
+                yield likelihood, partial(_nested, [longer[-1], *path], inside(node)[k])
+        yield from _brackets(longer)
+
+
+def _nested(path: list[tuple[Node, int]], term: Node) -> Node:
+    for node, k in reversed(path):
+        if len(term.shape) != len(inside(node)[k].shape) and node.key:
+            raise SpecError("a defined operation takes operands of one kind")
+        term = with_part(node, k, term)
+    return term
+
+
+def _short_terms(root: Node) -> list[Node]:
+    """Numbers, names, and single operations on them."""
+    nodes = (x for x in walk([root], written) if is_number(x) and x.loose <= root.loose)
+    return [x for x in nodes if not any(map(written, written(x)))]
+
+
+def _swaps(node: Node, parts: Sequence[Node]) -> Iterator[Variant]:
+    """Of two terms that stand in different parts."""
+    own = [_short_terms(part) for part in parts if part.loose <= node.loose]
+    pairs = (pair for left, right in itertools.combinations(own, 2) for pair in itertools.product(left, right))
+    for x, y in dict.fromkeys(pairs):
+        if x is not y and len(x.shape) == len(y.shape) and x not in written(y) and y not in written(x):
+            alike = x.op is y.op and x.static == y.static and x.op is not Op.CONST
+            yield (1.2 if x.static else 1.25) if alike else 2.5, partial(rewritten, node, {x: y, y: x})
+
+
+def _carried(node: Node, parts: Sequence[Node], neighbours: list[Node]) -> Iterator[Variant]:
+    """The same change to a term wherever it is an operand under this operation, or wherever it has one role."""
+    uses: dict[tuple[Node, Any], list[tuple[Node, int]]] = {}
+    for parent in walk([node], written):
+        for k in slots(parent) if inside(parent) == written(parent) else ():
+            x = inside(parent)[k]
+            if x.loose <= node.loose and not (x.static and parent.op not in _BINARY and parent.key != "sqrt"):
+                uses.setdefault((x, x.op is Op.CONST and (parent.op is Op.POW, parent.op in _SUMS)), []).append(
+                    (parent, k)
+                )
+    spread = Counter(x for part in parts for x in walk([part], written))
+    for (x, _), where in uses.items():
+        if len(where) > 1 and (spread[x] > 1 or x in parts):
+            parent = where[0][0]
+            changes = [_lazily(each, Expr.__pos__, new) for each, new in symbols.in_place_of(x, parent, neighbours)]
+            changes += [_lazily(1, Expr.__neg__, x), *_of_part(x, parent, neighbours)]
+            yield from ((each + 1, partial(_changed_at, node, where, new)) for each, new in changes if each <= 2.5)
+
+
+def _changed_at(root: Node, where: list[tuple[Node, int]], build: Callable[[], Node]) -> Node:
+    new, done = build(), dict[Node, Node]()
+    for node in walk([root], written):
+        parts = [new if (node, k) in where else done.get(part, part) for k, part in enumerate(written(node))]
+        if parts != list(written(node)):
+            done[node] = with_parts(node, parts)
+    return done[root]
+
+
+def edits(statement: Statement, wanted: Callable[[Node], bool] = bool) -> Iterator[Edit]:
+    """Of the conclusion, the likeliest first. Only those operations are edited that are `wanted`."""
+    where = {node: within for node, within in places(statement.then).items() if wanted(node)}
+    yield from edits_by(variants, where, _names(statement))
+
+
+def edits_of_hypotheses(statement: Statement, wanted: Callable[[Node], bool] = bool) -> Iterator[Edit]:
+    """Where the conclusion has the same term, the slip may have been carried there too."""
+    given, shared = make(Op.AND, *statement.given), set(walk([statement.then], inside))
+    where = {node: within for node, within in places(given).items() if node is not given and wanted(node)}
+    for edit in edits_by(variants, where, _names(statement)):
+        if not edit.within or edit.within[0] is not given:
+            yield edit._replace(in_hypotheses=True, in_conclusion=False)
+            yield from [edit._replace(in_hypotheses=True)] * ((edit.within or edit)[0] in shared)
+
+
+def _names(statement: Statement) -> list[Node]:
+    nodes = walk([*statement.given, statement.then], inside)
+    return [*names_of(statement), *(x for x in nodes if x.op is Op.BOUND and x.data.integer)]

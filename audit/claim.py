@@ -37,13 +37,24 @@ class ClaimAudit:
         self.cases = claim.cases if isinstance(claim, Theorem) else ()
         self.lemmas = tuple(lemma for each in used for lemma in proved_statements(each.claim, each.certificates))
         self.failures: list[str] = []  # why a part of the diagnosis is missing
+        self.undiagnosed: tuple[Finding, Case] | None = None  # the verdict and the case that gave it
 
-    def result(self, diagnose: bool) -> Stages[Result]:
+    def verdict(self, diagnose: bool) -> Stages[Result]:
+        """The result, unless `undiagnosed` is then set: if so, `diagnosis` adds to it."""
         if isinstance(self.claim, Link):
-            result = yield from link_result(self.claim, self.runner, self.settings, diagnose)
-        else:
-            finding = self.with_lemmas((yield from self.finding(diagnose)))
-            result = excused(Result(**vars(finding), claim=self.claim))
+            return self.accounted((yield from link_result(self.claim, self.runner, self.settings, diagnose)))
+        return self.result((yield from self.finding(diagnose)))
+
+    def diagnosis(self) -> Stages[Result]:
+        assert self.undiagnosed
+        (finding, case), self.undiagnosed = self.undiagnosed, None
+        return self.result((yield from self.diagnosed(finding, case)))
+
+    def result(self, finding: Finding) -> Result:
+        return self.accounted(excused(Result(**vars(self.with_lemmas(finding)), claim=self.claim)))
+
+    def accounted(self, result: Result) -> Result:
+        """With what it cost, and the claims that it leans on."""
         result = replace(result, seconds=self.runner.seconds, clock_struck=self.runner.clock_struck)
         leans_on: dict[str, Verdict] = {}
         for used in self.used:
@@ -71,7 +82,7 @@ class ClaimAudit:
             findings = yield from self.decided(self.settings.effort, findings)
         finding = combined(self.cases, [*map(placed, findings, self.cases)])
         if diagnose and finding.verdict is not Verdict.ERROR and not is_excused(finding.verdict, self.claim):
-            return (yield from self.diagnosed(finding, self.cases[weakest(findings)]))
+            self.undiagnosed = finding, self.cases[weakest(findings)]
         return finding
 
     def problem(self, case: Case, effort: str) -> Problem:

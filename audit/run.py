@@ -20,6 +20,8 @@ from lemmata.audit.tasks import Runner, Stages
 from lemmata.audit.workers import Done, Failure, Task, Workers, cores
 from lemmata.language.theorem import Claim
 
+Listener = Callable[[Result], None]  # is told each claim's verdict, before its diagnosis
+
 
 class Executor(Protocol):
     def submit(self, task: Task) -> Future[Done]: ...
@@ -50,12 +52,14 @@ class Pool:
         for _ in range(self.size):
             self.executor().submit(Runner(None, EFFORTS["quick"]).task("decide:ready"))
 
-    def results(self, claims: Iterable[Claim], diagnose: bool = True) -> Iterator[Result]:
+    def results(
+        self, claims: Iterable[Claim], diagnose: bool = True, decided: Listener | None = None
+    ) -> Iterator[Result]:
         """In the order in which they finish."""
         if self.settings.scheduler:
             self.executor()
         workers = math.inf if self.settings.scheduler else self.size
-        return Scheduler(self.settings, diagnose, self.executor, workers).results(list(claims))
+        return Scheduler(self.settings, diagnose, self.executor, workers).results(list(claims), decided)
 
     def close(self) -> None:
         if self._executor:
@@ -63,18 +67,19 @@ class Pool:
 
 
 def audit(
-    claims: Iterable[Claim], settings: Settings | None = None, diagnose: bool = True
+    claims: Iterable[Claim], settings: Settings | None = None, diagnose: bool = True, decided: Listener | None = None
 ) -> Generator[Result, None, None]:
     """Results in the order in which they finish. Closing the generator kills the workers."""
     claims, settings = list(claims), settings or Settings()
     with contextlib.closing(Pool(settings, len(claims) * max(EFFORTS[settings.effort].shards, 1))) as pool:
-        yield from pool.results(claims, diagnose)
+        yield from pool.results(claims, diagnose, decided)
 
 
 @dataclass(eq=False)
 class _Running:
     """A claim under way, and the tasks of its present stage."""
 
+    audit: ClaimAudit
     stages: Stages[Result]
     queued: deque[Task] = field(default_factory=deque)
     submitted: list[Future[Done]] = field(default_factory=list)
@@ -82,7 +87,7 @@ class _Running:
 
 
 class Scheduler:
-    """Keeps one task on each worker.
+    """Keeps one task on each worker, and starts no diagnosis while a verdict can be worked on.
 
     A worker that ends a task gets the next one of the same claim, which can reuse what it has just worked out. Only
     when no claim is left to start do several workers share one claim's tasks.
@@ -94,7 +99,7 @@ class Scheduler:
         self.with_queues: dict[_Running, None] = {}
         self.events: queue.SimpleQueue[_Running] = queue.SimpleQueue()
 
-    def results(self, claims: list[Claim]) -> Iterator[Result]:
+    def results(self, claims: list[Claim], decided: Listener | None = None) -> Iterator[Result]:
         self.check_backend()
         wanted, dependants, waiting = set(claims), defaultdict(list), {}
         pending, done = deque(claims), dict[Claim, Result]()
@@ -106,25 +111,36 @@ class Scheduler:
                     dependants[used].append(claim)
         # What others wait for goes first.
         ready = deque(sorted((claim for claim in waiting if not claim.uses), key=lambda claim: claim not in dependants))
-        while len(done) < len(waiting):
+        undiagnosed, left, all_cached = deque[ClaimAudit](), len(waiting), True
+        while left:
             if self.idle and ready:
                 claim = ready.popleft()
-                stages = ClaimAudit(claim, [done[used] for used in claim.uses], self.settings, self.cache)
-                running = _Running(stages.result(self.diagnose and claim in wanted))
+                audit = ClaimAudit(claim, [done[used] for used in claim.uses], self.settings, self.cache)
+                running = _Running(audit, audit.verdict(self.diagnose and claim in wanted))
+            elif self.idle and undiagnosed and all(each.audit.claim in done for each in self.with_queues):
+                running = _Running(audit := undiagnosed.popleft(), audit.diagnosis())
             elif self.idle and self.with_queues:
-                running = next(iter(self.with_queues))
+                running = min(self.with_queues, key=lambda each: each.audit.claim in done)
             else:
                 running = self.events.get()
                 running.unfinished -= 1
                 self.idle += 1
-            if result := self.advance(running):
+            if not (result := self.advance(running)):
+                continue
+            if result.claim not in done:
                 done[result.claim] = result
                 for dependant in dependants[result.claim]:
                     waiting[dependant].discard(result.claim)
                     ready += [] if waiting[dependant] else [dependant]
-                if result.claim in wanted:
-                    yield result
-        if self.cache and not all(result.cached for result in done.values()):
+                if decided and result.claim in wanted:
+                    decided(result)
+            if running.audit.undiagnosed:
+                undiagnosed.append(running.audit)
+                continue
+            left, all_cached = left - 1, all_cached and result.cached
+            if result.claim in wanted:
+                yield result
+        if self.cache and not all_cached:
             self.cache.prune()
 
     def advance(self, running: _Running) -> Result | None:

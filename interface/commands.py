@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import functools
 import importlib
 import importlib.resources
 import json
@@ -47,28 +48,35 @@ def _load(targets: Sequence[str], *, registered: bool = False) -> Selection:
 def _run(claims: Sequence[Claim], settings: Settings, *, diagnose: bool = True) -> Report:
     from lemmata.audit.run import audit
 
-    return _gathered(claims, settings, audit(claims, settings, diagnose=diagnose))
+    return _gathered(claims, settings, functools.partial(audit, settings=settings, diagnose=diagnose))
 
 
-def _gathered(claims: Sequence[Claim], settings: Settings, results: Generator[Result, None, None]) -> Report:
-    """Wait behind a progress bar. After Ctrl-C, the report holds what was finished."""
-    finished: dict[str, Result] = {}
+def _gathered(claims: Sequence[Claim], settings: Settings, run: Callable[..., Generator[Result, None, None]]) -> Report:
+    """Show the verdicts as they come. After Ctrl-C, the report holds them, each with its diagnosis if that ended."""
+    latest: dict[str, Result] = {}
+    finished = 0
+
+    def decided(result: Result) -> None:
+        latest[result.id] = result
+        progress.decided(result)
+
     with (
         contextlib.suppress(KeyboardInterrupt),
         contextlib.redirect_stdout(sys.stderr),
-        terminal.progress(len(claims)) as advance,
-        contextlib.closing(results),
+        contextlib.closing(terminal.Progress(claims)) as progress,
+        contextlib.closing(run(claims, decided=decided)) as results,
     ):
         for result in results:
-            finished[result.id] = result
-            advance(result)
-    in_order = tuple(finished[claim.id] for claim in claims if claim.id in finished)
-    return Report(in_order, settings.seed, settings.effort, interrupted=len(in_order) < len(claims))
+            latest[result.id], finished = result, finished + 1
+            progress.finished()
+    in_order = tuple(latest[claim.id] for claim in claims if claim.id in latest)
+    return Report(in_order, settings.seed, settings.effort, interrupted=finished < len(claims))
 
 
 def _exit_code(report: Report, selection: Selection) -> int:
     if report.interrupted:
-        print(f"Interrupted after {len(report.results)} of {len(selection.claims)} claims.", file=sys.stderr)
+        done = f"{len(report.results)} of {len(selection.claims)} claims"
+        print(f"Interrupted after {done}.{' Their diagnosis may be missing.' * bool(report.results)}", file=sys.stderr)
         return 130
     return 2 if selection.problems else 0 if all(result.as_expected for result in report.results) else 1
 
@@ -121,7 +129,7 @@ def _watch(arguments: Namespace, settings: Settings, files: Mapping[str, str]) -
             selection = _load(arguments.targets)
             watched.after_loading(selection)
             _spare_the_sources(files, selection)
-            report = _gathered(selection.claims, settings, session.results(selection.claims))
+            report = _gathered(selection.claims, settings, session.results)
             if _publish(report, selection, files, verbose=arguments.verbose) == 130:
                 return 130
             print("Watching for changes; Ctrl-C stops.", file=sys.stderr, flush=True)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from lemmata.audit.results import Result
-from lemmata.audit.run import Pool
+from lemmata.audit.run import Listener, Pool
 from lemmata.language.theorem import Claim
 from lemmata.loading import Selection
 from lemmata.reader.claims import Link
@@ -71,12 +71,12 @@ class Session:
         self.pool = pool
         self.known: dict[Hashable, Result] = {}
 
-    def results(self, claims: Sequence[Claim]) -> Generator[Result, None, None]:
+    def results(self, claims: Sequence[Claim], decided: Listener | None = None) -> Generator[Result, None, None]:
         keys = {claim: _key(claim) for claim in claims if isinstance(claim, Link)}
         self.known = {key: self.known[key] for key in keys.values() if key in self.known}
         old = {claim: self.known[key] for claim, key in keys.items() if key in self.known}
         yield from (replace(result, claim=claim, cached=True) for claim, result in old.items())
-        for result in self.pool.results(claim for claim in claims if claim not in old):
+        for result in self.pool.results((claim for claim in claims if claim not in old), decided=decided):
             if isinstance(result.claim, Link):
                 self.known[keys[result.claim]] = result
             yield result

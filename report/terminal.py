@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import contextlib
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from typing import TextIO
 
 from rich.console import Console
 from rich.padding import Padding
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeElapsedColumn
+from rich.progress import Progress as Bar
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -106,11 +106,35 @@ def print_claims(claims: Sequence[Claim], stream: TextIO) -> None:
         emit(stream, table, width=max(len(claim.id) for claim in claims) + 48)
 
 
-@contextlib.contextmanager
-def progress(total: int) -> Iterator[Callable[[Result], None]]:
-    """A bar on standard error, if that is a terminal. Yields what to call with each result."""
-    console = Console(file=sys.stderr)
-    columns = (BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False))
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("auditing", total=total)
-        yield lambda result: bar.update(task, advance=1, description=harmless(f"{result.id}: {result.verdict}"))
+class Progress:
+    """On standard error: a line for each new verdict if the claims are many, and in a terminal a bar below."""
+
+    def __init__(self, claims: Sequence[Claim]) -> None:
+        self.console = Console(file=sys.stderr, highlight=False)
+        own = [claim for claim in claims if not isinstance(claim, Link)]  # a paper's links come in hundreds
+        self.listed = set(own if len(own) > FEW else ())
+        self.width = max((len(claim.id) for claim in own), default=0)
+        self.undecided, self.complete = len(claims), 0
+        columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
+        self.bar = Bar(*columns, console=self.console, transient=True, disable=not self.console.is_terminal)
+        self.task = self.bar.add_task("auditing", total=len(claims))
+        self.bar.start()
+
+    def decided(self, result: Result) -> None:
+        line = plain_text(result.id.ljust(self.width), "  ", result.verdict, " !" * (not result.as_expected))
+        if result.claim in self.listed and not result.cached:
+            self.console.print(line, soft_wrap=True)
+        self.undecided -= 1
+        last = harmless(f"{result.id}: {result.verdict}")
+        if self.undecided:
+            self.bar.update(self.task, description=last, advance=1)
+        else:  # the bar starts again
+            self.bar.update(self.task, description=f"{last}; diagnosing", completed=self.complete)
+
+    def finished(self) -> None:
+        self.complete += 1
+        if not self.undecided:
+            self.bar.update(self.task, completed=self.complete)
+
+    def close(self) -> None:
+        self.bar.stop()

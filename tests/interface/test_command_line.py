@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import lemmata.audit.run
+from lemmata.audit.claim import ClaimAudit
 from lemmata.cli import main
 
 CITED = "import lemmata as lm\nprint('loading')\na = lm.Cited('p/a')\nb = lm.Cited('p/b', title='[red]\\x1b[2J')\n"
@@ -143,7 +144,7 @@ def test_a_closed_pipe_does_not_cost_the_reports(options):
 
 
 def test_an_interrupted_audit_prints_what_is_finished(monkeypatch, capsys):
-    def interrupted(claims, settings, diagnose, audit=lemmata.audit.run.audit):
+    def interrupted(claims, settings, diagnose, decided, audit=lemmata.audit.run.audit):
         yield from audit(claims[:1], settings)
         raise KeyboardInterrupt
 
@@ -153,6 +154,22 @@ def test_an_interrupted_audit_prints_what_is_finished(monkeypatch, capsys):
     out, err = capsys.readouterr()
     assert ("p/a" in out, "p/b" in out, "Interrupted after 1 of 2 claims." in err) == (True, False, True)
     assert (json.loads(Path("new.json").read_text())["interrupted"], Path("old.md").read_text()) == (True, "old")
+
+
+def test_every_verdict_is_listed_before_any_diagnosis_and_outlasts_ctrl_c(monkeypatch, capsys):
+    def interrupted(self):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(ClaimAudit, "diagnosis", interrupted)
+    claims = "[lm.Theorem(f'c{k}', given=x >= 2, then=x >= k) for k in range(6)]"
+    Path("six.py").write_text(f"import lemmata as lm\nx = lm.Real('x')\nclaims = {claims}")
+    assert main(["audit", "six.py", "--jobs", "1", "--no-cache", "--json", "r.json"]) == 130
+    verdicts = ["proved"] * 3 + ["refuted"] * 3
+    assert [line.split()[:2] for line in capsys.readouterr().err.splitlines()[:6]] == [
+        [f"c{k}", verdict] for k, verdict in enumerate(verdicts)
+    ]
+    report = json.loads(Path("r.json").read_text())
+    assert (report["interrupted"], [claim["verdict"] for claim in report["claims"]]) == (True, verdicts)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="finds the workers in /proc")

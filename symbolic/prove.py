@@ -15,7 +15,7 @@ from lemmata.symbolic.tactics.analysis.tactic import by_limits
 from lemmata.symbolic.tactics.arithmetic import by_arithmetic
 from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.cases import by_cases, by_constant_cases
-from lemmata.symbolic.tactics.chance.tactic import by_logarithms, by_means
+from lemmata.symbolic.tactics.chance.tactic import by_deep_means, by_logarithms, by_means
 from lemmata.symbolic.tactics.composition import by_definitions, by_lemmas, by_steps
 from lemmata.symbolic.tactics.convexity.tactic import by_interpolation, by_smoothness
 from lemmata.symbolic.tactics.folds.classics import by_classics
@@ -109,6 +109,7 @@ TACTICS: list[Tactic] = [
     by_squares,
     by_equations,
     by_inequalities,
+    by_deep_means,
     by_traces,
     by_order,
     by_geometry,

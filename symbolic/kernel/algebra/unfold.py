@@ -72,6 +72,7 @@ def between(lo: Node, i: Node, hi: Node) -> Node:
     return make(Op.AND, make(Op.LE, lo, i), make(Op.LE, i, hi))
 
 
+@functools.lru_cache(maxsize=1 << 14)
 def unfolded(scalar: Node) -> Node:
     """The scalar with its outermost name or array operation spelt out, or itself if there is none to spell out.
 
@@ -126,6 +127,7 @@ def primitive(scalar: Node) -> Node:
     return scalar
 
 
+@functools.lru_cache(maxsize=1024)
 def spelt(root: Node) -> Node:
     """A scalar or a proposition with every scalar outside a binder made `primitive`."""
     budget = Budget(MOST_SPELT, "the expression is too large to spell out")

@@ -43,6 +43,22 @@ def by_logarithms(goal: Goal, attempt: Attempt) -> Step | None:
 
 
 def by_means(goal: Goal, attempt: Attempt) -> Step | None:
+    return None if _is_deep(goal.claim) else _by_means(goal, attempt)
+
+
+def by_deep_means(goal: Goal, attempt: Attempt) -> Step | None:
+    """Their normal forms are costly, so the tactics that keep products of matrices whole go first."""
+    return _by_means(goal, attempt) if _is_deep(goal.claim) else None
+
+
+def _is_deep(claim: Node) -> bool:
+    """Whether a sum runs over products with a matrix that is defined by cases."""
+    products = (node for node in walk([claim] * has_mean(claim)) if node.op is Op.MATMUL and node.loose)
+    matrices = (arg for node in products for arg in node.args if arg.static and arg.loose)
+    return any(node.op is Op.CASES for node in walk(matrices))
+
+
+def _by_means(goal: Goal, attempt: Attempt) -> Step | None:
     if (claim := unwrap(goal.claim)).op is Op.OR and all(_is_bounded_somehow(part) for part in claim.args):
         return _by_class(goal, attempt)
     closed_form = any(n.op is Op.NORMAL_CDF or n.key.startswith(OF_LAWS) for n in walk([goal.claim]))

@@ -64,7 +64,10 @@ def _is_taken(claim: Node, attempt: Attempt) -> bool:
 
 def _is_patterned(node: Node) -> bool:
     """Whether it makes a matrix strided or banded. The points are too small to show that."""
-    return bool(node.loose) and (node.op in (Op.MOD, Op.FLOORDIV) or (node.op is Op.CASES and len(node.args) > 5))
+    if node.op is Op.CASES and node.loose:
+        strides = (x for x in walk(node.args[:1] * node.args[0].static) if x.op is Op.MUL and x.loose)
+        return len(node.args) > 5 or any(arg.op is Op.SIZE for x in strides for arg in x.args)
+    return bool(node.loose) and node.op in (Op.MOD, Op.FLOORDIV)
 
 
 def _is_curved(goal: Goal) -> bool:

@@ -17,6 +17,7 @@ from lemmata.language.core.operator import OPERATORS, Shape
 Polynomial = dict[tuple[Node, ...], int]
 
 _shared: WeakValueDictionary[tuple[Op, tuple[Node, ...], Any], Node] = WeakValueDictionary()
+_kind, _doubtful = operator.attrgetter("kind"), operator.attrgetter("doubtful")
 _CLOSED: frozenset[int] = frozenset()
 _UNKNOWN = frozenset({Op.VAR, Op.LAW, Op.FUNCTION})
 # What `make` gives in place of an operation on complex terms, or None for that node. `language/complex/` supplies it.
@@ -50,7 +51,7 @@ def make(op: Op, *args: Node, data: Any = None) -> Node:
 
 
 def has_complex(nodes: Iterable[Node]) -> bool:
-    return Kind.COMPLEX in [node.kind for node in nodes]
+    return Kind.COMPLEX in map(_kind, nodes)
 
 
 def const(value: int | Fraction) -> Node:
@@ -74,7 +75,7 @@ def _create(op: Op, args: tuple[Node, ...], data: Any) -> Node:
     loose, height, static = _CLOSED, 0, op not in _UNKNOWN
     for arg in args:
         if arg.loose:
-            loose = loose | arg.loose
+            loose = loose | arg.loose if loose else arg.loose
         if arg.height > height:
             height = arg.height
         static = static and arg.static
@@ -83,7 +84,7 @@ def _create(op: Op, args: tuple[Node, ...], data: Any) -> Node:
     elif op in BINDS:
         levels = [variable.data.level for variable in node.bound]
         loose, height = loose.difference(levels), max(height, *levels)
-    node.loose, node.scope, node.height, node.static = loose, min(loose, default=0), height, static
+    node.loose, node.scope, node.height, node.static = loose, min(loose) if loose else 0, height, static
     node.shape, node.requires, node.doubtful = (), (), False
     return node
 
@@ -95,7 +96,7 @@ def _typed(node: Node) -> Node:
     node.kind = record.sort if isinstance(record.sort, Kind) else record.sort(node)
     if node.op is not Op.NAMED and has_complex(node.args):
         node.kind = Kind.COMPLEX
-    node.doubtful = bool(node.requires) or any(arg.doubtful for arg in node.args)
+    node.doubtful = bool(node.requires) or any(map(_doubtful, node.args))
     return node
 
 

@@ -180,27 +180,28 @@ class Node:
         return PRINTERS["text"](self)
 
 
-def _args(node: Node) -> Iterable[Node]:
-    return node.args
-
-
-def walk(roots: Iterable[Node], children: Callable[[Node], Iterable[Node]] = _args) -> Iterator[Node]:
+def walk(roots: Iterable[Node], children: Callable[[Node], Iterable[Node]] | None = None) -> Iterator[Node]:
     """Each node under the roots once, children first, without recursion."""
     seen: set[Node] = set()
-    stack: list[tuple[Node | None, Iterator[Node]]] = [(None, iter(roots))]
-    while stack:
-        node, pending = stack[-1]
-        for child in pending:
-            if child not in seen:
-                seen.add(child)
-                stack.append((child, iter(children(child))))
-                break
-        else:
-            stack.pop()
-            if node is not None:
+    stack: list[tuple[Node, Iterator[Node]]] = []  # each with the siblings that follow it
+    pending = iter(roots)
+    while True:
+        for node in pending:
+            if node not in seen:
+                seen.add(node)
+                if below := node.args if children is None else children(node):
+                    stack.append((node, pending))
+                    pending = iter(below)
+                    break
                 yield node
+        else:
+            if not stack:
+                return
+            node, pending = stack.pop()
+            yield node
 
 
+@functools.lru_cache(maxsize=1024)
 def count_nodes(root: Node) -> int:
     return sum(1 for _ in walk([root]))
 
@@ -245,6 +246,8 @@ def conjuncts(proposition: Node) -> list[Node]:
             return node.args[:1]
         return node.args if node.op is Op.AND else ()
 
+    if not parts(proposition):
+        return [] if proposition.op is Op.AND else [proposition]
     return [node for node in walk([proposition], parts) if node.op is not Op.AND and not parts(node)]
 
 

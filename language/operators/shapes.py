@@ -33,7 +33,7 @@ def sort_of_first(node: Node) -> Kind:
 
 def joint_sort(node: Node) -> Kind:
     """Integer, unless an argument is real."""
-    return Kind.REAL if any(arg.kind is Kind.REAL for arg in node.args) else Kind.INTEGER
+    return Kind.REAL if Kind.REAL in [arg.kind for arg in node.args] else Kind.INTEGER
 
 
 def lengths(node: Node, integers: Iterable[Node]) -> Shape:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from lemmata.language.conditions import to_have_value
@@ -28,13 +29,14 @@ class Goal:
 
     def assuming(self, *facts: Node) -> Goal:
         known = (part for fact in facts for part in known_from(fact))
-        return replace(self, facts=tuple(dict.fromkeys([*self.facts, *known])))
+        return Goal(tuple(dict.fromkeys([*self.facts, *known])), self.claim, self.lemmas)
 
     def showing(self, claim: Node) -> Goal:
-        return replace(self, claim=claim)
+        return Goal(self.facts, claim, self.lemmas)
 
 
-def known_from(fact: Node) -> list[Node]:
+@functools.lru_cache(maxsize=4096)
+def known_from(fact: Node) -> Sequence[Node]:
     """The conjuncts of a true proposition, and what a true comparison shows by having a value at all."""
     parts = conjuncts(fact)
 

@@ -8,11 +8,13 @@ from __future__ import annotations
 import itertools
 import math
 import operator
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from lemmata.language.core.construct import RING
+from lemmata.language.core.limits import check_terms
 from lemmata.language.core.node import COMPARISONS, Node, Op, walk
+from lemmata.symbolic.kernel.evaluate.compiled import ON_INTS, Compiled, compiled
 from lemmata.symbolic.kernel.evaluate.interpreter import Interpreter, Value, whole
 from lemmata.symbolic.kernel.evaluate.linalg import array
 from lemmata.symbolic.kernel.evaluate.numbers import Missing, Number, Undecided
@@ -20,10 +22,6 @@ from lemmata.symbolic.kernel.evaluate.numbers import Missing, Number, Undecided
 Column = list[Any]
 SHORTEST, LONGEST = 6, 2_000_000
 
-_ON_INTS: dict[Op, Callable[..., Any]] = RING | {
-    Op.FLOORDIV: operator.floordiv, Op.MOD: operator.mod, Op.MAXIMUM: max,
-    Op.EQ: operator.eq, Op.LE: operator.le, Op.LT: operator.lt,
-}  # fmt: skip
 _ON_BOOLS: dict[Op, Callable[..., bool]] = {
     Op.NOT: operator.not_, Op.AND: lambda *parts: all(parts), Op.OR: lambda *parts: any(parts),
 }  # fmt: skip
@@ -85,9 +83,9 @@ class Columns:
             return columns[0]
         if op in _ON_BOOLS:
             return list(map(_ON_BOOLS[op], *columns)) if _all_are(bool, *columns) else self.one_by_one(node)
-        if op in _ON_INTS and self.whole(*node.args) and not (op in (Op.FLOORDIV, Op.MOD) and 0 in columns[1]):
+        if op in ON_INTS and self.whole(*node.args) and not (op in (Op.FLOORDIV, Op.MOD) and 0 in columns[1]):
             self.ints |= set() if op in COMPARISONS else {node}
-            return list(map(_ON_INTS[op], *columns))
+            return list(map(ON_INTS[op], *columns))
         if op is Op.INDEX:
             arrays, positions = columns
             if (
@@ -165,12 +163,21 @@ class Columnwise(Interpreter):
             return None
 
     def terms(self, binder: Node, first: Number, last: Number) -> Iterable[Value]:
-        found = self.along({binder.bound[0]: range(whole(first), whole(last) + 1)}, binder.body)
-        return found or super().terms(binder, first, last)
+        [index], body, values = binder.bound, binder.body, range(whole(first), whole(last) + 1)
+        check_terms(values.stop - values.start)
+        found = values[SHORTEST - 1 :] and self.along({index: values}, body)
+        return found or self.in_turn(index, values, compiled(body))
+
+    def in_turn(self, index: Node, values: range, body: Compiled) -> Iterator[Value]:
+        level = index.data.level
+        for i in values:
+            self.memos[level] = {index: i}
+            self.budget.spend(1)
+            yield body(self)
 
     def entries(self, node: Node, n: Number) -> Value:
         shape, ranges, body = self.shape(node), dict[Node, range](), node
         while body.op is Op.ENTRIES and not (ranges and (body.requires or body.args[0] is not body.shape[0])):
             ranges[body.bound[0]], body = range(shape[len(ranges)]), body.body
-        found = self.along(ranges, body)
+        found = math.prod(shape) >= SHORTEST and self.along(ranges, body)
         return array(found, shape) if found else super().entries(node, n)

@@ -97,7 +97,9 @@ def whole(x: Number) -> int:
 
 def _stack(items: Sequence[Value]) -> Array:
     check_entries((len(items), *getattr(items[0], "shape", ())))
-    return np.stack(items) if isinstance(items[0], np.ndarray) else array(items, [len(items)])
+    if not isinstance(items[0], np.ndarray):
+        return np.fromiter(items, dtype=object, count=len(items))
+    return np.concatenate([item[None] for item in items])
 
 
 def _permutation(n: int, t: int) -> Array:
@@ -134,6 +136,12 @@ def eager(node: Node) -> Sequence[Node]:
     if node.op in (Op.CASES, Op.AND, Op.OR, Op.NEEDS):
         return node.args[:1]
     return () if node.op is Op.UNKNOWN else node.args
+
+
+@functools.lru_cache(maxsize=1 << 15)
+def _strict_in(node: Node) -> Sequence[Node]:
+    """The arguments that it always needs."""
+    return node.unbound if node.op in BINDS else () if node.op in _LAZY else eager(node)
 
 
 class Interpreter(ABC):
@@ -195,7 +203,8 @@ class Interpreter(ABC):
         raise Undecided("a guard is undecided")
 
     def value(self, root: Node) -> Value:
-        memos, stack = self.memos, [root]
+        memos = self.memos
+        stack = [] if root in memos[root.scope] else [root]
         while stack:
             node = stack[-1]
             if node in memos[node.scope]:
@@ -224,8 +233,9 @@ class Interpreter(ABC):
         return result
 
     def shape(self, node: Node) -> tuple[int, ...]:
-        if not (shape := tuple(map(whole, map(self.known, node.shape)))):
-            return shape
+        if not node.shape:
+            return ()
+        shape = tuple([whole(self.known(n)) for n in node.shape])
         if min(shape) < 0:
             raise NoValue("a dimension is negative")
         check_entries(shape)
@@ -238,7 +248,7 @@ class Interpreter(ABC):
             if (fits := self.known(condition)) is not True:
                 raise NoValue(reason) if fits is False else Undecided(reason)
         args, complete = [], True
-        for arg in node.unbound if node.op in BINDS else () if node.op in _LAZY else eager(node):
+        for arg in _strict_in(node):
             args.append(value := self.memos[arg.scope][arg])
             complete = complete and not isinstance(value, Missing)
         return self.strict(node, args) if complete else first_missing(args)
@@ -344,7 +354,7 @@ class Interpreter(ABC):
                 raise NoValue("the extreme of an empty range")
             return np.full(shape, int(op is Op.PRODUCT), dtype=object)[()]
         combine = self.function(node) if op is Op.MAX else operator.add if op is Op.SUM else operator.mul
-        return functools.reduce(lambda total, term: entrywise(combine, total, term), terms)
+        return functools.reduce(functools.partial(entrywise, combine) if shape else combine, terms)
 
     def recurrence(self, node: Node, first: Value, n: Number) -> Value:
         states = [first]

@@ -24,6 +24,7 @@ from lemmata.reader.claims import Link
 Part = TypeVar("Part", Finding, StepResult, HypothesisResult)
 _FINAL = (Verdict.ERROR, Verdict.ILL_FORMED, Verdict.REFUTED)  # one such case decides the claim
 _SETTLED = (*_FINAL, Verdict.VACUOUS, Verdict.PROVED)  # more effort would change nothing
+_FEW_HYPOTHESES = 8
 
 
 class ClaimAudit:
@@ -118,9 +119,7 @@ class ClaimAudit:
             repairs = [replace(r, scope=wording.in_case(case.parameters, r.scope)) for r in (yield from search.run())]
             finding = replace(finding, repairs=tuple(repairs), scope=finding.scope + search.estimate)
         elif finding.verdict.holds and (effort := self.effort.hypotheses):
-            positions, prove = range(len(self.cases[0].statement.given)), finding.verdict is Verdict.PROVED
-            hypotheses = yield from together(self.hypothesis(k, effort, prove) for k in positions)
-            finding = replace(finding, hypotheses=tuple(hypotheses))
+            finding = replace(finding, hypotheses=tuple((yield from self.hypotheses(finding, effort))))
         if self.failures:
             return replace(finding, scope=f"{finding.scope} (no diagnosis of some {part}: {self.failures[0]})")
         return finding
@@ -141,7 +140,21 @@ class ClaimAudit:
         by_step = zip(*(findings for _, findings in checked), strict=True)
         return tuple(step_result([case for case, _ in checked], k, findings) for k, findings in enumerate(by_step))
 
-    def hypothesis(self, position: int, effort: str, prove: bool) -> Stages[HypothesisResult]:
+    def hypotheses(self, finding: Finding, effort: str) -> Stages[list[HypothesisResult]]:
+        """A few go side by side. Many go in turn, so that each can start from the witness of the one before."""
+        proved = finding.certificates if finding.verdict is Verdict.PROVED else ()
+        proofs = {certificate["statement"]: certificate["proofs"][0] for certificate in proved}
+        positions = range(len(self.cases[0].statement.given))
+        if len(positions) <= _FEW_HYPOTHESES:
+            return (yield from together(self.hypothesis(k, effort, proofs, None) for k in positions))
+        found: list[HypothesisResult] = []
+        near: list[Json] = []
+        for k in positions:
+            found.append((yield from self.hypothesis(k, effort, proofs, near)))
+            near = [witness] if (witness := found[-1].witness) and len(self.cases) == 1 else near
+        return found
+
+    def hypothesis(self, position: int, effort: str, proofs: Json, near: list[Json] | None) -> Stages[HypothesisResult]:
         """One witness makes it needed. It is unneeded only if every case is proved without it."""
         given = self.cases[0].statement.given
         unknown = HypothesisResult(position, repr(given[position]), "unknown")
@@ -149,8 +162,9 @@ class ClaimAudit:
         for case in self.cases:
             if len(case.statement.given) != len(given):
                 return unknown
-            problem = replace(self.problem(case, effort), statement=case.statement.without(position), along=None)
-            finding = yield from self.runner.finding(problem.decider("dropped_hypothesis"), problem, prove)
+            problem, proof = replace(self.problem(case, effort), along=None), proofs.get(case.statement.digest)
+            task = problem.decider("dropped_hypothesis"), problem, position, proof, near
+            finding = yield from self.runner.finding(*task)
             if finding.verdict in WITNESSED:
                 witness, family = placed(finding, case).witness, finding.certificates * bool(finding.family)
                 return replace(unknown, status="needed", witness=witness, certificates=family)

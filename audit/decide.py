@@ -5,6 +5,7 @@ Workers call `case`, `shapes`, `step`, `dropped_hypothesis` and `repair`.
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -24,8 +25,10 @@ from lemmata.language.core.limits import MOST_NODES
 from lemmata.language.theorem import Verdict
 from lemmata.numeric.sample.sizes import smallest
 from lemmata.numeric.search.findings import Findings
+from lemmata.numeric.search.nearby import nearby_witness
 from lemmata.symbolic.certify import Proof
 from lemmata.symbolic.crosscheck import UnsoundError
+from lemmata.symbolic.dropping import carried_over
 from lemmata.symbolic.kernel.evaluate.judge import Outcome, allows, judge, misfit, misfits_by_sizes
 from lemmata.symbolic.kernel.evaluate.point import Point
 from lemmata.symbolic.kernel.verdict import never_fits
@@ -221,13 +224,30 @@ def step(problem: Problem, witness: Json | None) -> Finding:
     return decision.verdict()
 
 
-def dropped_hypothesis(problem: Problem, prove: bool) -> Finding:
-    """Seek a witness or a proof for all sizes. Proofs at small sizes are skipped, and samples are not graded."""
-    decision = Decision(problem)
-    if not (finding := decision.ill_formed()):
-        decision.searches.run(problem.effort.second_search, decision.suspects)
-        finding = decision.searches.fault()
-    if not finding and prove and not decision.proofs.unproved_symmetry() and (general := decision.proofs.general()):
+def dropped_hypothesis(problem: Problem, position: int, proof: Proof | None, near: Sequence[Json] | None) -> Finding:
+    """Seek a witness, and a proof for all sizes if the whole claim has that `proof`. Samples are not graded.
+
+    With `near`, the witnesses of other hypotheses, the search comes only after the methods that start from those.
+    """
+    whole = problem.statement.in_reals
+    decision = Decision(replace(problem, statement=problem.statement.without(position)))
+    searches, proofs = decision.searches, decision.proofs
+
+    @functools.cache
+    def by_the_same_proof() -> Finding | None:
+        with proofs.within_limits():
+            if proof and not proofs.unproved_symmetry() and (same := carried_over(proof, whole, proofs.prover)):
+                return decision.certified(proofs=[same | {"example": proof["example"]}])
+        return None
+
+    if not (finding := decision.ill_formed()) and near is not None and searches.enabled:
+        if point := nearby_witness(whole, whole.given[position], searches.statement, [*map(Point.from_json, near)]):
+            searches.add("point", Findings(refutation=point))
+        finding = searches.fault(in_words=False) or by_the_same_proof()
+    if not finding:
+        searches.run(problem.effort.second_search, decision.suspects)
+        finding = searches.fault(in_words=False) or by_the_same_proof()
+    if not finding and proof and not proofs.unproved_symmetry() and (general := proofs.general()):
         finding = decision.proved_in_general(general)
     return decision.noting_timeouts(
         finding or Finding(Verdict.INCONCLUSIVE, "neither a proof nor a counterexample was found")

@@ -121,11 +121,11 @@ class Searches:
             fault: dict[str, Any] = {FAULTS[judgement.outcome]: point} if judgement.outcome in FAULTS else {}
             self.add(name, Findings(examples=(point,) if judgement.met else (), **fault))
 
-    def fault(self) -> Finding | None:
+    def fault(self, *, in_words: bool = True) -> Finding | None:
         """The finding for the gravest fault so far."""
         for kind, (name, findings) in itertools.product(FAULTS.values(), zip(self.names, self.found, strict=True)):
             if point := getattr(findings, kind):
-                finding = explain_fault(self.problem.statement, point)
+                finding = explain_fault(self.problem.statement, point, in_words=in_words)
                 method = next((tally.method for tally in self.tallies() if tally.at == point.sizes), "exact")
                 record = SizeRecord(dict(point.sizes), method, finding.verdict.value)
                 return replace(finding, sizes=(*(r for r in self.records() if r.at != record.at), record), search=name)

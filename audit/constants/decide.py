@@ -57,7 +57,8 @@ def _decided(problem: Problem, prove: bool) -> Finding:
     return replace(finding, clock_struck=waited, ratios=(*map(_stored, curves),))
 
 
-dropped_hypothesis = _decided
+def dropped_hypothesis(problem: Problem, position: int, proof: Json | None, _: object) -> Finding:
+    return _decided(replace(problem, statement=problem.statement.without(position)), bool(proof))
 
 
 def _ill_formed(trials: Trials) -> Finding | None:

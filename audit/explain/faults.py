@@ -45,7 +45,7 @@ _LONGEST_NUMBER = 60
 _ROUGH = 1e-14  # the radius of a ball from numerical integration, rather than from rounding
 
 
-def explain_fault(statement: Statement, point: Point, *, simplify: bool = True) -> Finding:
+def explain_fault(statement: Statement, point: Point, *, simplify: bool = True, in_words: bool = True) -> Finding:
     """The finding for a point that refutes a statement, leaves it without value, or breaks a shape."""
     bound = {node.bound[0].name for node in statement.nodes if node.op is Op.FORALL_REAL}
     point = point.having(instances={name: x for name, x in point.instances.items() if name in bound})
@@ -54,6 +54,8 @@ def explain_fault(statement: Statement, point: Point, *, simplify: bool = True) 
     certificate = {"statement": statement.digest, "point": witness}
     verdict = certified(statement, certificate)
     evidence: dict[str, Any] = {"witness": witness, "certificates": ({"verdict": verdict.value, **certificate},)}
+    if not in_words:
+        return Finding(verdict, "", **evidence)
     where = wording.at(point.sizes)
     if verdict is Verdict.ILL_FORMED:
         reason, origin = _broken_shape(statement, point)

@@ -93,9 +93,11 @@ def _can_meet(variable: Node, constraint: Constraint) -> bool:
 
 def _of_variables(left: list[Constraint], leaves: Sequence[Node], rng: random.Random, noise: int) -> tuple[Stage, ...]:
     """Chosen from the last stage back: a constraint goes to the last of its variables to be set."""
-    stages, free = [], [leaf for leaf in leaves if leaf.op is Op.VAR]
-    while options := {v: own for v in free if (own := [each for each in left if v in each.unknowns])}:
-        variable = min(options, key=lambda v: _difficulty(v, options[v]) + noise * rng.random())
+    stages, unknowns = [], {each: each.unknowns for each in left}
+    options = {v: own for v in leaves if v.op is Op.VAR and (own := [each for each in left if v in unknowns[each]])}
+    difficulties = {v: _difficulty(v, own) for v, own in options.items()}
+    while options:
+        variable = min(options, key=lambda v: difficulties[v] + noise * rng.random())
         own, group = options[variable], [variable]
         if (twin := partner(variable)) in options and any(each.paired for each in own):  # one shape sets both parts
             group = sorted([variable, twin], key=is_imaginary)
@@ -106,7 +108,11 @@ def _of_variables(left: list[Constraint], leaves: Sequence[Node], rng: random.Ra
             alone = other not in group and all(each.subject in equations for each in options[other])
             if alone and all(variable not in dependence(each, (*group, other)).nonlinear for each in equations):
                 group.append(other)
-        free = [v for v in free if v not in group]
+        for v in options.keys() & {*group}.union(*(unknowns[each] for each in own)):
+            options[v] = [each for each in options[v] if each not in own]
+            difficulties[v] = _difficulty(v, options[v])
+            if v in group or not options[v]:
+                del options[v]
         stages.append(Stage(variable, tuple(rng.sample(own, len(own)) if noise else own), tuple(group[1:])))
     return tuple(reversed(stages))
 

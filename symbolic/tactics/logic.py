@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 from lemmata.language.core.node import Kind, Node, Op, unwrap, walk
@@ -10,6 +11,7 @@ from lemmata.symbolic.kernel.rules.expand import fixed_sizes
 from lemmata.symbolic.tactics.attempt import Attempt
 
 MOST_VALUES = 8  # of one bounded size
+_MANY = 2_000  # entries
 EXPANSION = {"rule": "expand", "work": 20_000, "z3": 50_000}
 
 
@@ -23,7 +25,11 @@ def by_bounds(goal: Goal, attempt: Attempt) -> Step | None:
 
 def by_expansion(goal: Goal, attempt: Attempt) -> Step | None:
     """Write every entry out, if the claim has no length that is left symbolic."""
-    return attempt.by(goal, {**EXPANSION}) if _is_expandable(goal) else None
+    if not _is_expandable(goal):
+        return None
+    # Most entries of a large matrix that is defined by cases are cheap, and no other tactic takes it on.
+    large = math.prod(n.data for side in unwrap(goal.claim).args[:1] for n in side.shape if n.op is Op.CONST) > _MANY
+    return attempt.by(goal, {**EXPANSION, "work": attempt.limits.expansion_work} if large else {**EXPANSION})
 
 
 def by_quantifiers(goal: Goal, attempt: Attempt) -> Step | None:

@@ -286,6 +286,8 @@ class Interpreter(ABC):
     def comparison(self, node: Node, left: Value, right: Value) -> Value:
         if not node.args[0].shape and not node.args[1].shape:
             return self.compare(node.op, left, right)
+        if node.args[0].shape and node.args[1].shape and linalg.is_rational(left) and linalg.is_rational(right):
+            return all(map(_ORDERS[node.op], flat(left), flat(right)))
         return conjoin(flat(entrywise(lambda a, b: self.compared(node.op, a, b), left, right)))
 
     def compared(self, op: Op, left: Number, right: Number) -> Value:
@@ -373,6 +375,7 @@ def _on_entries(function: Callable[..., Number]) -> Callable[..., Value]:
     return lambda self, node, *args: entrywise(function, *args)
 
 
+_ORDERS = {Op.EQ: operator.eq, Op.LE: operator.le, Op.LT: operator.lt}
 # They evaluate their own arguments, and only as many as they need.
 _LAZY = {Op.CASES, Op.AND, Op.OR, Op.CONVERGES}
 # What each primitive does, given the interpreter, the node and the values of its arguments. An entrywise one that is

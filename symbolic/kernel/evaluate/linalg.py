@@ -61,7 +61,7 @@ def product(left: Array, right: Array) -> Array:
     """The product of two matrices over any ring. It skips zeros, and multiplies each pair of objects once."""
     if is_rational(left) and is_rational(right):
         return from_flint(to_flint(left) * to_flint(right))
-    rows, columns = ([[(k, x) for k, x in enumerate(row) if not numbers.same(x, 0)] for row in side.tolist()]
+    rows, columns = ([[(k, x) for k, x in enumerate(row) if not isinstance(x, RATIONAL) or x] for row in side.tolist()]
                      for side in (left, right))  # fmt: skip
     result = np.zeros((len(left), right.shape[1]), dtype=object)
     sums: dict[tuple[tuple[int, int], ...], Number] = {}
@@ -71,7 +71,7 @@ def product(left: Array, right: Array) -> Array:
             for j, y in columns[k]:
                 terms.setdefault(j, []).append((x, y))
         for j, pairs in terms.items():
-            key = tuple(sorted((id(x), id(y)) for x, y in pairs))
+            key = tuple(sorted([(id(x), id(y)) for x, y in pairs]))
             if key not in sums:
                 sums[key] = sum(x * y for x, y in pairs)
             result[i, j] = sums[key]

@@ -23,7 +23,15 @@ from lemmata.symbolic.tactics.folds.matrices import by_row_sums
 from lemmata.symbolic.tactics.folds.tactic import by_curved_folds, by_polynomial_folds
 from lemmata.symbolic.tactics.induction import by_induction
 from lemmata.symbolic.tactics.inequalities import by_equations, by_inequalities
-from lemmata.symbolic.tactics.logic import by_assumption, by_bounds, by_expansion, by_parts, by_quantifiers, by_values
+from lemmata.symbolic.tactics.logic import (
+    by_assumption,
+    by_bounds,
+    by_expansion,
+    by_fewer_facts,
+    by_parts,
+    by_quantifiers,
+    by_values,
+)
 from lemmata.symbolic.tactics.matrices.conditions import by_evident_signs
 from lemmata.symbolic.tactics.matrices.derivatives import by_formulas
 from lemmata.symbolic.tactics.matrices.gates import by_gates
@@ -64,6 +72,7 @@ def _has_sums(goal: Goal) -> bool:
 TACTICS: list[Tactic] = [
     by_assumption,
     by_bounds,
+    by_fewer_facts,
     by_limits,
     by_complex_inverse,
     by_definiteness,
@@ -154,18 +163,25 @@ def _search(goal: Goal, attempt: Attempt) -> Step | None:
             depth += 1
             tactics = [by_bounds, by_parts] if conjuncts(goal.claim)[1:] else TACTICS
             tactics = [tactic for tactic in tactics if not (attempt.guessing and tactic in SLOW)]
+            if depth == 1 and by_deep_means in tactics:  # a spec's steps are likelier than the tactics from there on
+                tactics.insert(tactics.index(by_deep_means), by_its_steps)
             known[goal] = next(filter(None, (_tried(tactic, goal, attempt) for tactic in tactics)), None)
             depth -= 1
+            if known[goal]:
+                attempt.proved.setdefault(goal.claim, []).append(goal)
             if attempt.guessing and not known[goal]:
                 attempt.doubted.add(goal)
                 del known[goal]
         return known.get(goal)
 
-    attempt.search = search
-    if proof := search(goal):
+    def by_its_steps(goal: Goal, attempt: Attempt) -> Step | None:
+        nonlocal stepped
+        left, goals.left, stepped = goals.left, attempt.limits.goals, True
+        proof, goals.left = _tried(by_steps, goal, attempt), left
         return proof
-    goals.left = attempt.limits.goals
-    return _tried(by_steps, goal, attempt)
+
+    attempt.search, stepped = search, False
+    return search(goal) or (None if stepped else by_its_steps(goal, attempt))
 
 
 def _tried(tactic: Tactic, goal: Goal, attempt: Attempt) -> Step | None:

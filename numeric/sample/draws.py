@@ -39,8 +39,9 @@ def small_integers(rng: np.random.Generator, count: int, width: int, alphabets: 
 
 def every_sign(width: int, most: int) -> Rows:
     """All the rows of 0, 1 and -1, if they are few enough."""
-    rows = list(itertools.product((0.0, 1.0, -1.0), repeat=width)) if width <= math.log(most + 0.5, 3) else []
-    return np.array(rows).reshape(len(rows), width)
+    if width > math.log(most + 0.5, 3):
+        return np.empty((0, width))
+    return np.array([0.0, 1.0, -1.0])[np.indices([3] * width).reshape(width, 3**width).T]
 
 
 def _picked(rng: np.random.Generator, among: Rows, *shape: int) -> Rows:
@@ -197,17 +198,18 @@ def symmetries(layout: Layout, most: int) -> list[tuple[Rows, Rows]]:
     return list(found.values())
 
 
-_DENOMINATORS = (1, 2, 3, 4, 5, 6, 8, 10, 20, 100, 1000, 10**4, 10**6, 10**9)
+_DENOMINATORS = np.array([1, 2, 3, 4, 5, 6, 8, 10, 20, 100, 1000, 1e4, 1e6, 1e9])
 
 
 def height(rows: Rows) -> Rows:
     """About how many bits each row takes to write. 0 is simplest, then 1, -1, other integers and short fractions."""
+    sizes, positions = np.unique(abs(rows), return_inverse=True)
     with np.errstate(all="ignore"):
-        exponent = np.floor(np.log10(abs(rows)) + 1e-12)
-        digits = abs(rows) / 10.0**exponent
+        exponent = np.floor(np.log10(sizes) + 1e-12)
+        digits = sizes / 10.0**exponent
         bits = np.where(abs(digits - np.rint(digits)) < 1e-12, 90 + abs(exponent), 400)
-        for denominator in reversed(_DENOMINATORS):
-            top = abs(rows) * denominator
-            fits = abs(top - np.rint(top)) <= 1e-13 * top
-            bits = np.where(fits, np.log2(1 + top) + 2 * math.log2(denominator), bits)
-    return (bits + 0.3 * (rows < 0)).sum(axis=1)
+        tops = sizes * _DENOMINATORS[:, None]
+        fits = abs(tops - np.rint(tops)) <= 1e-13 * tops
+        least = _DENOMINATORS[fits.argmax(axis=0)]
+        bits = np.where(fits.any(axis=0), np.log2(1 + sizes * least) + 2 * np.log2(least), bits)
+    return (bits[positions].reshape(rows.shape) + 0.3 * (rows < 0)).sum(axis=1)

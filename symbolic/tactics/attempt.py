@@ -23,6 +23,7 @@ class Attempt:
     uses_lemmas: tuple[str, ...] = ()  # those of the library that the spec names
     suspects: list[dict[str, int]] = field(default_factory=list)  # sizes at which a case of the proof failed
     known: dict[Goal, Step | None] = field(default_factory=dict)  # what came of each goal that was searched
+    proved: dict[Node, list[Goal]] = field(default_factory=dict)  # those with a proof, by their claim
     doubted: set[Goal] = field(default_factory=set)  # those that failed as guesses, and may yet have a proof
     guessing: int = 0  # how many searches are open for a goal that may well be false
     applying_lemmas: bool = False  # while a spec's lemmas are applied, the goals that they leave get no more of them

@@ -68,6 +68,19 @@ def _is_guarded(node: Node) -> bool:
     return (node.op is Op.CASES and node.args[0].static) or (node.op in (Op.MOD, Op.FLOORDIV) and node.static)
 
 
+@functools.lru_cache(maxsize=1024)
+def is_patterned(term: Node) -> bool:
+    """Whether a matrix in it is strided or banded."""
+
+    def makes_one(node: Node) -> bool:
+        if node.op is not Op.CASES:
+            return node.op in (Op.MOD, Op.FLOORDIV)
+        strides = (x for x in walk(node.args[:1] * node.args[0].static) if x.op is Op.MUL and x.loose)
+        return len(node.args) > 5 or any(arg.op is Op.SIZE for x in strides for arg in x.args)
+
+    return any(makes_one(node) for node in walk([term]) if node.loose)
+
+
 def _digits(goal: Goal) -> dict[str, str]:
     """Each size that is divided by another, with that stride."""
     digits: dict[str, str] = {}
@@ -89,7 +102,7 @@ def by_guards(goal: Goal, attempt: Attempt) -> Step | None:
     return step
 
 
-@functools.lru_cache(maxsize=32)  # a claim and its conditions of definedness often lean on one identity
+@functools.lru_cache(maxsize=256)  # a claim and its conditions of definedness often lean on one identity
 def _cases(goal: Goal, most: int) -> tuple[Step | None, dict[str, int]]:
     """Let z3 name a point that no case covers yet, and settle that point's case, until none is left.
 

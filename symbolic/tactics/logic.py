@@ -23,6 +23,14 @@ def by_bounds(goal: Goal, attempt: Attempt) -> Step | None:
     return attempt.by(goal, {"rule": "bounds"})
 
 
+def by_fewer_facts(goal: Goal, attempt: Attempt) -> Step | None:
+    """The same claim has been proved from some of the facts."""
+    for other in attempt.proved.get(goal.claim, ()):
+        if other.lemmas == goal.lemmas and set(other.facts) <= set(goal.facts) and (proof := attempt.known.get(other)):
+            return {"rule": "forget", "keep": [*map(goal.facts.index, other.facts)], "then": [proof]}
+    return None
+
+
 def by_expansion(goal: Goal, attempt: Attempt) -> Step | None:
     """Write every entry out, if the claim has no length that is left symbolic."""
     if not _is_expandable(goal):

@@ -9,6 +9,7 @@ from __future__ import annotations
 import functools
 import itertools
 import math
+import operator
 from collections.abc import Iterator
 from typing import Any
 
@@ -21,10 +22,11 @@ from lemmata.symbolic.kernel.evaluate.expansion import Expansion
 from lemmata.symbolic.kernel.evaluate.interpreter import Interpreter, Value
 from lemmata.symbolic.kernel.evaluate.linalg import array, flat
 from lemmata.symbolic.kernel.evaluate.numbers import Missing, Number, Undecided
-from lemmata.symbolic.kernel.evaluate.polynomials import Ratio
+from lemmata.symbolic.kernel.evaluate.polynomials import Ratio, used
 
 Form = tuple[fmpq, ...]  # a·x + b as (*a, b)
 STEPS_A_SIGN, STEPS_A_FACE = 4, 50
+_ZERO = fmpq(0)
 _NOT_AFFINE = "the function is not piecewise affine with rational coefficients"
 
 
@@ -34,17 +36,18 @@ class _Region(Expansion):
     def __init__(self, binder: Node, outer: Interpreter, room: int) -> None:
         super().__init__(outer.sizes, room, fixed=outer)
         self.x = self.unknown(binder.bound[0])
-        self.monomials = [*(entry.top.monoms()[0] for entry in flat(self.x)), (0,) * room]
+        self.positions = [*(entry.position for entry in flat(self.x)), None]  # None for the constant term
         self.walls: list[Form] = []
         self.inside = [fmpq(0)] * len(flat(self.x))
         self.unexplored: list[tuple[list[Form], list[fmpq]]] = []
 
     def form(self, value: Number) -> Form:
         top, bottom = self.ring.parts(value)
-        form = tuple(top[powers] for powers in self.monomials)
-        if not bottom.is_one() or sum(map(bool, form)) != len(top):
+        unknowns = used(top)
+        if not bottom.is_one() or top.total_degree() > 1 or not set(unknowns) <= set(self.positions):
             raise Undecided(_NOT_AFFINE)
-        return form
+        found = dict(zip([*unknowns, None], top.coeffs(), strict=False))  # FLINT lists the terms in that order
+        return tuple([found.get(k, _ZERO) for k in self.positions])
 
     def point_across(self, walls: list[Form], wall: Form) -> list[fmpq] | None:
         """A point at which the walls and one more are positive, given that some point has all but that one so.
@@ -74,7 +77,8 @@ class _Region(Expansion):
         self.budget.spend(STEPS_A_SIGN)
         form = self.form(value)
         scale = abs(next(a for a in form if a))
-        sides = {sign: tuple(sign * a / scale for a in form) for sign in (1, -1)}
+        unit = tuple([a / scale for a in form])
+        sides = {1: unit, -1: tuple(map(operator.neg, unit))}
         for sign, wall in sides.items():
             if wall in self.walls:
                 return sign
@@ -119,7 +123,7 @@ class _Region(Expansion):
 
 
 def _at(form: Form, point: list[fmpq]) -> Any:
-    return sum((a * x for a, x in zip(form, point, strict=False)), form[-1])
+    return sum(map(operator.mul, form, point), form[-1])
 
 
 def _pieces(binder: Node, body: Node, outer: Interpreter, room: int) -> Iterator[tuple[_Region, Value]]:

@@ -49,7 +49,7 @@ def solver_for(engine: str, script: str) -> Any:
     return solver
 
 
-@functools.lru_cache(maxsize=512)  # a query is put while a proof is sought, and again when it is checked
+@functools.lru_cache(maxsize=2048)  # a query is put while a proof is sought, and again when it is checked
 def ask(engine: str, script: str, resources: int, wanted: tuple[str, ...] = ()) -> Mapping[str, Number] | str | None:
     """`UNSAT`, or a model's values for those of the wanted constants that it needs, or None if z3 gave up."""
     solver = solver_for(engine, script)

@@ -48,7 +48,7 @@ def by_means(goal: Goal, attempt: Attempt) -> Step | None:
 
 def by_deep_means(goal: Goal, attempt: Attempt) -> Step | None:
     """Their normal forms are costly, so the tactics that keep products of matrices whole go first."""
-    return _by_means(goal, attempt) if _is_deep(goal.claim) else None
+    return _by_means(goal, attempt, plainly=True) if _is_deep(goal.claim) else None
 
 
 def _is_deep(claim: Node) -> bool:
@@ -58,7 +58,7 @@ def _is_deep(claim: Node) -> bool:
     return any(node.op is Op.CASES for node in walk(matrices))
 
 
-def _by_means(goal: Goal, attempt: Attempt) -> Step | None:
+def _by_means(goal: Goal, attempt: Attempt, plainly: bool = False) -> Step | None:
     if (claim := unwrap(goal.claim)).op is Op.OR and all(_is_bounded_somehow(part) for part in claim.args):
         return _by_class(goal, attempt)
     closed_form = any(n.op is Op.NORMAL_CDF or n.key.startswith(OF_LAWS) for n in walk([goal.claim]))
@@ -66,7 +66,7 @@ def _by_means(goal: Goal, attempt: Attempt) -> Step | None:
         return None
     attempt.averaging += 1
     try:
-        return next(filter(None, _tries(goal, NormalForms(attempt), attempt.averaging == 1)), None)
+        return next(filter(None, _tries(goal, NormalForms(attempt), attempt.averaging == 1 and not plainly)), None)
     finally:
         attempt.averaging -= 1
 

@@ -20,6 +20,7 @@ from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.rules.logic import fresh_name
 from lemmata.symbolic.kernel.rules.terms import read
 from lemmata.symbolic.tactics.attempt import Attempt
+from lemmata.symbolic.tactics.cases import is_patterned
 from lemmata.symbolic.tactics.folds.openings import (
     at_the_worst_entry,
     by_contraposition,
@@ -59,15 +60,7 @@ def _is_taken(claim: Node, attempt: Attempt) -> bool:
         shaped = core.op in (*COMPARISONS, Op.OR) and claim.key != "implies"
     if not shaped or claim.static or not is_evaluated(claim) or count_nodes(claim) > attempt.limits.fold_nodes:
         return False
-    return not any(map(_is_patterned, walk([claim])))
-
-
-def _is_patterned(node: Node) -> bool:
-    """Whether it makes a matrix strided or banded. The points are too small to show that."""
-    if node.op is Op.CASES and node.loose:
-        strides = (x for x in walk(node.args[:1] * node.args[0].static) if x.op is Op.MUL and x.loose)
-        return len(node.args) > 5 or any(arg.op is Op.SIZE for x in strides for arg in x.args)
-    return bool(node.loose) and node.op in (Op.MOD, Op.FLOORDIV)
+    return not is_patterned(claim)  # the points are too small to show a pattern
 
 
 def _is_curved(goal: Goal) -> bool:

@@ -13,6 +13,7 @@ from lemmata.language.vocabulary.matrices import inv
 from lemmata.symbolic.kernel.algebra.facts import symmetric_by
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.tactics.attempt import Attempt
+from lemmata.symbolic.tactics.cases import is_patterned
 from lemmata.symbolic.tactics.spectral.frames import definition
 from lemmata.symbolic.tactics.spectral.terms import Reasoning, corners, factors, flipped, multiplied
 from lemmata.symbolic.tactics.spectral.words import cancelled, factored, without
@@ -45,6 +46,7 @@ class Definiteness(Reasoning):
             return True
         that, core = PROPERTY[kind](Expr(matrix)), bare(matrix)
         differs = core.op in (Op.SUB, Op.SQRTM, Op.EXPM) or (core.op in (Op.SUM, Op.ENTRIES) and kind == "psd")
+        differs &= not (matrix.static and is_patterned(matrix))  # no tactic shows that from its entries
         compared = core.op is Op.VAR and any(x.key != "symmetric" and self.is_about(x, core) for x in self.goal.facts)
         return (differs or compared or core.key == "matrix_power") and self.shows(that, self.attempt.guess)
 

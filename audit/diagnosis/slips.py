@@ -252,7 +252,7 @@ def _changed_at(root: Node, where: list[tuple[Node, int]], build: Callable[[], N
         parts = [new if (node, k) in where else done.get(part, part) for k, part in enumerate(written(node))]
         if parts != list(written(node)):
             done[node] = with_parts(node, parts)
-    return done[root]
+    return done.get(root, root)
 
 
 def edits(statement: Statement, wanted: Callable[[Node], bool] = bool) -> Iterator[Edit]:

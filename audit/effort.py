@@ -11,7 +11,7 @@ from lemmata.symbolic.tactics.effort import ProofEffort
 @dataclass(frozen=True, kw_only=True)
 class RepairLimits:
     rounds: int  # each adds one edit to the best candidate so far
-    edits: int  # tried in one round
+    edits: int  # tried in one round, on a small claim
     steps: int  # of exact evaluation at one point, in one round
     redraws: int  # of samples, each for other hypotheses
     audits: int  # of the candidates that are true at every point
@@ -64,7 +64,7 @@ EFFORTS = {
         provers=ProofEffort(),
         small_proofs=3, ordinary="normal", hypotheses="quick",
         repairs=RepairLimits(
-            rounds=1, edits=600, steps=400_000, redraws=24, audits=8, offered=3,
+            rounds=1, edits=2_000, steps=400_000, redraws=24, audits=8, offered=3,
             audits_if_costly=2, offered_if_costly=1,
         ),
     ),
@@ -79,7 +79,7 @@ EFFORTS = {
         ),
         small_proofs=12, ordinary="normal", hypotheses="normal",
         repairs=RepairLimits(
-            rounds=8, edits=4_000, steps=30_000_000, redraws=200, audits=24, offered=5,
+            rounds=8, edits=28_000, steps=30_000_000, redraws=200, audits=24, offered=5,
             audits_if_costly=24, offered_if_costly=5,
         ),
     ),

@@ -9,7 +9,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,7 +30,7 @@ from lemmata.language.core.construct import FALSE, ONE, all_of, make
 from lemmata.language.core.errors import LimitError, SpecError
 from lemmata.language.core.flat import dump, load
 from lemmata.language.core.names import whole_name
-from lemmata.language.core.node import Node, Op, conjuncts, walk
+from lemmata.language.core.node import OVER_REGIONS, Node, Op, conjuncts, walk
 from lemmata.language.printing.text import shown
 from lemmata.language.statement import Statement
 from lemmata.numeric.evaluate.floats import supports
@@ -39,8 +39,8 @@ from lemmata.symbolic.kernel.goals import Goal
 from lemmata.symbolic.kernel.proof import closes
 
 ORDINARY_SIZE = 140  # of a claim, in operations; a larger one is costly
-SMALL_SIZE = 35  # a larger claim gets fewer edits
-MOST_SURVIVORS, MOST_CANDIDATES = 100, 16  # in one round
+SMALL_SIZE = 20  # a larger claim gets fewer edits
+MOST_SURVIVORS, MOST_CANDIDATES, MOST_RIVALS = 100, 16, 6  # in one round
 MARGIN = 1.0  # an edit that is less likely by more than this, beside one that has survived, is not tried
 
 
@@ -49,6 +49,12 @@ class Edited(NamedTuple):
     after: Statement
     edit: Edit
     cost: float = 0.0
+
+
+class Source(NamedTuple):
+    start: float  # the cost at which it is first asked
+    extra: float  # what its edits cost at least, beyond their likelihoods
+    edits: Iterator[Edited]  # the likeliest first
 
 
 @np.errstate(all="ignore")
@@ -68,13 +74,15 @@ def propose(problem: Problem, witness: Json, counterexamples: Sequence[Json], pr
 class Proposals(Points):
     def __init__(self, problem: Problem, witness: Json, counterexamples: Sequence[Json]) -> None:
         super().__init__(problem, witness, counterexamples)
-        self.costly = len(self.statement.nodes) > ORDINARY_SIZE or not supports(self.statement.in_reals.then)
+        nodes = self.statement.nodes
+        self.is_large = len(nodes) > ORDINARY_SIZE or any(node.op in OVER_REGIONS for node in nodes)
+        self.costly = self.is_large or not supports(self.statement.in_reals.then)
         self.redraws = self.limits.redraws // (6 if self.costly else 1)  # of samples, for other hypotheses
 
     def edited(self, before: Statement, edits: Iterable[Edit], share: float = 1) -> Iterator[Edited]:
         """Those that make sense and say something, as many as the claim's size allows."""
         seen: set[Statement] = set()
-        most = share * self.limits.edits * ORDINARY_SIZE / max(extent(before.then), SMALL_SIZE)
+        most = share * self.limits.edits * SMALL_SIZE / max(extent(before.then), len(before.nodes) / 2, SMALL_SIZE)
         for edit in edits:
             if (after := edited(before, edit)) and after not in seen:
                 seen.add(after)
@@ -99,25 +107,44 @@ class Proposals(Points):
                 yield from Solver(self.statement, k, self.at_generic).edits()
                 return
 
+    def sources(self, base: Candidate | None) -> Iterator[Source]:
+        statement, in_floats = self.statement, supports(self.statement.in_reals.then)
+        if base:
+            yield Source(0, 0, self.after(base))
+            return
+        if not self.given_misfits:
+            edits = symbols.edits(statement) if self.is_large else slips.edits(statement)
+            yield Source(0, 0, self.edited(statement, edits))
+            yield Source(1, 0, self.edited(statement, self.solved() if in_floats else ()))
+        if self.given_misfits or not self.is_large:
+            in_given = self.edited(statement, slips.edits_of_hypotheses(statement), 1 / 3)
+            yield Source(ranking.IN_A_HYPOTHESIS, ranking.IN_A_HYPOTHESIS, in_given)
+
     def ranked(self, base: Candidate | None) -> tuple[Candidate, ...]:
         """The edits that survive. The search ends where no further edit could be the likeliest."""
         self.renew()
-        statement, found = self.statement, list[Edited]()
-        sources = [(0.0, 0.0, self.after(base) if base else self.edited(statement, slips.edits(statement)))]
-        if not base:
-            sources = [*sources, (1, 0, self.edited(statement, self.solved()))] * (not self.given_misfits)
-            in_given = self.edited(statement, slips.edits_of_hypotheses(statement), 1 / 3)
-            sources.append((ranking.IN_A_HYPOTHESIS, ranking.IN_A_HYPOTHESIS, in_given))
-        for each in _by_cost(sources, lambda: (found[0].cost if found else math.inf) + MARGIN):
+        found, margin = list[Edited](), 0 if self.costly else MARGIN
+        for each in _by_cost(self.sources(base), lambda: (found[0].cost if found else math.inf) + margin):
             with contextlib.suppress(LimitError):
                 if measured := self.measured(each):
                     bisect.insort(found, measured, key=lambda each: each.cost)
             if len(found) >= MOST_SURVIVORS:
                 break
-        return tuple(self.candidate(each, base) for each in found[:MOST_CANDIDATES])
+        return tuple(self.candidate(each, base) for each in self.by_use(found[:MOST_CANDIDATES]))
+
+    def by_use(self, found: list[Edited]) -> list[Edited]:
+        """The claim that was meant is likely to need the hypotheses that were stated for it."""
+        given, rivals = self.statement.given, [each for each in found[:MOST_RIVALS] if not each.edit.in_hypotheses]
+        if len(rivals) < 2 or self.costly or len(given) > MOST_RIVALS:
+            return found
+        without = [self.samples_of(self.statement.without(k)) for k in range(len(given))]
+        unused = {each.after: sum(not samples.fail(each.after.then) for samples in without) for each in rivals}
+        more = {after: ranking.UNUSED * (count - min(unused.values())) for after, count in unused.items()}
+        ranked = (each._replace(cost=each.cost + more.get(each.after, 0)) for each in found)
+        return sorted(ranked, key=lambda each: each.cost)
 
     def measured(self, each: Edited) -> Edited | None:
-        """With the cost of its looseness added, unless it fails somewhere or says nothing."""
+        """With the costs of its form and its looseness added, unless it fails somewhere or says nothing."""
         before, after, edit, cost = each
         if not (self.may_hold(after) if edit.in_hypotheses else self.survives(after.then)):
             return None
@@ -125,12 +152,21 @@ class Proposals(Points):
             return None
         if (samples := self.redrawn(after) if edit.in_hypotheses else self.samples) is None:
             return None
+        if not edit.in_hypotheses and self.is_unevaluated(after.then) and not self.is_unevaluated(before.then):
+            return None
+        if ranking.weakens(before.then, after.then):
+            return each
         gaps = ranking.gaps(after.then, samples.values)
         looseness = ranking.cost_of_gaps(gaps or ranking.gaps(after.then, self.exact_values), thorough=bool(gaps))
         if edit.in_hypotheses:  # a bound on a parameter is meant to admit as much as it can
             bounds = [x for x in after.hypotheses if x not in before.hypotheses and ranking.is_bound(x)]
             looseness = looseness / 2 + 1.5 * (1 - self.samples.share(all_of(bounds))) if bounds else looseness
-        return each._replace(cost=cost + looseness)
+        return each._replace(cost=cost + ranking.cost_of_form(before, after) + looseness)
+
+    def is_unevaluated(self, claim: Node) -> bool:
+        """Whether no point has put a side of it to the test."""
+        both = (side for compared in comparisons(claim) for side in compared[1:])
+        return any(all(np.isnan(x).all() for x in self.exact_values(side)) for side in both)
 
     def is_idle(self, claim: Node) -> bool:
         old = self.statement.then
@@ -152,11 +188,11 @@ class Proposals(Points):
                     return self.survives(*(substitute(each, {x: value}) for each in (after.then, all_of(others))))
         return True
 
-    def redrawn(self, after: Statement) -> Samples | None:
+    def redrawn(self, after: Statement, *, or_empty: bool = False) -> Samples | None:
         """Samples that meet other hypotheses, if those leave the variables free and the conclusion holds there."""
         self.redraws -= 1
-        if self.redraws < 0 or not (samples := self.samples_of(after)).drawn:
-            return None
+        if not (samples := self.samples_of(after, none=self.redraws < 0)).drawn:
+            return samples if or_empty else None
         if not samples.varying() >= self.samples.varying() & {*after.leaves}:
             return None
         for point in samples.counterexamples(after.then):
@@ -206,54 +242,47 @@ class Proposals(Points):
         if any(misfit([*statement.given, statement.then], sizes) for sizes in self.all_sizes()):
             return
         self.renew()
-        self.redraws = max(self.redraws, self.limits.redraws // (6 if self.costly else 2))
+        self.redraws = max(self.redraws, self.limits.redraws // (6 if self.costly else 1))
         usual = [*added_hypotheses(statement, {})]
         if missing := missing_hypothesis(statement, self.witness):
             # One that says "it converges", or speaks of real and imaginary parts, tells a reader the least.
             parts = (x for x in walk([simplified(missing)], _but_complex) if x.op is Op.VAR and whole_name(x.name))
             usual.insert(len(usual) if missing.op is Op.CONVERGES or any(parts) else 0, simplified(missing))
         lacks_value = self.evaluators[0](statement.then) is not False
-        costs = {added: ranking.ADDED + (added.key == "orthogonal") for added in usual}
-        costs |= {added: ranking.RARELY_ADDED for added in rarer_hypotheses(statement) if added not in costs}
+        costs = {added: ranking.ADDED for added in usual if added.key != "orthogonal"}
+        costs |= {x: ranking.RARELY_ADDED for x in [*usual, *rarer_hypotheses(statement)] if x not in costs}
         bounds = added_hypotheses(statement, dict(self.witness.sizes))
         costs |= {added: ranking.AROUND_THE_WITNESS for added in bounds if added not in costs}
         for added, cost in costs.items():
-            after = replace(statement, given=(*statement.given, added))
-            cost -= 4 * lacks_value
-            if (
-                cost <= best + 2.5
-                and self.survives(statement.then, added)
-                and self.is_worth_auditing(after, added in usual)
+            if cost - 4 * lacks_value <= best + 2.5 * (cost == ranking.ADDED) and self.may_be_added(
+                added, added in usual
             ):
-                yield adding(statement, added, cost)
+                yield adding(statement, added, cost - 4 * lacks_value)
 
-    def is_worth_auditing(self, after: Statement, usual: bool) -> bool:
-        added = after.given[-1]
-        if ranking.assumes_itself(after):
+    def may_be_added(self, added: Node, usual: bool) -> bool:
+        """A usual one is audited even where no sample meets it."""
+        after = replace(self.statement, given=(*self.statement.given, added))
+        if not self.survives(after.then, added) or ranking.assumes_itself(after):
             return False
         if added.static:  # a proof says nothing of whether any sizes are left, or any but trivial ones
             roomy = [make(Op.LT, ONE, size) for size in after.sizes if size.data.max != 1]
             return not closes(Goal((*after.size_hypotheses, *roomy), FALSE), {"rule": "arithmetic"})
         with contextlib.suppress(LimitError):
-            return usual or self.redrawn(after) is not None
+            return self.redrawn(after, or_empty=usual) is not None
         return False
 
 
-def _by_cost(sources: Iterable[tuple[float, float, Iterator[Edited]]], most: Callable[[], float]) -> Iterator[Edited]:
-    """Edits by the cost of their form, up to a bound that may fall meanwhile.
-
-    Each source comes with the cost at which it is started, and with what its edits cost at least beyond their
-    likelihoods, by which they are sorted.
-    """
+def _by_cost(sources: Iterable[Source], most: Callable[[], float]) -> Iterator[Edited]:
+    """Edits by the cost of their likelihood and place, up to a bound that may fall meanwhile."""
     order = itertools.count()
-    heap: list[tuple[float, int, Any]] = sorted((start, next(order), (extra, edits)) for start, extra, edits in sources)
+    heap: list[tuple[float, int, Source | Edited]] = sorted((each.start, next(order), each) for each in sources)
     while heap and heap[0][0] <= most():
         if isinstance(item := heapq.heappop(heap)[2], Edited):
             yield item
-        elif each := next(item[1], None):
-            cost = ranking.cost_of_form(*each[:3])
+        elif each := next(item.edits, None):
+            cost = ranking.cost_of_place(each.before, each.after, each.edit)
             heapq.heappush(heap, (cost, next(order), each._replace(cost=cost)))
-            heapq.heappush(heap, (each.edit.likelihood + item[0], next(order), item))
+            heapq.heappush(heap, (each.edit.likelihood + item.extra, next(order), item))
 
 
 def _but_complex(node: Node) -> Sequence[Node]:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import itertools
+from collections import Counter
 from dataclasses import replace
 
-from lemmata.audit.diagnosis.edits import Edit, inside, is_comparison, widened, written
+from lemmata.audit.diagnosis.edits import Edit, inside, widened, written
 from lemmata.audit.diagnosis.repairs import Candidate
 from lemmata.audit.results import Repair
 from lemmata.language.core.flat import dump
-from lemmata.language.core.node import Node, Op, walk
+from lemmata.language.core.node import BINDS, Node, Op, walk
 from lemmata.language.printing.iterates import Iterates
 from lemmata.language.printing.latex import latex
 from lemmata.language.printing.text import bound_names, shown, text
@@ -59,12 +61,13 @@ def adding(statement: Statement, hypothesis: Node, cost: float = 0) -> Candidate
 
 
 def _narrowed(old: Node, new: Node, statement: Statement) -> tuple[Node, ...]:
-    """Of a long comparison, only the side that changes, if the statement has it nowhere else."""
-    changed = [(a, b) for a, b in zip(written(old), written(new), strict=False) if a is not b]
-    if is_comparison(old) and (old.op, old.key) == (new.op, new.key) and len(changed) == 1 and written(changed[0][0]):
-        uses = (part for node in walk([statement.then, *statement.given], inside) for part in inside(node))
-        if sum(part is changed[0][0] for part in uses) == 1 and len(repr(old)) > SHORT:
-            return changed[0]
+    """Of a long term, only the part that changes, if the statement has that part nowhere else."""
+    uses = Counter(part for node in walk([statement.then, *statement.given], inside) for part in inside(node))
+    while len(repr(old)) > SHORT and (old.op, old.key) == (new.op, new.key) and old.op not in BINDS:
+        changed = [(a, b) for a, b in itertools.zip_longest(written(old), written(new)) if a is not b]
+        if len(changed) != 1 or not all(changed[0]) or uses[changed[0][0]] > 1 or not written(changed[0][0]):
+            break
+        old, new = changed[0]
     return old, new
 
 

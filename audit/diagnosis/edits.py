@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -53,6 +54,7 @@ class Edit(NamedTuple):
     solved: Json | None = None  # the factor or term that was solved for
 
 
+@functools.lru_cache(maxsize=1 << 14)
 def written(node: Node) -> Sequence[Node]:
     sealed = operation_of(node) in _SEALED or node.key.startswith(CONSTANT) or is_draw(node)
     return () if sealed or node.op in (Op.NEEDS, Op.FIT, Op.COMPLEX) else limits.written_parts(node) or shown(node)
@@ -131,16 +133,20 @@ def inside(node: Node) -> Sequence[Node]:
 def rewritten(root: Node, changes: Mapping[Node, Node]) -> Node:
     """With all these subexpressions replaced at once."""
     done = dict(changes)
-    for node in walk([root], lambda node: () if node in changes else inside(node)):
-        parts = inside(node)
-        if node not in done and any(part in done for part in parts):
+    for node, parts in _bottom_up(root):
+        if node not in done and not done.keys().isdisjoint(parts):
             done[node] = with_parts(node, [done.get(part, part) for part in parts])
     return done.get(root, root)
 
 
+@functools.lru_cache(maxsize=256)
+def _bottom_up(root: Node) -> list[tuple[Node, Sequence[Node]]]:
+    return [(node, inside(node)) for node in walk([root], inside)]
+
+
 def extent(claim: Node) -> int:
     """How many operations an edit may have to build again."""
-    return sum(1 for _ in walk([claim], inside))
+    return len(_bottom_up(claim))
 
 
 def is_comparison(node: Node) -> bool:

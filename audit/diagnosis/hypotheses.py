@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from lemmata.audit.diagnosis import complexes, limits
 from lemmata.audit.diagnosis.classes import hypotheses_on_functions
 from lemmata.audit.diagnosis.edits import is_comparison, written
+from lemmata.language.chance.means import expectation, surely
 from lemmata.language.complex.operations import hermitian
 from lemmata.language.core.construct import all_of, make
 from lemmata.language.core.expr import Expr, Prop
@@ -45,6 +46,9 @@ def added_hypotheses(statement: Statement, sizes: dict[str, int]) -> Iterator[No
             yield from [invertible(x).node, orthogonal(x).node]
         else:
             yield from [(x >= 0).node, (x > 0).node, (x != 0).node]
+    for law in (law for law in statement.laws if len(law.shape) < 2):
+        draw = Expr(make(Op.RANDOM, law))
+        yield from [(expectation(draw) == 0).node, surely(draw >= 0).node]
     square = [Expr(v) for v in variables if len(v.shape) == 2 and v.shape[0] is v.shape[1]]
     if len(square) > 1:
         yield from [make(Op.AND, *[structure(x).node for x in square]) for structure in (hermitian, psd, pd)]

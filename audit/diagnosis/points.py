@@ -84,15 +84,15 @@ class Points:
     def samples(self) -> Samples:
         return self.samples_of(self.statement)
 
-    def samples_of(self, statement: Statement) -> Samples:
-        return Samples(statement, distinct([self.witness.sizes, *self.varied_sizes[:2]]), self.seed)
+    def samples_of(self, statement: Statement, *, none: bool = False) -> Samples:
+        return Samples(statement, [] if none else distinct([self.witness.sizes, *self.varied_sizes[:2]]), self.seed)
 
     @cached_property
     def generic(self) -> list[Evaluator]:
         """At points where both sides of each comparison have values."""
         both = [side for part in conjuncts(self.statement.then) for side in (sides(part) or ())[1:]]
         points = Samples(self.statement, self.varied_sizes or [self.witness.sizes], self.seed).generic()
-        evaluators = (Evaluator(point, self.limits.steps) for point in points)
+        evaluators = (Evaluator(point, self.limits.steps // 4) for point in itertools.islice(points, 2 * GENERIC))
         valued = (each for each in evaluators if not any(isinstance(each(side), Missing) for side in both))
         with contextlib.suppress(LimitError):
             return list(itertools.islice(valued, GENERIC))

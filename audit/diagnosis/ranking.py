@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from lemmata.audit.diagnosis.edits import Edit, inside, is_comparison, written
-from lemmata.audit.diagnosis.products import unordered
+from lemmata.audit.diagnosis.products import factored, unordered
 from lemmata.audit.explain.faults import sides
 from lemmata.language.core.construct import ONE, ZERO, nonnegative
 from lemmata.language.core.node import COMPLEX, IMPROPER, Kind, Node, Op, bare, conjuncts, unwrap, walk
@@ -20,12 +20,14 @@ from lemmata.numeric.sample.layout import Rows
 
 # Costs are on the scale of an edit's likelihood: 0 for a wrong sign, and 2 for a factor that was left out.
 IN_A_HYPOTHESIS, ADDED, RARELY_ADDED, AROUND_THE_WITNESS, WEAKENED = 0.9, 2.25, 3.5, 8.0, 4.5
+UNUSED = 0.6  # for each hypothesis that one candidate can do without, and another cannot
 NEARLY_TIGHT = 0.02
 _FOLDS = (Op.EXPECTATION, Op.SUM, Op.PRODUCT, *IMPROPER)
 _UNDOING = [{"neg"}, {"transpose"}, {"inv"}, {"abs"}, {"log", "exp"}, {"sqrt", "square"}]
 Comparison = tuple[str, Node, Node]
 
 
+@functools.lru_cache(maxsize=16)
 def comparisons(claim: Node) -> list[Comparison]:
     """A complex equation counts as one for each part."""
     parts = (conjuncts(part.args[0]) if part.key == f"{COMPLEX}==" else [part] for part in conjuncts(claim))
@@ -50,14 +52,14 @@ def weakens(old: Node, new: Node) -> bool:
     return sum(after) < sum(before) and len(after) == len(before)
 
 
-def cost_of_form(before: Statement, after: Statement, edit: Edit) -> float:
-    """An author is surer of what a claim is about than of the result, and leaves things out more than adds them."""
-    if weakens(before.then, after.then):
+def cost_of_place(before: Statement, after: Statement, edit: Edit) -> float:
+    """An author is surer of what a claim is about than of the result."""
+    if edit.old.kind is Kind.TRUTH and weakens(before.then, after.then):
         return WEAKENED
-    old, new = _kinds(before), _kinds(after)
-    cost = edit.likelihood + IN_A_HYPOTHESIS * edit.in_hypotheses + 2 * (len(after.leaves) < len(before.leaves))
-    cost += 2 * any(new[kind] < old[kind] for kind in ("variance", "abs")) + (new["row"] > old["row"])
-    cost += new.total() - new["symbol"] < old.total() - old["symbol"]
+    cost = edit.likelihood + IN_A_HYPOTHESIS * edit.in_hypotheses
+    if edit.old.op is edit.new.op is Op.POW and edit.old.args[0].op is Op.CONST:
+        cost += 2 * (edit.old.args[0] is not edit.new.args[0])  # the 2 of 2**n is no constant factor
+    cost += 3 * (edit.in_hypotheses and is_bound(edit.old) and edit.new.op is Op.EQ)
     if is_comparison(edit.old) and ZERO in written(edit.old) and ZERO not in written(edit.new):
         cost += 1.5 * (edit.old.op is not Op.EQ)  # a sign is seldom a slip for another bound
     for (relation, *sides_before), (now, *sides_after) in _changed(before.then, after.then):
@@ -69,20 +71,30 @@ def cost_of_form(before: Statement, after: Statement, edit: Edit) -> float:
     return cost
 
 
-@functools.lru_cache(maxsize=2)
-def _kinds(statement: Statement) -> Counter[str]:
-    return Counter(map(_kind, walk([*statement.given, statement.then], inside)))
+def cost_of_form(before: Statement, after: Statement) -> float:
+    """An author leaves things out more often than adds them, and seldom has the wrong variables."""
+    old, new = (Counter(map(_kind, walk([*each.given, each.then], inside))) for each in (before, after))
+    lost = 1.5 * (_unknowns(after.then) < _unknowns(before.then)) + any(new[x] < old[x] for x in ("variance", "abs"))
+    return 2 * lost + (new["rare"] > old["rare"]) + (new.total() - new["symbol"] < old.total() - old["symbol"])
+
+
+def _unknowns(claim: Node) -> int:
+    return sum(node.op is Op.VAR for node in walk([claim]))
 
 
 def _kind(node: Node) -> str:
+    """A vector times a matrix, and a negative exponent, are seldom written."""
     if node.op is Op.EXPECTATION and centred(node):
         return "variance"
     if node.op is Op.MATMUL and [len(x.shape) for x in node.args] == [1, 2]:
-        return "row"  # times a matrix, which is seldom written
+        return "rare"
+    if node.op is Op.POW and node.args[1].op is Op.CONST and node.args[1].data < 0:
+        return "rare"
     is_small = node.op in (Op.NEG, Op.TRANSPOSE) or (node.op in (Op.ADD, Op.SUB) and node.args[1].op is Op.CONST)
     return "abs" if node.key == "abs" else "symbol" if is_small or not inside(node) else "operation"
 
 
+@functools.lru_cache(maxsize=16)
 def _subject(left: Node, right: Node) -> int:
     """Which side is being worked out or bounded. A bare 0, 1 or identity matrix is as sure as a subject."""
 
@@ -129,8 +141,10 @@ def _is_idle(node: Node) -> bool:
         return parts[0].op in (Op.MUL, Op.DIV, Op.NEG) and sum(bool(x.shape) for x in parts[0].args) == 1
     if node.op not in (Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.POW):
         return False
+    if node.op in (Op.MUL, Op.DIV) and not all(factored(node)[1].values()):
+        return True
     has_one = ONE in (parts if node.op is Op.MUL else parts[1:] if node.op in (Op.DIV, Op.POW) else ())
-    return has_one or ZERO in parts or (node.op in (Op.SUB, Op.DIV) and parts[0] is parts[1])
+    return has_one or ZERO in parts or (node.op is Op.SUB and parts[0] is parts[1])
 
 
 def _function(node: Node) -> str:
@@ -163,16 +177,14 @@ def is_trivial(old: Node, new: Node, values: Callable[[Node], Sequence[Rows]]) -
     """Whether the mere signs of the sides make a changed part true, or a probability is bounded by 1 or by 0."""
     for (before, *_), (relation, *both) in _changed(old, new):
         low, high = both[::-1] if relation[0] == ">" else both
-        if not (values(low) and values(high)):
-            continue
-        below, above = (np.concatenate([x.ravel() for x in values(side)]) for side in (low, high))
-        signs = [{*np.sign(x[np.isfinite(x)])} for x in (below, above)]
-        by_signs = not (signs[0] & signs[1]) - {0}
-        if by_signs and (not any(side.op is Op.CONST for side in both) or (before == "==" != relation)):
+        below, above = (np.concatenate([np.empty(0), *(x.ravel() for x in values(side))]) for side in (low, high))
+        if relation[0] in "<>" and _is_chance(low) and not (above < 1).any():
             return True
-        if relation[0] in "<>" and (
-            (_is_chance(low) and (above >= 1).all()) or (_is_chance(high) and (below <= 0).all())
-        ):
+        if relation[0] in "<>" and _is_chance(high) and not (below > 0).any():
+            return True
+        signs = [{*np.sign(x[np.isfinite(x)])} for x in (below, above)]
+        by_signs = all(signs) and not (signs[0] & signs[1]) - {0}
+        if by_signs and (not any(side.op is Op.CONST for side in both) or (before == "==" != relation)):
             return True
     return False
 

@@ -81,8 +81,9 @@ class RepairSearch:
         found: list[tuple[Candidate, Repair]] = []
         for candidate in candidates:
             alike = candidate.sums and any(other.sums == candidate.sums for other, _ in found)
-            outdone = any(other.cost + NEAR < candidate.cost for other, _ in found)
-            if len(found) < most and self.audits_left and not alike and not outdone:
+            outdone = any(other.weakens or other.cost + NEAR < candidate.cost for other, _ in found)
+            may_audit = self.audits_left > 0 or (candidate.weakens and not found)
+            if len(found) < most and may_audit and not alike and not outdone:
                 found += [(candidate, repair)] if (repair := (yield from self.audited(candidate))) else []
         return found
 

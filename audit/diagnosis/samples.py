@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -40,7 +41,9 @@ class Samples:
 
     def __init__(self, statement: Statement, choices: Sequence[Mapping[str, int]], seed: int) -> None:
         self.statement, self.drawn = statement.in_reals, list[_Drawn]()
-        context = None if statement.functions else Context(self.statement, (seed, 1), 0, conclusion=False)
+        context = (
+            None if statement.functions or not choices else Context(self.statement, (seed, 1), 0, conclusion=False)
+        )
         for sizes in choices:
             with contextlib.suppress(LimitError, Missing):
                 if context and allows(statement, sizes) and not misfit(statement.given, sizes):
@@ -60,11 +63,18 @@ class Samples:
         cheap = (each for each in self.drawn if each.sampler.layout.cost(node).of(len(each.raw)) < MOST_WORK)
         return list(cheap) if supports(node) else []
 
-    def counterexamples(self, claim: Node) -> Iterator[Point]:
-        """A point from each choice of sizes at which floats see the claim fail, or lack a value."""
+    def _failing(self, claim: Node) -> Iterator[tuple[_Drawn, int]]:
+        """A row from each choice of sizes at which floats see the claim fail, or lack a value."""
         for each in self._within_reach(claim := in_reals(claim)):
             slack = np.where(each.batch.status(claim) == Status.NO_VALUE, -1, each.batch.slack(claim))
-            yield from filter(None, (self._exact(each, k) for k in np.flatnonzero(slack < -CLEAR)[:1]))
+            yield from ((each, k) for k in np.flatnonzero(slack < -CLEAR)[:1])
+
+    def fail(self, claim: Node) -> bool:
+        return any(self._failing(claim))
+
+    def counterexamples(self, claim: Node) -> Iterator[Point]:
+        """Those rows as exact points. Floats may be wrong about them."""
+        return filter(None, itertools.starmap(self._exact, self._failing(claim)))
 
     def values(self, term: Node) -> list[Rows]:
         """At each choice of sizes where floats reach it, with an axis for the rows."""

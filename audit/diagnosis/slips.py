@@ -9,7 +9,8 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from lemmata.audit.diagnosis import symbols
+from lemmata.audit.diagnosis import brackets, symbols
+from lemmata.audit.diagnosis.brackets import BINARY, PRODUCTS, SUMS
 from lemmata.audit.diagnosis.complexes import operation_of
 from lemmata.audit.diagnosis.edits import (
     Edit,
@@ -38,10 +39,7 @@ from lemmata.language.vocabulary.entrywise import exp, log, sqrt
 from lemmata.language.vocabulary.folds import Max, Min
 from lemmata.language.vocabulary.matrices import inv, norm, sqrtm
 
-LONGEST_MOVE = 4  # of a bracket, in operations
 SMALL = 40  # operations, in a term whose parts are swapped, or changed together
-_SUMS, _PRODUCTS = (Op.ADD, Op.SUB), (Op.MUL, Op.DIV, Op.NEG)
-_BINARY = (*_SUMS, Op.MUL, Op.DIV, Op.MATMUL, Op.POW)
 
 # Operations that are taken for one another, by the name of a primitive or of a defined operation.
 _CONFUSED: list[tuple[float, tuple[str, ...]]] = [
@@ -75,10 +73,10 @@ def variants(node: Node, names: list[Node]) -> Iterator[Variant]:
     yield from symbols.variants(node, names)
     parts, neighbours = inside(node), [*names, *symbols.indices_in(node)]
     yield from _of_operation(node, parts)
+    yield from brackets.variants(node)
     for k in slots(node):
         yield from ((each, partial(_put, node, k, new)) for each, new in _of_part(parts[k], node, neighbours))
         yield from ((0.75, partial(with_part, node, k, other)) for other in indices if parts[k] in indices)
-        yield from _brackets([(node, k)]) if is_number(node) else ()
     if len(parts) > 1 and sum(1 for _ in itertools.islice(walk([node], written), SMALL + 1)) <= SMALL:
         yield from _swaps(node, parts)
         yield from _carried(node, parts, neighbours)
@@ -140,16 +138,16 @@ def _of_part(part: Node, parent: Node, neighbours: list[Node]) -> Iterator[Varia
         yield from (_lazily(2.5, Expr.__pos__, x) for x in scalars)
         if parent.op is Op.POW or parent.key:
             return
-    elif part.static and parent.op not in _BINARY and not (is_comparison(parent) or parent.key == "sqrt"):
+    elif part.static and parent.op not in BINARY and not (is_comparison(parent) or parent.key == "sqrt"):
         return  # an index, a length or an end of a range
     else:
         yield from _functions_dropped(part)
         yield from _functions_added(part, [x for x in scalars if x.static])
-    if parent.op not in _PRODUCTS and not (parent.op is Op.MATMUL and part.op is Op.MATMUL):
-        for x, e in factored(part)[1].items() if part.op in _PRODUCTS else ():  # its own factors, to other powers
+    if parent.op not in PRODUCTS and not (parent.op is Op.MATMUL and part.op is Op.MATMUL):
+        for x, e in factored(part)[1].items() if part.op in PRODUCTS else ():  # its own factors, to other powers
             changes = [(1.1, e), (1.2, -e / 2), (1.4, -2 * e)] * (not x.shape and not written(x))
             yield from ((likelihood, partial(scaled, part, UNIT, {x: more})) for likelihood, more in changes)
-        likelihood = 2 if is_comparison(parent) or parent.op in _SUMS else 2.5
+        likelihood = 2 if is_comparison(parent) or parent.op in SUMS else 2.5
         for x, sign in itertools.product(scalars, (UNIT, -UNIT)):
             yield likelihood, partial(scaled, part, UNIT, {x: sign})
             yield likelihood + (0.5 if x.static else 1.5), partial(scaled, part, UNIT, {x: sign * HALF})
@@ -185,32 +183,6 @@ def _functions_added(part: Node, counts: list[Node]) -> Iterator[Variant]:
     return (_lazily(likelihood, function, part) for likelihood, function in functions)
 
 
-def _brackets(path: list[tuple[Node, int]]) -> Iterator[Variant]:
-    """Along a path of operations and their parts: the first operation done first, or the last one done last."""
-    (first, start), (last, end) = path[0], path[-1]
-    node = inside(last)[end]
-    for k in slots(node) if len(path) <= LONGEST_MOVE and inside(node) == written(node) else ():
-        longer = [*path, (node, k)]
-        if len(path) > 1 and (node.op not in _BINARY or last.op not in _BINARY or k != end):
-            continue
-        if inside(node)[k].op is not Op.CONST or node.op is Op.SUB:
-            # Between binary operations, a bracket that is merely moved keeps the order of the operands.
-            reorders = first.op in _BINARY and node.op in _BINARY and start == k
-            likelihood = 1.25 + reorders + (len(path) > 1) / 2
-            yield likelihood, partial(_nested, [*longer[1:], longer[0]], inside(node)[k])
-            if len(path) > 1:
-                yield likelihood, partial(_nested, [longer[-1], *path], inside(node)[k])
-        yield from _brackets(longer)
-
-
-def _nested(path: list[tuple[Node, int]], term: Node) -> Node:
-    for node, k in reversed(path):
-        if len(term.shape) != len(inside(node)[k].shape) and node.key:
-            raise SpecError("a defined operation takes operands of one kind")
-        term = with_part(node, k, term)
-    return term
-
-
 def _short_terms(root: Node) -> list[Node]:
     """Numbers, names, and single operations on them."""
     nodes = (x for x in walk([root], written) if is_number(x) and x.loose <= root.loose)
@@ -233,8 +205,8 @@ def _carried(node: Node, parts: Sequence[Node], neighbours: list[Node]) -> Itera
     for parent in walk([node], written):
         for k in slots(parent) if inside(parent) == written(parent) else ():
             x = inside(parent)[k]
-            if x.loose <= node.loose and not (x.static and parent.op not in _BINARY and parent.key != "sqrt"):
-                uses.setdefault((x, x.op is Op.CONST and (parent.op is Op.POW, parent.op in _SUMS)), []).append(
+            if x.loose <= node.loose and not (x.static and parent.op not in BINARY and parent.key != "sqrt"):
+                uses.setdefault((x, x.op is Op.CONST and (parent.op is Op.POW, parent.op in SUMS)), []).append(
                     (parent, k)
                 )
     spread = Counter(x for part in parts for x in walk([part], written))

@@ -29,13 +29,15 @@ from lemmata.language.core.errors import SpecError
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import Node, Op, conjuncts, walk
 from lemmata.language.statement import Statement
+from lemmata.language.vocabulary.matrices import trace
 from lemmata.numeric.sample.layout import Rows
 
 Values = Callable[[Node], list[Rows] | None]  # of a term at each of some generic points
 Slot = tuple[Node, int, Within]  # a part of an operation
-MOST_FACTORS, MOST_ARRAYS, MOST_SLOTS = 30, 150, 24
+MOST_FACTORS, MOST_ARRAYS, MOST_SLOTS = 30, 200, 24
 LARGEST_NUMBER = 400  # in a numerator or a denominator
 ACCURACY = 1e-8
+_PRODUCTS = (Op.CONST, Op.MUL, Op.DIV, Op.NEG)
 _EXPONENTS = [UNIT, -UNIT, 2 * UNIT, -2 * UNIT, HALF, -HALF]
 # Changes of scale under which a side may be linear in a factor or a term inside it, each with its inverse.
 _SCALES: list[tuple[Callable[[Rows], Rows], Callable[[Rows], Rows]]] = [
@@ -51,18 +53,21 @@ _SCALES: list[tuple[Callable[[Rows], Rows], Callable[[Rows], Rows]]] = [
 def factors_of(statement: Statement) -> list[Node]:
     """The scalars of which a missing factor may be made, the simplest first."""
     names = [Expr(x) for x in names_of(statement) if not x.shape and x.kind.is_number]
-    terms = [x for x in _closed_terms(statement) if not x.shape and x.op not in (Op.CONST, Op.MUL, Op.DIV, Op.NEG)]
+    whole = {side for part in conjuncts(statement.then) for side in written(part)}  # either side would cancel the other
+    terms = [x for x in _closed_terms(statement) if not x.shape and x.op not in _PRODUCTS and x not in whole]
     near = [y.node for x in names for y in (x - 1 if x.node.static else 1 - x, x + 1)]
     found = [*(x.node for x in names), *terms[: MOST_FACTORS // 2], make(Op.PI), *near]
     return list(dict.fromkeys(found))[:MOST_FACTORS]
 
 
 def arrays_of(statement: Statement) -> list[Node]:
-    """The arrays that a missing term may be a multiple of: those that occur, their likes, and simple products."""
+    """What a missing term may be a multiple of: the arrays that occur, their likes, and simple products."""
     terms = [x for x in _closed_terms(statement) if x.shape and x.op not in (Op.ADD, Op.SUB, Op.NEG)]
-    names = [Expr(x) for x in names_of(statement) if len(x.shape) in (1, 2) and x.kind.is_number][:4]
+    names = [Expr(x) for x in names_of(statement) if len(x.shape) in (1, 2) and x.kind.is_number][:5]
     names += [x.T for x in names if x.ndim == 2]
     found = [*terms, *(x.node for x in names), *((x @ y).node for x, y in itertools.product(names, names))]
+    found += [(x @ y @ z).node for x, y, z in itertools.product(names, repeat=3) if x.ndim == z.ndim == y.ndim - 1]
+    found += [trace(Expr(x)).node for x in found if len(x.shape) == 2 and x.shape[0] is x.shape[1]][:20]
     for x in terms:
         found += [make(Op.TRANSPOSE, x)] if len(x.shape) == 2 else []
         for likelihood, build in symbols.variants(x, []):

@@ -28,6 +28,8 @@ from lemmata.symbolic.kernel.evaluate.linalg import flat
 from lemmata.symbolic.kernel.evaluate.point import Point
 
 _MOST_ENTRIES = 400_000  # in a witness that is worth rounding, and among the rows that differ in one entry
+_SHORT = 4  # characters, in an entry
+_MOST_FURTHER = 200  # entries, in a long witness that gets further work
 
 
 def shrink(search: Search) -> None:
@@ -41,6 +43,17 @@ def shrink(search: Search) -> None:
         sampler = smaller
     with contextlib.suppress(LimitError):
         found[outcome] = _simplified(sampler, found[outcome], outcome, work / (3 if outcome is Outcome.REFUTED else 8))
+        if outcome is Outcome.REFUTED and not search.statement.laws and sampler.layout.width <= _MOST_FURTHER:
+            for method in (_in_values, _around_solved, _in_values):
+                if _is_long(point := found[outcome]):
+                    found[outcome] = min(
+                        point, method(sampler, point, outcome, search.budget.left - SECOND), key=_length
+                    )
+
+
+def _is_long(point: Point) -> bool:
+    """Whether an entry has more digits than a person cares to compute with."""
+    return any(len(str(x).lstrip("-")) > _SHORT for value in point.values.values() for x in flat(value))
 
 
 def _smaller(search: Search, best: Sampler, failed: set[Sampler | None], stop: float) -> Sampler:
@@ -92,13 +105,40 @@ def _simplified(sampler: Sampler, point: Point, outcome: Outcome, work: float) -
         point = next((each for each in map(sampler.point, rows) if _shows(sampler, each, outcome)), point)
     elif candidate and not candidate.recovery and (context.analysis.equations or context.statement.laws):
         point = _rounded(sampler, candidate.builder, candidate.raw, point, outcome, stop + work / 2)
-    if context.statement.laws:
-        return point
+    return point if context.statement.laws else _in_values(sampler, point, outcome, stop)
+
+
+def _in_values(sampler: Sampler, point: Point, outcome: Outcome, stop: float) -> Point:
+    """Round the point itself, and then with its equations solved again."""
     for construction in dict.fromkeys([Construction(), Construction(_solving(sampler))]):
-        parts = (point.values.get(leaf.name, np.zeros(shape, dtype=int)) for leaf, shape in layout.shapes.items())
-        values = to_floats(x for part in parts for x in flat(part))
-        point = _rounded(sampler, sampler.builder(construction), values, point, outcome, stop)
+        point = _rounded(sampler, sampler.builder(construction), _row(sampler.layout, point), point, outcome, stop)
     return point
+
+
+def _around_solved(sampler: Sampler, point: Point, outcome: Outcome, stop: float) -> Point:
+    """Round what the equations are not solved for, however long their solution gets. Then seek a short solution."""
+    layout, builder = sampler.layout, sampler.builder(Construction(_solving(sampler)))
+    if not (solved := [leaf for leaves in builder.solved.values() for leaf in leaves]):
+        return point
+    columns, raw = layout.columns(solved), _row(layout, point)
+    raw[columns] = sampler.context.rng.integers(1, 10, len(columns))
+    point = _rounded(sampler, builder, raw, point, outcome, stop, ignored=columns)
+    raw = _row(layout, point)
+    for column in columns:  # each line through two solutions has one with a small integer in this column
+        start, moved = (builder.exact(np.where(np.arange(len(raw)) == column, x, raw).round(6)) for x in (0, 1))
+        if start is not None and moved is not None and sampler.context.budget.left > stop - SECOND:
+            line = moved - start
+            rows = (
+                start + line * ((n - start[0, k]) / line[0, k]) for k in columns if line[0, k] for n in range(-2, 3)
+            )
+            shorter = sorted((each for each in map(sampler.point, rows) if _length(each) < _length(point)), key=_length)
+            point = next((each for each in shorter[:3] if _shows(sampler, each, outcome)), point)
+    return point
+
+
+def _row(layout: Layout, point: Point) -> Rows:
+    parts = (point.values.get(leaf.name, np.zeros(shape, dtype=int)) for leaf, shape in layout.shapes.items())
+    return to_floats(x for part in parts for x in flat(part))
 
 
 def _solving(sampler: Sampler) -> tuple[Stage, ...]:
@@ -108,17 +148,26 @@ def _solving(sampler: Sampler) -> tuple[Stage, ...]:
     return tuple(stage for stage in kept if any(constraint.kind == "zero" for constraint in stage.constraints))
 
 
-def _rounded(sampler: Sampler, builder: Builder, raw: Rows, point: Point, outcome: Outcome, stop: float) -> Point:
-    """Round the row that the builder starts from, for as long as the outcome stays."""
+def _rounded(
+    sampler: Sampler,
+    builder: Builder,
+    raw: Rows,
+    point: Point,
+    outcome: Outcome,
+    stop: float,
+    ignored: Rows | None = None,
+) -> Point:
+    """Round the row that the builder starts from, while the outcome stays. The `ignored` columns may grow long."""
     context, layout = sampler.context, sampler.layout
-    least, refused = height(builder.build(raw[None]))[0], set()
+    counted = np.setdiff1d(np.arange(layout.width), [] if ignored is None else ignored)
+    least, refused = height(builder.build(raw[None])[:, counted])[0], set()
     # Floats sift the proposals, unless the fault is too fine for them to see.
     sifting = context.in_floats and _faulty(sampler, builder.build(raw[None]), outcome)[0]
     while context.budget.left > stop:
         proposals = np.array(list(_proposals(layout, raw, context.rng)))
         proposals = proposals[: max(int(2e7 / (sampler.cost.sample + builder.cost)), 12)]
         rows = builder.build(proposals)
-        heights = height(rows)
+        heights = height(rows[:, counted])
         context.budget.spend(200 * rows.size + 10_000 * len(rows))
         better = heights < least - 1e-9
         if better.any():
@@ -130,11 +179,9 @@ def _rounded(sampler: Sampler, builder: Builder, raw: Rows, point: Point, outcom
             refused.add(key)
             # Floats take 1 + 1e-13 for 1, so the length is checked again on the exact row.
             row = builder.exact(proposals[k])
-            if (
-                row is not None
-                and _length(new := sampler.point(row)) <= _length(point) + 4
-                and _shows(sampler, new, outcome)
-            ):
+            if row is None or (ignored is None and _length(sampler.point(row)) > _length(point) + 4):
+                continue
+            if _shows(sampler, new := sampler.point(row), outcome):
                 raw, least, point = proposals[k], heights[k], new
                 break
         else:

@@ -75,6 +75,7 @@ class ClaimAudit:
             return Finding(Verdict.CITED, wording.CITED)
         if not self.cases:
             anonymous = replace(self.claim, id="experiment", uses=(), uses_lemmas=(), corrects=None)
+            anonymous = replace(anonymous, also_corrects=(), fault="", printed=None, paper=None)
             return (yield from self.runner.finding("searches:experiment", anonymous, self.settings))
 
         sharded = self.effort.shards and self.settings.engine != "symbolic"

@@ -9,6 +9,7 @@ from types import UnionType
 from typing import TYPE_CHECKING, Any, get_args, get_origin, get_type_hints
 
 from lemmata.language.theorem import Claim, Theorem, Verdict
+from lemmata.language.training import Experiment
 
 if TYPE_CHECKING:  # workers import this module, and know nothing of papers
     from lemmata.reader.claims import Paper
@@ -194,9 +195,20 @@ def is_expected(verdict: Verdict, expect: str, may_lack_context: bool) -> bool:
     return verdict.meets(expect) or (may_lack_context and verdict is Verdict.INCONCLUSIVE and expect == "holds")
 
 
-def corrected_by(claim: Claim) -> str | None:
-    """The id of the claim that this one corrects."""
-    return claim.corrects.id if isinstance(claim.corrects, Claim) else claim.corrects
+def corrected_by(claim: Claim) -> list[str]:
+    """The ids of the claims that this one corrects."""
+    return [each.id if isinstance(each, Claim) else each for each in (claim.corrects, *claim.also_corrects) if each]
+
+
+def is_printed(claim: Claim) -> bool:
+    """Whether the paper makes the claim, and not only the spec."""
+    return not (claim.corrects or isinstance(claim, Experiment)) if claim.printed is None else claim.printed
+
+
+def described(claim: Claim) -> dict[str, Any]:
+    """The part of `from_spec` that an older report lacks."""
+    paper, others = claim.paper and asdict(claim.paper), corrected_by(claim)[1:]
+    return {"paper": paper, "fault": claim.fault, "printed": is_printed(claim), "also_corrects": others}
 
 
 def from_spec(claim: Claim) -> dict[str, Any]:
@@ -205,6 +217,7 @@ def from_spec(claim: Claim) -> dict[str, Any]:
         **{name: getattr(claim, name) for name in ("expect", "title", "source", "label", "note")},
         "uses": [used.id for used in claim.uses],
         "uses_lemmas": list(claim.uses_lemmas),
-        "corrects": corrected_by(claim),
+        "corrects": next(iter(corrected_by(claim)), None),
+        **described(claim),
         "digests": [case.statement.digest for case in claim.cases] if isinstance(claim, Theorem) else [],
     }

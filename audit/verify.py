@@ -27,6 +27,7 @@ from lemmata.audit.results import (
     Repair,
     SizeRecord,
     StepResult,
+    described,
     from_spec,
     is_expected,
 )
@@ -121,7 +122,7 @@ class _Entry:
             require(not evidence, "it has no statement, and so can have no such evidence")
             require(all(record["outcome"] in _SAMPLED for record in entry["sizes"]), "it has no proof at any size")
             require(verdict is not Verdict.CITED or entry["scope"] == wording.CITED, "its scope has changed")
-        _agree("its", {"uses_lemmas": [], **entry}, spec | {"leans_on": self.leans_on(verdicts)})
+        _agree("its", {"uses_lemmas": [], **described(claim), **entry}, spec | {"leans_on": self.leans_on(verdicts)})
         if fresh := self.replay.fresh:
             self.notes.append(f"a fresh proof replaced {wording.counted(fresh, 'old certificate')} that did not replay")
             self.unchecked.append("the rules that an old certificate names")

@@ -40,6 +40,7 @@ from lemmata.language.functions.minimisers import argmin, minimizes, prox
 from lemmata.language.functions.sets import ball, box, project, simplex
 from lemmata.language.functions.terms import ConvexSet, Function, function
 from lemmata.language.operators.functions import cos, normal_cdf, sin
+from lemmata.language.source import Source
 from lemmata.language.theorem import Cited, Theorem, each
 from lemmata.language.training import Experiment, Normal, Training, Uniform
 from lemmata.language.vocabulary.arrays import (
@@ -142,21 +143,21 @@ if TYPE_CHECKING:
 __all__ = [
     "Array", "Cited", "Complex", "ConvexSet", "Experiment", "Expr", "Function", "Indices", "Integer", "Matrix", "Max",
     "Min", "Normal", "Product", "Prop", "RandomIndex", "RandomMatrix", "RandomReal", "RandomVector", "Real", "Size",
-    "SomeConstant", "SpecError", "Sum", "Theorem", "Training", "Uniform", "Vector", "any_law", "any_symmetric",
-    "argmax", "argmin", "avg_pool2d", "ball", "bernoulli", "binomial", "block", "box", "cases", "ceil", "check",
-    "check_at", "circulant", "circulant2d", "cocoercive", "concat", "conj", "constant", "conv", "conv2d", "convex",
-    "cos", "covariance", "define", "density", "det", "dft", "diag", "differentiable", "each", "eigenvalues", "entries",
-    "entropy", "erf", "exists", "exp", "expectation", "expm", "exponential", "eye", "factorial", "flip", "flip2d",
-    "floor", "forall", "function", "gain", "gaussian", "grad", "hankel", "hermitian", "iff", "imag", "implies", "inf",
-    "integral", "inv", "invertible", "is_eigenvalue", "jacobian", "kl", "kron", "lambda_max", "lambda_min", "latex",
-    "leaky_relu", "limit", "linear_maps", "lipschitz", "lipschitz_continuous", "log", "logdet", "logm", "logsumexp",
-    "mask", "matrix_power", "max_pool2d", "maximum", "mean", "minimizes", "minimum", "misfit", "monotone", "named",
-    "norm", "normal_cdf", "off_kinks", "ones", "opnorm", "orthogonal", "outer", "pad", "pad2d", "pd", "pi", "pinv",
-    "probability", "project", "prox", "psd", "rademacher", "rank", "real", "recurrence", "region_max", "regions",
-    "relu", "reshape", "samples", "sigma_max", "sigma_min", "sigmoid", "sign", "simplex", "sin", "singular_values",
-    "sizes", "smooth", "softmax", "softplus", "sort", "spectral_radius", "sqrt", "sqrtm", "strongly_convex",
-    "structure", "subgradient", "sum_over_permutations", "sum_over_signs", "surely", "symmetric", "tan", "tanh",
-    "total", "trace", "uniform", "unitary", "upsample2d", "variance", "vec", "zeros",
+    "SomeConstant", "Source", "SpecError", "Sum", "Theorem", "Training", "Uniform", "Vector", "any_law",
+    "any_symmetric", "argmax", "argmin", "avg_pool2d", "ball", "bernoulli", "binomial", "block", "box", "cases", "ceil",
+    "check", "check_at", "circulant", "circulant2d", "cocoercive", "concat", "conj", "constant", "conv", "conv2d",
+    "convex", "cos", "covariance", "define", "density", "det", "dft", "diag", "differentiable", "each", "eigenvalues",
+    "entries", "entropy", "erf", "exists", "exp", "expectation", "expm", "exponential", "eye", "factorial", "flip",
+    "flip2d", "floor", "forall", "function", "gain", "gaussian", "grad", "hankel", "hermitian", "iff", "imag",
+    "implies", "inf", "integral", "inv", "invertible", "is_eigenvalue", "jacobian", "kl", "kron", "lambda_max",
+    "lambda_min", "latex", "leaky_relu", "limit", "linear_maps", "lipschitz", "lipschitz_continuous", "log", "logdet",
+    "logm", "logsumexp", "mask", "matrix_power", "max_pool2d", "maximum", "mean", "minimizes", "minimum", "misfit",
+    "monotone", "named", "norm", "normal_cdf", "off_kinks", "ones", "opnorm", "orthogonal", "outer", "pad", "pad2d",
+    "pd", "pi", "pinv", "probability", "project", "prox", "psd", "rademacher", "rank", "real", "recurrence",
+    "region_max", "regions", "relu", "reshape", "samples", "sigma_max", "sigma_min", "sigmoid", "sign", "simplex",
+    "sin", "singular_values", "sizes", "smooth", "softmax", "softplus", "sort", "spectral_radius", "sqrt", "sqrtm",
+    "strongly_convex", "structure", "subgradient", "sum_over_permutations", "sum_over_signs", "surely", "symmetric",
+    "tan", "tanh", "total", "trace", "uniform", "unitary", "upsample2d", "variance", "vec", "zeros",
 ]  # fmt: skip
 
 

@@ -16,6 +16,7 @@ from lemmata.language.core.construct import all_of
 from lemmata.language.core.errors import SpecError, running_module, user_site
 from lemmata.language.core.expr import Expr, Prop, truth
 from lemmata.language.core.node import Node, Op, walk
+from lemmata.language.source import Place, Source
 from lemmata.language.statement import Statement, check_constants, check_names
 
 
@@ -54,17 +55,27 @@ class Claim:
     source: str = ""
     label: str = ""
     note: str = ""
+    fault: str = ""  # what is wrong with it, in a sentence. A report shows that only if it fails
+    printed: bool | None = None  # whether the paper makes it; by default it does, but for a correction or an experiment
+    paper: Source | None = None  # set by a `source` that a `Source` made
     expect: str = "holds"
     uses: Sequence[Any] = ()  # claims. A spec may put names among them, which move to `uses_lemmas`
     uses_lemmas: Sequence[str] = ()  # of the library
-    corrects: Claim | str | None = None
+    corrects: Any = None  # a claim or its id. A spec may list several, and all but the first move to `also_corrects`
+    also_corrects: Sequence[Claim | str] = ()
     site: str = field(default_factory=user_site, init=False)
     module: str = field(default_factory=running_module, init=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.id, str) or not self.id.strip():
             raise SpecError(f'a claim\'s first argument is its id, such as "paper/lemma-1", and not {self.id!r}')
-        for name in ("title", "source", "label", "note"):
+        if isinstance(self.source, Place):
+            self._set("paper", self.source.paper)
+        if isinstance(self.source, Source) or not isinstance(self.paper, Source | None):
+            raise SpecError('name a place in the paper, as in source=lm.Source("Smith 2024").at("Lemma 2")')
+        if not isinstance(self.printed, bool | None):
+            raise SpecError(f"printed is True or False, and not {self.printed!r}")
+        for name in ("title", "source", "label", "note", "fault"):
             self._set(name, "" if getattr(self, name) is None else str(getattr(self, name)))
         if self.expect not in ("holds", *Verdict):
             raise SpecError(f"expect is one of holds, {', '.join(Verdict)}; not {self.expect!r}")
@@ -74,8 +85,12 @@ class Claim:
             raise SpecError(f"uses takes theorems, and the names of the library's lemmas, and not {other!r}")
         self._set("uses", tuple(used for used in uses if isinstance(used, Claim)))
         self._set("uses_lemmas", tuple(dict.fromkeys(used for used in uses if isinstance(used, str))))
-        if not isinstance(self.corrects, Claim | str | None):
-            raise SpecError("corrects takes the printed theorem, or its id")
+        named = self.corrects if _is_list(self.corrects) else [] if self.corrects is None else [self.corrects]
+        corrected = (*named, *self.also_corrects)
+        if not all(isinstance(each, Claim | str) for each in corrected):
+            raise SpecError("corrects takes the printed theorem or its id, or a list of them")
+        self._set("corrects", corrected[0] if corrected else None)
+        self._set("also_corrects", corrected[1:])
         _CLAIMS.add(self)
 
     def _set(self, name: str, value: object) -> None:

@@ -91,7 +91,7 @@ def _restated(result: Result, stored: Formula) -> Formula:
 
 def corrections(result: Result, results: Iterable[Result]) -> list[Result]:
     """The claims that correct this one, and hold."""
-    return [other for other in results if other.verdict.holds and corrected_by(other.claim) == result.id]
+    return [other for other in results if other.verdict.holds and result.id in corrected_by(other.claim)]
 
 
 def near(location: Location, link: Link) -> str:
@@ -108,7 +108,7 @@ def about(claim: Claim) -> list[Section]:
         {
             "Source": [[claim.source]],
             "Reading": [[" ".join(claim.note.split())]],
-            "Corrects": [[Code(corrects)]] if corrects else [],
+            "Corrects": [_joined(map(Code, corrects))],
             "Uses": [_joined(map(Code, [*(used.id for used in claim.uses), *claim.uses_lemmas]))],
         }
     )

@@ -20,7 +20,7 @@ distance = lm.norm(w - w_star) ** 2
 recovers = lm.Experiment(
     "goel2018/convotron/recovers",
     title="Convotron recovers a planted filter",
-    source=f"{PAPER}, the Convotron algorithm",
+    source=PAPER.at("the Convotron algorithm"),
     note="The supplement does not print the update, which is reconstructed as η (y − f_w(x)) Σ P_i x. "
     "One instance: the plain ReLU, (n, r, d) = (16, 7, 2), η = 0.01, standard normal inputs and no noise.",
     training=lm.Training(

@@ -30,7 +30,7 @@ T2 = E((a @ x) * (b @ x))
 odd_part = lm.Theorem(
     "goel2018/lemma-1/odd-part",
     title="The odd part of a leaky ReLU is linear",
-    source=f"{PAPER}, proof of Lemma 1",
+    source=PAPER.at("proof of Lemma 1"),
     note="σ is reconstructed as the leaky ReLU. Its slope α may be any real number.",
     then=sigma(c) - sigma(-c) == (1 + alpha) * c,
 )
@@ -38,7 +38,8 @@ odd_part = lm.Theorem(
 doubling = lm.Theorem(
     "goel2018/lemma-1/doubling",
     title="The line for 2T₁",
-    source=f"{PAPER}, proof of Lemma 1",
+    source=PAPER.at("proof of Lemma 1"),
+    fault="The line has σ(−aᵀx) twice, and the first should be σ(aᵀx). The lemma itself is true.",
     note="As printed, with σ(−aᵀx) twice. The first should be σ(aᵀx), and the lemma stands.",
     given=slope_in_range,
     then=2 * T1 == E((sigma(-a @ x) - sigma(-a @ x)) * (b @ x)),
@@ -48,7 +49,7 @@ doubling = lm.Theorem(
 lemma_1 = lm.Theorem(
     "goel2018/lemma-1",
     title="Under a symmetric law, the activation only scales a correlation",
-    source=f"{PAPER}, Lemma 1",
+    source=PAPER.at("Lemma 1"),
     label="lem:1",
     note="σ is reconstructed as the leaky ReLU. Its slope α may be any real number. The line for 2T₁ is mended.",
     then=T1 == (1 + alpha) / 2 * T2,
@@ -86,7 +87,7 @@ square_of_mean = E((lm.Sum(1, k, lambda i: gap(i, x)) / k) ** 2)
 lemma_2 = lm.Theorem(
     "goel2018/lemma-2",
     title="The loss is bounded by the error in the filter",
-    source=f"{PAPER}, Lemma 2",
+    source=PAPER.at("Lemma 2"),
     label="lem:2",
     note=f"{RECONSTRUCTED} The step put down to monotonicity also needs σ to be 1-Lipschitz. w_t is read as w.",
     given=[long_signal, slope_in_range],
@@ -116,7 +117,7 @@ squared_gap = (f(w_star, signal) - f(w, signal)) ** 2
 lemma_3 = lm.Theorem(
     "goel2018/lemma-3",
     title="The squared gap at one signal is bounded by the error in the filter",
-    source=f"{PAPER}, Lemma 3",
+    source=PAPER.at("Lemma 3"),
     label="lem:3",
     note=f"{RECONSTRUCTED} The proof needs |α| ≤ 1. w_t is read as w.",
     given=[long_signal, slope_in_range],
@@ -131,7 +132,8 @@ patch_covariance = lm.Sum(1, k, lambda i: lm.Sum(1, k, lambda j: patch(i) @ Sigm
 mean_step = lm.Theorem(
     "goel2018/convotron/mean-step",
     title="Convotron's mean update is linear in the error",
-    source=f"{PAPER}, a consequence of Lemma 1",
+    source=PAPER.at("a consequence of Lemma 1"),
+    printed=False,
     note=f"{RECONSTRUCTED} So is the update, η (y − f_w(x)) Σ_i P_i x, with labels y = f_w*(x).",
     given=[long_signal, slope_in_range],
     then=E(update) == eta * scale * (patch_covariance @ error),

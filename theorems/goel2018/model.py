@@ -7,7 +7,13 @@ from __future__ import annotations
 
 import lemmata as lm
 
-PAPER = "Goel, Klivans & Meka 2018, supplement"
+PAPER = lm.Source(
+    "Goel, Klivans & Meka 2018, supplement",
+    title="Learning One Convolutional Layer with Overlapping Patches",
+    caveat="The text audited is the supplement alone, whose definitions had to be reconstructed. It was extracted by "
+    "machine, so a slip may be the extraction's, and a later version may have mended it. The readings are "
+    "model-labelled.",
+)
 RECONSTRUCTED = "Reconstructed: k = ⌊(n−r)/d⌋ + 1, n ≥ 2r − 1, and σ is the leaky ReLU with a slope α in [0, 1]."
 
 n, r, d = lm.sizes("n r d")

@@ -32,7 +32,7 @@ P, identity = closed_form(k, d), lm.eye(r)
 patch_matrix = lm.Theorem(
     "goel2018/patch-matrix",
     title="P has max(k − a, 0) where |i − j| = ad, and 0 elsewhere",
-    source=f"{PAPER}, section 2",
+    source=PAPER.at("section 2"),
     note="Reconstructed: P = Σ_ij P_i P_jᵀ, k = ⌊(n−r)/d⌋ + 1 and n ≥ 2r − 1. The proofs imply this form.",
     given=long_signal,
     then=lm.Sum(1, model.k, lambda i: lm.Sum(1, model.k, lambda j: patch(i) @ patch(j).T)) == closed_form(model.k, d),
@@ -102,8 +102,10 @@ def inverse_b(*, mended: bool) -> lm.Expr:
 lemma_a = lm.Theorem(
     "goel2018/lemma-a",
     title="The inverse of P for d < r/3",
-    source=f"{PAPER}, Lemma A",
+    source=PAPER.at("Lemma A"),
     label="lem:A",
+    fault="The printed inverse is wrong in its offsets and in φ, which should be 0.5/(2k − p + 1). It also needs k ≥ "
+    "p.",
     note=f"As printed. {WITH_BOUND}",
     given=[short_stride, enough_patches],
     then=P @ inverse_a(printed_phi, mended=False) == identity,
@@ -114,7 +116,9 @@ lemma_a = lm.Theorem(
 offsets_mended = lm.Theorem(
     "goel2018/lemma-a/offsets-mended",
     title="Lemma A with the offsets that its proof uses",
-    source=f"{PAPER}, Lemma A",
+    source=PAPER.at("Lemma A"),
+    printed=False,
+    fault="Mending the offsets is not enough: φ is wrong too.",
     note=f"The offsets are d, (p−1)d and pd, and {{r−d+1, r−q}} is read as a range. φ is as printed. {WITH_BOUND}",
     given=[short_stride, enough_patches],
     then=P @ inverse_a(printed_phi, mended=True) == identity,
@@ -144,7 +148,7 @@ def in_columns(first: lm.Expr | int, last: lm.Expr, value: Callable[[lm.Expr, lm
 lemma_a_corrected = lm.Theorem(
     "goel2018/lemma-a/corrected",
     title="Lemma A with its offsets mended, and φ = 0.5/(2k − p + 1)",
-    source=f"{PAPER}, Lemma A",
+    source=PAPER.at("Lemma A"),
     note=f"{READING} The formula needs k ≥ p. The steps are the proof's bullets, with their ranges and terms mended.",
     given=[short_stride, k >= p],
     then=A == identity,
@@ -165,7 +169,9 @@ lemma_a_corrected = lm.Theorem(
 any_k = lm.Theorem(
     "goel2018/lemma-a/any-k",
     title="The corrected formula with no bound on k",
-    source=f"{PAPER}, Lemma A",
+    source=PAPER.at("Lemma A"),
+    printed=False,
+    fault="The corrected formula fails without a bound on k.",
     note=f"{READING} The text audited states no bound on k, and this shows that one is needed.",
     given=short_stride,
     then=A == identity,
@@ -178,7 +184,8 @@ a = lm.Size("a")
 off_diagonal = lm.Theorem(
     "goel2018/lemma-a/off-diagonal",
     title="The last bullet of the proof of Lemma A",
-    source=f"{PAPER}, proof of Lemma A",
+    source=PAPER.at("proof of Lemma A"),
+    fault="With the printed φ, the entry that should vanish does not.",
     note="With the printed φ, and only where the bullet applies: q < d and 1 ≤ a < p. k ≥ p + 1 is reconstructed.",
     given=[short_stride, enough_patches, q < d, a < p],
     then=(printed_phi + 0.5) * (k - a) - 0.5 * (k - a + 1) + printed_phi * (k - p + a + 1) == 0,
@@ -188,8 +195,10 @@ off_diagonal = lm.Theorem(
 lemma_b = lm.Theorem(
     "goel2018/lemma-b",
     title="The inverse of P for r/3 ≤ d < r/2",
-    source=f"{PAPER}, Lemma B",
+    source=PAPER.at("Lemma B"),
     label="lem:B",
+    fault="The offsets of the printed inverse are one too large, and one range is printed as a pair. The constants "
+    "are right.",
     note=f"As printed. {WITH_BOUND}",
     given=[middle_stride, enough_patches],
     then=P @ inverse_b(mended=False) == identity,
@@ -200,7 +209,7 @@ lemma_b = lm.Theorem(
 lemma_b_corrected = lm.Theorem(
     "goel2018/lemma-b/corrected",
     title="Lemma B with the offsets that its proof uses",
-    source=f"{PAPER}, Lemma B",
+    source=PAPER.at("Lemma B"),
     note=f"The offsets are d and 2d, and {{r−d+1, r−q}} is read as a range. The constants are as printed. {WITH_BOUND}",
     given=[middle_stride, enough_patches],
     then=P @ inverse_b(mended=True) == identity,
@@ -226,7 +235,7 @@ drawn = lm.entries(
 figure_1 = lm.Theorem(
     "goel2018/figure-1",
     title="The corner of P⁻¹ for d = 1",
-    source=f"{PAPER}, Figure 1",
+    source=PAPER.at("Figure 1"),
     label="fig:1",
     note=f"{READING} So are k = n − r + 1, n ≥ 2r − 1 and the matrix drawn, which has a corner apart only if r ≥ 3.",
     given=long_signal,
@@ -241,7 +250,9 @@ largest, row_sum = lm.lambda_max(lm.inv(P)), lm.norm(lm.inv(P), math.inf)
 printed_row_sum = lm.Theorem(
     "goel2018/row-sum",
     title="λmax(P⁻¹) equals the largest absolute row sum",
-    source=f"{PAPER}, proof of Lemma A",
+    source=PAPER.at("proof of Lemma A"),
+    fault="The largest eigenvalue of P⁻¹ is at most the largest absolute row sum, not equal to it. The proof needs no "
+    "more.",
     note=f"For the true inverse. Gershgorin's theorem gives only ≤, which is all that the proof needs. {WITH_BOUND}",
     given=[short_stride, enough_patches],
     then=largest == row_sum,
@@ -251,7 +262,7 @@ printed_row_sum = lm.Theorem(
 row_sum_corrected = lm.Theorem(
     "goel2018/row-sum/corrected",
     title="λmax(P⁻¹) is at most the largest absolute row sum",
-    source=f"{PAPER}, proof of Lemma A",
+    source=PAPER.at("proof of Lemma A"),
     note=f"For the true inverse. {WITH_BOUND}",
     given=[short_stride, enough_patches],
     then=largest <= row_sum,
@@ -263,7 +274,7 @@ row_sum_corrected = lm.Theorem(
 eigenvalue_bound = lm.Theorem(
     "goel2018/eigenvalue-bound",
     title="λmax(P⁻¹) ≤ 2",
-    source=f"{PAPER}, Lemmas A and B",
+    source=PAPER.at("Lemmas A and B"),
     note=f"For the true inverse, and the strides of both lemmas. {READING} The bound needs k ≥ p.",
     given=[2 * d < r, k >= p],
     then=largest <= 2,

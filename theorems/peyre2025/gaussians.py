@@ -171,6 +171,7 @@ fisher_rao = lm.Theorem(
     title="Part: the Fisher–Rao path leaves Σ at a constant speed",
     source=peyre("Remark 2.49"),
     label="rem-fisher-rao-bures-gaussian",
+    printed=False,
     note="The text calls the path a geodesic for this distance. The equation is a consequence, and is not printed.",
     given=[*definite, in_unit_interval],
     then=fisher_rao_squared(root @ lm.matrix_power(ratio(Lambda), t) @ root) == t**2 * fisher_rao_squared(Lambda),

@@ -33,6 +33,7 @@ eq_39 = lm.Theorem(
     title="Convolution is a Hankel product with the flipped filter",
     source=ye("equation (39)"),
     label="eq:39",
+    fault="The filter must be padded to the signal's length before it is flipped.",
     note="The Hankel matrix has r columns, so the filter can only be flipped within its own r taps.",
     given=[r <= n],
     then=lm.conv(x, psi) == lm.hankel(x, r) @ lm.flip(psi),
@@ -82,6 +83,7 @@ lemma_10 = lm.Theorem(
     title="A Hankel form is an inner product with a convolution",
     source=ye("Lemma 10"),
     label="lem:10",
+    fault="The shapes do not fit: v has length n, and the Hankel matrix has r columns.",
     note="As printed, v has length n, and the Hankel matrix has r columns.",
     given=[r <= n],
     then=hankel_form(lm.Vector("v", n)),
@@ -167,6 +169,7 @@ def theorem_4(depth: int) -> lm.Theorem:
         title="Every block of the frame is the same cascade of filters",
         source=ye("Theorem 4"),
         label="thm:4",
+        fault="The right side lacks the block's index t, which is likely a slip of the extraction.",
         note="No pooling, and one input channel. The indices are read as in Appendix D, except that the right side has "
         "no t, as printed: its last filter ends in the first channel. The slip is likely the extraction's.",
         given=[r <= m],

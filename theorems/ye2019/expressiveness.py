@@ -17,6 +17,7 @@ eq_20 = lm.Theorem(
     title="A two-layer network is its frame with one mask",
     source=ye("equation (20)"),
     label="eq:20",
+    fault="It omits the last ReLU.",
     note="The network is that of section 2, whose last layer has a ReLU too. Theorem 5 includes that mask.",
     given=shallow.filters_fit,
     then=shallow(x) == only.D @ Masked(shallow, x).Lambda(1) @ only.E.T @ x,
@@ -115,6 +116,7 @@ eq_28 = count(
     printed,
     skips=False,
     title="The number of linear representations, without skips",
+    fault="The network can have more linear maps than the stated count.",
     note=UPPER_BOUND,
     expect="refuted",
 )
@@ -123,6 +125,8 @@ eq_28_doubled = count(
     doubled,
     skips=False,
     title="The same with the sum doubled",
+    printed=False,
+    fault="The count is still too small with the sum doubled.",
     note="Appendix F subtracts d_κ because the bottleneck has one ReLU, which suggests that a factor 2 was lost.",
     expect="refuted",
 )
@@ -131,6 +135,7 @@ eq_32 = count(
     printed,
     skips=True,
     title="The number of linear representations, with skips",
+    fault="The network with skips can have more linear maps than the stated count.",
     note=UPPER_BOUND,
     expect="refuted",
 )

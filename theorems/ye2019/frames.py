@@ -125,6 +125,7 @@ no_downsampling = lm.Theorem(
     title="The frame condition forbids down-sampling",
     source=ye("a consequence of equation (13) that is not printed"),
     label="eq:13",
+    printed=False,
     note="(13) divides by α, so its pooling matrices have full row rank: Theorem 3 covers no real down-sampling.",
     given=frame_conditions(plain, alpha),
     then=first.m_out >= first.m_in,

@@ -29,6 +29,7 @@ def printed_bound(side: str) -> lm.Theorem:
             title=f"The {side} bound on the gradient in the last encoder layer",
             source=ye("Lemma 7, after Nguyen & Hein 2018"),
             label="lem:7",
+            fault=f"The {side} bound takes the features that leave the layer, and needs those that enter it.",
             note=f"{SQUARED} {TALL} The features are those that leave the layer, as printed.",
             given=[*loss.net.filters_fit, *tall, loss.off_kinks],
             then=gradient >= lower if side == "lower" else gradient <= upper,
@@ -65,7 +66,7 @@ def lemma_7_corrected(depth: int) -> lm.Theorem:
         source=ye("Lemma 7"),
         label="lem:7",
         note=f"{SQUARED} The lower bound needs its matrices to be tall.",
-        corrects=lemma_7_upper,
+        corrects=[lemma_7_upper, lemma_7_lower],
         uses=[lemma_16],
         given=[*loss.net.filters_fit, loss.off_kinks],
         then=[gradient <= upper, lm.implies((loss.T <= last.d_in) & (last.d_out >= first.d_in), gradient >= lower)],
@@ -78,6 +79,7 @@ zero_loss = lm.Theorem(
     title="With features of full rank, a zero gradient means zero loss",
     source=ye("the remark after Lemma 7"),
     label="lem:7",
+    fault="A zero gradient does not force a zero loss, even with features of full rank.",
     note=f"{FREE} One layer, and the direction that needs the ranks.",
     uses=[lemma_7_lower],
     given=[
@@ -181,6 +183,8 @@ theorem_9_tied = lm.Theorem(
     title="The same for the filter taps, the network's real parameters",
     source=ye("Theorem 9, in a stronger reading"),
     label="thm:9",
+    printed=False,
+    fault="Theorem 9 holds for a free matrix, but a zero gradient in the filter taps does not force a zero loss.",
     note="Stronger than what the text proves: the gradient is taken in the taps of the encoder and the decoder, off "
     "the kinks. One layer, and the direction that needs the ranks.",
     given=[

@@ -28,6 +28,7 @@ lemma_13 = lm.Theorem(
     title="The encoder's chain rule, with the decoder's masks",
     source=ye("Lemma 13"),
     label="lem:13",
+    fault="It has the decoder's mask where the encoder's belongs, which is likely a slip of the extraction.",
     note=f"{OFF_KINKS} Both levels have the same width, so that the printed mask fits. Its tilde is likely a slip of "
     "the extraction.",
     given=[*even.filters_fit, lm.off_kinks(even(signal(even)))],
@@ -106,6 +107,7 @@ def lipschitz_is_gain(id: str, *, skips: bool) -> lm.Theorem:
             title=f"The Lipschitz constant is sup ‖F(x)‖/‖x‖, {'with' if skips else 'without'} skips",
             source=ye(f"Theorem 6, equations ({35 if skips else 34}) and (36)"),
             label="thm:6",
+            fault="The Lipschitz constant can be larger than sup ‖F(x)‖/‖x‖.",
             note="x ranges over the whole space, and K is the least constant, as in (33). By "
             "Theorem 5 the printed numerator is ‖F(x)‖. The steps are those of Appendix G.1, with a transpose restored "
             f"in its second line. {NARROW}",
@@ -140,7 +142,7 @@ def theorem_6_corrected(depth: int, skips: bool) -> lm.Theorem:
         label="thm:6",
         note="The largest over the full-dimensional regions of constant mask, those on which a ReLU's input is "
         f"identically 0 included. A supremum that took in the regions' boundaries would be too large. {NARROW}",
-        corrects=theorem_6_plain,
+        corrects=[theorem_6_plain, theorem_6_skip],
         given=net.filters_fit,
         then=[K == largest_norm, K >= gain],
         sizes=small_sizes(net),

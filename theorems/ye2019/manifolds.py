@@ -34,6 +34,7 @@ figure_eight = lm.Theorem(
     title="Any small lift into three dimensions uncrosses a figure of eight",
     source=ye("an instance of Theorem 1"),
     label="thm:1",
+    printed=False,
     note="An instance, not the theorem: opposite sides of the lifted polygon never meet, and neighbours meet only at "
     "their corner. At ε = 0 the first and third sides cross.",
     given=[eps > 0, s >= 0, s <= 1, t >= 0, t <= 1],

@@ -9,6 +9,12 @@ from collections.abc import Callable, Iterable
 import lemmata as lm
 from lemmata.graph import EncoderDecoder, encoder_decoder
 
+ye = lm.Source(
+    "Ye & Sung 2019",
+    title="Understanding Geometry of Encoder-Decoder CNNs",
+    caveat="The text audited is an early version. It was extracted by machine, so a slip may be the extraction's, and "
+    "a later version may have mended it. The readings are model-labelled.",
+).at
 NARROW = "The input has one channel, and at depth 2 so has every level."
 _built = functools.cache(encoder_decoder)
 
@@ -16,10 +22,6 @@ _built = functools.cache(encoder_decoder)
 def network(depth: int, *, skips: bool = False, relu: bool = False, dims: int = 1) -> EncoderDecoder:
     """The paper's network with symbolic widths, built once for all the claims that speak of it."""
     return _built(depth, skips, relu, dims=dims)
-
-
-def ye(place: str) -> str:
-    return f"Ye & Sung 2019, {place}"
 
 
 def product(matrices: Iterable[lm.Expr]) -> lm.Expr:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from lemmata.audit.results import Result, SizeRecord, Violation
+from lemmata.audit.results import FAILING, Result, SizeRecord, Violation, corrected_by, is_printed
 from lemmata.language.core.node import Node, Op
 from lemmata.report import wording
+from lemmata.report.card.related import Related, failing, holding
 from lemmata.report.outline import needed
 from lemmata.report.values import difference, entry, shape_of
 from lemmata.symbolic.kernel.evaluate.complexes import is_complex
@@ -127,6 +128,8 @@ def _how(records: Sequence[SizeRecord]) -> str:
 class Box(NamedTuple):
     id: str
     label: str
+    verdict: str  # empty if the claim is not in the report
+    state: str  # the same in words
     x: int
     y: int
     width: int
@@ -134,31 +137,50 @@ class Box(NamedTuple):
 
 class Diagram(NamedTuple):
     boxes: Sequence[Box]
-    arrows: Sequence[tuple[Box, Box]]
+    arrows: Sequence[tuple[Box, Box, bool]]  # and whether it leads to a correction
     width: int
     height: int
 
 
-def dependencies(results: Sequence[Result], verdicts: Mapping[str, str]) -> list[Diagram]:
-    """One diagram for each group of claims that `uses` connects. A claim stands to the right of what it uses."""
+def _state(result: Result, related: Related) -> str:
+    if result.verdict in FAILING and is_printed(result.claim):
+        return f"{failing(result.verdict)} as printed"
+    corrects = result.verdict.holds and any(id in related.results for id in corrected_by(result.claim))
+    return f"{holding(result.verdict)} as corrected" if corrects else result.verdict.value
+
+
+def dependencies(results: Sequence[Result], related: Related) -> list[Diagram]:
+    """One diagram for each group of claims that `uses` connects. A claim stands to the right of what it uses.
+
+    A correction that is used stands to the right of what it corrects, so that a path leads on from the printed claim.
+    """
     edges = [(used.id, result.id) for result in results for used in result.claim.uses]
     if not edges:
         return []
     import networkx as nx
 
-    graph: nx.DiGraph[str] = nx.DiGraph(edges)
+    involved = dict.fromkeys(id for edge in edges for id in edge)
+    used = {tail for tail, _ in edges}
+    mends = [(id, r.id) for r in results for id in corrected_by(r.claim) if r.id in used or id in involved]
+    graph: nx.DiGraph[str] = nx.DiGraph([*edges, *mends])
+    if nx.is_directed_acyclic_graph(graph):  # an arrow that others imply would pass behind their boxes
+        graph.remove_edges_from(set(graph.edges) - set(nx.transitive_reduction(graph).edges))
     order = {name: k for k, name in enumerate(graph)}
     # Two claims may share an id where only one of them is registered, and could then close a cycle.
     parts = nx.condensation(graph)
     depths = {part: k for k, layer in enumerate(nx.topological_generations(parts)) for part in layer}
     layers = {name: depths[part] for name, part in parts.graph["mapping"].items()}
+    layers |= {name: min(layers[user] for user in graph[name]) - 1 for name in graph if not graph.in_degree(name)}
+    verdicts = {id: verdict for result in results for id, verdict in result.leans_on.items()}
+    verdicts |= {id: result.verdict for id, result in related.results.items()}
+    states = {name: str(verdicts.get(name, "not in this report")) for name in graph}
+    states |= {name: _state(related.results[name], related) for name in graph if name in related.results}
 
     def diagram(members: Iterable[str]) -> Diagram:
         members, x = sorted(members, key=order.__getitem__), 1
         boxes: dict[str, Box] = {}
         papers = {name.partition("/")[0] for name in members}
         labels = {name: (name.partition("/")[2] if len(papers) == 1 else "") or name for name in members}
-        labels = {name: f"{label} · {verdicts[name]}" if name in verdicts else label for name, label in labels.items()}
 
         def level_with_sources(name: str) -> float:
             heights = [boxes[used].y for used in graph.predecessors(name) if used in boxes]
@@ -166,13 +188,16 @@ def dependencies(results: Sequence[Result], verdicts: Mapping[str, str]) -> list
 
         for k in sorted({layers[name] for name in members}):
             column = sorted((name for name in members if layers[name] == k), key=level_with_sources)
-            width, y = 24 + math.ceil(7.3 * max(len(labels[name]) for name in column)), -35
+            width, y = 18 + math.ceil(7.3 * max(len(text[name]) for name in column for text in (labels, states))), -47
+            passing = sorted(box.y for box in boxes.values() if any(layers[user] > k for user in graph[box.id]))
             for name in column:
-                y = max(y + 36, round(level_with_sources(name)))
-                boxes[name] = Box(name, labels[name], x, y, width)
-            x += width + 56
-        arrows = [(boxes[tail], boxes[head]) for tail, head in edges if tail in boxes]
-        return Diagram(list(boxes.values()), arrows, x - 55, max(box.y for box in boxes.values()) + 28)
+                y = max(y + 48, round(level_with_sources(name)))
+                for level in passing:  # leave room for an arrow on its way to a later column
+                    y = level + 28 if abs(y - level) < 28 else y
+                boxes[name] = Box(name, labels[name], verdicts.get(name, ""), states[name], x, y, width)
+            x += width + 40
+        arrows = [(boxes[tail], boxes[head], (tail, head) in mends) for tail, head in graph.edges if tail in boxes]
+        return Diagram(list(boxes.values()), arrows, x - 39, max(box.y for box in boxes.values()) + 42)
 
     return [diagram(members) for members in nx.weakly_connected_components(graph)]
 

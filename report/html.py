@@ -3,17 +3,24 @@
 from __future__ import annotations
 
 import functools
-from dataclasses import replace
+from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from lemmata.audit.results import Report, Result
 from lemmata.language.theorem import Verdict
-from lemmata.report import figures, outline, wording
+from lemmata.report import figures, markdown, outline, summary, wording
+from lemmata.report.card import marks, parts, sentences
+from lemmata.report.card.related import Related
 from lemmata.report.charts import plots
 from lemmata.report.mathml import mathml, mathml_or_source
 from lemmata.report.paper import outline as paper_outline
 from lemmata.report.values import Formula
+
+
+def _anchor(id: str, step: int | None = None) -> str:
+    """It follows the id, so that a link still leads to its claim in a later report."""
+    return f"claim-{quote(id, errors='backslashreplace')}" + ("" if step is None else f":step-{step + 1}")
 
 
 @functools.cache
@@ -26,23 +33,20 @@ def environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals |= {"outline": outline, "wording": wording, "figures": figures, "paper_outline": paper_outline}
-    environment.globals["charts"] = plots
+    environment.globals |= {"charts": plots, "marks": marks, "sentences": sentences, "summary": summary}
+    environment.globals |= {"DIFF": parts.DIFF, "anchor": _anchor, "comment": markdown.comment}
     environment.filters |= {"math": mathml, "math_or_source": mathml_or_source}
-    for name, kind in {"verdict": Verdict, "formula": Formula, "code": outline.Code}.items():
+    kinds = {"verdict": Verdict, "formula": Formula, "code": parts.Code}
+    for name, kind in (kinds | {"reference": parts.Reference, "target": parts.Target}).items():
         environment.tests[name] = lambda part, kind=kind: isinstance(part, kind)
     return environment
 
 
 def render(report: Report) -> str:
-    specs = replace(report, results=paper_outline.other_results(report))
-    anchors = {result.id: f"claim-{k}" for k, result in enumerate(specs.results, 1)}
-    verdicts = {used: verdict for result in report.results for used, verdict in result.leans_on.items()}
-    verdicts |= {result.id: result.verdict for result in report.results}
-    return (
-        environment().get_template("report.html").render(report=report, specs=specs, anchors=anchors, verdicts=verdicts)
-    )
+    results = paper_outline.other_results(report)
+    return environment().get_template("report.html").render(report=report, results=results, related=Related(results))
 
 
 def fragment(result: Result) -> str:
     """Its styles apply to itself alone."""
-    return environment().get_template("fragment.html").render(result=result, anchors={})
+    return environment().get_template("fragment.html").render(result=result, related=Related())

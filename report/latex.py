@@ -13,9 +13,11 @@ from lemmata.audit.results import Report, Result
 from lemmata.language.printing.symbols import GREEK
 from lemmata.language.theorem import Verdict
 from lemmata.reader.claims import Paper
-from lemmata.report import wording
+from lemmata.report import summary, wording
+from lemmata.report.card.parts import Code, Line, Part, Section
+from lemmata.report.card.related import Related
 from lemmata.report.mathml import is_plain_mathematics
-from lemmata.report.outline import Code, Line, Part, Section, headline, outline, titled
+from lemmata.report.outline import outline
 from lemmata.report.paper import outline as paper_outline
 from lemmata.report.values import Formula
 
@@ -151,10 +153,10 @@ def _label(result: Result) -> str:
     )
 
 
-def _claim(result: Result) -> list[str]:
+def _claim(result: Result, related: Related) -> list[str]:
     title = f": {escape(result.claim.title)}" if result.claim.title else ""
     lines = [rf"\subsubsection*{{{_code(result.id)}{title}{_label(result)}}}"]
-    return lines + _sections(outline(result))
+    return lines + _sections(outline(result, related))
 
 
 def _sections(sections: Sequence[Section]) -> list[str]:
@@ -181,22 +183,31 @@ def _paper(paper: Paper, report: Report) -> list[str]:
     return lines
 
 
+def _summary(paper: summary.Summary, related: Related) -> list[str]:
+    lines = [rf"\subsection*{{{escape(paper.title or 'Summary')}}}"]
+    lines += [f"{escape(words)}\n" for words in (paper.cite, paper.caveat) if words]
+    for printed, counts in ((True, paper.counts), (False, paper.set_apart)):
+        lines.append(f"{escape(counts)}\n")
+        for heading, results in paper.groups(printed=printed).items():
+            lines += [rf"\subsubsection*{{{heading}}}", r"\begin{itemize}\raggedright"]
+            for result in results:
+                id, *rest = summary.entry(result, related)
+                lines.append(rf"\item {_part(id)}{_label(result)}{_line(rest)}")
+            lines += [r"\end{itemize}", ""]
+    return lines
+
+
 def _specs(report: Report) -> list[str]:
-    lines = [r"\section*{Audit report}", escape(f"{wording.tally(report.results)} {wording.conditions(report)}")]
-    lines += [wording.CAVEAT, ""]
-    for heading, results in wording.groups(report).items():
-        lines += [rf"\subsection*{{{heading}}}", r"\begin{itemize}\raggedright"]
-        for result in results:
-            finding = _line([titled(result.claim), ": ", result.verdict, ". ", *headline(result)])
-            lines.append(rf"\item {_code(result.id)}{_label(result)}{finding}")
-        lines += [r"\end{itemize}", ""]
+    related = Related(report.results)
+    lines = [r"\section*{Audit report}", wording.CAVEAT, escape(wording.conditions(report)), ""]
+    lines += [line for paper in summary.summaries(report.results) for line in _summary(paper, related)]
     lines += [r"\subsection*{All claims}", r"\begin{longtable}{@{}p{.38\linewidth}p{.14\linewidth}p{.42\linewidth}@{}}"]
     lines.append(r"claim & verdict & source \\ \hline \endhead")
     for result in report.results:
         source = escape(result.claim.source) + _label(result)
         lines.append(rf"\raggedright {_code(result.id)} & {result.verdict} & \raggedright {source} \tabularnewline")
     lines += [r"\end{longtable}", "", r"\subsection*{Details}"]
-    return lines + [line for result in report.results for line in _claim(result)]
+    return lines + [line for result in report.results for line in _claim(result, related)]
 
 
 def render(report: Report) -> str:

@@ -3,21 +3,27 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from lemmata.audit.results import Report, Result
 from lemmata.language.theorem import Verdict
 from lemmata.reader.claims import Paper
-from lemmata.report import wording
-from lemmata.report.outline import Code, Line, Part, Section, headline, outline, titled
+from lemmata.report import summary, wording
+from lemmata.report.card.parts import Code, Line, Part, Section
+from lemmata.report.card.related import Related
+from lemmata.report.outline import outline
 from lemmata.report.paper import outline as paper_outline
 from lemmata.report.values import Formula, Tabular
 
+Typeset = Callable[[Formula], str]
+_NOT_IN_A_COMMENT = ("Standard rules", "Axioms", "Uses", "Wrong entries")
+
 
 def escape(text: str) -> str:
-    escaped = re.sub(r"[\\`*_\[\]|~$#]", r"\\\g<0>", re.sub(r"\s+", " ", text))
-    return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    """Only what could be markup, since a review may be read as plain text."""
+    escaped = re.sub(r"[\\`*_|~$#]|\](?=[(\[:]|$)|!(?=\[|$)", r"\\\g<0>", re.sub(r"\s+", " ", text))
+    return re.sub("<(?! )", "&lt;", re.sub("&(?! )", "&amp;", escaped))
 
 
 def _code(text: str) -> str:
@@ -26,36 +32,53 @@ def _code(text: str) -> str:
     return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
 
 
-def _part(part: Part) -> str:
+def _as_code(formula: Formula) -> str:
+    return _code(formula.text)
+
+
+def _as_latex(formula: Formula) -> str:
+    """A space keeps a name from being read as a tag or a link, where dollars mean nothing."""
+    return "$" + re.sub(r"(<|\](?=\())(?! )", r"\1 ", " ".join(formula.latex.split())) + "$"
+
+
+def _part(part: Part, typeset: Typeset) -> str:
     if isinstance(part, Code | Formula):
-        return _code(part.text)
+        return _code(part.text) if isinstance(part, Code) else typeset(part)
     return f"**{part}**" if isinstance(part, Verdict) else escape(part)
 
 
-def _line(line: Line) -> str:
-    # What starts like a list must not start one.
-    return re.sub(r"^(\d+)([.)])|^([-+])", lambda m: rf"{m[1] or ''}\{m[2] or m[3]}", "".join(map(_part, line)).strip())
+def _line(line: Line, typeset: Typeset = _as_code) -> str:
+    text = "".join(_part(part, typeset) for part in line).strip()
+    # What starts like a list or a quotation must not start one.
+    return re.sub(r"^(\d+)([.)])|^([-+>])", lambda m: rf"{m[1] or ''}\{m[2] or m[3]}", text)
 
 
-def _item(line: Line) -> list[str]:
+def _item(line: Line, typeset: Typeset) -> list[str]:
     if isinstance(table := line[0], Tabular):  # it holds only numbers, and belongs to the item before it
         return [f"    {row}" for row in ("```", *table.text.splitlines(), "```")]
-    return [f"  - {_line(line)}"]
+    return [f"  - {_line(line, typeset)}"]
 
 
-def _sections(sections: Sequence[Section]) -> list[str]:
+def _sections(sections: Sequence[Section], typeset: Typeset = _as_code) -> list[str]:
     lines = []
     for title, body in sections:
         if len(body) == 1:
-            lines.append(f"- **{title}:** {_line(body[0])}")
+            lines.append(f"- **{title}:** {_line(body[0], typeset)}")
         else:
-            lines += [f"- **{title}:**", *(row for line in body for row in _item(line))]
+            lines += [f"- **{title}:**", *(row for line in body for row in _item(line, typeset))]
     return lines
 
 
-def _claim(result: Result) -> list[str]:
+def comment(heading: str, opening: Line, sections: Sequence[Section], caveat: str) -> str:
+    """One claim as a comment for a review, with its formulas in LaTeX."""
+    body = _sections([section for section in sections if section.title not in _NOT_IN_A_COMMENT], _as_latex)
+    first = f"**{escape(heading).strip()}.** {_line(opening, _as_latex)}".strip()
+    return "\n".join([first, "", *body, "", escape(caveat).strip(), ""])
+
+
+def _claim(result: Result, related: Related) -> list[str]:
     heading = f"### {escape(result.id)}" + (f": {escape(result.claim.title)}" if result.claim.title else "")
-    return [heading, "", *_sections(outline(result)), ""]
+    return [heading, "", *_sections(outline(result, related)), ""]
 
 
 def _paper(paper: Paper, report: Report) -> str:
@@ -76,22 +99,32 @@ def render(report: Report) -> str:
     return "\n".join(papers if papers and not specs.results else [*papers, _specs(specs)])
 
 
+def _summary(paper: summary.Summary, related: Related) -> Iterator[str]:
+    """Its paragraphs."""
+    yield f"## {escape(paper.title or 'Summary')}"
+    yield from (_line([words]) for words in (paper.cite, paper.caveat) if words)
+    for printed, counts in ((True, paper.counts), (False, paper.set_apart)):
+        yield from [counts] * bool(counts)
+        for heading, results in paper.groups(printed=printed).items():
+            yield f"### {heading}"
+            yield "\n".join(f"- {_line(summary.entry(result, related))}" for result in results)
+
+
 def _specs(report: Report) -> str:
-    lines = ["# Audit report", "", f"{wording.tally(report.results)} {wording.conditions(report)}", ""]
-    lines += [wording.CAVEAT, ""]
-    for heading, results in wording.groups(report).items():
-        lines += [f"## {heading}", ""]
-        for result in results:
-            source = f" ({result.claim.source})" if result.claim.source else ""
-            lines.append(
-                "- "
-                + _line([Code(result.id), titled(result.claim), source, ": ", result.verdict, ". ", *headline(result)])
-            )
-        lines.append("")
-    lines += ["## All claims", "", "| claim | verdict | source | scope |", "|---|---|---|---|"]
+    related = Related(report.results)
+    lines = ["# Audit report", "", f"{wording.CAVEAT} {wording.conditions(report)}", ""]
+    lines += [f"{each}\n" for paper in summary.summaries(report.results) for each in _summary(paper, related)]
+    lines += [
+        "## All claims",
+        "",
+        wording.tally(report.results),
+        "",
+        "| claim | verdict | source | scope |",
+        "|---|---|---|---|",
+    ]
     for result in report.results:
         verdict = result.verdict + ("" if result.as_expected else f" (expected: {result.claim.expect})")
         cells = (result.id, verdict, result.claim.source, wording.scope(result))
         lines.append(f"| {' | '.join(map(escape, cells))} |")
-    lines += ["", "## Details", "", *(line for result in report.results for line in _claim(result))]
+    lines += ["", "## Details", "", *(line for result in report.results for line in _claim(result, related))]
     return "\n".join(lines)

@@ -5,19 +5,19 @@ from __future__ import annotations
 import functools
 import re
 import unicodedata
-from xml.etree.ElementTree import Element, tostring
+from xml.etree.ElementTree import Element, SubElement, tostring
 
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup
 
+from lemmata.report.card.breaks import BETWEEN, allow_breaks
+from lemmata.report.card.marks import differing
+
 _ATTRIBUTES = {"columnalign", "fence", "form", "linethickness", "mathvariant", "stretchy", "width"}
-_BREAKS = set("=≠<>≤≥∧∨⇒⇔≔+−")
-_BEFORE_A_SIGN = _BREAKS | set("([{,;·")
-_BOLD = str.maketrans("01", "𝟎𝟏")
+_BEFORE_A_SIGN = BETWEEN | set("([{,;·")
 _REFERENCE = re.compile("&#x([0-9A-Fa-f]{4,5});")
 _DEFINING = re.compile(r"\\(def|(re)?new|Declare)")  # the converter would expand these, perhaps without end
 _LONGEST = 4_000
-_SHORTEST_RUN = 6  # elements between two places where a line may break
 
 
 def _converted(source: str) -> Element | None:
@@ -41,25 +41,34 @@ def mathml_or_source(source: str, written: str) -> Markup:
 
 
 @functools.lru_cache(maxsize=4096)
-def mathml(source: str) -> Markup:
-    """One formula, in pieces between which the line may break. What cannot be typeset is shown as its source."""
-    if (root := _converted(source)) is None:
+def mathml(source: str, other: str = "") -> Markup:
+    """One formula, which carries its LaTeX. What cannot be typeset is shown as its source.
+
+    What `other`, the same formula before or after a change, lacks is marked.
+    """
+    if (row := _refined(source)) is None:
         return Markup("<code>{}</code>").format(source)
+    if other and (other_row := _refined(other)) is not None:
+        own, others = ([leaf for leaf in each.iter() if leaf.text] for each in (row, other_row))
+        for k in differing([leaf.text or "" for leaf in own], [leaf.text or "" for leaf in others]):
+            own[k].set("class", "changed")
+    math = Element("math", {"displaystyle": "true"} | ({"class": "long"} if allow_breaks(row) else {}))
+    semantics = SubElement(math, "semantics")
+    semantics.append(row)
+    SubElement(semantics, "annotation", encoding="application/x-tex").text = source
     # The library writes its tree out unescaped, so we write it out ourselves.
+    return Markup(tostring(math, encoding="unicode", short_empty_elements=False))
+
+
+def _refined(source: str) -> Element | None:
+    if (root := _converted(source)) is None:
+        return None
     for element in root.iter():
         element.text = element.text and _REFERENCE.sub(lambda match: chr(int(match[1], 16)), element.text)
         element.attrib = {name: value for name, value in element.items() if name in _ATTRIBUTES}
     for element in reversed(list(root.iter())):
         _refine(element)
-    pieces = [Element("math", displaystyle="true")]
-    for element in root[0]:
-        breakable = element.tag == "mo" and element.text in _BREAKS and element.get("form") != "prefix"
-        if breakable and len(list(pieces[-1].iter())) > _SHORTEST_RUN:
-            element.set("form", "infix")
-            pieces.append(Element("math", displaystyle="true"))
-        pieces[-1].append(element)
-    written = "<wbr>".join(tostring(piece, encoding="unicode", short_empty_elements=False) for piece in pieces)
-    return Markup(f'<span class="formula">{written}</span>')
+    return root[0] if len(root) else Element("mrow")
 
 
 def _refine(element: Element) -> None:
@@ -75,14 +84,13 @@ def _refine(element: Element) -> None:
         element.tag = "mi"
     elif text in (":", "≔", "~") and element.tag == "mi":
         element.tag, element.text = "mo", text.replace("~", "∼")
-    elif len(text) == 1 and "Α" <= text <= "ϵ" and (variant := element.get("mathvariant", "")).startswith("bold"):
-        element.text = _bold_greek(italic=variant != "bold" and text.islower()).get(text, text)
+    elif element.tag in ("mi", "mn") and (variant := element.get("mathvariant", "")).startswith("bold"):
+        slanted = variant != "bold" and not "Α" <= text <= "Ω"
+        element.text = text.translate(_bold(italic=slanted))
     elif element.tag == "mi" and len(text) == 1 and "Γ" <= text <= "Ω":
         element.set("mathvariant", "normal")
     elif element.tag == "msub" and children[0].text in ("max", "min", "lim"):
         element.tag = "munder"
-    elif element.tag == "mn" and element.get("mathvariant") == "bold":
-        element.text = text.translate(_BOLD)
     elif element.tag == "mrow" and children[1:] and all(c.tag == "mi" and c.get("mathvariant") for c in children):
         word = "".join(child.text or "" for child in children)
         element.tag, element.text, element.attrib, element[:] = "mi", word, children[0].attrib, []
@@ -94,11 +102,11 @@ def _refine(element: Element) -> None:
 
 
 @functools.cache
-def _bold_greek(*, italic: bool) -> dict[str, str]:
-    """Chromium ignores `mathvariant`, and needs Unicode's bold letters."""
-    first = ord("𝜜" if italic else "𝚨")
-    letters = map(chr, range(first, first + 58))
-    return {chr(int(unicodedata.decomposition(bold).split()[1], 16)): bold for bold in letters}
+def _bold(*, italic: bool) -> dict[int, int]:
+    """Chromium ignores `mathvariant`, and needs Unicode's bold letters and digits."""
+    starts = zip("𝑨𝜜𝟎" if italic else "𝐀𝚨𝟎", (52, 58, 10), strict=True)
+    codes = (code for first, count in starts for code in range(ord(first), ord(first) + count))
+    return {int(unicodedata.decomposition(chr(code)).split()[1], 16): code for code in codes}
 
 
 def _group_matrices(row: Element) -> None:

@@ -27,8 +27,8 @@ from lemmata.report import wording
 from lemmata.report.analysis import complexes, family
 from lemmata.report.analysis.limits import Limits
 from lemmata.report.analysis.trial import run, try_out
+from lemmata.report.card.statement import case_shown, iterates_of
 from lemmata.report.functions.program import Functions, asserts_only, has_quantifier
-from lemmata.report.outline import case_shown, iterates_of
 from lemmata.report.program import RELATIONS, literal, writer
 from lemmata.report.source import NoScriptError, Source, comment
 from lemmata.symbolic.kernel.evaluate.complexes import join, parted

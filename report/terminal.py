@@ -17,10 +17,16 @@ from rich.text import Text
 from lemmata.audit.results import FAILING, Report, Result
 from lemmata.language.theorem import Claim, Verdict
 from lemmata.reader.claims import Link
-from lemmata.report import outline, wording
+from lemmata.report import outline, summary, wording
+from lemmata.report.card import marks, sentences
+from lemmata.report.card.parts import DIFF, Line, Part, Section, as_text
+from lemmata.report.card.related import Related
+from lemmata.report.card.statement import statement
 
 FEW = 5  # claims, whose evidence is all printed unasked
+MANY = 20  # claims, past which each takes one line
 _PIPE_WIDTH = 120
+_DIFF_STYLES = dict(zip(DIFF, ("red", "green"), strict=True))
 _STYLES = dict.fromkeys(FAILING, "bold red") | dict.fromkeys(wording.UNSETTLED, "bold yellow")
 _STYLES |= {Verdict.PROVED: "bold green", Verdict.PROVED_SMALL: "green", Verdict.TESTED: "cyan", Verdict.CITED: "dim"}
 
@@ -30,9 +36,20 @@ def harmless(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda match: ascii(match[0])[1:-1], text)
 
 
-def plain_text(*parts: outline.Part, style: str = "") -> Text:
-    styled = ((harmless(outline.as_text(p)), _STYLES[p] if isinstance(p, Verdict) else "") for p in parts)
-    return Text.assemble(*styled, style=style, overflow="fold")
+def plain_text(*parts: Part, style: str = "") -> Text:
+    runs = ((harmless(as_text(p)), _STYLES[p] if isinstance(p, Verdict) else "") for p in parts)
+    return Text.assemble(*runs, style=style, overflow="fold")
+
+
+def styled(lines: Sequence[Line]) -> Iterator[Text]:
+    """The lines of a section. In those of a change, what differs is underlined."""
+    for line, other in zip(lines, marks.counterparts(lines), strict=True):
+        if other is None:
+            yield plain_text(*line, style=_DIFF_STYLES.get(str(line[0]), ""))
+        else:
+            runs = marks.marked(as_text(line[1]), as_text(other))
+            texts = (plain_text(text, style="bold underline" * changed) for text, changed in runs)
+            yield Text.assemble(str(line[0]), *texts, style=_DIFF_STYLES[str(line[0])], overflow="fold")
 
 
 def emit(stream: TextIO, *blocks: Text | Table | Padding, width: int = 0, wrap: bool = True) -> None:
@@ -58,10 +75,10 @@ def new_table(*headings: str) -> Table:
     return Table(*columns, Column(headings[-1], overflow="fold"), box=None, pad_edge=False, header_style="bold dim")
 
 
-def _details(result: Result, sections: Sequence[outline.Section]) -> list[Text | Padding]:
+def _details(result: Result, sections: Sequence[Section]) -> list[Text | Padding]:
     grid = Table.grid(Column(style="dim", no_wrap=True), Column(overflow="fold"), padding=(0, 2))
     for title, lines in sections:
-        grid.add_row(title, Text("\n").join(plain_text(*line) for line in lines))
+        grid.add_row(title, Text("\n").join(styled(lines)))
     heading = Text.assemble(
         plain_text(result.id, style="bold"), plain_text(f": {result.claim.title}" * bool(result.claim.title))
     )
@@ -72,20 +89,63 @@ def print_result(result: Result, stream: TextIO) -> None:
     emit(stream, *_details(result, outline.outline(result)))
 
 
-def print_report(report: Report, stream: TextIO, *, verbose: bool = False) -> None:
-    results = report.results
+def _with_scopes(results: Sequence[Result], related: Related | None) -> Table:
+    """With `related`, a claim that fails says what is wrong in place of its scope."""
     table = new_table("claim", "verdict", "scope")
     for result in results:
         surprise = "" if result.as_expected else f"expected: {result.claim.expect}. "
         step = result.first_faulty_step
-        faulty = "" if step is None else f"; step {step + 1} of its proof is {result.steps[step].verdict}"
-        scope = Text.assemble((surprise, "bold"), plain_text(wording.scope(result), faulty), overflow="fold")
+        said: Line = [
+            wording.scope(result),
+            "" if step is None else f"; step {step + 1} of its proof is {result.steps[step].verdict}",
+        ]
+        if related and result.verdict in FAILING:
+            said = sentences.finding(result, related)
+        scope = Text.assemble((surprise, "bold"), plain_text(*said), overflow="fold")
         table.add_row(plain_text(result.id), plain_text(result.verdict, " !" * (not result.as_expected)), scope)
-    emit(stream, table, Text(), width=max(len(result.id) for result in results) + 48)
+    return table
 
+
+def _one_line_each(results: Sequence[Result], id_width: int) -> Padding:
+    rows = []
     for result in results:
-        if (verbose or len(results) <= FEW or not result.as_expected) and (sections := outline.evidence(result)):
+        row = plain_text(f"{result.id:{id_width}}  ", result.verdict, " !" * (not result.as_expected))
+        title = " ".join(result.claim.title.split())
+        rows.append(row + plain_text(" " * (id_width + 18 - len(row)), title, style="dim"))
+    return Padding(Text("\n", no_wrap=True, overflow="ellipsis").join(rows), 0)  # alone, a text would wrap
+
+
+def _summary(paper: summary.Summary, related: Related) -> Iterator[Text | Padding]:
+    if paper.title:
+        yield plain_text(paper.title, style="bold") + plain_text(f" ({paper.cite})" * bool(paper.cite))
+    for printed, counts in ((True, paper.counts), (False, paper.set_apart)):
+        grid = Table.grid(Column(no_wrap=True), Column(overflow="fold"), padding=(0, 2))
+        for result in (result for group in paper.groups(printed=printed).values() for result in group):
+            said = sentences.headline(result) if result.claim.fault else summary.said(result, related)
+            grid.add_row(plain_text(result.id, style=_STYLES[result.verdict]), plain_text(*said))
+        yield from [plain_text(counts)] * bool(counts)
+        yield from [Padding(grid, (0, 0, 0, 2), expand=False)] * bool(grid.rows)
+    yield from [plain_text(paper.caveat, style="dim")] * bool(paper.caveat)
+    yield Text()
+
+
+def print_report(report: Report, stream: TextIO, *, verbose: bool = False) -> None:
+    """A table, the evidence, and last what each paper comes to."""
+    results, related = report.results, Related(report.results)
+    id_width = max(len(result.id) for result in results)
+    summed_up = len(results) > FEW or any(result.claim.paper for result in results)
+    brief = len(results) > MANY and not verbose
+    table = _one_line_each(results, id_width) if brief else _with_scopes(results, None if summed_up else related)
+    emit(stream, table, Text(), width=id_width + 48)
+
+    for result in (result for result in results if verbose or len(results) <= FEW or not result.as_expected):
+        evidence = outline.evidence(result, related)
+        names = [section for section in statement(result) if section.title == "Where" and result.verdict in FAILING]
+        if sections := [*[outline.verdict(result, explained=False)] * brief, *evidence, *names]:
             emit(stream, *_details(result, sections))
+    if summed_up:
+        blocks = (block for paper in summary.summaries(results) for block in _summary(paper, related))
+        emit(stream, *blocks, width=id_width + 48)
     unexpected = sum(not result.as_expected for result in results)
     ending = (
         f"{unexpected} not as expected." if unexpected else "As expected." if len(results) == 1 else "All as expected."

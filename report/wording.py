@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lemmata.audit.results import FAILING, Report, Result, StepResult
+from lemmata.audit.results import Report, Result, StepResult
 from lemmata.audit.wording import assignment as assignment
 from lemmata.audit.wording import counted as counted
 from lemmata.language.core.names import whole_name
@@ -93,23 +93,6 @@ def tally(results: Sequence[Result]) -> str:
     return f"{counted(len(results), 'claim')}: {parts}." if results else "No claim was audited."
 
 
-def subject(results: Sequence[Result]) -> str:
-    """The papers that the ids name, if they are few."""
-    papers = list(dict.fromkeys(result.id.partition("/")[0] for result in results))
-    return ", ".join(papers) if 0 < len(papers) <= 3 else counted(len(results), "claim")
-
-
-def upshot(results: Sequence[Result]) -> str:
-    failing, holding = sum(r.verdict in FAILING for r in results), sum(r.verdict.holds for r in results)
-    parts = {
-        "fails as stated" if failing == 1 else "fail as stated": failing,
-        "is proved or passes its tests" if holding == 1 else "are proved or pass their tests": holding,
-        "cannot be decided here": len(results) - failing - holding,
-    }
-    found = ", ".join(f"{n} {words}" for words, n in parts.items() if n)
-    return f"Of {counted(len(results), 'claim')}, {found}." if results else tally(results)
-
-
 def scope(result: Result, step: StepResult | None = None) -> str:
     """The scope of a result or of one of its steps, without the folders of the machine that it ran on."""
     words, folder = (step or result).scope, os.path.dirname(result.claim.site)
@@ -123,21 +106,14 @@ def prose(words: str) -> str:
     return words.rstrip(".") + "."
 
 
-def sentence(words: str) -> str:
+def capitalised(words: str) -> str:
     first = words.partition(" ")[0]
     # A first word of one letter, or with a digit, is a variable.
-    return prose(words[0].upper() + words[1:] if first.isalpha() and first[1:] else words)
+    return words[0].upper() + words[1:] if first.isalpha() and first[1:] else words
 
 
-def groups(report: Report) -> dict[str, list[Result]]:
-    """The results that a reader should see first, under their headings."""
-    results = report.results
-    found = {
-        "What fails": [r for r in results if r.verdict in FAILING],
-        "Faulty steps": [r for r in results if r.verdict.holds and r.first_faulty_step is not None],
-        "Not settled": [r for r in results if r.verdict in UNSETTLED],
-    }
-    return {heading: members for heading, members in found.items() if members}
+def sentence(words: str) -> str:
+    return prose(capitalised(words))
 
 
 def conditions(report: Report) -> str:

@@ -234,7 +234,7 @@ def _violation(statement: Statement, point: Point) -> Violation:
         texts = next(
             written
             for digits in (6, 18, 36)
-            for written in [[_written(value, digits) for value in values]]
+            for written in [[as_shown(value, digits) for value in values]]
             if written[0] != written[1] or digits == 36
         )
     return replace(found, relation=compared[0], left=texts[0], right=texts[1], entries=tuple(entries))
@@ -256,7 +256,7 @@ def _between_complex_sides(found: Violation, relation: str, both: Sequence[Node]
 
 
 def _complex_number(digits: int, re: Number, im: Number) -> str:
-    texts = ["≈0" if isinstance(x, arb) and x.contains(0) else _written(x, digits) for x in (re, im)]
+    texts = ["≈0" if isinstance(x, arb) and x.contains(0) else as_shown(x, digits) for x in (re, im)]
     number = plainly(join(*(text.removeprefix("≈") for text in texts)))
     return "≈" * any(text.startswith("≈") for text in texts) + number
 
@@ -276,7 +276,9 @@ def _most_exact(side: Node, value: Value, point: Point) -> Value:
     return value
 
 
-def _written(value: Value, digits: int) -> Any:
+def as_shown(value: Value, digits: int) -> Any:
+    """Numbers as text. A long or an irrational one is rounded."""
+
     def number(x: Number) -> str:
         if isinstance(x, numbers.RATIONAL) and len(str(x)) <= _LONGEST_NUMBER:
             return str(x)

@@ -17,7 +17,7 @@ from lemmata.audit.results import Json, Result
 from lemmata.language.core.node import Op
 from lemmata.language.theorem import Verdict
 from lemmata.report.analysis import constants
-from lemmata.report.outline import case_shown, iterates_of
+from lemmata.report.card.statement import case_shown, iterates_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -12,7 +12,9 @@ from lemmata.language.core.node import Op
 from lemmata.language.theorem import Verdict
 from lemmata.reader.claims import Link, Paper, Relation
 from lemmata.report import outline, wording
-from lemmata.report.outline import Code, Line, Section
+from lemmata.report.card import sentences
+from lemmata.report.card.parts import Code, Line, Section, with_code, with_latex
+from lemmata.report.card.statement import statement
 from lemmata.report.values import Formula
 
 CAVEAT = "Each verdict is about a line as it was read here. Where that is not what the line means, it says nothing."
@@ -49,17 +51,35 @@ def headline(link: Link, result: Result) -> Line:
     if result.verdict is Verdict.ILL_FORMED:
         return [f"the shapes do not fit: {result.scope}"]
     if result.verdict in FAILING:
-        return ["this line is false. ", *outline.headline(result)]
+        return ["this line is false. ", *sentences.failure(result)]
     if result.holds_if:
-        return outline.with_latex(holds_if(result.holds_if))
+        return with_latex(holds_if(result.holds_if))
     if result.as_read:
-        return outline.with_latex(f"fails as read; {link.partial}") if link.partial else [result.scope]
+        return with_latex(f"fails as read; {link.partial}") if link.partial else [result.scope]
     return [result.verdict, f": {result.scope}"] if result.verdict.holds else [result.scope]
+
+
+def as_sentence(line: Line) -> Line:
+    """A headline, for where it does not follow `file:line: error:`."""
+    return [wording.capitalised(line[0]), *line[1:]] if type(line[0]) is str else line
+
+
+def mark(relation: Relation, results: Mapping[Link, Result]) -> str:
+    """What became of it, in a word."""
+    if relation.link not in results:
+        return "not audited" if relation.link else relation.kind
+    return "doubt" if results[relation.link].as_read else results[relation.link].verdict
+
+
+def marks(report: Report) -> list[str]:
+    """Those that occur."""
+    found = ((paper.relations, audited(paper, report)) for paper in report.papers)
+    return sorted({mark(relation, results) for relations, results in found for relation in relations})
 
 
 def sections(link: Link, result: Result) -> list[Section]:
     """The line as written and as read, its context and the evidence."""
-    stated = {section.title: section.lines for section in outline.statement(result)}
+    stated = {section.title: section.lines for section in statement(result)}
     about, read = outline.about(link), Section("Read as", stated.pop("Then"))
     whole = result.violation and [[Formula(result.violation.latex, result.violation.text)]] == read.lines
     hidden = ("Wrong entries", "Standard rules", "Axioms", *["Fails"] * bool(whole))
@@ -70,7 +90,7 @@ def sections(link: Link, result: Result) -> list[Section]:
 
 def _briefly(link: Link, result: Result) -> Line:
     """The headline with the line's own words, its first edit and the lines of its context."""
-    edit = [part for each in result.edits[:1] for part in ("; it would hold if you ", *outline.with_code(each.text))]
+    edit = [part for each in result.edits[:1] for part in ("; it would hold if you ", *with_code(each.text))]
     places = ", ".join(dict.fromkeys(outline.near(cue.location, link) for cue in link.context))
     quote: Line = ["“", _quoted(link.written), "” " if result.as_read else "”: "]
     return [*quote, *headline(link, result), *edit, f" (context: {places})" * bool(places)]

@@ -12,11 +12,9 @@ from rich.text import Text
 from lemmata.audit.results import Report, Result
 from lemmata.reader.claims import Paper
 from lemmata.report import terminal
-from lemmata.report.outline import DIFF, Line
 from lemmata.report.paper import outline
 
 _STYLES = {"error": "bold red", "doubt": "bold yellow", "undecided": "yellow", "note": "cyan", "holds": "green"}
-_DIFF_STYLES = dict(zip(DIFF, ("red", "green"), strict=True))
 
 
 def path_of(paper: Paper, file: str) -> str:
@@ -26,21 +24,20 @@ def path_of(paper: Paper, file: str) -> str:
     return str(Path(paper.folder, file).absolute()).removeprefix(os.getcwd() + os.sep)
 
 
-def _one_line(line: Line, style: str = "") -> Text:
+def _one_line(text: Text) -> Text:
     """A line end in a paper's text must not start what looks like another finding."""
-    text = terminal.plain_text(*line, style=style)
     text.plain = text.plain.replace("\n", " ").replace("\t", " ")
     return text
 
 
 def _lines(entry: outline.Entry) -> Iterator[Text]:
-    place = _one_line([f"{entry.place}: " * bool(entry.place)], "bold")
-    yield Text.assemble(place, (f"{entry.kind}: ", _STYLES.get(entry.kind, "dim")), _one_line(entry.headline))
+    place = terminal.plain_text(f"{entry.place}: " * bool(entry.place), style="bold")
+    kind = f"{entry.kind}: ", _STYLES.get(entry.kind, "dim")
+    yield _one_line(Text.assemble(place, kind, terminal.plain_text(*entry.headline)))
     width = max((len(section.title) for section in entry.sections), default=0)
     for title, lines in entry.sections:
-        for k, line in enumerate(lines):
-            style = _DIFF_STYLES.get(str(line[0]), "")
-            yield Text.assemble((f"    {'' if k else title:{width}}  ", "dim"), _one_line(line, style))
+        for k, line in enumerate(terminal.styled(lines)):
+            yield Text.assemble((f"    {'' if k else title:{width}}  ", "dim"), _one_line(line))
     if entry.sections:
         yield Text()
 
@@ -49,7 +46,8 @@ def print_paper(paper: Paper, report: Report, stream: TextIO, *, verbose: bool =
     groups = outline.groups(paper, report, lambda file: path_of(paper, file), verbose=verbose)
     entries = [entry for group in groups.values() for entry in group if verbose or entry.kind != "holds"]
     name = f"{path_of(paper, paper.root)}: " * (len(report.papers) > 1)
-    counts = _one_line([name, outline.counts(paper, report)], "bold red" if "Errors" in groups else "green")
+    style = "bold red" if "Errors" in groups else "green"
+    counts = _one_line(terminal.plain_text(name, outline.counts(paper, report), style=style))
     terminal.emit(stream, *(line for entry in entries for line in _lines(entry)), counts, wrap=False)
 
 

@@ -1,0 +1,1 @@
+"""The pieces of what a report says about one claim."""

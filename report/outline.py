@@ -109,7 +109,8 @@ def _steps(result: Result) -> Iterator[Line]:
             first = "This is the first faulty step. " if k == result.first_faulty_step else ""
             yield [first, *sentences.failure(result, step)]
         if step.witness and any(step.witness.values()):
-            yield from _after(["Its witness: "], step.witness)
+            same = step.witness == result.witness
+            yield from [["Its witness is that of the claim."]] if same else _after(["Its witness: "], step.witness)
 
 
 def _repairs(result: Result) -> Iterator[Line]:

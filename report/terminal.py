@@ -100,7 +100,8 @@ def _with_scopes(results: Sequence[Result], related: Related | None) -> Table:
             "" if step is None else f"; step {step + 1} of its proof is {result.steps[step].verdict}",
         ]
         if related and result.verdict in FAILING:
-            said = sentences.finding(result, related)
+            remarks = re.search(r" \((an estimate|no diagnosis) .*", result.scope) if result.violation else None
+            said = [*sentences.finding(result, related), remarks[0] if remarks else ""]
         scope = Text.assemble((surprise, "bold"), plain_text(*said), overflow="fold")
         table.add_row(plain_text(result.id), plain_text(result.verdict, " !" * (not result.as_expected)), scope)
     return table

@@ -72,7 +72,7 @@ class Related:
             yield [Code(correction.id), title, " is ", correction.verdict, "."]
             if case and isinstance(correction.claim, Theorem):
                 other = max(correction.claim.cases, key=lambda each: _likeness(case, each))
-                yield from _differences(comparable(case.statement), comparable(other.statement))
+                yield from _differences(comparable(case.statement, case.steps), comparable(other.statement))
 
 
 def _likeness(case: Case, other: Case) -> tuple[int, int]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from lemmata.audit.results import FAILING, Json, Repair, Result, StepResult, Violation
 from lemmata.language.printing.symbols import symbol
-from lemmata.language.theorem import Verdict
+from lemmata.language.theorem import Case, Verdict
 from lemmata.report import wording
 from lemmata.report.analysis import constants
 from lemmata.report.card.parts import Code, Line, Part, Reference, as_text, equations, joined
@@ -80,12 +80,12 @@ def remedy(result: Result, related: Related) -> Line:
     for correction in (corrections := related.corrections(result.id)):
         sentences.append([f"It {holding(correction.verdict)} as corrected in ", Code(correction.id), "."])
     if result.repairs and not corrections and not result.claim.fault:
-        sentences.append(_repaired(result.repairs[0]))
+        sentences.append(_repaired(result.repairs[0], case_shown(result)))
     return [part for sentence in sentences for part in (" ", *sentence)][1:]
 
 
-def _repaired(repair: Repair) -> list[Part]:
-    opening = f"It {holding(repair.verdict)}"
+def _repaired(repair: Repair, case: Case | None) -> list[Part]:
+    opening = f"{'That case' if case and case.parameters else 'It'} {holding(repair.verdict)}"
     pairs = [[*map(Formula, *pair)] for pair in zip(repair.changes_latex, repair.changes, strict=False)]
     if not pairs or pairs[2:] or any(len(each.text) > LONGEST_QUOTED for pair in pairs for each in pair):
         return [f"{opening} after a repair, which is given with its witness."]

@@ -153,9 +153,9 @@ def _update(short: Shorthand, update: Update) -> Line:
     return [_defining(short, *update.step), " for ", times, ", from ", _defining(short, *update.start)]
 
 
-def comparable(stated: Statement) -> dict[str, list[Formula]]:
+def comparable(stated: Statement, steps: Sequence[Node] = ()) -> dict[str, list[Formula]]:
     """A statement's formulas, without the names for long terms, which would differ from one statement to another."""
-    short = Shorthand([*stated.given, stated.then], most=0)
+    short = Shorthand([*stated.given, stated.then, *steps], most=0)
     rules = [_defining(short, *pair) for update in short.updates for pair in (update.step, update.start)]
     return {
         "for all": _unknowns(stated),

@@ -38,7 +38,7 @@ def values(result: Result) -> Iterator[Line]:
         evaluate = Evaluator(Point.from_json(result.witness), MOST_STEPS)
     except (SpecError, LimitError):
         return
-    numbers, arrays, left_out = list[Part](), list[Part](), list[Part]()
+    numbers, arrays, varying, left_out = (list[Part]() for _ in range(4))
     for name, term in names.items():
         point = evaluate.point.kinds
         needed = Statement((), term).unknowns
@@ -47,10 +47,11 @@ def values(result: Result) -> Iterator[Line]:
         found: list[Part] = []
         with contextlib.suppress(LimitError, Missing):
             found = list(_equations(name, term, short.roots, evaluate))
-        (left_out if not found else arrays if term.shape else numbers).extend(found or [typeset(name)])
+        (arrays if term.shape else numbers).extend(found)
+        (varying if term.loose else left_out).extend([] if found else [typeset(name)])
     yield from (joined(dict.fromkeys(each)) for each in (numbers, arrays))
-    if left_out:
-        yield ["not worked out here: ", *joined(dict.fromkeys(left_out))]
+    for why, rest in (("depending on a bound variable: ", varying), ("not worked out here: ", left_out)):
+        yield [why, *joined(dict.fromkeys(rest))] if rest else []
 
 
 def _equations(name: Node, term: Node, roots: Sequence[Node], evaluate: Evaluator) -> Iterator[Part]:

@@ -23,7 +23,8 @@ function terms(query) {
 
 function filter() {
   const wanted = terms(form.words.value), paper = form.paper?.value ?? "", verdict = form.verdict.value;
-  const target = document.getElementById(location.hash.slice(1))?.closest("article");
+  const target = document.getElementById(location.hash.slice(1))?.closest("[data-verdict]");
+  if (target?.localName === "details") target.open = true;
   const counted = [];
   for (const { element, text } of items) {
     const matches = ["", element.dataset.verdict].includes(verdict) && ["", element.dataset.paper].includes(paper)

@@ -8,7 +8,8 @@ from xml.etree.ElementTree import Element
 BETWEEN = set("=≠<>≤≥∧∨⇒⇔≔+−⊗⊙")
 # Widths are estimates, in ems.
 _UNBROKEN = 14
-_IN_BRACKETS = 9  # the least that stands between two breaks there
+_SHORTEST = 3  # between two breaks, and between a bracket and a break inside it
+_IN_BRACKETS = 9  # between two breaks there
 _SCRIPTED = ("msub", "msup", "msubsup")
 
 
@@ -40,18 +41,22 @@ def allow_breaks(row: Element, *, nested: bool = False) -> bool:
     """Whether it was long enough to be cut. What cannot be cut, such as a cell or a numerator, wraps inside."""
     if _width(row) <= _UNBROKEN * (1 + nested):
         return False
-    pieces, depth, width, before = [Element("mrow")], 0, 0.0, ""
+    pieces, width, before = [Element("mrow")], 0.0, ""
+    opened: list[float] = []  # the width of the piece at each bracket that is still open
     for element in _opened(row):
         text = element.text or ""
         sign = element.tag == "mo" and text in BETWEEN and element.get("form") != "prefix"
         factor = width > _UNBROKEN and element.tag != "mo" and before not in ("(", "[")
-        if (sign and width > (_IN_BRACKETS if depth else 3)) or (before == "," and width > _IN_BRACKETS) or factor:
+        room = width > _IN_BRACKETS and width - opened[-1] > _SHORTEST if opened else width > _SHORTEST
+        if (room and (sign or before == ",")) or (factor and (room or width > 2 * _UNBROKEN)):
             element.attrib |= {"form": "infix"} if sign else {}
             pieces.append(Element("mrow"))
-            width = 0
+            opened, width = [0.0] * len(opened), 0
         pieces[-1].append(element)
         bracket = (element[0].text or "") if element.tag in _SCRIPTED else text
-        depth = max(0, depth + (bracket in ("(", "[", "{")) - (bracket in (")", "]", "}")))
+        opened = (
+            [*opened, width] if bracket in ("(", "[", "{") else opened[:-1] if bracket in (")", "]", "}") else opened
+        )
         width, before = width + _width(element), text
         _wrap_inside(element)
     lines = Element("mrow", {"class": "lines"})

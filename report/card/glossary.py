@@ -53,8 +53,9 @@ _TERMS = {
     "eigenvalues": (r"\lambda(A)", "eigenvalues(A)", "the eigenvalues, ascending"),
     "singular_values": (r"\sigma(A)", "singular_values(A)", "the min(rows, columns) singular values, descending"),
     "sigma_min": (r"\sigma_{\min}(A)", "sigma_min(A)", "the least of the min(rows, columns) singular values"),
-    "sqrtm": (r"\mathrm{sqrtm}(A)", "sqrtm(A)", "the positive semidefinite square root"),
+    "sqrtm": ("A^{1/2}", "sqrtm(A)", "the positive semidefinite square root"),
     "logm": (r"\mathrm{logm}(A)", "logm(A)", "the symmetric logarithm of a positive definite matrix"),
+    "signs": (r"\mathrm{signs}(n, t)", "signs(n, t)", "vector number t of the 2ⁿ with entries 1 and −1"),
     "permutation": (r"\mathrm{permutation}(n, t)", "permutation(n, t)", "arrangement number t of 0, …, n − 1"),
 }
 

@@ -11,14 +11,14 @@ from lemmata.language.core.construct import make
 from lemmata.language.core.node import LIMITS, Kind, Name, Node, Op, conjuncts, walk
 from lemmata.language.printing.iterates import Iterates
 from lemmata.language.printing.latex import is_own_name
-from lemmata.language.printing.text import shown
+from lemmata.language.printing.text import centred, shown
 
 # Lengths count the nodes of a formula as it is printed. About 45 fill a line.
 LONG = 50  # such a formula gets names for what it repeats
 TOO_LONG = 130  # and such a one for its largest parts too
-SHORTEST_NAMED = 6
+SHORTEST_NAMED = 6  # and twice that for a name with indices
 MOST_NAMES = 24
-# The printers look inside these for a pattern, which a name would hide.
+# The printers look for a pattern inside these, as in limits and variances, which a name would hide.
 _READ_WHOLE = ("both_sides", "whole_line", "unbounded", "box")
 
 
@@ -27,7 +27,10 @@ def _has_symbol(node: Node) -> bool:
 
 
 def _printed(node: Node) -> Sequence[Node]:
-    return () if node.key in _READ_WHOLE or node.op in LIMITS or node.kind is Kind.COMPLEX else shown(node)
+    is_variance = node.op is Op.EXPECTATION and centred(node)
+    return (
+        () if node.key in _READ_WHOLE or node.op in LIMITS or node.kind is Kind.COMPLEX or is_variance else shown(node)
+    )
 
 
 def _defined(node: Node) -> Sequence[Node]:
@@ -69,7 +72,11 @@ class Shorthand:
 
         def terms(longer_than: int) -> list[Node]:
             inside = walk([part for each in formulas if lengths[each] > longer_than for part in parts(each)], parts)
-            return [node for node in inside if lengths[node] >= SHORTEST_NAMED and self._can_name(node)]
+            return [
+                node
+                for node in inside
+                if lengths[node] >= SHORTEST_NAMED * (1 + bool(node.loose)) and self._can_name(node)
+            ]
 
         if repeated := [node for node in terms(LONG) if uses[node] > 1]:
             return max(repeated, key=lambda node: (uses[node] - 1) * (lengths[node] - 2))
@@ -82,19 +89,22 @@ class Shorthand:
         if not node.kind.is_number or is_index or node.op is Op.NEG or _has_symbol(node):
             return False
         indices = _indices(node)
+        if indices and self.iterates.time in walk([node]):
+            return False
         return not indices or (self._indexed and len(indices) <= 2 and all(i.data.integer for i in indices))
 
     def _named(self, terms: Sequence[Node]) -> dict[Node, Name]:
         taken = {re.sub(r"[^A-Za-z].*", "", name) for name in self.iterates.taken}
         taken |= {node.key.removeprefix("user:") for node in walk(self.roots, _defined)}
-        counts, names = Counter[str](), {}
+        counts, names, time = Counter[str](), {}, self.iterates.time
         for term in terms:
             letters = "ghcefu" if term.loose else "UVWZGHK" if term.shape[1:] else "uvwzsce"
             letter = next((each for each in letters if each not in taken), "aux")
             counts[letter] += 1
-            if term.loose:
+            own = f"{letter}{counts[letter] if letter == 'aux' else ''}"
+            if term.loose or time in walk([term]):
                 taken.add(letter)
-                names[term] = Name(f"user:{letter}{counts[letter] if letter == 'aux' else ''}")
+                names[term] = Name(f"user:{own}") if term.loose else Name("", f"{own}_{{{time.name}}}")
             else:
                 names[term] = Name("", f"{letter}_{{{counts[letter]}}}")
         return names

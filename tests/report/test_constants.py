@@ -13,8 +13,10 @@ import lemmata as lm
 from lemmata.api import Result
 from lemmata.audit.results import Report
 from lemmata.language.theorem import Verdict
-from lemmata.report import html, latex, markdown, outline
+from lemmata.report import html, latex, markdown
 from lemmata.report import json as json_report
+from lemmata.report.card import sentences
+from lemmata.report.card.parts import as_text
 from lemmata.report.charts.plots import ratio_plots
 from lemmata.report.script import NoScriptError, script
 
@@ -58,7 +60,7 @@ def test_a_constant_depends_on_a_complex_variable_as_a_whole():
 
 
 def test_the_headline_and_the_repr_have_the_family():
-    headline = "".join(map(outline.as_text, outline.headline(result("each-false"))))
+    headline = "".join(map(as_text, sentences.headline(result("each-false"))))
     assert headline == "At k = 2, it would need C >= s at T = s, for every s >= 2."
     assert repr(result("frobenius")).startswith("<frobenius: refuted. no value of C will do: at n = s, A = eye(s)")
 

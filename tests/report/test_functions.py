@@ -16,6 +16,7 @@ from lemmata.api import Result
 from lemmata.audit.results import HypothesisResult, Report
 from lemmata.language.theorem import Verdict
 from lemmata.report import html, latex, markdown, outline
+from lemmata.report.card.statement import iterates_of
 from lemmata.report.charts.plots import witness_plots
 from lemmata.report.charts.witnesses import plots
 from lemmata.report.mathml import is_plain_mathematics
@@ -106,7 +107,7 @@ def test_names_stay_text():
 
 def plotted(id):
     case = theorem(id).cases[0]
-    return list(plots(case.statement, Point.from_json(refuted(id).witness), outline.iterates_of(case)))
+    return list(plots(case.statement, Point.from_json(refuted(id).witness), iterates_of(case)))
 
 
 def test_a_plot_has_the_iterates_the_points_and_the_set():

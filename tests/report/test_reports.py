@@ -14,6 +14,7 @@ from lemmata.audit.results import Report, StepResult
 from lemmata.language.theorem import Verdict
 from lemmata.loading import load
 from lemmata.report import figures, html, latex, markdown, values
+from lemmata.report.card.related import Related
 from lemmata.report.mathml import mathml
 
 
@@ -94,8 +95,9 @@ def test_the_map_of_sizes_keeps_the_proofs_and_the_largest():
 
 
 def test_a_claim_stands_to_the_right_of_what_it_uses():
-    [diagram] = figures.dependencies(report_samples.report().results, {})
-    [(used, user)] = diagram.arrows
+    results = report_samples.report().results
+    [diagram] = figures.dependencies(results, Related(results))
+    [(used, user, _)] = diagram.arrows
     assert (user.id, used.x + used.width < user.x) == ("p/network", True)
 
 

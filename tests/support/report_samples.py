@@ -70,3 +70,51 @@ def report():
             Result(Verdict.ERROR, AWKWARD, claim=lm.Theorem("p/error", then=lm.det(A.T @ A) == 0, corrects="p/cited")),
         )
     )
+
+
+PAPER = lm.Source("Draft 2024", title="On sums of matrices", caveat="The text audited is version 1.")
+
+
+def holding(claim, **fields):
+    return Result(Verdict.PROVED, "for all real values at all sizes", claim=claim, **fields)
+
+
+@functools.cache
+def two_papers():
+    """One with a `Source`, a false lemma, its correction, a variant and a user; one with nothing but ids."""
+    n, x = lm.Size("n"), lm.Real("x")
+    A, B = lm.Matrix("A", n, n), lm.Matrix("B", n, n)
+    energy, point = lm.named("E", lm.norm(A + B) ** 2), {"A": [[0, 1], [0, 0]], "B": [[0, "2/5"], [0, 0]]}
+
+    def expanded(first):
+        return energy == lm.norm(A) ** 2 + 2 * lm.trace(first @ B) + lm.norm(B) ** 2
+
+    steps = [energy >= 0, lm.trace(A.T @ B) == lm.trace(A @ B)]
+    fields = {"source": PAPER.at("Lemma A"), "title": "The energy of a sum", "fault": "A transpose is missing."}
+    printed = lm.Theorem("draft/lemma-a", then=expanded(A), steps=steps, **fields)
+    corrected = lm.Theorem("draft/lemma-a/corrected", source=PAPER.at("Lemma A"), corrects=printed, then=expanded(A.T))
+    variant = lm.Theorem("draft/lemma-a/swapped", printed=False, then=expanded(B))
+    user = lm.Theorem("draft/theorem-9", source=PAPER.at("Theorem 9"), uses=[corrected], then=energy >= 0)
+    other = lm.Cited("draft/theorem-19", source=PAPER.at("Theorem 19, in 9 parts"))
+    faulty = lm.check_at(printed, 1, **point)
+    checked = (
+        StepResult("E >= 0", r"E \ge 0", Verdict.PROVED, "for all sizes"),
+        StepResult(
+            repr(steps[1]), faulty.violation.latex, faulty.verdict, faulty.scope, faulty.witness, faulty.violation
+        ),
+    )
+    bound = lm.check_at(lm.Theorem("notes/bound", then=x**2 <= x), x="7/5")
+    repair = Repair("add the hypothesis `x == 1`", Verdict.TESTED, "sampled", (("", "x == 1"),), (("", "x = 1"),))
+    wide, long = lm.Matrix("W", 2, 40), sum(x**k / (k + 1) for k in range(1, 40))
+    return Report(
+        (
+            replace(lm.check_at(printed, **point), steps=checked),
+            holding(corrected),
+            lm.check_at(variant, **point),
+            holding(user),
+            Result(Verdict.CITED, "taken from its source", claim=other),
+            replace(bound, repairs=(repair,)),
+            lm.check_at(lm.Theorem("notes/wide", then=wide == 2 * wide), W=[[*range(100, 140)]] * 2),
+            holding(lm.Theorem("notes/long", then=lm.exp(long) >= lm.sqrt(1 + long**2) / (1 + abs(long)) - 1)),
+        )
+    )

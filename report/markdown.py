@@ -10,14 +10,13 @@ from lemmata.audit.results import Report, Result
 from lemmata.language.theorem import Verdict
 from lemmata.reader.claims import Paper
 from lemmata.report import summary, wording
-from lemmata.report.card.parts import Code, Line, Part, Section
+from lemmata.report.card.parts import DIFF, Code, Line, Part, Section
 from lemmata.report.card.related import Related
 from lemmata.report.outline import outline
 from lemmata.report.paper import outline as paper_outline
 from lemmata.report.values import Formula, Tabular
 
 Typeset = Callable[[Formula], str]
-_NOT_IN_A_COMMENT = ("Standard rules", "Axioms", "Uses", "Wrong entries")
 
 
 def escape(text: str) -> str:
@@ -71,7 +70,13 @@ def _sections(sections: Sequence[Section], typeset: Typeset = _as_code) -> list[
 
 def comment(heading: str, opening: Line, sections: Sequence[Section], caveat: str) -> str:
     """One claim as a comment for a review, with its formulas in LaTeX."""
-    body = _sections([section for section in sections if section.title not in _NOT_IN_A_COMMENT], _as_latex)
+    lines = dict(sections)
+    unsaid = {"Standard rules", "Axioms", "Uses", "Wrong entries"}
+    unsaid |= {"Repairs"} if "Correction" in lines else set()
+    unsaid |= {"Fails"} if [[*filter(None, line)] for line in lines.get("Fails", ())] == lines.get("Then") else set()
+    signs: dict[Part, str] = dict(zip(DIFF, ("old: ", "new: "), strict=True))
+    said = (Section(title, [[signs.get(line[0], line[0]), *line[1:]] for line in lines[title]]) for title in lines)
+    body = _sections([section for section in said if section.title not in unsaid], _as_latex)
     first = f"**{escape(heading).strip()}.** {_line(opening, _as_latex)}".strip()
     return "\n".join([first, "", *body, "", escape(caveat).strip(), ""])
 

@@ -209,6 +209,12 @@ def verdict(result: Result, *, explained: bool = True) -> Section:
     return Section("Verdict", [[result.verdict, surprise, ": ", wording.prose(wording.scope(result))], *meaning])
 
 
+def verdict_for_authors(result: Result) -> Section:
+    """Without what the spec expects, and without a scope that the witness repeats."""
+    said = wording.meaning(result).means if result.violation else wording.prose(wording.scope(result))
+    return Section("Verdict", [[result.verdict, ". " if result.violation else ": ", said]])
+
+
 def finding(result: Result, related: Related = ALONE) -> list[Section]:
     return sections({"What is wrong": [sentences.finding(result, related)]})
 

@@ -117,10 +117,11 @@ def test_the_clipboard_gets_latex(visit):
     assert comment.startswith("**Lemma A: The energy of a sum.** A transpose is missing.")
     for part in (r"$E \;:=\; \lVert A + B \rVert_{F}^{2}$", "$E = 49/25$", "The text audited is version 1."):
         assert part in comment
+    assert "expects" not in comment
 
 
 def test_a_long_formula_breaks(visit):
-    line = visit().locator('[id="claim-notes/long"] .line:has(math.long)').last
+    line = visit().locator('[id="claim-notes/long"] .line:has(math.long)').first
     assert line.evaluate("line => line.scrollWidth <= line.clientWidth && line.clientHeight > 150")
 
 

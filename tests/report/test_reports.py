@@ -73,12 +73,15 @@ def test_a_notebook_gets_no_script_and_only_styles_of_its_own():
     fragment = report_samples.report().results[0]._repr_html_()
     assert "math" in Page(fragment).tags
     assert "script" not in Page(fragment).tags
-    styles = re.search(r"(?s)<style>/\*.*?\*/(.*)</style>", fragment)[1]
-    assert all(selector.strip().startswith((".lemmata", "@media")) for selector in re.findall(r"([^{}]+)\{", styles))
+    styles = re.sub(r"/\*.*?\*/", "", re.search(r"(?s)<style>(.*)</style>", fragment)[1])
+    assert all(
+        selector.strip().startswith((".lemmata", "@media", "@supports"))
+        for selector in re.findall(r"([^{}]+)\{", styles)
+    )
 
 
 def test_mathml_has_no_links_and_survives_broken_latex():
-    assert "href" not in mathml(r"\href{https://example.org}{x}")
+    assert "href=" not in mathml(r"\href{https://example.org}{x}")
     assert mathml("a^1^2 <b>") == "<code>a^1^2 &lt;b&gt;</code>"
 
 

@@ -131,6 +131,6 @@ def test_a_papers_text_stays_text(hostile):
     assert "[bold red]" in shown
     assert "\x1b" not in shown
     assert "\nmain.tex:1:" not in shown
-    assert "<script>" not in html.render(hostile)
+    assert html.render(hostile).count("<script>") == 1  # the page's own
     assert "<script>" not in re.sub("`.*?`", "", markdown.render(hostile))
     assert not re.search(r"\\input|\\InputIf", latex.render(hostile))

@@ -89,8 +89,8 @@ def print_result(result: Result, stream: TextIO) -> None:
     emit(stream, *_details(result, outline.outline(result)))
 
 
-def _with_scopes(results: Sequence[Result], related: Related | None) -> Table:
-    """With `related`, a claim that fails says what is wrong in place of its scope."""
+def _with_scopes(results: Sequence[Result], related: Related, *, summed_up: bool) -> Table:
+    """A claim that fails says how, in place of its scope. If no summary follows, it says what mends it too."""
     table = new_table("claim", "verdict", "scope")
     for result in results:
         surprise = "" if result.as_expected else f"expected: {result.claim.expect}. "
@@ -99,9 +99,10 @@ def _with_scopes(results: Sequence[Result], related: Related | None) -> Table:
             wording.scope(result),
             "" if step is None else f"; step {step + 1} of its proof is {result.steps[step].verdict}",
         ]
-        if related and result.verdict in FAILING:
+        if result.verdict in FAILING:
             remarks = re.search(r" \((an estimate|no diagnosis) .*", result.scope) if result.violation else None
-            said = [*sentences.finding(result, related), remarks[0] if remarks else ""]
+            said = sentences.failure(result) if summed_up else sentences.finding(result, related)
+            said = [*said, remarks[0] if remarks else ""]
         scope = Text.assemble((surprise, "bold"), plain_text(*said), overflow="fold")
         table.add_row(plain_text(result.id), plain_text(result.verdict, " !" * (not result.as_expected)), scope)
     return table
@@ -136,7 +137,7 @@ def print_report(report: Report, stream: TextIO, *, verbose: bool = False) -> No
     id_width = max(len(result.id) for result in results)
     summed_up = len(results) > FEW or any(result.claim.paper for result in results)
     brief = len(results) > MANY and not verbose
-    table = _one_line_each(results, id_width) if brief else _with_scopes(results, None if summed_up else related)
+    table = _one_line_each(results, id_width) if brief else _with_scopes(results, related, summed_up=summed_up)
     emit(stream, table, Text(), width=id_width + 48)
 
     for result in (result for result in results if verbose or len(results) <= FEW or not result.as_expected):

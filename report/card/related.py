@@ -87,9 +87,9 @@ def _differences(old: dict[str, list[Formula]], new: dict[str, list[Formula]]) -
             redefined = {f.text.partition(" = ")[0] for f in added}
             removed = [f for f in removed if f.text.partition(" = ")[0] in redefined]
         pairs = _paired(removed, added)
-        lone = [[DIFF[1], f] for f in added if f not in pairs.values()]
-        paired = [line for a, b in pairs.items() for line in ([DIFF[0], a], [DIFF[1], b])]
-        changed: list[Line] = [*paired, *lone, *([DIFF[0], f] for f in removed if f not in pairs)]
+        lone: list[Line] = [[DIFF[1], f] for f in added if f not in pairs.values()]
+        paired: list[Line] = [line for a, b in pairs.items() for line in ((DIFF[0], a), (DIFF[1], b))]
+        changed: list[Line] = [*paired, *lone, *((DIFF[0], f) for f in removed if f not in pairs)]
         yield from [[f"{heading}:"], *changed] * bool(changed)
 
 

@@ -39,7 +39,8 @@ def failure(result: Result, step: StepResult | None = None, *, quote: bool = Fal
         return [wording.sentence("the shapes do not fit: " * (found.verdict is Verdict.ILL_FORMED) + scope)]
     where = _where(found.witness, violation)
     part = Formula(violation.latex, violation.text)
-    clause = [*([part, " fails: "] if quote and len(part.text) <= LONGEST_QUOTED else []), *_sides(violation)]
+    quoted: Line = [part, " fails: "] if quote and len(part.text) <= LONGEST_QUOTED else []
+    clause = [*quoted, *_sides(violation)]
     if where:
         return ["At ", *where, ", ", *clause]
     return [wording.capitalised(clause[0]), *clause[1:]] if isinstance(clause[0], str) else clause

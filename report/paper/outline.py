@@ -66,7 +66,7 @@ def as_sentence(line: Line) -> Line:
 
 def mark(relation: Relation, results: Mapping[Link, Result]) -> str:
     """What became of it, in a word."""
-    if relation.link not in results:
+    if relation.link is None or relation.link not in results:
         return "not audited" if relation.link else relation.kind
     return "doubt" if results[relation.link].as_read else results[relation.link].verdict
 

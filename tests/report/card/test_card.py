@@ -118,3 +118,14 @@ def test_a_comment_keeps_text_as_text():
     result = report().results[0]
     comment = markdown.comment(result.claim.title, [result.claim.note], outline.outline(result), result.claim.note)
     assert set(re.findall(r"<(\w+)", MarkdownIt().render(comment))) <= {"p", "ul", "li", "strong", "code", "em"}
+
+
+def test_a_name_without_a_value_is_said_to_have_none():
+    B, z, X = lm.Matrix("B", n, lm.Size("m")), lm.Complex("z"), lm.RandomReal("X")
+    unfit = lm.Theorem("a", then=lm.named("S", B @ B) == lm.named("G", B @ B.T))
+    assert card(lm.check_at(unfit, B=[[1, 2]]))["Which gives"] == ["G = [[5]]", "not worked out here: S"]
+    mean = lm.Theorem(
+        "b", then=lm.expectation(lm.named("Y", X**2)) == lm.named("q", 1 / t) + lm.real(lm.named("w", z * z))
+    )
+    shown = card(lm.check_at(mean, X={"points": [1], "weights": [1]}, t=0, z=1j))["Which gives"]
+    assert "not worked out here: q" in shown[-1]

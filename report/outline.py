@@ -27,7 +27,7 @@ from lemmata.report.card.parts import (
     typeset,
     with_code,
     with_latex,
-)  # fmt: skip
+)
 from lemmata.report.card.related import Related
 from lemmata.report.card.statement import case_shown, restated, shorthand_of, statement
 from lemmata.report.functions import outline as functions
@@ -179,7 +179,7 @@ def evidence(result: Result, related: Related = ALONE) -> list[Section]:
     return sections(
         {
             "Witness": [*point, *constants.regardless(result, case)],
-            "Which gives": _values(result),
+            "Values": _values(result),
             "Family": constants.family_lines(result.family) if result.family else [],
             "Constant": constants.values(result, case),
             "Ratios": constants.ratios(result, case),
@@ -216,7 +216,7 @@ def verdict_for_authors(result: Result) -> Section:
 
 
 def finding(result: Result, related: Related = ALONE) -> list[Section]:
-    return sections({"What is wrong": [sentences.finding(result, related)]})
+    return sections({"Fault": [sentences.finding(result, related)]})
 
 
 def outline(result: Result, related: Related = ALONE, *, explained: bool = True) -> list[Section]:
@@ -225,7 +225,8 @@ def outline(result: Result, related: Related = ALONE, *, explained: bool = True)
 
 
 def plain(result: Result) -> str:
-    said = outline(result, explained=False)
+    # The verdict is a few lines down, so only the spec's own sentence adds anything.
+    said = [section for section in outline(result, explained=False) if section.title != "Fault" or result.claim.fault]
     width = max(len(section.title) for section in said)
     lines = [f"{result.id}: {result.claim.title}" if result.claim.title else result.id]
     for title, body in said:

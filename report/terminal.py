@@ -142,7 +142,8 @@ def print_report(report: Report, stream: TextIO, *, verbose: bool = False) -> No
 
     for result in (result for result in results if verbose or len(results) <= FEW or not result.as_expected):
         evidence = outline.evidence(result, related)
-        names = [section for section in statement(result) if section.title == "Where" and result.verdict in FAILING]
+        has_formulas = any(section.title in ("Values", "Fails", "Steps") for section in evidence)
+        names = [section for section in statement(result) if section.title == "Where"] if has_formulas else []
         if sections := [*[outline.verdict(result, explained=False)] * brief, *evidence, *names]:
             emit(stream, *_details(result, sections))
     if summed_up:

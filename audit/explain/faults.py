@@ -248,14 +248,14 @@ def _between_complex_sides(found: Violation, relation: str, both: Sequence[Node]
     with ctx.workprec(256):
         wrong = {at for each in zip(*values, strict=True) for at in wrong_entries(relation, *each) if at}
         for digits in (6, 18, 36):
-            written = (entrywise(functools.partial(_complex_number, digits), *each) for each in values)
+            written = (entrywise(functools.partial(complex_as_shown, digits), *each) for each in values)
             left, right = (x.tolist() if isinstance(x, np.ndarray) else x for x in written)
             if left != right or relation == "!=":
                 break
     return replace(found, relation=relation, left=left, right=right, entries=(*sorted(wrong),) * (relation == "=="))
 
 
-def _complex_number(digits: int, re: Number, im: Number) -> str:
+def complex_as_shown(digits: int, re: Number, im: Number) -> str:
     texts = ["≈0" if isinstance(x, arb) and x.contains(0) else as_shown(x, digits) for x in (re, im)]
     number = plainly(join(*(text.removeprefix("≈") for text in texts)))
     return "≈" * any(text.startswith("≈") for text in texts) + number

@@ -5,24 +5,28 @@ from __future__ import annotations
 import contextlib
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from flint import ctx
 
-from lemmata.audit.explain.faults import as_shown
+from lemmata.audit.explain.faults import as_shown, complex_as_shown
 from lemmata.audit.results import Result
+from lemmata.language.complex.pairs import parts
 from lemmata.language.core.binding import index_range, substitute
 from lemmata.language.core.construct import const
 from lemmata.language.core.errors import LimitError, SpecError
+from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import OVER_A_RANGE, Kind, Node, Op, walk
 from lemmata.language.statement import Statement
 from lemmata.report.card.parts import Line, Part, equation, joined, typeset
 from lemmata.report.card.statement import names_on_card, shorthand_of
-from lemmata.symbolic.kernel.evaluate.interpreter import whole
+from lemmata.symbolic.kernel.evaluate.interpreter import entrywise, first_missing, whole
 from lemmata.symbolic.kernel.evaluate.judge import Evaluator
 from lemmata.symbolic.kernel.evaluate.numbers import Missing
 from lemmata.symbolic.kernel.evaluate.point import Point
 
 MOST_STEPS = 200_000  # of exact evaluation, for one card
+DIGITS = 6
 MOST_ENTRIES = 144
 MOST_INDICES = 4  # at which a name under a sum is given
 
@@ -72,10 +76,13 @@ def _equations(name: Node, term: Node, roots: Sequence[Node], evaluate: Evaluato
 
 
 def _value(term: Node, evaluate: Evaluator) -> Iterator[object]:
+    """As a result would store it, if it has one that is small enough."""
     if term.kind is Kind.TRUTH and isinstance(truth := evaluate(term), bool):
         yield str(truth).lower()
-    small = term.kind.is_number and math.prod(evaluate.shape(term)) <= MOST_ENTRIES
-    if small and not isinstance(value := evaluate(term), Missing):
+    reals = [part.node for part in parts(Expr(term))] if term.kind is Kind.COMPLEX else [term] * term.kind.is_number
+    if not reals or math.prod(evaluate.shape(reals[0])) > MOST_ENTRIES:
+        return
+    if not first_missing(found := [*map(evaluate, reals)]):
         with ctx.workprec(256):
-            written = as_shown(value, 6)
-        yield written
+            written = entrywise(partial(complex_as_shown, DIGITS), *found) if found[1:] else as_shown(found[0], DIGITS)
+        yield written.tolist() if hasattr(written, "tolist") else written

@@ -14,7 +14,7 @@ from lemmata.reader.claims import Link, Paper, Relation
 from lemmata.report import outline, wording
 from lemmata.report.card import sentences
 from lemmata.report.card.parts import Code, Line, Section, with_code, with_latex
-from lemmata.report.card.statement import statement
+from lemmata.report.card.statement import restated, statement
 from lemmata.report.values import Formula
 
 CAVEAT = "Each verdict is about a line as it was read here. Where that is not what the line means, it says nothing."
@@ -81,7 +81,9 @@ def sections(link: Link, result: Result) -> list[Section]:
     """The line as written and as read, its context and the evidence."""
     stated = {section.title: section.lines for section in statement(result)}
     about, read = outline.about(link), Section("Read as", stated.pop("Then"))
-    whole = result.violation and [[Formula(result.violation.latex, result.violation.text)]] == read.lines
+    whole = (
+        result.violation and [[restated(result, Formula(result.violation.latex, result.violation.text))]] == read.lines
+    )
     hidden = ("Wrong entries", "Standard rules", "Axioms", *["Fails"] * bool(whole))
     evidence = [each for each in outline.evidence(result) if each.title not in hidden]
     read_as = [] if link.cases[0].statement.then.op is Op.MISFIT else [read]  # the headline has all of that

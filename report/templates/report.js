@@ -3,6 +3,7 @@ const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 // The filter. It is kept in the address's query, which a link to a claim leaves alone.
 const form = document.getElementById("filter");
 const fields = all("[name]", form);
+const noun = document.querySelector(".formulas") ? "entries" : "claims";
 const KIND = /^(theorem|lemma|proposition|corollary|claim|remark|example|definition|equation|eq|figure|section|appendix|line)s?$/;
 const LABEL = String.raw`(?:[a-z]?\d[\d.]*|[a-z])`;
 const words = (text) => text.toLowerCase().match(/[\p{L}\p{N}]+(?:\.\d+)*/gu) ?? [];
@@ -38,7 +39,7 @@ function filter() {
   form.shown.value = `${counted.length - hidden} of ${counted.length}`;
   for (const notice of all(".filtered")) {
     notice.hidden = !hidden;
-    notice.firstElementChild.textContent = `The filter ${chosen.join(", ")} hides ${hidden} of ${counted.length} claims.`;
+    notice.firstElementChild.textContent = `The filter ${chosen.join(", ")} hides ${hidden} of ${counted.length} ${noun}.`;
   }
 }
 

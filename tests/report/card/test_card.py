@@ -40,7 +40,7 @@ def card(result, others=()):
     ],
 )
 def test_a_sentence_from_the_evidence(then, point, sentence):
-    assert card(lm.check_at(lm.Theorem("a", then=then), **point))["What is wrong"] == [sentence]
+    assert card(lm.check_at(lm.Theorem("a", then=then), **point))["Fault"] == [sentence]
 
 
 def test_a_remedy_claims_no_more_than_its_verdict():
@@ -71,7 +71,7 @@ def test_a_correction_shows_only_what_changed():
     shown = card(false, [holding(theorem("b", lm.constant(1) / 3, given=[t > 0, n > 1], corrects="a"))])
     assert shown["Correction"][:4] == ["b is proved.", "given:", "+ n > 1", "where:"]
     assert shown["Correction"][4:] == ["− a[k + 1] = 3*a[k]", "+ a[k + 1] = 1/3*a[k]"]
-    assert shown["Which gives"] == ["a = [1, 3, 9]"]
+    assert shown["Values"] == ["a = [1, 3, 9]"]
     assert [*marks.marked("2*k - p + 1", "2*k - p - 1")] == [("2*k - p ", False), ("+", True), (" 1", False)]
 
 
@@ -84,7 +84,7 @@ def test_each_name_has_a_definition_and_a_value():
     claim = lm.Theorem("a", then=lm.Sum(0, n - 1, lambda i: row(i) @ x) == twins[0] + twins[1])
     shown = card(lm.check_at(claim, A=[[1, 0], [0, 1]], x=[1, 1]))
     assert shown["Where"] == ["row(i) = A[i]*(i + 1)", "S = trace(A)", "(S)' = sqrt(total(A))"]
-    assert shown["Which gives"] == ["S = 2, (S)' ≈ 1.41421", "row(0) = [1, 0], row(1) = [0, 2]"]
+    assert shown["Values"] == ["S = 2, (S)' ≈ 1.41421", "row(0) = [1, 0], row(1) = [0, 2]"]
     assert shown["Notation"] == ["total(x): the sum of the entries"]
 
 
@@ -98,7 +98,7 @@ def test_repeated_terms_are_named_and_the_names_mean_the_same():
     for definition in sorted(shown["Where"], key=lambda line: int(re.search(r"\d+", line)[0])):
         exec(definition, names)
     assert eval(shown["Then"][0], names).node is (y == x).node
-    assert all(f"{line.partition(' ')[0]} = [" in shown["Which gives"][0] for line in shown["Where"])
+    assert all(f"{line.partition(' ')[0]} = [" in shown["Values"][0] for line in shown["Where"])
 
 
 def test_the_glossary_writes_each_operation_as_the_printers_do():
@@ -123,9 +123,9 @@ def test_a_comment_keeps_text_as_text():
 def test_a_name_without_a_value_is_said_to_have_none():
     B, z, X = lm.Matrix("B", n, lm.Size("m")), lm.Complex("z"), lm.RandomReal("X")
     unfit = lm.Theorem("a", then=lm.named("S", B @ B) == lm.named("G", B @ B.T))
-    assert card(lm.check_at(unfit, B=[[1, 2]]))["Which gives"] == ["G = [[5]]", "not worked out here: S"]
+    assert card(lm.check_at(unfit, B=[[1, 2]]))["Values"] == ["G = [[5]]", "not worked out here: S"]
     mean = lm.Theorem(
         "b", then=lm.expectation(lm.named("Y", X**2)) == lm.named("q", 1 / t) + lm.real(lm.named("w", z * z))
     )
-    shown = card(lm.check_at(mean, X={"points": [1], "weights": [1]}, t=0, z=1j))["Which gives"]
-    assert "not worked out here: q" in shown[-1]
+    shown = card(lm.check_at(mean, X={"points": [1], "weights": [1]}, t=0, z=1j))["Values"]
+    assert shown == ["w = -1", "depending on a bound variable: Y", "not worked out here: q"]

@@ -114,7 +114,7 @@ class Finding:
     steps: tuple[StepResult, ...] = ()
     repairs: tuple[Repair, ...] = ()
     hypotheses: tuple[HypothesisResult, ...] = ()
-    training: tuple[Json, ...] = ()  # one for each run: "title", "diverged", "steps", and "curves" by name
+    training: tuple[Json, ...] = ()  # one for each run: "title", "diverged", "steps", "curves", "goals", "compared"
     clock_struck: bool = False
     search: str = ""  # which search found the witness
     misfit: str = ""  # the digest of the operation whose shapes do not fit

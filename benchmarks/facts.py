@@ -36,8 +36,8 @@ from rows import Row
 from run import line
 
 import lemmata as lm
-from lemmata.audit.diagnosis.edits import Edit, applied
-from lemmata.audit.diagnosis.symbols import edits
+from lemmata.audit.diagnosis.edits.core import Edit, applied
+from lemmata.audit.diagnosis.edits.symbols import edits
 from lemmata.audit.effort import EFFORTS
 from lemmata.language.core.binding import substitute
 from lemmata.language.core.errors import LimitError

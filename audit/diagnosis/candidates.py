@@ -13,15 +13,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lemmata.audit.diagnosis import ranking, slips, symbols
+from lemmata.audit.diagnosis import ranking
 from lemmata.audit.diagnosis.changes import adding, as_repair
-from lemmata.audit.diagnosis.edits import Edit, edited, extent
-from lemmata.audit.diagnosis.hypotheses import added_hypotheses, rarer_hypotheses
+from lemmata.audit.diagnosis.edits import slips, symbols
+from lemmata.audit.diagnosis.edits.core import Edit, edited, extent
+from lemmata.audit.diagnosis.edits.hypotheses import added_hypotheses, rarer_hypotheses
+from lemmata.audit.diagnosis.edits.solving import Solver
 from lemmata.audit.diagnosis.points import Points
 from lemmata.audit.diagnosis.ranking import comparisons
 from lemmata.audit.diagnosis.repairs import Candidate, Round
 from lemmata.audit.diagnosis.samples import Samples
-from lemmata.audit.diagnosis.solving import Solver
 from lemmata.audit.explain.conditions import simplified
 from lemmata.audit.results import Json
 from lemmata.audit.tasks import Problem

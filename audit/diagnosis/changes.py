@@ -6,7 +6,7 @@ import itertools
 from collections import Counter
 from dataclasses import replace
 
-from lemmata.audit.diagnosis.edits import Edit, inside, widened, written
+from lemmata.audit.diagnosis.edits.core import Edit, inside, widened, written
 from lemmata.audit.diagnosis.repairs import Candidate
 from lemmata.audit.results import Repair
 from lemmata.language.core.flat import dump

@@ -8,8 +8,8 @@ from dataclasses import replace
 from fractions import Fraction
 
 from lemmata.audit import wording
-from lemmata.audit.diagnosis.edits import Edit
-from lemmata.audit.diagnosis.factors import Factor, bounds, factors, signed_terms, summands
+from lemmata.audit.diagnosis.edits.core import Edit
+from lemmata.audit.diagnosis.edits.factors import Factor, bounds, factors, signed_terms, summands
 from lemmata.language.core.construct import make
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import Node, Op

@@ -11,12 +11,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from lemmata.audit.diagnosis import ranking, slips
+from lemmata.audit.diagnosis import ranking
 from lemmata.audit.diagnosis.candidates import Edited, Proposals
 from lemmata.audit.diagnosis.changes import adding
 from lemmata.audit.diagnosis.constants import Constants
-from lemmata.audit.diagnosis.edits import edited, is_comparison, written
-from lemmata.audit.diagnosis.hypotheses import added_hypotheses
+from lemmata.audit.diagnosis.edits import slips
+from lemmata.audit.diagnosis.edits.core import edited, is_comparison, written
+from lemmata.audit.diagnosis.edits.hypotheses import added_hypotheses
 from lemmata.audit.diagnosis.repairs import Candidate, Round
 from lemmata.audit.effort import SEARCHES
 from lemmata.audit.explain.conditions import simplified

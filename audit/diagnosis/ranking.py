@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from lemmata.audit.diagnosis.edits import Edit, inside, is_comparison, written
-from lemmata.audit.diagnosis.products import factored, unordered
+from lemmata.audit.diagnosis.edits.core import Edit, inside, is_comparison, written
+from lemmata.audit.diagnosis.edits.products import factored, unordered
 from lemmata.audit.explain.faults import sides
 from lemmata.language.core.construct import ONE, ZERO, nonnegative
 from lemmata.language.core.node import COMPLEX, IMPROPER, Kind, Node, Op, bare, conjuncts, unwrap, walk

@@ -6,12 +6,12 @@ import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from lemmata.audit.constants.repairs import hidden_factors, larger_sizes
-from lemmata.audit.diagnosis import slips, solving
 from lemmata.audit.diagnosis.changes import as_repair
-from lemmata.audit.diagnosis.edits import Edit, edited
-from lemmata.audit.diagnosis.factors import rescalings
-from lemmata.audit.diagnosis.hypotheses import added_hypotheses, rarer_hypotheses
+from lemmata.audit.diagnosis.edits import slips, solving
+from lemmata.audit.diagnosis.edits.core import Edit, edited
+from lemmata.audit.diagnosis.edits.factors import rescalings
+from lemmata.audit.diagnosis.edits.hidden import hidden_factors, larger_sizes
+from lemmata.audit.diagnosis.edits.hypotheses import added_hypotheses, rarer_hypotheses
 from lemmata.audit.explain.conditions import simplified
 from lemmata.audit.results import Json, Repair
 from lemmata.language.core.node import Node, Op

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
@@ -21,6 +21,7 @@ from lemmata.numeric.evaluate.backend import Array
 from lemmata.numeric.evaluate.floats import Batch, Status
 from lemmata.numeric.evaluate.values import TOLERANCE
 from lemmata.numeric.search.findings import Doubt, Plan, Tally
+from lemmata.numeric.training.curves import Curves
 from lemmata.numeric.training.loop import Trainer
 from lemmata.symbolic.kernel.evaluate.judge import Outcome, allows, judge
 from lemmata.symbolic.kernel.evaluate.point import Point, read
@@ -48,7 +49,7 @@ def run_experiment(experiment: Experiment, plan: Plan) -> Run:
     goal, throughout = ([each.node for each in propositions(part)] for part in (experiment.goal, experiment.throughout))
     trainer.check_fit(goal + throughout)
     counts = {check: Counter[str]() for check in throughout}  # how often it came out in each way
-    for batch in _recorded(trainer, run):
+    for batch in _recorded(trainer, run, goal, throughout):
         for check, count in counts.items():
             room, status = (x[trainer.alive] for x in (_room(batch, check), _status(batch, check)))
             count.update(_LOST.get(s) or ("failed" if r < 0 else "held") for r, s in zip(room, status, strict=True))
@@ -73,7 +74,7 @@ def run_along(statement: Statement, training: Training, plan: Plan) -> Run:
         return Run(remarks=["the training was not run, since its sizes do not meet the hypotheses"])
     rooms: list[float] = []
     given, statuses, judged = all_of(statement.given), Counter[int](), 0
-    for batch in _recorded(trainer, run):
+    for batch in _recorded(trainer, run, [], [statement.then]):
         met = trainer.alive & (_truth(batch, given) == 1)
         room = _room(batch, statement.then) if met.any() else np.full(len(met), math.nan)
         status = np.where(met, _status(batch, statement.then) if met.any() else 0, _status(batch, given))
@@ -112,22 +113,24 @@ def _room(batch: Batch, proposition: Node) -> Array:
     return np.where((slack < 0) & (slack >= -TOLERANCE), 0.0, slack)
 
 
-def _recorded(trainer: Trainer, run: Run) -> Iterator[Batch]:
+def _recorded(trainer: Trainer, run: Run, goals: Sequence[Node], checks: Sequence[Node]) -> Iterator[Batch]:
     """The checkpoints. The curves of each run, and whether it diverged, go into `run`."""
-    training = trainer.training
-    curves = ({} if training.loss is None else {"loss": training.loss}) | dict(training.record)
-    trainer.check_fit([scalar.node for scalar in curves.values()])
+    training, curves = trainer.training, Curves(trainer.training, goals, checks)
+    trainer.check_fit(scalars := [*curves.series.values(), *(goal.bound for goal in curves.goals)])
     for k in range(training.runs):
         title = (training.title or training.optimiser) + (f", run {k + 1}" if training.runs > 1 else "")
-        run.records.append({"title": title, "diverged": False, "steps": [], "curves": {name: [] for name in curves}})
+        run.records.append({"title": title, "diverged": False, "steps": [], "compared": curves.compared})
+        run.records[k]["curves"] = {name: [] for name in curves.series}
+        run.records[k]["goals"] = [{"of": goal.of, "relation": goal.relation, "bounds": []} for goal in curves.goals]
     for batch in trainer.checkpoints():
-        values = {name: _each_run(batch, batch.value(scalar.node)).tolist() for name, scalar in curves.items()}
+        values = [_each_run(batch, batch.value(scalar)).tolist() for scalar in scalars]
         for k, record in enumerate(run.records):
             if not record["diverged"]:
                 record["diverged"] = k in trainer.diverged
                 record["steps"].append(trainer.step)
-                for name, curve in record["curves"].items():
-                    curve.append(None if math.isnan(values[name][k]) else values[name][k])
+                kept = [*record["curves"].values(), *(goal["bounds"] for goal in record["goals"])]
+                for curve, value in zip(kept, values, strict=True):
+                    curve.append(None if math.isnan(value[k]) else value[k])
         yield batch
     if trainer.diverged:
         which = "the training" if training.runs == 1 else f"{len(trainer.diverged)} of {training.runs} runs"

@@ -11,11 +11,11 @@ from lemmata.audit.results import Json
 from lemmata.language.statement import Statement
 from lemmata.numeric.simulate import tails
 from lemmata.numeric.simulate.level import LEVEL
-from lemmata.report.charts.witnesses import BLUE, GREY, PATHS
+from lemmata.report.charts.svg import BLUE, GREY, ORANGE, RED, label_axes
 from lemmata.report.values import approximate, formula
 from lemmata.symbolic.kernel.evaluate.point import Point
 
-RED = PATHS[0]
+TOP = 1.25  # of the axis of probabilities
 LONGEST_SETTING = 200  # characters
 _METHODS = {"exact": "exact", "quadrature": "by quadrature", "simulation": "simulated"}
 
@@ -39,28 +39,35 @@ class TailPlot(NamedTuple):
         where = f", at {'the ' + self.role if self.role else 'an example'}: {setting}" * bool(setting)
         band = f" The band is a confidence interval from {curve.draws:,} draws, at the level {LEVEL:g}."
         subject = f"The probability ({_METHODS[curve.method]}) and its bound"
-        return f"{subject} as {name} varies{where}.{band * bool(curve.draws)}"
+        unseen = " The bound is above 1 throughout, so it is not drawn." * bool(np.all(curve.bounds > TOP))
+        zeros = " Where the probability is 0, its line leaves the chart." * bool(
+            self.floor and np.any(curve.probabilities == 0)
+        )
+        return f"{subject} as {name} varies{where}.{band * bool(curve.draws)}{unseen}{zeros}"
+
+    @property
+    def floor(self) -> float:
+        """The foot of a logarithmic axis, or 0 for a linear one."""
+        _, chances, bounds, _, _, draws = self.curve
+        least = np.r_[chances[chances > 0], bounds[(bounds > 0) & (chances > 0)]].min(initial=1)
+        return max(least / 5, 1 / draws if draws else 1e-300) if self.tail.from_above and least < 0.01 else 0
 
     def draw(self, axes: Axes) -> None:
-        ts, chances, bounds, method, intervals, draws = self.curve
+        ts, chances, bounds, _, intervals, _ = self.curve
         least, most = intervals or (chances, chances)
         if intervals:
             axes.fill_between(ts, least, most, color=BLUE + "30", linewidth=0)
-        axes.plot(ts, chances, color=BLUE, linewidth=1.6, label=f"probability, {_METHODS[method]}")
-        axes.plot(ts, bounds, "--", color=PATHS[1], linewidth=1.4, label="bound")
+        axes.plot(ts, chances, color=BLUE, linewidth=1.6, label="probability")
+        axes.plot(ts, bounds, "--", color=ORANGE, linewidth=1.4, label="bound")
         broken = least > bounds * (1 + 1e-9) if self.tail.from_above else most < bounds * (1 - 1e-9)
         if self.role and broken.any():
             axes.plot(ts[broken], chances[broken], ".", color=RED, markersize=4, label="the bound fails")
         if self.role and (own := approximate(self.point["values"][self.tail.threshold.name])) is not None:
-            axes.axvline(float(own), color=GREY, linewidth=0.8, linestyle=":")
-        seen = np.r_[chances[chances > 0], bounds[(bounds > 0) & (chances > 0)]]
-        if self.tail.from_above and len(seen) and seen.min() < 0.01:
+            axes.axvline(float(own), color=GREY, linewidth=0.8, linestyle=":", label=f"the {self.role}")
+        if self.floor:
             axes.set_yscale("log", nonpositive="clip")
-            axes.set_ylim(max(seen.min() / 5, 1 / draws if draws else 1e-300), 3)
-        else:
-            axes.set_ylim(-0.03, 1.25)
-        axes.set_xlabel("".join(filter(str.isprintable, self.tail.threshold.name)), parse_math=False)
-        axes.legend()
+        axes.set_ylim(self.floor or -0.03, TOP)
+        label_axes(axes, self.tail.threshold.name, "probability")
 
 
 def tail_plot(statement: Statement, shown: Json | None, role: str) -> TailPlot | None:

@@ -20,6 +20,7 @@ from lemmata.language.printing.iterates import Iterates
 from lemmata.language.printing.text import shown
 from lemmata.language.statement import Statement
 from lemmata.numeric.evaluate.floats import Batch, supports
+from lemmata.report.charts.svg import BLUE, GREEN, GREY, ORANGE, RED, TEAL, label_axes, printable
 from lemmata.symbolic.kernel.evaluate import numbers
 from lemmata.symbolic.kernel.evaluate.interpreter import Value
 from lemmata.symbolic.kernel.evaluate.judge import Evaluator
@@ -32,8 +33,7 @@ Floats: TypeAlias = NDArray[np.float64]
 UNDRAWABLE = (LimitError, numbers.Missing, OverflowError)
 LONGEST_LABEL = 20
 FARTHEST = 1e100  # a picture of larger numbers overflows
-BLUE, GREEN, GREY = "#4a80d8", "#22924f", "#84878d"
-PATHS = ("#d2402f", "#d0740f", "#159a9c")
+PATHS = (RED, ORANGE, TEAL)
 
 
 class Plot(NamedTuple):
@@ -69,9 +69,9 @@ class Plot(NamedTuple):
 
     def _line(self, axes: Axes, centre: Floats, reach: float) -> None:
         f, ends = self.function, centre + np.array([[-reach], [reach]])
-        for each in self.sets.values():
+        for name, each in self.sets.items():
             inside = _rows(each.points) if isinstance(each, Table) else _at(each, ends)
-            axes.axvspan(inside.min(), inside.max(), facecolor=GREEN + "26", edgecolor=GREEN)
+            axes.axvspan(inside.min(), inside.max(), facecolor=GREEN + "26", edgecolor=GREEN, label=f"set {name}")
         if isinstance(f, Table):
             xs, ys, step = _rows(f.points)[:, 0], _rows(f.values)[:, 0], np.array([-1, 1]) * reach / 9
             for x, y, slope in zip(xs, ys, [] if f.gradients is None else _rows(f.gradients)[:, 0], strict=False):
@@ -84,6 +84,7 @@ class Plot(NamedTuple):
             axes.set_yticks([])
         axes.set_xlim(*ends[:, 0])
         axes.margins(y=0.15)
+        label_axes(axes, "point", f"value of {self.name}" * (f is not None))
         self._mark(axes, lambda xs: np.hstack([xs, _at(f, xs)[:, :1] if f is not None else 0 * xs]))
 
     def _plane(self, axes: Axes, centre: Floats, reach: float) -> None:
@@ -92,11 +93,11 @@ class Plot(NamedTuple):
         def grid(count: int) -> Floats:
             return np.stack(np.meshgrid(*np.linspace(centre - half, centre + half, count).T), -1).reshape(-1, 2)
 
-        for each in self.sets.values():
+        for name, each in self.sets.items():
             turn = np.linspace(0, 2 * np.pi, 720)
             around = centre + 3 * reach * np.stack([np.cos(turn), np.sin(turn)], 1)
             border = _hull(_rows(each.points)) if isinstance(each, Table) else _at(each, around)
-            axes.fill(*border.T, facecolor=GREEN + "26", edgecolor=GREEN)
+            axes.fill(*border.T, facecolor=GREEN + "26", edgecolor=GREEN, label=f"set {name}")
         if isinstance(f, Table):
             _arrows(axes, _rows(f.points), _rows(f.values if f.gradients is None else f.gradients), reach / 3.2, BLUE)
             axes.plot(*_rows(f.points).T, "o", color=BLUE, markersize=7, fillstyle="none")
@@ -107,6 +108,7 @@ class Plot(NamedTuple):
             xs, ys, zs = (each.reshape(121, 121) for each in (*grid(121).T, heights))
             axes.contour(xs, ys, zs, levels, colors=BLUE, linewidths=0.8, linestyles="solid", alpha=0.75)
         axes.set(xlim=centre[0] + half[0] * np.array([-1, 1]), ylim=centre[1] + half[1] * np.array([-1, 1]), aspect=1)
+        label_axes(axes, "first coordinate", "second coordinate")
         self._mark(axes, lambda xs: xs)
 
     def _mark(self, axes: Axes, placed: Callable[[Floats], Floats]) -> None:
@@ -115,13 +117,15 @@ class Plot(NamedTuple):
             axes.plot(*placed(x).T, "s", color=GREY, markersize=4.5, zorder=3)
             labels.setdefault((*placed(x)[0],), []).append(name)
         for (name, xs), colour in zip(self.paths.items(), itertools.cycle(PATHS)):
-            axes.plot(*(path := placed(xs)).T, "o--", color=colour, markersize=3.5, linewidth=1, zorder=4)
+            path = placed(xs)
+            axes.plot(*path.T, "o--", color=colour, markersize=3.5, linewidth=1, zorder=4, label=f"iterates {name}")
             labels.setdefault((*path[0],), [f"{name}[0]"])
             labels.setdefault((*path[-1],), []).append(f"{name}[{len(xs) - 1}]")
-        for at, names in labels.items():
-            text = "".join(filter(str.isprintable, ", ".join(names)))
-            offset, align = ((0, 7), "center") if self.length == 1 else ((7, -7), "left")
-            axes.annotate(text, (at[0], at[1]), offset, textcoords="offset points", ha=align, parse_math=False)
+        for k, (at, names) in enumerate(labels.items()):
+            text = printable(", ".join(names))
+            beside = ((-7, -7), "right") if k % 2 else ((7, -7), "left")  # neighbours take opposite sides
+            offset, align = ((0, 7), "center") if self.length == 1 else beside
+            axes.annotate(text, (at[0], at[1]), offset, textcoords="offset points", ha=align)
 
 
 def plots(statement: Statement, point: Point, iterates: Iterates) -> Iterator[Plot]:

@@ -124,10 +124,10 @@ def test_each_kind_of_plot_is_drawn_in_the_colour_of_the_text(id):
     assert svg.startswith("<svg") and "currentColor" in svg and "nan" not in svg
 
 
-@pytest.mark.parametrize("at", [[1, 1, 1], [10**200]])
-def test_some_witnesses_have_no_plot(at):
+@pytest.mark.parametrize(("at", "said"), [([1, 1, 1], []), ([10**200], [("", "Not drawn")])])
+def test_some_witnesses_have_no_plot(at, said):
     found = lm.check_at(lm.Theorem("t", then=f(x) <= 0), x=at, f=lm.function(z, z @ z))
-    assert (found.verdict, witness_plots(found)) == ("refuted", [])
+    assert found.verdict == "refuted" and [(svg, caption[:9]) for svg, caption in witness_plots(found)] == said
 
 
 def run(source):

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 import lemmata as lm
-from lemmata.audit.diagnosis.edits import applied
-from lemmata.audit.diagnosis.symbols import edits
+from lemmata.audit.diagnosis.edits.core import applied
+from lemmata.audit.diagnosis.edits.symbols import edits
 from lemmata.audit.effort import EFFORTS
 from lemmata.audit.searches import proper_sizes
 from lemmata.loading import load

@@ -42,7 +42,7 @@ X_probe, Y_probe, probes = signals("_probe", PROBES)
 def denoiser(skips: bool) -> lm.Experiment:
     pooling = [haar(l) for l in range(1, DEPTH + 1)]
     net = encoder_decoder(DEPTH, skips=skips, relu=True, m=lengths, q=CHANNELS, r=3, pooling=pooling)
-    error, noise = lm.norm(net(X) - Y) ** 2, lm.norm(X - Y) ** 2
+    error, noise = lm.norm(net(X) - Y) ** 2 / (m * T), lm.norm(X - Y) ** 2 / (m * T)
 
     held_out = Loss(net, X_probe, Y_probe)
     lower, gradient, upper = held_out.lemma_8(1) if skips else held_out.lemma_7(DEPTH - 1)
@@ -68,14 +68,14 @@ def denoiser(skips: bool) -> lm.Experiment:
             fixed=probes,
             start=start,
             data=batch,
-            loss=error / (m * T),
+            loss=error,
             optimiser="adam",
             rate=0.005,
             steps=300,
             sizes={n: 8, T: 16},
             deep={"steps": 1000, "sizes": {n: 32, T: 32}},
             record={
-                "loss of the noisy input": noise / (m * T),
+                "loss of the noisy input": noise,
                 "upper bound": upper,
                 "‖gradient‖²": gradient,
                 "lower bound": lower,

@@ -3,9 +3,9 @@
 import pytest
 
 import lemmata as lm
-from lemmata.audit.diagnosis.edits import applied, widened
-from lemmata.audit.diagnosis.hypotheses import added_hypotheses
-from lemmata.audit.diagnosis.symbols import edits
+from lemmata.audit.diagnosis.edits.core import applied, widened
+from lemmata.audit.diagnosis.edits.hypotheses import added_hypotheses
+from lemmata.audit.diagnosis.edits.symbols import edits
 from lemmata.language.core.node import walk
 from lemmata.language.printing.latex import latex
 

@@ -3,8 +3,8 @@ from repairs import outcomes
 
 import lemmata as lm
 from lemmata.audit import decide
-from lemmata.audit.diagnosis.edits import applied
-from lemmata.audit.diagnosis.symbols import edits
+from lemmata.audit.diagnosis.edits.core import applied
+from lemmata.audit.diagnosis.edits.symbols import edits
 from lemmata.audit.settings import Settings
 from lemmata.audit.tasks import Problem
 from lemmata.language.core.flat import dump

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from lemmata.audit.diagnosis.edits import Edit
+from lemmata.audit.diagnosis.edits.core import Edit
 from lemmata.language.core.construct import ONE, const, make
 from lemmata.language.core.node import Node, Op, conjuncts, unwrap
 

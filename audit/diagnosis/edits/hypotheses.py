@@ -6,9 +6,9 @@ import itertools
 import operator
 from collections.abc import Iterator
 
-from lemmata.audit.diagnosis import complexes, limits
-from lemmata.audit.diagnosis.classes import hypotheses_on_functions
-from lemmata.audit.diagnosis.edits import is_comparison, written
+from lemmata.audit.diagnosis.edits import complexes, limits
+from lemmata.audit.diagnosis.edits.classes import hypotheses_on_functions
+from lemmata.audit.diagnosis.edits.core import is_comparison, written
 from lemmata.language.chance.means import expectation, surely
 from lemmata.language.complex.operations import hermitian
 from lemmata.language.core.construct import all_of, make

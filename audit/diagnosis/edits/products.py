@@ -8,9 +8,9 @@ from collections import Counter
 from collections.abc import Hashable, Mapping
 from fractions import Fraction
 
-from lemmata.audit.diagnosis.complexes import operation_of
-from lemmata.audit.diagnosis.edits import written
-from lemmata.audit.diagnosis.factors import summands
+from lemmata.audit.diagnosis.edits.complexes import operation_of
+from lemmata.audit.diagnosis.edits.core import written
+from lemmata.audit.diagnosis.edits.factors import summands
 from lemmata.language.core.construct import const
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import Node, Op

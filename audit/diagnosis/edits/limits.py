@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from lemmata.audit.diagnosis.complexes import operation_of
+from lemmata.audit.diagnosis.edits.complexes import operation_of
 from lemmata.language.core.binding import bind
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.expr import Expr, Prop

@@ -9,10 +9,10 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from lemmata.audit.diagnosis import brackets, symbols
-from lemmata.audit.diagnosis.brackets import BINARY, PRODUCTS, SUMS
-from lemmata.audit.diagnosis.complexes import operation_of
-from lemmata.audit.diagnosis.edits import (
+from lemmata.audit.diagnosis.edits import brackets, symbols
+from lemmata.audit.diagnosis.edits.brackets import BINARY, PRODUCTS, SUMS
+from lemmata.audit.diagnosis.edits.complexes import operation_of
+from lemmata.audit.diagnosis.edits.core import (
     Edit,
     Variant,
     edits_by,
@@ -27,7 +27,7 @@ from lemmata.audit.diagnosis.edits import (
     with_parts,
     written,
 )
-from lemmata.audit.diagnosis.products import HALF, UNIT, factored, scaled
+from lemmata.audit.diagnosis.edits.products import HALF, UNIT, factored, scaled
 from lemmata.language.core.binding import bind, instantiate
 from lemmata.language.core.construct import const, make
 from lemmata.language.core.errors import SpecError

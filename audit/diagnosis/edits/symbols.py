@@ -9,9 +9,9 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from lemmata.audit.diagnosis import complexes
-from lemmata.audit.diagnosis.complexes import operation_of
-from lemmata.audit.diagnosis.edits import (
+from lemmata.audit.diagnosis.edits import complexes
+from lemmata.audit.diagnosis.edits.complexes import operation_of
+from lemmata.audit.diagnosis.edits.core import (
     Edit,
     Variant,
     edits_by,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from lemmata.audit.diagnosis.edits import (
+from lemmata.audit.diagnosis.edits.core import (
     Variant,
     inside,
     is_number,

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from lemmata.audit.diagnosis import complexes, limits
-from lemmata.audit.diagnosis.complexes import operation_of
+from lemmata.audit.diagnosis.edits import complexes, limits
+from lemmata.audit.diagnosis.edits.complexes import operation_of
 from lemmata.audit.results import Json
 from lemmata.language.core.binding import bind, rebuild, substitute
 from lemmata.language.core.construct import make

@@ -9,8 +9,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from lemmata.audit.diagnosis import symbols
-from lemmata.audit.diagnosis.edits import (
+from lemmata.audit.diagnosis.edits import symbols
+from lemmata.audit.diagnosis.edits.core import (
     Edit,
     Within,
     applied,
@@ -22,7 +22,7 @@ from lemmata.audit.diagnosis.edits import (
     with_part,
     written,
 )
-from lemmata.audit.diagnosis.products import HALF, UNIT, Powers, scaled
+from lemmata.audit.diagnosis.edits.products import HALF, UNIT, Powers, scaled
 from lemmata.audit.results import Json
 from lemmata.language.core.construct import ONE, ZERO, make
 from lemmata.language.core.errors import SpecError

@@ -22,7 +22,8 @@ __all__ = [
 def from_torch(module: object, example: object) -> TorchNetwork:
     """The function that a PyTorch module computes in eval mode, on flat inputs as large as the tensor `example`.
 
-    The module is left as it is. An operation that the importer does not cover raises `SpecError`, with its place.
+    `example` may be a tuple, whose other items are further arguments, held fixed. The module is left as it is.
+    An operation that the importer does not cover raises `SpecError`, with its place.
     """
     if importlib.util.find_spec("torch") is None:
         advice = "in lemmata's checkout, run pip install '.[torch]'"

@@ -44,6 +44,7 @@ class Linearised:
     dag: Dag
     maps: Mapping[Edge, Expr | None]
     masks: Mapping[Hashable, Expr]  # the diagonal matrix of each ReLU
+    biases: Mapping[Hashable, Expr]
     width: Callable[[Hashable], Expr]
     x: Expr | None  # the input, unless nothing depends on it
 
@@ -61,12 +62,12 @@ class Linearised:
         sides = {False: (basis, dual), True: (edge_basis, edge_dual)}
         return [Block(at, *(self._written(side[at], at) for side in sides[isinstance(at, Edge)])) for at in cut.members]
 
-    def offset(self, biases: Mapping[Hashable, Expr]) -> Expr | None:
+    def offset(self) -> Expr | None:
         """The output at the input 0, or None if there is no bias."""
         offsets: dict[Hashable, Expr] = {}
         for node in self.dag.order:
             terms = [_apply(self.maps[e], offsets[e.tail]) for e in self.dag.into[node] if e.tail in offsets]
-            terms += [biases[node]] if node in biases else []
+            terms += [self.biases[node]] if node in self.biases else []
             if terms:
                 offsets[node] = _apply(self.masks.get(node), functools.reduce(operator.add, terms))
         return offsets.get(self.dag.sink)

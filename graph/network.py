@@ -12,7 +12,7 @@ from lemmata.graph.cuts import Cut, checked_cut, default_cut
 from lemmata.graph.dag import Dag, Edge, Graph
 from lemmata.graph.frame import Block, Frame, Linearised
 from lemmata.graph.labels import function_of, subscript, symbol
-from lemmata.graph.widths import Map, Widths
+from lemmata.graph.widths import Map, Refused, Widths, piece
 from lemmata.language.core.construct import describe, misfit
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.expr import Expr, Like, expr, fitting
@@ -86,7 +86,7 @@ class Network:
             Block(block.member, shown(f"B_{{{k}}}", block.basis), shown(rf"\tilde{{B}}_{{{k}}}", block.dual))
             for k, block in enumerate(linear.blocks(members), start=1)
         )
-        offset = linear.offset(self._biases)
+        offset = linear.offset()
         return Frame(
             blocks,
             shown("B", *(block.basis for block in blocks)),
@@ -134,7 +134,8 @@ class Network:
             return value if map_ is None else map_ @ value
         if value.ndim == 2:
             return entries(value.shape[1], lambda t: self._apply_edge(edge, value.T[t])).T
-        return expr(map_(value)) @ value
+        matrix, shift = piece(map_, value)
+        return matrix @ value if shift is None else matrix @ value + shift
 
     def _activate(self, node: Hashable, total: Expr) -> Expr:
         if node in self._slopes:
@@ -153,6 +154,8 @@ class Network:
         return next((f"the map of the edge {edge}" for edge, map_ in self._maps.items() if callable(map_)), None)
 
     def _linearised(self, x: Expr | None) -> Linearised:
+        if refused := next((map_ for map_ in self._maps.values() if isinstance(map_, Refused)), None):
+            raise SpecError(refused.reason)
         if x is None and (cause := self._depends_on_x()):
             raise SpecError(f"this frame depends on the input, through {cause}; write net.frame(x)")
         if x is not None and x.ndim != 1:
@@ -164,9 +167,13 @@ class Network:
             return function_of(x, self._label(node, "mask_label", r"\Lambda"), matrix)
 
         signals = {} if x is None else self._forward(x)
-        maps = {e: expr(map_(signals[e.tail].value)) if callable(map_) else map_ for e, map_ in self._maps.items()}
+        maps, biases = dict[Edge, Expr | None](), dict(self._biases)
+        for edge, map_ in self._maps.items():
+            maps[edge], shift = piece(map_, signals[edge.tail].value) if callable(map_) else (map_, None)
+            if shift is not None:
+                biases[edge.head] = biases[edge.head] + shift if edge.head in biases else shift
         masks = {node: mask_matrix(node) for node in self._rectified}
-        return Linearised(self.dag, maps, masks, self.width, x)
+        return Linearised(self.dag, maps, masks, biases, self.width, x)
 
     def _about(self, cut: Cut) -> str:
         """The graph and the cut as JSON, from which `drawing.networks_in` tells a report what to draw."""

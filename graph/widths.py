@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import TypeAlias
+from dataclasses import dataclass
+from typing import NamedTuple, NoReturn, TypeAlias
 
 import networkx as nx
 
@@ -14,8 +15,31 @@ from lemmata.language.core.expr import Expr, Like, expr, fitting, value, whole
 from lemmata.language.core.node import Op
 from lemmata.language.vocabulary.variables import Size, Vector
 
-# A matrix, a function from the tail's value to a matrix, or None for the identity.
-Map: TypeAlias = Expr | Callable[[Expr], Like] | None
+
+class Affine(NamedTuple):
+    """The piece of a piecewise-linear map at one value: `matrix @ value + shift`."""
+
+    matrix: Expr
+    shift: Expr | None = None
+
+
+@dataclass(frozen=True)
+class Refused:
+    """The map of an edge that no expression describes."""
+
+    reason: str
+
+    def __call__(self, value: Expr) -> NoReturn:
+        raise SpecError(self.reason)
+
+
+# A matrix, a function from the tail's value to a matrix or a piece, or None for the identity.
+Map: TypeAlias = Expr | Callable[[Expr], "Like | Affine"] | None
+
+
+def piece(select: Callable[[Expr], Like | Affine], value: Expr) -> Affine:
+    chosen = select(value)
+    return chosen if isinstance(chosen, Affine) else Affine(expr(chosen))
 
 
 def levels(depth: int) -> range:
@@ -63,8 +87,8 @@ class Widths:
                 self._learn(node, bias.shape[0], f"the bias of {node!r}")
         for node in dag.order:
             for edge in dag.into[node]:
-                if callable(select := maps[edge]):
-                    self._learn_from(edge, expr(select(Vector("h", self[edge.tail]))))
+                if callable(select := maps[edge]) and not isinstance(select, Refused):
+                    self._learn_from(edge, piece(select, Vector("h", self[edge.tail])).matrix)
 
     def __contains__(self, node: Hashable) -> bool:
         return self._alike[node] in self._known

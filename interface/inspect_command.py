@@ -6,6 +6,7 @@ import argparse
 import contextlib
 import sys
 import warnings
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from lemmata import outputs
@@ -23,13 +24,15 @@ def run(arguments: argparse.Namespace) -> int:
     from lemmata.report import inspection, inspection_html
 
     files = outputs.requested(arguments)
-    module, example = _model(arguments.model)
-    try:
-        with contextlib.redirect_stdout(sys.stderr), warnings.catch_warnings(record=True) as caught:
-            net = from_torch(module, example)
-            found = inspect(net, ATOMS if "html" in files else 0)
-    except (SpecError, ModuleNotFoundError) as error:
-        raise SetupError(str(error)) from None
+    with _progress() as progress:
+        module, example = _model(arguments.model)
+        progress("tracing the module")
+        try:
+            with contextlib.redirect_stdout(sys.stderr), warnings.catch_warnings(record=True) as caught:
+                net = from_torch(module, example)
+                found = inspect(net, ATOMS if "html" in files else 0, lambda what: progress(f"computing {what}"))
+        except (SpecError, ModuleNotFoundError) as error:
+            raise SetupError(str(error)) from None
 
     notes = [str(warning.message) for warning in caught if warning.filename == __file__]
     renderers = {"json": inspection.as_json, "html": inspection_html.render}
@@ -37,6 +40,18 @@ def run(arguments: argparse.Namespace) -> int:
         outputs.write(name, renderers[kind](found, arguments.model, notes))
     inspection.show(found, arguments.model, notes, sys.stderr if outputs.STDOUT in files.values() else sys.stdout)
     return 0
+
+
+@contextlib.contextmanager
+def _progress() -> Iterator[Callable[[str], None]]:
+    """A line on standard error, if that is a terminal. Yields what to call with each stage."""
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
+
+    console, columns = Console(file=sys.stderr), (SpinnerColumn(), TimeElapsedColumn(), "{task.description}")
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as line:
+        task = line.add_task("building the module", total=None)
+        yield lambda stage: line.update(task, description=stage)
 
 
 def _model(target: str) -> tuple[object, object]:

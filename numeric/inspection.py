@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -22,13 +22,14 @@ LARGE = 500_000  # activations, from which the Jacobian's norm is settled to 5 d
 
 
 class Stage(NamedTuple):
-    """Layers that follow one another without a fork, up to a ReLU. It bears the name of the last."""
+    """Layers that follow one another without a fork, up to an activation or a cut. It bears the name of the last."""
 
     name: str
     operations: list[str]
     shape: Shape
     reads: list[int]  # positions of earlier stages
     blocks: dict[int, int | None]  # the blocks cut here, each with the stage that its edge comes from
+    frozen: list[str]  # what is frozen in these layers
 
 
 class Atom(NamedTuple):
@@ -63,10 +64,16 @@ class Inspection(NamedTuple):
     jacobian_norm: float
     jacobian_converged: bool  # if not, the norm is a lower bound
     gain: float | None  # ‖F(x)‖/‖x‖
+    frozen: dict[str, str]  # the nodes that are affine only with something frozen, and what that is
 
 
-def inspect(net: TorchNetwork, atoms: int = 0) -> Inspection:
-    """`atoms` is how many basis functions to keep of each block."""
+def _silent(doing: str) -> None:
+    pass
+
+
+def inspect(net: TorchNetwork, atoms: int = 0, progress: Callable[[str], None] = _silent) -> Inspection:
+    """`atoms` is how many basis functions to keep of each block. `progress` is told what is being computed."""
+    progress("the frame")
     x, frame = net.example, net.operators()
     output, coefficients = net.module_output(x), frame.basis.T @ x
     length, input_length = float(np.linalg.norm(output)), float(np.linalg.norm(x))
@@ -75,9 +82,10 @@ def inspect(net: TorchNetwork, atoms: int = 0) -> Inspection:
         share = float(added @ (output / length)) / length if length else None
         return Part(name, kind, shape, added.reshape(net.output_shape), share, found)
 
-    blocks = []
+    blocks: list[Part] = []
     ends = np.cumsum([block.dual.shape[1] for block in frame.blocks])
     for block, own in zip(frame.blocks, np.split(coefficients, ends[:-1]), strict=True):
+        progress(f"block {len(blocks) + 1} of {len(frame.blocks)}")
         if isinstance(member := block.member, Edge):
             name, kind, shape = f"{member.tail} → {member.head}", "skip", net.shape(member.head)
         else:
@@ -94,12 +102,15 @@ def inspect(net: TorchNetwork, atoms: int = 0) -> Inspection:
         blocks,
         part("offset", "offset", net.output_shape, frame.offset, []),
         error / (length or 1),
-        *spectral_norm(frame.jacobian, steps, 1e-8 if activations < LARGE else 1e-5),
+        *spectral_norm(frame.jacobian, steps, 1e-8 if activations < LARGE else 1e-5, progress),
         length / input_length if input_length else None,
+        {str(node): kind for node, kind in net.frozen.items()},
     )
 
 
-def spectral_norm(operator: Operator, steps: int, tolerance: float) -> tuple[float, bool]:
+def spectral_norm(
+    operator: Operator, steps: int, tolerance: float, progress: Callable[[str], None] = _silent
+) -> tuple[float, bool]:
     """The largest singular value by Lanczos iteration, and whether its relative residual fell below the tolerance.
 
     ARPACK would give no estimate at all when its steps run out, as they do on a wide convolution's dense spectrum.
@@ -108,6 +119,7 @@ def spectral_norm(operator: Operator, steps: int, tolerance: float) -> tuple[flo
     vector, previous = vector / np.linalg.norm(vector), np.zeros_like(vector)
     diagonal, beside = [], [0.0]
     for step in range(steps):
+        progress(f"the Jacobian's norm, step {step + 1} of at most {steps}")
         image = operator.T @ (operator @ vector) - beside[-1] * previous
         diagonal.append(image @ vector)
         image -= diagonal[-1] * vector
@@ -138,10 +150,12 @@ def _atoms(net: TorchNetwork, block: Block[Operator], coefficients: Floats, coun
 
 def _stages(net: TorchNetwork) -> list[Stage]:
     dag, nodes = net.dag, net.graph.nodes
+    # A block has the shape of the node where it is cut, so that node is listed.
+    ends = {dag.source, *(member.head if isinstance(member, Edge) else member for member in net.cut)}
 
     def continues(node: Hashable) -> bool:
         single = len(dag.out_of[node]) == 1 and len(dag.into[dag.out_of[node][0].head]) == 1
-        return single and not nodes[node]["relu"] and node != dag.source and node not in net.cut
+        return single and not nodes[node]["activated"] and node not in ends
 
     stages: list[Stage] = []
     position: dict[Hashable, int] = {}
@@ -152,7 +166,9 @@ def _stages(net: TorchNetwork) -> list[Stage]:
                 run.insert(0, dag.into[run[0]][0].tail)
             position.update(dict.fromkeys(run, len(stages)))
             reads = [position[edge.tail] for edge in dag.into[run[0]]]
-            stages.append(Stage(str(node), [nodes[each]["operation"] for each in run], net.shape(node), reads, {}))
+            operations = [nodes[each]["operation"] for each in run]
+            frozen = dict.fromkeys(net.frozen[each] for each in run if each in net.frozen)
+            stages.append(Stage(str(node), operations, net.shape(node), reads, {}, list(frozen)))
     for number, member in enumerate(net.cut, start=1):
         head, tail = (member.head, position[member.tail]) if isinstance(member, Edge) else (member, None)
         stages[position[head]].blocks[number] = tail

@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import io
 from collections.abc import Sequence
+from pathlib import PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -55,7 +56,7 @@ def render(found: Inspection, model: str, notes: Sequence[str]) -> str:
         .get_template("inspection.html")
         .render(
             found=found,
-            model=model,
+            model=PurePath(model).name,  # the page is for sending, so it names no folder
             notes=notes,
             inspection=inspection,
             picture=lambda tensor: _picture(tensor, planar=planar and tensor.ndim > 2),

@@ -7,16 +7,18 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
+from lemmata.graph.widths import Affine
 from lemmata.language.core.construct import make
 from lemmata.language.core.expr import Expr, Like, name_as, value
 from lemmata.language.core.node import Op, Table
@@ -27,6 +29,7 @@ from lemmata.language.vocabulary.folds import Max, Product, Sum, cases, entries
 Floats: TypeAlias = NDArray[np.float64]
 Sparse: TypeAlias = "sparse.csr_array[Any]"
 Shape: TypeAlias = tuple[int, ...]
+Values: TypeAlias = Mapping[str, torch.Tensor]  # some of the module's own tensors at one input, by name
 
 # Up to this many entries a matrix is written out, which the exact engine reads far sooner than a definition.
 MOST_WRITTEN = 2**16
@@ -36,6 +39,14 @@ def table(numbers: NDArray[Any]) -> Expr:
     """An array as a constant, with each float at its face value."""
     held = tuple(numbers.ravel().tolist()) if numbers.dtype.kind == "i" else numbers.astype("<f8").tobytes()
     return Expr(make(Op.TABLE, data=Table(numbers.shape, held)))
+
+
+def repeating(bias: Floats) -> Floats:
+    """A tensor as outer × middle × inner, with only the middle stored."""
+    varying = [k for k in range(bias.ndim) if np.any(bias != bias.take([0], k))]
+    first, beyond = (varying[0], varying[-1] + 1) if varying else (0, 0)
+    folded = bias.reshape(math.prod(bias.shape[:first]), -1, math.prod(bias.shape[beyond:]))
+    return np.broadcast_to(folded[:1, :, :1].copy(), folded.shape)
 
 
 def bias_vector(bias: Floats) -> Expr:
@@ -59,6 +70,66 @@ def _compressed(matrix: Sparse) -> Expr:
     return _defined("sparse_matrix", entries(*matrix.shape, entry), starts, columns, numbers, matrix.shape[1])
 
 
+class Linear(Protocol):
+    def apply(self, x: Floats, /) -> Floats: ...
+
+    def adjoint(self, y: Floats, /) -> Floats: ...
+
+
+class Piece(Linear, Protocol):
+    """What an edge does near one input: its linear map, and then a shift."""
+
+    @property
+    def shift(self) -> Floats | None: ...
+
+
+class Selection(ABC):
+    """A piecewise-linear map."""
+
+    @abstractmethod
+    def at(self, x: Floats, values: Values) -> Piece:
+        """Its piece at one flat vector."""
+
+    @abstractmethod
+    def matrix(self, x: Expr) -> Expr | Affine:
+        """The same as an expression."""
+
+    @abstractmethod
+    def value(self, x: Expr) -> Expr:
+        """Its value written with maxima, so that it is seen to be continuous where it is."""
+
+
+@dataclass(frozen=True, eq=False)
+class Frozen(ABC):
+    """A map that is affine once something in it is held at its value for one input."""
+
+    kind: str  # what is held, in words
+
+    @property
+    def reads(self) -> list[str]:
+        """The `values` that `at` needs."""
+        return []
+
+    @abstractmethod
+    def at(self, x: Floats, values: Values) -> Piece: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Diagonal:
+    factors: Floats
+    shift: Floats | None
+
+    @staticmethod
+    def over(shape: Shape, factors: ArrayLike, shift: ArrayLike) -> Diagonal:
+        flat = np.broadcast_to(shift, shape).ravel() if np.any(shift) else None
+        return Diagonal(np.broadcast_to(factors, shape).ravel(), flat)
+
+    def apply(self, x: Floats) -> Floats:
+        return x * self.factors
+
+    adjoint = apply
+
+
 @dataclass(frozen=True, eq=False)
 class AxisMap:
     """One matrix applied along the middle axis of an outer × columns × inner tensor."""
@@ -67,6 +138,7 @@ class AxisMap:
     weights: Floats | Sparse
     inner: int
     divisors: Floats  # one for each row, so that a third stays exact
+    shift = None
 
     def apply(self, x: Floats) -> Floats:
         return self._multiply(self.weights, x, after=self.divisors)
@@ -209,14 +281,13 @@ def _unravelled(position: Expr, shape: Shape) -> list[Expr]:
 
 
 @dataclass(frozen=True, eq=False)
-class MaxPool:
+class MaxPool(Selection):
     """A selection that depends on the input. Of equal entries it takes the first, as PyTorch does."""
 
     planes: int
     windows: Sparse  # each row marks one window's members in a plane
 
-    def at(self, x: Floats) -> AxisMap:
-        """The selection made at one flat vector."""
+    def at(self, x: Floats, values: Values) -> AxisMap:
         starts, members = self.windows.indptr, self.windows.indices
         # Short windows repeat their last member, which never changes the first largest.
         filled = members[np.minimum(starts[:-1, None] + np.arange(np.diff(starts).max()), starts[1:, None] - 1)]
@@ -236,7 +307,6 @@ class MaxPool:
         return self._over_windows("max_pool_matrix", x, row)
 
     def value(self, x: Expr) -> Expr:
-        """`matrix(x) @ x` written with maxima, so that it is seen to be continuous."""
         return self._over_windows("max_pool", x, lambda first, last, place: Max(first, last, lambda t: x[place(t)]))
 
     def _over_windows(self, key: str, x: Expr, body: Callable[..., Expr]) -> Expr:
@@ -249,5 +319,4 @@ class MaxPool:
         return _defined(key, entries(self.planes * count, row), x, starts, members, self.planes, plane)
 
 
-Linear: TypeAlias = AxisMap | Convolution
-Step: TypeAlias = AxisMap | Convolution | MaxPool
+Step: TypeAlias = AxisMap | Convolution | Selection | Frozen

@@ -1,188 +1,108 @@
-"""From a PyTorch module to a graph of layers, through `torch.export`.
-
-Export rewrites in-place operations and views as pure functions, so the graph needs no notion of aliasing.
-"""
+"""From the exported operations of a PyTorch module to a graph of layers."""
 
 from __future__ import annotations
 
-import contextlib
-import copy
-import io
-import math
 import operator
 import re
-import traceback
-import warnings
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 import networkx as nx
-import numpy as np
 import torch
 from torch.export.graph_signature import InputKind, OutputKind
 from torch.fx.node import map_aggregate, map_arg
 
-from lemmata.graph.torch.layers import Floats, Shape
-from lemmata.graph.torch.rules import BATCH_STATISTICS, RULES, SHAPE_ONLY, Call, Inflow, NotImportableError, Signal
+from lemmata.graph.torch import activations, frozen, rules
+from lemmata.graph.torch.calls import Call, Coefficient, Inflow, NotImportableError, Role, Signal
+from lemmata.graph.torch.layers import Floats, Frozen, Shape, repeating
+from lemmata.graph.torch.program import INPUT, Program
+from lemmata.graph.torch.reference import INNER, Reference, exported, own_line, running_in
 from lemmata.language.core.errors import SpecError
 
-
-@dataclass(frozen=True, eq=False)
-class Reference:
-    """A private copy of the user's module, in eval mode and on the CPU."""
-
-    module: torch.nn.Module
-    example: torch.Tensor
-
-    def __call__(self, x: Floats) -> Floats:
-        """The module's own output, flat."""
-        with _running_in(self.example.dtype):
-            output = self.module(torch.tensor(x, dtype=self.example.dtype).reshape(self.example.shape))
-        found: list[Any] = []
-        map_aggregate(output, found.append)
-        if len(found) != 1 or not isinstance(found[0], torch.Tensor):
-            kinds = ", ".join(type(item).__name__ for item in found)
-            raise SpecError(f"a network has one output tensor, and the module returns: {kinds}; wrap it to pick one")
-        return np.asarray(found[0].detach().double().numpy()).flatten()
-
-
-@contextlib.contextmanager
-def _running_in(dtype: torch.dtype) -> Iterator[None]:
-    default = torch.get_default_dtype()
-    torch.set_default_dtype(dtype)
-    try:
-        with torch.no_grad(), torch.random.fork_rng(devices=[]):
-            yield
-    finally:
-        torch.set_default_dtype(default)
-
-
-def reference_for(module: object, example: object) -> Reference:
-    """The copy in float64 or, if the module's code insists on it, in the example's own precision."""
-    if not isinstance(module, torch.nn.Module):
-        raise SpecError(f"the module must be a torch.nn.Module, and is a {type(module).__name__}")
-    if any(map(torch.nn.parameter.is_lazy, module.parameters())):
-        raise SpecError("the module has lazy layers without weights; call it once first")
-    tensor = _one_tensor(example)
-    for dtype in (torch.float64, tensor.dtype if tensor.dtype.itemsize < 8 else torch.float32):
-        try:
-            reference = Reference(_copied(module, dtype), tensor.to(dtype))
-            reference(tensor.double().numpy())
-        except SpecError:
-            raise
-        except Exception as error:
-            failure = error
-        else:
-            return reference
-    raise SpecError(f"the module fails on the example{_raised_at(failure)}: {_summary(failure)}") from failure
-
-
-def _one_tensor(example: object) -> torch.Tensor:
-    if isinstance(example, tuple | list) and len(example) == 1:
-        [example] = example
-    if isinstance(example, np.ndarray):
-        example = torch.tensor(example.copy())
-    if not isinstance(example, torch.Tensor):
-        raise SpecError(f"the example must be one tensor, and is a {type(example).__name__}")
-    if not example.is_floating_point() or not example.numel() or not example.isfinite().all():
-        shown = f"{example.dtype} of shape {tuple(example.shape)}"
-        raise SpecError(f"the example must hold finite floating-point numbers, and this {shown} does not")
-    return example.detach().cpu().contiguous().clone()
-
-
-def _copied(module: torch.nn.Module, dtype: torch.dtype) -> torch.nn.Module:
-    # `to` misses tensors that are plain attributes, and `deepcopy` refuses those that autograd computed.
-    plain = [item for part in module.modules() for item in vars(part).values() if isinstance(item, torch.Tensor)]
-    memo = {id(t): t.detach().to("cpu", dtype if t.is_floating_point() else t.dtype, copy=True) for t in plain}
-    return copy.deepcopy(module, memo).to("cpu", dtype).eval()
-
-
-def _summary(error: Exception) -> str:
-    return f"{type(error).__name__}: {next(iter(str(error).strip().splitlines()), '')}"
-
-
-def _own_line(frames: Sequence[tuple[str, Any]]) -> str:
-    """The last of the frames that is in the user's code."""
-    libraries = (str(Path(torch.__file__).parent), __file__, contextlib.__file__, copy.__file__, "<")
-    return next((f" at {file}:{line}" for file, line in reversed(frames) if not file.startswith(libraries)), "")
-
-
-def _raised_at(error: Exception) -> str:
-    return _own_line([(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)])
-
-
-def _exported(reference: Reference) -> Any:
-    # On a failure, export prints the graph so far.
-    with _running_in(reference.example.dtype), warnings.catch_warnings(), contextlib.redirect_stderr(io.StringIO()):
-        warnings.simplefilter("ignore")
-        try:
-            program = torch.export.export(reference.module, (reference.example.clone(),), strict=False)
-            return program.run_decompositions({})
-        except Exception as error:
-            branches = "DataDependent" in type(error).__name__
-            cause = "its control flow depends on the input's values" if branches else _summary(error)
-            raise SpecError(f"torch.export cannot trace the module{_raised_at(error)}: {cause}") from error
+# Of these, only the shape of the argument matters.
+_SHAPE_ONLY = ("empty_like", "full_like", "new_empty", "new_full", "new_ones", "new_zeros", "ones_like", "zeros_like")
+_NOT_COVERED = "it is not among the layers that the importer covers, and its result is not just a gate or a weight"
 
 
 def _owner(operation: torch.fx.Node) -> tuple[str, str]:
     """The path and the class of the innermost module that runs an operation."""
     path, kind = next(reversed(operation.meta.get("nn_module_stack", {}).values()), ("", ""))
-    return path.partition("@")[0], kind
+    return path.partition("@")[0].removeprefix(INNER).removeprefix("."), kind if path else ""
 
 
 def _refusal(operation: torch.fx.Node, name: str, reason: object) -> SpecError:
     path, kind = _owner(operation)
     place = (repr(path) if path else "the module") + f" ({kind.rpartition('.')[2]})" * bool(kind)
-    line = _own_line(re.findall(r'File "(.*)", line (\d+)', operation.meta.get("stack_trace") or ""))
-    return SpecError(f"cannot import {name} in {place}{line}: {reason}")
-
-
-def _repeating(bias: Floats) -> Floats:
-    """A tensor as outer × middle × inner, with only the middle stored."""
-    varying = [k for k in range(bias.ndim) if np.any(bias != bias.take([0], k))]
-    first, beyond = (varying[0], varying[-1] + 1) if varying else (0, 0)
-    folded = bias.reshape(math.prod(bias.shape[:first]), -1, math.prod(bias.shape[beyond:]))
-    return np.broadcast_to(folded[:1, :, :1].copy(), folded.shape)
+    line = own_line(re.findall(r'File "(.*)", line (\d+)', operation.meta.get("stack_trace") or ""))
+    return SpecError(f"cannot import {name.strip('_')} in {place}{line}: {reason}")
 
 
 def _in_float64(item: Any) -> Any:
     return item.detach().double() if isinstance(item, torch.Tensor) and item.is_floating_point() else item
 
 
+def _is_random(call: Call) -> bool:
+    switched_off = call["dropout_p"] == 0 or call["training"] is False
+    return torch.Tag.nondeterministic_seeded in call.op.tags and not switched_off
+
+
+def _inflow(call: Call) -> Inflow:
+    """By the first rule that takes the call. Only the rules that freeze can take a `Coefficient`."""
+    exact = [rules.RULES, activations.RULES] if all(isinstance(x, Signal) for x in call.varying) else []
+    failure = NotImportableError(_NOT_COVERED)
+    for rule in (table[call.name] for table in (*exact, frozen.RULES) if call.name in table):
+        try:
+            return rule(call)
+        except NotImportableError as reason:
+            failure = reason
+    raise failure
+
+
+def _is_activation(inflow: Inflow) -> bool:
+    steps = (step for _, step in inflow.edges)
+    return inflow.slope is not None or any(
+        step.kind == frozen.GATES if isinstance(step, Frozen) else isinstance(step, activations.Piecewise)
+        for step in steps
+    )
+
+
 class Trace:
-    """A module's graph. A node has `shape`, `operation`, `slope` and `bias_array`, and an edge its `step`."""
+    """A module's graph. A node has `shape`, `operation`, `slope`, `activated` and `bias_array`, an edge its `step`."""
 
     def __init__(self, reference: Reference) -> None:
         self.graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
+        self.program = Program(shape := tuple(reference.example.shape))
         self.epsilon = torch.finfo(reference.example.dtype).eps  # of the coarsest type that the module computes in
-        self._values: dict[torch.fx.Node, Any] = {}  # a constant, a Signal, or a Call with several outputs
+        self._values: dict[torch.fx.Node, Any] = {}  # a constant, a `Varying`, or a Call with several outputs
+        self._uses = Counter[str]()  # of each name
 
-        program = _exported(reference)
-        signature, stored = program.graph_signature, program.state_dict | program.constants
-        for spec, given in zip(signature.input_specs, program.graph.find_nodes(op="placeholder"), strict=True):
+        export = exported(reference)
+        signature, stored = export.graph_signature, export.state_dict | export.constants
+        for spec, given in zip(signature.input_specs, export.graph.find_nodes(op="placeholder"), strict=True):
             if spec.kind is InputKind.USER_INPUT:
-                self._values[given] = self._add("input", "input", tuple(reference.example.shape), Inflow([]), None)
+                self._values[given] = Signal(shape, INPUT, Role.LINEAR, self._add("input", "input", shape, Inflow([])))
             else:
-                self._values[given] = _in_float64(stored[str(spec.target)])
+                self._values[given] = stored[str(spec.target)].detach()
 
-        [returned] = program.graph.find_nodes(op="output")
+        [returned] = export.graph.find_nodes(op="output")
         kinds = [spec.kind for spec in signature.output_specs]
         result = returned.args[0][kinds.index(OutputKind.USER_OUTPUT)]
         needed = {result}
-        for operation in reversed(program.graph.nodes):
+        for operation in reversed(export.graph.nodes):
             if operation in needed:
                 needed.update(operation.all_input_nodes)
-        with _running_in(reference.example.dtype):
-            for operation in program.graph.nodes:
+        with running_in(reference.example.dtype):
+            for operation in export.graph.nodes:
                 if operation in needed and operation.op != "placeholder":
                     self._values[operation] = self._follow(operation)
 
         output = self._values[result]
+        if isinstance(output, Coefficient):
+            raise output.refusal
         if not isinstance(output, Signal):
             raise SpecError("the module's output does not depend on its input")
-        self.output_shape = output.shape
+        self.output_shape, self.program.output = output.shape, output.source
         self.graph.remove_nodes_from(set(self.graph) - nx.ancestors(self.graph, output.node) - {output.node})
 
     def _follow(self, operation: torch.fx.Node) -> Any:
@@ -197,46 +117,61 @@ class Trace:
             call = Call(operation.target, defaults | dict(zip(defaults, args, strict=False)) | dict(kwargs))
         else:
             raise _refusal(operation, "control flow", "a network has one fixed graph")
-        try:
-            return self._apply(call, operation)
-        except NotImportableError as reason:
-            raise _refusal(operation, call.name.strip("_"), reason) from None
 
-    def _apply(self, call: Call, operation: torch.fx.Node) -> Any:
-        if torch.Tag.nondeterministic_seeded in call.op.tags:
-            raise NotImportableError("it is random, even in eval mode")
-        if not call.signals:
-            return map_aggregate(call.op(**call.arguments), _in_float64)
-        if call.name in SHAPE_ONLY:
-            return torch.tensor(call.run({}))
-        if call.name not in RULES:
-            covered = "it is not among the linear layers, ReLUs and max poolings that the importer covers"
-            raise NotImportableError(BATCH_STATISTICS if "batch_norm" in call.name else covered)
+        if _is_random(call):
+            raise _refusal(operation, call.name, "it is random, even in eval mode")
+        if not call.varying:
+            return call.op(**call.arguments)  # in the module's own precision, as a time step's embedding may be
+        call = replace(call, arguments={name: map_aggregate(x, _in_float64) for name, x in call.arguments.items()})
         result = operation.meta["val"]
-        if not isinstance(result, torch.Tensor):
+        if isinstance(result, tuple | list):
             return call
-        if not result.is_floating_point():
-            raise NotImportableError(f"its result is used as {result.dtype}, and a network carries real numbers")
-        self.epsilon = max(self.epsilon, torch.finfo(result.dtype).eps)
+        if not isinstance(result, torch.Tensor) or not all(isinstance(n, int) for n in result.shape):
+            raise _refusal(operation, call.name, "it makes a size or a Python number from the input's values")
+        if call.name in _SHAPE_ONLY:
+            return torch.tensor(call.run({}), dtype=result.dtype)
+        return self._apply(call, operation, result)
 
-        inflow = RULES[call.name](call) if result.numel() else Inflow([])
+    def _apply(self, call: Call, operation: torch.fx.Node, result: torch.Tensor) -> Any:
+        source, shape = operation.name, tuple(result.shape)
+        self.program.calls[source] = call
+        role = frozen.role_of(call) if result.dtype is not torch.bool else Role.SQUASHED
+        try:
+            if not result.is_floating_point():
+                raise NotImportableError(f"its result is used as {result.dtype}, and a network carries real numbers")
+            self.epsilon = max(self.epsilon, torch.finfo(result.dtype).eps)
+            inflow = _inflow(call) if result.numel() else Inflow([])
+            own_shift = any(isinstance(step, Frozen | activations.Piecewise) for _, step in inflow.edges)
+            bias = None if own_shift or not call.bias.any() else repeating(call.bias)
+        except NotImportableError as reason:
+            # It is refused only if it reaches the output other than as a frozen coefficient.
+            causes = (x.refusal for x in call.varying if isinstance(x, Coefficient) and x.role is not Role.ATTENDED)
+            role = role if role >= Role.SQUASHED else Role.LINEAR
+            return Coefficient(shape, source, role, next(causes, None) or _refusal(operation, call.name, reason))
+
         if not inflow.edges:
-            return torch.tensor(call.bias)
-        bias = _repeating(call.bias) if call.bias.any() else None
-        if len(inflow.edges) == 1 and inflow.edges[0][1] is None and inflow.slope is None and bias is None:
-            return Signal(inflow.edges[0][0].node, call.shape)
+            return torch.tensor(call.bias, dtype=result.dtype)
+        (tail, step), *others = inflow.edges
+        if isinstance(tail, Signal) and step is None and not others and inflow.slope is None and bias is None:
+            return Signal(shape, source, role, tail.node)
         word = "batch_norm" if "batch_norm" in call.name else call.name.strip("_")
-        return self._add(self._fresh_name(operation, word), word, call.shape, inflow, bias)
+        node = self._add(_name(operation, word), word, shape, inflow, bias)
+        return Signal(shape, source, max(role, Role.ACTIVATED) if _is_activation(inflow) else role, node)
 
-    def _fresh_name(self, operation: torch.fx.Node, word: str) -> str:
-        """The path of a layer such as `nn.Conv2d`; for other operations, the path and the operation."""
-        path, kind = _owner(operation)
-        is_layer = path and kind.startswith("torch.nn.") and not (word == "pad" and "Conv" in kind)
-        name = path if is_layer else f"{path}.{word}".removeprefix(".")
-        names = (f"{name}#{k}" if k > 1 else name for k in range(1, len(self.graph) + 2))
-        return next(candidate for candidate in names if candidate not in self.graph)
+    def _add(self, name: str, word: str, shape: Shape, inflow: Inflow, bias: Floats | None = None) -> str:
+        tails = [x.node if isinstance(x, Signal) else self._add(name, word, shape, x) for x, _ in inflow.edges]
+        node = name
+        while node in self.graph:
+            self._uses[name] += 1
+            node = f"{name}#{self._uses[name] + 1}"
+        activated = _is_activation(inflow)
+        self.graph.add_node(node, shape=shape, operation=word, slope=inflow.slope, activated=activated, bias_array=bias)
+        self.graph.add_edges_from((x, node, {"step": step}) for x, (_, step) in zip(tails, inflow.edges, strict=True))
+        return node
 
-    def _add(self, name: str, word: str, shape: Shape, inflow: Inflow, bias: Floats | None) -> Signal:
-        self.graph.add_node(name, shape=shape, operation=word, slope=inflow.slope, bias_array=bias)
-        self.graph.add_edges_from((tail.node, name, {"step": step}) for tail, step in inflow.edges)
-        return Signal(name, shape)
+
+def _name(operation: torch.fx.Node, word: str) -> str:
+    """The path of a layer such as `nn.Conv2d`; for other operations, the path and the operation."""
+    path, kind = _owner(operation)
+    composite = "Attention" in kind or "Transformer" in kind or (word == "pad" and "Conv" in kind)
+    return path if path and kind.startswith("torch.nn.") and not composite else f"{path}.{word}".removeprefix(".")

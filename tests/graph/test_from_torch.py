@@ -1,4 +1,5 @@
 import copy
+import functools
 import runpy
 from fractions import Fraction
 from pathlib import Path
@@ -7,7 +8,7 @@ import numpy as np
 import pytest
 
 import lemmata as lm
-from lemmata.graph import from_torch
+from lemmata.graph import Network, from_torch
 from lemmata.symbolic.kernel.evaluate.judge import Evaluator
 from lemmata.symbolic.kernel.evaluate.point import Point, read
 
@@ -223,6 +224,114 @@ def test_ties_and_kinks_go_the_way_of_autograd():
     np.testing.assert_array_equal(exactly(frame.dual @ frame.basis.T, [0] * 8), expected)
 
 
+def prelu(*slopes):
+    layer = nn.PReLU(len(slopes))
+    layer.weight.data = torch.tensor(slopes)
+    return layer
+
+
+def test_piecewise_linear_activations_are_exact_on_and_between_their_knots():
+    bounds = torch.tensor([[-1.0], [0.5]])
+    module = side_by_side(
+        nn.ReLU6(), nn.ReLU6(inplace=True), F.relu6, nn.Hardtanh(-3, 0.5), F.hardtanh_, prelu(0.25), prelu(-2.0, 0.5),
+        nn.RReLU(0.25, 0.75), nn.Hardsigmoid(inplace=True), nn.Threshold(0.5, -3), nn.Softshrink(), nn.Hardshrink(),
+        torch.abs_, lambda x: x.clamp(-1, 6), lambda x: x.clamp_(max=0), lambda x: x.clip(bounds, bounds + 1),
+        lambda x: x.clamp(-torch.inf, 1), lambda x: torch.minimum(x, bounds + 0.1), lambda x: x.max(1)[0],
+        lambda x: torch.maximum(x, 0.1 - x.flip(1)), lambda x: torch.min(x[:, :1] + 0.1, x), lambda x: x.amax((0, 2)),
+    ).double().eval()  # fmt: skip
+    x = torch.tensor([[[-4, -3, -1, -0.5, 0, 0.25], [0.5, 1, 1.5, 3, 6, 7]]]).double()
+    net, v, flat = from_torch(module, x), lm.Vector("x", 12), x.numpy().ravel()
+    expected, jacobian = module(x).detach().numpy(), autograd_jacobian(module, x)
+    numeric, exact, copied = net.operators(), net.frame(v), Network(net.graph)
+
+    assert not net.frozen
+    for found in (net(v), copied(v), exact.dual @ (exact.basis.T @ v) + exact.offset):
+        np.testing.assert_allclose(exactly(found, flat), expected, rtol=0, atol=1e-14)
+    np.testing.assert_allclose(numeric.dual @ (numeric.basis.T @ flat) + numeric.offset, expected, rtol=0, atol=1e-14)
+    for found in (numeric.jacobian @ np.eye(12), exactly(exact.dual @ exact.basis.T, flat)):
+        np.testing.assert_allclose(found, jacobian, rtol=0, atol=1e-8)  # autograd has a sixth in float32
+
+
+def test_claims_see_an_activation_saturate_far_from_the_example():
+    net, x = from_torch(nn.ReLU6(), torch.ones(1)), lm.Vector("x", 1)
+    claims = [
+        lm.Theorem("bounded", then=net(x) <= 6, expect="proved"),
+        lm.Theorem("a-relu", then=net(x) == lm.relu(x), expect="refuted"),
+    ]
+    assert all(lm.check(claim, effort="quick", diagnose=False).as_expected for claim in claims)
+    with pytest.raises(lm.SpecError, match="no one mask"):
+        net.mask(net.sink, x)
+
+
+def by_hand(x):
+    scores = x @ x.mT / 2 + torch.full((4, 4), -torch.inf).triu(1)
+    return (scores - scores.amax(-1, keepdim=True)).softmax(-1) @ x
+
+
+CONTEXT = torch.randn(2, 3, 3).double()
+FROZEN = {
+    "statistics": [
+        fitted(nn.InstanceNorm1d(4, affine=True)), fitted(nn.GroupNorm(2, 4)), fitted(nn.LayerNorm((4, 3))),
+        nn.LayerNorm(3, elementwise_affine=False), fitted(nn.RMSNorm(3)), nn.BatchNorm1d(4, track_running_stats=False),
+    ],
+    "gates": [
+        nn.SiLU(inplace=True), nn.GELU(), nn.GELU("tanh"), nn.Mish(), nn.Hardswish(), nn.ELU(), nn.SELU(), nn.CELU(2),
+        nn.Softplus(), nn.Sigmoid(), torch.tanh_, nn.GLU(1), lambda x: torch.sigmoid(x) * x,
+        lambda x: 0.5 * x * (1 + torch.erf(x / 2**0.5)), lambda x: x * F.hardsigmoid(x.mean(-1, keepdim=True)),
+        lambda x: x * F.gelu(x.flip(1)), lambda x: torch.where(x > 0, x, x / 4), lambda x: x.relu() ** 2,
+    ],
+    "attention weights": [
+        Forward(lambda x, heads: heads(x, x, x)[0], nn.MultiheadAttention(3, 3, batch_first=True)), by_hand,
+        lambda x: F.scaled_dot_product_attention(x, x, x, is_causal=True),
+        lambda x: x + F.scaled_dot_product_attention(x, CONTEXT, CONTEXT),
+        lambda x: x - torch.einsum("bij,bjk->bik", (x @ CONTEXT.mT).softmax(-1), CONTEXT),
+    ],
+    "factors": [
+        lambda x: x * x, lambda x: x * torch.rsqrt(x.pow(2).mean(-1, keepdim=True) + 1e-6), F.normalize, nn.Softsign(),
+    ],
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("kind", FROZEN)
+def test_a_frozen_frame_gives_the_output_and_the_true_jacobian_and_takes_no_claims(kind):
+    module = side_by_side(*FROZEN[kind]).double().eval()
+    example, x = torch.randn(2, 2, 4, 3, generator=torch.Generator().manual_seed(1)).double()
+    x[0, 0, 0], x[0, 1, 0] = 0, 1e-12
+    net, v = from_torch(module, example), lm.Vector("x", 24)
+    frame, expected, jacobian = net.operators(x), module(x).detach().numpy(), autograd_jacobian(module, x)
+
+    assert set(frame.frozen.values()) == {kind} and len(frame.frozen) >= len(FROZEN[kind])
+    np.testing.assert_allclose(frame.dual @ (frame.basis.T @ x.numpy().ravel()) + frame.offset, expected, atol=1e-12)
+    np.testing.assert_allclose(frame.jacobian @ np.eye(24), jacobian, atol=1e-8)
+    np.testing.assert_allclose(frame.jacobian.T @ expected, jacobian.T @ expected, atol=1e-7)
+    frozen = frame.dual @ (frame.basis.T @ np.eye(24))
+    np.testing.assert_allclose(frame.basis @ (frame.dual.T @ expected), frozen.T @ expected, atol=1e-10)
+    assert abs(frozen - jacobian).max() > 0.1
+
+    ways = [net, net.frame, lambda v: net.frame(), lambda v: net(lm.Matrix("X", 24, 2)), Network(net.graph)]
+    for way in [*ways, functools.partial(net.value, net.sink), functools.partial(net.mask, net.sink)]:
+        with pytest.raises(lm.SpecError, match=f"claims about this module are refused.* its {kind} frozen"):
+            way(v)
+
+
+def test_the_gate_is_what_is_frozen_and_the_jacobian_sees_through_detach():
+    x, gate = torch.tensor([-1.0, 2.0]).double(), torch.tensor([-1.0, 2.0]).double().sigmoid().numpy()
+    net = from_torch(side_by_side(F.silu, lambda x: x.detach().sigmoid() * x), x)
+    with torch.inference_mode():
+        frame = net.operators()
+        np.testing.assert_allclose(frame.dual @ (frame.basis.T @ np.ones(2)), [*gate] * 2)
+        np.testing.assert_allclose(frame.jacobian @ np.ones(2), [*gate * (1 + x.numpy() * (1 - gate))] * 2)
+
+
+def test_further_arguments_are_held_fixed_in_their_own_precision():
+    class Timed(nn.Module):
+        def forward(self, x, time, scale):
+            return {"sample": scale * x + (time.float() * torch.arange(3, dtype=torch.float32).exp()).sin()}
+
+    net = from_torch(Timed(), (torch.zeros(3), torch.tensor(500), 2))
+    assert not net.frozen and (net.operators().offset == net.module_output(np.zeros(3))).all()
+
+
 def test_the_module_and_the_example_are_left_as_they_are():
     module = nn.Sequential(Forward(input_overwritten), fitted(nn.BatchNorm1d(2)), nn.Dropout())
     example, random_state = torch.randn(SIGNAL), torch.get_rng_state()
@@ -256,18 +365,18 @@ class Counting(nn.Module):
 @pytest.mark.parametrize(
     ("module", "message"),
     [
-        (nn.Sequential(nn.ReLU(), nn.Sequential(nn.Sigmoid())), r"sigmoid in '1.0' \(Sigmoid\)"),
-        (Forward(lambda x: x.tanh_()), r"tanh in the module \(Forward\) at .*test_from_torch.py:\d+"),
-        (Forward(lambda x: x * x), "mul .* both operands depend on the input"),
+        (nn.Sequential(nn.ReLU(), nn.Sequential(nn.Softmax(1))), r"softmax in '1.0' \(Softmax\)"),
+        (Forward(lambda x: x + 2 * x.exp_()), r"exp in the module \(Forward\) at .*test_from_torch.py:\d+"),
+        (Forward(lambda x: x + x.sin()), "sin .* not among the layers"),
         (Forward(lambda x: F.conv1d(x, x)), "conv1d .* weights depend on the input"),
-        (Forward(lambda x: x.clamp(0, 6)), "clamp .* only as a ReLU"),
-        (Forward(lambda x: x.clamp(max=0)), "clamp .* only as a ReLU"),
-        (Forward(lambda x: x.max(0)[0]), "max .* only as a ReLU"),
+        (Forward(lambda x: x.clamp(1, 0)), "clamp .* lower bound is not below"),
+        (Forward(lambda x: x[x > 0]), "index .* makes a size"),
+        (Forward(lambda x: F.scaled_dot_product_attention(x, x, x, dropout_p=0.5)), "attention .* random"),
+        (nn.Sequential(*[nn.ReLU()] * 20_000), "more than 10,000 operations"),
         (Forward(lambda x: F.dropout(x)), "dropout .* random"),
         (Forward(lambda x: x + torch.randn(7)), "randn .* random"),
         (Forward(lambda x: x.long().double()), "torch.int64"),
         (Forward(lambda x: x if x.sum() > 0 else -x), r"test_from_torch.py:\d+: its control flow depends"),
-        (nn.BatchNorm1d(2, track_running_stats=False), "statistics of the batch"),
         (Forward(lambda x: (x, x)), "one output tensor"),
         (Forward(torch.ones_like), "does not depend on its input"),
         (nn.Linear(3, 3), "fails on the example: RuntimeError"),

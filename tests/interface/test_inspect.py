@@ -1,4 +1,6 @@
+import io
 import json
+import re
 import runpy
 from pathlib import Path
 
@@ -7,7 +9,9 @@ import pytest
 from scipy.sparse.linalg import aslinearoperator
 
 from lemmata.cli import main
-from lemmata.numeric.inspection import spectral_norm
+from lemmata.graph import from_torch
+from lemmata.numeric.inspection import inspect, spectral_norm
+from lemmata.report import inspection
 
 MODELS = Path(__file__).parents[2] / "examples" / "models.py"
 
@@ -48,6 +52,8 @@ def test_figures_match_autograd(torch, model, capsys, call, kinds):
     assert found["gain"] == pytest.approx((module(x).norm() / x.norm()).item())
     assert found["reconstruction_error"] < 1e-12
     assert [block["kind"] for block in found["blocks"]] == kinds
+    shapes = {stage["name"]: stage["shape"] for stage in found["graph"]}
+    assert all(shapes[block["name"].split(" → ")[-1]] == block["shape"] for block in found["blocks"])
     assert sum(part["share"] for part in [*found["blocks"], found["offset"]]) == pytest.approx(1)
 
 
@@ -59,7 +65,40 @@ def test_the_page_draws_basis_functions_and_escapes_names(torch, model, capsys, 
     assert html.count('alt="basis"') == html.count('alt="dual"') == 3
     assert "&lt;i&gt;" in html
     assert "<i>" not in html
+    assert "<h1>my modèle.py:build</h1>" in html and tmp_path.name not in html
     assert "training mode" in found["notes"][0]
+
+
+def test_every_output_says_what_is_frozen_and_the_norm_is_the_true_one(torch, model, capsys, tmp_path, monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")  # as on a terminal
+    built, page = "nn.Sequential(nn.LayerNorm(3), nn.SiLU()), torch.tensor([1.0, 2, 4])", tmp_path / "page.html"
+    assert main(["inspect", model(f"return {built}"), "--json", "-", "--html", str(page)]) == 0
+    stored, terminal = capsys.readouterr()
+    module, x = eval(built, {"torch": torch, "nn": torch.nn})
+    jacobian = torch.autograd.functional.jacobian(module.double(), x.double())
+
+    assert json.loads(stored)["jacobian_norm"] == pytest.approx(torch.linalg.matrix_norm(jacobian, 2).item(), rel=1e-8)
+    assert json.loads(stored)["frozen"] == {"0": "statistics", "1": "gates"}
+    assert all("affine only with values frozen" in text for text in (stored, terminal, page.read_text("utf-8")))
+    assert "building the module" in terminal
+
+
+def test_no_number_is_cut_at_any_width(torch, monkeypatch):
+    module = torch.nn.Sequential()
+    module.add_module("a_name_that_is_long" * 2, torch.nn.Sequential(torch.nn.Conv2d(1, 11, 1), torch.nn.ReLU()))
+    found = inspect(from_torch(module, torch.ones(1, 1, 10, 10)))
+
+    def lines(width):
+        monkeypatch.setenv("FORCE_COLOR", "1")
+        monkeypatch.setenv("COLUMNS", str(width))
+        inspection.show(found, "model", [], stream := io.StringIO())
+        return re.sub(r"\x1b\[[\d;]*m", "", stream.getvalue()).splitlines()
+
+    numbers = re.findall(r"\d[\d.e%-]*", " ".join(lines(500)))
+    assert numbers.count("1100") == 3
+    for width in range(22, 130, 9):
+        assert re.findall(r"\d[\d.e%-]*", " ".join(lines(width))) == numbers
+        assert all(len(line.replace("̃", "")) <= width for line in lines(width) if "a_name" not in line)
 
 
 def test_zero_in_and_zero_out(torch, model, capsys, tmp_path):
@@ -82,7 +121,7 @@ def test_the_terminal_shows_the_graph_of_a_model_from_a_sibling_file(torch, mode
 @pytest.mark.parametrize(
     ("body", "message"),
     [
-        ("return nn.Sequential(nn.GELU()), torch.ones(2)", "cannot import gelu in '0' (GELU)"),
+        ("return nn.Sequential(nn.Softmax(0)), torch.ones(2)", "cannot import softmax in '0' (Softmax)"),
         ("return nn.ReLU()", "must return (module, example)"),
         ("return torch.ones(2), nn.ReLU()", "must be a torch.nn.Module"),
         ("return 1 / 0", "modèle.py:6: ZeroDivisionError"),

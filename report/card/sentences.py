@@ -98,7 +98,8 @@ def _repaired(repair: Repair, case: Case | None) -> list[Part]:
         else [" without ", before]
         for before, after in pairs
     ]
-    return [opening, *[part for clause in clauses for part in (" and", *clause)][1:], "."]
+    where = " in its hypotheses" * bool(repair.given)
+    return [opening, *[part for clause in clauses for part in (" and", *clause)][1:], f"{where}."]
 
 
 def finding(result: Result, related: Related) -> Line:

@@ -70,7 +70,7 @@ class Repair:
     changes_latex: tuple[tuple[str, str], ...] = ()
     statement: str = ""  # the conclusion after the edit
     certificates: tuple[Json, ...] = ()  # of its proof, with the conclusion and any added hypothesis as "repaired"
-    given: tuple[str, ...] = ()  # all the hypotheses after the edit, if it is an edit of one
+    given: tuple[str, ...] = ()  # all the hypotheses after it, if it edits or adds one
     solved: Json | None = None  # what was solved for: its "kind" (factor or term), its "number" and its "powers"
 
 

@@ -116,8 +116,8 @@ def _steps(result: Result) -> Iterator[Line]:
 def _repairs(result: Result) -> Iterator[Line]:
     for repair in result.repairs:
         edit = "this edit" if len(repair.changes) == 1 else "these edits"
-        edit = edit if any(before for before, _ in repair.changes) else "this hypothesis"
         edit += " in its hypotheses" * bool(repair.given)
+        edit = edit if any(before for before, _ in repair.changes) else "this hypothesis"
         words = [f"With {edit} it is "] if repair.changes else [*with_code(repair.text), ": then it is "]
         yield [*words, repair.verdict, f" ({repair.scope}):"]
         for texts, sources in zip(repair.changes, repair.changes_latex, strict=False):

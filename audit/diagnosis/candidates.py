@@ -119,13 +119,13 @@ class Proposals(Points):
             yield Source(1, 0, self.edited(statement, self.solved() if in_floats else ()))
         if self.given_misfits or not self.is_large:
             in_given = self.edited(statement, slips.edits_of_hypotheses(statement), 1 / 3)
-            yield Source(ranking.IN_A_HYPOTHESIS, ranking.IN_A_HYPOTHESIS, in_given)
+            yield Source(ranking.IN_A_LIMIT, ranking.IN_A_LIMIT, in_given)
 
     def ranked(self, base: Candidate | None) -> tuple[Candidate, ...]:
         """The edits that survive. The search ends where no further edit could be the likeliest."""
         self.renew()
         found, margin = list[Edited](), 0 if self.costly else MARGIN
-        for each in _by_cost(self.sources(base), lambda: (found[0].cost if found else math.inf) + margin):
+        for each in by_cost(self.sources(base), lambda: (found[0].cost if found else math.inf) + margin):
             with contextlib.suppress(LimitError):
                 if measured := self.measured(each):
                     bisect.insort(found, measured, key=lambda each: each.cost)
@@ -140,7 +140,7 @@ class Proposals(Points):
             return found
         without = [self.samples_of(self.statement.without(k)) for k in range(len(given))]
         unused = {each.after: sum(not samples.fail(each.after.then) for samples in without) for each in rivals}
-        more = {after: ranking.UNUSED * (count - min(unused.values())) for after, count in unused.items()}
+        more = {after: ranking.UNUSED * (count > min(unused.values())) for after, count in unused.items()}
         ranked = (each._replace(cost=each.cost + more.get(each.after, 0)) for each in found)
         return sorted(ranked, key=lambda each: each.cost)
 
@@ -273,7 +273,7 @@ class Proposals(Points):
         return False
 
 
-def _by_cost(sources: Iterable[Source], most: Callable[[], float]) -> Iterator[Edited]:
+def by_cost(sources: Iterable[Source], most: Callable[[], float]) -> Iterator[Edited]:
     """Edits by the cost of their likelihood and place, up to a bound that may fall meanwhile."""
     order = itertools.count()
     heap: list[tuple[float, int, Source | Edited]] = sorted((each.start, next(order), each) for each in sources)

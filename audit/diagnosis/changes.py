@@ -50,7 +50,7 @@ def as_repair(
         changes=(*(earlier.changes if earlier else ()), (old, new)),
         changes_latex=(*(earlier.changes_latex if earlier else ()), (old_latex, new_latex)),
         statement=repr(after.then),
-        given=tuple(map(repr, after.given)) if edit and edit.in_hypotheses else (),
+        given=tuple(map(repr, after.given)) if after.given != before.given else (),
         solved=edit.solved if edit else None,
     )
 

@@ -6,13 +6,14 @@ A witness may be a table, which has no value at the points of an edited claim, s
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from lemmata.audit.diagnosis import ranking
-from lemmata.audit.diagnosis.candidates import Edited, Proposals
+from lemmata.audit.diagnosis.candidates import Edited, Proposals, Source, by_cost
 from lemmata.audit.diagnosis.changes import adding
 from lemmata.audit.diagnosis.constants import Constants
 from lemmata.audit.diagnosis.edits import slips
@@ -39,6 +40,7 @@ from lemmata.symbolic.kernel.evaluate.point import Point
 WORK = 1.5  # nominal seconds for the programs of the small edits
 TIGHT = 1e-3
 MOST_SEARCHES = 6  # among the small edits
+BEST_CONSTANT = 1.5  # its cost, on the scale of `ranking.py`
 CANDIDATES = 2  # edits to audit
 
 
@@ -97,30 +99,33 @@ class _Proposals(Proposals):
         return not found.refutation and not found.doubts and bool(found.tallies or not self.choices)
 
     def edits(self, *, tight_only: bool) -> Iterator[Candidate]:
-        """The best constant, or else the small edits that hold in the worst case, the tightest first."""
-        statement = self.statement
+        """The best constant and the small edits that hold in the worst case, the likeliest first."""
+        statement, found = self.statement, list[Edited]()
         if not self.choices:  # there is no program, and only the points can vouch for an edit
             yield from (each for each in self.ranked(None) if self.evaluators[0](load(each.repaired)[0]) is True)
             return
         for edit in self.constants.edits(simple_only=tight_only) if self.constants else ():
-            after = edited(statement, edit)
-            if after and self.survives(after.then) and self.passes(after):
-                yield self.candidate(Edited(statement, after, edit), None)
-                return
-        yield from (self.candidate(each, None) for each in self.small_edits(tight_only) if self.passes(each.after))
-
-    def small_edits(self, tight_only: bool) -> Iterator[Edited]:
-        measured = []
-        for each in self.edited(self.statement, slips.edits(self.statement)):
+            if (after := edited(statement, edit)) and self.survives(after.then) and self.passes(after):
+                found.append(Edited(statement, after, edit, BEST_CONSTANT))
+                break
+        known, edits = [*found], Source(0, 0, self.edited(statement, slips.edits(statement)))
+        for each in by_cost([edits], lambda: min((x.cost for x in known), default=math.inf) - 0.1):
             if self.work > WORK:
                 break
-            claim = each.after.then
-            if not self.same_relations(claim) or not self.survives(claim) or self.is_idle(claim):
-                continue
-            if not ranking.is_clumsy(*each[:2]) and (found := self.first_trial(claim)) and found.holds:
-                slack = 1 if found.vanishes else round(-found.excess, 3)
-                measured += [(slack, each)] * (slack <= TIGHT or not tight_only)
-        return (each for _, each in sorted(measured, key=lambda item: item[0])[:MOST_SEARCHES])
+            found += [measured] if (measured := self.in_the_worst_case(each, tight_only)) else []
+        likeliest = sorted(found, key=lambda each: each.cost)[:MOST_SEARCHES]
+        yield from (self.candidate(each, None) for each in likeliest if each in known or self.passes(each.after))
+
+    def in_the_worst_case(self, each: Edited, tight_only: bool) -> Edited | None:
+        """With the costs of its form and its slack, if it holds at the first parameters at which the claim fails."""
+        before, after = each[:2]
+        if ranking.weakens(before.then, after.then) or ranking.is_clumsy(before, after) or self.is_idle(after.then):
+            return None
+        if not self.survives(after.then) or not (found := self.first_trial(after.then)) or not found.holds:
+            return None
+        slack = 1 if found.vanishes else min(-found.excess, 1)
+        cost = each.cost + ranking.cost_of_form(before, after) + (slack > TIGHT) * (BEST_CONSTANT + slack)
+        return each._replace(cost=cost) if slack <= TIGHT or not tight_only else None
 
     def hypotheses(self, best: float = 0) -> Iterator[Candidate]:
         """The first that passes."""
@@ -135,7 +140,7 @@ class _Proposals(Proposals):
             repaired = replace(statement, given=(*statement.given, added))
             if added not in statement.hypotheses and self.survives(statement.then, added) and self.passes(repaired):
                 yield from itertools.islice(self.in_place_of_another(added), 1)
-                yield adding(statement, added)
+                yield adding(statement, added, ranking.ADDED)
                 return
 
     def in_place_of_another(self, added: Node) -> Iterator[Candidate]:

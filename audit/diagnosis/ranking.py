@@ -11,7 +11,7 @@ import numpy as np
 from lemmata.audit.diagnosis.edits.core import Edit, inside, is_comparison, written
 from lemmata.audit.diagnosis.edits.products import factored, unordered
 from lemmata.audit.explain.faults import sides
-from lemmata.language.core.construct import ONE, ZERO, nonnegative
+from lemmata.language.core.construct import ONE, ZERO, all_of, nonnegative
 from lemmata.language.core.node import COMPLEX, IMPROPER, Kind, Node, Op, bare, conjuncts, unwrap, walk
 from lemmata.language.printing.laws import event_of, nested_means
 from lemmata.language.printing.text import centred, shown
@@ -19,9 +19,10 @@ from lemmata.language.statement import Statement
 from lemmata.numeric.sample.layout import Rows
 
 # Costs are on the scale of an edit's likelihood: 0 for a wrong sign, and 2 for a factor that was left out.
-IN_A_HYPOTHESIS, ADDED, RARELY_ADDED, AROUND_THE_WITNESS, WEAKENED = 0.9, 2.25, 3.5, 8.0, 4.5
-UNUSED = 0.6  # for each hypothesis that one candidate can do without, and another cannot
-NEARLY_TIGHT = 0.02
+SUBJECT, IN_A_HYPOTHESIS, IN_A_LIMIT = 0.9, 0.9, 0.2  # for where an edit is
+ADDED, RARELY_ADDED, AROUND_THE_WITNESS = 2.25, 3.5, 8.0  # for a new hypothesis
+WEAKENED = 4.5
+UNUSED = 0.6  # for doing without a hypothesis that another candidate needs
 _FOLDS = (Op.EXPECTATION, Op.SUM, Op.PRODUCT, *IMPROPER)
 _UNDOING = [{"neg"}, {"transpose"}, {"inv"}, {"abs"}, {"log", "exp"}, {"sqrt", "square"}]
 Comparison = tuple[str, Node, Node]
@@ -56,18 +57,29 @@ def cost_of_place(before: Statement, after: Statement, edit: Edit) -> float:
     """An author is surer of what a claim is about than of the result."""
     if edit.old.kind is Kind.TRUTH and weakens(before.then, after.then):
         return WEAKENED
-    cost = edit.likelihood + IN_A_HYPOTHESIS * edit.in_hypotheses
+    cost = edit.likelihood + (_in_a_hypothesis(before, after) if edit.in_hypotheses else 0)
     if edit.old.op is edit.new.op is Op.POW and edit.old.args[0].op is Op.CONST:
         cost += 2 * (edit.old.args[0] is not edit.new.args[0])  # the 2 of 2**n is no constant factor
-    cost += 3 * (edit.in_hypotheses and is_bound(edit.old) and edit.new.op is Op.EQ)
+    cost += 3 * (is_bound(edit.old) and edit.new.op is Op.EQ)
     if is_comparison(edit.old) and ZERO in written(edit.old) and ZERO not in written(edit.new):
         cost += 1.5 * (edit.old.op is not Op.EQ)  # a sign is seldom a slip for another bound
     for (relation, *sides_before), (now, *sides_after) in _changed(before.then, after.then):
         was, is_now = (each[_subject(*sides_before)] for each in (sides_before, sides_after))
-        cost += (relation[0] != now[0]) + (was is not is_now) * (0.9 if relation == "==" else 0.6)
+        cost += 1.15 * (relation[0] != now[0]) + (was is not is_now) * SUBJECT
         cost += 0.75 * (was is not is_now and was.op is not Op.CONST and was in written(is_now))
         if all(a is not b for a, b in zip(sides_before, sides_after, strict=True)):
             cost += 2.5 * (edit.old not in walk([before.then], shown))  # it defines anew what the claim is about
+    return cost
+
+
+def _in_a_hypothesis(before: Statement, after: Statement) -> float:
+    """The limit for a parameter is often wrong, and a normalisation seldom."""
+    cost = IN_A_HYPOTHESIS
+    for (relation, *old), (now, *new) in _changed(all_of(before.given), all_of(after.given)):
+        if now == "==" and old[1].op is Op.CONST and old[1] is not new[1]:
+            return 4
+        if relation == now != "==" and any(a is b and a.op is Op.VAR for a, b in zip(old, new, strict=True)):
+            cost = IN_A_LIMIT
     return cost
 
 
@@ -75,7 +87,7 @@ def cost_of_form(before: Statement, after: Statement) -> float:
     """An author leaves things out more often than adds them, and seldom has the wrong variables."""
     old, new = (Counter(map(_kind, walk([*each.given, each.then], inside))) for each in (before, after))
     lost = 1.5 * (_unknowns(after.then) < _unknowns(before.then)) + any(new[x] < old[x] for x in ("variance", "abs"))
-    return 2 * lost + (new["rare"] > old["rare"]) + (new.total() - new["symbol"] < old.total() - old["symbol"])
+    return 2 * lost + 1.5 * (new["rare"] > old["rare"]) + (new.total() - new["symbol"] < old.total() - old["symbol"])
 
 
 def _unknowns(claim: Node) -> int:
@@ -121,14 +133,19 @@ def _aligned(a: Rows, b: Rows) -> Sequence[Rows]:
 
 def cost_of_gaps(found: Sequence[Rows], *, thorough: bool) -> float:
     """A bound that an author states is tight somewhere, and is no identity. Only many samples can show the first."""
-    costs = [1.5 * gap.mean() + 1.5 * (gap.max() < 1e-9) + 2 * (thorough and gap.min() > NEARLY_TIGHT) for gap in found]
+    costs = [1.25 * gap.mean() + 1.5 * (gap.max() < 1e-9) + 4 * thorough * min(gap.min(), 0.5) for gap in found]
     return float(np.mean(costs)) if costs else 0.0
 
 
 def is_clumsy(before: Statement, after: Statement) -> bool:
     """Whether an edit writes what nobody would, such as 0 - x, 1*x or log(exp(x)). Another says the same plainly."""
-    old, new = (sum(map(_is_idle, walk([*each.given, each.then], inside))) for each in (before, after))
-    return new > old
+    old, new = ([*walk([*each.given, each.then], inside)] for each in (before, after))
+    if sum(map(_is_chance, new)) < sum(map(_is_chance, old)) and sum(x.op is Op.CASES for x in set(new) - set(old)):
+        return True  # it has changed the 1 or the 0 of an indicator that no spec wrote
+    for (_, *was), (_, *now) in _changed(before.then, after.then):
+        if len(was[0].shape) == len(was[1].shape) and len(now[0].shape) != len(now[1].shape):
+            return True  # it compares a number with each entry of an array
+    return sum(map(_is_idle, new)) > sum(map(_is_idle, old))
 
 
 def _is_idle(node: Node) -> bool:

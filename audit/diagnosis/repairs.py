@@ -11,7 +11,7 @@ from lemmata.audit.workers import Failure
 from lemmata.language.core.flat import Flat, load
 from lemmata.language.theorem import Verdict
 
-NEAR = 1.25  # a difference in cost
+NEAR = 1.0  # a difference in cost
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class RepairSearch:
         found += yield from self.best(first.hypotheses, 1)
         least = min((each.cost for each, _ in found), default=0)
         found.sort(key=lambda each: (each[0].weakens, each[0].cost))
-        return [repair for each, repair in found if each.weakens or each.cost <= least + 2 * NEAR]
+        return [repair for each, repair in found if each.weakens or each.cost <= least + 2.5 * NEAR]
 
     def proposed(self, previous: Round | None) -> Stages[Round]:
         arguments = self.problem, self.witness, tuple(self.counterexamples), previous and Round(base=previous.base)

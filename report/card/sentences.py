@@ -98,7 +98,7 @@ def _repaired(repair: Repair, case: Case | None) -> list[Part]:
         else [" without ", before]
         for before, after in pairs
     ]
-    where = " in its hypotheses" * bool(repair.given)
+    where = " in its hypotheses" * bool(repair.given and repair.changes[0][0])
     return [opening, *[part for clause in clauses for part in (" and", *clause)][1:], f"{where}."]
 
 

@@ -44,9 +44,9 @@ def _of_one(node: Node) -> Iterator[Variant]:
         yield from _moves([(node, k)])
     parts = inside(node)
     if node.op in BINARY and _is_function(parts[0]) and _others(parts[0]) == _others(parts[1]):
-        yield 0.5, lambda: _nested([(parts[0], 0)], make(node.op, inside(parts[0])[0], inside(parts[1])[0]))
+        yield 0.5, lambda: nested([(parts[0], 0)], make(node.op, inside(parts[0])[0], inside(parts[1])[0]))
     if _is_function(node) and parts[0].op in BINARY:
-        yield 1.75, lambda: make(parts[0].op, *(_nested([(node, 0)], x) for x in parts[0].args))
+        yield 1.75, lambda: make(parts[0].op, *(nested([(node, 0)], x) for x in parts[0].args))
 
 
 def _is_function(node: Node) -> bool:
@@ -71,12 +71,13 @@ def _moves(path: Path) -> Iterator[Variant]:
             # Between binary operations, a bracket that is merely moved keeps the order of the operands.
             reorders = first.op in BINARY and node.op in BINARY and start == k
             likelihood = 1.25 + reorders + (len(path) > 1) / 2
-            yield likelihood, partial(_nested, [*longer[1:], longer[0]], term)
-            yield from [(likelihood, partial(_nested, [longer[-1], *path], term))] * (len(path) > 1)
+            yield likelihood, partial(nested, [*longer[1:], longer[0]], term)
+            yield from [(likelihood, partial(nested, [longer[-1], *path], term))] * (len(path) > 1)
         yield from _moves(longer)
 
 
-def _nested(path: Path, term: Node) -> Node:
+def nested(path: Path, term: Node) -> Node:
+    """The operations of the path, around this term."""
     for node, k in reversed(path):
         if len(term.shape) != len(inside(node)[k].shape) and node.key:
             raise SpecError("a defined operation takes operands of one kind")

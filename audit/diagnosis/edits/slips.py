@@ -77,6 +77,7 @@ def variants(node: Node, names: list[Node]) -> Iterator[Variant]:
     for k in slots(node):
         yield from ((each, partial(_put, node, k, new)) for each, new in _of_part(parts[k], node, neighbours))
         yield from ((0.75, partial(with_part, node, k, other)) for other in indices if parts[k] in indices)
+    yield from _exchanges(node) if node.op in BINARY else ()
     if len(parts) > 1 and sum(1 for _ in itertools.islice(walk([node], written), SMALL + 1)) <= SMALL:
         yield from _swaps(node, parts)
         yield from _carried(node, parts, neighbours)
@@ -104,9 +105,9 @@ def _of_operation(node: Node, parts: Sequence[Node]) -> Iterator[Variant]:
     elif node.op in (Op.SUM, Op.PRODUCT):
         yield 1.5, lambda: bind(Op.PRODUCT if node.op is Op.SUM else Op.SUM, node.unbound, node.bound, node.body)
     elif node.op is Op.MAX:
-        yield 0.5, partial(_extreme, Min, node, 1)
+        yield 1, partial(_extreme, Min, node, 1)
     elif name == "Min":
-        yield 0.5, partial(_extreme, Max, node.args[0].args[0], -1)
+        yield 1, partial(_extreme, Max, node.args[0].args[0], -1)
 
 
 def _applied(name: str, parts: Sequence[Node]) -> Node:
@@ -141,6 +142,8 @@ def _of_part(part: Node, parent: Node, neighbours: list[Node]) -> Iterator[Varia
     elif part.static and parent.op not in BINARY and not (is_comparison(parent) or parent.key == "sqrt"):
         return  # an index, a length or an end of a range
     else:
+        alike = (x for x in neighbours if part in neighbours and x.shape == part.shape and x.static == part.static)
+        yield from (_lazily(1.1, Expr.__pos__, x) for x in alike)
         yield from _functions_dropped(part)
         yield from _functions_added(part, [x for x in scalars if x.static])
     if parent.op not in PRODUCTS and not (parent.op is Op.MATMUL and part.op is Op.MATMUL):
@@ -151,6 +154,9 @@ def _of_part(part: Node, parent: Node, neighbours: list[Node]) -> Iterator[Varia
         for x, sign in itertools.product(scalars, (UNIT, -UNIT)):
             yield likelihood, partial(scaled, part, UNIT, {x: sign})
             yield likelihood + (0.5 if x.static else 1.5), partial(scaled, part, UNIT, {x: sign * HALF})
+        for x, i in itertools.product(scalars, scalars) if part.loose else ():  # a discount, say
+            if i.op is Op.BOUND and i.static and not x.static:
+                yield 2.5, partial(scaled, part, UNIT, {make(Op.POW, x, i): UNIT})
         numbers = [(0, Fraction(2)), (0, HALF), (0.5, Fraction(4)), (0.5, HALF / 2), (1.5, Fraction(3))]
         yield from ((likelihood + more - 0.25, partial(scaled, part, number, {})) for more, number in numbers)
 
@@ -197,6 +203,25 @@ def _swaps(node: Node, parts: Sequence[Node]) -> Iterator[Variant]:
         if x is not y and len(x.shape) == len(y.shape) and x not in written(y) and y not in written(x):
             alike = x.op is y.op and x.static == y.static and x.op is not Op.CONST
             yield (1.2 if x.static else 1.25) if alike else 2.5, partial(rewritten, node, {x: y, y: x})
+
+
+def _exchanges(node: Node) -> Iterator[Variant]:
+    """Of two operands near the top of different parts, at those places alone."""
+
+    def near(path: brackets.Path) -> Iterator[tuple[brackets.Path, Node]]:
+        term = path[-1][0].args[path[-1][1]]
+        yield path, term
+        for k in (0, 1) if term.op in BINARY and len(path) < 4 else ():
+            yield from near([*path, (term, k)])
+
+    for (left, x), (right, y) in itertools.product(near([(node, 0)]), near([(node, 1)])):
+        same_role = left[-1][0].op is right[-1][0].op and left[-1][1] == right[-1][1]
+        if x is not y and x.shape == y.shape and left[1:] and right[1:] and same_role:
+            yield 1.3, partial(_exchanged, left, y, right, x)
+
+
+def _exchanged(left: brackets.Path, first: Node, right: brackets.Path, second: Node) -> Node:
+    return with_parts(left[0][0], [brackets.nested(left[1:], first), brackets.nested(right[1:], second)])
 
 
 def _carried(node: Node, parts: Sequence[Node], neighbours: list[Node]) -> Iterator[Variant]:

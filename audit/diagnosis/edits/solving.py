@@ -18,10 +18,12 @@ from lemmata.audit.diagnosis.edits.core import (
     is_comparison,
     names_of,
     places,
+    rewritten,
     slots,
     with_part,
     written,
 )
+from lemmata.audit.diagnosis.edits.factors import summands
 from lemmata.audit.diagnosis.edits.products import HALF, UNIT, Powers, scaled
 from lemmata.audit.results import Json
 from lemmata.language.core.construct import ONE, ZERO, make
@@ -34,7 +36,7 @@ from lemmata.numeric.sample.layout import Rows
 
 Values = Callable[[Node], list[Rows] | None]  # of a term at each of some generic points
 Slot = tuple[Node, int, Within]  # a part of an operation
-MOST_FACTORS, MOST_ARRAYS, MOST_SLOTS = 30, 200, 24
+MOST_FACTORS, MOST_ARRAYS, MOST_SLOTS = 30, 300, 24
 LARGEST_NUMBER = 400  # in a numerator or a denominator
 ACCURACY = 1e-8
 _PRODUCTS = (Op.CONST, Op.MUL, Op.DIV, Op.NEG)
@@ -56,7 +58,9 @@ def factors_of(statement: Statement) -> list[Node]:
     whole = {side for part in conjuncts(statement.then) for side in written(part)}  # either side would cancel the other
     terms = [x for x in _closed_terms(statement) if not x.shape and x.op not in _PRODUCTS and x not in whole]
     near = [y.node for x in names for y in (x - 1 if x.node.static else 1 - x, x + 1)]
-    found = [*(x.node for x in names), *terms[: MOST_FACTORS // 2], make(Op.PI), *near]
+    bases = [x.args[0] for x in walk([statement.then], written) if x.op is Op.POW and x.args[1].op is not Op.CONST]
+    powers = [make(Op.POW, x, n) for x in bases if not x.loose and not x.shape for n in statement.sizes]
+    found = [*(x.node for x in names), *powers, *terms[: MOST_FACTORS // 2], make(Op.PI), *near]
     return list(dict.fromkeys(found))[:MOST_FACTORS]
 
 
@@ -73,6 +77,9 @@ def arrays_of(statement: Statement) -> list[Node]:
         for likelihood, build in symbols.variants(x, []):
             with contextlib.suppress(SpecError):
                 found += [build()] if not likelihood else []
+    for x in (x for x in terms[::-1] if x.op is Op.MATMUL):  # as if a bracket in it were multiplied out
+        for bracket in (y for y in walk([x], written) if y.op in (Op.ADD, Op.SUB) and y.shape and not y.loose):
+            found += [rewritten(x, {bracket: y}) for y, _ in summands(bracket) if y.shape == bracket.shape]
     return [x for x in dict.fromkeys(found) if x.op is not Op.MISFIT and not x.doubtful][:MOST_ARRAYS]
 
 

@@ -93,9 +93,8 @@ def test_a_trivial_repair_is_not_offered(given, then, trivial):
 
 
 def test_a_repair_has_the_indices_of_the_statement():
-    then = lm.Sum(0, n - 1, lambda i: lm.Sum(0, n - 1, lambda j: A[i, j] * x[j] ** 2)) == lm.total(A @ x)
-    [(before, _)] = checked(then)[0].repairs[0].changes
-    assert "x[j]" in before and before in repr(then)
+    then = lm.Sum(0, n - 1, lambda i: y[i] * lm.Sum(0, n - 1, lambda j: A[i, j] * abs(x[j] + 1))) == y @ A @ abs(x - 1)
+    assert (("x[j] + 1", "x[j] - 1"),) in [repair.changes for repair in checked(then)[0].repairs]
 
 
 @pytest.mark.parametrize(

@@ -162,7 +162,8 @@ class Proposals(Points):
         if edit.in_hypotheses:  # a bound on a parameter is meant to admit as much as it can
             bounds = [x for x in after.hypotheses if x not in before.hypotheses and ranking.is_bound(x)]
             looseness = looseness / 2 + 1.5 * (1 - self.samples.share(all_of(bounds))) if bounds else looseness
-        return each._replace(cost=cost + ranking.cost_of_form(before, after) + looseness)
+        cost += ranking.cost_of_form(before, after) + ranking.cost_of_depth(before, edit)
+        return each._replace(cost=cost + looseness)
 
     def is_unevaluated(self, claim: Node) -> bool:
         """Whether no point has put a side of it to the test."""

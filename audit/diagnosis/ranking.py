@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from lemmata.audit.diagnosis.edits.core import Edit, inside, is_comparison, written
+from lemmata.audit.diagnosis.edits.core import Edit, extent, inside, is_comparison, written
+from lemmata.audit.diagnosis.edits.factors import summands
 from lemmata.audit.diagnosis.edits.products import factored, unordered
 from lemmata.audit.explain.faults import sides
 from lemmata.language.core.construct import ONE, ZERO, all_of, nonnegative
@@ -81,6 +82,14 @@ def _in_a_hypothesis(before: Statement, after: Statement) -> float:
         if relation == now != "==" and any(a is b and a.op is Op.VAR for a, b in zip(old, new, strict=True)):
             cost = IN_A_LIMIT
     return cost
+
+
+def cost_of_depth(before: Statement, edit: Edit) -> float:
+    """Of equal edits the smaller goes first. Deep inside a bound, some rare edit is apt to hold by chance."""
+    cost, terms = min(extent(edit.old), 30) / 300, [side for _, *both in comparisons(before.then) for side in both]
+    near_the_top = {before.then, *conjuncts(before.then), *terms, *(x for term in terms for x, _ in summands(term))}
+    is_deep = edit.old not in near_the_top and not any(x in near_the_top for x in inside(edit.old))
+    return cost + 0.6 * (is_deep and edit.likelihood > 1.5 and any(map(is_bound, conjuncts(before.then))))
 
 
 def cost_of_form(before: Statement, after: Statement) -> float:

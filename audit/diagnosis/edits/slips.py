@@ -148,7 +148,7 @@ def _of_part(part: Node, parent: Node, neighbours: list[Node]) -> Iterator[Varia
         yield from _functions_added(part, [x for x in scalars if x.static])
     if parent.op not in PRODUCTS and not (parent.op is Op.MATMUL and part.op is Op.MATMUL):
         for x, e in factored(part)[1].items() if part.op in PRODUCTS else ():  # its own factors, to other powers
-            changes = [(1.1, e), (1.2, -e / 2), (1.4, -2 * e)] * (not x.shape and not written(x))
+            changes = [(1.4, -2 * e), *[(1.1, e), (1.2, -e / 2)] * (not written(x))] * (not x.shape)
             yield from ((likelihood, partial(scaled, part, UNIT, {x: more})) for likelihood, more in changes)
         likelihood = 2 if is_comparison(parent) or parent.op in SUMS else 2.5
         for x, sign in itertools.product(scalars, (UNIT, -UNIT)):

@@ -169,6 +169,8 @@ def _is_idle(node: Node) -> bool:
         return False
     if node.op in (Op.MUL, Op.DIV) and not all(factored(node)[1].values()):
         return True
+    if node.op in (Op.ADD, Op.SUB) and factored(parts[1])[0] < 0:
+        return True
     has_one = ONE in (parts if node.op is Op.MUL else parts[1:] if node.op in (Op.DIV, Op.POW) else ())
     return has_one or ZERO in parts or (node.op is Op.SUB and parts[0] is parts[1])
 

@@ -64,7 +64,7 @@ def with_parts(node: Node, parts: Sequence[Node]) -> Node:
     """The operation applied afresh, so that a defined one gets the definition that goes with its new operands."""
     if limits.written_parts(node):
         return limits.with_written_parts(node, parts)
-    integers = parts[:2] if node.op in OVER_A_RANGE else parts[1:] if node.op is Op.INDEX else ()
+    integers = parts[:2] if node.op in OVER_A_RANGE else parts[1:] if node.op in (Op.INDEX, Op.MEMBER) else ()
     if any(part.kind is not Kind.INTEGER for part in integers):
         raise SpecError("an index must stay an integer")
     if node.op in BINDS:
@@ -107,12 +107,22 @@ def widened(edit: Edit) -> Edit:
 
 def applied(claim: Node, edit: Edit) -> Node | None:
     """The edited claim, or None if it makes no sense."""
+    moves_an_index = bool(edit.new.loose or edit.new.height)
     try:
         edit = widened(edit)
         result = rewritten(claim, {edit.old: edit.new})
     except SpecError:
         return None
-    return None if result is claim or result.loose or result.kind is not Kind.TRUTH else result
+    if result is claim or result.loose or result.kind is not Kind.TRUTH:
+        return None
+    return None if moves_an_index and _free(result) else result
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _free(node: Node) -> frozenset[Node]:
+    """Its bound variables that no binder of it binds. `loose` takes one for another binder's of the same level."""
+    inner = frozenset().union(*(_free(arg) for arg in node.args if arg.loose or arg.height))
+    return inner | {node} if node.op is Op.BOUND else inner.difference(node.bound if node.op in BINDS else ())
 
 
 def edited(statement: Statement, edit: Edit) -> Statement | None:

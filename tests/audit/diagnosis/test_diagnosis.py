@@ -3,12 +3,15 @@ from repairs import outcomes
 
 import lemmata as lm
 from lemmata.audit import decide
+from lemmata.audit.diagnosis.edits import slips
 from lemmata.audit.diagnosis.edits.core import applied
 from lemmata.audit.diagnosis.edits.symbols import edits
 from lemmata.audit.settings import Settings
 from lemmata.audit.tasks import Problem
 from lemmata.language.core.flat import dump
 from lemmata.language.core.node import Kind, Op, walk
+from lemmata.symbolic.kernel.evaluate.judge import Evaluator
+from lemmata.symbolic.kernel.evaluate.point import Point
 
 n, m = lm.sizes("n m")
 A, B, R = lm.Matrix("A", n, n), lm.Matrix("B", n, n), lm.Matrix("R", n, m)
@@ -131,3 +134,11 @@ def test_a_repair_that_cannot_be_tested_at_the_sizes_of_the_witness_is_not_offer
     then, given = lm.det(lm.expm(A)) > lm.exp(lm.trace(A)) / 2, lm.rank(A) + 1 >= n * lm.mask(n - 4) * 2
     assert audited_repair({"n": 3}, then, given).verdict == "tested"
     assert audited_repair({"n": 5}, then, given).verdict == "inconclusive"
+
+
+def test_no_edit_moves_an_index_under_a_binder_that_is_not_its_own():
+    last = lm.recurrence(a, n, lambda previous, t: previous * x[t - 1])[n]
+    statement = lm.Theorem("t", then=last == lm.Sum(0, n - 1, lambda i: x[i] * y[i])).cases[0].statement
+    evaluate = Evaluator(Point.from_json({"sizes": {"n": 1}, "values": {"a": "2", "x": ["3"], "y": ["2"]}}))
+    claims = filter(None, (applied(statement.then, edit) for edit in slips.edits(statement)))
+    assert {evaluate(claim) for claim in claims if not claim.doubtful} >= {True, False}

@@ -79,7 +79,7 @@ EFFORTS = {
         ),
         small_proofs=12, ordinary="normal", hypotheses="normal",
         repairs=RepairLimits(
-            rounds=8, edits=28_000, steps=30_000_000, redraws=200, audits=24, offered=5,
+            rounds=8, edits=8_000, steps=30_000_000, redraws=200, audits=24, offered=5,
             audits_if_costly=24, offered_if_costly=5,
         ),
     ),

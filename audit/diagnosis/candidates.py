@@ -95,8 +95,7 @@ class Proposals(Points):
         """After other edits, a rare one or another relation is a coincidence."""
         before = replace(self.statement, then=load(base.repaired)[0]) if base else self.statement
         likely = self.edited(before, (edit for edit in symbols.edits(before) if edit.likelihood <= 1))
-        plain = (each for each in likely if not ranking.is_clumsy(before, each.after))
-        return (each for each in plain if self.same_relations(each.after.then))
+        return (each for each in likely if self.same_relations(each.after.then))
 
     def same_relations(self, claim: Node) -> bool:
         return [each[0] for each in comparisons(claim)] == [each[0] for each in comparisons(self.statement.then)]
@@ -118,7 +117,7 @@ class Proposals(Points):
             yield Source(0, 0, self.edited(statement, edits))
             yield Source(1, 0, self.edited(statement, self.solved() if in_floats else ()))
         if self.given_misfits or not self.is_large:
-            in_given = self.edited(statement, slips.edits_of_hypotheses(statement), 1 / 3)
+            in_given = self.edited(statement, slips.edits_of_hypotheses(statement), 1 / 2)
             yield Source(ranking.IN_A_LIMIT, ranking.IN_A_LIMIT, in_given)
 
     def ranked(self, base: Candidate | None) -> tuple[Candidate, ...]:
@@ -160,8 +159,8 @@ class Proposals(Points):
         gaps = ranking.gaps(after.then, samples.values)
         looseness = ranking.cost_of_gaps(gaps or ranking.gaps(after.then, self.exact_values), thorough=bool(gaps))
         if edit.in_hypotheses:  # a bound on a parameter is meant to admit as much as it can
-            bounds = [x for x in after.hypotheses if x not in before.hypotheses and ranking.is_bound(x)]
-            looseness = looseness / 2 + 1.5 * (1 - self.samples.share(all_of(bounds))) if bounds else looseness
+            bounds = [x for x in after.hypotheses if x not in before.hypotheses and ranking.is_limit(x)]
+            looseness = looseness / 2 + (1.5 * (1 - self.samples.share(all_of(bounds))) if bounds else 0)
         cost += ranking.cost_of_form(before, after) + ranking.cost_of_depth(before, edit)
         return each._replace(cost=cost + looseness)
 
@@ -206,7 +205,7 @@ class Proposals(Points):
         before, after, edit, cost = each
         sums: list[tuple[float, ...]] = []
         with contextlib.suppress(LimitError):
-            for _, *both in comparisons(after.then) if not edit.in_hypotheses else ():
+            for _, *both in comparisons(all_of([after.then, *(after.given * edit.in_hypotheses)])):
                 totals = ([float(f"{np.nansum(x):z.9g}") for x in self.exact_values(side)] for side in both)
                 sums += zip(*totals, strict=True)
         return Candidate(
@@ -234,7 +233,7 @@ class Proposals(Points):
         for each in self.after(base):
             with contextlib.suppress(LimitError):
                 count = self.wrongness(each.after.then, factor, least)
-                if count < least and not self.is_idle(each.after.then):
+                if count < least and not self.is_idle(each.after.then) and not ranking.is_clumsy(*each[:2]):
                     least, best = count, each
         return self.candidate(best, base) if best else None
 

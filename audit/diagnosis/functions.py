@@ -25,7 +25,7 @@ from lemmata.audit.explain.conditions import simplified
 from lemmata.audit.results import Json
 from lemmata.audit.tasks import Problem
 from lemmata.language.core.flat import load
-from lemmata.language.core.node import Node, walk
+from lemmata.language.core.node import Node, Op, walk
 from lemmata.language.printing.text import shown
 from lemmata.language.statement import Statement
 from lemmata.numeric.functions.estimation.parameters import Parameters
@@ -133,7 +133,7 @@ class _Proposals(Proposals):
         usual = (
             each
             for each in added_hypotheses(statement, {})
-            if not each.static and points.isdisjoint(walk([each], shown))
+            if not each.static and (each.op is Op.CONTAINS or points.isdisjoint(walk([each], shown)))
         )
         missing = missing_hypothesis(statement, self.witness)
         for added in dict.fromkeys([*usual, *([simplified(missing)] if missing else [])]):

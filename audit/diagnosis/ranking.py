@@ -40,6 +40,11 @@ def is_bound(part: Node) -> bool:
     return (compared := sides(part)) is not None and compared[0][0] in "<>"
 
 
+def is_limit(part: Node) -> bool:
+    """Whether it bounds a quantity by something other than 0, or gives a variable a sign."""
+    return is_bound(part) and (ZERO not in written(part) or any(x.op is Op.VAR for x in written(part)))
+
+
 def _changed(old: Node, new: Node) -> Iterator[tuple[Comparison, Comparison]]:
     return (pair for pair in zip(comparisons(old), comparisons(new), strict=False) if pair[0] != pair[1])
 
@@ -66,7 +71,9 @@ def cost_of_place(before: Statement, after: Statement, edit: Edit) -> float:
         cost += 1.5 * (edit.old.op is not Op.EQ)  # a sign is seldom a slip for another bound
     for (relation, *sides_before), (now, *sides_after) in _changed(before.then, after.then):
         was, is_now = (each[_subject(*sides_before)] for each in (sides_before, sides_after))
-        cost += 1.15 * (relation[0] != now[0]) + (was is not is_now) * SUBJECT
+        cost += 1.15 * (relation[0] != now[0]) + (was is not is_now) * SUBJECT / (
+            1 + (relation != "==" and was.op in (Op.ADD, Op.SUB))
+        )
         cost += 0.75 * (was is not is_now and was.op is not Op.CONST and was in written(is_now))
         if all(a is not b for a, b in zip(sides_before, sides_after, strict=True)):
             cost += 2.5 * (edit.old not in walk([before.then], shown))  # it defines anew what the claim is about
@@ -104,12 +111,12 @@ def _unknowns(claim: Node) -> int:
 
 
 def _kind(node: Node) -> str:
-    """A vector times a matrix, and a negative exponent, are seldom written."""
+    """A vector times a matrix, and an exponent below 1, are seldom written."""
     if node.op is Op.EXPECTATION and centred(node):
         return "variance"
     if node.op is Op.MATMUL and [len(x.shape) for x in node.args] == [1, 2]:
         return "rare"
-    if node.op is Op.POW and node.args[1].op is Op.CONST and node.args[1].data < 0:
+    if node.op is Op.POW and node.args[1].op is Op.CONST and node.args[1].data < 1:
         return "rare"
     is_small = node.op in (Op.NEG, Op.TRANSPOSE) or (node.op in (Op.ADD, Op.SUB) and node.args[1].op is Op.CONST)
     return "abs" if node.key == "abs" else "symbol" if is_small or not inside(node) else "operation"
@@ -149,27 +156,30 @@ def cost_of_gaps(found: Sequence[Rows], *, thorough: bool) -> float:
 def is_clumsy(before: Statement, after: Statement) -> bool:
     """Whether an edit writes what nobody would, such as 0 - x, 1*x or log(exp(x)). Another says the same plainly."""
     old, new = ([*walk([*each.given, each.then], inside)] for each in (before, after))
-    if sum(map(_is_chance, new)) < sum(map(_is_chance, old)) and sum(x.op is Op.CASES for x in set(new) - set(old)):
-        return True  # it has changed the 1 or the 0 of an indicator that no spec wrote
+    if sum(map(_is_chance, new)) < sum(map(_is_chance, old)):
+        return True  # it has edited an indicator that no spec wrote
     for (_, *was), (_, *now) in _changed(before.then, after.then):
         if len(was[0].shape) == len(was[1].shape) and len(now[0].shape) != len(now[1].shape):
             return True  # it compares a number with each entry of an array
     return sum(map(_is_idle, new)) > sum(map(_is_idle, old))
 
 
+@functools.lru_cache(maxsize=4096)
 def _is_idle(node: Node) -> bool:
     parts = written(node)
     if parts and {_function(node), _function(parts[0])} in _UNDOING:
         return True
     if node.key == "abs":
-        return parts[0].op is Op.CONST
+        return parts[0].op is Op.CONST or nonnegative(parts[0])
     if node.op is Op.TRANSPOSE:
         return parts[0].op in (Op.MUL, Op.DIV, Op.NEG) and sum(bool(x.shape) for x in parts[0].args) == 1
     if node.op not in (Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.POW):
         return False
     if node.op in (Op.MUL, Op.DIV) and not all(factored(node)[1].values()):
         return True
-    if node.op in (Op.ADD, Op.SUB) and factored(parts[1])[0] < 0:
+    if node.op in (Op.ADD, Op.SUB) and repr(parts[1]).startswith("-") and parts[1].op not in (Op.ADD, Op.SUB):
+        return True
+    if node.op is parts[1].op is Op.SUB and parts[0] is parts[1].args[0]:
         return True
     has_one = ONE in (parts if node.op is Op.MUL else parts[1:] if node.op in (Op.DIV, Op.POW) else ())
     return has_one or ZERO in parts or (node.op is Op.SUB and parts[0] is parts[1])

@@ -6,6 +6,7 @@ import functools
 import itertools
 from collections.abc import Iterable, Iterator
 
+from lemmata.language.core.construct import make
 from lemmata.language.core.expr import Expr, Prop
 from lemmata.language.core.node import Node, Op, walk
 from lemmata.language.functions.application import output_shape
@@ -19,7 +20,7 @@ _UPPER, _LOWER = ("smooth", "lipschitz_continuous"), ("strongly_convex", "monoto
 
 
 def hypotheses_on_functions(statement: Statement) -> list[Node]:
-    return [*_classes(statement), *_step_bounds(statement)]
+    return [*_classes(statement), *_memberships(statement), *_step_bounds(statement)]
 
 
 def _constants(statement: Statement, keys: Iterable[str]) -> list[Expr]:
@@ -47,6 +48,12 @@ def _classes(statement: Statement) -> Iterator[Node]:
         family, last = Function.of(f), Expr(f.args[0]) - 1
         for k in range(len(of(family[0]))):
             yield forall(0, last, functools.partial(of_member, family, k)).node
+
+
+def _memberships(statement: Statement) -> Iterator[Node]:
+    for C, x in itertools.product(statement.functions, statement.variables):
+        if C.data.is_set and not C.data.counted and x.shape == C.shape:
+            yield make(Op.CONTAINS, C, x)
 
 
 def _steps(statement: Statement) -> list[Node]:

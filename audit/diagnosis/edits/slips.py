@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import operator
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
@@ -29,7 +30,7 @@ from lemmata.audit.diagnosis.edits.core import (
 )
 from lemmata.audit.diagnosis.edits.products import HALF, UNIT, factored, scaled
 from lemmata.language.core.binding import bind, instantiate
-from lemmata.language.core.construct import const, make
+from lemmata.language.core.construct import ONE, const, make
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.expr import DEFINED, Expr, Prop
 from lemmata.language.core.node import BINDS, Kind, Node, Op, walk
@@ -99,7 +100,7 @@ def _of_operation(node: Node, parts: Sequence[Node]) -> Iterator[Variant]:
         strict = [lambda a, b: a < b, lambda a, b: a > b]
         yield from (_lazily(0 if name in ("lt", ">") else 0.5, each, *parts) for each in strict)
     elif node.key and len(parts) == 2 and parts[0].shape == parts[1].shape and parts[0].kind is parts[1].kind:
-        yield 1, partial(with_parts, node, parts[::-1])
+        yield 0.25, partial(with_parts, node, parts[::-1])
     if name in ("norm", "p_norm", "max_norm"):
         yield from (_lazily(1, partial(norm, ord=order), parts[0]) for order in (None, 1, "inf"))
     elif node.op in (Op.SUM, Op.PRODUCT):
@@ -141,7 +142,10 @@ def _of_part(part: Node, parent: Node, neighbours: list[Node]) -> Iterator[Varia
             return
     elif part.static and parent.op not in BINARY and not (is_comparison(parent) or parent.key == "sqrt"):
         return  # an index, a length or an end of a range
+    elif parent.op is Op.INDEX:
+        return  # whatever is done to an entry is done outside its brackets
     else:
+        yield from _operands_added(part, parent, neighbours)
         alike = (x for x in neighbours if part in neighbours and x.shape == part.shape and x.static == part.static)
         yield from (_lazily(1.1, Expr.__pos__, x) for x in alike)
         yield from _functions_dropped(part)
@@ -159,6 +163,17 @@ def _of_part(part: Node, parent: Node, neighbours: list[Node]) -> Iterator[Varia
                 yield 2.5, partial(scaled, part, UNIT, {make(Op.POW, x, i): UNIT})
         numbers = [(0, Fraction(2)), (0, HALF), (0.5, Fraction(4)), (0.5, HALF / 2), (1.5, Fraction(3))]
         yield from ((likelihood + more - 0.25, partial(scaled, part, number, {})) for more, number in numbers)
+
+
+def _operands_added(part: Node, parent: Node, neighbours: list[Node]) -> Iterator[Variant]:
+    """A variable that was left out of a sum, or a matrix out of a product."""
+    for x in (x for x in neighbours if not x.static and x is not part):
+        if x.shape == part.shape and parent.op not in (*SUMS, *PRODUCTS, Op.MATMUL, Op.TRANSPOSE):
+            yield from [_lazily(2, operator.add, part, x), _lazily(2.5, operator.sub, part, x)]
+        if len(x.shape) == 2 and x.shape[0] is x.shape[1] and part.shape and part.op is not Op.MATMUL:
+            for likelihood, matrix in [(2, x), (2.75, make(Op.INV, x)), (2.75, make(Op.TRANSPOSE, x))]:
+                yield from [_lazily(likelihood, operator.matmul, matrix, part)] * (part.shape[0] is x.shape[0])
+                yield from [_lazily(likelihood, operator.matmul, part, matrix)] * (part.shape[1:] == x.shape[1:])
 
 
 def _functions_dropped(part: Node) -> Iterator[Variant]:
@@ -200,8 +215,10 @@ def _swaps(node: Node, parts: Sequence[Node]) -> Iterator[Variant]:
     own = [_short_terms(part) for part in parts if part.loose <= node.loose]
     pairs = (pair for left, right in itertools.combinations(own, 2) for pair in itertools.product(left, right))
     for x, y in dict.fromkeys(pairs):
-        if x is not y and len(x.shape) == len(y.shape) and x not in written(y) and y not in written(x):
-            alike = x.op is y.op and x.static == y.static and x.op is not Op.CONST
+        complements = any(a.op is Op.SUB and a.args == (ONE, b) for a, b in [(x, y), (y, x)])
+        nested = x in written(y) or y in written(x)
+        if x is not y and len(x.shape) == len(y.shape) and (complements or not nested):
+            alike = complements or (x.op is y.op and x.static == y.static and x.op is not Op.CONST)
             yield (1.2 if x.static else 1.25) if alike else 2.5, partial(rewritten, node, {x: y, y: x})
 
 
@@ -248,7 +265,8 @@ def _changed_at(root: Node, where: list[tuple[Node, int]], build: Callable[[], N
     for node in walk([root], written):
         parts = [new if (node, k) in where else done.get(part, part) for k, part in enumerate(written(node))]
         if parts != list(written(node)):
-            done[node] = with_parts(node, parts)
+            undone = node.op is parts[0].op and node.op in (Op.TRANSPOSE, Op.INV, Op.NEG)
+            done[node] = parts[0].args[0] if undone else with_parts(node, parts)
     return done.get(root, root)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
@@ -36,7 +37,7 @@ from lemmata.numeric.sample.layout import Rows
 
 Values = Callable[[Node], list[Rows] | None]  # of a term at each of some generic points
 Slot = tuple[Node, int, Within]  # a part of an operation
-MOST_FACTORS, MOST_ARRAYS, MOST_SLOTS = 30, 300, 24
+MOST_FACTORS, MOST_ARRAYS, MOST_SLOTS = 45, 300, 24
 LARGEST_NUMBER = 400  # in a numerator or a denominator
 ACCURACY = 1e-8
 _PRODUCTS = (Op.CONST, Op.MUL, Op.DIV, Op.NEG)
@@ -60,10 +61,14 @@ def factors_of(statement: Statement) -> list[Node]:
     near = [y.node for x in names for y in (x - 1 if x.node.static else 1 - x, x + 1)]
     bases = [x.args[0] for x in walk([statement.then], written) if x.op is Op.POW and x.args[1].op is not Op.CONST]
     powers = [make(Op.POW, x, n) for x in bases if not x.loose and not x.shape for n in statement.sizes]
-    found = [*(x.node for x in names), *powers, *terms[: MOST_FACTORS // 2], make(Op.PI), *near]
+    bounded = [Expr(x) for x in terms if x.key in ("sigmoid", "tanh") or x.op in (Op.EXP, Op.SIN, Op.COS)]
+    near += [y.node for x in bounded[:2] for y in (1 - x, 1 - x**2, 1 + x)]
+    of_arrays = [x for x in arrays_of(statement) if not x.shape and x not in whole]
+    found = [*(x.node for x in names), *powers, *terms[: MOST_FACTORS // 3], make(Op.PI), *near, *of_arrays]
     return list(dict.fromkeys(found))[:MOST_FACTORS]
 
 
+@functools.lru_cache(maxsize=1)
 def arrays_of(statement: Statement) -> list[Node]:
     """What a missing term may be a multiple of: the arrays that occur, their likes, and simple products."""
     terms = [x for x in _closed_terms(statement) if x.shape and x.op not in (Op.ADD, Op.SUB, Op.NEG)]

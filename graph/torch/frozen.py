@@ -16,7 +16,7 @@ from lemmata.graph.torch.layers import Diagonal, Floats, Frozen, Shape, Values
 from lemmata.graph.torch.program import Derivative
 
 STATISTICS, GATES, ATTENTION, FACTORS = "statistics", "gates", "attention weights", "factors"
-PRODUCTS = ("matmul", "bmm", "mm", "mv", "einsum")
+PRODUCTS = ("matmul", "bmm", "mm", "mv")
 RULES = Rules()
 
 
@@ -143,7 +143,7 @@ def _attention(call: Call) -> Inflow:
 def _weighted(call: Call) -> Inflow:
     carried = [k for k, x in enumerate(call.varying) if isinstance(x, Signal)]
     if len(carried) != 1 or len(call.varying) < 2:
-        raise NotImportableError("one operand must be a constant matrix or vector, or else attention weights")
+        raise NotImportableError("one operand must be a constant that is not too large, or else attention weights")
     return _affine_in(call, ATTENTION if any(x.role is Role.WEIGHTS for x in call.varying) else FACTORS, *carried)
 
 

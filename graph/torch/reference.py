@@ -18,10 +18,10 @@ from typing import Any
 import numpy as np
 import torch
 from torch.fx.node import map_aggregate
-from torch.nn import functional as F
 from torch.overrides import TorchFunctionMode
 
 from lemmata.graph.torch.layers import Floats
+from lemmata.graph.torch.rewriting import DECOMPOSED, Rewriting
 from lemmata.language.core.errors import SpecError
 
 MOST_OPERATIONS = 10_000  # export takes milliseconds and tens of kilobytes for each
@@ -37,7 +37,7 @@ class Reference(torch.nn.Module):
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
         found: list[Any] = []
-        with _Rewriting() if torch.compiler.is_compiling() else contextlib.nullcontext():
+        with Rewriting() if torch.compiler.is_compiling() else contextlib.nullcontext():
             map_aggregate(self.module(x, *self.others), found.append)
         found = [item for item in found if item is not None] or found
         if len(found) != 1 or not isinstance(found[0], torch.Tensor):
@@ -141,37 +141,13 @@ def _raised_at(error: Exception) -> str:
     return own_line([(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)])
 
 
-def _glu(input: torch.Tensor, dim: int = -1) -> torch.Tensor:
-    values, gates = input.chunk(2, dim)
-    return values * gates.sigmoid()
-
-
-def _softshrink(input: torch.Tensor, lambd: float = 0.5) -> torch.Tensor:
-    return input - input.clamp(-lambd, lambd)
-
-
-def _hardshrink(input: torch.Tensor, lambd: float = 0.5) -> torch.Tensor:
-    return torch.threshold(input, max(lambd, 0), 0) - torch.threshold(-input, max(lambd, 0), 0)
-
-
-_REWRITTEN: dict[Any, Any] = {F.glu: _glu, F.softshrink: _softshrink}
-_REWRITTEN |= dict.fromkeys((torch.hardshrink, torch.Tensor.hardshrink), _hardshrink)
-
-
-class _Rewriting(TorchFunctionMode):
-    """Writes a few activations in others, before export turns them into comparisons."""
-
-    def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        return _REWRITTEN.get(function, function)(*args, **kwargs or {})
-
-
 def exported(reference: Reference) -> Any:
     # On a failure, export prints the graph so far.
     with running_in(reference.example.dtype), warnings.catch_warnings(), contextlib.redirect_stderr(io.StringIO()):
         warnings.simplefilter("ignore")
         try:
             program = torch.export.export(reference, (reference.example.clone(),), strict=False)
-            return program.run_decompositions({})
+            return program.run_decompositions(DECOMPOSED)
         except Exception as error:
             branches = "DataDependent" in type(error).__name__
             cause = "its control flow depends on the input's values" if branches else _summary(error)

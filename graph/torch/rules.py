@@ -6,15 +6,18 @@ entries is run on their positions, so that neither is described here a second ti
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import torch
+from scipy import sparse
 
 from lemmata.graph.torch.calls import Call, Inflow, NotImportableError, Rules, Signal, written
-from lemmata.graph.torch.layers import AxisMap, Convolution, MaxPool
+from lemmata.graph.torch.layers import AxisMap, Convolution, Floats, MaxPool
 from lemmata.graph.torch.windows import AxisWeights, even_windows, gathering, interpolation, separable, windows
+from lemmata.language.core.limits import MOST_ENTRIES
 
 RULES = Rules()
 
@@ -77,15 +80,30 @@ def _batch_norm(call: Call) -> Inflow:
     return Inflow([scaled(call, x, scale.reshape(-1, *[1] * (len(x.shape) - 2)))])
 
 
-@RULES.add("linear matmul mm mv dot")
+@RULES.add("linear matmul bmm mm mv dot")
 def _product(call: Call) -> Inflow:
     left, right = (call.operand(), call["weight"].t()) if call.name == "linear" else call.arguments.values()
     x, weights = (left, right) if isinstance(left, Signal) else (right, left)
-    if isinstance(weights, Signal) or weights.ndim > 2:
-        raise NotImportableError("one of its operands must be a constant matrix or vector")
+    if isinstance(weights, Signal):
+        raise NotImportableError("both operands depend on the input")
+    if weights.ndim > 2 and math.prod(weights.shape[:-2]) > 1:
+        return Inflow([(x, _batched(x, weights.numpy(), on_the_left=x is left))])
+    weights = weights.reshape(weights.shape[-2:])
     matrix = np.atleast_2d(weights.numpy().T if x is left else weights.numpy())
     inner = x.shape[-1] if x is not left and x.shape[1:] else 1
     return Inflow([(x, AxisMap(x.width // (matrix.shape[1] * inner), matrix, inner, np.ones(len(matrix))))])
+
+
+def _batched(x: Signal, weights: Floats, *, on_the_left: bool) -> AxisMap:
+    """The product with a stack of different matrices."""
+    if len(x.shape) < 2 or x.width * max(weights.shape[-2:]) > MOST_ENTRIES:
+        raise NotImportableError("a product with a stack of matrices must be small, and not with a vector")
+    left, right = (x.positions(), weights) if on_the_left else (weights, x.positions())
+    pair = np.broadcast_arrays(left[..., None, :], right.swapaxes(-1, -2)[..., None, :, :])
+    columns, numbers = (each.ravel() for each in (pair if on_the_left else pair[::-1]))
+    starts = np.arange(0, len(columns) + 1, left.shape[-1])
+    matrix = sparse.csr_array((numbers, columns, starts), shape=(len(starts) - 1, x.width))
+    return AxisMap(1, matrix, 1, np.ones(len(starts) - 1))
 
 
 @RULES.add("conv1d conv2d conv3d conv_transpose1d conv_transpose2d conv_transpose3d convolution")

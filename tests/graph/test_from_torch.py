@@ -87,6 +87,8 @@ FAMILIES = {
     "linear": (SIGNAL, [
         nn.Linear(7, 3), nn.Sequential(nn.Flatten(), nn.Linear(14, 2, bias=False), fitted(nn.BatchNorm1d(2))),
         lambda x: x.mT @ KERNEL[0, 0], lambda x: KERNEL[0, 1] @ x, lambda x: KERNEL[0, 0, 0] @ x[0, :, 0],
+        lambda x: KERNEL[0] @ x, lambda x: x.mT @ KERNEL, lambda x: torch.einsum("bcl,dc->bdl", x, KERNEL[0, 0]),
+        lambda x: torch.addmm(x[1], KERNEL[0, 0], x[0], beta=2, alpha=3),
         nn.utils.parametrizations.weight_norm(nn.Linear(7, 1)),
     ]),
     "relu": (SIGNAL, [
@@ -123,6 +125,7 @@ FAMILIES = {
         lambda x: torch.stack(x.chunk(2, 1)[::-1], -1),
         nn.Sequential(nn.Flatten(), nn.Unflatten(1, (4, 1, 3)), nn.PixelShuffle(2)),
         lambda x: x.flip(2).roll(1, 3)[:, [1, 0]], lambda x: torch.cat([x[:, :0], x], 1),
+        nn.Unfold(2, padding=1), lambda x: x.masked_fill(torch.eye(3, 2) > 0, 5).tril(),
     ]),
     "aliasing": (IMAGE, [through_a_view, into_zeros, Forward(lambda x, c: c(c(x).relu_()), nn.Conv2d(2, 2, 1))]),
 }  # fmt: skip
@@ -287,7 +290,7 @@ FROZEN = {
         lambda x: x - torch.einsum("bij,bjk->bik", (x @ CONTEXT.mT).softmax(-1), CONTEXT),
     ],
     "factors": [
-        lambda x: x * x, lambda x: x * torch.rsqrt(x.pow(2).mean(-1, keepdim=True) + 1e-6), F.normalize, nn.Softsign(),
+        lambda x: x.addcmul(x, x), lambda x: x * torch.rsqrt(x.pow(2).mean(-1, keepdim=True) + 1e-6), F.normalize, nn.Softsign(),
     ],
 }  # fmt: skip
 

@@ -15,7 +15,7 @@ from lemmata.graph.torch.calls import Call, Coefficient, Inflow, NotImportableEr
 from lemmata.graph.torch.layers import Diagonal, Floats, Frozen, Shape, Values
 from lemmata.graph.torch.program import Derivative
 
-STATISTICS, GATES, ATTENTION, FACTORS = "statistics", "gates", "attention weights", "factors"
+STATISTICS, GATES, ATTENTION, FACTORS, POSITIONS = "statistics", "gates", "attention weights", "factors", "positions"
 PRODUCTS = ("matmul", "bmm", "mm", "mv")
 RULES = Rules()
 
@@ -132,6 +132,14 @@ def _divided(call: Call) -> Inflow:
 @RULES.add("where masked_fill")
 def _chosen(call: Call) -> Inflow:
     return _affine_in(call, GATES, *_positions(call, "self", "other", "value"))
+
+
+@RULES.add("max_unpool2d max_unpool3d gather index index_put grid_sampler")
+def _moved(call: Call) -> Inflow:
+    first, *_ = call.arguments.values()
+    if not isinstance(first, Signal) or not call.varying[1:] or isinstance(call["values"], Varying):
+        raise NotImportableError("it is covered only for positions that depend on the input")
+    return _affine_in(call, POSITIONS, 0)
 
 
 @RULES.add("scaled_dot_product_attention")

@@ -31,7 +31,7 @@ class Program:
         with sdpa_kernel(SDPBackend.MATH):  # the fused kernels cannot be differentiated twice
             for name, call in self.calls.items():
                 given = [values[each.source] for each in call.varying]
-                values[name] = given[0] if call.name == "detach" else call.evaluate(given)
+                values[name] = _differentiable(call).evaluate(given)
                 for source in {each.source for each in call.varying if last_reader[each.source] == name}:
                     if source not in wanted:
                         del values[source]
@@ -39,6 +39,14 @@ class Program:
 
     def jacobian(self, x: Floats) -> Derivative:
         return Derivative(lambda point: self.values(point, [self.output])[self.output], x)
+
+
+def _differentiable(call: Call) -> Call:
+    if call.name == "copy":  # the pure form of an assignment has no derivative
+        return Call(
+            torch.ops.aten.where.self, {"condition": torch.tensor(False), "self": call["self"], "other": call["src"]}
+        )
+    return Call(torch.ops.aten.alias.default, call.arguments) if call.name == "detach" else call
 
 
 class Derivative:

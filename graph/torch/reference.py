@@ -133,7 +133,7 @@ def _summary(error: Exception) -> str:
 
 def own_line(frames: Sequence[tuple[str, Any]]) -> str:
     """The last of the frames that is in the user's code."""
-    libraries = (str(Path(torch.__file__).parent), __file__, contextlib.__file__, copy.__file__, "<")
+    libraries = (str(Path(torch.__file__).parent), str(Path(__file__).parent), contextlib.__file__, copy.__file__, "<")
     return next((f" at {file}:{line}" for file, line in reversed(frames) if not file.startswith(libraries)), "")
 
 

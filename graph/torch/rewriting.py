@@ -26,11 +26,20 @@ def _product_plus(c: torch.Tensor, a: torch.Tensor, b: torch.Tensor, beta: float
     return torch.add(alpha * (a @ b), c, alpha=beta) if beta else alpha * (a @ b)
 
 
+def _var_mean(x: torch.Tensor, dim: Any = None, unbiased: bool = True, keepdim: bool = False) -> Any:
+    return x.var(dim, unbiased, keepdim), x.mean(dim, keepdim)
+
+
 _REWRITTEN: dict[Any, Any] = {F.glu: _glu, F.softshrink: _softshrink}
 _REWRITTEN |= dict.fromkeys((torch.hardshrink, torch.Tensor.hardshrink), _hardshrink)
 
 
 DECOMPOSED: dict[Any, Any] = {
+    torch.ops.aten.var_mean.dim: _var_mean,
+    torch.ops.aten.var_mean.correction: lambda x, dim=None, **how: (
+        x.var(dim, **how),
+        x.mean(dim, how.get("keepdim", False)),
+    ),
     torch.ops.aten.einsum.default: torch.export.default_decompositions()[torch.ops.aten.einsum.default],
     torch.ops.aten.addcmul.default: lambda c, a, b, value=1: torch.add(c, a * b, alpha=value),
     torch.ops.aten.addmm.default: _product_plus,

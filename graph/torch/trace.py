@@ -43,7 +43,7 @@ def _in_float64(item: Any) -> Any:
 
 
 def _is_random(call: Call) -> bool:
-    switched_off = call["dropout_p"] == 0 or call["training"] is False
+    switched_off = call["dropout_p"] == 0 or False in (call["training"], call["train"])
     return torch.Tag.nondeterministic_seeded in call.op.tags and not switched_off
 
 
@@ -134,7 +134,7 @@ class Trace:
 
     def _apply(self, call: Call, operation: torch.fx.Node, result: torch.Tensor) -> Any:
         source, shape = operation.name, tuple(result.shape)
-        self.program.calls[source] = call
+        self.program.calls[source] = replace(call)  # without the bias that the rules will cache
         role = frozen.role_of(call) if result.dtype is not torch.bool else Role.SQUASHED
         try:
             if not result.is_floating_point():
@@ -146,8 +146,10 @@ class Trace:
         except NotImportableError as reason:
             # It is refused only if it reaches the output other than as a frozen coefficient.
             causes = (x.refusal for x in call.varying if isinstance(x, Coefficient) and x.role is not Role.ATTENDED)
+            covered = any(call.name in each.RULES for each in (rules, activations, frozen))
+            cause = next(causes, None) if covered or not call.signals else None
             role = role if role >= Role.SQUASHED else Role.LINEAR
-            return Coefficient(shape, source, role, next(causes, None) or _refusal(operation, call.name, reason))
+            return Coefficient(shape, source, role, cause or _refusal(operation, call.name, reason))
 
         if not inflow.edges:
             return torch.tensor(call.bias, dtype=result.dtype)

@@ -271,6 +271,11 @@ def by_hand(x):
     return (scores - scores.amax(-1, keepdim=True)).softmax(-1) @ x
 
 
+def gated_in_place(x):
+    x[:, 0] *= x[:, 1].sigmoid()
+    return x
+
+
 CONTEXT = torch.randn(2, 3, 3).double()
 FROZEN = {
     "statistics": [
@@ -281,7 +286,7 @@ FROZEN = {
         nn.SiLU(inplace=True), nn.GELU(), nn.GELU("tanh"), nn.Mish(), nn.Hardswish(), nn.ELU(), nn.SELU(), nn.CELU(2),
         nn.Softplus(), nn.Sigmoid(), torch.tanh_, nn.GLU(1), lambda x: torch.sigmoid(x) * x,
         lambda x: 0.5 * x * (1 + torch.erf(x / 2**0.5)), lambda x: x * F.hardsigmoid(x.mean(-1, keepdim=True)),
-        lambda x: x * F.gelu(x.flip(1)), lambda x: torch.where(x > 0, x, x / 4), lambda x: x.relu() ** 2,
+        lambda x: x * F.gelu(x.flip(1)), lambda x: torch.where(x > 0, x, x / 4), lambda x: x.relu() ** 2, gated_in_place,
     ],
     "attention weights": [
         Forward(lambda x, heads: heads(x, x, x)[0], nn.MultiheadAttention(3, 3, batch_first=True)), by_hand,
@@ -289,8 +294,12 @@ FROZEN = {
         lambda x: x + F.scaled_dot_product_attention(x, CONTEXT, CONTEXT),
         lambda x: x - torch.einsum("bij,bjk->bik", (x @ CONTEXT.mT).softmax(-1), CONTEXT),
     ],
+    "positions": [
+        lambda x: F.max_unpool1d(*F.max_pool1d(x, 3, return_indices=True), 3), lambda x: x.gather(1, x.argsort(1)),
+    ],
     "factors": [
         lambda x: x.addcmul(x, x), lambda x: x * torch.rsqrt(x.pow(2).mean(-1, keepdim=True) + 1e-6), F.normalize, nn.Softsign(),
+        lambda x: (lambda variance, mean: (x - mean) / variance.sqrt())(*torch.var_mean(x, -1, keepdim=True)),
     ],
 }  # fmt: skip
 
@@ -309,7 +318,7 @@ def test_a_frozen_frame_gives_the_output_and_the_true_jacobian_and_takes_no_clai
     np.testing.assert_allclose(frame.jacobian.T @ expected, jacobian.T @ expected, atol=1e-7)
     frozen = frame.dual @ (frame.basis.T @ np.eye(24))
     np.testing.assert_allclose(frame.basis @ (frame.dual.T @ expected), frozen.T @ expected, atol=1e-10)
-    assert abs(frozen - jacobian).max() > 0.1
+    assert (abs(frozen - jacobian).max() > 0.1) == (kind != "positions")
 
     ways = [net, net.frame, lambda v: net.frame(), lambda v: net(lm.Matrix("X", 24, 2)), Network(net.graph)]
     for way in [*ways, functools.partial(net.value, net.sink), functools.partial(net.mask, net.sink)]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Hashable, Iterable
 from typing import Any
 
@@ -17,7 +18,7 @@ from lemmata.language.vocabulary.arrays import named
 from lemmata.language.vocabulary.variables import Matrix, Size, Vector
 
 
-def networks_in(nodes: Iterable[Node]) -> list[dict[str, Any]]:
+def networks_in(nodes: Iterable[Node], most_layers: float = math.inf) -> list[dict[str, Any]]:
     """Each distinct network and cut under the nodes, as JSON data. All but a node's `name` is LaTeX or a position.
 
     - `nodes`, in topological order: `name`, `label`, and `mask`, which is empty without a ReLU.
@@ -28,7 +29,7 @@ def networks_in(nodes: Iterable[Node]) -> list[dict[str, Any]]:
     """
     abouts = dict.fromkeys(node.data.about for node in walk(nodes) if node.op is Op.NAMED and node.data.about)
     described = [json.loads(about)["network"] for about in abouts if about.startswith('{"network":')]
-    return [network | _blocks(network) for network in described]
+    return [network | _blocks(network) for network in described if len(network["nodes"]) <= most_layers]
 
 
 def _blocks(network: dict[str, Any]) -> dict[str, Any]:

@@ -208,7 +208,7 @@ def networks(nodes: Sequence[Node]) -> list[dict[str, Any]]:
         return []
     from lemmata.graph.drawing import networks_in
 
-    return [_laid_out(network) for network in networks_in(nodes)[:2] if 1 < len(network["nodes"]) <= MOST_LAYERS]
+    return [_laid_out(network) for network in networks_in(nodes, MOST_LAYERS)[:2] if len(network["nodes"]) > 1]
 
 
 def _laid_out(network: dict[str, Any]) -> dict[str, Any]:

@@ -274,7 +274,7 @@ def test_a_statement_describes_its_network_once_with_the_derived_blocks():
         r"\chi^{1}",
     ]
     assert [block["basis"] for block in drawing["blocks"]] == ["E^{1} E^{2}", "E^{1} S^{2}", "S^{1}"]
-    assert networks_in([(x == x).node]) == []
+    assert networks_in([(x == x).node]) == networks_in([net(x).node], most_layers=2) == []
 
 
 def test_a_drawing_keeps_any_name_as_text():

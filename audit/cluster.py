@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from typing import Any
 
 from lemmata.audit.cache import code_digest
@@ -11,6 +11,7 @@ from lemmata.audit.settings import SetupError
 from lemmata.audit.workers import Done, Failure, Task, Workers
 
 PATIENCE_SECONDS = 8
+_POLL_SECONDS = 0.2
 
 _mine = threading.local()
 
@@ -18,10 +19,23 @@ _mine = threading.local()
 def _on_worker(task: Task, code: str, limit_memory: bool) -> Done:
     if code != code_digest():
         return Done(Failure("a Dask worker has another version of lemmata or of its libraries"))
-    if not hasattr(_mine, "workers"):
-        _mine.workers = Workers(1, limit_memory=limit_memory)
-    done: Done = _mine.workers.submit(task).result()
-    return done
+    kept: dict[bool, Workers] = vars(_mine).setdefault("workers", {})
+    if limit_memory not in kept:
+        kept[limit_memory] = Workers(1, limit_memory=limit_memory)
+    outcome = kept[limit_memory].submit(task)
+    while not wait([outcome], _POLL_SECONDS).done:
+        if _is_cancelled():
+            kept.pop(limit_memory).close()
+            break
+    return outcome.result()
+
+
+def _is_cancelled() -> bool:
+    """Dask cannot stop a thread. It only marks the task, once the audit that wanted it has gone."""
+    from distributed import get_worker
+
+    worker = get_worker()
+    return worker.state.tasks[worker.get_current_task()].state == "cancelled"
 
 
 class Cluster:

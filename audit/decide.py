@@ -48,9 +48,6 @@ class Decision:
         self.suspects = self.proofs.attempt.suspects  # sizes at which a proof failed
         self.unsettled_shapes = ""
 
-    def noting_timeouts(self, finding: Finding) -> Finding:
-        return replace(finding, clock_struck=self.proofs.clock_struck or self.searches.clock_struck)
-
     def ill_formed(self) -> Finding | None:
         statement = self.statement
         if never_fits(statement):
@@ -76,13 +73,13 @@ class Decision:
     def verdict(self, prove: bool = True) -> Finding:
         """Decide a statement that passed `ill_formed`. Without `prove`, the best that it can be is `tested`."""
         if not self.searches.enabled or self.problem.along is None:
-            return self.noting_timeouts(self._verdict(prove))
+            return self._verdict(prove)
         from lemmata.numeric.training.experiments import run_along
 
         run = run_along(self.statement, self.problem.along, plan_for(self.problem.settings, self.effort.deepest_search))
         found = Findings(refutation=run.refutation, tallies=tuple(run.tallies), doubts=tuple(run.doubts))
         self.searches.add("training", found)
-        finding = self.noting_timeouts(self._verdict(True))
+        finding = self._verdict(True)
         return replace(finding, scope="; ".join([finding.scope, *run.remarks]), training=tuple(run.records))
 
     def _verdict(self, prove: bool) -> Finding:
@@ -209,9 +206,7 @@ def ready() -> None:
 
 def shapes(problem: Problem) -> Finding:
     decision = Decision(problem)
-    return decision.ill_formed() or decision.noting_timeouts(
-        Finding(Verdict.INCONCLUSIVE, "only its shapes were checked")
-    )
+    return decision.ill_formed() or Finding(Verdict.INCONCLUSIVE, "only its shapes were checked")
 
 
 def step(problem: Problem, witness: Json | None) -> Finding:
@@ -249,9 +244,7 @@ def dropped_hypothesis(problem: Problem, position: int, proof: Proof | None, nea
         finding = searches.fault(in_words=False) or by_the_same_proof()
     if not finding and proof and not proofs.unproved_symmetry() and (general := proofs.general()):
         finding = decision.proved_in_general(general)
-    return decision.noting_timeouts(
-        finding or Finding(Verdict.INCONCLUSIVE, "neither a proof nor a counterexample was found")
-    )
+    return finding or Finding(Verdict.INCONCLUSIVE, "neither a proof nor a counterexample was found")
 
 
 def repair(problem: Problem, repaired: Flat, sizes: Sizes, search: str, counterexamples: Sequence[Json]) -> Finding:
@@ -280,4 +273,4 @@ def repair(problem: Problem, repaired: Flat, sizes: Sizes, search: str, countere
         searches.run(SEARCHES["quick"], only=sizes, reseed=1)
     if not (obstacle := decision.obstacle()) and not searches.sampled(sizes):
         obstacle = decision.inconclusive("no sample was found at the sizes of the witness")
-    return decision.noting_timeouts(obstacle or finding)
+    return obstacle or finding

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from lemmata.audit.effort import EFFORTS
@@ -21,7 +21,6 @@ from lemmata.numeric.sample.sizes import smallest
 from lemmata.symbolic.certify import Proof, Prover
 from lemmata.symbolic.crosscheck import crosschecked
 from lemmata.symbolic.kernel.evaluate.point import Point
-from lemmata.symbolic.kernel.evaluate.smt import ClockError
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.implied import symmetry_goals
 from lemmata.symbolic.kernel.trivial import trivial
@@ -46,15 +45,10 @@ class Proofs:
         )
         self.prover = Prover(self.statement, self.attempt, [x.in_reals for x in problem.lemmas if not x.constants])
         self.enabled = problem.settings.engine != "numeric"
-        self.clock_struck = False
 
-    @contextlib.contextmanager
-    def within_limits(self) -> Iterator[None]:
+    def within_limits(self) -> contextlib.suppress:
         """A limit ends one method, and the others go on."""
-        try:
-            yield
-        except LimitError as limit:
-            self.clock_struck |= isinstance(limit, ClockError)
+        return contextlib.suppress(LimitError)
 
     @functools.cached_property
     def symmetric(self) -> list[tuple[Goal, Step | None]]:

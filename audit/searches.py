@@ -30,7 +30,6 @@ from lemmata.symbolic.kernel.evaluate.complexes import parted
 from lemmata.symbolic.kernel.evaluate.interpreter import MOST_STEPS
 from lemmata.symbolic.kernel.evaluate.judge import judge
 from lemmata.symbolic.kernel.evaluate.point import Point
-from lemmata.symbolic.kernel.evaluate.smt import ClockError
 from lemmata.symbolic.kernel.trivial import trivial
 
 Sizes = Mapping[str, int]
@@ -72,7 +71,6 @@ class Searches:
         self.enabled = problem.settings.engine != "symbolic"
         self.found: list[Findings] = []
         self.names: list[str] = []  # of the search that found each
-        self.clock_struck = False
         self.simulated = Simulated()
 
     def add(self, name: str, findings: Findings) -> None:
@@ -98,7 +96,6 @@ class Searches:
                 if point := example(statement, sizes, plan.seed):
                     self.try_point(point.to_json(), effort.name)
         except LimitError as limit:
-            self.clock_struck |= isinstance(limit, ClockError)
             self.add(effort.name, Findings(limits=(str(limit),)))
 
     def simulate(self) -> None:

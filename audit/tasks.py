@@ -81,7 +81,7 @@ class Runner:
         done = (yield list(after)) if after else []
         done += yield [self.task(function, *arguments, *(each.result for each in done))]
         result, seconds = done[-1].result, sum(each.seconds for each in done)
-        clock_struck = any(getattr(each.result, "clock_struck", False) for each in done)
+        clock_struck = any(each.clock_struck for each in done)
         failed = any(isinstance(each.result, Failure) for each in done) or getattr(result, "verdict", "") == "error"
         self.seconds += seconds
         self.clock_struck |= clock_struck
@@ -94,4 +94,4 @@ class Runner:
         if isinstance(result, Finding):
             return result
         verdict = Verdict.INCONCLUSIVE if result.limit else Verdict.ERROR
-        return Finding(verdict, result.reason, clock_struck=result.clock_struck)
+        return Finding(verdict, result.reason)

@@ -1,27 +1,34 @@
-"""Processes that can be killed, so that a crash, a time-out or a lack of memory costs one task."""
+"""Processes that can be killed, so that a crash, a time-out or a lack of memory costs one task.
+
+They are plain subprocesses with a pipe each way. `multiprocessing` would run the user's script again in each, and a
+pool of it shares locks that a killed worker never gives back.
+"""
 
 from __future__ import annotations
 
-import enum
-import gc
-import importlib
-import multiprocessing
+import contextlib
 import os
+import pickle
 import signal
+import subprocess
 import sys
 import threading
 import time
-import traceback
-import types
+from collections import deque
 from concurrent.futures import Future
 from dataclasses import dataclass
-from multiprocessing.context import SpawnContext, SpawnProcess
 from typing import Any
 
-from lemmata.language.core.errors import LimitError, SpecError
-from lemmata.language.core.limits import MOST_FRAMES
-
 MOST_MEMORY_GB = 4
+STARTED = b"lemmata: the task has started\n"  # a worker writes this, and then the result
+_TRIES = 3
+_PROGRAM = "import sys; sys.path[:] = sys.argv[2:]; from lemmata.audit.worker_main import spawn_main; spawn_main()"
+_ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+# Ctrl-C goes to a whole process group, and only the parent should answer it.
+if sys.platform == "win32":
+    _OWN_GROUP: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+else:
+    _OWN_GROUP: dict[str, Any] = {"process_group": 0}
 
 
 @dataclass(frozen=True)
@@ -37,121 +44,152 @@ class Task:
 class Failure:
     reason: str
     limit: bool = False  # a limit was hit, rather than something breaking
-    clock_struck: bool = False
 
 
 @dataclass(frozen=True)
 class Done:
     result: Any  # or a Failure
-    seconds: float = 0.0  # of CPU time
+    seconds: float = 0.0  # of CPU time, or by the clock if its worker did not live to tell
+    clock_struck: bool = False  # so another run may get further
 
 
-def perform(task: Task) -> Done:
-    module, name = task.function.split(":")
-    function = getattr(importlib.import_module(module), name)
-    started = time.process_time()
-    try:
-        result = function(*task.arguments)
-    except LimitError as limit:
-        result = Failure(str(limit), limit=True)
-    except SpecError as error:
-        result = Failure(str(error))
-    except MemoryError:
-        result = Failure(f"it is past the limit of {MOST_MEMORY_GB} GB of memory", limit=True)
-    except RecursionError:
-        result = Failure("its cases, connectives or binders are nested past the limit on depth", limit=True)
-    except Exception as error:
-        place = traceback.extract_tb(error.__traceback__)[-1]
-        where = f"{os.path.basename(place.filename)}:{place.lineno}"
-        result = Failure(f"the checker failed with {type(error).__name__}: {error} ({where})")
-    return Done(result, time.process_time() - started)
+class _Worker:
+    """One process at a time, and a fresh one when that has died. Other threads may only call `stop`."""
+
+    def __init__(self, limit_memory: bool) -> None:
+        self._memory_gb = MOST_MEMORY_GB * limit_memory
+        self._process: subprocess.Popen[bytes] | None = None
+        self._stopped, self._starting = False, threading.Lock()
+
+    def run(self, task: Task) -> Done:
+        message, code = pickle.dumps(task), 0
+        for attempt in range(_TRIES):
+            process, struck, began = self._started(), threading.Event(), time.monotonic()
+            clock = threading.Timer(task.seconds, _strike, [process, struck])
+            clock.daemon = True
+            clock.start()
+            started, reply = _exchange(process, message)
+            clock.cancel()
+            if reply:
+                return pickle.loads(reply)  # type: ignore[no-any-return]
+            code, seconds = self.release(), time.monotonic() - began
+            if struck.is_set():
+                reason = f"the clock struck: it is past the limit of {task.seconds:g} s"
+                return Done(Failure(reason, limit=True), seconds, clock_struck=True)
+            # A native library may have tripped over what an earlier task left, so a fresh process gets a turn.
+            if started and (attempt or code != -signal.SIGSEGV):
+                return Done(_death(code), seconds)
+        return Done(Failure(f"no worker could start: the last ended with exit code {code}"))
+
+    def _started(self) -> subprocess.Popen[bytes]:
+        from multiprocessing.spawn import get_executable  # a program that embeds Python may have set it
+
+        if self._process and self._process.poll() is not None:
+            self.release()
+        with self._starting:
+            if self._stopped:
+                raise RuntimeError("the audit has ended")
+            self._process = self._process or subprocess.Popen(
+                [get_executable(), "-P", "-c", _PROGRAM, str(self._memory_gb), *map(str, sys.path)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env=os.environ | dict.fromkeys(_ONE_THREAD, "1"),
+                **_OWN_GROUP,
+            )
+            return self._process
+
+    def stop(self) -> None:
+        with self._starting:
+            self._stopped = True
+            if process := self._process:
+                process.kill()
+
+    def release(self) -> int:
+        """End the process, and return its exit code."""
+        process, self._process = self._process, None
+        if process is None:
+            return 0
+        with contextlib.suppress(OSError), process:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(1)  # one that has closed its pipe is about to say why
+            process.kill()
+        return process.wait()
 
 
-def _prepare(limit_memory: bool) -> None:
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # no handler of Python's can stop a call into FLINT
-    os.dup2(2, 1)  # FLINT complains on standard output, where a report may be going
-    os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
-    sys.setrecursionlimit(MOST_FRAMES)
-    gc.set_threshold(50_000, 100)  # expression graphs hold no cycles, and scanning them often is wasted
-    sys.set_int_max_str_digits(0)
-    if sys.version_info < (3, 12):  # which dropped this unused hook; it makes every `Op.ADD` three times as slow
-        del enum.EnumType.__getattr__  # type: ignore[attr-defined]
-    if limit_memory and sys.platform == "linux":
-        import resource
-
-        _, most = resource.getrlimit(resource.RLIMIT_DATA)
-        if most == resource.RLIM_INFINITY or most > MOST_MEMORY_GB << 30:
-            resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY_GB << 30, most))
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+def _strike(process: subprocess.Popen[bytes], struck: threading.Event) -> None:
+    struck.set()
+    process.kill()
 
 
-def _end_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    parent.join()
-    os._exit(1)
+def _exchange(process: subprocess.Popen[bytes], message: bytes) -> tuple[bool, bytes]:
+    """Whether the process lived to start the task, and its reply if it lived to give one."""
+    assert process.stdin and process.stdout
+    started = False
+    with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
+        pickle.dump(message, process.stdin)
+        process.stdin.flush()
+        # A `sitecustomize` may have printed something first.
+        if started := any(line.endswith(STARTED) for line in process.stdout):
+            return True, pickle.load(process.stdout)
+    return started, b""
 
 
-class _Worker(SpawnProcess):
-    """A fresh interpreter that does not run the user's script again, so that `lm.check` needs no main guard."""
-
-    def start(self) -> None:
-        multiprocessing.current_process().daemon = False  # a Dask worker is one, and could have no children
-        script, sys.modules["__main__"] = sys.modules["__main__"], types.ModuleType("__main__")
-        # Ctrl-C goes to the whole process group, and must not reach a worker that is still starting.
-        blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT]) if os.name == "posix" else None
-        try:
-            super().start()
-        finally:
-            sys.modules["__main__"] = script
-            if blocked is not None:
-                signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
-
-
-class _Context(SpawnContext):
-    Process = _Worker
+def _death(code: int) -> Failure:
+    if code == (3 if sys.platform == "win32" else -signal.SIGABRT):  # how FLINT ends when it can allocate no more
+        return Failure(f"its worker aborted, most likely at the limit of {MOST_MEMORY_GB} GB of memory", limit=True)
+    return Failure(f"its worker died with exit code {code}")
 
 
 class Workers:
-    """Local processes, started when the first task comes."""
+    """Local processes, each started when its first task comes. A thread waits on each."""
 
     def __init__(self, count: int, *, limit_memory: bool = True) -> None:
-        import pebble
-
-        self._pool: Any = pebble.ProcessPool(count, initializer=_prepare, initargs=[limit_memory], context=_Context())
+        self._workers = [_Worker(limit_memory) for _ in range(count)]
+        self._tasks = deque[tuple[Task, Future[Done]]]()
+        self._idle, self._closed, self._changed = list(self._workers), False, threading.Condition()
+        self._threads = [threading.Thread(target=self._serve, args=[each], daemon=True) for each in self._workers]
+        for thread in self._threads:
+            thread.start()
 
     def submit(self, task: Task) -> Future[Done]:
         """A future that always ends with a result."""
         outcome: Future[Done] = Future()
-
-        def start(tries: int) -> None:
-            running = self._pool.schedule(perform, args=[task], timeout=task.seconds)
-            running.add_done_callback(lambda ended: None if ended.cancelled() else settle(ended, tries - 1))
-
-        def settle(ended: Future[Done], tries: int) -> None:
-            error = ended.exception()
-            # A native library may have tripped over what an earlier task left, so a fresh process gets a turn.
-            if tries and getattr(error, "exitcode", None) == -signal.SIGSEGV:
-                start(tries)
-            else:
-                outcome.set_result(ended.result() if error is None else Done(_explained(error, task)))
-
-        start(2)
+        with self._changed:
+            self._tasks.append((task, outcome))
+            self._changed.notify_all()
         return outcome
+
+    def _next(self, worker: _Worker) -> tuple[Task, Future[Done]] | None:
+        """A task goes to the worker that finished last, which can reuse what it has just worked out."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._closed or (self._tasks and self._idle[-1] is worker))
+            if not self._tasks:
+                return None
+            self._idle.remove(worker)
+            self._changed.notify_all()
+            return self._tasks.popleft()
+
+    def _serve(self, worker: _Worker) -> None:
+        while assigned := self._next(worker):
+            task, outcome = assigned
+            try:
+                done = worker.run(task)
+            except Exception as error:
+                done = Done(Failure(f"its worker failed: {error!r}"))
+            with self._changed:
+                self._idle.append(worker)
+            outcome.set_result(done)
+        worker.release()
 
     def close(self) -> None:
         """Kill whatever is running."""
-        self._pool.stop()
-        self._pool.join()
-
-
-def _explained(error: BaseException, task: Task) -> Failure:
-    if isinstance(error, TimeoutError):
-        return Failure(f"the clock struck: it is past the limit of {task.seconds:g} s", limit=True, clock_struck=True)
-    code = getattr(error, "exitcode", None)
-    if code == -signal.SIGABRT:  # how FLINT ends when it can allocate no more
-        return Failure(f"its worker aborted, most likely at the limit of {MOST_MEMORY_GB} GB of memory", limit=True)
-    return Failure(f"its worker died with exit code {code}" if code else f"its worker failed: {error!r}")
+        for worker in self._workers:
+            worker.stop()
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+        for thread in self._threads:
+            thread.join()
 
 
 def cores() -> int:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
-import multiprocessing.util
+import os
+import queue
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -16,7 +18,7 @@ from lemmata.audit.links.doubts import excused
 from lemmata.audit.results import Finding, SizeRecord
 from lemmata.audit.run import Scheduler, audit
 from lemmata.audit.settings import Settings
-from lemmata.audit.workers import Workers
+from lemmata.audit.workers import Workers, cores
 from lemmata.language.core import construct
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.expr import Prop
@@ -37,12 +39,31 @@ class Result(results.Result):
 
 
 @functools.cache
-def _kept_worker() -> Workers:
-    """One worker serves call after call, so that only the first pays for its start."""
-    workers = Workers(1)
-    # Unlike `atexit`, this runs in a child of multiprocessing too, before that waits for its own children.
-    multiprocessing.util.Finalize(None, workers.close, exitpriority=0)
-    return workers
+def _kept_workers() -> queue.LifoQueue[Workers | None]:
+    """A place for each core. One worker serves call after call, and another starts only for a second thread."""
+    kept = queue.LifoQueue[Workers | None]()
+    for _ in range(cores()):
+        kept.put(None)
+    return kept
+
+
+if hasattr(os, "register_at_fork"):  # the parent's workers are not the child's
+    os.register_at_fork(after_in_child=_kept_workers.cache_clear)
+
+
+@contextlib.contextmanager
+def _borrowed_worker() -> Iterator[Workers]:
+    kept = _kept_workers()
+    worker = kept.get()
+    try:
+        yield (worker := worker or Workers(1))
+    except BaseException:  # such as Ctrl-C, which must stop its task
+        busy, worker = worker, None
+        if busy:
+            busy.close()
+        raise
+    finally:
+        kept.put(worker)
 
 
 def check(
@@ -65,12 +86,8 @@ def check(
     if scheduler or EFFORTS[effort].shards or device != "cpu":
         [result] = audit([claim], settings, diagnose)
         return Result(**vars(result))
-    try:
-        [result] = Scheduler(settings, diagnose, _kept_worker, 1).results([claim])
-    except BaseException:
-        _kept_worker().close()
-        _kept_worker.cache_clear()
-        raise
+    with _borrowed_worker() as worker:
+        [result] = Scheduler(settings, diagnose, lambda: worker, 1).results([claim])
     return Result(**vars(result))
 
 

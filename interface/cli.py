@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
+import errno
 import gc
 import io
 import os
@@ -16,8 +18,9 @@ _TARGET = "a .tex file or an archive, a spec file, a folder, a paper (ye2019), a
 _EXIT_CODES = """exit codes:
   0    every verdict is as its spec expects, and no line of a paper is an error
   1    otherwise
-  2    bad usage, or a spec or a paper that did not load (the rest is still audited)
+  2    bad usage, output that could not be written, or a spec or a paper that did not load (the rest is audited)
   130  interrupted"""
+_CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF)
 
 
 def _add_settings(parser: argparse.ArgumentParser) -> None:
@@ -94,6 +97,35 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line, and return its exit code."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # it was closed
+            setattr(sys, name, io.TextIOWrapper(io.FileIO(os.devnull, "w"), "utf-8"))
+    try:
+        try:
+            return _run(argv)
+        finally:
+            sys.stdout.flush()
+    except OSError as error:
+        left = isinstance(error, BrokenPipeError) or (sys.platform == "win32" and error.errno == errno.EINVAL)
+        if not left and error.errno not in _CANNOT_WRITE:
+            raise
+        if not left:  # a reader may leave, as `head` does
+            with contextlib.suppress(OSError):
+                print(f"error: cannot write the output: {error.strerror}", file=sys.stderr)
+        _discard_unwritten()
+        return 141 if left else 2
+
+
+def _discard_unwritten() -> None:
+    """Python would try again as it exits, and change the exit code."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _run(argv: Sequence[str] | None) -> int:
     parser = _parser()
     arguments, rest = parser.parse_known_args(argv)
     # Targets may stand on both sides of an option.
@@ -124,6 +156,3 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         return 130
-    except BrokenPipeError:  # as after `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from lemmata.language.core.errors import LimitError, SpecError
+from lemmata.language.core.errors import ClockError, LimitError, SpecError
 from lemmata.language.core.limits import Budget
 from lemmata.language.core.node import Op, conjuncts, walk
-from lemmata.symbolic.kernel.evaluate.smt import ClockError
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.proof import closes
 from lemmata.symbolic.tactics.analysis.preparing import by_angles, by_any_index, by_complex_inverse

@@ -52,9 +52,8 @@ def _decided(problem: Problem, prove: bool) -> Finding:
         finding = finding or at_one_point(trials) or at_fixed_values(trials) or _unsettled(trials)
     except UnsoundError as error:
         return Finding(Verdict.ERROR, f"a bug in lemmata: {error}")
-    waited = any(each.noting_timeouts(finding).clock_struck for each in trials.decisions)
     curves = [] if finding.witness else [*trials.curves(), *trials.along_family]
-    return replace(finding, clock_struck=waited, ratios=(*map(_stored, curves),))
+    return replace(finding, ratios=(*map(_stored, curves),))
 
 
 def dropped_hypothesis(problem: Problem, position: int, proof: Json | None, _: object) -> Finding:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import functools
 import operator
+import os
+import threading
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import Any
@@ -18,6 +20,9 @@ Polynomial = dict[tuple[Node, ...], int]
 
 _shared: WeakValueDictionary[tuple[Op, tuple[Node, ...], Any], Node] = WeakValueDictionary()
 _kind, _doubtful = operator.attrgetter("kind"), operator.attrgetter("doubtful")
+_sharing = threading.Lock()  # two threads may make the same node at once
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_sharing.acquire, after_in_parent=_sharing.release, after_in_child=_sharing.release)
 _CLOSED: frozenset[int] = frozenset()
 _UNKNOWN = frozenset({Op.VAR, Op.LAW, Op.FUNCTION})
 # What `make` gives in place of an operation on complex terms, or None for that node. `language/complex/` supplies it.
@@ -42,9 +47,11 @@ def make(op: Op, *args: Node, data: Any = None) -> Node:
         if op is not Op.NAMED and has_complex(args) and (other := ON_COMPLEX[0](op, args, data)):
             return other
         try:
-            node = _shared[op, args, data] = _typed(_create(op, args, data))
+            node = _typed(_create(op, args, data))
         except MisfitError as error:
             return misfit(str(error))
+        with _sharing:
+            node = _shared.setdefault((op, args, data), node)
     if node.requires:
         node.site = user_site()
     return node

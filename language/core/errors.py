@@ -15,6 +15,16 @@ class LimitError(Exception):
     """The work asked for is past one of the checker's limits. The message names the limit."""
 
 
+class ClockError(LimitError):
+    """The clock, and not a count of work, ended something. Each is counted, since whoever catches it goes on."""
+
+    count = 0
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        ClockError.count += 1
+
+
 class MisfitError(Exception):
     """The shapes of an operation's arguments fit at no size."""
 

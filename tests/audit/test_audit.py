@@ -1,13 +1,7 @@
 import dataclasses
-import json
-import os
-import signal
-import socket
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
@@ -17,7 +11,7 @@ from lemmata.audit.cache import PACKAGES, Cache
 from lemmata.audit.effort import EFFORTS
 from lemmata.audit.settings import Settings
 from lemmata.audit.tasks import Runner
-from lemmata.audit.workers import Task, Workers
+from lemmata.audit.workers import Task
 
 n = lm.Size("n")
 A, B, c = lm.Matrix("A", n, n), lm.Matrix("B", n, n), lm.Real("c")
@@ -38,28 +32,11 @@ def outcomes(results):
     return {id: (result.verdict, result.witness, result.sizes) for id, result in results.items()}
 
 
-def test_a_failing_task_costs_itself_alone():
-    workers = Workers(1)
-    tasks = [
-        Task("os:_exit", (3,), 60),
-        Task("time:sleep", (60,), 0.5),
-        Task("builtins:bytearray", (1 << 40,), 60),
-        Task("math:sqrt", (-1,), 60),
-        Task("math:sqrt", (4,), 60),
-    ]
-    crash, slow, hungry, broken, fine = (future.result().result for future in [workers.submit(t) for t in tasks])
-    workers.close()
-    assert ("exit code 3" in crash.reason, crash.limit) == (True, False)
-    assert (slow.limit, slow.clock_struck) == (True, True)
-    assert ("memory" in hungry.reason, hungry.limit) == (True, True)
-    assert ("ValueError" in broken.reason, broken.limit) == (True, False)
-    assert fine == 2
-
-
 def test_the_clock_says_when_it_struck_and_is_not_cached(monkeypatch):
     monkeypatch.setitem(EFFORTS, "quick", dataclasses.replace(EFFORTS["quick"], seconds=0.001))
     result = audited(claims()[:1])["base"]
     assert (result.verdict, result.clock_struck) == ("inconclusive", True)
+    assert result.seconds >= 0.001
     assert not list(Cache().folder.glob("*"))
 
 
@@ -115,7 +92,7 @@ def test_a_cached_misfit_names_the_line_that_it_has_now():
 
 def test_the_caches_key_covers_all_that_a_task_can_import():
     graph = pytest.importorskip("grimp").build_graph("lemmata", cache_dir=None, exclude_type_checking_imports=True)
-    tasks = [f"lemmata.audit.{name}" for name in ("decide", "searches", "diagnosis.candidates", "workers")]
+    tasks = [f"lemmata.audit.{name}" for name in ("decide", "searches", "diagnosis.candidates", "worker_main")]
     imported = {module for task in tasks for module in graph.find_upstream_modules(task)}
     assert {".".join(module.split(".")[:2]) for module in imported} == {package.__name__ for package in PACKAGES}
 
@@ -123,15 +100,6 @@ def test_the_caches_key_covers_all_that_a_task_can_import():
 def test_a_side_that_cancels_is_shown_as_zero():
     root = {"poly": [-1, -1, 0, 1], "interval": [1, 2]}
     assert lm.check_at(lm.Theorem("t", then=c**3 - c - 1 != 0), c=root).violation.left == "0"
-
-
-def test_check_needs_no_main_guard(tmp_path):
-    script = tmp_path / "script.py"
-    script.write_text(
-        "import lemmata as lm\nprint('start')\nprint(lm.check(lm.Theorem('t', then=lm.Real('c') > 0)).verdict)"
-    )
-    done = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
-    assert (done.stdout, done.stderr) == ("start\nrefuted\n", "")
 
 
 def test_the_cache_re_runs_what_changed_and_survives_damage():
@@ -168,58 +136,3 @@ def test_the_kernel_imports_no_search():
     assert [m for m in loaded if not m.startswith(("lemmata.language", "lemmata.symbolic.kernel"))] == [
         "lemmata.symbolic"
     ]
-
-
-def free_address():
-    with socket.socket() as listener:
-        listener.bind(("127.0.0.1", 0))
-        return f"tcp://127.0.0.1:{listener.getsockname()[1]}"
-
-
-def command(folder, *arguments):
-    """An audit of a dozen claims, as a process of its own."""
-    lines = ["import lemmata as lm", "n = lm.Size('n')", "A = lm.Matrix('A', n, n)"]
-    lines.append("claims = [lm.Theorem(f'rank-{k}', then=lm.rank(A) <= k, expect='refuted') for k in range(1, 13)]")
-    (folder / "spec.py").write_text("\n".join(lines))
-    line = [sys.executable, "-m", "lemmata", "audit", "spec.py", "--json", "-", *arguments]
-    return subprocess.Popen(line, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
-
-
-def witnesses(process):
-    output, errors = process.communicate(timeout=240)
-    assert process.returncode == 0, errors
-    return [(claim["id"], claim["witness"]) for claim in json.loads(output)["claims"]]
-
-
-def test_a_scheduler_that_is_not_there(tmp_path):
-    pytest.importorskip("distributed")
-    process = command(tmp_path, "--scheduler", free_address())
-    _, errors = process.communicate(timeout=120)
-    assert process.returncode == 2
-    assert "cannot reach a Dask scheduler" in errors
-    assert "Traceback" not in errors
-
-
-def test_a_cluster_that_loses_a_worker(tmp_path):
-    pytest.importorskip("distributed")
-    address, dask, elsewhere = free_address(), Path(sys.executable).with_name("dask"), tmp_path / "elsewhere"
-    elsewhere.mkdir()
-    local = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-    scheduler = ["scheduler", "--host", address, *local]
-    worker = ["worker", address, "--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", *local]
-    processes = [
-        subprocess.Popen([dask, *arguments], cwd=elsewhere, stderr=subprocess.PIPE, text=True, start_new_session=True)
-        for arguments in (scheduler, worker, worker)
-    ]
-    try:
-        assert all(any("Registered to" in line for line in process.stderr) for process in processes[1:])
-        auditing = command(tmp_path, "--scheduler", address)
-        while auditing.poll() is None and len(list(Cache().folder.glob("*.json"))) < 2:
-            time.sleep(0.01)
-        processes[1].kill()
-        found = witnesses(auditing)
-    finally:
-        for process in processes:
-            os.killpg(process.pid, signal.SIGKILL)
-            process.communicate()
-    assert found == witnesses(command(tmp_path, "--no-cache", "--jobs", "2"))

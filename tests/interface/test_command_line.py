@@ -210,15 +210,10 @@ def test_help_imports_nothing_heavy(capsys):
     assert capsys.readouterr().out.startswith("lemmata 0.")
 
 
-def test_a_pool_of_processes_that_call_check_comes_to_an_end():
-    Path("pooled.py").write_text(
-        "import multiprocessing, lemmata as lm\n"
-        "from concurrent.futures import ProcessPoolExecutor\n"
-        "def verdict():\n"
-        "    return lm.check(lm.Theorem('t', then=lm.Real('a') ** 2 >= 0)).verdict\n"
-        "if __name__ == '__main__':\n"
-        "    with ProcessPoolExecutor(1, multiprocessing.get_context('spawn')) as pool:\n"
-        "        print(pool.submit(verdict).result())\n"
-    )
-    ended = subprocess.run([sys.executable, "pooled.py"], capture_output=True, encoding="utf-8", timeout=300)
-    assert (ended.stdout, ended.stderr) == ("proved\n", "")
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.parametrize("arguments", ["audit cited.py", "audit cited.py --json -", "list cited.py", "--version"])
+def test_a_full_disk_is_no_verdict(arguments):
+    with open("/dev/full", "wb") as full:
+        command = [sys.executable, "-m", "lemmata", *arguments.split()]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, "No space left" in done.stderr, "Traceback" in done.stderr) == (2, True, False)

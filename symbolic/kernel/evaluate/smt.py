@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import functools
+import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Final
 
 import z3
 from flint import fmpq, fmpq_mpoly, fmpq_poly
 
-from lemmata.language.core.errors import LimitError
+from lemmata.language.core.errors import ClockError, LimitError
 from lemmata.language.core.node import Op
 from lemmata.symbolic.kernel.evaluate.interpreter import All, ForAll, Not, Value
 from lemmata.symbolic.kernel.evaluate.numbers import Number, midpoint, real_roots
@@ -21,10 +22,6 @@ BACKSTOP_SECONDS = 10  # its nonlinear solver does not count all of its work
 MOST_TERMS = 20_000
 
 RELATIONS = {Op.EQ: "=", Op.LE: "<=", Op.LT: "<"}
-
-
-class ClockError(LimitError):
-    """The clock, and not a count of work, ended a query."""
 
 
 def _nonlinear(context: Any) -> Any:
@@ -54,8 +51,9 @@ def ask(engine: str, script: str, resources: int, wanted: tuple[str, ...] = ()) 
     """`UNSAT`, or a model's values for those of the wanted constants that it needs, or None if z3 gave up."""
     solver = solver_for(engine, script)
     solver.set(rlimit=resources, timeout=BACKSTOP_SECONDS * 1000)
-    answer = solver.check()
-    if answer == z3.unknown and solver.reason_unknown() == "timeout":
+    started, answer = time.monotonic(), solver.check()
+    # Some of its solvers give the reason "canceled" for either limit.
+    if answer == z3.unknown and time.monotonic() - started > 0.99 * BACKSTOP_SECONDS:
         raise ClockError(f"the clock stopped z3 after {BACKSTOP_SECONDS} s")
     if answer != z3.sat:
         return UNSAT if answer == z3.unsat else None

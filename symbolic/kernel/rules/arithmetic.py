@@ -18,7 +18,7 @@ from flint import fmpq
 from lemmata.language.conditions import to_have_value
 from lemmata.language.core.binding import instantiate
 from lemmata.language.core.construct import make, nonnegative
-from lemmata.language.core.errors import LimitError, SpecError
+from lemmata.language.core.errors import ClockError, LimitError, SpecError
 from lemmata.language.core.limits import Budget
 from lemmata.language.core.node import COMPARISONS, Kind, Node, Op, peel, walk
 from lemmata.language.core.operator import OPERATORS
@@ -284,7 +284,7 @@ def within_limits() -> Iterator[None]:
     """A step that is too large to check is rejected. One that the clock stops is not: a faster machine may pass it."""
     try:
         yield
-    except smt.ClockError:
+    except ClockError:
         raise
     except (LimitError, OutOfRoomError, OverflowError, SpecError, RecursionError) as limit:
         raise Rejected(str(limit) or "there are too many unknowns") from None

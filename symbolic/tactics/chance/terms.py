@@ -9,12 +9,11 @@ from typing import NamedTuple
 
 from lemmata.language.core.binding import bind, opened
 from lemmata.language.core.construct import ONE, make
-from lemmata.language.core.errors import LimitError
+from lemmata.language.core.errors import ClockError, LimitError
 from lemmata.language.core.expr import Expr, Like, value
 from lemmata.language.core.node import Node, Op, bare, conjuncts, unwrap, walk
 from lemmata.language.printing.laws import event_of
 from lemmata.symbolic.kernel.algebra.unfold import ranges
-from lemmata.symbolic.kernel.evaluate.smt import ClockError
 from lemmata.symbolic.kernel.goals import Rejected
 from lemmata.symbolic.library.matcher import operands
 

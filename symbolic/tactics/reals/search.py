@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from lemmata.language.core.errors import LimitError
+from lemmata.language.core.errors import ClockError, LimitError
 from lemmata.language.core.node import Node
 from lemmata.symbolic.kernel.algebra.elementary import NULL, as_sign
-from lemmata.symbolic.kernel.evaluate.smt import ClockError
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.proof import closes
 from lemmata.symbolic.kernel.rules.binders import with_values

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from near_misses import FAMILIES, false_claims
 
-from lemmata.symbolic.kernel.evaluate.smt import ClockError
+from lemmata.language.core.errors import ClockError
 from lemmata.symbolic.kernel.proof import closes, goal_of
 from lemmata.symbolic.prove import prove
 from lemmata.symbolic.tactics import squares

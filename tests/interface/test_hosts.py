@@ -1,0 +1,80 @@
+"""`lm.check` inside other programs."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from processes import ended, until
+
+import lemmata as lm
+from lemmata.audit.tasks import Runner
+from lemmata.audit.workers import Task
+
+VERDICT = """
+import multiprocessing, sys, lemmata as lm
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+def verdict(least=0):
+    return str(lm.check(lm.Theorem('t', then=lm.Real('a') ** 2 >= least), effort='quick').verdict)
+"""
+HOSTS = {
+    "threads, with no main guard": """
+main = sys.modules['__main__']
+with ThreadPoolExecutor(4) as pool:
+    print(*pool.map(verdict, [0, 1]))
+assert sys.modules['__main__'] is main
+""",
+    "spawned processes": """
+if __name__ == '__main__':
+    with ProcessPoolExecutor(1, multiprocessing.get_context('spawn')) as pool:
+        print(*pool.map(verdict, [0, 1]))
+""",
+    "a daemon forked after a check": """
+verdict()
+with multiprocessing.get_context('fork').Pool(1) as pool:
+    print(pool.apply(verdict), verdict(1))
+""",
+}
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_check_works_and_the_program_ends(tmp_path, host):
+    if "fork" in host and not hasattr(os, "fork"):
+        pytest.skip("there is no fork here")
+    (tmp_path / "host.py").write_text(VERDICT + HOSTS[host])
+    command = [sys.executable, "-W", "ignore::DeprecationWarning", "host.py"]  # of a fork with threads
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "proved refuted\n", "")
+
+
+def test_threads_that_write_one_expression_get_one_node():
+    def written(_):
+        together.wait()
+        return [lm.Real(f"shared{k}").node for k in range(3000)]
+
+    together, interval = threading.Barrier(4), sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            first, *others = pool.map(written, range(4))
+    finally:
+        sys.setswitchinterval(interval)
+    assert all(other == first for other in others)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a signal to a thread")
+def test_an_interrupted_check_stops_its_task_and_the_next_one_works(tmp_path, monkeypatch):
+    claim, note = lm.Theorem("t", then=lm.Real("a") ** 2 >= 0), tmp_path / "pid"
+    note.touch()
+    code = f"import os, time; open({str(note)!r}, 'w').write(str(os.getpid())); time.sleep(600)"
+    here, handler = threading.get_ident(), signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Thread(target=lambda: until(note.read_text) and signal.pthread_kill(here, signal.SIGINT)).start()
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Runner, "task", lambda *_: Task("builtins:exec", (code, {}), 600))
+        lm.check(claim)
+    signal.signal(signal.SIGINT, handler)
+    assert ended(int(note.read_text()))
+    assert lm.check(claim).verdict == "proved"

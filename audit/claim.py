@@ -16,7 +16,7 @@ from lemmata.audit.links.doubts import excused, is_excused, link_result
 from lemmata.audit.results import WITNESSED, Finding, HypothesisResult, Json, Result, StepResult
 from lemmata.audit.settings import Settings
 from lemmata.audit.tasks import Problem, Runner, Stages, together
-from lemmata.language.core.errors import SpecError
+from lemmata.language.core.errors import LimitError, SpecError
 from lemmata.language.core.node import Op
 from lemmata.language.theorem import Case, Cited, Claim, Theorem, Verdict
 from lemmata.reader.claims import Link
@@ -65,12 +65,15 @@ class ClaimAudit:
     def finding(self, diagnose: bool) -> Stages[Finding]:
         try:
             self.claim.validate()
+            self.claim.check_limits()
             if self.claim.uses_lemmas:
                 from lemmata.symbolic.library.usage import check_in_library
 
                 check_in_library(self.claim.uses_lemmas)
         except SpecError as error:
             return Finding(Verdict.ERROR, f"{self.claim.site}: {error}")
+        except LimitError as limit:
+            return Finding(Verdict.INCONCLUSIVE, str(limit))
         if isinstance(self.claim, Cited):
             return Finding(Verdict.CITED, wording.CITED)
         if not self.cases:

@@ -19,9 +19,7 @@ from lemmata.audit.results import Finding, Json, SizeRecord
 from lemmata.audit.searches import Searches, Sizes, among, distinct, plan_for, proper_sizes
 from lemmata.audit.tasks import Problem
 from lemmata.audit.workers import Failure
-from lemmata.language.core.errors import LimitError
 from lemmata.language.core.flat import Flat, load
-from lemmata.language.core.limits import MOST_NODES
 from lemmata.language.theorem import Verdict
 from lemmata.numeric.sample.sizes import smallest
 from lemmata.numeric.search.findings import Findings
@@ -34,6 +32,7 @@ from lemmata.symbolic.kernel.evaluate.point import Point
 from lemmata.symbolic.kernel.verdict import never_fits
 
 LOOSE = 0.1  # a bound whose relative slack never fell below this was never near to tight
+_STEPS_FOR_A_CAUSE = 1_000_000  # of exact evaluation, at a point where the searches ran out of them
 
 
 class Decision:
@@ -42,8 +41,6 @@ class Decision:
     def __init__(self, problem: Problem, *, shrink: bool = True) -> None:
         self.problem, self.statement, self.effort = problem, problem.statement, problem.effort
         assert not self.statement.constants, "it is for `constants/decide.py`"
-        if len(self.statement.nodes) > MOST_NODES:
-            raise LimitError(f"its {len(self.statement.nodes):,} operations are past the limit of {MOST_NODES:,}")
         self.proofs, self.searches = Proofs(problem), Searches(problem, shrink=shrink)
         self.suspects = self.proofs.attempt.suspects  # sizes at which a proof failed
         self.unsettled_shapes = ""
@@ -131,6 +128,8 @@ class Decision:
         for doubt in (doubt for findings in self.searches.found for doubt in findings.doubts):
             reason = f"it seems to fail, which could be neither certified nor dismissed: {doubt.reason}"
             return replace(self.inconclusive(reason), doubt=doubt.point.to_json())
+        for limit in (findings.unchecked for findings in self.searches.found if findings.unchecked):
+            return self.inconclusive(f"it seems to fail in floats, but {limit}")
         return self.inconclusive(simulated.obstacle) if simulated.obstacle else None
 
     def graded(self, general: Proof | None, small: list[Proof]) -> Finding:
@@ -164,7 +163,7 @@ class Decision:
         """Explain why no sample was found at sizes that are not trivial, if the smallest of them show the cause."""
         statement, searches, records = self.statement, self.searches, self.searches.records()
         for point in filter(None, map(searches.example_at, proper_sizes(statement, 1))):
-            if (judgement := judge(statement, point)).outcome is Outcome.MET:
+            if (judgement := judge(statement, point, steps=_STEPS_FOR_A_CAUSE)).outcome is Outcome.MET:
                 return self.inconclusive(f"the conclusion could not be decided: {judgement.reason}")
             searches.try_point(point.to_json())
             return searches.fault()

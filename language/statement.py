@@ -9,10 +9,11 @@ from functools import cached_property
 from typing import Any
 
 from lemmata.language.core.binding import in_reals, substitute
-from lemmata.language.core.construct import describe, make
-from lemmata.language.core.errors import SpecError
+from lemmata.language.core.construct import RING, describe, make
+from lemmata.language.core.errors import LimitError, SpecError
 from lemmata.language.core.flat import Flat, dump, load
 from lemmata.language.core.laws import UNKNOWN
+from lemmata.language.core.limits import MOST_BITS, MOST_NODES, MOST_SIZE_BITS, bits_in, check_bits
 from lemmata.language.core.names import CONSTANT, depends_on, whole_name
 from lemmata.language.core.node import Kind, Node, Op, conjuncts, walk
 
@@ -121,6 +122,23 @@ class Statement:
 def _loaded(flat: Flat, hints: Mapping[str, tuple[int, ...]]) -> Statement:
     *given, then = load(flat)
     return Statement(tuple(given), then, hints)
+
+
+def check_limits(statement: Statement) -> None:
+    """Raises `LimitError` for a statement that no engine should be given."""
+    if len(statement.nodes) > MOST_NODES:
+        raise LimitError(f"its {len(statement.nodes):,} operations are past the limit of {MOST_NODES:,}")
+    for node in statement.nodes:
+        if node.op is Op.CONST:
+            check_bits(bits_in(node.data))
+        elif node.op is Op.TABLE and isinstance(node.data.entries, tuple):
+            check_bits(max(map(bits_in, node.data.entries), default=0))
+        elif node.op in RING and all(arg.op is Op.CONST for arg in node.args):  # it was too long to be worked out
+            check_bits(MOST_BITS + 1)
+        elif node.op is Op.SIZE:
+            for bound in (*node.data[1:], *statement.hints.get(node.name, ())):
+                if bound and bound.bit_length() > MOST_SIZE_BITS:
+                    raise LimitError(f"the size {node.name} is past the limit of {MOST_SIZE_BITS:,} bits")
 
 
 def check_constants(statement: Statement) -> None:

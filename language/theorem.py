@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 import operator
 import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -13,11 +14,12 @@ from types import MappingProxyType
 from typing import Any, TypeGuard
 
 from lemmata.language.core.construct import all_of
-from lemmata.language.core.errors import SpecError, running_module, user_site
+from lemmata.language.core.errors import LimitError, SpecError, running_module, user_site
 from lemmata.language.core.expr import Expr, Prop, truth
+from lemmata.language.core.limits import MOST_CASES, MOST_HINTS
 from lemmata.language.core.node import Node, Op, walk
 from lemmata.language.source import Place, Source
-from lemmata.language.statement import Statement, check_constants, check_names
+from lemmata.language.statement import Statement, check_constants, check_limits, check_names
 
 
 class Verdict(StrEnum):
@@ -98,6 +100,9 @@ class Claim:
 
     def validate(self) -> None:
         """Raise `SpecError` for a fault of this claim alone, which need not stop the others in its file."""
+
+    def check_limits(self) -> None:
+        """Raise `LimitError` if it is too large to audit."""
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.id!r})"
@@ -186,14 +191,29 @@ class Theorem(Claim):
             check_names([*case.statement.nodes, *walk(case.steps)])
             check_constants(replace(case.statement, given=(*case.statement.given, *case.steps)))
 
+    def check_limits(self) -> None:
+        for case in self.cases:
+            check_limits(replace(case.statement, given=(*case.statement.given, *case.steps)))
+
 
 def _tried(size: object, values: Iterable[int] | int) -> tuple[int, ...]:
     if not isinstance(size, Expr) or size.node.op is not Op.SIZE:
         raise SpecError(f"the keys of `sizes` are sizes, as in {{n: range(1, 9)}}, and {size!r} is not one")
-    tried = tuple(sorted({operator.index(n) for n in (values if isinstance(values, Iterable) else [values])}))
+    if not isinstance(values, range):
+        listed = itertools.islice(values, MOST_HINTS) if isinstance(values, Iterable) else [values]
+        values = sorted({operator.index(n) for n in listed})
+    tried = _thinned(values[::-1] if isinstance(values, range) and values.step < 0 else values)
     if not tried:
         raise SpecError(f"`sizes` lists no value for {size!r}")
     return tried
+
+
+def _thinned(ascending: Sequence[int]) -> tuple[int, ...]:
+    """No search gets through a thousand sizes. Past those, ever sparser ones stand for the rest, with the last."""
+    kept, gap = [*ascending[:1000]], 1000
+    while beyond := ascending[gap : gap + 1]:
+        kept, gap = [*kept, *beyond], gap * 5 // 4
+    return tuple(dict.fromkeys([*kept, *ascending[-1:]]))
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -201,6 +221,12 @@ class Family(Theorem):
     """One claim made of cases that differ in structure. Its own fields are those of the first case."""
 
     members: tuple[tuple[Mapping[str, Any], Theorem], ...]
+    too_many: bool = False  # so only the first case was built
+
+    def check_limits(self) -> None:
+        if self.too_many or any(getattr(member, "too_many", False) for _, member in self.members):
+            raise LimitError(f"its cases are past the limit of {MOST_CASES:,}")
+        super().check_limits()
 
     @cached_property
     def cases(self) -> tuple[Case, ...]:
@@ -215,14 +241,17 @@ def each(**ranges: Iterable[Any]) -> Callable[[Callable[..., Theorem | None]], T
     """Make one claim of a function's theorems at every combination of its arguments. `None` skips a combination."""
 
     def gather(build: Callable[..., Theorem | None]) -> Theorem:
-        members = []
-        for values in itertools.product(*ranges.values()):
+        members, choices = [], [[*itertools.islice(each, MOST_CASES + 1)] for each in ranges.values()]
+        too_many = math.prod(map(len, choices)) > MOST_CASES
+        for values in itertools.product(*choices):
             parameters = dict(zip(ranges, values, strict=True))
             member = build(**parameters)
             if isinstance(member, Theorem):
                 members.append(({name: _plain(v) for name, v in parameters.items()}, member))
             elif member is not None:
                 raise SpecError(f"{build.__name__} must return a Theorem, and returned {member!r}")
+            if members and too_many:
+                break
         ids = sorted({member.id for _, member in members})
         if len(ids) != 1:
             raise SpecError(f"the cases of {build.__name__} must share one id, and have: {', '.join(ids) or 'no case'}")
@@ -230,7 +259,7 @@ def each(**ranges: Iterable[Any]) -> Callable[[Callable[..., Theorem | None]], T
         uses = {used.id: used for _, member in members for used in member.uses}
         first["uses"] = tuple(uses.values())
         first["uses_lemmas"] = [name for _, member in members for name in member.uses_lemmas]
-        return Family(**first, members=tuple(members))
+        return Family(**first, members=tuple(members), too_many=too_many)
 
     return gather
 

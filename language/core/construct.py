@@ -12,7 +12,8 @@ from typing import Any
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from lemmata.language.core.errors import MisfitError, user_site
-from lemmata.language.core.node import BINDS, COMPLEX, Kind, Node, Op, walk
+from lemmata.language.core.limits import MOST_BITS, bits_in
+from lemmata.language.core.node import BINDS, COMPLEX, MULTIPLYING, Kind, Node, Op, walk
 from lemmata.language.core.operator import OPERATORS, Shape
 
 # A polynomial in sizes and other integers: sorted factors -> coefficient.
@@ -38,7 +39,9 @@ RING: dict[Op, Callable[..., Any]] = {
 def make(op: Op, *args: Node, data: Any = None) -> Node:
     """The one node for this operation. Nothing is simplified, except that constants are added and multiplied."""
     if op in RING and args[0].op is Op.CONST and args[-1].op is Op.CONST:
-        return const(RING[op](*[arg.data for arg in args]))
+        value = RING[op](*[arg.data for arg in args])
+        if bits_in(value) <= MOST_BITS:  # or else a loop of squarings would never end
+            return const(value)
     node = _shared.get((op, args, data))
     if node is None:
         for arg in args:
@@ -79,13 +82,16 @@ def _create(op: Op, args: tuple[Node, ...], data: Any) -> Node:
     node = Node()
     node.op, node.args, node.data, node.site, node._digest = op, args, data, "", ""
     node.key = COMPLEX * has_complex(args) + str(data.key) if op is Op.NAMED and data.key else ""
-    loose, height, static = _CLOSED, 0, op not in _UNKNOWN
+    loose, height, products, static = _CLOSED, 0, 0, op not in _UNKNOWN
     for arg in args:
         if arg.loose:
             loose = loose | arg.loose if loose else arg.loose
         if arg.height > height:
             height = arg.height
+        if arg.products > products:
+            products = arg.products
         static = static and arg.static
+    node.products = products + (op in MULTIPLYING)
     if op is Op.BOUND:
         loose, static = loose | {data.level}, data.integer
     elif op in BINDS:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import base64
 import copyreg
 from collections.abc import Sequence
-from fractions import Fraction
 from typing import Any
 
 from lemmata.language.core.construct import make
+from lemmata.language.core.digits import digits, parsed
 from lemmata.language.core.node import BoundInfo, FunctionInfo, LawInfo, Name, Node, Op, SizeInfo, Table, walk
 
 Flat = dict[str, list[Any]]
@@ -43,24 +43,20 @@ copyreg.pickle(Node, lambda node: (_load_one, (dump([node]),)))
 
 def _encode(node: Node) -> Any:
     if node.op is Op.CONST:
-        return str(node.data)
+        return digits(node.data)
     if node.op is Op.TABLE:
         shape, entries = node.data
-        return [list(shape), base64.b64encode(entries).decode() if isinstance(entries, bytes) else [*map(str, entries)]]
+        return [
+            list(shape),
+            base64.b64encode(entries).decode() if isinstance(entries, bytes) else [*map(digits, entries)],
+        ]
     return list(node.data) if node.op in _RECORDS else node.data
 
 
 def _decode(op: Op, data: Any) -> Any:
     if op is Op.CONST:
-        return _rational(data)
+        return parsed(data)
     if op is Op.TABLE:
         shape, entries = data
-        return Table(
-            tuple(shape), base64.b64decode(entries) if isinstance(entries, str) else (*map(_rational, entries),)
-        )
+        return Table(tuple(shape), base64.b64decode(entries) if isinstance(entries, str) else (*map(parsed, entries),))
     return _RECORDS[op](*data) if op in _RECORDS else data
-
-
-def _rational(written: str) -> int | Fraction:
-    value = Fraction(written)
-    return int(value) if value.denominator == 1 else value

@@ -4,13 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from fractions import Fraction
 
 from lemmata.language.core.errors import LimitError
 
 MOST_ENTRIES = 20_000_000  # in one array
 MOST_TERMS = 5_000_000  # in one sum, product or quantifier
 MOST_BITS = 1_000_000  # in one exact number
+MOST_SIZE_BITS = 1_000  # in the bound of a size, so that a float and any reader of JSON can hold it
 MOST_NODES = 500_000  # in one claim
+MOST_CASES = 50_000  # of one claim that `each` makes
+MOST_HINTS = 100_000  # values that are read for one of a claim's `sizes`
+MOST_EXACT_ENTRIES = 1_100_000  # in one exact point
 MOST_FRAMES = 4_000  # on Python's stack: some hundreds of cases, connectives and binders inside one another
 
 
@@ -31,6 +36,10 @@ def check_bits(bits: int) -> None:
         raise LimitError(f"an exact number is past the limit of {MOST_BITS:,} bits")
 
 
+def bits_in(number: int | Fraction) -> int:
+    return max(number.numerator.bit_length(), number.denominator.bit_length())
+
+
 class Budget:
     """A count of work that may still be done. It never reads the clock, so a result is the same on any machine."""
 
@@ -39,6 +48,11 @@ class Budget:
     def __init__(self, total: int, exhausted: str) -> None:
         """`exhausted` is the message of the `LimitError` that ends the work."""
         self.total, self.left, self.exhausted = total, total, exhausted
+
+    def afford(self, work: int) -> None:
+        """End now if at least this much work lies ahead, and is more than is left."""
+        if work > self.left:
+            raise LimitError(self.exhausted)
 
     def spend(self, work: int = 1) -> None:
         self.left -= work

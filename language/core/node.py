@@ -14,6 +14,8 @@ from enum import Enum, auto
 from fractions import Fraction
 from typing import Any, ClassVar, NamedTuple
 
+from lemmata.language.core.digits import long_repr
+
 
 class _NamesAsAttributes(type):
     """Lets the modules that the records import name a primitive before it is declared."""
@@ -47,6 +49,8 @@ COMPARISONS = frozenset({Op.EQ, Op.LE, Op.LT})
 OVER_REGIONS = frozenset({Op.LIPSCHITZ, Op.GAIN, Op.LINEAR_MAPS, Op.REGION_MAX})
 LIMITS = frozenset({Op.LIMIT, Op.LIMIT_REAL})
 IMPROPER = LIMITS | {Op.INTEGRAL}  # each has a value only where it converges
+MULTIPLYING = frozenset({Op.MUL, Op.DIV, Op.POW, Op.MATMUL, Op.PRODUCT, Op.DET, Op.INV, Op.PINV})
+_WITH_NUMBERS = frozenset({Op.CONST, Op.TABLE, Op.SIZE})
 COMPLEX = (
     "complex:"  # begins the key of a defined operation on complex terms, so that no rule takes it for the real one
 )
@@ -126,7 +130,7 @@ class Node:
     """One operation, with what can be told about it without evaluating it."""
 
     __slots__ = ("__weakref__", "_digest", "args", "data", "doubtful", "height", "key", "kind", "loose", "op",
-                 "requires", "scope", "shape", "site", "static")  # fmt: skip
+                 "products", "requires", "scope", "shape", "site", "static")  # fmt: skip
 
     op: Op
     args: tuple[Node, ...]
@@ -138,6 +142,7 @@ class Node:
     loose: frozenset[int]  # the levels of the bound variables that it uses and does not bind
     scope: int  # the innermost of those, or 0
     height: int  # the highest level that it binds
+    products: int  # the most of `MULTIPLYING` on a path down from it. Each may double the length of an exact number
     requires: tuple[Requirement, ...]  # those that the shapes do not meet on their face
     doubtful: bool  # its shapes may not fit: it, or a node under it, has such a requirement
     site: str  # where it was last written, kept only if its shapes may not fit
@@ -172,7 +177,8 @@ class Node:
         """A hash of the expression, the same in every process."""
         if not self._digest:
             for node in walk([self], lambda n: [a for a in n.args if not a._digest]):
-                content = f"{node.op}({','.join([a._digest for a in node.args])}){node.data!r}"
+                data = long_repr(node.data) if node.op in _WITH_NUMBERS else repr(node.data)
+                content = f"{node.op}({','.join([a._digest for a in node.args])}){data}"
                 node._digest = hashlib.blake2b(content.encode(), digest_size=16).hexdigest()
         return self._digest
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from lemmata.language.core.construct import make
+from lemmata.language.core.digits import digits
 from lemmata.language.core.laws import OF_LAWS, is_draw
 from lemmata.language.core.names import CONSTANT, complex_name, part_names, whole_name
 from lemmata.language.core.node import LIMITS, PRINTERS, Kind, Node, Op, walk
@@ -171,7 +172,7 @@ def form(template: str, binds: int = ATOM, within: Sequence[int] = ()) -> Notati
 
 
 def number(node: Node, _: object) -> Piece:
-    return Piece(str(node.data), PRODUCT if node.data.denominator > 1 else UNARY if node.data < 0 else ATOM)
+    return Piece(digits(node.data), PRODUCT if node.data.denominator > 1 else UNARY if node.data < 0 else ATOM)
 
 
 def negation(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
@@ -326,7 +327,7 @@ def cases(node: Node, pieces: Mapping[Node, Piece]) -> Piece:
 def table(node: Node, _: object) -> Piece:
     if len(node.data.entries) > 64 or 0 in node.data.shape:
         return Piece(f"<{' × '.join(map(str, node.data.shape))} constants>")
-    rows = [str(entry) for entry in node.data.rationals()]
+    rows = [*map(digits, node.data.rationals())]
     for length in reversed(node.data.shape):
         rows = [f"[{', '.join(rows[k : k + length])}]" for k in range(0, len(rows), length)]
     return Piece(rows[0])

@@ -188,7 +188,15 @@ class _GallerySearch:
         if any(tally.undecided for tally in tallies) and any(map(is_partial, walk([self.statement.then]))):
             weakness = _PARTIAL
         weakness = next((each.weakness for each in found if each.weakness), weakness)
-        return Findings(tallies=tallies, doubts=tuple(self.doubts), limits=found[0].limits, weakness=weakness, **faults)
+        unchecked = max(each.unchecked for each in found)
+        return Findings(
+            tallies=tallies,
+            doubts=tuple(self.doubts),
+            limits=found[0].limits,
+            weakness=weakness,
+            unchecked=unchecked,
+            **faults,
+        )
 
     def turn(self, surrogate: Surrogate, *strategies: Callable[[Search], None]) -> None:
         search = self.searches[surrogate]

@@ -20,7 +20,7 @@ from lemmata.numeric.sample.affine import EntryMap
 from lemmata.numeric.sample.complex.pairs import partner
 from lemmata.numeric.sample.constraints import BOUNDS, SHAPES, Constraint, dependence
 from lemmata.numeric.sample.constructions import Construction, Stage
-from lemmata.numeric.sample.cost import length
+from lemmata.numeric.sample.cost import check_exact_point, length
 from lemmata.numeric.sample.equations import MOST_SOLVED, Planner, Step
 from lemmata.numeric.sample.laws.moments import Moments
 from lemmata.numeric.sample.layout import Layout, Rows, exactly, like, rational, rounded, to_floats
@@ -41,6 +41,7 @@ class Builder(Planner):
     def __init__(self, layout: Layout, construction: Construction) -> None:
         super().__init__(layout)
         self.construction = construction
+        self._factored: list[tuple[str, tuple[int, ...]]] = []  # the structures that take a product or an inverse
         self._overhead = 0  # the work for a batch of the steps that evaluate means
         for step in self._plan():  # one at a time, since a later step is planned on what the earlier ones make
             self.steps.append(step)
@@ -54,9 +55,14 @@ class Builder(Planner):
             self.layout.budget.spend(self._overhead)
         return rows
 
+    def check(self, raw: Rows) -> None:
+        """Raises `LimitError` if the exact row would be too costly."""
+        check_exact_point(self.layout.width, self._factored, plain=np.count_nonzero(raw) <= 1)
+
     def exact(self, raw: Rows) -> Rows | None:
         """The exact row that a row of floats leads to."""
         try:
+            self.check(raw)
             return self.build(exactly(raw)) if np.isfinite(raw).all() else None
         except (Missing, ZeroDivisionError, LimitError):
             return None
@@ -109,6 +115,7 @@ class Builder(Planner):
             if entries and fits and shaped.isdisjoint(entries.index.tolist()):
                 shaped.update(() if each.kind == "rank" else entries.index.tolist())
                 self.cost += 300 + (1500 + 60 * len(entries.index)) * (each.kind == "orthonormal")
+                self._factored += [(each.kind, entries.shape)] * (each.kind in ("orthonormal", "pd", "psd", "rank"))
                 yield functools.partial(self._shape, each, entries)
         yield from self.equations(stage, structured=bool(direct or shaped))
         for each in constraints:

@@ -5,15 +5,16 @@ from __future__ import annotations
 import functools
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from flint import ctx
 
 from lemmata.language.core.binding import index_range
 from lemmata.language.core.construct import ONE, const, dimension, make
+from lemmata.language.core.errors import LimitError
 from lemmata.language.core.laws import CONTINUOUS, UNKNOWN, base_of, family_of
-from lemmata.language.core.limits import check_terms
+from lemmata.language.core.limits import MOST_EXACT_ENTRIES, check_terms
 from lemmata.language.core.node import BINDS, IMPROPER, Node, Op, walk
 from lemmata.numeric.evaluate import chance, quadrature
 from lemmata.numeric.evaluate.evaluator import inputs
@@ -97,6 +98,20 @@ def affordable_atoms(root: Node, laws: Iterable[Node], sizes: Mapping[str, int])
             while atoms[law] > least and outcomes(mean, sizes, atoms) > most:
                 atoms[law] = max(atoms[law] * 3 // 4, least)
     return atoms
+
+
+def check_exact_point(width: int, factored: Iterable[tuple[str, Sequence[int]]], *, plain: bool) -> None:
+    """Refuse a point before it is built. It has so many entries, and matrices of these structures and shapes.
+
+    Unless it is `plain`, nearly all zeros, the numbers in an orthogonal matrix are as long as its side.
+    """
+    if width > MOST_EXACT_ENTRIES:
+        raise LimitError(f"an exact point of {width:,} entries is past the limit of {MOST_EXACT_ENTRIES:,} entries")
+    for kind, shape in factored:
+        side = max(shape[-2:], default=0)
+        if math.prod(shape) * side * (2 * side if kind == "orthonormal" and not plain else 15) > SECOND // 2:
+            size = " × ".join(map(str, shape))
+            raise LimitError(f"building an exact {size} matrix that meets the hypotheses is past the limit on work")
 
 
 class Counted(Exact):

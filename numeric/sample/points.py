@@ -12,7 +12,7 @@ from lemmata.language.core.construct import FALSE
 from lemmata.language.core.errors import LimitError
 from lemmata.language.statement import Statement
 from lemmata.numeric.sample import descent, draws, projection, solver
-from lemmata.numeric.sample.cost import SECOND
+from lemmata.numeric.sample.cost import SECOND, check_exact_point
 from lemmata.numeric.sample.sampler import Candidate, Context, Sampler
 from lemmata.numeric.sample.sizes import smallest
 from lemmata.symbolic.kernel.evaluate.judge import allows, judge
@@ -35,6 +35,7 @@ def _first_point(statement: Statement, choices: Sequence[Mapping[str, int]], see
     for sizes in choices:
         with contextlib.suppress(LimitError, Missing):
             if allows(statement, sizes) and (sampler := Sampler(context, sizes)).cost.of(1) < _MOST_ROW_WORK:
+                check_exact_point(sampler.layout.width, (), plain=True)
                 samplers.append(sampler)
     for method in (_construct, _sample, _plainest, solve_hypotheses):  # the cheapest first
         for sampler in samplers[:4] if method is solve_hypotheses else samplers:

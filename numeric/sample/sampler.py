@@ -131,6 +131,7 @@ class Sampler:
         self.samples = self.exact_samples = self.overflowed = self.undecided = 0
         self.slack, self.limit = math.inf, ""  # the least room seen, and the limit that stopped the kernel
         self.confirmed = self.refused = False  # the kernel agreed, or did not, that a row meets the hypotheses
+        self.unchecked = False  # a violation that looked real was too large to make exact
         self._guess, self._measured = 60 * both.sample + 15 * both.once + both.batch / 4, 0
 
     @property
@@ -313,6 +314,11 @@ class Sampler:
         context, checker = self.context, self.context.checker
         steps = max(context.steps, 3 * self.layout.width * violation) if steps is None else steps
         before, was_finished = context.budget.left, checker.finished
+        try:
+            candidate.builder.check(candidate.raw)
+        except LimitError as limit:
+            self.limit, self.unchecked = str(limit), self.unchecked or violation
+            return Judgement(Outcome.UNDECIDED, self.limit, limited=True)
         exact, seen, point = candidate.builder.exact(candidate.raw), Judgement(Outcome.UNMET), None
         for row in () if exact is None else candidate.recovery(violation) if candidate.recovery else [exact]:
             judgement = checker.submit(tried := self.point(row), steps, keep=keep, in_balls=candidate.overflows)

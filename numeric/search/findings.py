@@ -62,4 +62,5 @@ class Findings:
     tallies: tuple[Tally, ...] = ()
     doubts: tuple[Doubt, ...] = ()  # float violations that could be neither certified nor dismissed
     limits: tuple[str, ...] = ()  # those hit at sizes that the claim forces, or that its spec asks for
+    unchecked: str = ""  # the limit that kept a violation in floats from the kernel
     weakness: str = ""  # why the samples are no evidence, however many they are

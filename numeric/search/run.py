@@ -60,6 +60,7 @@ def findings(state: Search) -> Findings:
         doubts=() if Outcome.REFUTED in found else tuple(Doubt(*each) for each in state.checker.doubts),
         limits=_limits(state),
         weakness=DIVERGENT if state.divergent else UNSETTLED * unsettled.may_diverge(state),
+        unchecked=next((each.limit for each in samplers if each.unchecked), ""),
     )
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
@@ -92,6 +93,10 @@ class Search(Context):
         if doubtful and allows(self.statement, sampler.sizes) and misfit(self.statement.given, sampler.sizes):
             self.checker.found[Outcome.MISFIT] = Point(sampler.sizes)
         self.each([sampler], *(functools.partial(Sampler.submit, candidate=each) for each in plain[:2]))
+        if sampler.unchecked:  # a row that is nearly all zeros may be cheap enough
+            zeros = sampler.plainest()[0]
+            sparse = (zeros, replace(zeros, raw=-np.eye(1, sampler.layout.width)[0]))
+            self.each([sampler], *(functools.partial(Sampler.submit, candidate=each) for each in sparse))
         if self.in_floats:
             self.verify(sampler, among)
 

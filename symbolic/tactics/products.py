@@ -24,6 +24,7 @@ def transposed(word: Word) -> Word:
     return tuple(map(flip, reversed(word)))
 
 
+@functools.lru_cache(maxsize=4096)
 def words(array: Node, *, vectors: bool = True, depth: int = MOST_LETTERS) -> list[Word]:
     """The products that an array is a combination of. Without `vectors`, a sum of vectors stays one letter."""
     node, inner = bare(array), functools.partial(words, vectors=vectors, depth=depth - 1)
@@ -35,7 +36,8 @@ def words(array: Node, *, vectors: bool = True, depth: int = MOST_LETTERS) -> li
         # A product that is a vector reads from its open end when it stands on the right, and to it on the left.
         left = [transposed(a) if len(args[0].shape) == 1 and len(a[0].shape) == 2 else a for a in left]
         right = [transposed(b) if len(args[1].shape) == 1 and len(b[-1].shape) == 2 else b for b in right]
-        return [a + b for a in left for b in right][:MOST_WORDS]
+        found = [a + b for a in left for b in right][:MOST_WORDS]
+        return found if max(map(len, found)) <= 2 * MOST_LETTERS else [(array,)]
     if op is Op.TRANSPOSE:
         return [transposed(word) for word in inner(args[0])]
     parts = [arg for arg in args if arg.shape]

@@ -6,9 +6,10 @@ import numpy as np
 from flint import fmpq
 
 from lemmata.numeric.sample.layout import Rows, like
-from lemmata.symbolic.kernel.evaluate.linalg import array, from_flint, to_flint
+from lemmata.symbolic.kernel.evaluate.linalg import array, from_flint, product, to_flint
 
 FAR = 10**40  # stands for no bound
+_FEW_ROWS = 8
 
 
 def identity(x: Rows, n: int) -> Rows:
@@ -67,6 +68,8 @@ def skew(x: Rows) -> Rows:
 
 def psd(x: Rows) -> Rows:
     """A Gram matrix, whose rank is that of `x`."""
+    if x.dtype == object and x.shape[-1] > _FEW_ROWS:  # FLINT is far faster than NumPy's loop over objects
+        return np.stack([product(x[at], x[at].T) for at in np.ndindex(x.shape[:-2])]).reshape(*x.shape[:-1], -1)
     return x @ x.mT
 
 

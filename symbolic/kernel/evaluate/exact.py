@@ -24,6 +24,7 @@ from lemmata.symbolic.kernel.evaluate import functions, linalg, numbers, smt
 from lemmata.symbolic.kernel.evaluate.columns import Columnwise
 from lemmata.symbolic.kernel.evaluate.expansion import Expansion, with_room
 from lemmata.symbolic.kernel.evaluate.interpreter import (
+    LONGEST_RATIONAL,
     MOST_STEPS,
     Value,
     conjoin,
@@ -39,7 +40,6 @@ from lemmata.symbolic.kernel.evaluate.numbers import Algebraic, Missing, NoValue
 from lemmata.symbolic.kernel.evaluate.point import Point
 from lemmata.symbolic.kernel.evaluate.regions import measure
 
-LONGEST_RATIONAL = 20_000  # bits, past which a recurrence goes on in balls where those are allowed
 ROUGH = (1e-25, 1e-3)  # the radii that numerical integration leaves, where it works
 _COMPARISONS = {Op.EQ: (0,), Op.LE: (-1, 0), Op.LT: (-1,)}
 _NOT_SYMMETRIC = {

@@ -21,13 +21,16 @@ import numpy as np
 from lemmata.language.conditions import DIVERGES
 from lemmata.language.core.construct import RING
 from lemmata.language.core.limits import Budget, check_bits, check_entries, check_terms
-from lemmata.language.core.node import BINDS, COMPARISONS, IMPROPER, OVER_REGIONS, Kind, Node, Op, walk
+from lemmata.language.core.node import BINDS, COMPARISONS, IMPROPER, MULTIPLYING, OVER_REGIONS, Kind, Node, Op, walk
 from lemmata.symbolic.kernel.evaluate import linalg, numbers
 from lemmata.symbolic.kernel.evaluate.linalg import Array, array, flat
 from lemmata.symbolic.kernel.evaluate.numbers import RATIONAL, Missing, NoValue, Number, Undecided
 
 Value: TypeAlias = Any
 MOST_STEPS = 5_000_000
+LONGEST_RATIONAL = 20_000  # bits, past which a number is costly, and gives way to a ball where those are allowed
+FEW_PRODUCTS = 5  # one after another, which leave numbers short enough without a check
+_RUN = 256  # terms of a sum or a product between two such checks
 
 
 @dataclass(frozen=True, eq=False)
@@ -194,8 +197,10 @@ class Interpreter(ABC):
         return []
 
     def shortened(self, value: Value) -> Value:
-        """An entry of a recurrence, whose numbers may double in length at every step."""
-        check_bits(max(map(numbers.bits, flat(value)), default=0))
+        """A value on the way through a recurrence or a chain of products, in which numbers may keep doubling."""
+        if (longest := max(lengths := [*map(numbers.bits, flat(value))], default=0)) > LONGEST_RATIONAL:
+            check_bits(longest)
+            self.budget.spend(sum(lengths) // 200)
         return value
 
     def choose(self, guard: Value, chosen: Value, otherwise: Value) -> Value:
@@ -217,6 +222,8 @@ class Interpreter(ABC):
                 continue
             try:
                 result = self.apply(node)
+                if node.products > FEW_PRODUCTS and node.op in MULTIPLYING:
+                    result = self.shortened(result)
             except Missing as missing:
                 missing.origin = missing.origin or node
                 result = missing.with_traceback(None)
@@ -346,20 +353,28 @@ class Interpreter(ABC):
 
     def fold(self, node: Node, first: Number, last: Number) -> Value:
         """A sum, a product or a maximum."""
+        check_terms(count := whole(last) - whole(first) + 1)
+        self.budget.afford(count // 16)
         op, shape, terms = node.op, self.shape(node), list(self.terms(node, first, last))
         if missing := first_missing(terms):
             return missing
         if op is Op.PRODUCT and len(shape) == 2:
-            return functools.reduce(linalg.product, terms) if terms else linalg.identity(shape[0])
+            return self.combined(linalg.product, terms) if terms else linalg.identity(shape[0])
         if not terms:
             if op is Op.MAX:
                 raise NoValue("the extreme of an empty range")
             return np.full(shape, int(op is Op.PRODUCT), dtype=object)[()]
         combine = self.function(node) if op is Op.MAX else operator.add if op is Op.SUM else operator.mul
-        return functools.reduce(functools.partial(entrywise, combine) if shape else combine, terms)
+        return self.combined(functools.partial(entrywise, combine) if shape else combine, terms)
+
+    def combined(self, combine: Callable[[Value, Value], Value], terms: Sequence[Value]) -> Value:
+        """In runs, so that few operations meet a long total."""
+        runs = (functools.reduce(combine, terms[k : k + _RUN]) for k in range(0, len(terms), _RUN))
+        return functools.reduce(lambda total, run: self.shortened(combine(total, run)), runs)
 
     def recurrence(self, node: Node, first: Value, n: Number) -> Value:
         states = [first]
+        self.budget.afford(self.shape(node)[0] - 1)
         for t in range(1, self.shape(node)[0]):
             if isinstance(state := self.at(node, states[-1], t), Missing):
                 return state

@@ -158,8 +158,27 @@ def eigenvalues(symmetric: Array) -> list[Number]:
     else:  # Weyl's inequality
         centre, distance = _centre(symmetric)
         return [numbers.ball(value) + distance.union(-distance) for value in eigenvalues(centre)]
+    if _has_close_roots(polynomial):
+        raise Undecided("two eigenvalues are too close to tell apart")
     roots = [root for root, multiplicity in numbers.real_roots(polynomial) for _ in range(multiplicity)]
     return sorted(roots, key=functools.cmp_to_key(numbers.order))
+
+
+def _has_close_roots(polynomial: fmpq_poly) -> bool:
+    """FLINT's time to isolate roots is exponential in the bits that they share, which the discriminant counts.
+
+    Rounding leaves a repeated eigenvalue as a cluster. Up to 256 bits of precision, only a large cluster is slow.
+    """
+    if polynomial.numer().height_bits() < 200 * polynomial.degree():
+        return False
+    for factor, _ in polynomial.factor()[1]:
+        *lower, lead = (whole := factor.numer()).coeffs()
+        if (n := len(lower)) > 1:
+            largest = max((c.bit_length() - lead.bit_length()) / (n - k) for k, c in enumerate(lower) if c)
+            apart = whole.resultant(whole.derivative()).bit_length() - (2 * n - 1) * lead.bit_length()
+            if n * (n - 1) * (largest - 16) - apart > 1500 * (1 if ctx.prec > 256 else n - 1):
+                return True
+    return False
 
 
 def definite(matrix: Array, strictly: bool) -> bool:

@@ -20,6 +20,7 @@ UNSAT: Final = "unsat"
 RESOURCES = 100_000  # in z3's own units of work, so that an answer does not depend on the machine
 BACKSTOP_SECONDS = 10  # its nonlinear solver does not count all of its work
 MOST_TERMS = 20_000
+HIGHEST_DEGREE = 256
 
 RELATIONS = {Op.EQ: "=", Op.LE: "<=", Op.LT: "<"}
 
@@ -59,6 +60,13 @@ def ask(engine: str, script: str, resources: int, wanted: tuple[str, ...] = ()) 
         return UNSAT if answer == z3.unsat else None
     model = solver.model() if wanted else []
     return {name: value_in(model, constant()) for constant in model if (name := constant.name()) in wanted}
+
+
+def checked_degree(degree: int) -> int:
+    """A few lines can define a polynomial of huge degree, and z3 does not count the work of multiplying it out."""
+    if degree > HIGHEST_DEGREE:
+        raise LimitError(f"a polynomial is past z3's limit of degree {HIGHEST_DEGREE}")
+    return degree
 
 
 def number(x: fmpq) -> str:
@@ -114,6 +122,7 @@ class _Script:
         self.terms += len(p)
         if self.terms > MOST_TERMS:
             raise LimitError("the polynomials are too large for z3")
+        checked_degree(int(p.total_degree()))
         positions = used(p)
         self.unknowns += [k for k in positions if k not in self.unknowns and k not in self.bound]
         names = {k: f"(to_real x{k})" if k in self.integers else f"x{k}" for k in positions}

@@ -64,6 +64,7 @@ class Query:
         self.known: dict[Hashable, str] = {}
         self.sizes: dict[Node, str] = {}
         self.whole: set[str] = set()  # the terms of sort Int
+        self.degrees: dict[str, int] = {}  # of the terms that are defined as polynomials
         self.fresh = new_integers([*goal.facts, goal.claim])
         # Where universal facts are worth applying: the indices that a proof has named, and those that are read.
         self.indices = {node: None for node in walk([goal.claim]) if node.op is Op.SIZE and node.data.min is None}
@@ -82,12 +83,16 @@ class Query:
 
     def define(self, term: str, *values: str) -> str:
         """A name for a term, which is an integer if these are. z3 is much faster when it is told so."""
-        return self.declare("Int" if self.whole.issuperset(values) else "Real", term)
+        name = self.declare("Int" if self.whole.issuperset(values) else "Real", term)
+        degrees = [self.degrees.get(value, 1) for value in values]
+        self.degrees[name] = smt.checked_degree(sum(degrees) if term.startswith("(* ") else max(degrees))
+        return name
 
     def number(self, x: Number) -> str:
         whole = x.denominator == 1 and not self.relaxed
         written = smt.number(fmpq(x.numerator, x.denominator)).replace(".0", "" if whole else ".0")
         self.whole.update([written] if whole else [])
+        self.degrees[written] = 0
         return written
 
     def assume(self, facts: Iterable[Node]) -> None:

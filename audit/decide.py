@@ -94,8 +94,9 @@ class Decision:
             return self.certified(absurd=absurd)
         if effort.second_search != effort.first_search or self.suspects:
             searches.run(effort.second_search, self.suspects)
-        if not searches.fault():
-            searches.simulate()
+        if fault := searches.fault():
+            return fault
+        searches.simulate()
         return self.obstacle() or self.graded(general, proofs.small(general, searches) if prove and provable else [])
 
     def certified(self, **evidence: Any) -> Finding:
@@ -169,6 +170,7 @@ class Decision:
             return searches.fault()
         # A limit is the cause only if the search never got to try the hypotheses: it also picks sizes of its own.
         tried = statement.hypotheses != statement.size_hypotheses and not all(record.trivial for record in records)
+        tried &= not any(record.undecided for record in records if not record.trivial)  # floats met them
         if not tried and (limits := [limit for findings in searches.found for limit in findings.limits]):
             return self.inconclusive(limits[0] + "; try smaller `sizes`" * bool(statement.hints))
         if any(record.overflowed for record in records if not record.trivial):

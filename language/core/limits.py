@@ -15,7 +15,7 @@ MOST_SIZE_BITS = 1_000  # in the bound of a size, so that a float and any reader
 MOST_NODES = 500_000  # in one claim
 MOST_CASES = 50_000  # of one claim that `each` makes
 MOST_HINTS = 100_000  # values that are read for one of a claim's `sizes`
-MOST_EXACT_ENTRIES = 1_100_000  # in one exact point
+MOST_POINT_ENTRIES, MOST_EXACT_ENTRIES = 4_200_000, 1_100_000  # in all the variables, as floats and exactly
 MOST_FRAMES = 4_000  # on Python's stack: some hundreds of cases, connectives and binders inside one another
 
 

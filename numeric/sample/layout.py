@@ -15,7 +15,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from flint import ctx, fmpq
 
-from lemmata.language.core.limits import Budget, check_entries
+from lemmata.language.core.errors import LimitError
+from lemmata.language.core.limits import MOST_POINT_ENTRIES, Budget, check_entries
 from lemmata.language.core.node import Kind, Node, Op, dependents
 from lemmata.numeric.evaluate.backend import NUMPY, Backend
 from lemmata.numeric.evaluate.floats import Batch
@@ -93,6 +94,8 @@ class Layout:
             self.spans[leaf] = slice(self.width, self.width + math.prod(shape))
             self.width += math.prod(shape)
         check_entries([self.width])
+        if self.width > MOST_POINT_ENTRIES:
+            raise LimitError(f"a point of {self.width:,} entries is past the limit of {MOST_POINT_ENTRIES:,} entries")
         self.entry_maps: dict[tuple[Node, ...], Any] = {}  # shared by the builders of these sizes
         self.cost = functools.cache(lambda node: estimate(node, sizes, atoms))
 

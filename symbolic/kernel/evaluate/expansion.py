@@ -50,6 +50,7 @@ from lemmata.symbolic.kernel.evaluate.polynomials import (
 T = TypeVar("T")
 ROOMS = (24, 56, 128, 384, 1536)
 HIGHEST_POWER = 256
+MOST_KINK_WORK = 100_000  # kinks times the room for unknowns, since both slow every later step
 STEPS_A_QUERY = 3_000
 
 
@@ -113,7 +114,8 @@ class Expansion(Columnwise):
         return size
 
     def unknown(self, variable: Node, tag: Hashable = None) -> Value:
-        shape = self.shape(variable)
+        if math.prod(shape := self.shape(variable)) > self.ring.room:
+            raise OutOfRoomError
         entries = [self.ring.unknown((variable if tag is None else tag, k))[0] for k in range(math.prod(shape))]
         if variable.kind is Kind.INTEGER:
             self.ring.integers.update(entry.position for entry in entries)
@@ -255,6 +257,8 @@ class Expansion(Columnwise):
     def indicator(self, key: Hashable, condition: Value) -> Ratio:
         """An unknown that is 1 where the condition holds, else 0."""
         bit, new = self.ring.unknown(key, [test.polynomial for test in tests_in(condition)])
+        if new and len(self.ring.indicators) * self.ring.room > MOST_KINK_WORK:
+            raise LimitError("an expansion has too many kinks")
         if new:
             on, off = Test(Op.EQ, bit.top - 1), Test(Op.EQ, bit.top)
             self.ring.axioms[bit.position] = [implies(condition, on), implies(negate(condition), off)]

@@ -354,7 +354,7 @@ class Interpreter(ABC):
     def fold(self, node: Node, first: Number, last: Number) -> Value:
         """A sum, a product or a maximum."""
         check_terms(count := whole(last) - whole(first) + 1)
-        self.budget.afford(count // 16)
+        self.budget.afford(count // 2)
         op, shape, terms = node.op, self.shape(node), list(self.terms(node, first, last))
         if missing := first_missing(terms):
             return missing

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
@@ -116,7 +117,17 @@ def read(written: Any) -> Value:
     return np.stack(items) if shapes - {()} else array(items, [len(items)])
 
 
+@functools.lru_cache(maxsize=256)  # the entries of a large array repeat
+def _read_text(written: str) -> Number:
+    try:  # FLINT reads integers of any length, where Python stops at 4,300 digits
+        return fmpq(written) if re.fullmatch(r"-?\d+(/\d+)?", written) else numbers.rational(Fraction(written))
+    except (ValueError, ZeroDivisionError):
+        raise SpecError(f'{written!r} is not a number such as "3", "-1/2" or "0.25"') from None
+
+
 def _read_number(written: Any) -> Number:
+    if isinstance(written, str):
+        return _read_text(written)
     if isinstance(written, Algebraic | fmpq):
         return written
     if isinstance(written, Mapping):
@@ -125,11 +136,6 @@ def _read_number(written: Any) -> Number:
         if len(roots) != 1:
             raise SpecError(f"the interval must hold one root of the polynomial, and holds {len(roots)}")
         return roots[0]
-    if isinstance(written, str):
-        try:  # FLINT reads integers of any length, where Python stops at 4,300 digits
-            return fmpq(written) if re.fullmatch(r"-?\d+(/\d+)?", written) else numbers.rational(Fraction(written))
-        except (ValueError, ZeroDivisionError):
-            raise SpecError(f'{written!r} is not a number such as "3", "-1/2" or "0.25"') from None
     return fmpq(written) if isinstance(written, RATIONAL) else numbers.rational(exact(written))
 
 

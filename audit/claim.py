@@ -17,6 +17,7 @@ from lemmata.audit.results import WITNESSED, Finding, HypothesisResult, Json, Re
 from lemmata.audit.settings import Settings
 from lemmata.audit.tasks import Problem, Runner, Stages, together
 from lemmata.language.core.errors import LimitError, SpecError
+from lemmata.language.core.limits import MOST_NODES_REPAIRED, MOST_WITNESS_REPAIRED
 from lemmata.language.core.node import Op
 from lemmata.language.theorem import Case, Cited, Claim, Theorem, Verdict
 from lemmata.reader.claims import Link
@@ -25,6 +26,15 @@ Part = TypeVar("Part", Finding, StepResult, HypothesisResult)
 _FINAL = (Verdict.ERROR, Verdict.ILL_FORMED, Verdict.REFUTED)  # one such case decides the claim
 _SETTLED = (*_FINAL, Verdict.VACUOUS, Verdict.PROVED)  # more effort would change nothing
 _FEW_HYPOTHESES = 8
+
+
+def _too_large_to_repair(case: Case, finding: Finding) -> str:
+    """Each of hundreds of edits is a copy of the claim, and is evaluated at the witness."""
+    if len(case.statement.nodes) > MOST_NODES_REPAIRED:
+        return f"the claim is past their limit of {MOST_NODES_REPAIRED:,} operations"
+    if len(json.dumps(finding.witness)) > MOST_WITNESS_REPAIRED:
+        return f"the witness is past their limit of {MOST_WITNESS_REPAIRED:,} characters"
+    return ""
 
 
 class ClaimAudit:
@@ -118,7 +128,9 @@ class ClaimAudit:
         """The same verdict, with its steps, and its repairs or its hypotheses. `case` is the one that gave it."""
         steps = yield from self.steps([case] if finding.verdict in WITNESSED else self.cases, finding.witness)
         finding, part = replace(finding, steps=steps), "hypotheses" if finding.verdict.holds else "repairs"
-        if finding.verdict in WITNESSED and self.effort.repairs and case.statement.then.op is not Op.MISFIT:
+        if finding.verdict in WITNESSED and self.effort.repairs and (excess := _too_large_to_repair(case, finding)):
+            self.failures.append(excess)
+        elif finding.verdict in WITNESSED and self.effort.repairs and case.statement.then.op is not Op.MISFIT:
             search = RepairSearch(self.runner, self.problem(case, self.settings.effort), finding, self.failures)
             repairs = [replace(r, scope=wording.in_case(case.parameters, r.scope)) for r in (yield from search.run())]
             finding = replace(finding, repairs=tuple(repairs), scope=finding.scope + search.estimate)

@@ -12,6 +12,7 @@ import sys
 from collections.abc import Sequence
 
 from lemmata.audit.settings import CHOICES, Settings, SetupError
+from lemmata.language.core.limits import MOST_BITS
 from lemmata.outputs import FORMATS
 
 _TARGET = "a .tex file or an archive, a spec file, a folder, a paper (ye2019), an id or an id pattern ('*/lemma-*')"
@@ -143,6 +144,8 @@ def _run(argv: Sequence[str] | None) -> int:
         return 2
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a console may have no Greek
+    if sys.get_int_max_str_digits():
+        sys.set_int_max_str_digits(MOST_BITS // 3)  # a spec, a paper or a report may spell out any exact number
     gc.set_threshold(50_000)  # loading specs makes many nodes and no garbage
     try:
         from lemmata.commands import COMMANDS

@@ -116,7 +116,7 @@ def difference(left: Any, right: Any) -> Fraction:
 
 
 def approximate(number: Any) -> Fraction | None:
-    try:
-        return Fraction(str(number).removeprefix("≈"))
+    try:  # a ball can hold a power of ten that no memory would
+        return Fraction(re.sub(r"e([-+]?)\d{5,}", r"e\g<1>9999", str(number).removeprefix("≈")))
     except ValueError:
         return None

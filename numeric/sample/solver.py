@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 
+import numpy as np
 from flint import fmpq
 
 from lemmata.language.core.errors import LimitError
@@ -40,7 +41,8 @@ def solve(sampler: Sampler, claim: Node) -> None:
     except (LimitError, Rejected):
         return
     if row is not None:
-        sampler.submit(Candidate(sampler.builder(Construction()), to_floats(row[0]), recovery=lambda _: [row]))
+        raw = np.nan_to_num(to_floats(row[0]))  # the point may lie beyond the floats
+        sampler.submit(Candidate(sampler.builder(Construction()), raw, recovery=lambda _: [row]))
 
 
 def _model(sampler: Sampler, claim: Node, room: int) -> Rows | None:

@@ -29,7 +29,11 @@ def inequalities(search: Search) -> None:
     able = [
         each
         for each in search.visited
-        if parts and total and each.candidates and 0 < each.layout.width <= MOST_UNKNOWNS
+        if parts
+        and total
+        and each.candidates
+        and 0 < each.layout.width <= MOST_UNKNOWNS
+        and each.cost.batch < 10 * total  # or not even one step can be paid for
     ]
     cheap = sorted((each for each in able if _iteration_cost(each)[1] < seconds * SECOND), key=lambda s: s.layout.width)
     counting = list(filter(search.nontrivial, cheap)) or cheap

@@ -16,7 +16,7 @@ from flint import fmpq
 
 from lemmata.language.core.construct import RING
 from lemmata.language.core.node import Kind, Node, Op
-from lemmata.symbolic.kernel.evaluate.interpreter import Interpreter, Value
+from lemmata.symbolic.kernel.evaluate.interpreter import FEW_PRODUCTS, Interpreter, Value
 
 Compiled = Callable[[Interpreter], Value]
 DEEPEST = 12  # calls on Python's stack
@@ -33,6 +33,7 @@ def compiled(node: Node, depth: int = DEEPEST) -> Compiled:
     """What `interpreter.value(node)` gives."""
     scope = node.scope
     usable = depth and node.loose and not node.requires and node.kind is not Kind.COMPLEX
+    usable = usable and node.products <= FEW_PRODUCTS  # the interpreter keeps longer chains short
     short_way = _short_way(node, depth - 1) if usable else None
 
     def value(interpreter: Interpreter) -> Value:

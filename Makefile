@@ -4,12 +4,15 @@ SOURCES := $(sort $(shell find interface audit report reader numeric symbolic gr
 	-type f -not -path '*/__pycache__/*'))
 # A strict editable install links each file, which lets mypy and editors see the package. A new file needs it again.
 STAMP := $(shell echo $(SOURCES) | cksum | cut -d ' ' -f 1)
-INSTALL := $(BIN)/pip install --quiet --config-settings editable_mode=strict
+PIP = $(BIN)/pip install --quiet $(PIP_OPTIONS)
+INSTALL = $(PIP) --config-settings editable_mode=strict
 
-.PHONY: audit test lint benchmarks extras
+.PHONY: audit test lint benchmarks extras dev installed
 
 audit: .venv/run-$(STAMP)
 	$(BIN)/lemmata audit
+
+dev: .venv/dev-$(STAMP)
 
 test: .venv/dev-$(STAMP)
 	$(BIN)/pytest -n auto --dist worksteal
@@ -20,12 +23,15 @@ lint: .venv/dev-$(STAMP)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+installed: .venv/dev-$(STAMP)
+	$(BIN)/python .ci/installed.py
+
 benchmarks: extras .venv/dev-$(STAMP)
 	$(BIN)/python benchmarks/run.py
 
 # Without these, the tests that need them are skipped.
 extras: $(BIN)/pip
-	$(BIN)/pip install --quiet torch==2.13.0 'dask[distributed]' PEPit
+	$(PIP) torch==2.13.0 'dask[distributed]' PEPit
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

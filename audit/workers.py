@@ -23,7 +23,9 @@ MOST_MEMORY_GB = 4
 STARTED = b"lemmata: the task has started\n"  # a worker writes this, and then the result
 _TRIES = 3
 _PROGRAM = "import sys; sys.path[:] = sys.argv[2:]; from lemmata.audit.worker_main import spawn_main; spawn_main()"
-_ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+ONE_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
+)
 # Ctrl-C goes to a whole process group, and only the parent should answer it.
 if sys.platform == "win32":
     _OWN_GROUP: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
@@ -93,7 +95,7 @@ class _Worker:
                 [get_executable(), "-P", "-c", _PROGRAM, str(self._memory_gb), *map(str, sys.path)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                env=os.environ | dict.fromkeys(_ONE_THREAD, "1"),
+                env=os.environ | ONE_THREAD,
                 **_OWN_GROUP,
             )
             return self._process

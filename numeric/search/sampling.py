@@ -123,6 +123,8 @@ def wide_sizes(search: Search) -> None:
 def more_samples(search: Search) -> None:
     """Where points are costly or seldom meet the hypotheses, go on at the best sizes until there are enough."""
     counting = [each for each in search.visited if each.samples and each.layout.width and search.nontrivial(each)]
+    if search.checker.doubts or any(each.unchecked for each in search.visited):  # no count of samples would do
+        counting = [each for each in counting if each.cost.sample < SECOND / 100]
     seconds = search.effort.first_size / (4 if search.integrates else 1)
     stop, work = search.budget.left - seconds * SECOND, search.effort.sampling * SECOND / 2
 

@@ -11,7 +11,7 @@ from lemmata.audit.cache import PACKAGES, Cache
 from lemmata.audit.effort import EFFORTS
 from lemmata.audit.settings import Settings
 from lemmata.audit.tasks import Runner
-from lemmata.audit.workers import Task
+from lemmata.audit.workers import Task, Workers
 
 n = lm.Size("n")
 A, B, c = lm.Matrix("A", n, n), lm.Matrix("B", n, n), lm.Real("c")
@@ -124,7 +124,8 @@ def test_the_cache_re_runs_what_changed_and_survives_damage():
         assert outcomes(audited(claims())) == outcomes(first)
 
 
-def test_two_audits_at_once_and_any_number_of_jobs_agree():
+def test_two_audits_at_once_and_any_number_of_jobs_agree(monkeypatch):
+    monkeypatch.setattr(run, "Workers", Workers)
     with ThreadPoolExecutor(2) as threads:
         one, two = threads.map(lambda jobs: audited(claims(), jobs=jobs, seed=5), (1, 2))
     assert outcomes(one) == outcomes(two) == outcomes(audited(claims(), seed=5))

@@ -50,7 +50,6 @@ from lemmata.symbolic.kernel.evaluate.polynomials import (
 T = TypeVar("T")
 ROOMS = (24, 56, 128, 384, 1536)
 HIGHEST_POWER = 256
-MOST_KINK_WORK = 100_000  # kinks times the room for unknowns, since both slow every later step
 STEPS_A_QUERY = 3_000
 
 
@@ -62,6 +61,12 @@ def with_room(work: Callable[[int], T]) -> T:
         except OutOfRoomError:
             continue
     raise LimitError(f"an expansion is past the limit of {ROOMS[-1]:,} unknowns")
+
+
+def check_kinks(kinks: int, room: int) -> None:
+    """Every step of an expansion is slower with each kink, and with the room for unknowns."""
+    if kinks * room > 100_000:
+        raise LimitError("an expansion has too many kinks")
 
 
 def implies(premise: Value, consequence: Value) -> Value:
@@ -257,9 +262,8 @@ class Expansion(Columnwise):
     def indicator(self, key: Hashable, condition: Value) -> Ratio:
         """An unknown that is 1 where the condition holds, else 0."""
         bit, new = self.ring.unknown(key, [test.polynomial for test in tests_in(condition)])
-        if new and len(self.ring.indicators) * self.ring.room > MOST_KINK_WORK:
-            raise LimitError("an expansion has too many kinks")
         if new:
+            check_kinks(len(self.ring.indicators), self.ring.room)
             on, off = Test(Op.EQ, bit.top - 1), Test(Op.EQ, bit.top)
             self.ring.axioms[bit.position] = [implies(condition, on), implies(negate(condition), off)]
             self.ring.rewrites[bit.position] = [bit.top * (bit.top - 1)]

@@ -79,7 +79,6 @@ class Ring:
         done: set[int] = set()
         while pending := self.rewrites and [k for k in used(p) if k in self.rewrites and k not in done]:
             done.add(pending[0])
-            self.budget.spend(self.room // 384 * 100)  # in so much room, even finding the unknowns is slow
             for relation in self.rewrites[pending[0]]:
                 self.budget.spend(len(p) // 4)  # through many layers of masks, this is most of the work
                 p = p % relation

@@ -10,7 +10,7 @@ from flint import fmpq_mpoly, fmpz_mpoly_ctx, fmpz_mpoly_vec
 from lemmata.language.core.node import Node, Op, walk
 from lemmata.symbolic.kernel.algebra.coefficients import coprime_part
 from lemmata.symbolic.kernel.evaluate import smt
-from lemmata.symbolic.kernel.evaluate.expansion import Expansion, with_room
+from lemmata.symbolic.kernel.evaluate.expansion import Expansion, check_kinks, with_room
 from lemmata.symbolic.kernel.evaluate.interpreter import MOST_STEPS, All, Not, Value, conjoin, negate
 from lemmata.symbolic.kernel.evaluate.numbers import Missing
 from lemmata.symbolic.kernel.evaluate.polynomials import MOST_PRODUCTS, Ring, Test, used
@@ -30,10 +30,12 @@ def fixed_sizes(facts: Sequence[Node]) -> dict[str, int]:
 
 def expanded(goal: Goal, room: int, work: int, quantifiers: bool = False) -> tuple[Expansion, list[Value], Value]:
     """The goal's facts and its claim as formulas. A fact that cannot be expanded is left out."""
+    nodes = [*walk([*goal.facts, goal.claim])]
+    check_kinks(kinks := sum(node.op in (Op.MAXIMUM, Op.STEP) and not node.static for node in nodes), kinks)
     products = min(MOST_PRODUCTS, 20 * work)
     expansion = Expansion(fixed_sizes(goal.facts), room, quantifiers=quantifiers, steps=work, products=products)
     # Scalars come first, and so rank lowest: division then treats them as coefficients.
-    variables = [node for node in walk([*goal.facts, goal.claim]) if node.op is Op.VAR and not node.loose]
+    variables = [node for node in nodes if node.op is Op.VAR and not node.loose]
     for variable in sorted(variables, key=lambda variable: bool(variable.shape)):
         expansion.value(variable)
     facts: list[Value] = []

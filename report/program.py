@@ -14,6 +14,7 @@ import numpy as np
 
 from lemmata.language.core.binding import fresh_value, substitute
 from lemmata.language.core.construct import ONE, dimension, make
+from lemmata.language.core.digits import digits
 from lemmata.language.core.laws import CONTINUOUS, degree, family_of
 from lemmata.language.core.node import Kind, Node, Op, dependents, walk
 from lemmata.report.source import LONGEST, PRECEDENCE, Code, Source, Writer
@@ -41,7 +42,8 @@ def _nested(value: Any) -> str:
         low, high = map(_nested, value["interval"])
         roots = f"sp.Poly({_nested(value['poly'][::-1])}, sp.Symbol('t')).real_roots()"
         return f"next(root for root in {roots} if {low} <= root <= {high})"
-    return f"sp.Rational({str(value).replace('/', ', ')})" if "/" in str(value) else str(value)
+    written = value if isinstance(value, str) else digits(value)
+    return f"sp.Rational({written.replace('/', ', ')})" if "/" in written else written
 
 
 def _gaussian(real: str, imag: str) -> Code:

@@ -16,6 +16,7 @@ from lemmata.audit.explain.faults import Failing, failing_part, quantifiers
 from lemmata.audit.results import Json, Result
 from lemmata.language.complex.pairs import parts
 from lemmata.language.core.construct import make
+from lemmata.language.core.digits import parsed
 from lemmata.language.core.errors import LimitError
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.names import complex_name, declared_as
@@ -84,6 +85,9 @@ def _program(head: str, result: Result, helpers: dict[str, str], body: str) -> s
     used, claim = list(_needed(helpers, body).values()), result.claim
     modules = ("itertools", "random", "mpmath")
     imports = [f"import {module}" for module in modules if any(f"{module}." in each for each in used)]
+    body, long = re.subn(r"\b\d{4300,}", lambda match: hex(int(parsed(match[0]))), body)  # Python reads no such decimal
+    if long:
+        imports, body = [*imports, "import sys"], f"sys.set_int_max_str_digits(0)\n{body}"
     about = [comment(words, 1_000) for words in (claim.id, claim.title, claim.source, claim.note) if words]
     return "\n\n\n".join(["\n".join([head, *about, "", *imports, "import sympy as sp"]), *used, body]) + "\n"
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from lemmata.language.core.construct import describe, dimension
+from lemmata.language.core.digits import digits
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.laws import UNKNOWN
 from lemmata.language.core.names import complex_name, declared_as, depends_on, whole_name
@@ -45,8 +46,12 @@ def _last_index(indices: Node) -> Node:
 def _bounds(size: Node, name: str, at_most: str, at_least: str) -> list[str]:
     least, most = size.data.min, size.data.max
     if least is None:
-        return [] if most is None else [f"{name} {at_most} {most}"]
-    return [f"{name} {at_least} {least}" if most is None else f"{least} {at_most} {name} {at_most} {most}"]
+        return [] if most is None else [f"{name} {at_most} {digits(most)}"]
+    return [
+        f"{name} {at_least} {digits(least)}"
+        if most is None
+        else f"{digits(least)} {at_most} {name} {at_most} {digits(most)}"
+    ]
 
 
 def declaration(leaf: Node) -> str:

@@ -172,7 +172,9 @@ def form(template: str, binds: int = ATOM, within: Sequence[int] = ()) -> Notati
 
 
 def number(node: Node, _: object) -> Piece:
-    return Piece(digits(node.data), PRODUCT if node.data.denominator > 1 else UNARY if node.data < 0 else ATOM)
+    if len(written := digits(node.data)) > 4300:  # as many as Python prints
+        written = f"<{written[:8]}…{written[-8:]}, {len(written):,} digits>"
+    return Piece(written, PRODUCT if node.data.denominator > 1 else UNARY if node.data < 0 else ATOM)
 
 
 def negation(node: Node, pieces: Mapping[Node, Piece]) -> Piece:

@@ -234,7 +234,8 @@ class Sampler:
             undefined = met & np.isnan(slack) & ~overflowed & (Outcome.UNDEFINED not in context.checker.found)
             for odd in (met & ~good & (slack >= -NOISE), undefined):
                 self._recheck(map(candidate, self._simplest(rows, np.flatnonzero(odd), 2)))
-            if found := self._simplest(rows, np.flatnonzero(met & overflowed), 4):
+            simplest = self._simplest(rows, np.flatnonzero(met & overflowed), 4 + 200 // (1 + self.layout.width))
+            if found := [*{rows[k].tobytes(): k for k in simplest}.values()][:4]:  # simple rows are drawn many times
                 self.overflows = [*self.overflows[:4], *(replace(candidate(k), overflows=True) for k in found)]
         # Generic rows come first, then tight ones, then any.
         kept, shuffled = np.flatnonzero(met & (slack >= -NOISE)), context.rng.permutation

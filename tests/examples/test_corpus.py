@@ -21,7 +21,7 @@ CORPUS = {
     if isinstance(claim, lm.Theorem)
 }
 WITNESSES = json.loads((HERE / "corpus_witnesses.json").read_text())
-DEEP = ("recht_re", "shapiro")
+DEEP = {"recht_re": range(8)[::-1], "shapiro": range(8)}  # the shards, in an order that ends the test soon
 
 
 def test_the_gallery_is_whole_and_steers_nothing():
@@ -42,7 +42,7 @@ def test_the_verdict_at_the_default_effort(name):
 def test_a_deep_search_refutes_the_hardest(name):
     statement = CORPUS[name].cases[0].statement
     shards = (
-        search(statement, Plan(effort=SEARCHES["deep"], shard=k, shards=8, shrink=False)).refutation for k in range(8)
+        search(statement, Plan(effort=SEARCHES["deep"], shard=k, shards=8, shrink=False)).refutation for k in DEEP[name]
     )
     assert judge(statement, next(filter(None, shards))).outcome is Outcome.REFUTED
 

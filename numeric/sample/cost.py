@@ -108,7 +108,7 @@ def check_exact_point(width: int, factored: Iterable[tuple[str, Sequence[int]]],
     if width > MOST_EXACT_ENTRIES:
         raise LimitError(f"an exact point of {width:,} entries is past the limit of {MOST_EXACT_ENTRIES:,} entries")
     for kind, shape in factored:
-        side = max(shape[-2:], default=0)
+        side = (max if kind == "orthonormal" else min)(shape[-2:], default=0)
         if math.prod(shape) * side * (2 * side if kind == "orthonormal" and not plain else 15) > SECOND // 2:
             size = " × ".join(map(str, shape))
             raise LimitError(f"building an exact {size} matrix that meets the hypotheses is past the limit on work")

@@ -318,7 +318,8 @@ class Sampler:
         try:
             candidate.builder.check(candidate.raw)
         except LimitError as limit:
-            self.limit, self.unchecked = str(limit), self.unchecked or violation
+            self.limit = str(limit)
+            self.unchecked |= violation and not context.unreliable
             return Judgement(Outcome.UNDECIDED, self.limit, limited=True)
         exact, seen, point = candidate.builder.exact(candidate.raw), Judgement(Outcome.UNMET), None
         for row in () if exact is None else candidate.recovery(violation) if candidate.recovery else [exact]:

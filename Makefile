@@ -31,7 +31,7 @@ benchmarks: extras .venv/dev-$(STAMP)
 
 # Without these, the tests that need them are skipped.
 extras: $(BIN)/pip
-	$(PIP) torch==2.13.0 'dask[distributed]' PEPit
+	$(PIP) torch==2.13.0 'dask[distributed]' PEPit pebble
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

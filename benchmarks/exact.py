@@ -1,4 +1,4 @@
-"""Exact proofs at fixed sizes, beside the same work in SymPy. Times are CPU seconds."""
+"""Whole calls of `lm.check` that end in `proved`, beside the same identity in SymPy. Times are wall-clock seconds."""
 
 from __future__ import annotations
 
@@ -13,24 +13,26 @@ from rows import Row
 
 import lemmata as lm
 from lemmata.graph import encoder_decoder
-from lemmata.symbolic.kernel.proof import goal_of
-from lemmata.symbolic.kernel.rules.expand import expand
+from lemmata.theorems.goel2018.patch_matrix import lemma_a_corrected
 
 
-def seconds(work: Callable[[], Any], repeats: int = 1) -> float:
-    def once() -> float:
-        sympy.core.cache.clear_cache()
-        started = time.process_time()
-        work()
-        return time.process_time() - started
-
-    return min(once() for _ in range(repeats))
+def seconds(work: Callable[[], Any]) -> float:
+    sympy.core.cache.clear_cache()
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
 
 
-def expanding(then: lm.Prop, *given: lm.Prop) -> float:
-    statement = lm.Theorem("benchmark", given=given, then=then).cases[0].statement
-    goal = goal_of(statement, statement.then, {})
-    return seconds(lambda: expand(goal, {}), repeats=3)  # not through `check`, which would remember the answer
+def checking(theorem: lm.Theorem, diagnose: bool = False) -> float:
+    """Only the first time counts, since the worker remembers the steps of a proof."""
+    started = time.perf_counter()
+    result = lm.check(theorem, diagnose=diagnose)
+    assert result.verdict == "proved", result
+    return time.perf_counter() - started
+
+
+def proving(then: lm.Prop, *given: lm.Prop) -> float:
+    return checking(lm.Theorem("benchmark", given=given, then=then))
 
 
 def taps_of(name: str, rows: int, columns: int, r: int) -> Any:
@@ -56,7 +58,7 @@ def cascade(m: int = 16, r: int = 3, q: tuple[int, ...] = (1, 4, 8, 8)) -> Row:
 
         return lm.circulant(lm.Sum(0, q[1] - 1, lambda i: lm.Sum(0, q[2] - 1, lambda j: path(i, j))))
 
-    ours = expanding(first.E @ second.E @ third.E == lm.concat([cascaded(t) for t in range(q[3])], axis=1))
+    ours = proving(first.E @ second.E @ third.E == lm.concat([cascaded(t) for t in range(q[3])], axis=1))
 
     def baseline() -> None:
         a, b, c = (taps_of(f"p{l}", q[l], q[l + 1], r) for l in range(3))
@@ -67,14 +69,14 @@ def cascade(m: int = 16, r: int = 3, q: tuple[int, ...] = (1, 4, 8, 8)) -> Row:
         right = sympy.Matrix(m, m * q[3], lambda row, column: filters[column // m][(row - column) % m])
         assert (left - right).expand().is_zero_matrix
 
-    return Row(f"exact cascade of Theorem 4; m={m}, r={r}, q={q}", ours, seconds(baseline), "s", "15× faster")
+    return Row(f"cascade of Theorem 4; m={m}, r={r}, q={q}", ours, seconds(baseline), "s", "15×")
 
 
 def frame_identity(m: int = 4, r: int = 3, q: tuple[int, int] = (1, 3)) -> Row:
     """DEᵀ + S̃Sᵀ = I under the frame conditions."""
     [layer] = encoder_decoder(1, skips=True, m=m, r=r, q=list(q)).layers
     alpha = lm.Real("alpha")
-    ours = expanding(
+    ours = proving(
         layer.D @ layer.E.T + layer.S_tilde @ layer.S.T == lm.eye(m * q[0]),
         layer.unpooling @ layer.pooling.T == alpha * lm.eye(m),
         layer.Psi @ layer.Psi_tilde.T == lm.eye(r * q[0]) / (r * (alpha + 1)),
@@ -91,43 +93,47 @@ def frame_identity(m: int = 4, r: int = 3, q: tuple[int, int] = (1, 3)) -> Row:
         for entry in pooled + skipped - sympy.eye(m * q[0]):
             assert sympy.reduced(entry.expand(), equations, *unknowns, domain=sympy.QQ.frac_field(a))[1] == 0
 
-    return Row(f"exact (43); m={m}, r={r}, q={q}", ours, seconds(baseline), "s", "200× faster")
+    return Row(f"(43); m={m}, r={r}, q={q}", ours, seconds(baseline), "s", "200×")
 
 
-def patch_inverse(r: int = 200, d: int = 3) -> Row:
+def patch_inverse(r: int = 200, d: int = 3) -> list[Row]:
     """P P⁻¹ = I with k symbolic."""
-    p = (r - 1) // d
-    q = r - p * d
+
+    def patches(i: Any, j: Any, k: Any, cases: Callable[..., Any]) -> Any:
+        return cases((abs(i - j) % d == 0, k - abs(i - j) // d), otherwise=0)
 
     def inverse(i: Any, j: Any, k: Any, half: Any, cases: Callable[..., Any]) -> Any:
-        beta, phi, gap = half / (2 * k - p), half / (2 * k - p + 1), abs(i - j)
+        corner, (first, second) = half / (2 * k - (r - 1 - i % d) // d), ((n < d) | (n >= r - d) for n in (i, j))
         return cases(
-            ((i == j) & ((i <= q) | (i > r - q)), beta + half),
-            ((i == j) & ((i <= d) | (i > r - d)), phi + half),
+            ((i == j) & first, half + corner),
             (i == j, 1),
-            (gap == d, -half),
-            ((gap == (p - 1) * d) & (((q < i) & (i <= d)) | ((q < j) & (j <= d))), phi),
-            (gap == p * d, beta),
+            (abs(i - j) == d, -half),
+            (first & second & (abs(i - j) % d == 0), corner),
             otherwise=0,
         )
 
-    k = lm.Size("k", min=p)
-    patches = lm.entries(r, r, lambda i, j: lm.cases((abs(i - j) % d == 0, k - abs(i - j) // d), otherwise=0))
-    ours = expanding(
-        patches @ lm.entries(r, r, lambda i, j: inverse(i, j, k, Fraction(1, 2), lm.cases), start=1) == lm.eye(r)
-    )
+    def ours(k: lm.Expr, diagnose: bool) -> float:
+        left = lm.entries(r, r, lambda i, j: patches(i, j, k, lm.cases))
+        right = lm.entries(r, r, lambda i, j: inverse(i, j, k, Fraction(1, 2), lm.cases))
+        return checking(lm.Theorem("benchmark", given=k >= r, then=left @ right == lm.eye(r)), diagnose)
 
     def baseline() -> None:
         def first_match(*branches: tuple[bool, Any], otherwise: Any) -> Any:
             return next((value for condition, value in branches if condition), otherwise)
 
         k, half = sympy.Symbol("k"), sympy.Rational(1, 2)
-        left = sympy.Matrix(r, r, lambda i, j: 0 if (i - j) % d else k - abs(i - j) // d)
-        right = sympy.Matrix([[inverse(i + 1, j + 1, k, half, first_match) for j in range(r)] for i in range(r)])
+        left = sympy.Matrix([[patches(i, j, k, first_match) for j in range(r)] for i in range(r)])
+        right = sympy.Matrix([[inverse(i, j, k, half, first_match) for j in range(r)] for i in range(r)])
         assert sympy.simplify(left * right) == sympy.eye(r)
 
-    return Row(f"exact P P⁻¹ = I; r={r}, d={d}, k symbolic", ours, seconds(baseline), "s", "20× faster")
+    theirs = seconds(baseline)
+    return [
+        Row(f"P P⁻¹ = I; r={r}, d={d}, k symbolic", ours(lm.Real("k"), diagnose=False), theirs, "s", "20×"),
+        Row("the same, with its hypothesis diagnosed", ours(lm.Real("l"), diagnose=True), theirs, "s", ""),
+    ]
 
 
 def run() -> list[Row]:
-    return [cascade(), frame_identity(), patch_inverse()]
+    proving(lm.Real("x") ** 2 >= 0)  # starts the worker
+    for_all_sizes = Row("corrected Lemma A, for all r, d and k", checking(lemma_a_corrected), None, "s", "10 s")
+    return [cascade(), frame_identity(), *patch_inverse(), for_all_sizes]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import runpy
 import subprocess
 import sys
 import tempfile
@@ -12,6 +11,7 @@ import time
 from pathlib import Path
 
 from rows import Row
+from shell import timed
 
 MODELS = Path(__file__).parent.parent / "examples" / "models.py"
 
@@ -36,21 +36,17 @@ def unet() -> list[Row]:
 
 
 def resnets() -> list[Row]:
-    from lemmata.graph import from_torch
-    from lemmata.numeric.inspection import inspect
+    """The whole command, less the same for one block, which is mostly the import of torch."""
 
     def seconds(blocks: int) -> float:
-        module, example = build(blocks)
-        start = time.process_time()
-        inspect(from_torch(module, example))
-        return time.process_time() - start
+        with tempfile.TemporaryDirectory() as folder:
+            source = f"import runpy\ndef model():\n    return runpy.run_path({str(MODELS)!r})['resnet']({blocks})\n"
+            Path(folder, "deep.py").write_text(source)
+            return timed(Path(folder), "inspect", "deep.py:model").seconds
 
-    build = runpy.run_path(str(MODELS))["resnet"]
-    seconds(1)  # loads torch.export
-    return [
-        Row(f"inspect a ResNet of {n} blocks, for each block", 1000 * seconds(n) / n, None, "ms", "flat in the depth")
-        for n in (25, 50, 100)
-    ]
+    start = min(seconds(1) for _ in range(2))
+    each = {n: 1000 * (seconds(n) - start) / (n - 1) for n in (25, 50, 100)}
+    return [Row(f"inspect a ResNet of {n} blocks, for each block", each[n], None, "ms", "flat") for n in each]
 
 
 def run() -> list[Row]:

@@ -17,7 +17,10 @@ def line(row: Row) -> str:
     baseline = ratio = ""
     if row.baseline is not None:
         better, worse = (row.baseline, row.ours) if row.unit in ("s", "ms", "MB") else (row.ours, row.baseline)
-        baseline, ratio = amount(row.baseline), f"{better / worse:,.1f}×" if worse else ""
+        baseline, ratio = (
+            amount(row.baseline),
+            f"{better / worse:,.{1 if better > 3 * worse else 2}f}×" if worse else "",
+        )
     return f"| {row.workload} | {amount(row.ours)} | {baseline} | {ratio} | {row.target} |"
 
 

@@ -7,7 +7,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 from rows import Row
@@ -15,25 +17,30 @@ from rows import Row
 PAPERS = ("ye2019", "goel2018")
 ONE = 'import lemmata as lm\nn = lm.Size("n")\nA, B = lm.Matrix("A", n, n), lm.Matrix("B", n, n)\n'
 CLAIMS = ONE + 'claims = [lm.Theorem(f"c{{k}}", then=lm.trace(k * A @ B) == k * lm.trace(B @ A)) for k in range(1, {})]'
+HYPOTHESES = """import lemmata as lm
+x = [lm.Real(f"x{{k}}") for k in range({})]
+claim = lm.Theorem("sum", given=[each >= 0 for each in x], then=sum(x) >= 0)
+"""
 
 
-def timed(folder: Path, *arguments: str) -> tuple[float, float]:
-    """Seconds, and the most memory that one worker held, in MB."""
+class Timing(NamedTuple):
+    seconds: float
+    megabytes: float  # the most that one worker held
+    progress: list[float]  # when each line came on standard error
+
+
+def timed(folder: Path, *arguments: str) -> Timing:
+    """It runs in this folder, which is its cache too."""
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-    command = [str(Path(sys.executable).with_name("lemmata")), *arguments]
-    started, peak = time.perf_counter(), 0
-    quiet = subprocess.DEVNULL
-    process = psutil.Popen(
-        command, cwd=folder, env=environment | {"LEMMATA_CACHE": str(folder)}, stdout=quiet, stderr=quiet
-    )
-    while True:
-        try:
-            code = process.wait(0.5)
-            break
-        except psutil.TimeoutExpired:
+    environment["LEMMATA_CACHE"] = str(folder)
+    command, started, peak = [sys.executable, "-m", "lemmata", *arguments], time.perf_counter(), 0
+    process = psutil.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    with process, ThreadPoolExecutor(1) as reader:
+        progress = reader.submit(lambda: [time.perf_counter() - started for _ in process.stderr])
+        while wait([progress], 0.5).not_done:
             peak = max([peak, *(_held(worker) for worker in process.children())])
-    assert code == 0, f"{' '.join(command)} exited with {code}"
-    return time.perf_counter() - started, peak / 2**20
+        assert process.wait() == 0, f"{' '.join(command)} failed"
+    return Timing(time.perf_counter() - started, peak / 2**20, progress.result())
 
 
 def _held(process: psutil.Process) -> int:
@@ -46,21 +53,23 @@ def _held(process: psutil.Process) -> int:
 def run() -> list[Row]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for count in (1, 100, 1000):
-            (folder / f"claims_{count}.py").write_text(CLAIMS.format(count + 1))
 
         def best(*arguments: str) -> float:
-            return min(timed(folder, *arguments)[0] for _ in range(3))
+            return min(timed(folder, *arguments).seconds for _ in range(3))
 
-        one = best("audit", "claims_1.py", "--no-cache")
-        cold, memory = timed(folder, "audit", *PAPERS, "--jobs", "2")
-        hundred, thousand = (timed(folder, "audit", f"claims_{count}.py", "--no-cache") for count in (100, 1000))
+        def audited(spec: str) -> Timing:
+            (folder / "spec.py").write_text(spec)
+            return timed(folder, "audit", "spec.py", "--no-cache")
+
+        one = min(audited(CLAIMS.format(2)).seconds for _ in range(3))
+        hundred, thousand = (audited(CLAIMS.format(count + 1)) for count in (100, 1000))
+        few, many = (audited(HYPOTHESES.format(count)).seconds for count in (20, 100))
+        timed(folder, "audit")
         return [
-            Row("the audit of ye2019 and goel2018, cold, 2 cores", cold, None, "s", "60 s"),
-            Row("a worker's memory in that audit", memory, None, "MB", "1 GB"),
-            Row("the same, nothing changed", best("audit", *PAPERS), None, "s", "2 s"),
+            Row("all shipped claims, nothing changed", best("audit"), None, "s", "2 s"),
             Row("one small new claim, from the shell", one, None, "s", "3 s"),
             Row("`lemmata --help`", best("--help"), None, "s", "0.3 s"),
-            Row("1,000 claims, beside ten times 100", thousand[0], 10 * hundred[0], "s", "about 1×"),
-            Row("a worker's memory for 1,000 claims, beside 100", thousand[1], hundred[1], "MB", "about 1×"),
+            Row("1,000 claims, beside ten times 100", thousand.seconds, 10 * hundred.seconds, "s", "1×"),
+            Row("a worker's memory for 1,000 claims, beside 100", thousand.megabytes, hundred.megabytes, "MB", "1×"),
+            Row("a claim with 100 hypotheses, each dropped, beside five times 20", many, 5 * few, "s", "1×"),
         ]

@@ -11,14 +11,13 @@ from rows import Row
 
 import lemmata as lm
 from lemmata.graph import encoder_decoder
-from lemmata.numeric.evaluate.backend import NUMPY
-from lemmata.numeric.training.loop import Trainer
 
 LENGTH, TAPS, CHANNELS, SAMPLES = 256, 3, (1, 4, 8, 16), 32
-STEPS, RATE = 10, 1e-6
+STEPS, RATE = 200, 1e-6
 
 
-def ours() -> Callable[[], object]:
+def ours() -> float:
+    """A whole experiment is timed."""
     net = encoder_decoder(len(CHANNELS) - 1, relu=True, m=LENGTH, q=CHANNELS, r=TAPS, pooling=False)
     X, Y = (lm.Matrix(name, LENGTH, SAMPLES) for name in "XY")
     training = lm.Training(
@@ -27,9 +26,12 @@ def ours() -> Callable[[], object]:
         loss=lm.norm(net(X) - Y) ** 2 / 2,
         rate=RATE,
         steps=STEPS,
+        checkpoints=1,
     )
-    trainer = Trainer(training, 0, NUMPY)
-    return lambda: trainer.advance(STEPS)
+    experiment = lm.Experiment("benchmark", training=training, goal=training.loss >= 0)
+    results = [lm.check(experiment) for _ in range(3)]
+    assert all(result.verdict == "tested" for result in results), results
+    return min(result.seconds for result in results) / STEPS
 
 
 def eager() -> Callable[[], object]:
@@ -68,10 +70,10 @@ def seconds_a_step(steps: Callable[[], object]) -> float:
         steps()
         return (time.process_time() - start) / STEPS
 
-    return min(once() for _ in range(5))
+    return min(once() for _ in range(3))
 
 
 def run() -> list[Row]:
     baseline = seconds_a_step(eager()) if importlib.util.find_spec("torch") else None
     workload = f"a training step; m={LENGTH}, r={TAPS}, q={CHANNELS}, {SAMPLES} samples, against torch eager"
-    return [Row(workload, seconds_a_step(ours()), baseline, "s", "no slower")]
+    return [Row(workload, ours(), baseline, "s", "no slower")]

@@ -131,7 +131,7 @@ class Scheduler:
                 done[result.claim] = result
                 for dependant in dependants[result.claim]:
                     waiting[dependant].discard(result.claim)
-                    ready += [] if waiting[dependant] else [dependant]
+                    ready.extendleft([] if waiting[dependant] else [dependant])  # others may wait for it in turn
                 if decided and result.claim in wanted:
                     decided(result)
             if running.audit.undiagnosed:

@@ -183,8 +183,8 @@ class Crosscheck:
 
     def _roots(self, proposition: Node) -> list[tuple[Node, Number]]:
         """Values for one size or variable at which something in it vanishes, with the integers beside them."""
-        base, nodes, found = self.trial("ones"), list(walk([proposition])), list[tuple[Node, Number]]()
-        for terms in _critical(nodes):
+        base, found = self.trial("ones"), list[tuple[Node, Number]]()
+        for terms in _critical(proposition):
             for leaf in dict.fromkeys(factor for factors in terms for factor in factors):
                 base.budget.left, p = STEPS_A_POINT, fmpq_poly()
                 for factors, c in terms.items():
@@ -193,7 +193,7 @@ class Crosscheck:
                 for root, _ in numbers.real_roots(p) if p.degree() > 0 else ():
                     near = [numbers.floor(root) + k for k in (0, 1, -1)] if leaf.op is Op.SIZE else [root]
                     found += [(leaf, x) for x in near if leaf.op is Op.VAR or (x > 2 and _admits(leaf, x))]
-        return found + [(node, 0) for node in nodes if node.op is Op.VAR]
+        return found + [(node, 0) for node in walk([proposition]) if node.op is Op.VAR]
 
 
 def _admits(size: Node, n: Any) -> bool:
@@ -201,18 +201,19 @@ def _admits(size: Node, n: Any) -> bool:
     return isinstance(n, int) and (least is None or least <= n) and (most is None or n <= most)
 
 
-def _critical(nodes: list[Node]) -> Iterator[Polynomial]:
+@functools.lru_cache(maxsize=4096)
+def _critical(proposition: Node) -> list[Polynomial]:
     """The polynomials in sizes and scalars whose roots matter: divisors, lengths, comparisons and constants."""
+    nodes = list(walk([proposition]))
     scalars = [node for node in nodes if node.op in (Op.SIZE, Op.VAR) and not node.shape]
     constants = [node for node in nodes if node.op is Op.CONST and abs(node.data) > 2]
     terms = [node.args[1] for node in nodes if node.op in (Op.DIV, Op.FLOORDIV, Op.MOD)]
     terms += [n for node in nodes for n in node.shape]
     terms += [make(Op.SUB, *node.args) for node in nodes if node.op in COMPARISONS and not node.args[0].shape]
     terms += [make(Op.SUB, scalar, constant) for constant in constants[:4] for scalar in scalars[:4]]
-    for term in dict.fromkeys(terms):
-        small = not term.shape and len([*itertools.islice(walk([term]), MOST_NODES)]) < MOST_NODES
-        if small and (expanded := polynomial(term)) and set().union(*expanded) <= {*scalars}:
-            yield expanded
+    scalar = (term for term in dict.fromkeys(terms) if not term.shape)
+    small = (term for term in scalar if len([*itertools.islice(walk([term]), MOST_NODES)]) < MOST_NODES)
+    return [each for each in map(polynomial, small) if each and set().union(*each) <= {*scalars}]
 
 
 def _shown(value: Value) -> str:

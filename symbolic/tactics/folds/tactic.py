@@ -102,7 +102,9 @@ def bearing_on(claim: Node, facts: Sequence[Node], attempt: Attempt) -> list[Nod
 def by_folds(goal: Goal, attempt: Attempt) -> Step | None:
     if not _is_taken(goal.claim, attempt) or len(facts := bearing_on(goal.claim, goal.facts, attempt)) > MOST_FACTS:
         return None
-    if not any(x.shape for part in (goal.claim, *facts) for x in leaves(part)):
+    # An equation of matrix products says nothing that this tactic could use about a claim without arrays.
+    usable = (fact for fact in facts if not any(x.op is Op.MATMUL and x.shape[1:] for x in unwrap(fact).args))
+    if not any(x.shape for part in (goal.claim, *usable) for x in leaves(part)):
         return None
     with contextlib.suppress(Rejected):
         if proof := _at_any_length(goal, facts, attempt):

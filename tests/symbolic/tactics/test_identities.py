@@ -144,3 +144,12 @@ def test_a_bounded_size_is_taken_value_by_value(most, proved):
     k = lm.Size("k", min=2, max=most)
     X = lm.Matrix("X", k, k)
     assert bool(prove(goal([], X @ X == lm.trace(X) * X - lm.det(X) * lm.eye(k)), Attempt())) == proved
+
+
+@pytest.mark.parametrize(("slip", "verdict"), [(0, "proved"), (1, "refuted")])
+def test_a_large_matrix_of_cases_is_written_out(slip, verdict):
+    r, k = 150, lm.Real("k")
+    P = lm.entries(r, r, lambda i, j: lm.cases(((i - j) % 3 == 0, k - abs(i - j)), otherwise=0))
+    shift = lm.entries(r, r, lambda i, j: lm.cases((j == (i + 3) % r, 1), ((i == 77) & (j == 5), slip), otherwise=0))
+    moved = lm.entries(r, r, lambda i, j: P[i, (j - 3) % r])
+    assert lm.check(lm.Theorem("t", then=P @ shift == moved), diagnose=False).verdict == verdict

@@ -152,6 +152,7 @@ def prove(goal: Goal, attempt: Attempt) -> Step | None:
 
 def _search(goal: Goal, attempt: Attempt) -> Step | None:
     known, depth, goals = attempt.known, 0, Budget(attempt.limits.goals, "too many goals for one proof")
+    stepped = False
 
     def search(goal: Goal) -> Step | None:
         nonlocal depth
@@ -179,7 +180,7 @@ def _search(goal: Goal, attempt: Attempt) -> Step | None:
         proof, goals.left = _tried(by_steps, goal, attempt), left
         return proof
 
-    attempt.search, stepped = search, False
+    attempt.search = search
     return search(goal) or (None if stepped else by_its_steps(goal, attempt))
 
 

@@ -13,7 +13,8 @@ from lemmata.symbolic.kernel import library as store
 from lemmata.symbolic.kernel.axioms import axioms, goals_proving
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.lemma import Lemma
-from lemmata.symbolic.kernel.proof import check, closes, names_in
+from lemmata.symbolic.kernel.library import names_in
+from lemmata.symbolic.kernel.proof import check, closes
 from lemmata.symbolic.library import catalogue
 from lemmata.symbolic.library.catalogue import TOPICS, Library, entry_for, library
 from lemmata.symbolic.prove import prove

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import json
 import lzma
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -35,3 +36,12 @@ def stored_statement(name: str) -> Statement:
 @functools.cache
 def stored_proofs(topic: str) -> dict[str, list[Step]]:
     return dict(json.loads(lzma.decompress((STORE / f"{topic}.xz").read_bytes())))
+
+
+def names_in(proofs: Sequence[Step]) -> list[str]:
+    """The axioms and stored lemmas that some proofs take as true."""
+    steps = list(proofs)
+    for step in steps:
+        steps += step.get("then", [])
+    used = (step for step in steps if step.get("rule") == "standard" and "statement" not in step)
+    return sorted({str(step.get("standard")) for step in used})

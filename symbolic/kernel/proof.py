@@ -12,7 +12,7 @@ from lemmata.language.core.node import Node, Op
 from lemmata.language.statement import Statement
 from lemmata.symbolic.kernel.axioms import axioms, goals_proving, standard
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Rule, Step
-from lemmata.symbolic.kernel.library import entries, stored_proofs, stored_statement
+from lemmata.symbolic.kernel.library import entries, names_in, stored_proofs, stored_statement
 from lemmata.symbolic.kernel.rules.arithmetic import arithmetic
 from lemmata.symbolic.kernel.rules.binders import BINDERS
 from lemmata.symbolic.kernel.rules.bounds import bounds
@@ -105,15 +105,6 @@ def closes(goal: Goal, proof: Step) -> bool:
     except Rejected:
         return False
     return True
-
-
-def names_in(proofs: Sequence[Step]) -> list[str]:
-    """The axioms and stored lemmas that some proofs take as true."""
-    steps = list(proofs)
-    for step in steps:
-        steps += step.get("then", [])
-    used = (step for step in steps if step.get("rule") == "standard" and "statement" not in step)
-    return sorted({str(step.get("standard")) for step in used})
 
 
 _checked: set[str] = set()

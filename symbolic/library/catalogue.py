@@ -15,8 +15,7 @@ from lemmata.language.vocabulary.matrices import norm
 from lemmata.symbolic.kernel.axioms import axioms
 from lemmata.symbolic.kernel.goals import Step
 from lemmata.symbolic.kernel.lemma import Lemma, Trigger
-from lemmata.symbolic.kernel.library import entries, stored_statement
-from lemmata.symbolic.kernel.proof import names_in
+from lemmata.symbolic.kernel.library import entries, names_in, stored_statement
 from lemmata.symbolic.library.matcher import Head, head, normal, operands
 
 # The modules of `topics/`. A lemma's proof may use those before it.
@@ -110,16 +109,6 @@ def entry_for(lemma: Lemma, topic: str, proofs: Sequence[Step]) -> dict[str, Any
     pair, statement = [*map(row, lemma.pair or ())], dump([*lemma.statement.given, lemma.statement.then])
     steering = {"triggers": triggers, "chains": lemma.chains, "late": lemma.late, "pair": pair, "terms": dump([*terms])}
     return {"topic": topic, "uses": names_in(proofs), "statement": statement, **steering}
-
-
-def axioms_behind(names: Iterable[str]) -> list[str]:
-    """Those among the names, and those that the lemmas among them rest on."""
-    pending, seen = [*names], set[str]()
-    while pending:
-        if (name := pending.pop()) not in seen:
-            seen.add(name)
-            pending += entries().get(name, {}).get("uses", [])
-    return sorted(seen & axioms().keys())
 
 
 def triggers_of(lemma: Lemma) -> Sequence[Trigger]:

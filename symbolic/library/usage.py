@@ -1,48 +1,24 @@
-"""What a certificate takes from the library: the lemmas and axioms that it applies, and the axioms behind them."""
+"""Checks what is taken from the library: the stored lemmas that a certificate applies, and the names in `uses`."""
 
 from __future__ import annotations
 
 import difflib
 import lzma
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 
 from lemmata.language.core.errors import LimitError, SpecError
 from lemmata.language.theorem import is_claim_id
-from lemmata.symbolic.kernel.goals import Rejected, Step
-from lemmata.symbolic.kernel.proof import check_lemma, names_in
+from lemmata.symbolic.kernel.goals import Rejected
+from lemmata.symbolic.kernel.library import names_in
+from lemmata.symbolic.kernel.proof import check_lemma
 from lemmata.symbolic.kernel.verdict import Certificate
-from lemmata.symbolic.library.catalogue import axioms_behind, library
-
-
-def steps_under(roots: Sequence[Step | None]) -> Iterator[Step]:
-    """Each step, followed by those under it."""
-    pending = list(reversed(roots))
-    while pending:
-        if step := pending.pop():
-            yield step
-            pending += reversed(step.get("then", []))
-
-
-def _roots(certificate: Certificate) -> list[Step]:
-    proofs = [certificate["absurd"]] if "absurd" in certificate else certificate.get("proofs", [])
-    steps = [step for proof in proofs for step in (*proof["fit"], proof["claim"], *proof.get("defined", []))]
-    return [step for step in (*steps, *certificate.get("symmetric", [])) if step]
-
-
-def axioms_of(certificates: Iterable[Certificate]) -> tuple[str, ...]:
-    """Through the library's lemmas, and through the spec's own theorems whose proofs a certificate carries."""
-    names, pending = set[str](), list(certificates)
-    while pending:
-        roots = _roots(certificate := pending.pop())
-        names.update(names_in(roots))
-        applied = {step.get("lemma") for step in steps_under(roots) if step["rule"] == "lemma"}
-        pending += (each for used in certificate.get("lemmas", []) for each in used if each["statement"] in applied)
-    return tuple(axioms_behind(names))
+from lemmata.symbolic.library.ancestry import roots_of
+from lemmata.symbolic.library.catalogue import library
 
 
 def check_stored_proofs(certificate: Certificate) -> None:
     """The kernel takes a stored lemma as proved, so replay the proofs of those that it applies. Raises `Rejected`."""
-    for name in names_in(_roots(certificate)):
+    for name in names_in(roots_of(certificate)):
         try:
             check_lemma(name)
         except (Rejected, LimitError, OSError, lzma.LZMAError, LookupError, TypeError, ValueError) as reason:

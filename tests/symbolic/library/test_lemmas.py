@@ -15,7 +15,8 @@ from lemmata.symbolic.kernel import proof as kernel
 from lemmata.symbolic.kernel.axioms import axioms
 from lemmata.symbolic.kernel.goals import Goal, Rejected
 from lemmata.symbolic.kernel.lemma import Lemma, S, T, c, n, v
-from lemmata.symbolic.kernel.proof import check_lemma, closes, left_by, names_in
+from lemmata.symbolic.kernel.library import names_in
+from lemmata.symbolic.kernel.proof import check_lemma, closes, left_by
 from lemmata.symbolic.library.catalogue import TOPICS, entry_for, lemma_named, library
 from lemmata.symbolic.library.topics import matrices
 from lemmata.symbolic.prove import prove

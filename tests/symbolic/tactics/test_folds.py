@@ -33,7 +33,8 @@ from facts.sums import (
 import lemmata as lm
 from lemmata import exp, log, mean, norm, ones, softmax, total
 from lemmata.symbolic.certify import Prover
-from lemmata.symbolic.kernel.proof import check, closes, goal_of, names_in
+from lemmata.symbolic.kernel.library import names_in
+from lemmata.symbolic.kernel.proof import check, closes, goal_of
 from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.effort import ProofEffort
 from lemmata.symbolic.tactics.folds import points, search

@@ -204,6 +204,6 @@ class ClaimAudit:
         finding = replace(carrying(finding), steps=steps, hypotheses=hypotheses)
         if not any(used.axioms for used in self.used):
             return finding
-        from lemmata.symbolic.library.ancestry import axioms_of
+        from lemmata.symbolic.library.usage import axioms_of
 
         return replace(finding, axioms=axioms_of(finding.certificates))

@@ -20,7 +20,7 @@ from lemmata.symbolic.kernel.constants import reduced
 from lemmata.symbolic.kernel.evaluate.point import Point
 from lemmata.symbolic.kernel.goals import Rejected
 from lemmata.symbolic.kernel.verdict import BY_EVALUATION
-from lemmata.symbolic.library.usage import check_stored_proofs
+from lemmata.symbolic.library.stored import check_stored_proofs
 
 
 def require(truth: object, otherwise: str) -> None:

@@ -40,8 +40,8 @@ from lemmata.language.theorem import Case, Cited, Claim, Theorem, Verdict
 from lemmata.reader.claims import Link
 from lemmata.symbolic.crosscheck import UnsoundError
 from lemmata.symbolic.kernel.goals import Rejected
-from lemmata.symbolic.library.ancestry import axioms_behind
 from lemmata.symbolic.library.catalogue import library
+from lemmata.symbolic.library.usage import axioms_behind
 
 _CERTIFIED = (*FAILING, Verdict.PROVED, Verdict.PROVED_SMALL)
 _SAMPLED_TOO = (Verdict.PROVED_SMALL, Verdict.TESTED)

@@ -12,7 +12,7 @@ from lemmata.language.statement import Statement
 from lemmata.language.theorem import Verdict
 from lemmata.symbolic.kernel.constants import reduced
 from lemmata.symbolic.kernel.proof import definedness
-from lemmata.symbolic.library.ancestry import axioms_of, steps_under
+from lemmata.symbolic.library.usage import axioms_of, steps_under
 
 
 def explain_proof(statement: Statement, certificate: Json, tested: Sequence[SizeRecord] = ()) -> Finding:

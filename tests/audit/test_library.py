@@ -18,7 +18,7 @@ from lemmata.report.json import render
 from lemmata.symbolic.kernel import library as stored
 from lemmata.symbolic.kernel import proof
 from lemmata.symbolic.kernel.axioms import axioms
-from lemmata.symbolic.library.ancestry import axioms_behind
+from lemmata.symbolic.library.usage import axioms_behind
 
 n = lm.Size("n")
 c, x, y, S = lm.Real("c"), lm.Vector("x", n), lm.Vector("y", n), lm.Matrix("S", n, n)

@@ -24,7 +24,7 @@ SUBJECT, IN_A_HYPOTHESIS, IN_A_LIMIT = 0.9, 0.9, 0.2  # for where an edit is
 ADDED, RARELY_ADDED, AROUND_THE_WITNESS = 2.25, 3.5, 8.0  # for a new hypothesis
 WEAKENED = 4.5
 UNUSED = 0.6  # for doing without a hypothesis that another candidate needs
-_FOLDS = (Op.EXPECTATION, Op.SUM, Op.PRODUCT, *IMPROPER)
+_FOLDS = (Op.EXPECTATION, Op.SUM, Op.PRODUCT, Op.RECURRENCE, *IMPROPER)
 _UNDOING = [{"neg"}, {"transpose"}, {"inv"}, {"abs"}, {"log", "exp"}, {"sqrt", "square"}]
 Comparison = tuple[str, Node, Node]
 
@@ -71,9 +71,9 @@ def cost_of_place(before: Statement, after: Statement, edit: Edit) -> float:
         cost += 1.5 * (edit.old.op is not Op.EQ)  # a sign is seldom a slip for another bound
     for (relation, *sides_before), (now, *sides_after) in _changed(before.then, after.then):
         was, is_now = (each[_subject(*sides_before)] for each in (sides_before, sides_after))
-        cost += 1.15 * (relation[0] != now[0]) + (was is not is_now) * SUBJECT / (
-            1 + (relation != "==" and was.op in (Op.ADD, Op.SUB))
-        )
+        # A sum that is bounded, or what is said to come out as a bare variable, is hardly surer than the other side.
+        is_unsure = was.op in (Op.ADD, Op.SUB) if relation != "==" else any(x.op is Op.VAR for x in sides_before)
+        cost += 1.15 * (relation[0] != now[0]) + (was is not is_now) * SUBJECT / (1 + is_unsure)
         cost += 0.75 * (was is not is_now and was.op is not Op.CONST and was in written(is_now))
         if all(a is not b for a, b in zip(sides_before, sides_after, strict=True)):
             cost += 2.5 * (edit.old not in walk([before.then], shown))  # it defines anew what the claim is about

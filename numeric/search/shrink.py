@@ -161,6 +161,8 @@ def _rounded(
     context, layout = sampler.context, sampler.layout
     counted = np.setdiff1d(np.arange(layout.width), [] if ignored is None else ignored)
     least, refused = height(builder.build(raw[None])[:, counted])[0], set()
+    if ignored is None and _is_long(point) and abs(raw[raw != 0]).min(initial=1) < 1e-12:
+        least = math.inf  # floats take 1 - 1e-16 for 1, so the row only seems short
     # Floats sift the proposals, unless the fault is too fine for them to see.
     sifting = context.in_floats and _faulty(sampler, builder.build(raw[None]), outcome)[0]
     while context.budget.left > stop:
@@ -217,6 +219,7 @@ def _coarser(x: Rows) -> Iterator[Rows]:
         yield from (np.round(x / sizes.max() * top) for top in (1, 2, 3, 5, 10, 30, 100, 1000))
         power = 10.0 ** np.floor(np.log10(np.where(x == 0, 1, abs(x))))
         yield from (np.sign(x) * power, np.round(x / power) * power, np.round(10 * x / power) * power / 10)
+        yield from (np.sign(x) * np.clip(power, 1 / most, most) for most in (10, 100, 1000))
 
 
 def _proposals(layout: Layout, raw: Rows, rng: np.random.Generator) -> Iterator[Rows]:

@@ -16,6 +16,7 @@ from lemmata.audit.diagnosis.edits.complexes import operation_of
 from lemmata.audit.diagnosis.edits.core import (
     Edit,
     Variant,
+    Variants,
     edits_by,
     inside,
     is_comparison,
@@ -34,6 +35,7 @@ from lemmata.language.core.construct import ONE, const, make
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.expr import DEFINED, Expr, Prop
 from lemmata.language.core.node import BINDS, Kind, Node, Op, walk
+from lemmata.language.printing.text import shown
 from lemmata.language.statement import Statement
 from lemmata.language.vocabulary.arrays import eye
 from lemmata.language.vocabulary.entrywise import exp, log, sqrt
@@ -68,15 +70,26 @@ _CONFUSED: list[tuple[float, tuple[str, ...]]] = [
 ]
 
 
-def variants(node: Node, names: list[Node]) -> Iterator[Variant]:
-    """Those of one symbol too. Any indices among the names are all that the statement has."""
-    indices, names = [x for x in names if x.op is Op.BOUND], [x for x in names if x.op is not Op.BOUND]
+def variants(statement: Statement) -> Variants:
+    nodes = [*walk([*statement.given, statement.then], lambda node: inside(node) or shown(node))]
+    indices = [x for x in nodes if x.op is Op.BOUND and x.data.integer]
+    is_unary = (x for x in nodes if is_number(x) and [y.shape for y in written(x)] == [x.shape] and x.op not in BINARY)
+    return partial(
+        _variants, indices, [x for x in is_unary if x.op not in (Op.NEG, Op.TRANSPOSE) and x.op not in BINDS]
+    )
+
+
+def _variants(indices: list[Node], functions: list[Node], node: Node, names: list[Node]) -> Iterator[Variant]:
+    """Those of one symbol too. The statement has these indices, and applies these functions somewhere."""
     yield from symbols.variants(node, names)
     parts, neighbours = inside(node), [*names, *symbols.indices_in(node)]
     yield from _of_operation(node, parts)
     yield from brackets.variants(node)
     for k in slots(node):
         yield from ((each, partial(_put, node, k, new)) for each, new in _of_part(parts[k], node, neighbours))
+        for f in functions if not parts[k].static and node.op is not Op.INDEX else ():
+            if f is not node and len(f.shape) == len(parts[k].shape):
+                yield 1 if parts[k] in written(f) else 2, partial(_put, node, k, partial(with_parts, f, [parts[k]]))
         yield from ((0.75, partial(with_part, node, k, other)) for other in indices if parts[k] in indices)
     yield from _exchanges(node) if node.op in BINARY else ()
     if len(parts) > 1 and sum(1 for _ in itertools.islice(walk([node], written), SMALL + 1)) <= SMALL:
@@ -166,7 +179,10 @@ def _of_part(part: Node, parent: Node, neighbours: list[Node]) -> Iterator[Varia
 
 
 def _operands_added(part: Node, parent: Node, neighbours: list[Node]) -> Iterator[Variant]:
-    """A variable that was left out of a sum, or a matrix out of a product."""
+    """A size that was left out of a side, a variable out of a sum, or a matrix out of a product."""
+    for n in (x for x in neighbours if x.static and is_comparison(parent) and not part.shape):
+        for likelihood, term in [(2, n), (2.5, make(Op.LOG, n))]:
+            yield from (_lazily(likelihood, each, part, term) for each in (operator.add, operator.sub))
     for x in (x for x in neighbours if not x.static and x is not part):
         if x.shape == part.shape and parent.op not in (*SUMS, *PRODUCTS, Op.MATMUL, Op.TRANSPOSE):
             yield from [_lazily(2, operator.add, part, x), _lazily(2.5, operator.sub, part, x)]
@@ -196,7 +212,11 @@ def _functions_added(part: Node, counts: list[Node]) -> Iterator[Variant]:
             (2, abs),
             (2.75, exp),
         ]
-        functions += [(2, lambda x: 1 - x), (2.5, lambda x: 1 + x), (2.5, lambda x: x - 1)] * (not part.static)
+        functions += [
+            (2 if written(part) else 1.5, lambda x: 1 - x),
+            (2.5, lambda x: 1 + x),
+            (2.5, lambda x: x - 1),
+        ] * (not part.static)
         functions += [(2.25, partial(lambda n, x: x**n, Expr(n))) for n in counts if not part.shape and n is not part]
     elif len(part.shape) == 2 and part.shape[0] is part.shape[1]:
         functions += [(1, inv), (2, lambda A: A @ A), (2, sqrtm), (2.5, lambda A: eye(A.shape[0]) - A)]
@@ -273,19 +293,14 @@ def _changed_at(root: Node, where: list[tuple[Node, int]], build: Callable[[], N
 def edits(statement: Statement, wanted: Callable[[Node], bool] = bool) -> Iterator[Edit]:
     """Of the conclusion, the likeliest first. Only those operations are edited that are `wanted`."""
     where = {node: within for node, within in places(statement.then).items() if wanted(node)}
-    yield from edits_by(variants, where, _names(statement))
+    yield from edits_by(variants(statement), where, names_of(statement))
 
 
 def edits_of_hypotheses(statement: Statement, wanted: Callable[[Node], bool] = bool) -> Iterator[Edit]:
     """Where the conclusion has the same term, the slip may have been carried there too."""
     given, shared = make(Op.AND, *statement.given), set(walk([statement.then], inside))
     where = {node: within for node, within in places(given).items() if node is not given and wanted(node)}
-    for edit in edits_by(variants, where, _names(statement)):
+    for edit in edits_by(variants(statement), where, names_of(statement)):
         if not edit.within or edit.within[0] is not given:
             yield edit._replace(in_hypotheses=True, in_conclusion=False)
             yield from [edit._replace(in_hypotheses=True)] * ((edit.within or edit)[0] in shared)
-
-
-def _names(statement: Statement) -> list[Node]:
-    nodes = walk([*statement.given, statement.then], inside)
-    return [*names_of(statement), *(x for x in nodes if x.op is Op.BOUND and x.data.integer)]

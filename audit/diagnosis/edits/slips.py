@@ -113,7 +113,7 @@ def _of_operation(node: Node, parts: Sequence[Node]) -> Iterator[Variant]:
         strict = [lambda a, b: a < b, lambda a, b: a > b]
         yield from (_lazily(0 if name in ("lt", ">") else 0.5, each, *parts) for each in strict)
     elif node.key and len(parts) == 2 and parts[0].shape == parts[1].shape and parts[0].kind is parts[1].kind:
-        yield 0.25, partial(with_parts, node, parts[::-1])
+        yield 0.4, partial(with_parts, node, parts[::-1])
     if name in ("norm", "p_norm", "max_norm"):
         yield from (_lazily(1, partial(norm, ord=order), parts[0]) for order in (None, 1, "inf"))
     elif node.op in (Op.SUM, Op.PRODUCT):
@@ -213,7 +213,7 @@ def _functions_added(part: Node, counts: list[Node]) -> Iterator[Variant]:
             (2.75, exp),
         ]
         functions += [
-            (2 if written(part) else 1.5, lambda x: 1 - x),
+            (1.5 if part.op is Op.VAR else 2, lambda x: 1 - x),
             (2.5, lambda x: 1 + x),
             (2.5, lambda x: x - 1),
         ] * (not part.static)

@@ -161,7 +161,7 @@ class Proposals(Points):
         if edit.in_hypotheses:  # a bound on a parameter is meant to admit as much as it can
             bounds = [x for x in after.hypotheses if x not in before.hypotheses and ranking.is_limit(x)]
             looseness = looseness / 2 + (1.5 * (1 - self.samples.share(all_of(bounds))) if bounds else 0)
-        cost += ranking.cost_of_form(before, after) + ranking.cost_of_depth(before, edit)
+        cost += ranking.cost_of_form(before, after, edit) + ranking.cost_of_depth(before, edit)
         return each._replace(cost=cost + looseness)
 
     def is_unevaluated(self, claim: Node) -> bool:
@@ -255,10 +255,9 @@ class Proposals(Points):
         bounds = added_hypotheses(statement, dict(self.witness.sizes))
         costs |= {added: ranking.AROUND_THE_WITNESS for added in bounds if added not in costs}
         for added, cost in costs.items():
-            if cost - 4 * lacks_value <= best + 2.5 * (cost == ranking.ADDED) and self.may_be_added(
-                added, added in usual
-            ):
-                yield adding(statement, added, cost - 4 * lacks_value)
+            cost, margin = cost - 4 * lacks_value, 2.5 * (cost == ranking.ADDED)
+            if cost <= best + margin and self.may_be_added(added, added in usual):
+                yield adding(statement, added, cost)
 
     def may_be_added(self, added: Node, usual: bool) -> bool:
         """A usual one is audited even where no sample meets it."""

@@ -104,9 +104,10 @@ class _Proposals(Proposals):
         if not self.choices:  # there is no program, and only the points can vouch for an edit
             yield from (each for each in self.ranked(None) if self.evaluators[0](load(each.repaired)[0]) is True)
             return
+        # Where a hypothesis would mend it, that is likelier than a factor for which the claim has no place.
         for edit in self.constants.edits(simple_only=tight_only) if self.constants else ():
             if (after := edited(statement, edit)) and self.survives(after.then) and self.passes(after):
-                found.append(Edited(statement, after, edit, BEST_CONSTANT))
+                found.append(Edited(statement, after, edit, BEST_CONSTANT + (tight_only and edit.old in edit.new.args)))
                 break
         known, edits = [*found], Source(0, 0, self.edited(statement, slips.edits(statement)))
         for each in by_cost([edits], lambda: min((x.cost for x in known), default=math.inf) - 0.1):
@@ -124,7 +125,7 @@ class _Proposals(Proposals):
         if not self.survives(after.then) or not (found := self.first_trial(after.then)) or not found.holds:
             return None
         slack = 1 if found.vanishes else min(-found.excess, 1)
-        cost = each.cost + ranking.cost_of_form(before, after) + (slack > TIGHT) * (BEST_CONSTANT + slack)
+        cost = each.cost + ranking.cost_of_form(before, after, each.edit) + (slack > TIGHT) * (BEST_CONSTANT + slack)
         return each._replace(cost=cost) if slack <= TIGHT or not tight_only else None
 
     def hypotheses(self, best: float = 0) -> Iterator[Candidate]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from lemmata.audit.diagnosis.edits.core import Edit, extent, inside, is_comparison, written
+from lemmata.audit.diagnosis.edits.core import Edit, extent, inside, is_comparison, widened, written
 from lemmata.audit.diagnosis.edits.factors import summands
 from lemmata.audit.diagnosis.edits.products import factored, unordered
 from lemmata.audit.explain.faults import sides
@@ -67,6 +67,7 @@ def cost_of_place(before: Statement, after: Statement, edit: Edit) -> float:
     if edit.old.op is edit.new.op is Op.POW and edit.old.args[0].op is Op.CONST:
         cost += 2 * (edit.old.args[0] is not edit.new.args[0])  # the 2 of 2**n is no constant factor
     cost += 3 * (is_bound(edit.old) and edit.new.op is Op.EQ)
+    cost += 0.3 * bool(edit.within and not edit.old.loose)  # what is written twice is more often right or wrong twice
     if is_comparison(edit.old) and ZERO in written(edit.old) and ZERO not in written(edit.new):
         cost += 1.5 * (edit.old.op is not Op.EQ)  # a sign is seldom a slip for another bound
     for (relation, *sides_before), (now, *sides_after) in _changed(before.then, after.then):
@@ -75,6 +76,8 @@ def cost_of_place(before: Statement, after: Statement, edit: Edit) -> float:
         is_unsure = was.op in (Op.ADD, Op.SUB) if relation != "==" else any(x.op is Op.VAR for x in sides_before)
         cost += 1.15 * (relation[0] != now[0]) + (was is not is_now) * SUBJECT / (1 + is_unsure)
         cost += 0.75 * (was is not is_now and was.op is not Op.CONST and was in written(is_now))
+        is_fixed = relation == "==" and sides_before[1] in (ZERO, ONE)
+        cost += 1.25 * (is_fixed and sides_after[1].op is not Op.CONST)
         if all(a is not b for a, b in zip(sides_before, sides_after, strict=True)):
             cost += 2.5 * (edit.old not in walk([before.then], shown))  # it defines anew what the claim is about
     return cost
@@ -99,21 +102,22 @@ def cost_of_depth(before: Statement, edit: Edit) -> float:
     return cost + 0.6 * (is_deep and edit.likelihood > 1.5 and any(map(is_bound, conjuncts(before.then))))
 
 
-def cost_of_form(before: Statement, after: Statement) -> float:
+def cost_of_form(before: Statement, after: Statement, edit: Edit) -> float:
     """An author leaves things out more often than adds them, and seldom has the wrong variables."""
-    old, new = (Counter(map(_kind, walk([*each.given, each.then], inside))) for each in (before, after))
-    lost = 1.5 * (_unknowns(after.then) < _unknowns(before.then)) + any(new[x] < old[x] for x in ("variance", "abs"))
-    return 2 * lost + 1.5 * (new["rare"] > old["rare"]) + (new.total() - new["symbol"] < old.total() - old["symbol"])
+    old, new = (Counter(map(_kind, walk([each], inside))) for each in widened(edit)[:2])
+    (variables, variances), (variables_now, variances_now) = _counts(before.then), _counts(after.then)
+    cost = 3 * (variables_now < variables) + 2 * (variances_now < variances or new["abs"] < old["abs"])
+    return cost + 1.5 * (new["rare"] > old["rare"]) + (new.total() - new["symbol"] < old.total() - old["symbol"])
 
 
-def _unknowns(claim: Node) -> int:
-    return sum(node.op is Op.VAR for node in walk([claim]))
+def _counts(claim: Node) -> tuple[int, int]:
+    """Of its variables, and of the means in it that are shown as variances."""
+    nodes = [*walk([claim])]
+    return sum(x.op is Op.VAR for x in nodes), sum(x.op is Op.EXPECTATION and bool(centred(x)) for x in nodes)
 
 
 def _kind(node: Node) -> str:
     """A vector times a matrix, and an exponent below 1, are seldom written."""
-    if node.op is Op.EXPECTATION and centred(node):
-        return "variance"
     if node.op is Op.MATMUL and [len(x.shape) for x in node.args] == [1, 2]:
         return "rare"
     if node.op is Op.POW and node.args[1].op is Op.CONST and node.args[1].data < 1:
@@ -171,6 +175,8 @@ def _is_idle(node: Node) -> bool:
         return True
     if node.key == "abs":
         return parts[0].op is Op.CONST or nonnegative(parts[0])
+    if _function(node) in ("log", "sqrt") or is_comparison(node):
+        return [*parts] == [ONE] or (ZERO in parts and parts[0].op is Op.NEG)
     if node.op is Op.TRANSPOSE:
         return parts[0].op in (Op.MUL, Op.DIV, Op.NEG) and sum(bool(x.shape) for x in parts[0].args) == 1
     if node.op not in (Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.POW):

@@ -31,7 +31,7 @@ from lemmata.audit.diagnosis.edits.core import (
 )
 from lemmata.audit.diagnosis.edits.products import HALF, UNIT, factored, scaled
 from lemmata.language.core.binding import bind, instantiate
-from lemmata.language.core.construct import ONE, const, make
+from lemmata.language.core.construct import ONE, const, dimension, make
 from lemmata.language.core.errors import SpecError
 from lemmata.language.core.expr import DEFINED, Expr, Prop
 from lemmata.language.core.node import BINDS, Kind, Node, Op, walk
@@ -146,6 +146,9 @@ def _extreme(fold: Callable[..., Expr], maximum: Node, sign: int) -> Node:
 
 def _of_part(part: Node, parent: Node, neighbours: list[Node]) -> Iterator[Variant]:
     scalars = [x for x in neighbours if not x.shape]
+    if part.op is Op.BOUND and part.static:  # counted from the other end
+        ends = (n for x in scalars if x.op is Op.SIZE for n in (x, make(Op.SUB, x, ONE)))
+        yield from (_lazily(1.5, operator.sub, n, part) for n in ends)
     if part.op is Op.CONST:
         c = Fraction(part.data)
         numbers = [(1.5, 4 * c), (1.5, c / 4), (2, c + 2), (2, c - 2), (2, c * c), (2, 3 * c), (2, c / 3)]
@@ -235,6 +238,8 @@ def _swaps(node: Node, parts: Sequence[Node]) -> Iterator[Variant]:
     own = [_short_terms(part) for part in parts if part.loose <= node.loose]
     pairs = (pair for left, right in itertools.combinations(own, 2) for pair in itertools.product(left, right))
     for x, y in dict.fromkeys(pairs):
+        if any(a.op is Op.TRANSPOSE and a.args[0] is b for a, b in [(x, y), (y, x)]):
+            yield 0.5, partial(rewritten, node, {x: y, y: x})
         complements = any(a.op is Op.SUB and a.args == (ONE, b) for a, b in [(x, y), (y, x)])
         nested = x in written(y) or y in written(x)
         if x is not y and len(x.shape) == len(y.shape) and (complements or not nested):
@@ -276,6 +281,7 @@ def _carried(node: Node, parts: Sequence[Node], neighbours: list[Node]) -> Itera
         if len(where) > 1 and (spread[x] > 1 or x in parts):
             parent = where[0][0]
             changes = [_lazily(each, Expr.__pos__, new) for each, new in symbols.in_place_of(x, parent, neighbours)]
+            changes += [_lazily(0.5, each, x, ONE) for each in (operator.add, operator.sub) if x.op is Op.SIZE]
             changes += [_lazily(1, Expr.__neg__, x), *_of_part(x, parent, neighbours)]
             yield from ((each + 1, partial(_changed_at, node, where, new)) for each, new in changes if each <= 2.5)
 
@@ -287,6 +293,8 @@ def _changed_at(root: Node, where: list[tuple[Node, int]], build: Callable[[], N
         if parts != list(written(node)):
             undone = node.op is parts[0].op and node.op in (Op.TRANSPOSE, Op.INV, Op.NEG)
             done[node] = parts[0].args[0] if undone else with_parts(node, parts)
+            if node.op in SUMS and done[node].static and done[node].kind is Kind.INTEGER and not node.shape:
+                done[node] = dimension(done[node])  # n + 1 - 1 is n
     return done.get(root, root)
 
 

@@ -18,6 +18,7 @@ LONG = 50  # such a formula gets names for what it repeats
 TOO_LONG = 130  # and such a one for its largest parts too
 SHORTEST_NAMED = 6  # and twice that for a name with indices
 MOST_NAMES = 24
+MOST_NODES = 5_000  # each name takes a pass over them all, and no names would make more of them readable
 # The printers look for a pattern inside these, as in limits and variances, which a name would hide.
 _READ_WHOLE = ("both_sides", "whole_line", "unbounded", "box")
 
@@ -51,6 +52,7 @@ class Shorthand:
         # A name that takes indices is defined at i and j, and a variable's own letter would change those.
         self._indexed = self.iterates.taken.isdisjoint("ij") and not any(n.kind is Kind.COMPLEX for n in nodes)
         self._chosen: list[Node] = []
+        most *= len(nodes) <= MOST_NODES
         while len(self._chosen) < most and (term := self._next([*formulas, *self._chosen])):
             self._chosen.append(term)
         self._names = self._named([node for node in nodes if node in self._chosen]) | _told_apart(nodes)

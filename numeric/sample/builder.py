@@ -57,7 +57,7 @@ class Builder(Planner):
 
     def check(self, raw: Rows) -> None:
         """Raises `LimitError` if the exact row would be too costly."""
-        check_exact_point(self.layout.width, self._factored, plain=np.count_nonzero(raw) <= 1)
+        check_exact_point(self.layout.width, self._factored, plain=int(np.count_nonzero(raw)) <= 1)
 
     def exact(self, raw: Rows) -> Rows | None:
         """The exact row that a row of floats leads to."""

@@ -74,7 +74,7 @@ def test_eigenvalues_that_rounding_has_split_are_not_isolated():
     A = lm.Matrix("A", 4, 4)
     unit = lm.inv(lm.sqrtm(A)) @ A @ lm.inv(lm.sqrtm(A))
     point = [[4, 1, 0, 0], [1, 3, 1, 0], [0, 1, 5, 1], [0, 0, 1, 7]]
-    assert lm.check_at(claim(lm.lambda_max(unit + unit.T) < 2), A=point).verdict == "inconclusive"
+    assert "two eigenvalues are too close" in lm.check_at(claim(lm.lambda_max(unit + unit.T) < 2), A=point).scope
     assert lm.check_at(claim(lm.lambda_max(unit + unit.T) < 1), A=point).verdict == "refuted"
 
 

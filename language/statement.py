@@ -13,7 +13,7 @@ from lemmata.language.core.construct import RING, describe, make
 from lemmata.language.core.errors import LimitError, SpecError
 from lemmata.language.core.flat import Flat, dump, load
 from lemmata.language.core.laws import UNKNOWN
-from lemmata.language.core.limits import MOST_BITS, MOST_NODES, MOST_SIZE_BITS, bits_in, check_bits
+from lemmata.language.core.limits import MOST_BITS, MOST_NESTED_KINKS, MOST_NODES, MOST_SIZE_BITS, bits_in, check_bits
 from lemmata.language.core.names import CONSTANT, depends_on, whole_name
 from lemmata.language.core.node import Kind, Node, Op, conjuncts, walk
 
@@ -128,6 +128,11 @@ def check_limits(statement: Statement) -> None:
     """Raises `LimitError` for a statement that no engine should be given."""
     if len(statement.nodes) > MOST_NODES:
         raise LimitError(f"its {len(statement.nodes):,} operations are past the limit of {MOST_NODES:,}")
+    depths: dict[Node, int] = {}
+    for node in statement.nodes:
+        depths[node] = max(map(depths.__getitem__, node.args), default=0) + (node.op is Op.MAXIMUM)
+    if (depth := max(depths.values())) > MOST_NESTED_KINKS:
+        raise LimitError(f"its chain of {depth:,} ReLUs or maxima is past the limit of {MOST_NESTED_KINKS:,}")
     for node in statement.nodes:
         if node.op is Op.CONST:
             check_bits(bits_in(node.data))

@@ -14,6 +14,7 @@ MOST_BITS = 1_000_000  # in one exact number
 MOST_SIZE_BITS = 1_000  # in the bound of a size, so that a float and any reader of JSON can hold it
 MOST_NODES = 500_000  # in one claim
 MOST_NODES_REPAIRED, MOST_WITNESS_REPAIRED = 3_000, 100_000  # operations and characters, where repairs are sought
+MOST_NESTED_KINKS = 4_000  # ReLUs and other maxima inside one another
 MOST_CASES = 50_000  # of one claim that `each` makes
 MOST_HINTS = 100_000  # values that are read for one of a claim's `sizes`
 MOST_POINT_ENTRIES, MOST_EXACT_ENTRIES = 4_200_000, 1_100_000  # in all the variables, as floats and exactly

@@ -49,6 +49,7 @@ HUGE = {
     "a point": (lambda: claim(lm.total(lm.Vector("v", 10**7)) >= 1), "inconclusive", "10,000,000 entries"),
     "a recurrence": (lambda: claim(lm.recurrence(a, 10**7, lambda w, t: w / 2)[10**7] <= a), "inconclusive", "limit"),
     "kinks": (lambda: claim(repeated(lm.relu, a, 2000) == lm.relu(a)), "tested", ""),
+    "a chain of kinks": (lambda: claim(repeated(lm.relu, a, 4001) >= 0), "inconclusive", "chain of 4,001 ReLUs"),
 }
 
 

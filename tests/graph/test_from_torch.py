@@ -298,7 +298,8 @@ FROZEN = {
         lambda x: F.max_unpool1d(*F.max_pool1d(x, 3, return_indices=True), 3), lambda x: x.gather(1, x.argsort(1)),
     ],
     "factors": [
-        lambda x: x.addcmul(x, x), lambda x: x * torch.rsqrt(x.pow(2).mean(-1, keepdim=True) + 1e-6), F.normalize, nn.Softsign(),
+        lambda x: x.addcmul(x, x), lambda x: x * torch.rsqrt(x.pow(2).mean(-1, keepdim=True) + 1e-6),
+        F.normalize, nn.Softsign(),
         lambda x: (lambda variance, mean: (x - mean) / variance.sqrt())(*torch.var_mean(x, -1, keepdim=True)),
     ],
 }  # fmt: skip

@@ -45,7 +45,7 @@ def run() -> list[Row]:
     with tempfile.TemporaryDirectory() as earlier, tempfile.TemporaryDirectory() as folder:
         if missing := unpack_baseline(Path(earlier)):
             print(f"Commit {BASELINE} is not measured: {missing}.", file=sys.stderr)
-        before = None if missing else timed(Path(earlier), *command).seconds  # `python -m` looks there first
+        before = None if missing else timed(Path(earlier), *command, PYTHONPATH=earlier).seconds
         now = timed(Path(folder), *command)
         assert len(now.progress) >= CLAIMS, "not every verdict was listed"
         verdicts = now.progress[CLAIMS - 1]

@@ -29,10 +29,10 @@ class Timing(NamedTuple):
     progress: list[float]  # when each line came on standard error
 
 
-def timed(folder: Path, *arguments: str) -> Timing:
-    """It runs in this folder, which is its cache too."""
+def timed(folder: Path, *arguments: str, **variables: str) -> Timing:
+    """It runs in this folder, which is its cache too, and with these `variables` in its environment."""
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-    environment["LEMMATA_CACHE"] = str(folder)
+    environment |= {"LEMMATA_CACHE": str(folder), **variables}
     command, started, peak = [sys.executable, "-m", "lemmata", *arguments], time.perf_counter(), 0
     process = psutil.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
     with process, ThreadPoolExecutor(1) as reader:

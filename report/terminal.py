@@ -178,6 +178,7 @@ class Progress:
         self.listed = set(own if len(own) > FEW else ())
         self.width = max((len(claim.id) for claim in own), default=0)
         self.undecided, self.complete = len(claims), 0
+        self.held, self.working = list[Text](), False  # an audit that is all in the cache lists nothing
         columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
         self.bar = Bar(*columns, console=self.console, transient=True, disable=not self.console.is_terminal)
         self.task = self.bar.add_task("auditing", total=len(claims))
@@ -185,8 +186,11 @@ class Progress:
 
     def decided(self, result: Result) -> None:
         line = plain_text(result.id.ljust(self.width), "  ", result.verdict, " !" * (not result.as_expected))
-        if result.claim in self.listed and not result.cached:
-            self.console.print(line, soft_wrap=True)
+        self.working |= not result.cached
+        if result.claim in self.listed and (not result.cached or result.verdict is Verdict.CITED):
+            self.held.append(line)
+        while self.working and self.held:
+            self.console.print(self.held.pop(0), soft_wrap=True)
         self.undecided -= 1
         last = harmless(f"{result.id}: {result.verdict}")
         if self.undecided:

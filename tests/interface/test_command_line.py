@@ -161,10 +161,10 @@ def test_every_verdict_is_listed_before_any_diagnosis_and_outlasts_ctrl_c(monkey
         raise KeyboardInterrupt
 
     monkeypatch.setattr(ClaimAudit, "diagnosis", interrupted)
-    claims = "[lm.Theorem(f'c{k}', given=x >= 2, then=x >= k) for k in range(6)]"
+    claims = "[lm.Cited('c0'), *(lm.Theorem(f'c{k}', given=x >= 2, then=x >= k) for k in range(1, 6))]"
     Path("six.py").write_text(f"import lemmata as lm\nx = lm.Real('x')\nclaims = {claims}")
     assert main(["audit", "six.py", "--jobs", "1", "--no-cache", "--json", "r.json"]) == 130
-    verdicts = ["proved"] * 3 + ["refuted"] * 3
+    verdicts = ["cited", "proved", "proved"] + ["refuted"] * 3
     assert [line.split()[:2] for line in capsys.readouterr().err.splitlines()[:6]] == [
         [f"c{k}", verdict] for k, verdict in enumerate(verdicts)
     ]

@@ -93,6 +93,18 @@ def outcomes(count: int, seed: int = 0) -> dict[str, bool]:
     return found
 
 
+def is_meant(printed: lm.Theorem, meant: lm.Theorem) -> bool:
+    """Whether the first repair is the meant claim, word for word."""
+    given, statement = printed.cases[0].statement.given, meant.cases[0].statement
+    found = ((each.statement, {*(each.given or map(repr, given))}) for each in lm.check(printed).repairs)
+    return next(found, None) == (repr(statement.then), {*map(repr, statement.given)})
+
+
 def run() -> list[Row]:
-    found = outcomes(40)
-    return [Row("one-edit slips repaired to the original or an equivalent", sum(found.values()), None, "of 40", "32")]
+    from slips import SLIPS
+
+    found, first = outcomes(40), sum(is_meant(*pair) for pair in SLIPS)
+    return [
+        Row("one-edit slips repaired to the original or an equivalent", sum(found.values()), None, "of 40", "32"),
+        Row("written slips whose first repair is the meant claim word for word", first, None, "of 30", ""),
+    ]

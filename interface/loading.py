@@ -159,7 +159,8 @@ class Loader:
             self.problems[before:] = [f"{path} is not a spec: a spec is a Python file, such as `lemmata new` writes"]
         elif not found and len(self.problems) == before:
             self.problems.append(
-                f"{path} has no claims: bind each one at module level, as in `lemma = lm.Theorem(...)`"
+                f"{path} has no claims: bind each one at module level, as in `lemma = lm.Theorem(...)`. "
+                "One that it imports belongs to the file that made it"
             )
         return found
 

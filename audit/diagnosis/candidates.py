@@ -148,7 +148,7 @@ class Proposals(Points):
         before, after, edit, cost = each
         if not (self.may_hold(after) if edit.in_hypotheses else self.survives(after.then)):
             return None
-        if ranking.is_clumsy(before, after) or ranking.assumes_itself(after) or self.is_idle(after.then):
+        if ranking.is_clumsy(*each[:3]) or ranking.assumes_itself(after) or self.is_idle(after.then):
             return None
         if (samples := self.redrawn(after) if edit.in_hypotheses else self.samples) is None:
             return None
@@ -233,7 +233,7 @@ class Proposals(Points):
         for each in self.after(base):
             with contextlib.suppress(LimitError):
                 count = self.wrongness(each.after.then, factor, least)
-                if count < least and not self.is_idle(each.after.then) and not ranking.is_clumsy(*each[:2]):
+                if count < least and not self.is_idle(each.after.then) and not ranking.is_clumsy(*each[:3]):
                     least, best = count, each
         return self.candidate(best, base) if best else None
 

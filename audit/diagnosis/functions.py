@@ -120,7 +120,7 @@ class _Proposals(Proposals):
     def in_the_worst_case(self, each: Edited, tight_only: bool) -> Edited | None:
         """With the costs of its form and its slack, if it holds at the first parameters at which the claim fails."""
         before, after = each[:2]
-        if ranking.weakens(before.then, after.then) or ranking.is_clumsy(before, after) or self.is_idle(after.then):
+        if ranking.weakens(before.then, after.then) or ranking.is_clumsy(*each[:3]) or self.is_idle(after.then):
             return None
         if not self.survives(after.then) or not (found := self.first_trial(after.then)) or not found.holds:
             return None

@@ -157,11 +157,13 @@ def cost_of_gaps(found: Sequence[Rows], *, thorough: bool) -> float:
     return float(np.mean(costs)) if costs else 0.0
 
 
-def is_clumsy(before: Statement, after: Statement) -> bool:
+def is_clumsy(before: Statement, after: Statement, edit: Edit) -> bool:
     """Whether an edit writes what nobody would, such as 0 - x, 1*x or log(exp(x)). Another says the same plainly."""
     old, new = ([*walk([*each.given, each.then], inside)] for each in (before, after))
     if sum(map(_is_chance, new)) < sum(map(_is_chance, old)):
         return True  # it has edited an indicator that no spec wrote
+    if edit.old.loose and _counts(after.then)[1] < _counts(before.then)[1]:
+        return True  # it has edited one of the two places at which a variance has its operand
     for (_, *was), (_, *now) in _changed(before.then, after.then):
         if len(was[0].shape) == len(was[1].shape) and len(now[0].shape) != len(now[1].shape):
             return True  # it compares a number with each entry of an array
@@ -185,10 +187,10 @@ def _is_idle(node: Node) -> bool:
         return True
     if node.op in (Op.ADD, Op.SUB) and repr(parts[1]).startswith("-") and parts[1].op not in (Op.ADD, Op.SUB):
         return True
-    if node.op is parts[1].op is Op.SUB and parts[0] is parts[1].args[0]:
+    if node.op in (Op.ADD, Op.SUB) and (terms := {*summands(node)}) & {(x, -sign) for x, sign in terms}:
         return True
     has_one = ONE in (parts if node.op is Op.MUL else parts[1:] if node.op in (Op.DIV, Op.POW) else ())
-    return has_one or ZERO in parts or (node.op is Op.SUB and parts[0] is parts[1])
+    return has_one or ZERO in parts
 
 
 def _function(node: Node) -> str:

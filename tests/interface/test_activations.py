@@ -104,7 +104,7 @@ def test_a_tie_in_floats_casts_no_doubt_on_a_strict_bound(strict):
 )
 def test_each_prints_under_its_name(term, text, typeset):
     assert (repr(term), latex(term.node)) == (text, typeset)
-    assert "\\" not in mathml(typeset)
+    assert "\\" not in mathml(typeset).partition("<annotation")[0]
 
 
 @pytest.mark.parametrize(

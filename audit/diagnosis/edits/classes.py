@@ -51,8 +51,10 @@ def _classes(statement: Statement) -> Iterator[Node]:
 
 
 def _memberships(statement: Statement) -> Iterator[Node]:
+    """Of a point that is projected, it would leave nothing to say."""
+    projected = {node.args[1] for node in statement.nodes if node.key == "project"}
     for C, x in itertools.product(statement.functions, statement.variables):
-        if C.data.is_set and not C.data.counted and x.shape == C.shape:
+        if C.data.is_set and not C.data.counted and x.shape == C.shape and x not in projected:
             yield make(Op.CONTAINS, C, x)
 
 

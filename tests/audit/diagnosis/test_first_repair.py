@@ -120,3 +120,8 @@ def test_a_report_with_an_unsimplified_hypothesis_still_verifies():
     [entry] = report["claims"]
     entry |= {"scope": entry["scope"].replace("a > -1", "1 + a > 0"), "assumes": ["1 + a > 0"]}
     assert next(verify(report, [lm.Theorem("t", then=log(1 + a) <= a)])).status == "ok"
+
+
+def test_no_edit_goes_to_one_of_the_two_operands_of_a_variance():
+    repairs = lm.check(lm.Theorem("t", then=lm.variance(a * U + b) == a**2 * lm.variance(U) + b**2)).repairs
+    assert [repair.statement for repair in repairs] == ["variance(a*U + b) == a**2*variance(U)"]

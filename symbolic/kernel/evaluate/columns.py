@@ -18,7 +18,7 @@ from lemmata.language.core.construct import RING
 from lemmata.language.core.limits import check_terms
 from lemmata.language.core.node import COMPARISONS, Node, Op, walk
 from lemmata.symbolic.kernel.evaluate.compiled import ON_INTS, Compiled, compiled
-from lemmata.symbolic.kernel.evaluate.interpreter import Interpreter, Value, whole
+from lemmata.symbolic.kernel.evaluate.interpreter import Interpreter, Value, ends_long_chain, whole
 from lemmata.symbolic.kernel.evaluate.numbers import Missing, Number, Undecided
 
 Column: TypeAlias = Any  # an array of bools, of integers below `_LARGEST` in size, or of any objects
@@ -95,7 +95,10 @@ class Columns:
             return _packed(list(map(operator.getitem, arrays, at)))
         if op in COMPARISONS:
             return self.costly(lambda a, b: interpreter.compare(op, a, b), columns)
-        return self.costly(RING.get(op) or interpreter.function(node), columns)
+        function = RING.get(op) or interpreter.function(node)
+        if ends_long_chain(node):
+            return self.costly(lambda *row: interpreter.shortened(function(*row)), columns)
+        return self.costly(function, columns)
 
     def costly(self, function: Callable[..., Any], columns: list[Column]) -> Column:
         def counted(*row: Any) -> Any:

@@ -16,7 +16,7 @@ from flint import fmpq
 
 from lemmata.language.core.construct import RING
 from lemmata.language.core.node import Kind, Node, Op
-from lemmata.symbolic.kernel.evaluate.interpreter import FEW_PRODUCTS, Interpreter, Value
+from lemmata.symbolic.kernel.evaluate.interpreter import Interpreter, Value, ends_long_chain
 
 Compiled = Callable[[Interpreter], Value]
 DEEPEST = 12  # calls on Python's stack
@@ -32,8 +32,7 @@ _PLAIN = frozenset({int, fmpq})
 def compiled(node: Node, depth: int = DEEPEST) -> Compiled:
     """What `interpreter.value(node)` gives."""
     scope = node.scope
-    usable = depth and node.loose and not node.requires and node.kind is not Kind.COMPLEX
-    usable = usable and node.products <= FEW_PRODUCTS  # the interpreter keeps longer chains short
+    usable = depth and node.loose and not node.requires and node.kind is not Kind.COMPLEX and not ends_long_chain(node)
     short_way = _short_way(node, depth - 1) if usable else None
 
     def value(interpreter: Interpreter) -> Value:

@@ -121,6 +121,11 @@ SHORTCUTS: dict[str, Callable[..., Value]] = {
 DEFINITE = ("psd", "pd")  # each interpreter has its own routine for these
 
 
+def ends_long_chain(node: Node) -> bool:
+    """Whether it multiplies after so many products that its value must be `shortened`."""
+    return node.products > FEW_PRODUCTS and node.op in MULTIPLYING
+
+
 def on_functions(named: Node) -> bool:
     """Whether it is a particular set, or a defined operation on functions or sets."""
     return any(arg.kind is Kind.FUNCTION for arg in named.args)
@@ -222,7 +227,7 @@ class Interpreter(ABC):
                 continue
             try:
                 result = self.apply(node)
-                if node.products > FEW_PRODUCTS and node.op in MULTIPLYING:
+                if ends_long_chain(node):
                     result = self.shortened(result)
             except Missing as missing:
                 missing.origin = missing.origin or node

@@ -1,11 +1,12 @@
 """Columns and compiled bodies give what the plain interpreter does."""
 
+import functools
 import random
 from fractions import Fraction
 
 import numpy as np
 import pytest
-from flint import fmpq
+from flint import arb, fmpq
 
 import lemmata as lm
 from lemmata.symbolic.kernel.evaluate.exact import Exact
@@ -65,3 +66,11 @@ def test_a_matrix_of_entries_has_the_same_value_or_lacks_one_alike(rows):
         assert {type(each) for each in np.ravel(ours)} <= {int, fmpq}, node
         valued += 1
     assert valued > 60
+
+
+@pytest.mark.parametrize("count", [1, 6], ids=["compiled", "columns"])
+def test_a_long_chain_of_products_under_a_binder_stays_short(count):
+    def squared(i):
+        return functools.reduce(lambda y, _: y * y, range(18), x[0 * i])
+
+    assert isinstance(Exact(POINT).value(lm.Sum(1, count, squared).node), arb)

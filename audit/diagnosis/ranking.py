@@ -12,6 +12,7 @@ from lemmata.audit.diagnosis.edits.core import Edit, extent, inside, is_comparis
 from lemmata.audit.diagnosis.edits.factors import summands
 from lemmata.audit.diagnosis.edits.products import factored, unordered
 from lemmata.audit.explain.faults import sides
+from lemmata.language.core.binding import substitute
 from lemmata.language.core.construct import ONE, ZERO, all_of, nonnegative
 from lemmata.language.core.node import COMPLEX, IMPROPER, Kind, Node, Op, bare, conjuncts, unwrap, walk
 from lemmata.language.printing.laws import event_of, nested_means
@@ -220,19 +221,28 @@ def says_nothing(claim: Node, statement: Statement) -> bool:
 
 
 def is_trivial(old: Node, new: Node, values: Callable[[Node], Sequence[Rows]]) -> bool:
-    """Whether the mere signs of the sides make a changed part true, or a probability is bounded by 1 or by 0."""
+    """Whether the mere signs of the sides make a changed part true, or any value of a probability would."""
     for (before, *_), (relation, *both) in _changed(old, new):
         low, high = both[::-1] if relation[0] == ">" else both
+        if relation[0] in "<>" and _holds_whatever_the_chance(low, high, values):
+            return True
         below, above = (np.concatenate([np.empty(0), *(x.ravel() for x in values(side))]) for side in (low, high))
-        if relation[0] in "<>" and _is_chance(low) and not (above < 1).any():
-            return True
-        if relation[0] in "<>" and _is_chance(high) and not (below > 0).any():
-            return True
         signs = [{*np.sign(x[np.isfinite(x)])} for x in (below, above)]
         by_signs = all(signs) and not (signs[0] & signs[1]) - {0}
         if by_signs and (not any(side.op is Op.CONST for side in both) or (before == "==" != relation)):
             return True
     return False
+
+
+def _holds_whatever_the_chance(low: Node, high: Node, values: Callable[[Node], Sequence[Rows]]) -> bool:
+    chances = [x for x in walk([low, high], written) if _is_chance(x) and not x.loose]
+    if len(chances) != 1:
+        return False
+    for end in (ZERO, ONE):
+        below, above = (values(substitute(side, {chances[0]: end})) for side in (low, high))
+        if any(np.any(np.greater(*_aligned(a, b))) for a, b in zip(below, above, strict=False)):
+            return False
+    return True
 
 
 def _is_chance(side: Node) -> bool:

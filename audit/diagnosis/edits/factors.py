@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterator
 from fractions import Fraction
@@ -10,6 +11,8 @@ from typing import NamedTuple
 from lemmata.audit.diagnosis.edits.core import Edit
 from lemmata.language.core.construct import ONE, const, make
 from lemmata.language.core.node import Node, Op, conjuncts, unwrap
+
+MOST_OPENED = 40  # operations of one sum or product. Shared ones could stand for exponentially many
 
 
 class Factor(NamedTuple):
@@ -36,12 +39,14 @@ def bounds(claim: Node) -> list[tuple[Node, ...]]:
     return [part.args for part in map(unwrap, conjuncts(claim)) if part.op in (Op.LE, Op.LT)]
 
 
-def summands(node: Node, sign: int = 1) -> Iterator[tuple[Node, int]]:
-    if node.op in (Op.ADD, Op.SUB):
-        yield from summands(node.args[0], sign)
-        yield from summands(node.args[1], sign if node.op is Op.ADD else -sign)
-    else:
-        yield (node.args[0], -sign) if node.op is Op.NEG else (node, sign)
+def summands(term: Node, sign: int = 1) -> Iterator[tuple[Node, int]]:
+    pending, opened = [(term, sign)], itertools.count()
+    while pending:
+        node, sign = pending.pop()
+        if node.op in (Op.ADD, Op.SUB) and next(opened) < MOST_OPENED:
+            pending += [(node.args[1], sign if node.op is Op.ADD else -sign), (node.args[0], sign)]
+        else:
+            yield (node.args[0], -sign) if node.op is Op.NEG else (node, sign)
 
 
 def signed_terms(low: Node, high: Node) -> dict[Node, int]:

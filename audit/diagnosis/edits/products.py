@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import operator
 from collections import Counter
 from collections.abc import Hashable, Mapping
@@ -10,7 +11,7 @@ from fractions import Fraction
 
 from lemmata.audit.diagnosis.edits.complexes import operation_of
 from lemmata.audit.diagnosis.edits.core import written
-from lemmata.audit.diagnosis.edits.factors import summands
+from lemmata.audit.diagnosis.edits.factors import MOST_OPENED, summands
 from lemmata.language.core.construct import const
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.node import Node, Op
@@ -24,11 +25,12 @@ HALF, UNIT = Fraction(1, 2), Fraction(1)
 def factored(term: Node) -> tuple[Fraction, dict[Node, Fraction]]:
     """The factors keep their order. A power of a product stays one factor."""
     number, powers, pending = UNIT, dict[Node, Fraction](), [(term, 1)]
+    opened = itertools.count()
     while pending:
         node, sign = pending.pop()
         if node.op is Op.CONST and (node.data or sign > 0):
             number *= Fraction(node.data) ** sign
-        elif node.op in (Op.MUL, Op.DIV):
+        elif node.op in (Op.MUL, Op.DIV) and next(opened) < MOST_OPENED:
             pending += [(node.args[1], sign if node.op is Op.MUL else -sign), (node.args[0], sign)]
         elif node.op is Op.NEG:
             number, pending = -number, [*pending, (node.args[0], sign)]

@@ -36,7 +36,7 @@ from lemmata.audit.tasks import Problem
 from lemmata.language.core.errors import LimitError
 from lemmata.language.printing.latex import latex
 from lemmata.language.statement import Statement
-from lemmata.language.theorem import Case, Cited, Claim, Theorem, Verdict
+from lemmata.language.theorem import Case, Cited, Claim, Family, Theorem, Verdict
 from lemmata.reader.claims import Link
 from lemmata.symbolic.crosscheck import UnsoundError
 from lemmata.symbolic.kernel.goals import Rejected
@@ -111,6 +111,8 @@ class _Entry:
             is_expected(verdict, claim.expect, may_lack_context(claim)),
         )
         require(entry["digests"] == spec["digests"], "the statement has changed since the report was written")
+        if isinstance(claim, Family) and claim.too_many:  # the digests are of the cases that were built
+            require(self.as_read not in _CERTIFIED, f"its cases are past the limit, so it cannot be {verdict}")
         require((verdict is Verdict.CITED) == isinstance(claim, Cited), "only a spec makes a claim `cited`")
         require(not is_excused(verdict, claim), f"its context may be incomplete, so it cannot be {verdict}")
         require(self.cases or self.as_read is verdict, "it has no statement that could fail as read")

@@ -221,10 +221,10 @@ class Family(Theorem):
     """One claim made of cases that differ in structure. Its own fields are those of the first case."""
 
     members: tuple[tuple[Mapping[str, Any], Theorem], ...]
-    too_many: bool = False  # so only the first case was built
+    too_many: bool = False  # here or in a member, so some cases were not built
 
     def check_limits(self) -> None:
-        if self.too_many or any(getattr(member, "too_many", False) for _, member in self.members):
+        if self.too_many:
             raise LimitError(f"its cases are past the limit of {MOST_CASES:,}")
         super().check_limits()
 
@@ -250,6 +250,7 @@ def each(**ranges: Iterable[Any]) -> Callable[[Callable[..., Theorem | None]], T
                 members.append(({name: _plain(v) for name, v in parameters.items()}, member))
             elif member is not None:
                 raise SpecError(f"{build.__name__} must return a Theorem, and returned {member!r}")
+            too_many |= isinstance(member, Family) and member.too_many
             if members and too_many:
                 break
         ids = sorted({member.id for _, member in members})

@@ -10,6 +10,7 @@ import pytest
 
 import lemmata as lm
 from lemmata.audit.results import Report
+from lemmata.audit.verify import verify
 from lemmata.cli import main
 from lemmata.language.core.digits import digits, long_repr, parsed
 from lemmata.language.core.node import SizeInfo, Table
@@ -58,6 +59,21 @@ def test_what_is_huge(name):
     build, verdict, words = HUGE[name]
     result = lm.check(build(), diagnose=False)
     assert (result.verdict, words in result.scope, result.clock_struck) == (verdict, True, False), result.scope
+
+
+def squares_exceed(count):
+    return lm.each(k=range(count))(lambda k: claim(a * a >= k))
+
+
+def test_cases_that_were_not_built_count_at_any_depth():
+    nested = lm.each(i=[0])(lambda i: lm.each(j=[0])(lambda j: squares_exceed(60_000)))
+    assert lm.check(nested, diagnose=False).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(("audited", "status"), [(1, "FAILED"), (60_000, "skipped")])
+def test_a_proof_of_the_first_case_does_not_verify_too_many(audited, status):
+    report = json.loads(json_report.render(Report((lm.check(squares_exceed(audited), diagnose=False),))))
+    assert [each.status for each in verify(report, [squares_exceed(60_000)])] == [status]
 
 
 def test_a_fault_that_is_too_large_to_certify_is_never_tested():

@@ -233,7 +233,8 @@ def dropped_hypothesis(problem: Problem, position: int, proof: Proof | None, nea
     def by_the_same_proof() -> Finding | None:
         with proofs.within_limits():
             if proof and not proofs.unproved_symmetry() and (same := carried_over(proof, whole, proofs.prover)):
-                return decision.certified(proofs=[same | {"example": proof["example"]}])
+                searches.try_point(proof["example"])  # less any unknown that only the dropped hypothesis had
+                return decision.proved_in_general(same)
         return None
 
     if not (finding := decision.ill_formed()) and near is not None and searches.enabled:

@@ -1,15 +1,19 @@
 """The ways to settle a dropped hypothesis that spare a search."""
 
 import itertools
+import json
 
 import pytest
 
 import lemmata as lm
 from lemmata.audit import decide
 from lemmata.audit.proofs import Proofs
+from lemmata.audit.results import Report
 from lemmata.audit.searches import Searches
 from lemmata.audit.settings import Settings
 from lemmata.audit.tasks import Problem
+from lemmata.audit.verify import verify
+from lemmata.report import json as json_report
 
 x = [lm.Real(f"x{k}") for k in range(12)]
 
@@ -27,6 +31,14 @@ def test_a_proof_carries_over_unless_it_used_the_hypothesis(monkeypatch):
     monkeypatch.setattr(Searches, "run", lambda *_: None)
     verdicts = [decide.dropped_hypothesis(problem, k, proof, None).verdict for k in range(3)]
     assert verdicts == ["proved", "inconclusive", "inconclusive"]
+
+
+def test_a_proof_that_is_carried_over_verifies_without_the_unknowns_of_the_hypothesis():
+    theorem = lm.Theorem("t", given=[x[0] != 0, x[1] > lm.Size("m")], then=x[0] / x[0] == 1)
+    result = lm.check(theorem)
+    assert [each.status for each in result.hypotheses] == ["needed", "unneeded"]
+    [checked] = verify(json.loads(json_report.render(Report((result,)))), [theorem])
+    assert checked.status == "ok", checked.message
 
 
 @pytest.mark.parametrize(

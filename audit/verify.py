@@ -34,6 +34,7 @@ from lemmata.audit.results import (
 from lemmata.audit.settings import Settings
 from lemmata.audit.tasks import Problem
 from lemmata.language.core.errors import LimitError
+from lemmata.language.core.flat import load
 from lemmata.language.printing.latex import latex
 from lemmata.language.statement import Statement
 from lemmata.language.theorem import Case, Cited, Claim, Family, Theorem, Verdict
@@ -343,6 +344,8 @@ class _Entry:
         statement, repair = next(fitting, first)
         keys = [key for key in ("given", "solved") if key in shown]  # an older report lacks them
         _agree(what, shown, asdict(repair), ["text", "changes", "changes_latex", *keys])
+        for then, *added in (load(each["repaired"]) for each in shown["certificates"] if "repaired" in each):
+            require(then is statement.then and {*added} <= {*statement.given}, f"{what} `repaired` is another claim")
         require(Verdict(shown["verdict"]).holds, f"{what} verdict is {shown['verdict']}")
         found = self.replay.finding(statement, shown["certificates"])
         expected = replace(repair, verdict=found.verdict, scope=wording.in_case(case.parameters, found.scope))

@@ -10,6 +10,7 @@ from lemmata.audit.explain.conditions import simplified
 from lemmata.audit.results import Report
 from lemmata.audit.verify import verify
 from lemmata.language.conditions import to_have_value
+from lemmata.language.core.flat import dump
 from lemmata.report.json import render
 
 n, m = lm.sizes("n m")
@@ -69,6 +70,13 @@ def test_verify_makes_a_repair_again(key):
     repair = report["claims"][0]["repairs"][0]
     repair[key] = {"given": ["a > 0"], "solved": {**repair["solved"], "number": "3"}}[key]
     assert next(verify(report, [lm.Theorem("t", then=printed)])).status == "FAILED"
+
+
+def test_verify_rejects_a_certificate_that_names_another_repaired_claim():
+    _, printed, _ = SLIPS["a term"]
+    _, report = checked(printed)
+    report["claims"][0]["repairs"][0]["certificates"][0]["repaired"] = dump([printed.node])
+    assert "`repaired` is another claim" in next(verify(report, [lm.Theorem("t", then=printed)])).message
 
 
 def test_a_weaker_relation_comes_last():

@@ -28,7 +28,7 @@ WORDS = {
     "the pattern in the input that one entry detects, and its product with x is that entry's coefficient.",
     "dual": "The matrix B̃(x), with a row for each entry of F(x). A column is what the same entry adds to the output, "
     "for each unit of its coefficient.",
-    "offset": "The part of the output that does not pass from x: what biases, saturated activations and frozen means add.",
+    "offset": "The rest of the output: what biases, saturated activations and frozen means add.",
     "norm": "The Euclidean length of what a block, or the offset, adds to the output.",
     "share": "The component of that along the output, over the output's length. Shares add up to 100%, and a part that "
     "points against the output has a negative one.",

@@ -49,8 +49,8 @@ class _Mask:
 class FrozenNetwork:
     """A network with the masks, pooling choices and frozen values that one input gives it.
 
-    Arrays hold a vector in each row. It is a graph of linear maps between places: each node, after its mask; each edge, after its map; and the sum
-    `(node,)` that enters each node.
+    It is a graph of linear maps between places: each node, after its mask; each edge, after its map; and the sum
+    `(node,)` that enters each node. Arrays hold a vector in each row.
     """
 
     def __init__(self, dag: Dag, program: Program, x: Floats) -> None:

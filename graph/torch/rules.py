@@ -28,7 +28,8 @@ RULES = Rules()
     repeat_interleave replication_pad1d replication_pad2d roll select select_scatter slice slice_scatter split
     split_with_sizes squeeze stack t tile transpose type_as unbind unsqueeze upsample_nearest1d upsample_nearest2d
     upsample_nearest3d view vstack _to_copy _unsafe_view _upsample_nearest_exact1d _upsample_nearest_exact2d
-    _upsample_nearest_exact3d diagonal gather im2col masked_fill reflection_pad3d replication_pad3d tril triu unfold where
+    _upsample_nearest_exact3d diagonal gather im2col masked_fill reflection_pad3d replication_pad3d
+    tril triu unfold where
 """)
 def _move(call: Call) -> Inflow:
     if call.op is torch.ops.aten.view.dtype:

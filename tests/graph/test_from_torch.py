@@ -286,7 +286,8 @@ FROZEN = {
         nn.SiLU(inplace=True), nn.GELU(), nn.GELU("tanh"), nn.Mish(), nn.Hardswish(), nn.ELU(), nn.SELU(), nn.CELU(2),
         nn.Softplus(), nn.Sigmoid(), torch.tanh_, nn.GLU(1), lambda x: torch.sigmoid(x) * x,
         lambda x: 0.5 * x * (1 + torch.erf(x / 2**0.5)), lambda x: x * F.hardsigmoid(x.mean(-1, keepdim=True)),
-        lambda x: x * F.gelu(x.flip(1)), lambda x: torch.where(x > 0, x, x / 4), lambda x: x.relu() ** 2, gated_in_place,
+        lambda x: x * F.gelu(x.flip(1)), lambda x: torch.where(x > 0, x, x / 4), lambda x: x.relu() ** 2,
+        gated_in_place,
     ],
     "attention weights": [
         Forward(lambda x, heads: heads(x, x, x)[0], nn.MultiheadAttention(3, 3, batch_first=True)), by_hand,

@@ -94,6 +94,7 @@ def by_z3(goal: Goal, facts: Sequence[Node], ways: Sequence[bool] = (False, True
     return None
 
 
+@functools.lru_cache(maxsize=1024)  # a product may use one factor exponentially often
 def squared(scalar: Node) -> Expr:
     """The scalar's square, with roots cancelled."""
     node = bare(scalar)

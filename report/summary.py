@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from lemmata.audit.results import FAILING, Result, is_printed
 from lemmata.language.source import Source
-from lemmata.language.theorem import Claim
+from lemmata.language.theorem import Claim, Verdict
 from lemmata.language.training import Experiment
 from lemmata.report import wording
 from lemmata.report.card import sentences
@@ -51,10 +51,12 @@ class Summary(NamedTuple):
         """Only the claims that the paper makes count for it or against it."""
         printed = self.printed
         failing, holding = sum(r.verdict in FAILING for r in printed), sum(r.verdict.holds for r in printed)
+        errors = sum(r.verdict is Verdict.ERROR for r in printed)
         parts = {
             "fails as stated" if failing == 1 else "fail as stated": failing,
             "is proved or passes its tests" if holding == 1 else "are proved or pass their tests": holding,
-            "cannot be decided here": len(printed) - failing - holding,
+            "cannot be decided here": len(printed) - failing - holding - errors,
+            "ended in an error": errors,
         }
         found = _listed([f"{n} {words}" for words, n in parts.items() if n])
         own = " of the text" * (len(printed) < len(self.results) or self.source is not None)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 
 import numpy as np
 
@@ -214,7 +214,12 @@ def says_nothing(claim: Node, statement: Statement) -> bool:
         low, high = map(bare, compared[:0:-1] if compared[0][0] == ">" else compared[1:])
         if unwrap(low) is unwrap(high) or unordered(low) == unordered(high):
             return True
-        return compared[0][0] in "<>" and low.op is Op.CONST and low.data <= 0 and nonnegative(high)
+        terms, counts = [*summands(high), *summands(low, -1)], Counter[Hashable]()
+        for x, sign in terms:
+            counts[unordered(x)] += sign
+        left = [(x, count) for x, _ in terms if (count := counts[unordered(x)])]
+        has_sign = (count * x.data >= 0 if x.op is Op.CONST else count > 0 and nonnegative(x) for x, count in left)
+        return compared[0][0] in "<>" and all(has_sign)
 
     given, parts = {unwrap(hypothesis) for hypothesis in statement.hypotheses}, conjuncts(statement.then)
     return any(unwrap(part) in given or evident(part) for part in conjuncts(claim) if part not in parts)

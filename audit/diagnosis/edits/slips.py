@@ -223,7 +223,9 @@ def _functions_added(part: Node, counts: list[Node]) -> Iterator[Variant]:
         functions += [(2.25, partial(lambda n, x: x**n, Expr(n))) for n in counts if not part.shape and n is not part]
     elif len(part.shape) == 2 and part.shape[0] is part.shape[1]:
         functions += [(1, inv), (2, lambda A: A @ A), (2, sqrtm), (2.5, lambda A: eye(A.shape[0]) - A)]
-        functions += [(3, lambda A: A.T @ A), (3, lambda A: A @ A.T)]
+        functions += [(3, lambda A: A.T @ A), (3, lambda A: A @ A.T), (2.75, lambda A: (A + A.T) / 2)]
+        if part.op is Op.MUL and part.args[0] is const(2):  # as if the matrix were symmetric
+            functions.append((2.5, lambda _: Expr(part.args[1]) + Expr(part.args[1]).T))
     return (_lazily(likelihood, function, part) for likelihood, function in functions)
 
 

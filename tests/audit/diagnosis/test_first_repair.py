@@ -38,6 +38,7 @@ SLIPS = {
         spread == x @ x / n - lm.total(x) ** 2 / n**2,
     ),
     "shapes": ([], t @ (X @ x) == x @ (X @ t), t @ (X @ x) == x @ (X.T @ t)),
+    "a function": ([], lm.grad(lm.tanh(a), a) == 1 - a**2, lm.grad(lm.tanh(a), a) == 1 - lm.tanh(a) ** 2),
     "a bound": ([], lm.total(x) ** 2 <= x @ x, lm.total(x) ** 2 <= n * (x @ x)),
 }
 
@@ -89,6 +90,7 @@ def test_a_weaker_relation_comes_last():
     [
         ([], abs(a - b) == 0, ">= 0"),
         ([a > 0], lm.probability(U >= a) <= 1 / 2, "<= 1"),
+        ([], (a + b) ** 2 <= a**2 + b**2, "+ (b + a)**2"),
         ([], a * (1 - b) == -a * b, "0 - b"),
         ([], (x @ y) ** 2 == (x @ x) * (y @ y), "(x @ y)*(y @ x)"),
     ],

@@ -178,8 +178,10 @@ def _is_idle(node: Node) -> bool:
         return True
     if node.key == "abs":
         return parts[0].op is Op.CONST or nonnegative(parts[0])
-    if _function(node) in ("log", "sqrt") or is_comparison(node):
-        return [*parts] == [ONE] or (ZERO in parts and parts[0].op is Op.NEG)
+    if _function(node) in ("log", "sqrt"):
+        return parts[0] is ONE
+    if is_comparison(node):
+        return (ZERO in parts and parts[0].op is Op.NEG) or not {*summands(parts[0])}.isdisjoint(summands(parts[1]))
     if node.op is Op.TRANSPOSE:
         return parts[0].op in (Op.MUL, Op.DIV, Op.NEG) and sum(bool(x.shape) for x in parts[0].args) == 1
     if node.op not in (Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.POW):

@@ -34,7 +34,7 @@ def edited(then):
         ((), (A @ B).T == B.H @ A.T, (A @ B).T == B.T @ A.T),
         ((), u @ u == lm.norm(u) ** 2, lm.conj(u) @ u == lm.norm(u) ** 2),
         ((), z**2 == z * lm.conj(z), abs(z) ** 2 == z * lm.conj(z)),
-        ((), lm.exp(1j * x) == lm.cos(x) - 1j * lm.sin(x), lm.exp(-1j * x) == lm.cos(x) - 1j * lm.sin(x)),
+        ((), lm.exp(1j * x) == lm.cos(x) - 1j * lm.sin(x), lm.exp(1j * x) == lm.cos(x) + 1j * lm.sin(x)),
         ((), lm.dft(n).H @ lm.dft(n) @ u == u, lm.dft(n).H @ lm.dft(n) @ u == n * u),
         (abs(x) < 1, geometric(1) == 1 / (1 - x), geometric(0) == 1 / (1 - x)),
     ],

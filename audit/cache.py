@@ -57,7 +57,7 @@ class Cache:
         return None
 
     def store(self, key: str, data: object) -> None:
-        stored = json.dumps(data)
+        stored = json.dumps(data, default=vars)
         with contextlib.suppress(OSError):
             self.folder.mkdir(parents=True, exist_ok=True)
             with tempfile.NamedTemporaryFile(

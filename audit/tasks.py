@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from lemmata.audit.cache import Cache, code_digest, digest
@@ -86,7 +86,7 @@ class Runner:
         self.seconds += seconds
         self.clock_struck |= clock_struck
         if self.cache and not failed and not clock_struck:
-            self.cache.store(key, {"seconds": seconds, "result": asdict(result)})
+            self.cache.store(key, {"seconds": seconds, "result": result})
         return result  # type: ignore[no-any-return]
 
     def finding(self, function: str, *arguments: Any, after: Sequence[Task] = ()) -> Stages[Finding]:

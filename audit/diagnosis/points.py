@@ -116,10 +116,10 @@ class Points:
     def survives(self, claim: Node, given: Node = TRUE) -> bool:
         """Whether it is false, or without value, at none of the points that meet these further hypotheses."""
         try:
+            if any(_fails(evaluate, claim, given) for evaluate in self.evaluators):
+                return False
             roots = [claim, given]
             if any(root.doubtful for root in roots) and any(misfit(roots, at) for at in self.all_sizes()):
-                return False
-            if any(_fails(evaluate, claim, given) for evaluate in self.evaluators):
                 return False
             for point in self.samples.counterexamples(
                 claim if given is TRUE else make(Op.OR, make(Op.NOT, given), claim)

@@ -52,7 +52,8 @@ def bind(op: Op, operands: Sequence[Node], variables: Sequence[Node], body: Node
     def affected(nodes: Sequence[Node]) -> list[Node]:
         return [node for node in nodes if not levels.isdisjoint(node.loose)]
 
-    for node in walk(affected([body]), lambda node: affected(node.args)):
+    moved = any(old is not new for old, new in renamed.items())
+    for node in walk(affected([body] * moved), lambda node: affected(node.args)):
         if node not in renamed:
             renamed[node] = rebuild(node, [renamed.get(arg, arg) for arg in node.args])
     return make(op, *operands, *[renamed[variable] for variable in variables], renamed.get(body, body))

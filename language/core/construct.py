@@ -6,7 +6,7 @@ import functools
 import operator
 import os
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from typing import Any
 from weakref import WeakKeyDictionary, WeakValueDictionary
@@ -17,7 +17,7 @@ from lemmata.language.core.node import BINDS, COMPLEX, MULTIPLYING, Kind, Node, 
 from lemmata.language.core.operator import OPERATORS, Shape
 
 # A polynomial in sizes and other integers: sorted factors -> coefficient.
-Polynomial = dict[tuple[Node, ...], int]
+Polynomial = Mapping[tuple[Node, ...], int]
 
 _shared: WeakValueDictionary[tuple[Op, tuple[Node, ...], Any], Node] = WeakValueDictionary()
 _kind, _doubtful = operator.attrgetter("kind"), operator.attrgetter("doubtful")
@@ -177,6 +177,7 @@ def _order(factor: Node) -> tuple[str, str, int]:
     return factor.op, factor.name if factor.op is Op.SIZE else factor.digest, 0
 
 
+@functools.lru_cache(maxsize=4096)
 def polynomial(integer: Node) -> Polynomial:
     """An integer multiplied out. Whatever is not a sum or a product is a factor."""
 
@@ -195,7 +196,7 @@ def polynomial(integer: Node) -> Polynomial:
             terms = [(m, sign * a) for sign, each in zip(signs, operands, strict=False) for m, a in each.items()]
         else:
             terms = [((), node.data)] if node.op is Op.CONST else [((node,), 1)]
-        total: Polynomial = {}
+        total: dict[tuple[Node, ...], int] = {}
         for monomial, coefficient in terms:
             total[monomial] = total.get(monomial, 0) + coefficient
         found[node] = {monomial: coefficient for monomial, coefficient in total.items() if coefficient}

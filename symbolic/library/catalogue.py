@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -31,6 +31,10 @@ class Library(Mapping[str, Lemma]):
 
     def __init__(self, names: Iterable[str]) -> None:
         self.heads = {name: _heads(name) for name in names}
+        self.names_for: dict[frozenset[Head], list[str]] = {}
+        for name, triggers in self.heads.items():
+            for heads in triggers:
+                self.names_for.setdefault(frozenset(heads), []).append(name)
 
     def __getitem__(self, name: str) -> Lemma:
         if name not in self.heads:
@@ -46,9 +50,10 @@ class Library(Mapping[str, Lemma]):
     def __len__(self) -> int:
         return len(self.heads)
 
-    def among(self, heads: Container[Head]) -> list[Lemma]:
+    def among(self, heads: Iterable[Head]) -> list[Lemma]:
         """Those with a trigger whose patterns all have one of these outermost operations."""
-        return [self[name] for name, each in self.heads.items() if any(all(h in heads for h in hs) for hs in each)]
+        found = {name for needed in filter({*heads}.issuperset, self.names_for) for name in self.names_for[needed]}
+        return [self[name] for name in filter(found.__contains__, self.heads)]
 
 
 @functools.cache

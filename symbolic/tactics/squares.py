@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 import math
+import operator
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -99,8 +100,8 @@ def _needed(roots: list[fmpq_mpoly], p: fmpq_mpoly) -> list[fmpq_mpoly]:
     present, kept = set(map(powers, p.monoms())), {powers(root.monoms()[0]): root for root in roots}
 
     def needed(a: tuple[int, ...]) -> bool:
-        partners = (tuple(2 * x - y for x, y in zip(a, b, strict=True)) for b in kept if b != a)
-        return tuple(2 * x for x in a) in present or not kept.keys().isdisjoint(partners)
+        square = tuple([2 * x for x in a])
+        return square in present or any(tuple(map(operator.sub, square, b)) in kept for b in kept if b != a)
 
     while len(fewer := {a: root for a, root in kept.items() if needed(a)}) < len(kept):
         kept = fewer

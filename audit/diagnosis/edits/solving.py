@@ -139,18 +139,16 @@ class Solver:
         """`position` is that of the equation among the parts of the conclusion."""
         self.statement, self.position, self.values = statement, position, values
         self.sides = self.sides_of(statement.then)
-        known = {x: np.array(found) for x in factors_of(statement) if (found := values(x)) and np.all(found)}
-        singles = [{x: e} for x in known for e in _EXPONENTS]
-        pairs = [{x: e, y: f} for x, y in itertools.combinations(known, 2) for e in _EXPONENTS for f in _EXPONENTS[:4]]
-        self.products: list[Powers] = [{}, *singles, *pairs]
-        raised = {(x, e): known[x] ** float(e) for x in known for e in _EXPONENTS}
-        ones = np.ones(len(self.sides[0]) if self.sides else 0)
-        self.table = np.array([ones, *(raised[x, e] for x in known for e in _EXPONENTS)])
-        if pairs:
-            first, second = (
-                np.array([raised[item] for item in items]) for items in zip(*map(dict.items, pairs), strict=True)
-            )
-            self.table = np.concatenate([self.table, first * second])
+        factors = factors_of(statement) if self.sides else []
+        known = {x: np.array(found) for x in factors if (found := values(x)) and np.all(found)}
+        self.singles = [(x, e) for x in known for e in _EXPONENTS]
+        count = len(self.sides[0]) if self.sides else 0
+        raised = np.array([*(known[x] ** float(e) for x, e in self.singles), np.ones(count)])
+        # A product is two rows of `raised`, of which the last is 1. A second factor is never a root.
+        rows = np.arange(len(self.singles)).reshape(-1, len(_EXPONENTS)).tolist()
+        pairs = (pair for x, y in itertools.combinations(rows, 2) for pair in itertools.product(x, y[:4]))
+        self.products = np.array([(-1, -1), *((k, -1) for k in range(len(self.singles))), *pairs])
+        self.table = raised[self.products].prod(axis=1).T.copy()  # points × products
 
     def sides_of(self, claim: Node | None) -> tuple[list[Rows], list[Rows]] | None:
         parts = conjuncts(claim)[self.position :] if claim else []
@@ -191,11 +189,11 @@ class Solver:
 
     def recognised(self, needed: Rows) -> Iterator[tuple[Fraction, Powers]]:
         """The first simple number and product of powers that has these values."""
-        ratios = needed / self.table
-        for k in np.flatnonzero(np.ptp(ratios, axis=1) < ACCURACY * abs(ratios[:, 0])):
-            number = Fraction(ratios[k, 0]).limit_denominator(LARGEST_NUMBER)
-            if 0 < abs(number.numerator) <= LARGEST_NUMBER and abs(number / ratios[k, 0] - 1) < ACCURACY:
-                yield number, self.products[k]
+        ratios = needed[:, None] / self.table
+        for k in np.flatnonzero(np.ptp(ratios, axis=0) < ACCURACY * abs(ratios[0])):
+            number = Fraction(ratios[0, k]).limit_denominator(LARGEST_NUMBER)
+            if 0 < abs(number.numerator) <= LARGEST_NUMBER and abs(number / ratios[0, k] - 1) < ACCURACY:
+                yield number, dict(self.singles[row] for row in self.products[k] if row >= 0)
                 return
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -50,6 +51,7 @@ class Int(NamedTuple):
     def __add__(self, other: Int | int) -> Int:  # type: ignore[override]
         return collect([*self.terms, *(other.terms if isinstance(other, Int) else [((), other)])])
 
+    @_remembered
     def __neg__(self) -> Int:
         return Int(tuple([(m, -c) for m, c in self.terms]))
 
@@ -75,6 +77,7 @@ def collect(terms: Iterable[tuple[Monomial, int]]) -> Int:
     return Int(tuple(sorted([term for term in total.items() if term[1]], reverse=True)))
 
 
+@_remembered
 def number(c: int) -> Int:
     return collect([((), c)])
 
@@ -90,18 +93,28 @@ def compound(sort: Sort, *args: Int) -> Int:
 @_remembered
 def atoms(p: Int) -> tuple[Atom, ...]:
     """Every atom in a polynomial, however deep, outer ones first."""
-    outer = [atom for monomial, _ in p.terms for atom in monomial]
+    outer = _outer_atoms(p)
     return tuple(dict.fromkeys([*outer, *(inner for atom in outer for arg in atom.args for inner in atoms(arg))]))
 
 
+@_remembered
+def _outer_atoms(p: Int) -> tuple[Atom, ...]:
+    return tuple(dict.fromkeys(atom for monomial, _ in p.terms for atom in monomial))
+
+
 def indices(*polynomials: Int) -> list[Atom]:
-    return list(dict.fromkeys(atom for p in polynomials for atom in atoms(p) if atom.sort is Sort.INDEX))
+    return [atom for atom in dict.fromkeys(itertools.chain(*map(atoms, polynomials))) if atom.sort is Sort.INDEX]
 
 
 def put(p: Int, values: Mapping[Atom, Int]) -> Int:
     """Replace atoms, all at once."""
-    if values.keys().isdisjoint(atoms(p)):
-        return p
+    present = [(atom, values[atom]) for atom in atoms(p) if atom in values]
+    return _put(p, *present) if present else p
+
+
+@_remembered
+def _put(p: Int, *pairs: tuple[Atom, Int]) -> Int:
+    values = dict(pairs)
     return _mapped(p, lambda a: values.get(a) or lone(a._replace(args=tuple(put(x, values) for x in a.args))))
 
 
@@ -186,6 +199,18 @@ def _stated(facts: tuple[Node, ...]) -> tuple[Int, ...]:
     return *_declared(facts), *(q for op, p in comparisons for q in ([p, -p] if op is Op.EQ else [p]))
 
 
+@_remembered
+def _of_sizes(p: Int) -> bool:
+    return all(atom.sort is Sort.SIZE for atom in atoms(p))
+
+
+@_remembered
+def _cancelling(bound: Int, lead: Monomial, positive: bool) -> list[tuple[Monomial, int]]:
+    """For each of its terms of this sign that has the first atom of `lead` and divides it: quotient and coefficient."""
+    terms = ((without(lead, m), a) for m, a in bound.terms if (a > 0) == positive and lead[0] in m)
+    return [(cofactor, a) for cofactor, a in terms if cofactor is not None]
+
+
 class Bounds:
     """Polynomials known to be at least 0, in addition to those that the `outer` bounds know."""
 
@@ -194,7 +219,7 @@ class Bounds:
         self.by_atom: defaultdict[Atom, list[Int]] = defaultdict(list)
         self.shown: dict[Int, bool] = {}
         for p in known:
-            for atom in dict.fromkeys(atom for monomial, _ in p.terms for atom in monomial):
+            for atom in _outer_atoms(p):
                 self.by_atom[atom].append(p)
 
     @staticmethod
@@ -204,17 +229,19 @@ class Bounds:
 
     def holds(self, p: Int) -> bool:
         """Whether p >= 0 follows. False says nothing."""
-        if self.outer and all(atom.sort is Sort.SIZE for atom in atoms(p)) and self.outer.holds(p):
+        if (constant := p.constant) is not None:
+            return constant >= 0
+        if self.outer and _of_sizes(p) and self.outer.holds(p):
             return True
-        if p not in self.shown:
+        if (shown := self.shown.get(p)) is None:
             self.shown[p] = False
-            self.shown[p] = self._holds(p, frozenset(), DEEPEST)
-        return self.shown[p]
+            shown = self.shown[p] = self._holds(p, frozenset(), DEEPEST)
+        return shown
 
     def _holds(self, p: Int, gone: frozenset[Atom], depth: int) -> bool:
         """Cancel the leading term against a multiple of a bound, which must bring back no atom that is gone."""
-        if p.constant is not None or not depth:
-            return p.constant is not None and p.constant >= 0
+        if (constant := p.constant) is not None or not depth:
+            return constant is not None and constant >= 0
         self.budget.spend()
         lead, c = p.terms[0]
         limit = lead[0].sort is Sort.DIV and not lead[1:] and solved(p, lead[0])
@@ -223,12 +250,10 @@ class Bounds:
             if self._holds(x - limit * m if c > 0 else limit * m + m - 1 - x, gone, depth - 1):
                 return True
         for bound in self.about(lead[0]):
-            for monomial, a in bound.terms:
-                if a * c < 0 or lead[0] not in monomial or (cofactor := without(lead, monomial)) is None:
+            for cofactor, a in _cancelling(bound, lead, c > 0):
+                if gone and any(atom in gone for atom in _outer_atoms(bound) if atom != lead[0]):
                     continue
-                if any(atom in gone for m, _ in bound.terms for atom in m if atom != lead[0]):
-                    continue
-                if all(self.holds(lone(atom)) for atom in cofactor):
+                if not cofactor or all(self.holds(lone(atom)) for atom in cofactor):
                     scaled = p if abs(a) == 1 else p * number(abs(a))
                     rest = scaled - (Int(((cofactor, abs(c)),)) * bound if cofactor or abs(c) > 1 else bound)
                     # p is whole, so it is enough that |a| p > -|a|.
@@ -264,7 +289,7 @@ class Bounds:
 
     def simplified(self, p: Int) -> Int:
         """The same integer, wherever the bounds hold."""
-        outer = {atom: None for monomial, _ in p.terms for atom in monomial if atom.args}
+        outer = [atom for atom in _outer_atoms(p) if atom.args]
         return put(p, {atom: self._simplified_atom(atom) for atom in outer}) if outer else p
 
     def _simplified_atom(self, atom: Atom) -> Int:

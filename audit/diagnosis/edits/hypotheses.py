@@ -46,7 +46,8 @@ def added_hypotheses(statement: Statement, sizes: dict[str, int]) -> Iterator[No
             yield from [invertible(x).node, orthogonal(x).node]
         else:
             yield from [(x >= 0).node, (x > 0).node, (x != 0).node]
-    for law in (law for law in statement.laws if len(law.shape) < 2):
+    # A symmetric law has mean 0 already, and if it is never negative it is always 0.
+    for law in (law for law in statement.laws if len(law.shape) < 2 and law.data.family != "symmetric"):
         draw = Expr(make(Op.RANDOM, law))
         yield from [(expectation(draw) == 0).node, surely(draw >= 0).node]
     square = [Expr(v) for v in variables if len(v.shape) == 2 and v.shape[0] is v.shape[1]]

@@ -135,3 +135,10 @@ def test_a_report_with_an_unsimplified_hypothesis_still_verifies():
 def test_no_edit_goes_to_one_of_the_two_operands_of_a_variance():
     repairs = lm.check(lm.Theorem("t", then=lm.variance(a * U + b) == a**2 * lm.variance(U) + b**2)).repairs
     assert [repair.statement for repair in repairs] == ["variance(a*U + b) == a**2*variance(U)"]
+
+
+def test_no_hypothesis_is_offered_that_pins_a_symmetric_law_at_zero():
+    V = lm.RandomReal("V", lm.any_symmetric())
+    result = lm.check(lm.Theorem("t", then=expectation(lm.relu(V) * V) == expectation(V**2)))
+    assert result.verdict == "refuted"
+    assert [repair.text for repair in result.repairs if "hypothesis" in repair.text] == []

@@ -6,6 +6,7 @@ known of the latter is kept as axioms, each of which can be met whatever values 
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -92,7 +93,7 @@ def is_constant(p: fmpq_mpoly) -> bool:
 
 def used(p: fmpq_mpoly) -> list[int]:
     """The positions of the unknowns in a polynomial, latest first."""
-    return [k for k, degree in enumerate(p.degrees()) if degree > 0]
+    return [] if p.is_zero() else list(itertools.compress(itertools.count(), p.degrees()))
 
 
 class Ratio:

@@ -241,11 +241,15 @@ def dropped_hypothesis(problem: Problem, position: int, proof: Proof | None, nea
         if point := nearby_witness(whole, whole.given[position], searches.statement, [*map(Point.from_json, near)]):
             searches.add("point", Findings(refutation=point))
         finding = searches.fault(in_words=False) or by_the_same_proof()
+    searched = [*decision.suspects]  # a proof that fails adds to them
     if not finding:
-        searches.run(problem.effort.second_search, decision.suspects)
+        searches.run(problem.effort.second_search, searched)
         finding = searches.fault(in_words=False) or by_the_same_proof()
     if not finding and proof and not proofs.unproved_symmetry() and (general := proofs.general()):
         finding = decision.proved_in_general(general)
+    if not finding and (fresh := [sizes for sizes in decision.suspects if sizes not in searched]):
+        searches.run(problem.effort.first_search, fresh)
+        finding = searches.fault(in_words=False)
     return finding or Finding(Verdict.INCONCLUSIVE, "neither a proof nor a counterexample was found")
 
 
@@ -256,7 +260,7 @@ def repair(problem: Problem, repaired: Flat, sizes: Sizes, search: str, countere
     excludes them, the nearest sizes that it admits stand in.
     """
     then, *added = load(repaired)
-    statement = replace(problem.statement, given=(*problem.statement.given, *added), then=then)
+    statement = replace(problem.statement.assuming(*added), then=then)
     decision = Decision(replace(problem, statement=statement), shrink=False)
     searches, sizes = decision.searches, {size.name: sizes[size.name] for size in statement.sizes}
     for point in counterexamples:

@@ -96,6 +96,10 @@ class Statement:
         """The same claim, less one of `given`."""
         return replace(self, given=self.given[:position] + self.given[position + 1 :])
 
+    def assuming(self, *hypotheses: Node) -> Statement:
+        """The same claim, with more of `given`."""
+        return replace(self, given=(*self.given, *hypotheses))
+
     @cached_property
     def constants(self) -> tuple[Node, ...]:
         """Each `SomeConstant`, by name. The variable under it is among `variables`."""

@@ -61,3 +61,10 @@ def test_each_of_many_hypotheses_gets_a_witness_without_a_search(monkeypatch, gi
 def test_many_hypotheses_are_told_apart():
     theorem = lm.Theorem("t", given=[each >= 0 for each in x], then=sum(x[::2]) >= 0)
     assert [each.status for each in lm.check(theorem).hypotheses] == ["needed", "unneeded"] * 6
+
+
+def test_a_witness_is_sought_at_the_sizes_where_the_proof_fails():
+    n = lm.Size("n")
+    corner = lm.entries(n, n, lambda i, j: lm.cases((i == j + 29, 1), otherwise=0))
+    [hypothesis] = lm.check(lm.Theorem("t", given=n <= 29, then=corner == 0)).hypotheses
+    assert (hypothesis.status, hypothesis.witness["sizes"]) == ("needed", {"n": 30})

@@ -39,7 +39,7 @@ def step(problem: Problem, _: Json | None) -> Finding:
 
 def repair(problem: Problem, repaired: Flat, *_: object) -> Finding:
     then, *added = load(repaired)
-    statement = replace(problem.statement, given=(*problem.statement.given, *added), then=then)
+    statement = replace(problem.statement.assuming(*added), then=then)
     return _decided(replace(problem, statement=statement), True)
 
 

@@ -261,7 +261,7 @@ class Proposals(Points):
 
     def may_be_added(self, added: Node, usual: bool) -> bool:
         """A usual one is audited even where no sample meets it."""
-        after = replace(self.statement, given=(*self.statement.given, added))
+        after = self.statement.assuming(added)
         if not self.survives(after.then, added) or ranking.assumes_itself(after):
             return False
         if added.static:  # a proof says nothing of whether any sizes are left, or any but trivial ones

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 from collections import Counter
-from dataclasses import replace
 
 from lemmata.audit.diagnosis.edits.core import Edit, inside, widened, written
 from lemmata.audit.diagnosis.repairs import Candidate
@@ -52,7 +51,7 @@ def as_repair(
 
 
 def adding(statement: Statement, hypothesis: Node, cost: float = 0) -> Candidate:
-    after = replace(statement, given=(*statement.given, hypothesis))
+    after = statement.assuming(hypothesis)
     return Candidate(as_repair(statement, after, None), dump([statement.then, hypothesis]), cost=cost)
 
 

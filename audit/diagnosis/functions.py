@@ -138,7 +138,7 @@ class _Proposals(Proposals):
         )
         missing = missing_hypothesis(statement, self.witness)
         for added in dict.fromkeys([*usual, *([simplified(missing)] if missing else [])]):
-            repaired = replace(statement, given=(*statement.given, added))
+            repaired = statement.assuming(added)
             if added not in statement.hypotheses and self.survives(statement.then, added) and self.passes(repaired):
                 yield from itertools.islice(self.in_place_of_another(added), 1)
                 yield adding(statement, added, ranking.ADDED)

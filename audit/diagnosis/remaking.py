@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 from lemmata.audit.diagnosis.changes import as_repair
 from lemmata.audit.diagnosis.edits import slips, solving
@@ -39,7 +38,7 @@ def _additions(statement: Statement, witness: Point | None) -> Iterator[tuple[St
     missing = missing_hypothesis(statement, witness) if witness else None
     usual = added_hypotheses(statement, dict(witness.sizes)) if witness else larger_sizes(statement)
     for added in itertools.chain([simplified(missing), missing] if missing else [], usual, rarer_hypotheses(statement)):
-        yield replace(statement, given=(*statement.given, added)), None
+        yield statement.assuming(added), None
 
 
 def _edits(

@@ -9,6 +9,7 @@ from dataclasses import replace
 from lemmata.language.core.expr import Prop
 from lemmata.language.core.node import Op
 from lemmata.reader.claims import Edit, Link, Relation, Rescue
+from lemmata.reader.context import special
 from lemmata.reader.context.facts import is_equation
 from lemmata.reader.context.roles import Role
 from lemmata.reader.context.scope import Scopes
@@ -119,9 +120,19 @@ class Linker:
             return f"its left side is the one found wrong at line {self.blamed[posed.left]}"
         if posed.unclassed:
             return f"the meaning of {posed.unclassed[0]} is unknown"
-        if posed.complete or found.clash:
+        if found.clash:
             return ""
         mended = found.repairs[0].facts if found.repairs else ()
+        symbols = claim.symbols.union(*(fact.symbols for fact in mended))
+        fits = not found.statement or found.statement.then.op is not Op.MISFIT
+        if (
+            found.state == "fails"
+            and fits
+            and (said := special.doubt(self.scopes.found, step.place, symbols, posed.context))
+        ):
+            return said
+        if posed.complete:
+            return ""
         needed = [fact for fact in posed.context.facts if is_equation(fact.tree) and fact.tree in mended]
         # An inverse transform cannot define what the transform is defined by.
         inverts = not step.varied and any(

@@ -34,6 +34,9 @@ from lemmata.reader.triage.answers import Question
 from lemmata.reader.triage.search import closed
 from lemmata.reader.triage.trials import Known
 
+# The operations that a paper may give a meaning of its own.
+_CONVENTIONAL = {"norm": r"\|\cdot\|", "inner": r"\langle\cdot,\cdot\rangle", "log": r"\log", "vec": r"\mathrm{vec}"}
+
 
 @dataclass
 class Posed:
@@ -236,11 +239,9 @@ class Asker:
             for part in claim.walk()
             if part.op != "norm" or not part.data
         }
-        meant = {op: self.scopes.convention(posed.step.place, op) for op in ("norm", "inner", "log") if op in used}
+        meant = {op: self.scopes.convention(posed.step.place, op) for op in _CONVENTIONAL if op in used}
         if unknown := [op for op, value in meant.items() if value == ""]:
-            raise Unread(
-                UNKNOWN_TERM, {"norm": r"\|\cdot\|", "inner": r"\langle\cdot,\cdot\rangle", "log": r"\log"}[unknown[0]]
-            )
+            raise Unread(UNKNOWN_TERM, _CONVENTIONAL[unknown[0]])
         norm = meant.get("norm") or "either"
         options = tuple(
             (name, self.usage.options(name, kinds.get(name, 0) & ANY, posed.likeliest.get(name, 0)))

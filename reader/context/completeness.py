@@ -11,7 +11,7 @@ from lemmata.reader.formula.tree import Symbol, Tree, has_functions, has_means, 
 
 
 def is_declared(scopes: Scopes, place: Place) -> bool:
-    return any(_covers(there, place) for there in scopes.found.complete)
+    return any(covers(there, place) for there in scopes.found.complete)
 
 
 def shortfall(scopes: Scopes, step: Step, claim: Tree, context: Context) -> str:
@@ -22,7 +22,7 @@ def shortfall(scopes: Scopes, step: Step, claim: Tree, context: Context) -> str:
     letters = {name.letter for name in symbols}
     for gap in scopes.found.gaps:
         read = gap.by_chance and has_means(claim)
-        if (not gap.letters or gap.letters & letters) and _covers(gap.place, step.place) and not read:
+        if (not gap.letters or gap.letters & letters) and covers(gap.place, step.place) and not read:
             return f"line {gap.line} could not be read in full"
     if has_functions(symbols) and claim.indices:
         return "it may rest on earlier steps of the iteration"
@@ -30,7 +30,7 @@ def shortfall(scopes: Scopes, step: Step, claim: Tree, context: Context) -> str:
         return reason
     indexed = {name.stem for name in claim.symbols if name.below or name.above or name.after}
     for fact in scopes.found.facts:
-        if fact.tree.op in ("is", "relation") and fact.role.sets and _covers(fact.place, step.place):
+        if fact.tree.op in ("is", "relation") and fact.role.sets and covers(fact.place, step.place):
             of_a_family = any(name.stem in indexed and name.tokens[1:] for name in fact.tree.symbols)
             moving = claim.free != claim.symbols or not fact.tree.symbols <= claim.symbols or len(claim.symbols) > 1
             unused = fact not in context.facts and fact.tree.symbols <= symbols
@@ -54,7 +54,7 @@ def _about_functions(scopes: Scopes, step: Step, symbols: frozenset[Symbol], con
             fact.tree.op == "in" and (fact.tree.data == "inequality" or limit_of(fact.tree))
         )
         stated = fact.role.sets or fact.tree.op == "in" or (hidden and fact.place.chain != step.place.chain)
-        if about and in_part and fact.tree.op != "anew" and stated and _covers(fact.place, step.place):
+        if about and in_part and fact.tree.op != "anew" and stated and covers(fact.place, step.place):
             return f"line {fact.cue.location.first} may say more than was used"
     given = {name for fact in context.facts if (name := _given_by(fact.tree))}
     free = [name for name in symbols - given - heads if set(name.below + name.above) - {"*"}]
@@ -70,7 +70,7 @@ def _given_by(fact: Tree) -> Symbol | None:
     return given[0] if (given := defines(fact)) else None
 
 
-def _covers(there: Place, place: Place) -> bool:
+def covers(there: Place, place: Place) -> bool:
     """Whether what is said there holds here: in all of its statement and proof, or to the end of its section."""
     if closed := set(there.within("statement", "proof", "aside")):
         return closed <= reached(place)

@@ -37,6 +37,7 @@ class Inventory:
     notes: list[Note] = field(default_factory=list)
     complete: list[Place] = field(default_factory=list)  # where the author declares the context whole
     gaps: list[Gap] = field(default_factory=list)
+    confining: list[Gap] = field(default_factory=list)  # conditions that leave few values; their letters have fonts
     conventions: list[Convention] = field(default_factory=list)
     references: list[tuple[Place, str]] = field(default_factory=list)
     inherited: list[tuple[Place, str]] = field(default_factory=list)  # as in "under the assumptions of Theorem 1"

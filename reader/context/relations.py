@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from lemmata.reader.claims import Cue
-from lemmata.reader.context import memberships
+from lemmata.reader.context import memberships, special
 from lemmata.reader.context.facts import Fact, Place, relation
 from lemmata.reader.context.functions import optima
 from lemmata.reader.context.functions.facts import Describer
@@ -153,6 +153,9 @@ class Collector:
             if model.role.sets and (not said or in_part):
                 letters = letters_in(token for side in (left, *subjects) for token in side.tokens)
                 self.found.gaps.append(Gap(model.place, chain.signs[at].line, letters, sign == r"\sim"))
+            if not said and special.confines(sign, right.tokens) and (model.role.sets or sign == r"\in"):
+                confined = special.stems(side.tree for side in (left, *subjects))
+                self.found.confining.append(Gap(model.place, chain.signs[at].line, confined))
 
     def _optimal(self, lefts: list[Side], sign: str, right: Side) -> list[tuple[Side, Tree]]:
         if not self.sides.notation.heads or sign not in (*_EQUAL, r"\in", r"\gets"):

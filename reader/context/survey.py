@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from lemmata.reader.claims import Cue
-from lemmata.reader.context import analysis, phrases
+from lemmata.reader.context import analysis, phrases, special
 from lemmata.reader.context.chance.survey import ChanceSurveyor, is_about_chance, normal_cdfs
 from lemmata.reader.context.facts import Fact, Place
 from lemmata.reader.context.functions.heads import Names
@@ -34,6 +34,7 @@ _EXPLAINING = re.compile(r"\W*(here|where|in (the above|which|this)|above)\b", r
 _ANY_NORM = re.compile(r"(\\\||\\lVert|\|\|)\\cdot(\\\||\\rVert|\|\|)")
 _NORMS = {"F": r"frobenius", "2": r"euclid|spectral|operator|two-norm|2-norm|\\ell[_^]\{?2"}
 _OTHER_BASE = re.compile(r"\blog\w* .*\bbase[ -](2|two|10|ten)\b|\bbase[ -](2|two|10|ten) log", re.IGNORECASE)
+_BY_ROWS = re.compile(r"\b(stack|concatenat)\w* (\w+ )?rows\b|\brow[ -](major|wise|by row)")
 _INHERITING = re.compile(r"\b(?:(?:assumptions|conditions|hypotheses|setting) (?:of|in)|as in) (?:\w+\.? )?$")
 _CASE_LENGTH = 15  # sentences that "otherwise" may reach back over
 
@@ -122,6 +123,8 @@ class _Surveyor:
         if not directed and (mood.branching or (conditions and not plain) or phrases.is_read_in_part(prose)):
             letters = letters_in(token for formula in inline for token in self.tokens[formula])
             found.gaps.append(Gap(place, sentence.location.first, letters, by_chance and not mood.branching))
+        if confined := special.in_words(text, mentions):
+            found.confining.append(Gap(place, sentence.location.first, confined))
         if directed and by_chance:
             found.gaps.append(Gap(place, sentence.location.first, frozenset(), True))
         found.counters[count] = analysis.counters(prose, [self.tokens[formula] for formula in inline])
@@ -204,6 +207,8 @@ class _Surveyor:
             said = " ".join([prose, *formulas]).lower()
             kinds = [kind for kind, words in _NORMS.items() if re.search(words, said)]
             self.found.conventions.append(Convention(place, "norm", "either" if kinds[1:] else "".join(kinds)))
+        if _BY_ROWS.search(prose) and "vec" in " ".join([prose, *formulas]):
+            self.found.conventions.append(Convention(place, "vec", ""))
         if _OTHER_BASE.search(prose):
             self.found.conventions.append(Convention(place, "log", ""))
 

@@ -66,6 +66,8 @@ def doubt_about(claim: Tree, trial: Trial, facts: Sequence[Tree]) -> str:
             return "the length of its vector of ones is a guess"
         if part.op == "pick" and part.args[0].data in claim.symbols and not reading.declared.get(part.args[0].data):
             return "that its indices pick entries is a guess"
+        if part.op == "kron" and not any(kinds_of(arg, reading.kinds) & (MATRIX | SCALAR) for arg in part.args):
+            return "its product of two vectors may be the outer product"
         if part.op == "hadamard" and part.data == "loose":
             return "its products may be bracketed in another way"
         if part.op == "trace" and _has_bare_identity(part.args[0], reading.kinds):

@@ -28,7 +28,7 @@ from lemmata.reader.meaning.points import Seems
 from lemmata.reader.triage.answers import LACKS_CONTEXT, Answer, Question, Repair
 from lemmata.reader.triage.convergence import convergence
 from lemmata.reader.triage.doubts import doubt_about
-from lemmata.reader.triage.edits import applied
+from lemmata.reader.triage.edits import applied, at
 from lemmata.reader.triage.functions import function_rescues, tight_repairs
 from lemmata.reader.triage.misfits import ill_formed
 from lemmata.reader.triage.repairs import drops_terms, find_repairs, same_symbols
@@ -184,6 +184,12 @@ def _doubt(trial: Trial, trials: Sequence[Trial], repair: Repair) -> str:
         return LACKS_CONTEXT
     if any(each.seems is Seems.MIXED for each in trials) or trial.seems is not Seems.FALSE:
         return "it holds at some points, so it may rest on a sign or a range"
+    if (
+        at(claim, repair.change.path).op == "kron"
+        and repair.change.kind == "swap"
+        and any(part.op == "vec" for part in claim.walk())
+    ):
+        return "its vec may stack rows"
     if drops_terms(trial):
         return "it drops a term, which may be known to vanish"
     return doubt_about(trial.setting.expanded(claim), trial, repair.facts)

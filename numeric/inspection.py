@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from scipy.linalg import eigh_tridiagonal
+from scipy.linalg import eigh_tridiagonal, norm
 
 from lemmata.graph.dag import Edge
 from lemmata.graph.frame import Block
@@ -76,7 +76,7 @@ def inspect(net: TorchNetwork, atoms: int = 0, progress: Callable[[str], None] =
     progress("the frame")
     x, frame = net.example, net.operators()
     output, coefficients = net.module_output(x), frame.basis.T @ x
-    length, input_length = float(np.linalg.norm(output)), float(np.linalg.norm(x))
+    length, input_length = float(norm(output)), float(norm(x))
 
     def part(name: str, kind: str, shape: Shape, added: Floats, found: list[Atom]) -> Part:
         share = float(added @ (output / length)) / length if length else None
@@ -92,7 +92,7 @@ def inspect(net: TorchNetwork, atoms: int = 0, progress: Callable[[str], None] =
             name, kind, shape = str(member), "bottleneck", net.shape(member)
         blocks.append(part(name, kind, shape, block.dual @ own, _atoms(net, block, own.reshape(shape), atoms)))
 
-    error = float(np.linalg.norm(frame.dual @ coefficients + frame.offset - output))
+    error = float(norm(frame.dual @ coefficients + frame.offset - output))
     activations = sum(node["width"] for node in net.graph.nodes.values())
     steps = min(max(ACTIVATION_STEPS // activations, FEWEST_STEPS), MOST_STEPS)
     return Inspection(
@@ -117,10 +117,10 @@ def spectral_norm(
     """
     vector = np.random.default_rng(0).standard_normal(operator.shape[1])
     vector, previous = vector / np.linalg.norm(vector), np.zeros_like(vector)
-    diagonal, beside = [], [0.0]
+    diagonal, beside, unit = [], [0.0], float(abs(operator @ vector).max()) or 1  # or else its square may overflow
     for step in range(steps):
         progress(f"the Jacobian's norm, step {step + 1} of at most {steps}")
-        image = operator.T @ (operator @ vector) - beside[-1] * previous
+        image = operator.T @ (operator @ vector / unit) / unit - beside[-1] * previous
         diagonal.append(image @ vector)
         image -= diagonal[-1] * vector
         beside.append(float(np.linalg.norm(image)))
@@ -131,7 +131,7 @@ def spectral_norm(
         if converged := bool(beside[-1] * abs(ritz[-1, 0]) <= tolerance * largest * scale):
             break
         vector, previous = image / beside[-1], vector
-    return float(np.sqrt(largest * scale)), converged
+    return unit * float(np.sqrt(largest * scale)), converged
 
 
 def _atoms(net: TorchNetwork, block: Block[Operator], coefficients: Floats, count: int) -> list[Atom]:

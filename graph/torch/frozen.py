@@ -36,7 +36,7 @@ class Normalisation(Frozen):
         groups = x.reshape(grouped)
         mean = groups.mean(axes, keepdims=True) * (call.name != "rms_norm")
         variance = np.square(groups - mean).mean(axes, keepdims=True)
-        scale = (variance + (np.finfo(float).eps if call["eps"] is None else call["eps"])) ** -0.5
+        scale = (variance + call["eps"]) ** -0.5
         mean, scale = (np.broadcast_to(each, groups.shape).reshape(shape) for each in (mean, scale))
         if call["weight"] is not None:
             scale = scale * call["weight"].numpy().reshape(spread)

@@ -104,7 +104,7 @@ class TorchNetwork(Network):
         if not gap <= self.epsilon ** (1 / 2) * np.abs(expected).max() + 16 * self.epsilon * np.abs(x).max():
             raise SpecError(
                 f"the import differs from the module's own output by {gap:.3g} at {where}; "
-                "does its forward keep state, or compute outside PyTorch?"
+                "does its forward keep state, compute outside PyTorch, or unpool windows that overlap?"
             )
 
 

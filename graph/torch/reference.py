@@ -31,13 +31,16 @@ INNER = "module"  # the path of the user's module within a `Reference`
 class Reference(torch.nn.Module):
     """The copy, in eval mode and on the CPU, as a function from one tensor to one tensor."""
 
-    def __init__(self, module: torch.nn.Module, example: torch.Tensor, others: Sequence[Any]) -> None:
+    def __init__(
+        self, module: torch.nn.Module, example: torch.Tensor, others: Sequence[Any], dtype: torch.dtype
+    ) -> None:
         super().__init__()
-        self.module, self.example, self.others = module, example, others
+        self.module, self.example, self.own_dtype = _copied(module, dtype), example.to(dtype), example.dtype
+        self.others = [map_aggregate(other, functools.partial(_converted, dtype)) for other in others]
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
         found: list[Any] = []
-        with Rewriting() if torch.compiler.is_compiling() else contextlib.nullcontext():
+        with _OwnEpsilon(self.own_dtype), Rewriting() if torch.compiler.is_compiling() else contextlib.nullcontext():
             map_aggregate(self.module(x, *self.others), found.append)
         found = [item for item in found if item is not None] or found
         if len(found) != 1 or not isinstance(found[0], torch.Tensor):
@@ -50,6 +53,22 @@ class Reference(torch.nn.Module):
         with running_in(self.example.dtype):
             output = self(torch.tensor(x, dtype=self.example.dtype).reshape(self.example.shape))
         return np.asarray(output.detach().double().numpy()).flatten()
+
+
+class _OwnEpsilon(TorchFunctionMode):
+    """An RMS norm's default epsilon depends on the precision, and the copy must keep the user's."""
+
+    def __init__(self, dtype: torch.dtype) -> None:
+        super().__init__()
+        self.eps = torch.finfo(torch.promote_types(dtype, torch.float32)).eps
+
+    def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        def rms_norm(input: Any, normalized_shape: Any, weight: Any = None, eps: float | None = None) -> Any:
+            return function(input, normalized_shape, weight, self.eps if eps is None else eps)
+
+        return (rms_norm if function in (torch.rms_norm, torch.nn.functional.rms_norm) else function)(
+            *args, **kwargs or {}
+        )
 
 
 class _Counting(TorchFunctionMode):
@@ -89,17 +108,31 @@ def reference_for(module: object, example: object) -> Reference:
     tensor = _one_tensor(first)
     for dtype in (torch.float64, tensor.dtype if tensor.dtype.itemsize < 8 else torch.float32):
         try:
-            fixed = [map_aggregate(other, functools.partial(_converted, dtype)) for other in others]
-            reference = Reference(_copied(module, dtype), tensor.to(dtype), fixed)
+            reference = Reference(module, tensor, others, dtype)
             with _Counting():
-                reference.output(tensor.double().numpy())
+                output = reference.output(tensor.double().numpy())
         except SpecError:
             raise
         except Exception as error:
             failure = error
         else:
+            if dtype is not tensor.dtype:
+                _compare_precisions(module, tensor, others, output)
             return reference
     raise SpecError(f"the module fails on the example{_raised_at(failure)}: {_summary(failure)}") from failure
+
+
+def _compare_precisions(module: torch.nn.Module, example: torch.Tensor, others: Sequence[Any], output: Floats) -> None:
+    """Code that asks for its type, as `torch.finfo(x.dtype)` does, is another function in float64."""
+    try:
+        own = Reference(module, example, others, example.dtype).output(example.double().numpy())
+    except RuntimeError:  # the CPU lacks some operations in half precision
+        return
+    if (gap := abs(own - output).max(initial=0)) > torch.finfo(example.dtype).eps ** 0.5 * abs(output).max(initial=0):
+        warnings.warn(
+            f"in {example.dtype} the module's output differs by {gap:.3g} from that of the imported float64 copy",
+            stacklevel=5,
+        )
 
 
 def _one_tensor(example: object) -> torch.Tensor:

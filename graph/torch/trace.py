@@ -145,7 +145,8 @@ class Trace:
             bias = None if own_shift or not call.bias.any() else repeating(call.bias)
         except NotImportableError as reason:
             # It is refused only if it reaches the output other than as a frozen coefficient.
-            causes = (x.refusal for x in call.varying if isinstance(x, Coefficient) and x.role is not Role.ATTENDED)
+            gates_last = sorted(call.varying, key=lambda x: x.role is Role.SQUASHED)
+            causes = (x.refusal for x in gates_last if isinstance(x, Coefficient) and x.role is not Role.ATTENDED)
             covered = any(call.name in each.RULES for each in (rules, activations, frozen))
             cause = next(causes, None) if covered or not call.signals else None
             role = role if role >= Role.SQUASHED else Role.LINEAR

@@ -9,6 +9,7 @@ import pytest
 
 import lemmata as lm
 from lemmata.graph import Network, from_torch
+from lemmata.numeric.inspection import inspect
 from lemmata.symbolic.kernel.evaluate.judge import Evaluator
 from lemmata.symbolic.kernel.evaluate.point import Point, read
 
@@ -366,6 +367,24 @@ def test_a_module_that_insists_on_float32():
     np.testing.assert_array_equal(net.operators().jacobian @ np.eye(3), module.parts[0].weight.detach())
 
 
+@pytest.mark.parametrize("norm", [nn.RMSNorm(8), Forward(lambda x: F.rms_norm(x, [8]))], ids=["module", "function"])
+def test_an_rms_norm_keeps_the_epsilon_of_its_own_precision(norm):
+    example = 1e-4 * torch.arange(8.0)
+    expected = torch.autograd.functional.jacobian(norm, example)
+    np.testing.assert_allclose(from_torch(norm, example).operators().jacobian @ np.eye(8), expected, atol=0.01)
+
+
+def test_a_module_that_is_another_function_in_float64_gets_a_warning():
+    with pytest.warns(UserWarning, match="in torch.float32 the module's output differs"):
+        from_torch(Forward(lambda x: x / (x.norm() + torch.finfo(x.dtype).eps)), torch.tensor([1e-7, 2e-7]))
+
+
+@pytest.mark.parametrize("scale", [1e160, 1e-170])
+def test_the_figures_of_a_module_whose_square_is_past_the_floats(scale):
+    found = inspect(from_torch(Forward(lambda x: x * scale), torch.ones(4).double()))
+    assert [found.jacobian_norm / scale, found.gain / scale] == pytest.approx([1, 1])
+
+
 class Counting(nn.Module):
     def __init__(self):
         super().__init__()
@@ -381,6 +400,7 @@ class Counting(nn.Module):
     [
         (nn.Sequential(nn.ReLU(), nn.Sequential(nn.Softmax(1))), r"softmax in '1.0' \(Softmax\)"),
         (Forward(lambda x: x + 2 * x.exp_()), r"exp in the module \(Forward\) at .*test_from_torch.py:\d+"),
+        (Forward(lambda x: torch.where(x > 0, x, x.exp() - 1)), "import exp in"),
         (Forward(lambda x: x + x.sin()), "sin .* not among the layers"),
         (Forward(lambda x: F.conv1d(x, x)), "conv1d .* weights depend on the input"),
         (Forward(lambda x: x.clamp(1, 0)), "clamp .* lower bound is not below"),

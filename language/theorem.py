@@ -177,6 +177,10 @@ class Theorem(Claim):
         doubtful = walk(roots, lambda node: [arg for arg in node.args if arg.doubtful])
         self._set("_sites", {node.digest: node.site for node in doubtful if node.requires})
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A read-only mapping cannot be pickled, as a pool of processes needs."""
+        return {**vars(self), "sizes": dict(self.sizes)}
+
     def _nodes(self, name: str) -> tuple[Node, ...]:
         return tuple(proposition.node for proposition in getattr(self, name))
 

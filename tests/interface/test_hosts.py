@@ -1,6 +1,7 @@
 """`lm.check` inside other programs."""
 
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -78,3 +79,11 @@ def test_an_interrupted_check_stops_its_task_and_the_next_one_works(tmp_path, mo
     signal.signal(signal.SIGINT, handler)
     assert ended(int(note.read_text()))
     assert lm.check(claim).verdict == "proved"
+
+
+def test_a_theorem_and_its_result_can_be_sent_between_processes():
+    n = lm.Size("n")
+    x = lm.Vector("x", n)
+    result = lm.check(pickle.loads(pickle.dumps(lm.Theorem("t", then=x @ x > 0, sizes={n: [3]}))))
+    back = pickle.loads(pickle.dumps(result))
+    assert (back.verdict, str(back), [*back.claim.sizes.values()]) == ("refuted", str(result), [(3,)])

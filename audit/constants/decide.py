@@ -14,6 +14,7 @@ import numpy as np
 from lemmata.audit.constants.refuting import at_one_point, by_patterns
 from lemmata.audit.constants.trials import Trials
 from lemmata.audit.constants.valuing import at_fixed_values, by_values
+from lemmata.audit.decide import Decision
 from lemmata.audit.proofs import implied_conditions
 from lemmata.audit.results import Finding, Json
 from lemmata.audit.tasks import Problem
@@ -46,6 +47,9 @@ def repair(problem: Problem, repaired: Flat, *_: object) -> Finding:
 @np.errstate(all="ignore")
 def _decided(problem: Problem, prove: bool) -> Finding:
     """Without `prove`, the best that it can be is `tested`."""
+    if not problem.statement.constants:  # a dropped hypothesis or an edit had the only one
+        decision = Decision(problem)
+        return decision.ill_formed() or decision.verdict(prove)
     trials, proving = Trials(problem), prove and problem.settings.engine != "numeric"
     try:
         finding = _ill_formed(trials) or _at_a_point(trials) or by_patterns(trials) or by_values(trials, proving)

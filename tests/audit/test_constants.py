@@ -88,3 +88,10 @@ def test_a_fault_in_which_the_constant_has_no_part_has_a_witness(claim, verdict)
 def test_a_theorem_is_used_with_the_value_that_proved_it():
     user = lm.Theorem("user", then=g * Sum(1, T, lambda t: 1 / t**2) <= C * g, given=g >= 0, uses=FACTS["squares"])
     assert lm.check(user, diagnose=False).verdict == "proved"
+
+
+def test_the_hypothesis_that_has_the_only_constant_can_be_dropped():
+    T = lm.Size("T")
+    result = lm.check(lm.Theorem("t", given=T >= lm.SomeConstant("C"), then=T**2 >= 10 * T))
+    assert result.verdict.holds and "no diagnosis" not in result.scope
+    assert [(each.status, each.witness["sizes"]) for each in result.hypotheses] == [("needed", {"T": 1})]

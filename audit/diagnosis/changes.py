@@ -58,6 +58,8 @@ def adding(statement: Statement, hypothesis: Node, cost: float = 0) -> Candidate
 def _in_context(before: Statement, after: Statement, parts: Parts) -> tuple[Parts, dict[Node, str]]:
     """The parts that a reader can find in the statement as it is shown, and its names for bound variables."""
     iterates, roots = Iterates([*before.given, before.then]), [before.then, *before.given]
+    if parts[1:] and parts[0].op is Op.EQ and make(Op.NOT, parts[0]) in before.nodes:  # it is shown as `!=`
+        parts = tuple(make(Op.NOT, part) for part in parts)
     if parts[1:]:
         updates = zip(iterates.updates(), Iterates([*after.given, after.then]).updates(), strict=False)
         if parts[0].loose and (steps := [(a.step, b.step) for a, b in updates if a.step != b.step]):

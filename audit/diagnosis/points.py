@@ -136,8 +136,9 @@ class Points:
         return distinct([self.witness.sizes, *(point.sizes for point in self.points)])
 
     def empties_a_range(self, claim: Node) -> bool:
-        """Whether a quantifier that the statement lacks has nothing to range over at any point."""
-        fresh = (x for x in walk([claim]) if x.op is Op.FORALL and not x.loose and x not in self.statement.nodes)
+        """Whether a quantifier or a fold that the statement lacks has nothing to range over at any point."""
+        ranging = (x for x in walk([claim]) if x.op in (Op.FORALL, Op.SUM, Op.PRODUCT) and not x.loose)
+        fresh = (x for x in ranging if x not in self.statement.nodes)
         return any(all(each(make(Op.LE, *x.args[:2])) is False for each in self.evaluators) for x in fresh)
 
     def wrongness(self, claim: Node, factor: int | None, bound: float) -> float:

@@ -165,7 +165,10 @@ def is_clumsy(before: Statement, after: Statement, edit: Edit) -> bool:
         return True  # it has edited an indicator that no spec wrote
     if edit.old.loose and _counts(after.then)[1] < _counts(before.then)[1]:
         return True  # it has edited one of the two places at which a variance has its operand
-    for (_, *was), (_, *now) in _changed(before.then, after.then):
+    for (_, *was), (_, *now) in (
+        *_changed(before.then, after.then),
+        *_changed(*(all_of(x.given) for x in (before, after))),
+    ):
         if len(was[0].shape) == len(was[1].shape) and len(now[0].shape) != len(now[1].shape):
             return True  # it compares a number with each entry of an array
     return sum(map(_is_idle, new)) > sum(map(_is_idle, old))
@@ -182,6 +185,12 @@ def _is_idle(node: Node) -> bool:
         return parts[0] is ONE
     if is_comparison(node):
         return (ZERO in parts and parts[0].op is Op.NEG) or not {*summands(parts[0])}.isdisjoint(summands(parts[1]))
+    if node.op is Op.NOT:
+        return is_bound(parts[0])  # it was a `!=`
+    if node.op is Op.MATMUL:
+        return any(part.key == "eye" for part in parts)
+    if node.op in (Op.INTEGRAL, Op.MOD, Op.FLOORDIV):
+        return node.args[0] is node.args[1]
     if node.op is Op.TRANSPOSE:
         return parts[0].op in (Op.MUL, Op.DIV, Op.NEG) and sum(bool(x.shape) for x in parts[0].args) == 1
     if node.op not in (Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.POW):
@@ -214,7 +223,7 @@ def says_nothing(claim: Node, statement: Statement) -> bool:
         if not (compared := sides(part)):
             return False
         low, high = map(bare, compared[:0:-1] if compared[0][0] == ">" else compared[1:])
-        if unwrap(low) is unwrap(high) or unordered(low) == unordered(high):
+        if unwrap(low) is unwrap(high) or unordered(low) == unordered(high) or repr(low) == repr(high):
             return True
         terms, counts = [*summands(high), *summands(low, -1)], Counter[Hashable]()
         for x, sign in terms:

@@ -11,7 +11,7 @@ import numpy as np
 
 from lemmata.language.core.binding import in_reals
 from lemmata.language.core.errors import LimitError
-from lemmata.language.core.node import Node
+from lemmata.language.core.node import Node, Op
 from lemmata.language.statement import Statement
 from lemmata.numeric.evaluate.floats import Batch, Status, supports
 from lemmata.numeric.sample import draws
@@ -88,8 +88,17 @@ class Samples:
 
     def varying(self) -> set[Node]:
         """The variables that the hypotheses do not pin down."""
-        spans = ((each.rows, leaf, span) for each in self.drawn for leaf, span in each.sampler.layout.spans.items())
-        return {leaf for rows, leaf, span in spans if np.ptp(rows[:, span], axis=0).any()}
+        return {leaf for each in self.drawn for leaf in each.sampler.layout.spans if _varies(each, leaf)}
+
+
+def _varies(drawn: _Drawn, leaf: Node) -> bool:
+    """From row to row. A law must have more than one outcome."""
+    layout = drawn.sampler.layout
+    if leaf.op is not Op.LAW:
+        return bool(np.ptp(drawn.rows[:, layout.spans[leaf]], axis=0).any())
+    points, weights = layout.law(drawn.rows, leaf)
+    points = points.reshape(*weights.shape, -1)
+    return bool((weights[:, None] @ (points - weights[:, None] @ points) ** 2 > 1e-12).any())
 
 
 def _draw(sampler: Sampler) -> list[_Drawn]:

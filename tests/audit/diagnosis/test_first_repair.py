@@ -91,6 +91,10 @@ def test_a_weaker_relation_comes_last():
         ([], abs(a - b) == 0, ">= 0"),
         ([a > 0], lm.probability(U >= a) <= 1 / 2, "<= 1"),
         ([], (a + b) ** 2 <= a**2 + b**2, "+ (b + a)**2"),
+        ([], z**2 == abs(z) ** 2, "abs(z)**2 == abs(z)**2"),
+        ([A @ A @ A == lm.eye(n)], A == lm.eye(n), "@ eye(n)"),
+        ([], lm.Sum(0, n - 1, lambda j: lm.exp(2j * lm.pi * j / n)) == 0, "-n - 1"),
+        ([], lm.integral(a, b, lambda s: s**2) >= 0, "integral(b, b"),
         ([], a * (1 - b) == -a * b, "0 - b"),
         ([], (x @ y) ** 2 == (x @ x) * (y @ y), "(x @ y)*(y @ x)"),
     ],
@@ -142,3 +146,15 @@ def test_no_hypothesis_is_offered_that_pins_a_symmetric_law_at_zero():
     result = lm.check(lm.Theorem("t", then=expectation(lm.relu(V) * V) == expectation(V**2)))
     assert result.verdict == "refuted"
     assert [repair.text for repair in result.repairs if "hypothesis" in repair.text] == []
+
+
+def test_no_edit_of_a_hypothesis_is_offered_that_leaves_a_law_one_outcome():
+    result = lm.check(lm.Theorem("t", given=expectation(U) == 0, then=expectation(abs(U)) == 0))
+    assert [repair.statement for repair in result.repairs] == ["abs(expectation(U)) == 0"]
+
+
+def test_a_repair_does_not_name_the_equation_under_a_not_equal():
+    i, j = lm.Integer("i"), lm.Integer("j")
+    texts = [repair.text for repair in lm.check(lm.Theorem("t", given=j != 0, then=i % j >= 0)).repairs]
+    assert "add the hypothesis `j >= 0`" in texts
+    assert not [text for text in texts if "j == 0" in text]

@@ -50,6 +50,11 @@ def _compiled(root: Node) -> Callable[[Mapping[str, int]], Any] | None:
     return built[root]
 
 
+def is_plain(root: Node) -> bool:
+    """Whether it is cheap enough to evaluate at thousands of sizes."""
+    return _compiled(root) is not None
+
+
 def static_value(root: Node, sizes: Mapping[str, int], past_a_limit: Any = None) -> Any:
     """A number or a truth value that depends on sizes alone, or None if it has none. No verdict rests on it."""
     try:

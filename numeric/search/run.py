@@ -27,6 +27,7 @@ STRATEGIES: list[Callable[[Search], None]] = [
     thresholds.thresholds,
     sampling.wide_sizes,
     solving.size_equations,
+    solving.size_conclusions,
     solving.z3,
     optimise.inequalities,
     solving.roots,

@@ -8,9 +8,9 @@ import random
 
 from lemmata.language.conditions import to_have_value
 from lemmata.language.core.construct import all_of, make
-from lemmata.language.core.node import IMPROPER, Op, unwrap, walk
+from lemmata.language.core.node import IMPROPER, Op, conjuncts, unwrap, walk
 from lemmata.numeric.sample import projection, sizes, solver
-from lemmata.numeric.sample.admissible import static_value
+from lemmata.numeric.sample.admissible import is_plain, static_value
 from lemmata.numeric.sample.constraints import read, subformulas
 from lemmata.numeric.sample.cost import SECOND
 from lemmata.numeric.sample.points import solve_hypotheses
@@ -20,7 +20,7 @@ from lemmata.numeric.search.state import Search
 from lemmata.symbolic.kernel.evaluate.judge import Outcome
 
 _FAR = 6  # the scale of the starts that reach the second period of a periodic function
-_GRID = 2500  # choices of the other sizes, when an equation is solved for one
+_GRID = 2500  # choices of sizes that are gone through in plain arithmetic
 
 
 def _for_newton(search: Search, count: int) -> list[Sampler]:
@@ -48,6 +48,15 @@ def size_equations(search: Search) -> None:
         if not any(static_value(equation, each.sizes) for each in search.visited):
             found = search.unvisited(itertools.islice(sizes.solutions(statement, equation, _GRID), 6))
             search.each(affordable(search, found, 0.5), lambda each: search.visit(each, 4e6, 3, 4))
+
+
+def size_conclusions(search: Search) -> None:
+    """What the conclusion says of sizes alone is tried at every small choice, since few may break it."""
+    parts = [part for part in conjuncts(search.statement.then) if is_plain(part) and search.effort.solver_sizes]
+    choices = itertools.islice(sizes.ascending(search.space), _GRID if parts else 0)
+    failing = (each for each in choices if not all(static_value(part, each) for part in parts))
+    found = search.unvisited(itertools.islice(failing, 6))
+    search.each(affordable(search, found, 0.5), lambda each: search.visit(each, 4e6, 3, 4))
 
 
 def z3(search: Search) -> None:

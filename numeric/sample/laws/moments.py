@@ -60,6 +60,9 @@ class Moments:
         elif sure or self._of("psd") or any(c.subject.shape for c in self._of(*BOUNDS)):
             arrays = [c for c in self._of("psd", *BOUNDS) if c.subject.shape]
             yield functools.partial(self._shrink, all_of(map(_met, [*sure, *arrays])))
+        moments = [c for c in self._of("zero") if not c.subject.shape]
+        if any(2 < self._degree(c) < math.inf for c in moments) and not self.symmetric:
+            yield functools.partial(self._reweigh, [c.subject for c in moments])
         for each in spreads if self.layout.atoms[self.law] > 1 else ():
             if not each.subject.shape:
                 yield functools.partial(self._dilute, each, stretch=each.kind == "zero" and not sure)
@@ -112,6 +115,15 @@ class Moments:
         trials = np.concatenate([self._at(rows, atoms[:, k, None]) for k in range(atoms.shape[1])])
         kept = np.where(self._holds(proposition, trials).reshape(-1, len(rows)).T, weights, like(rows, 0))
         weights[:] = np.where(kept.sum(axis=1, keepdims=True) == 0, weights, kept)
+
+    def _reweigh(self, gaps: list[Node], rows: Rows) -> None:
+        """Moments are linear in the weights. Take the nearest weights that meet them all, unless one is negative."""
+        atoms, weights = self._table(rows)
+        at_atoms = (self.layout.residuals(gaps, self._at(rows, atoms[:, k, None])) for k in range(atoms.shape[1]))
+        slopes = np.stack([*at_atoms], axis=2)
+        found = weights - structures.solve(slopes, slopes @ weights[..., None])[..., 0]
+        usable = (found >= 0).all(axis=1) & (found.sum(axis=1) * 1000 > weights.sum(axis=1))
+        weights[:] = np.where(usable[:, None], found, weights)
 
     def _target(self, rows: Rows) -> Rows:
         """The mean that is asked for, or else the point of the support that is nearest to 0."""

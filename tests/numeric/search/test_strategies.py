@@ -144,3 +144,14 @@ def test_suspects_get_every_method():
     statement = stated(lm.total(x) ** 2 <= n * (x @ x))
     [tally] = (each for each in search(statement, Plan(suspects=({"n": 19},))).tallies if each.at == {"n": 19})
     assert {"sampling", "exact", "optimisation"} <= set(tally.method.split(", "))
+
+
+def test_a_claim_about_integers_is_tried_at_every_small_choice():
+    p, q, r = map(lm.Integer, "pqr")
+    result = lm.check(lm.Theorem("t", given=q > 0, then=(p + r) // q == p // q + r // q), diagnose=False)
+    assert (result.verdict, result.witness["sizes"]) == ("refuted", {"p": 1, "q": 2, "r": 1})
+
+
+def test_a_law_without_skew_need_not_be_symmetric():
+    moment = [lm.expectation(lm.RandomReal("X") ** k) == 0 for k in (1, 3, 5)]
+    assert lm.check(lm.Theorem("t", given=moment[:2], then=moment[2]), diagnose=False).verdict == "refuted"

@@ -21,6 +21,7 @@ from lemmata.numeric.evaluate.values import MOST_SLACK, Shape, Status, Value, co
 
 # From the first term and one past the last, to their values and which of them count.
 Terms = Callable[[int, int], tuple[Value | None, Array]]
+_FEW_FACTORS = 256
 
 
 def connective(context: Context, node: Node, shape: Shape) -> Value:
@@ -83,7 +84,7 @@ def over_range(context: Context, node: Node, shape: Shape) -> Value | None:
     start = xp.min(least, axis=-1, keepdims=True)  # all samples share an index, since a shape may depend on it
     count = max(int(min(float(xp.max(most - start)) + 1, 1e300)), 0)
     ragged = bool((most - least + 1 != count).any())
-    if ragged and is_power(node) and (factor := context.get(node.body)):
+    if (ragged or count > _FEW_FACTORS) and is_power(node) and (factor := context.get(node.body)):
         return _power(context, node, factor, xp.clip(most - least + 1, min=0.0)).marked(missing)
     check_terms(count)
 

@@ -28,6 +28,7 @@ from lemmata.symbolic.kernel.evaluate.linalg import flat
 from lemmata.symbolic.kernel.evaluate.point import Point
 
 _MOST_ENTRIES = 400_000  # in a witness that is worth rounding, and among the rows that differ in one entry
+_MOST_HELD = 4_000_000  # entries in all the proposals of one round
 _SHORT = 4  # characters, in an entry
 _MOST_FURTHER = 200  # entries, in a long witness that gets further work
 
@@ -166,7 +167,9 @@ def _rounded(
     # Floats sift the proposals, unless the fault is too fine for them to see.
     sifting = context.in_floats and _faulty(sampler, builder.build(raw[None]), outcome)[0]
     while context.budget.left > stop:
-        proposals = np.array(list(_proposals(layout, raw, context.rng)))
+        proposals = np.array(
+            [*itertools.islice(_proposals(layout, raw, context.rng), _MOST_HELD // (len(raw) + 1) + 12)]
+        )
         proposals = proposals[: max(int(2e7 / (sampler.cost.sample + builder.cost)), 12)]
         rows = builder.build(proposals)
         heights = height(rows[:, counted])

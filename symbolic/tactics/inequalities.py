@@ -21,7 +21,7 @@ from lemmata.symbolic.kernel.rules.logic import cut
 from lemmata.symbolic.kernel.rules.monomials import Monomials
 from lemmata.symbolic.kernel.rules.pointwise import domain_of, domains, sampled
 from lemmata.symbolic.library.matcher import Matcher, operands
-from lemmata.symbolic.tactics.arithmetic import by_arithmetic
+from lemmata.symbolic.tactics.arithmetic import by_arithmetic, is_of_high_degree
 from lemmata.symbolic.tactics.attempt import Attempt, Search
 from lemmata.symbolic.tactics.hints import Hint, hints_for, terms_of, triggered
 from lemmata.symbolic.tactics.rewriting import by_atoms
@@ -83,7 +83,7 @@ def _using(hints: Sequence[Hint], goal: Goal, attempt: Attempt, finish: Search) 
 
 def by_z3(goal: Goal, facts: Sequence[Node], ways: Sequence[bool] = (False, True)) -> Step | None:
     """A proof from these facts of the goal alone. Each of the `ways` says whether integers are relaxed to reals."""
-    for relaxed in ways:
+    for relaxed in () if is_of_high_degree(goal.claim) else ways:
         step = {"rule": "monomials", "z3": Z3_RESOURCES, "relaxed": relaxed}
         try:
             answer = query_for(replace(goal, facts=tuple(facts)), step, Monomials).ask(Z3_RESOURCES)

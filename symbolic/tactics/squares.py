@@ -79,7 +79,8 @@ def _shapes(facts: Facts, p: fmpq_mpoly, most: int) -> Iterator[list[Block]]:
     }
     unknowns = sorted({k for q in (p, *signs.values(), *facts.zeros) for k in used(q)})
     degree += degree % 2
-    products = [(), *((k,) for k in signs), *itertools.combinations(signs, 2)] if signs or facts.zeros else []
+    pairs = itertools.islice(itertools.combinations(signs, 2), MOST_CANDIDATES)
+    products = [(), *((k,) for k in signs), *pairs] if signs or facts.zeros else []
     for count in sorted({min(len(products), 1 + len(signs)), len(products)} - {0}):
         spare = [degree - sum(int(signs[k].total_degree()) for k in product) for product in products[:count]]
         blocks = [

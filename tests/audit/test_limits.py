@@ -33,12 +33,26 @@ def descent(w):
     return repeated(lambda w: w - w * w * w / 10, w, 25)
 
 
+def orthogonalised(M):
+    return (3 * M - M @ M.T @ M) / 2
+
+
+S = lm.Matrix("S", n, n)
 HUGE = {
     "a product doubles in length": (lambda: claim(descent(a) ** 2 <= a**2), "refuted", "e+"),
     "under a binder": (lambda: claim(lm.Sum(1, 2, lambda i: descent(a + i) ** 2) <= 100), "refuted", ""),
     "a quotient doubles": (lambda: claim(repeated(lambda w: (w + 2 / w) / 2, a, 40) >= 2, a > 0), "refuted", ""),
     "a matrix doubles": (lambda: claim(repeated(lambda M: M @ M, lm.Matrix("M", 2, 2), 40)[0, 0] <= 1), "refuted", ""),
     "a degree doubles": (lambda: claim(descent(a) ** 2 <= a**2, a**2 <= 1), "tested", ""),
+    "a fraction doubles": (
+        lambda: claim(repeated(lambda w: (w + a / w) / 2, a, 30) ** 2 >= a, a > 0),
+        "tested",
+        "",
+    ),
+    "a word triples": (lambda: claim(lm.opnorm(repeated(orthogonalised, S, 15)) <= 1, lm.opnorm(S) <= 1), "tested", ""),
+    "a word doubles": (lambda: claim(lm.psd(repeated(lambda M: M @ M, S, 30)), lm.symmetric(S)), "inconclusive", ""),
+    "a power": (lambda: claim(lm.norm(lm.matrix_power(S, 10**6) @ x) <= lm.norm(x), lm.opnorm(S) <= 1), "proved", ""),
+    "a shift in a series": (lambda: claim(lm.Sum(1, lm.inf, lambda i: 1 / (i * (i + 200))) <= 1), "proved", ""),
     "a constant doubles": (lambda: claim(a <= repeated(lambda c: c * c, lm.constant(3), 40)), "inconclusive", "bits"),
     "a constant": (lambda: claim(a <= 1 << 2_000_000), "inconclusive", "limit of 1,000,000 bits"),
     "a constant past the floats": (lambda: claim(a > Fraction(1, LONG), a >= LONG), "proved", ""),

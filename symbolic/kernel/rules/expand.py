@@ -144,7 +144,7 @@ class Facts:
     def positive(self, test: Test) -> bool:
         """By a fact with the same polynomial, or as a sum of even powers."""
         p, strict = self.remainder(test.polynomial), test.op is Op.LT
-        squares = all(c > 0 and not any(n % 2 for n in powers) for powers, c in p.terms())
+        squares = all(c > 0 for c in p.coeffs()) and not any(n % 2 for k in range(len(p)) for n in p.monomial(k))
         if squares and (not strict or any(not any(powers) for powers in p.monoms())):
             return True
         known = (self.remainder(fact.polynomial) for fact in self.signs if fact.op is Op.LT or not strict)

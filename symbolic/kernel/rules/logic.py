@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 from dataclasses import replace
 
@@ -52,9 +53,14 @@ def bounds(size: Node, value: Node) -> list[Node]:
     return lower + ([] if most is None else [make(Op.LE, value, const(most))])
 
 
+@functools.lru_cache(maxsize=1 << 14)
+def _parts_of(fact: Node) -> frozenset[Node]:
+    return frozenset(map(unwrap, (fact, *conjuncts(unwrap(fact)))))
+
+
 def assumption(goal: Goal, step: Step) -> list[Goal]:
     """The claim follows from facts, or parts of their definitions, by its form. Or one fact denies another."""
-    facts = {unwrap(part) for fact in goal.facts for part in (fact, *conjuncts(unwrap(fact)))}
+    facts = set[Node]().union(*map(_parts_of, goal.facts))
 
     def follows(claim: Node) -> bool:
         if claim in facts or claim.op not in (Op.AND, Op.OR, Op.FORALL):

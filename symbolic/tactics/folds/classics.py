@@ -22,6 +22,7 @@ from lemmata.language.vocabulary.variables import Real, Size
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.lemma import A, D, Trigger, c, n, on, u, v
 from lemmata.symbolic.library.matcher import Matcher, operands
+from lemmata.symbolic.tactics.arithmetic import is_of_high_degree
 from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.folds.points import Points, is_evaluated
 from lemmata.symbolic.tactics.folds.proofs import z3
@@ -72,7 +73,7 @@ def by_classics(goal: Goal, attempt: Attempt) -> Step | None:
         return by_stored_claim(goal, attempt)
     if attempt.bounding or unwrap(claim).op not in (Op.LE, Op.LT) or count_nodes(claim) > attempt.limits.fold_nodes:
         return None
-    if claim.static or not (hints := [*_instances(goal, attempt)]):
+    if claim.static or is_of_high_degree(claim) or not (hints := [*_instances(goal, attempt)]):
         return None
     if is_evaluated(claim):
         with np.errstate(all="ignore"):

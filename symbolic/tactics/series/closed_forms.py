@@ -22,6 +22,7 @@ from lemmata.symbolic.tactics.series.terms import at, entry_facts, folds, has, p
 
 HALF = Fraction(1, 2)
 HIGHEST_DEGREE = 4  # of the ratio of two terms, for Gosper's algorithm
+WIDEST_SHIFT = 16  # between two of its roots, which the formula has as its degree
 
 
 def _gosper(formulas: Formulas, growth: Ratio, s: Node) -> Node | None:
@@ -41,7 +42,10 @@ def _gosper(formulas: Formulas, growth: Ratio, s: Node) -> Node | None:
     def converted(p: Ratio) -> Any:
         return sum(sympy.Rational(c) * sympy.prod(symbols[k] ** e for k, e in powers.items()) for c, powers in p.terms)
 
-    a, b, c = gosper_normal(converted(Ratio(growth.top)), converted(Ratio(growth.bottom)), n, polys=False)
+    top, bottom = converted(Ratio(growth.top)), converted(Ratio(growth.bottom))
+    if sympy.Poly(top, n).dispersion(sympy.Poly(bottom, n)) > WIDEST_SHIFT:
+        return None
+    a, b, c = gosper_normal(top, bottom, n, polys=False)
     weights = sympy.symbols(f"w:{sympy.degree(c, n) + 2}")
     x, b = sympy.Add(*(w * n**k for k, w in enumerate(weights))), b.subs(n, n - 1)
     equations = sympy.Poly(sympy.together(a * x.subs(n, n + 1) - b * x - c).as_numer_denom()[0], n).coeffs()

@@ -14,6 +14,7 @@ from lemmata.language.vocabulary.arrays import zeros
 from lemmata.symbolic.kernel.goals import Goal, Rejected, Step
 from lemmata.symbolic.kernel.proof import left_by
 from lemmata.symbolic.kernel.rules.arithmetic import about_sizes
+from lemmata.symbolic.tactics.arithmetic import is_of_high_degree
 from lemmata.symbolic.tactics.attempt import Attempt
 from lemmata.symbolic.tactics.forwards.chain import Chain
 from lemmata.symbolic.tactics.forwards.generalising import generalised, keeping
@@ -47,7 +48,7 @@ def _by_decomposition(goal: Goal, attempt: Attempt) -> Step | None:
     if attempt.decomposing > 1 or not arrays or count_nodes(goal.claim) > MOST_NODES:
         return None
     spectral = (x.op in _SPECTRAL or x.key == "symmetric" for x in walk([goal.claim, *goal.facts]))
-    if not leaves(arrays) or not any(spectral):
+    if not leaves(arrays) or not any(spectral) or is_of_high_degree(goal.claim):
         return None
     start = Definiteness(goal, attempt)
     related = [x for fact in start.goal.facts if fact.key in PROPERTIES for x in fact.args[1:]]

@@ -6,6 +6,7 @@ import functools
 from collections.abc import Sequence
 
 from lemmata.language.core.construct import ONE, make
+from lemmata.language.core.errors import LimitError
 from lemmata.language.core.expr import Expr, Like, Prop, value
 from lemmata.language.core.node import COMPARISONS, Node, Op, bare, unwrap, walk
 from lemmata.language.vocabulary.arrays import ones, outer
@@ -15,6 +16,8 @@ from lemmata.symbolic.tactics.forwards.chain import Chain
 from lemmata.symbolic.tactics.forwards.generalising import lemma_at
 from lemmata.symbolic.tactics.logic import by_assumption
 from lemmata.symbolic.tactics.rewriting import by_atoms
+
+MOST_FACTORS = 200  # a few squarings make a product of millions
 
 
 def comparison(proposition: Node) -> Node | None:
@@ -30,6 +33,8 @@ def factors(matrix: Node) -> tuple[Node, list[Node]]:
     op, args = node.op, node.args
     if op is Op.MATMUL:
         (a, left), (b, right) = map(factors, args)
+        if len(left) + len(right) > MOST_FACTORS:
+            raise LimitError("a product has too many factors")
         return b if a is ONE else a if b is ONE else make(Op.MUL, a, b), left + right
     if op is Op.NEG:
         c, rest = factors(args[0])

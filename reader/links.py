@@ -14,6 +14,7 @@ from lemmata.reader.context.facts import is_equation
 from lemmata.reader.context.roles import Role
 from lemmata.reader.context.scope import Scopes
 from lemmata.reader.context.steps import Side, Step, location_of
+from lemmata.reader.excuses import by_remarks
 from lemmata.reader.formula.tree import drawn, is_analytic, typeset
 from lemmata.reader.patches import patch, typed
 from lemmata.reader.questions import Asker, Posed
@@ -120,16 +121,14 @@ class Linker:
             return f"its left side is the one found wrong at line {self.blamed[posed.left]}"
         if posed.unclassed:
             return f"the meaning of {posed.unclassed[0]} is unknown"
+        if found.state == "fails" and (said := by_remarks(self.scopes.found, posed, self.asker.known(posed))):
+            return said
         if found.clash:
             return ""
         mended = found.repairs[0].facts if found.repairs else ()
         symbols = claim.symbols.union(*(fact.symbols for fact in mended))
-        fits = not found.statement or found.statement.then.op is not Op.MISFIT
-        if (
-            found.state == "fails"
-            and fits
-            and (said := special.doubt(self.scopes.found, step.place, symbols, posed.context))
-        ):
+        fails = found.state == "fails" and found.statement and found.statement.then.op is not Op.MISFIT
+        if fails and (said := special.doubt(self.scopes.found, step.place, symbols, posed.context)):
             return said
         if posed.complete:
             return ""

@@ -35,7 +35,14 @@ from lemmata.reader.triage.search import closed
 from lemmata.reader.triage.trials import Known
 
 # The operations that a paper may give a meaning of its own.
-_CONVENTIONAL = {"norm": r"\|\cdot\|", "inner": r"\langle\cdot,\cdot\rangle", "log": r"\log", "vec": r"\mathrm{vec}"}
+_CONVENTIONAL = {
+    "norm": r"\|\cdot\|",
+    "inner": r"\langle\cdot,\cdot\rangle",
+    "log": r"\log",
+    "vec": r"\mathrm{vec}",
+    "times": r"\times",
+    "hadamard": r"\odot",
+}
 
 
 @dataclass
@@ -235,7 +242,7 @@ class Asker:
         if foreign := sorted(name for name in claim.symbols & kinds.keys() if kinds[name] & FOREIGN):
             raise Unread(NOT_REAL, str(foreign[0]))
         used = {
-            part.data if part.op == "function" else part.op
+            part.data if part.op == "function" or part.data == "times" else part.op
             for part in claim.walk()
             if part.op != "norm" or not part.data
         }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -38,6 +39,7 @@ class Inventory:
     complete: list[Place] = field(default_factory=list)  # where the author declares the context whole
     gaps: list[Gap] = field(default_factory=list)
     confining: list[Gap] = field(default_factory=list)  # conditions that leave few values; their letters have fonts
+    remarks: dict[Hashable, list[Gap]] = field(default_factory=dict)  # by their kind in `remarks.py`
     conventions: list[Convention] = field(default_factory=list)
     references: list[tuple[Place, str]] = field(default_factory=list)
     inherited: list[tuple[Place, str]] = field(default_factory=list)  # as in "under the assumptions of Theorem 1"

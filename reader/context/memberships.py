@@ -15,6 +15,7 @@ Read = Callable[[Side], Tree | None]
 
 _FIELD = re.compile(r"(?:\\(?:math[a-z]+)\{([RCNZS])\}|(R)|\\(Re))")
 _FINITE_FIELD = re.compile(r"\\mathbb\{[FZ]\}_\{?[2pq]|\\mathbb\{Z\}/|.*GF|\\mathbb\{H\}$")
+_GROUP = re.compile(r"(\\\w+\{)?(S ?[OUEL]|G ?L)\}? ?\(")
 _WHOLE = re.compile(r"\\math[a-z]+\{R\}(\^[^_+]*|_\{?\+*\}?)?|\\math[a-z]+\{S\}.*|[(\[].*,.*[)\]]")
 
 
@@ -38,6 +39,8 @@ def said(subject: Tree | None, space: Side, read: Read) -> list[Tree]:
         return []
     if _FINITE_FIELD.match(join(token.text for token in space)):
         return [shape(subject, ANY + FOREIGN)]
+    if _GROUP.match(join(token.text for token in space)) and not subject.data.capital:
+        return [shape(subject, MATRIX)]  # or else it would be read as a number, and commute
     if space[0].text in "([" and space[-1].text in ")]" and len(ends := split(space[1:-1], {","})[0]) == 2:
         return _interval(subject, space, ends, read)
     field = _FIELD.fullmatch(space[0].text)

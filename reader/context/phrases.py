@@ -36,7 +36,9 @@ _PROPERTIES = {
 _NOUNS = {
     r"row[ -]vectors?": ROW, r"column[ -]vectors?": COLUMN, r"(eigen)?vectors?": COLUMN | ROW, r"matri(x|ces)": MATRIX,
     r"scalars?|(real )?numbers?|reals|integers?": SCALAR, r"constants?|parameters?|step[ -]?sizes?": ANY,
-    r"complex(-valued)?": COMPLEX, r"(sub)?spaces?|sets|operators": ANY + FOREIGN,
+    r"complex(-valued)?": COMPLEX,
+    r"(sub)?spaces?|sets|(bounded |linear )*operators|quaternions?|density matri(x|ces)": ANY + FOREIGN,
+    r"elements of a (\S+ )?group": ANY + FOREIGN,
 }  # fmt: skip
 _FILLERS = (
     r"an?|the|any|some|all|every|each|two|three|both|also|real(-valued)?|arbitrary|fixed|given|and|non-?zero|random"
@@ -52,14 +54,17 @@ _BEFORE = re.compile(rf"(?<![\w-]){_PHRASE} {_SUBJECTS}", re.IGNORECASE)
 _BY = re.compile(rf"\b(?P<phrase>symmetry|orthogonality|positive (semi-?)?definiteness) of {_SUBJECTS}", re.IGNORECASE)
 _COLUMNS = re.compile(rf"columns of {_SUBJECTS} are (?P<phrase>orthonormal)")
 _PAIR = re.compile(
-    r"⟨\d+⟩ (?:(?:is|be) (?:orthogonal|perpendicular) to|commutes with) ⟨\d+⟩|⟨\d+⟩(?: and ⟨\d+⟩)? commute\b"
+    r"⟨\d+⟩ (?:(?:is|be) (?:orthogonal|perpendicular) to|commutes with) ⟨\d+⟩|⟨\d+⟩(?: and ⟨\d+⟩)? commute\b(?! with)"
 )
 # After these, what was said of a symbol before no longer holds.
 _ANEW = re.compile(
     r"\b[Ll]et ⟨\d+⟩(?= be (?!as |such|defined|given|the same|also))|⟨\d+⟩(?= (?:is|need) (?:not|no longer)\b)"
     r"|\b(?:[Ff]or (?:any|every|all)|arbitrary|general,?|not necessarily)(?: [\w-]+,?){0,2} ⟨\d+⟩"
 )
-_EIGENVECTOR = re.compile(r"⟨\d+⟩ (?:is|be) an? (?:\w+ )?eigenvector of ⟨\d+⟩,? (?:with|for) (?:the )?eigenvalue ⟨\d+⟩")
+_EIGENVECTOR = re.compile(
+    r"⟨\d+⟩ (?:is|be) an? (?:(?:unit|normali[sz]ed|right|real|non-?zero) )?eigenvector of ⟨\d+⟩"
+    r",? (?:with|for) (?:the )?eigenvalue ⟨\d+⟩"
+)
 _FACTORISATIONS = (r"\bSVD\b|singular[ -]value decomp", r"\bQR\b", r"eigen(value)?[ -]?decomp|spectral decomp")
 _BESIDE = re.compile(r"\b(at|with|for|about|of the \w+ \w+) $")
 _PART_OF = re.compile(r"\b(of|to|in|on|by|between|from|than|times|plus|minus|neither|nor)( the| an?)?( \w+)? $")
@@ -68,7 +73,8 @@ _QUALIFIED = re.compile(
 )
 _GOES_ON = re.compile(
     r" (or|to|part|onto|entries|elements|blocks?|root|ball|only|with respect|in the|on|except"
-    r"|plus|about|around|up to|but|if|iff|when|provided|exactly)\b"
+    r"|plus|about|around|up to|but|if|iff|when|provided|exactly|in expectation|at init\w*|asymptotically"
+    r"|with (high )?probability(?! one))\b"
 )
 
 

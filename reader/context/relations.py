@@ -153,7 +153,11 @@ class Collector:
             if model.role.sets and (not said or in_part):
                 letters = letters_in(token for side in (left, *subjects) for token in side.tokens)
                 self.found.gaps.append(Gap(model.place, chain.signs[at].line, letters, sign == r"\sim"))
-            if not said and special.confines(sign, right.tokens) and (model.role.sets or sign == r"\in"):
+            if (
+                all(tree.op == "shape" for _, tree in said)
+                and special.confines(sign, right.tokens)
+                and (model.role.sets or sign == r"\in")
+            ):
                 confined = special.stems(side.tree for side in (left, *subjects))
                 self.found.confining.append(Gap(model.place, chain.signs[at].line, confined))
 

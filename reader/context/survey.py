@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from lemmata.reader.claims import Cue
-from lemmata.reader.context import analysis, phrases, special
+from lemmata.reader.context import analysis, phrases, remarks, special
 from lemmata.reader.context.chance.survey import ChanceSurveyor, is_about_chance, normal_cdfs
 from lemmata.reader.context.facts import Fact, Place
 from lemmata.reader.context.functions.heads import Names
@@ -33,8 +33,15 @@ _HINTS = re.compile(
 _EXPLAINING = re.compile(r"\W*(here|where|in (the above|which|this)|above)\b", re.IGNORECASE)
 _ANY_NORM = re.compile(r"(\\\||\\lVert|\|\|)\\cdot(\\\||\\rVert|\|\|)")
 _NORMS = {"F": r"frobenius", "2": r"euclid|spectral|operator|two-norm|2-norm|\\ell[_^]\{?2"}
-_OTHER_BASE = re.compile(r"\blog\w* .*\bbase[ -](2|two|10|ten)\b|\bbase[ -](2|two|10|ten) log", re.IGNORECASE)
-_BY_ROWS = re.compile(r"\b(stack|concatenat)\w* (\w+ )?rows\b|\brow[ -](major|wise|by row)")
+# What gives an operation a meaning that we cannot follow, in a sentence's words followed by its formulas.
+_REDEFINED = {
+    "log": r"\blog\w* .*\bbase[ -](2|two|10|ten)\b|\bbase[ -](2|two|10|ten) log",
+    "vec": r"^(?=.*vec)(?=.*\b((stack|concatenat)\w* (\w+ )?rows\b|row[ -](major|wise|by row)))",
+    "times": r"\b(cross|vector) products?\b|\btorque",
+    "hadamard": r"khatri|\bface-splitting",
+    "inner": r"\b(lorentz\w*|minkowski|indefinite) (inner|scalar) product|\bsymplectic form",
+    "norm": r"\bbanach space",
+}
 _INHERITING = re.compile(r"\b(?:(?:assumptions|conditions|hypotheses|setting) (?:of|in)|as in) (?:\w+\.? )?$")
 _CASE_LENGTH = 15  # sentences that "otherwise" may reach back over
 
@@ -128,7 +135,9 @@ class _Surveyor:
         if directed and by_chance:
             found.gaps.append(Gap(place, sentence.location.first, frozenset(), True))
         found.counters[count] = analysis.counters(prose, [self.tokens[formula] for formula in inline])
-        self._conventions(prose, [latex_of(self.tokens[formula]) for formula in inline], place)
+        formulas = [latex_of(self.tokens[formula]) for formula in inline]
+        self._conventions(prose, formulas, place)
+        remarks.note(found, prose, formulas, Gap(place, sentence.location.first, frozenset()))
         for hint in {word.lower() for word in _HINTS.findall(prose)}:
             found.hints.setdefault("", []).append((count, hint))
             for name in (name for each in mentions for subject in each.subjects for name in subject.symbols):
@@ -207,10 +216,9 @@ class _Surveyor:
             said = " ".join([prose, *formulas]).lower()
             kinds = [kind for kind, words in _NORMS.items() if re.search(words, said)]
             self.found.conventions.append(Convention(place, "norm", "either" if kinds[1:] else "".join(kinds)))
-        if _BY_ROWS.search(prose) and "vec" in " ".join([prose, *formulas]):
-            self.found.conventions.append(Convention(place, "vec", ""))
-        if _OTHER_BASE.search(prose):
-            self.found.conventions.append(Convention(place, "log", ""))
+        for op, pattern in _REDEFINED.items():
+            if re.search(pattern, " ".join([prose, *formulas]), re.IGNORECASE):
+                self.found.conventions.append(Convention(place, op, ""))
 
     def _directive(self, directive: Directive, sentence: Sentence, place: Place) -> None:
         found = self.found

@@ -10,7 +10,7 @@ from lemmata.audit.diagnosis.edits import slips, solving
 from lemmata.audit.diagnosis.edits.core import Edit, edited
 from lemmata.audit.diagnosis.edits.factors import rescalings
 from lemmata.audit.diagnosis.edits.hidden import hidden_factors, larger_sizes
-from lemmata.audit.diagnosis.edits.hypotheses import added_hypotheses, rarer_hypotheses
+from lemmata.audit.diagnosis.edits.hypotheses import added_hypotheses, hypotheses_on_law, rarer_hypotheses
 from lemmata.audit.explain.conditions import simplified
 from lemmata.audit.results import Json, Repair
 from lemmata.language.core.node import Node, Op
@@ -37,7 +37,10 @@ def remade(
 def _additions(statement: Statement, witness: Point | None) -> Iterator[tuple[Statement, None]]:
     missing = missing_hypothesis(statement, witness) if witness else None
     usual = added_hypotheses(statement, dict(witness.sizes)) if witness else larger_sizes(statement)
-    for added in itertools.chain([simplified(missing), missing] if missing else [], usual, rarer_hypotheses(statement)):
+    # An audit offers none of these for a symmetric law, but a stored report may have one.
+    on_laws = (each for law in statement.laws if len(law.shape) < 2 for each in hypotheses_on_law(law))
+    lacking = [simplified(missing), missing] if missing else []
+    for added in itertools.chain(lacking, usual, rarer_hypotheses(statement), on_laws):
         yield statement.assuming(added), None
 
 

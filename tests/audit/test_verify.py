@@ -238,3 +238,21 @@ def test_a_report_of_the_first_release_still_verifies():
     found = list(verify(report, load([str(here.parents[1] / "examples")], registered=True).claims))
     unchecked = [entry["verdict"] in ("tested", "inconclusive", "cited") for entry in report["claims"]]
     assert [each.status for each in found] == ["skipped" if each else "ok" for each in unchecked], found
+
+
+def test_a_stored_repair_that_pins_a_symmetric_law_still_verifies():
+    V = lm.RandomReal("V", lm.any_symmetric())
+    claim = lm.Theorem("t", then=lm.expectation(lm.relu(V) * V) == lm.expectation(V**2))
+    [entry] = written(claim)["claims"]
+    entry["repairs"] = [
+        {
+            "text": "add the hypothesis `probability(V >= 0) == 1`",
+            "verdict": "tested",
+            "scope": "no counterexample in 100 samples; no proof",
+            "changes": [["", "probability(V >= 0) == 1"]],
+            "changes_latex": [["", r"\mathbb{P}(V \ge 0) = 1"]],
+            "statement": "expectation(relu(V)*V) == expectation(V**2)",
+            "certificates": [],
+        }
+    ]
+    assert verified(entry, specs=[claim])["t"].status == "ok"

@@ -48,8 +48,7 @@ def added_hypotheses(statement: Statement, sizes: dict[str, int]) -> Iterator[No
             yield from [(x >= 0).node, (x > 0).node, (x != 0).node]
     # A symmetric law has mean 0 already, and if it is never negative it is always 0.
     for law in (law for law in statement.laws if len(law.shape) < 2 and law.data.family != "symmetric"):
-        draw = Expr(make(Op.RANDOM, law))
-        yield from [(expectation(draw) == 0).node, surely(draw >= 0).node]
+        yield from hypotheses_on_law(law)
     square = [Expr(v) for v in variables if len(v.shape) == 2 and v.shape[0] is v.shape[1]]
     if len(square) > 1:
         yield from [make(Op.AND, *[structure(x).node for x in square]) for structure in (hermitian, psd, pd)]
@@ -64,6 +63,11 @@ def added_hypotheses(statement: Statement, sizes: dict[str, int]) -> Iterator[No
         yield from [(Expr(size) >= n + more).node for more in (1, 2)]
         if n > 2:
             yield (Expr(size) <= n - 1).node
+
+
+def hypotheses_on_law(law: Node) -> list[Node]:
+    draw = Expr(make(Op.RANDOM, law))
+    return [(expectation(draw) == 0).node, surely(draw >= 0).node]
 
 
 def rarer_hypotheses(statement: Statement) -> Iterator[Node]:

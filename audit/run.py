@@ -9,7 +9,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from lemmata.audit.cache import Cache
 from lemmata.audit.claim import ClaimAudit
@@ -21,6 +21,14 @@ from lemmata.audit.workers import Done, Failure, Task, Workers, cores
 from lemmata.language.theorem import Claim
 
 Listener = Callable[[Result], None]  # is told each claim's verdict, before its diagnosis
+_T = TypeVar("_T")
+
+
+def next_in(items: queue.Queue[_T] | queue.SimpleQueue[_T]) -> _T:
+    """An endless wait would miss a Ctrl-C that came just before it, or that reached another thread."""
+    while True:
+        with contextlib.suppress(queue.Empty):
+            return items.get(timeout=0.2)
 
 
 class Executor(Protocol):
@@ -122,7 +130,7 @@ class Scheduler:
             elif self.idle and self.with_queues:
                 running = min(self.with_queues, key=lambda each: each.audit.claim in done)
             else:
-                running = self.events.get()
+                running = next_in(self.events)
                 running.unfinished -= 1
                 self.idle += 1
             if not (result := self.advance(running)):

@@ -16,7 +16,7 @@ from lemmata.audit.cases import placed
 from lemmata.audit.effort import EFFORTS
 from lemmata.audit.links.doubts import excused
 from lemmata.audit.results import Finding, SizeRecord
-from lemmata.audit.run import Scheduler, audit
+from lemmata.audit.run import Scheduler, audit, next_in
 from lemmata.audit.settings import Settings
 from lemmata.audit.workers import Workers, cores
 from lemmata.language.core import construct
@@ -54,7 +54,7 @@ if hasattr(os, "register_at_fork"):  # the parent's workers are not the child's
 @contextlib.contextmanager
 def _borrowed_worker() -> Iterator[Workers]:
     kept = _kept_workers()
-    worker = kept.get()
+    worker = next_in(kept)
     try:
         yield (worker := worker or Workers(1))
     except BaseException:  # such as Ctrl-C, which must stop its task

@@ -67,16 +67,19 @@ def test_threads_that_write_one_expression_get_one_node():
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends a signal to a thread")
-def test_an_interrupted_check_stops_its_task_and_the_next_one_works(tmp_path, monkeypatch):
+@pytest.mark.parametrize("target", [threading.main_thread, threading.current_thread], ids=["main", "another thread"])
+def test_an_interrupted_check_stops_its_task_and_the_next_one_works(tmp_path, monkeypatch, target):
+    """A signal that reaches another thread does not wake the main one, like one that comes just before it waits."""
     claim, note = lm.Theorem("t", then=lm.Real("a") ** 2 >= 0), tmp_path / "pid"
     note.touch()
-    code = f"import os, time; open({str(note)!r}, 'w').write(str(os.getpid())); time.sleep(600)"
-    here, handler = threading.get_ident(), signal.signal(signal.SIGINT, signal.default_int_handler)
-    threading.Thread(target=lambda: until(note.read_text) and signal.pthread_kill(here, signal.SIGINT)).start()
+    code = f"import os, time; p = {str(note)!r}; open(p, 'w').write(str(os.getpid())); time.sleep(30); os.remove(p)"
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Timer(0, lambda: until(note.read_text) and signal.pthread_kill(target().ident, signal.SIGINT)).start()
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(Runner, "task", lambda *_: Task("builtins:exec", (code, {}), 600))
         lm.check(claim)
     signal.signal(signal.SIGINT, handler)
+    assert note.exists(), "the task ran to its end"
     assert ended(int(note.read_text()))
     assert lm.check(claim).verdict == "proved"
 

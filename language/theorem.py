@@ -193,11 +193,11 @@ class Theorem(Claim):
     def validate(self) -> None:
         for case in self.cases:
             check_names([*case.statement.nodes, *walk(case.steps)])
-            check_constants(replace(case.statement, given=(*case.statement.given, *case.steps)))
+            check_constants(case.statement.assuming(*case.steps))
 
     def check_limits(self) -> None:
         for case in self.cases:
-            check_limits(replace(case.statement, given=(*case.statement.given, *case.steps)))
+            check_limits(case.statement.assuming(*case.steps))
 
 
 def _tried(size: object, values: Iterable[int] | int) -> tuple[int, ...]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 import random
+from collections.abc import Iterable
 
 from lemmata.language.conditions import to_have_value
 from lemmata.language.core.construct import all_of, make
@@ -46,16 +47,18 @@ def size_equations(search: Search) -> None:
     equations = (each for each in equations if not any(part.shape or part.op in costly for part in walk([each])))
     for equation in equations if search.effort.solver_sizes else ():
         if not any(static_value(equation, each.sizes) for each in search.visited):
-            found = search.unvisited(itertools.islice(sizes.solutions(statement, equation, _GRID), 6))
-            search.each(affordable(search, found, 0.5), lambda each: search.visit(each, 4e6, 3, 4))
+            _visit_a_few(search, sizes.solutions(statement, equation, _GRID))
 
 
 def size_conclusions(search: Search) -> None:
     """What the conclusion says of sizes alone is tried at every small choice, since few may break it."""
     parts = [part for part in conjuncts(search.statement.then) if is_plain(part) and search.effort.solver_sizes]
     choices = itertools.islice(sizes.ascending(search.space), _GRID if parts else 0)
-    failing = (each for each in choices if not all(static_value(part, each) for part in parts))
-    found = search.unvisited(itertools.islice(failing, 6))
+    _visit_a_few(search, (each for each in choices if not all(static_value(part, each) for part in parts)))
+
+
+def _visit_a_few(search: Search, choices: Iterable[dict[str, int]]) -> None:
+    found = search.unvisited(itertools.islice(choices, 6))
     search.each(affordable(search, found, 0.5), lambda each: search.visit(each, 4e6, 3, 4))
 
 

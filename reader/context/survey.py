@@ -212,12 +212,12 @@ class _Surveyor:
                 fact.until = min(fact.until, self.collector.chains)
 
     def _conventions(self, prose: str, formulas: Sequence[str], place: Place) -> None:
+        said = " ".join([prose, *formulas])
         if any(map(_ANY_NORM.fullmatch, formulas)) and "norm" in prose:
-            said = " ".join([prose, *formulas]).lower()
-            kinds = [kind for kind, words in _NORMS.items() if re.search(words, said)]
+            kinds = [kind for kind, words in _NORMS.items() if re.search(words, said.lower())]
             self.found.conventions.append(Convention(place, "norm", "either" if kinds[1:] else "".join(kinds)))
         for op, pattern in _REDEFINED.items():
-            if re.search(pattern, " ".join([prose, *formulas]), re.IGNORECASE):
+            if re.search(pattern, said, re.IGNORECASE):
                 self.found.conventions.append(Convention(place, op, ""))
 
     def _directive(self, directive: Directive, sentence: Sentence, place: Place) -> None:

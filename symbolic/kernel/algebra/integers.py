@@ -205,10 +205,10 @@ def _of_sizes(p: Int) -> bool:
 
 
 @_remembered
-def _cancelling(bound: Int, lead: Monomial, positive: bool) -> list[tuple[Monomial, int]]:
+def _cancelling(bound: Int, lead: Monomial, positive: bool) -> tuple[tuple[Monomial, int], ...]:
     """For each of its terms of this sign that has the first atom of `lead` and divides it: quotient and coefficient."""
     terms = ((without(lead, m), a) for m, a in bound.terms if (a > 0) == positive and lead[0] in m)
-    return [(cofactor, a) for cofactor, a in terms if cofactor is not None]
+    return tuple((cofactor, a) for cofactor, a in terms if cofactor is not None)
 
 
 class Bounds:

@@ -20,12 +20,14 @@ from lemmata.reader.source.document import Token
 _ORDINARY_SET = re.compile(
     r"(?!\\Delta)(\\math[a-z]+\{.\}|\\?[A-Za-z]+)(_.*)?|\[[^,]*\]|.*dots.*|\\math[a-z]+\{[RCNZQ]\}.*|[(\[].*,.*[)\]]"
 )
+# A kind of matrix that bears a name, as Householder's does, has identities of its own.
+_NAMED = r"(?<=\w )(?!hermitian|gaussian)(?-i:[A-Z])[^\W\d_]+ (?:matri|transformation|rotation)"
 _WORDS = (
     r"\b(?:binary|boolean|one-hot|indicator|sign (?:vector|matri)|mask|permutation|selection matri|stochastic matri"
     r"|(?:row|column|doubly)[ -]stochastic|probability (?:vector|distribution)|triangular|tridiagonal|toeplitz|hankel"
     r"|circulant|nilpotent|involut|reflect(?:ion|or)|symplectic|hadamard matri|normal matri|isometr|traceless"
     r"|rank[ -](?:one|1)|cent(?:e?red|ering)|purely imaginary|roots? of unity|(?:standard|canonical) basis"
-    r"|all[ -]ones)\w*"
+    rf"|all[ -]ones|{_NAMED})\w*"
 )
 _FORMULAS = r"⟨\d+⟩(?:(?:, |,? and )⟨\d+⟩)*"
 _SAID = re.compile(

@@ -1,7 +1,10 @@
-"""Tries whether a remark nearby makes a failing line true."""
+"""Tries whether a remark nearby, or a clause that was not read, makes a failing line true."""
 
 from __future__ import annotations
 
+import itertools
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from lemmata.reader.context import remarks
@@ -10,11 +13,14 @@ from lemmata.reader.context.inventory import Inventory
 from lemmata.reader.formula.tree import Symbol, Tree, has_means, number, symbol
 from lemmata.reader.meaning.kinds import SCALAR
 from lemmata.reader.questions import Posed
+from lemmata.reader.triage.answers import Repair
+from lemmata.reader.triage.edits import at
 from lemmata.reader.triage.search import holds_under
 from lemmata.reader.triage.trials import Known
 
 _PAIRS = {"0 or 1": (number(0), number(1)), "-1 or 1": (Tree("neg", [number(1)]), number(1))}
 _LABELS = ("y", "z", r"\sigma", r"\epsilon", r"\varepsilon")  # a remark on two values reaches these from afar
+_ABSENT = re.compile(r"\b(without|no|zero|absen\w+|vanish\w*|\w+less|\w+-free)\b", re.IGNORECASE)
 _MOST_SYMBOLS = 8
 
 
@@ -39,6 +45,30 @@ def by_remarks(found: Inventory, posed: Posed, known: Known) -> str:
         for words, values in _PAIRS.items() if said or _is_delta(name) else ():
             if all(holds_under(claim, (relation("=", symbol(name), value), *facts), known) for value in values):
                 return f"it holds if {name} is {words}"
+    return ""
+
+
+def special_case(posed: Posed, repairs: Sequence[Repair], known: Known) -> str:
+    """A case in which the line holds, and which a clause that was not read may describe.
+
+    Nearly any slip is harmless where a symbol is 0, so that case needs a word for it.
+    """
+    claim, facts = posed.claim, tuple(fact.tree for fact in posed.context.facts)
+    names = sorted(claim.free)[:_MOST_SYMBOLS]
+    cases = {f"{name} is 1": (name, number(1)) for name in names}
+    cases |= {f"{name} is 0": (name, number(0)) for name in names if _ABSENT.search(posed.step.narrowed)}
+    renamed = [
+        {at(claim, each.change.path).data, each.change.value} for each in repairs if each.change.kind == "rename"
+    ]
+    pairs = itertools.combinations(names, 2)
+    cases |= {f"{a} = {b}": (a, symbol(b)) for a, b in pairs if a.stem == b.stem or {a, b} in renamed}
+    for words, (name, value) in cases.items():
+        if holds_under(claim, (relation("=", symbol(name), value), *facts), known):
+            return words
+    left, right = ([*side.args] if side.op == "add" else [side] for side in claim.args)
+    own = [term for term in left if term not in right], [term for term in right if term not in left]
+    if len(own[0]) == len(own[1]) == 1 and holds_under(relation("=", own[0][0], Tree("neg", own[1])), facts, known):
+        return "what differs between its sides is 0"
     return ""
 
 

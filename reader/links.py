@@ -11,10 +11,10 @@ from lemmata.language.core.node import Op
 from lemmata.reader.claims import Edit, Link, Relation, Rescue
 from lemmata.reader.context import special
 from lemmata.reader.context.facts import is_equation
-from lemmata.reader.context.roles import Role
 from lemmata.reader.context.scope import Scopes
 from lemmata.reader.context.steps import Side, Step, location_of
-from lemmata.reader.excuses import by_remarks
+from lemmata.reader.context.words.roles import Role
+from lemmata.reader.excuses import by_remarks, special_case
 from lemmata.reader.formula.tree import drawn, is_analytic, typeset
 from lemmata.reader.patches import patch, typed
 from lemmata.reader.questions import Asker, Posed
@@ -132,6 +132,8 @@ class Linker:
             return said
         if posed.complete:
             return ""
+        if fails and step.narrowed and (case := special_case(posed, found.repairs, self.asker.known(posed))):
+            return f'it holds if {case}, as "{step.narrowed}" may say'
         needed = [fact for fact in posed.context.facts if is_equation(fact.tree) and fact.tree in mended]
         # An inverse transform cannot define what the transform is defined by.
         inverts = not step.varied and any(

@@ -6,10 +6,10 @@ from lemmata.reader import growth
 from lemmata.reader.chance import ChanceJudge
 from lemmata.reader.claims import Paper, Relation
 from lemmata.reader.context.facts import defines, is_equation, relation
-from lemmata.reader.context.roles import Role
 from lemmata.reader.context.scope import Scopes
 from lemmata.reader.context.steps import Side, Step
 from lemmata.reader.context.survey import survey
+from lemmata.reader.context.words.roles import Role
 from lemmata.reader.formula.chains import CHECKED, DEFINING
 from lemmata.reader.formula.tree import (
     FAULT,

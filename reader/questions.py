@@ -10,10 +10,10 @@ from lemmata.reader.context import constants
 from lemmata.reader.context.completeness import is_declared, shortfall
 from lemmata.reader.context.facts import COMPLEX, FOREIGN, WHOLE, Fact, defines, having, relation
 from lemmata.reader.context.functions.scope import FunctionScopes, leads_to_functions
-from lemmata.reader.context.roles import Role
 from lemmata.reader.context.scope import Context, Scopes
 from lemmata.reader.context.steps import Side, Step
 from lemmata.reader.context.usage import Usage
+from lemmata.reader.context.words.roles import Role
 from lemmata.reader.fields import complex_symbols, with_own_conjugates
 from lemmata.reader.formula.limits import moving
 from lemmata.reader.formula.tree import (

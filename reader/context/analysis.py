@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from lemmata.reader.context.phrases import Mention
-from lemmata.reader.context.roles import Role
 from lemmata.reader.context.steps import Step
+from lemmata.reader.context.words.roles import Role
 from lemmata.reader.formula.chains import ORDERS
 from lemmata.reader.formula.limits import INFINITIES
 from lemmata.reader.formula.notation import Fields

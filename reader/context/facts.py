@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from lemmata.reader.claims import Cue
-from lemmata.reader.context.roles import Role
+from lemmata.reader.context.words.roles import Role
 from lemmata.reader.formula.tree import Symbol, Tree, is_zero, number
 from lemmata.reader.source.document import Block
 

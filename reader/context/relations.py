@@ -15,8 +15,8 @@ from lemmata.reader.context.functions.facts import Describer
 from lemmata.reader.context.instances import pattern
 from lemmata.reader.context.inventory import Convention, Gap, Inventory
 from lemmata.reader.context.phrases import Mention
-from lemmata.reader.context.roles import Role, role_after
 from lemmata.reader.context.steps import Side, Sides, Step, location_of
+from lemmata.reader.context.words.roles import Role, role_after
 from lemmata.reader.formula import chains
 from lemmata.reader.formula.chains import CHECKED, DEFINING, DESCRIBING, ORDERS, Chain
 from lemmata.reader.formula.tree import AMBIGUOUS, DAMAGED, Tree, Unread, letter_of, number, typeset

@@ -30,7 +30,7 @@ TWO_VALUES = _remark(
     r"\\\{ ?(0|[-+]? ?1) ?, ?(0|[-+]? ?1) ?\\\}|\\pm ?1(?!\d)|\\mathbb\{B\}|(\\math\w+\{[1I]\}|\bI)(\\\{|\[)"
     r"|\b(0[/-]1\b|binary|boolean|labels?\b|bernoulli|rademacher|indicator|dummy|dichotom|bits?\b|coin\b|two classes"
     r"|parity|spins?\b|adjacency|unweighted|hard assign|logistic|hinge|support vector|brier|hypercube|kronecker delta"
-    r"|spikes?\b|clicks?\b|(zero|one) otherwise)|\botherwise\b.* 1 .*\b0\b|\bvalues\b.* 0 1$",
+    r"|either \w+ or \w+\b|spikes?\b|clicks?\b|(zero|one) otherwise)|\botherwise\b.* 1 .*\b0\b|\bvalues\b.* 0 1$",
     40,
 )
 ONE = _remark(

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from lemmata.reader.context.facts import Fact, Place, defines, is_equation
 from lemmata.reader.context.instances import instance, pattern
 from lemmata.reader.context.inventory import Inventory
-from lemmata.reader.context.roles import Role
 from lemmata.reader.context.steps import Step
+from lemmata.reader.context.words.roles import Role
 from lemmata.reader.formula.tree import Symbol, Tree
 from lemmata.reader.source.document import Block
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from lemmata.reader.context.facts import Fact, Place
-from lemmata.reader.context.roles import Role
+from lemmata.reader.context.words.roles import Role
 from lemmata.reader.formula.names import Habits, habits
 from lemmata.reader.formula.notation import Notation, closing
 from lemmata.reader.formula.parser import parse
@@ -68,6 +68,7 @@ class Step:
     loose: bool  # words beside it may weaken it
     varied: bool = False  # its sentence may change what was set before
     plain: bool = True  # every word of its sentence was read
+    narrowed: str = ""  # a clause that was not read, in its sentence or the one before, such as "at equilibrium"
     skipped: bool = False
     earlier: Side | None = None  # the last side of the row above, if this row repeats that one's left side
     facts: list[Fact] = field(default_factory=list)  # those that it gives later lines

@@ -16,9 +16,10 @@ from lemmata.reader.context.functions.survey import FunctionSurveyor
 from lemmata.reader.context.inventory import Convention, Gap, Inventory
 from lemmata.reader.context.phrases import Mention
 from lemmata.reader.context.relations import Collector, latex_of, letters_in
-from lemmata.reader.context.roles import Role, concludes, role_after
 from lemmata.reader.context.steps import Sides, Step
-from lemmata.reader.context.tone import Tone, tone, turns, without_neutral
+from lemmata.reader.context.words import narrowing
+from lemmata.reader.context.words.roles import Role, concludes, role_after
+from lemmata.reader.context.words.tone import Tone, tone, turns, without_neutral
 from lemmata.reader.formula.clean import clean
 from lemmata.reader.formula.notation import notation
 from lemmata.reader.formula.tree import Tree
@@ -92,6 +93,7 @@ class _Surveyor:
         self.functions = FunctionSurveyor(names, self.collector.describer, self.found)
         self.chance = ChanceSurveyor(self.found, sides, self.tokens) if known.chance else None
         self.skips: list[Directive] = []
+        self.narrowing = "", 0  # the unread clause of the sentence before, and its paragraph
         self.asked = -_CASE_LENGTH  # the latest sentence such as "Which of these are true?"
 
     def sentence(self, sentence: Sentence, count: int, directed: bool = False) -> bool:
@@ -120,8 +122,9 @@ class _Surveyor:
         plain = not phrases.has_unknown_words(without_neutral(rest))
         unread = self.chance.sentence(text, models, found.steps[steps:]) if self.chance and models else rest
         by_chance = not plain and not phrases.has_unknown_words(without_neutral(unread))
+        narrowed = self._narrowed(text, place) if not directed else ""
         for step in found.steps[steps:]:
-            step.varied, step.plain = mood.varying, plain
+            step.varied, step.plain, step.narrowed = mood.varying, plain, narrowed
             step.loose = step.loose or mood.denying or mood.weakening
         analysis.note_constants(text, mentions, found.steps[steps:])
         analysis.note_approach(found.steps[steps:])
@@ -143,6 +146,11 @@ class _Surveyor:
             for name in (name for each in mentions for subject in each.subjects for name in subject.symbols):
                 found.hints.setdefault(name.letter, []).append((count, hint))
         return plain or by_chance
+
+    def _narrowed(self, text: str, place: Place) -> str:
+        own = next((clause for clause, words in narrowing.clauses(text) if phrases.has_unknown_words(words)), "")
+        (before, paragraph), self.narrowing = self.narrowing, (own * narrowing.lasts(own), place.paragraph)
+        return own or before * (paragraph == place.paragraph)
 
     def _look_back(self, mood: Tone, count: int) -> None:
         self.asked = count if mood.asking else self.asked

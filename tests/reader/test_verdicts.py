@@ -1,7 +1,7 @@
 """What becomes of the last relation of a snippet."""
 
 import pytest
-from snippets import outcome, outcomes, relations
+from snippets import links, outcome, outcomes, relations
 
 SQUARE = r"Let $A, B \in \mathbb{R}^{n \times n}$. "
 COMPLETE = "% lemmata: complete\n"
@@ -115,6 +115,9 @@ NO_ERRORS = [
     r"We set the temperature to one. Then \[ \frac{a - b}{\tau} = \frac{a}{\tau} - b. \]",
     r"Let $G \in \mathbb{R}^{m \times n}$. All operations are element-wise. Then \[ (c G)^2 = c^2 G^2. \]",
     r"Let $S$ be the resolvent of $A$. Then \[ A (S + I) = SA + A. \]",
+    r"We equip it with a metric, so that \[ \langle A, B \rangle = \frac12 \operatorname{tr}(A^\top B). \]",
+    r"The gate is either open or closed, so \[ g (g x + b) = g x + g b. \]",
+    r"\[ e^{i\omega} + e^{-i\omega} = 2 e^{i\omega} \]",
     r"Let $c$ be a codeword. The syndrome is \[ H (r - c) = Hr + Hc. \]",
     r"We give a Gaussian by its precision. Let $X \sim \mathcal{N}(0, \tau)$. Then \[ \mathbb{E}[X^2] = 1 / \tau. \]",
     r"We have \[ \|u + v\|^2 = \|u\|^2 - 2 u^\top v + \|v\|^2 \] only when the two are orthogonal.",
@@ -204,6 +207,44 @@ def test_a_usual_hypothesis_is_named(text, hypothesis):
 @pytest.mark.parametrize("text", NO_ERRORS)
 def test_what_may_be_meant_is_neither_an_error_nor_held(text):
     assert not {"error", "holds"} & set(outcomes(text))
+
+
+@pytest.mark.parametrize(
+    ("clause", "line", "case"),
+    [
+        ("For BPSK symbols", r"s (h s + n) = h + s n", "s is 1"),
+        ("On a uniform mesh", r"(h_l + h_r)^2 = h_l^2 + 2 h_l h_r + h_l h_r", "h_l = h_r"),
+        ("In the balanced case", r"(p + q)^2 = p^2 + 2 p q + p q", "p = q"),
+        ("Without momentum", r"x - \eta (g + \beta m) = x - \eta g + \eta \beta m", r"\beta is 0"),
+        (
+            "If the point is feasible",
+            r"c^\top x + y^\top (A x - b) = c^\top x + y^\top (b - A x)",
+            "what differs between its sides is 0",
+        ),
+    ],
+)
+def test_a_clause_of_unknown_words_may_narrow_a_line_to_a_case_in_which_it_holds(clause, line, case):
+    assert outcomes(rf"We have \[ {line}. \]") == ["error"]
+    assert outcomes(rf"{clause}, \[ {line}. \]") == ["doubt"]
+    assert links(rf"{clause}, \[ {line}. \]")[0].partial == f'it holds if {case}, as "{clause}" may say'
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("Suppose the modulation is antipodal. Then", "doubt"),
+        ("Suppose the modulation is antipodal.\n\nNow", "error"),
+        ("If the channel fades, we wait. Now", "error"),
+        ("For the matched filter,", "error"),
+        ("By multiplying out,", "error"),
+    ],
+)
+def test_how_far_such_a_clause_reaches(words, expected):
+    assert outcomes(rf"{words} \[ s (h s + n) = h + s n. \]") == [expected]
+
+
+def test_such_a_clause_excuses_no_line_that_fails_in_those_cases_too():
+    assert outcomes(r"For BPSK symbols, \[ (h + n)^2 = h^2 + h n + n^2. \]") == ["error"]
 
 
 def test_one_slip_in_a_chain_is_one_error():

@@ -14,8 +14,8 @@ from lemmata.reader.context.chance.cast import Cast
 from lemmata.reader.context.chance.independence import Rows, groups, rows_of
 from lemmata.reader.context.chance.told import Unmodelled
 from lemmata.reader.context.facts import Fact, defines, having, relation
-from lemmata.reader.context.roles import Role
 from lemmata.reader.context.scope import Context, is_near, reached
+from lemmata.reader.context.words.roles import Role
 from lemmata.reader.formula import families, laws
 from lemmata.reader.formula.chance import Over, averaged, given_in, listed_in, means_in
 from lemmata.reader.formula.families import Index

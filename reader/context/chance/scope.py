@@ -7,8 +7,8 @@ import re
 from collections import defaultdict
 
 from lemmata.reader.context.facts import Fact, Place
-from lemmata.reader.context.roles import Role
 from lemmata.reader.context.scope import Scopes, is_near, reached
+from lemmata.reader.context.words.roles import Role
 from lemmata.reader.formula import families
 from lemmata.reader.formula.chance import averaged, has_chance, lifted, means_in
 from lemmata.reader.formula.tree import Symbol, Tree

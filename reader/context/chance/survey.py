@@ -19,8 +19,8 @@ from lemmata.reader.context.chance.phrases import Phrase, is_qualified, marks_in
 from lemmata.reader.context.facts import Fact, having, relation
 from lemmata.reader.context.inventory import Inventory
 from lemmata.reader.context.relations import latex_of
-from lemmata.reader.context.roles import Role
 from lemmata.reader.context.steps import Sides, Step
+from lemmata.reader.context.words.roles import Role
 from lemmata.reader.formula import chains, families, laws
 from lemmata.reader.formula.chains import Side
 from lemmata.reader.formula.chance import Over, has_chance

@@ -10,9 +10,9 @@ from lemmata.reader.context.facts import Fact, Place, defines, is_equation, rela
 from lemmata.reader.context.functions.optima import SOME_MINIMISER
 from lemmata.reader.context.functions.recurrences import Recurrence, first_iterate, position, recurrence
 from lemmata.reader.context.instances import instance, moved, pattern
-from lemmata.reader.context.roles import Role
 from lemmata.reader.context.scope import Context, Scopes, is_near, reached
 from lemmata.reader.context.steps import Step
+from lemmata.reader.context.words.roles import Role
 from lemmata.reader.formula.tree import Symbol, Tree, has_functions, member, symbol
 from lemmata.reader.source.document import Block
 

@@ -12,8 +12,8 @@ from lemmata.reader.context.functions.heads import Marked, Names
 from lemmata.reader.context.functions.universals import generalised, variables_of
 from lemmata.reader.context.inventory import Gap, Inventory
 from lemmata.reader.context.phrases import has_unknown_words
-from lemmata.reader.context.roles import Role
-from lemmata.reader.context.tone import turns, without_neutral
+from lemmata.reader.context.words.roles import Role
+from lemmata.reader.context.words.tone import turns, without_neutral
 from lemmata.reader.formula.tree import Tree, head, letter_of
 from lemmata.reader.source.document import Sentence
 

@@ -14,7 +14,7 @@ from lemmata.reader.context.facts import is_equation
 from lemmata.reader.context.scope import Scopes
 from lemmata.reader.context.steps import Side, Step, location_of
 from lemmata.reader.context.words.roles import Role
-from lemmata.reader.excuses import by_remarks, special_case
+from lemmata.reader.excuses import by_remarks, by_special_case
 from lemmata.reader.formula.tree import drawn, is_analytic, typeset
 from lemmata.reader.patches import patch, typed
 from lemmata.reader.questions import Asker, Posed
@@ -132,8 +132,6 @@ class Linker:
             return said
         if posed.complete:
             return ""
-        if fails and step.narrowed and (case := special_case(posed, found.repairs, self.asker.known(posed))):
-            return f'it holds if {case}, as "{step.narrowed}" may say'
         needed = [fact for fact in posed.context.facts if is_equation(fact.tree) and fact.tree in mended]
         # An inverse transform cannot define what the transform is defined by.
         inverts = not step.varied and any(
@@ -145,4 +143,6 @@ class Linker:
         others = [other for other in others if drawn(claim).isdisjoint(other.tree.symbols)]
         known, facts = self.asker.known(posed, others), [fact.tree for fact in posed.context.facts]
         other = next((other for other in others if holds_under(claim, (other.tree, *facts), known)), None)
-        return f"it holds by {other.cue.text}, at line {other.cue.location.first}" if other else ""
+        if other:
+            return f"it holds by {other.cue.text}, at line {other.cue.location.first}"
+        return by_special_case(posed, found.repairs, self.asker.known(posed)) if fails else ""

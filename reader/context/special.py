@@ -27,7 +27,7 @@ _WORDS = (
     r"|(?:row|column|doubly)[ -]stochastic|probability (?:vector|distribution)|triangular|tridiagonal|toeplitz|hankel"
     r"|circulant|nilpotent|involut|reflect(?:ion|or)|symplectic|hadamard matri|normal matri|isometr|traceless"
     r"|rank[ -](?:one|1)|cent(?:e?red|ering)|purely imaginary|roots? of unity|(?:standard|canonical) basis"
-    rf"|all[ -]ones|{_NAMED})\w*"
+    rf"|all[ -]ones|own inverse|self-inverse|{_NAMED})\w*"
 )
 _FORMULAS = r"⟨\d+⟩(?:(?:, |,? and )⟨\d+⟩)*"
 _SAID = re.compile(

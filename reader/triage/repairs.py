@@ -53,7 +53,7 @@ def find_repairs(question: Question, trials: Sequence[Trial]) -> list[Repair]:
         scalars = [name for name in sorted(claim.symbols) if members(kinds.get(name, 0))[:1] == [SCALAR]]
         analytic = question.known.complex or is_analytic(setting.expanded(claim))
         for change, edited in candidates(claim, scalars, question.known.complex if analytic else None):
-            if change in found or _twins(edited) > _twins(claim) or not passes(trial, edited):
+            if change in found or not passes(trial, edited):
                 continue
             mended = at_points(fitted(replace(setting, claim=edited)))
             if not mended.holds or not at_even_size(mended).holds:
@@ -77,11 +77,6 @@ def find_repairs(question: Question, trials: Sequence[Trial]) -> list[Repair]:
             repair.change.kind == "exponent" and edits.at(claim, repair.change.path).op != "power",
         ),
     )
-
-
-def _twins(claim: Tree) -> int:
-    """How many sums and fractions have two parts that are the same. No author meant to write `h + h` or `2/2`."""
-    return sum(part.op in ("add", "div") and part.args[1:] == part.args[:1] for part in claim.walk())
 
 
 def _accounted_for(claim: Tree, trial: Trial) -> frozenset[Symbol]:

@@ -172,5 +172,7 @@ class Scheduler:
     def check_backend(self) -> None:
         if self.settings.backend != "numpy":
             task = Runner(None, EFFORTS[self.settings.effort]).task("searches:backend_problem", self.settings)
-            if problem := self.executor().submit(task).result().result:
+            finished = queue.SimpleQueue[Future[Done]]()
+            self.executor().submit(task).add_done_callback(finished.put)
+            if problem := next_in(finished).result().result:
                 raise SetupError(problem.reason if isinstance(problem, Failure) else problem)

@@ -18,7 +18,7 @@ from lemmata.symbolic.kernel.verdict import BY_EVALUATION, fit_goals
 from lemmata.symbolic.prove import prove
 from lemmata.symbolic.tactics import squares
 from lemmata.symbolic.tactics.attempt import Attempt, Search
-from lemmata.symbolic.tactics.logic import is_quantified
+from lemmata.symbolic.tactics.logic import has_many_unknowns, is_quantified
 
 Proof = dict[str, Any]
 
@@ -60,9 +60,8 @@ class Prover:
             if len(at) == len(sizes) and (evaluated := self._by_evaluation(at)):
                 return evaluated
             goal = goal_of(self.statement, self.statement.then, at, self.lemmas)
-            claim = self._by_expansion(goal) or (
-                general["claim"] if general and closes(goal, general["claim"]) else squares.prove(goal, self.attempt)
-            )
+            known = general["claim"] if general and closes(goal, general["claim"]) else None
+            claim = known or self._by_expansion(goal) or squares.prove(goal, self.attempt)
             if claim is None or (fit := _all(fit_goals(self.statement, at), self._by_expansion)) is None:
                 self._may_generalise = False
                 continue
@@ -91,6 +90,8 @@ class Prover:
         return prove(goal, self.attempt)
 
     def _by_expansion(self, goal: Goal) -> Step | None:
+        if has_many_unknowns(goal.claim):
+            return None
         limits = self.attempt.limits
         step = {"rule": "expand", "work": limits.expansion_work, "basis": True, "z3": limits.expansion_z3}
         if closes(goal, step):

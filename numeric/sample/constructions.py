@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import random
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -94,22 +95,27 @@ def _can_meet(variable: Node, constraint: Constraint) -> bool:
 def _of_variables(left: list[Constraint], leaves: Sequence[Node], rng: random.Random, noise: int) -> tuple[Stage, ...]:
     """Chosen from the last stage back: a constraint goes to the last of its variables to be set."""
     stages, unknowns = [], {each: each.unknowns for each in left}
-    options = {v: own for v in leaves if v.op is Op.VAR and (own := [each for each in left if v in unknowns[each]])}
+    uses = defaultdict[Node, list[Constraint]](list)
+    for each in left:
+        for v in unknowns[each]:
+            uses[v].append(each)
+    options = {v: uses[v] for v in leaves if v.op is Op.VAR and v in uses}
+    met: set[Constraint] = set()
     difficulties = {v: _difficulty(v, own) for v, own in options.items()}
     while options:
         variable = min(options, key=lambda v: difficulties[v] + noise * rng.random())
         own, group = options[variable], [variable]
         if (twin := partner(variable)) in options and any(each.paired for each in own):  # one shape sets both parts
             group = sorted([variable, twin], key=is_imaginary)
-            variable, own = group[0], [each for each in left if not each.unknowns.isdisjoint(group)]
-        left = [each for each in left if each not in own]
+            variable, own = group[0], [each for each in left if each not in met and unknowns[each] & {*group}]
+        met.update(own)
         equations = [each.subject for each in own if each.kind == "zero" and each.affine(variable)]
         for other in options if equations else ():
             alone = other not in group and all(each.subject in equations for each in options[other])
             if alone and all(variable not in dependence(each, (*group, other)).nonlinear for each in equations):
                 group.append(other)
         for v in options.keys() & {*group}.union(*(unknowns[each] for each in own)):
-            options[v] = [each for each in options[v] if each not in own]
+            options[v] = [each for each in options[v] if each not in met]
             difficulties[v] = _difficulty(v, options[v])
             if v in group or not options[v]:
                 del options[v]

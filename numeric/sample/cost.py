@@ -23,7 +23,7 @@ from lemmata.numeric.sample.admissible import static_value
 from lemmata.numeric.sample.complex.radius import as_radius
 from lemmata.symbolic.kernel.evaluate.exact import Exact
 from lemmata.symbolic.kernel.evaluate.interpreter import Value
-from lemmata.symbolic.kernel.evaluate.linalg import Array, is_rational
+from lemmata.symbolic.kernel.evaluate.linalg import Array, flat, is_rational
 from lemmata.symbolic.kernel.evaluate.numbers import Number
 
 SECOND = 10**9
@@ -145,6 +145,10 @@ class Counted(Exact):
         if node.op in (Op.DET, Op.INV) and not is_rational(matrix):  # by the characteristic polynomial
             self.budget.spend(n**4 // 5)
         return super().of_matrix(node, matrix)
+
+    def definite(self, node: Node, matrix: Array) -> Value:
+        self.budget.afford(sum(x != 0 for x in flat(matrix)) * len(matrix) ** 2 // 4000)
+        return super().definite(node, matrix)
 
     def over_reals(self, node: Node) -> Value:
         if radius := as_radius(node):

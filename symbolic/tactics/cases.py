@@ -130,35 +130,43 @@ class _Points:
 
     def __init__(self, query: Linear) -> None:
         self.query, self.solver, self.sent = query, smt.solver_for(query.engine, ""), 0
-        self.flags: dict[str, Any] = {}  # a model lists only declared constants, so each guard gets one
+        self.solver.set(rlimit=RESOURCES)
+        self.parser = z3.ParserContext(self.solver.ctx)
+        self.guards: dict[str, Any] = {}  # each as a constant that a check can assume, and as a term
         self.path = ""
-        self.chosen: list[Any] = []  # the guards on the path, which a new model must keep
+        self.chosen: list[tuple[Any, bool]] = []  # the guards on the path, which a new model must keep
         self.model: Any = None
 
     def another(self) -> bool:
         self.path, self.chosen = "", []
+        self.send()
         return self.solve()
 
+    def send(self) -> Any:
+        """Give the solver the query's new lines. Returns their assertions."""
+        lines, self.sent = self.query.lines[self.sent :], len(self.query.lines)
+        self.solver.add(assertions := self.parser.from_string("\n".join(lines)))
+        return assertions
+
     def solve(self) -> bool:
-        self.solver.from_string("\n".join(self.query.lines[self.sent :]))
-        self.sent = len(self.query.lines)
-        self.solver.set(rlimit=RESOURCES)
-        answer = self.solver.check(*self.chosen)
+        answer = self.solver.check(*(flag if truth else z3.Not(flag) for flag, truth in self.chosen))
         if answer == z3.unknown or (answer == z3.unsat and self.chosen):
             raise Rejected("z3 gave up")
         self.model = self.solver.model() if answer == z3.sat else None
         return self.model is not None
 
     def decide(self, guard: str) -> bool:
-        if guard not in self.flags:
-            name = f"guard{len(self.flags)}"
-            self.flags[guard] = z3.Bool(name, self.solver.ctx)
+        if guard not in self.guards:
+            has_new_unknowns = any(line.startswith("(declare-fun") for line in self.query.lines[self.sent :])
+            name = f"guard{len(self.guards)}"
             self.query.lines.append(f"(declare-const {name} Bool) (assert (= {name} {guard}))")
-            self.solve()
-        flag = self.flags[guard]
-        truth = bool(z3.is_true(self.model.eval(flag, model_completion=True)))
+            self.guards[guard] = self.send()[-1].children()
+            if has_new_unknowns:
+                self.solve()
+        flag, term = self.guards[guard]
+        truth = bool(z3.is_true(self.model.eval(term, model_completion=True)))
         self.path += "1" if truth else "0"
-        self.chosen.append(flag if truth else z3.Not(flag))
+        self.chosen.append((flag, truth))
         return truth
 
     def values(self) -> list[fmpq]:

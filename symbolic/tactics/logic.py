@@ -6,11 +6,14 @@ import math
 from collections.abc import Sequence
 
 from lemmata.language.core.node import Kind, Node, Op, unwrap, walk
+from lemmata.symbolic.kernel.evaluate.expansion import HIGHEST_POWER
 from lemmata.symbolic.kernel.goals import Goal, Step
 from lemmata.symbolic.kernel.rules.expand import fixed_sizes
 from lemmata.symbolic.tactics.attempt import Attempt
 
 MOST_VALUES = 8  # of one bounded size
+MOST_UNKNOWNS = 380
+_TRANSCENDENTAL = {Op.EXP, Op.LOG, Op.SIN, Op.COS, Op.NORMAL_CDF}
 _MANY = 2_000  # entries
 EXPANSION = {"rule": "expand", "work": 20_000, "z3": 50_000}
 
@@ -54,7 +57,17 @@ def is_quantified(goal: Goal) -> bool:
     return any(node.op is Op.FORALL_REAL and _are_fixed(node.bound[0].shape, goal) for node in nodes)
 
 
+def has_many_unknowns(claim: Node) -> bool:
+    """Whether so many terms would become unknowns of an expansion that its partial sums would fill the memory."""
+    terms = [node for node in walk([claim]) if not node.static]
+    exponents = (node.args[1] for node in terms if node.op is Op.POW)
+    high = sum(n.op is not Op.CONST or abs(n.data) > HIGHEST_POWER for n in exponents)
+    return high + sum(node.op in _TRANSCENDENTAL for node in terms) > MOST_UNKNOWNS
+
+
 def _is_expandable(goal: Goal) -> bool:
+    if has_many_unknowns(goal.claim):
+        return False
     nodes = list(walk([goal.claim]))
     # A claim about integers alone is left to the rules for them.
     integers = goal.claim.static and all(node.kind is not Kind.REAL for node in nodes)

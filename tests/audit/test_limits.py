@@ -63,6 +63,7 @@ HUGE = {
     "a structured matrix": (lambda: claim(lm.det(Q) == 1, lm.orthogonal(Q)), "inconclusive", "330 × 330 matrix"),
     "a point": (lambda: claim(lm.total(lm.Vector("v", 10**7)) >= 1), "inconclusive", "10,000,000 entries"),
     "a recurrence": (lambda: claim(lm.recurrence(a, 10**7, lambda w, t: w / 2)[10**7] <= a), "inconclusive", "limit"),
+    "a long polynomial": (lambda: claim(sum(a**k / (k + 1) for k in range(3000)) <= 2, a >= 0, a <= 1), "refuted", ""),
     "kinks": (lambda: claim(repeated(lm.relu, a, 2000) == lm.relu(a)), "tested", ""),
     "a chain of kinks": (lambda: claim(repeated(lm.relu, a, 4001) >= 0), "inconclusive", "chain of 4,001 ReLUs"),
 }

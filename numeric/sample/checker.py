@@ -24,6 +24,7 @@ from lemmata.symbolic.kernel.evaluate.point import Point
 
 AGREEING_BITS = 200
 MOST_DOUBTS = 3
+IRRATIONAL = "the point is irrational"
 _SHARP = 1e-8  # balls of limits that agree so closely bear a claim out, as floats would
 _EXAMPLES = 4
 _MODERATE = 10  # past it an exponential can outrun any precision, so a tie is no sign of a fault
@@ -138,7 +139,7 @@ class Checker:
         if judgement.outcome in (Outcome.REFUTED, Outcome.UNDEFINED, Outcome.MISFIT):
             self.found.setdefault(judgement.outcome, point)
         elif seen.outcome is Outcome.REFUTED and irrational and any(map(rounded, _entries(point))):
-            self.doubt(point, "the point is irrational", True)  # the kernel saw only a rational beside it
+            self.doubt(point, IRRATIONAL, True)  # the kernel saw only a rational beside it
         elif seen.outcome is Outcome.REFUTED and judgement.outcome in (Outcome.MET, Outcome.UNDECIDED):
             self.doubt(point, judgement.reason, irrational or in_balls)
         return judgement if faulty else seen

@@ -14,7 +14,7 @@ import numpy as np
 from lemmata.language.core.construct import TRUE, all_of
 from lemmata.language.core.errors import LimitError
 from lemmata.language.core.limits import Budget
-from lemmata.language.core.node import Node, Op, conjuncts, has_limits
+from lemmata.language.core.node import Node, Op, conjuncts, has_limits, walk
 from lemmata.language.statement import Statement
 from lemmata.numeric.evaluate import floats
 from lemmata.numeric.evaluate.backend import NUMPY, Backend
@@ -22,17 +22,18 @@ from lemmata.numeric.evaluate.chance import TOO_MANY
 from lemmata.numeric.sample import draws
 from lemmata.numeric.sample.admissible import constants, index_vectors
 from lemmata.numeric.sample.builder import Builder
-from lemmata.numeric.sample.checker import MOST_DOUBTS, Checker
+from lemmata.numeric.sample.checker import IRRATIONAL, MOST_DOUBTS, Checker
 from lemmata.numeric.sample.constraints import dependence, probed, subformulas
 from lemmata.numeric.sample.constructions import Construction, analyse
 from lemmata.numeric.sample.cost import SECOND, STEP, Cost, affordable_atoms, has_integrals, in_reach, length
-from lemmata.numeric.sample.layout import Layout, Rows
+from lemmata.numeric.sample.layout import Layout, Rows, exactly
 from lemmata.symbolic.kernel.evaluate.judge import Judgement, Outcome, judge
 from lemmata.symbolic.kernel.evaluate.means.tails import TOO_FAST
 from lemmata.symbolic.kernel.evaluate.point import Point
 
 NOISE = 1e-9  # a relative violation below this is as likely to be rounding
 _QUADRATURE_NOISE = 1e-4  # one below this may be a kink that a quadrature missed, and never becomes a doubt
+_GROSS = 0.1  # one above this is no effect of a root that is found to few digits
 _MOST_ENTRIES = 1 << 19  # in one batch
 _KEPT = 8
 _KEPT_UNSETTLED = 24
@@ -59,6 +60,7 @@ class Context:
         self.given, self.then = (all_of(filter(floats.supports, map(probed, parts))) for parts in (given, then))
         self.in_floats = all(map(floats.supports, [*given, *then]))
         self.integrates = has_integrals(all_of([self.given, self.then]))
+        self.periodic = any(node.op in (Op.SIN, Op.COS) for node in walk(self.analysis.equations))
         self.has_limits = has_limits(all_of([self.given, self.then]))
         # Of the rows that floats left unsettled: those at which the kernel found values, and those where it could not.
         self.settled, self.left_open = Counter[floats.Status](), Counter[floats.Status]()
@@ -346,10 +348,15 @@ class Sampler:
         elif violation and point and undecided and not context.unreliable:
             if 0 < 100 * checker.blur < min(-candidate.room, 1):  # the balls are wide, yet rule out so gross a fault
                 return seen
+            if seen.limited and checker.doubts:  # one such doubt is enough, and the next line would be costly
+                return seen
             # The estimate gives up on a hypothesis sooner than the kernel does.
             unmet = not seen.met and judge(context.statement, point, conclusion=False).outcome is Outcome.UNMET
             if not unmet:
                 checker.doubt(point, seen.reason, seen.limited or candidate.recovery is not None)
+        elif violation and context.periodic and candidate.recovery and not point and candidate.room < -_GROSS:
+            # Nothing exact is recovered at a double root, such as that of cos a = 1 at 2π.
+            checker.doubt(self.point(exactly(candidate.builder.build(candidate.raw[None])[0])), IRRATIONAL, True)
         return seen
 
 

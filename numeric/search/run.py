@@ -10,7 +10,7 @@ import numpy as np
 from lemmata.language.statement import Statement
 from lemmata.numeric.sample.sampler import Sampler
 from lemmata.numeric.sample.sizes import smallest
-from lemmata.numeric.search import optimise, sampling, solving, thresholds, unsettled
+from lemmata.numeric.search import extremes, optimise, sampling, solving, thresholds, unsettled
 from lemmata.numeric.search.findings import DIVERGENT, UNSETTLED, Doubt, Findings, Plan, Tally
 from lemmata.numeric.search.shrink import shrink
 from lemmata.numeric.search.state import Search
@@ -34,6 +34,7 @@ STRATEGIES: list[Callable[[Search], None]] = [
     sampling.more_samples,
     unsettled.limits,
     sampling.overflows,
+    extremes.single_entries,
 ]
 
 
@@ -45,6 +46,8 @@ def search(statement: Statement, plan: Plan) -> Findings:
             strategy(state)
     if plan.shrink:
         shrink(state)
+    if not state.checker.finished:  # floats would only spoil the round witness that this one finds
+        extremes.magnitudes(state)
     return findings(state)
 
 

@@ -46,7 +46,8 @@ ENTRYWISE_PRODUCTS = _entrywise(r"\b(operations|products|multiplications)\b|\\cd
 ENTRYWISE_POWERS = _entrywise(r"\b(powers?|squares)\b")
 OTHER_ALGEBRA = _remark(
     r"\b(mod(ulo)? (2|two)|(in|of) characteristic\b|boolean (algebra|arithmetic|(matrix )?product)|semiring|tropical"
-    r"|(binary|finite) field|codeword|syndrome|quaternion|(one|differential)[ -]forms|poisson bracket|lie (algebra|bracket))",
+    r"|(binary|finite) field|codeword|syndrome|quaternion|(one|differential)[ -]forms"
+    r"|poisson bracket|lie (algebra|bracket))",
     15,
 )
 OTHER_PARAMETERS = _remark(r"\b(precision|coded as)\b", 15)

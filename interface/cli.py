@@ -10,6 +10,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 from lemmata.audit.settings import CHOICES, Settings, SetupError
 from lemmata.language.core.limits import MOST_BITS
@@ -41,8 +42,13 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--no-cache", dest="cache", action="store_false", help="neither read nor write stored results")
 
 
+class _Parser(argparse.ArgumentParser):
+    def print_help(self, file: Any = None) -> None:
+        print(self.format_help(), end="", file=file)  # argparse's own would hide a full disk
+
+
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="lemmata",
         description="Prove, refute and test the claims of machine-learning and linear-algebra papers.",
         epilog="To begin: lemmata audit paper.tex, or lemmata new spec.py && lemmata audit spec.py",

@@ -33,6 +33,8 @@ class Edit(NamedTuple):
     before: str  # those lines of the source, whole
     after: str
     statement: Statement  # the link after the change
+    # It gives a form such as 2/2, and a better one is offered. It stays listed, as reports name edits by position.
+    clumsy: bool = False
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -14,7 +14,7 @@ from lemmata.reader.formula.tree import Symbol, Tree, has_means, number, symbol
 from lemmata.reader.meaning.kinds import SCALAR
 from lemmata.reader.questions import Posed
 from lemmata.reader.triage.answers import Repair
-from lemmata.reader.triage.edits import applied, at
+from lemmata.reader.triage.edits import at, is_clumsy
 from lemmata.reader.triage.search import holds_under
 from lemmata.reader.triage.trials import Known
 
@@ -49,15 +49,10 @@ def by_remarks(found: Inventory, posed: Posed, known: Known) -> str:
 
 
 def by_special_case(posed: Posed, repairs: Sequence[Repair], known: Known) -> str:
-    if repairs and all(_twins(applied(posed.claim, each.change)) > _twins(posed.claim) for each in repairs):
+    if repairs and posed.claim.free and all(is_clumsy(posed.claim, each.change) for each in repairs):
         return "its edit gives a form that nobody would write"
     case = posed.step.narrowed and _special_case(posed, repairs, known)
     return case and f'it holds if {case}, as "{posed.step.narrowed}" may say'
-
-
-def _twins(claim: Tree) -> int:
-    """How many sums and fractions have two parts that are the same, as `h + h` has."""
-    return sum(part.op in ("add", "div") and part.args[1:] == part.args[:1] for part in claim.walk())
 
 
 def _special_case(posed: Posed, repairs: Sequence[Repair], known: Known) -> str:

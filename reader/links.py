@@ -20,7 +20,7 @@ from lemmata.reader.patches import patch, typed
 from lemmata.reader.questions import Asker, Posed
 from lemmata.reader.source.document import Token
 from lemmata.reader.triage.answers import Answer, Repair
-from lemmata.reader.triage.edits import adds_minus
+from lemmata.reader.triage.edits import adds_minus, is_clumsy
 from lemmata.reader.triage.search import holds_under
 
 _MOST_EDITS = 2
@@ -103,8 +103,12 @@ class Linker:
             which = repair.change.path[0] if repair.change.path else 1
             side = replace((posed.left, posed.step.right)[which], tree=posed.claim.args[which])
             if made := patch(side, posed.step.sign, repair.change, self.texts, self.transpose):
-                edits.append(Edit(*made, repair.statement))
-        return list({edit.after: edit for edit in edits}.values())[:_MOST_EDITS]
+                edits.append(Edit(*made, repair.statement, is_clumsy(posed.claim, repair.change)))
+        edits = list({edit.after: edit for edit in edits}.values())
+        first, spare = edits[:_MOST_EDITS], [edit for edit in edits[_MOST_EDITS:] if not edit.clumsy]
+        if all(edit.clumsy for edit in edits):
+            return [edit._replace(clumsy=False) for edit in first]
+        return first + spare[: sum(edit.clumsy for edit in first)]
 
     def _excuse(self, posed: Posed, found: Answer) -> str:
         """Why a failure is no error after all, by what the text around it says."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from lemmata.audit import wording
@@ -66,17 +66,18 @@ def link_result(link: Link, runner: Runner, settings: Settings, diagnose: bool) 
     result = Result(**vars(finding), claim=link)
     if finding.verdict not in FAILING:
         return excused(result)
-    statements = [each.statement for each in link.rescues] + [each.statement for each in link.edits if diagnose]
-    found = yield from together(map(decided, statements))
+    offered = {k: edit for k, edit in enumerate(link.edits) if diagnose and not edit.clumsy}
+    found = yield from together(decided(each.statement) for each in (*link.rescues, *offered.values()))
     rescues, edits = found[: len(link.rescues)], found[len(link.rescues) :]
     unsettled = (each.text for each, f in zip(link.rescues, rescues, strict=True) if f.verdict is Verdict.INCONCLUSIVE)
-    result = replace(result, rescues=_confirmed(link.rescues, rescues), edits=_confirmed(link.edits, edits))
+    result = replace(result, rescues=_confirmed(dict(enumerate(link.rescues)), rescues))
+    result = replace(result, edits=_confirmed(offered, edits))
     return excused(result, next(unsettled, ""))
 
 
-def _confirmed(proposals: Sequence[Rescue | Edit], findings: Sequence[Finding]) -> tuple[Confirmed, ...]:
+def _confirmed(proposals: Mapping[int, Rescue | Edit], findings: Sequence[Finding]) -> tuple[Confirmed, ...]:
     return tuple(
         Confirmed(proposals[k].text, k, each.verdict, each.scope + wording.implied(each.implied), each.certificates)
-        for k, each in enumerate(findings)
+        for k, each in zip(proposals, findings, strict=True)
         if each.verdict.holds
     )

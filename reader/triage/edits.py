@@ -118,6 +118,15 @@ def adds_minus(claim: Tree, change: Change) -> bool:
     return change.kind == "sign" and first and at(claim, change.path).op != "neg"
 
 
+def is_clumsy(claim: Tree, change: Change) -> bool:
+    """Whether it makes the two parts of a sum or a fraction the same. Nobody meant to write `h + h` or `2/2`."""
+
+    def twins(tree: Tree) -> int:
+        return sum(part.op in ("add", "div") and part.args[1:] == part.args[:1] for part in tree.walk())
+
+    return twins(applied(claim, change)) > twins(claim)
+
+
 def _within(
     tree: Tree, path: Path, parent: Tree, scalars: Sequence[Symbol], names: Sequence[Symbol]
 ) -> Iterator[Change]:

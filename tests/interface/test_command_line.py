@@ -211,7 +211,9 @@ def test_help_imports_nothing_heavy(capsys):
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
-@pytest.mark.parametrize("arguments", ["audit cited.py", "audit cited.py --json -", "list cited.py", "--version"])
+@pytest.mark.parametrize(
+    "arguments", ["audit cited.py", "audit cited.py --json -", "list cited.py", "--version", "--help"]
+)
 def test_a_full_disk_is_no_verdict(arguments):
     with open("/dev/full", "wb") as full:
         command = [sys.executable, "-m", "lemmata", *arguments.split()]

@@ -3,6 +3,8 @@
 import pytest
 from snippets import links, outcomes
 
+import lemmata as lm
+
 MACROS = (
     r"\newcommand{\T}{^\mathsf{T}} \newcommand{\m}[1]{\mathbf{#1}} \newcommand{\sq}[1]{\left\| #1 \right\|^2}" + "\n"
 )
@@ -30,3 +32,9 @@ def test_the_repair(wrong, mended):
     assert (edit.before, edit.location.first) == (rf"\[ {wrong} \]", 2)
     assert mended in edit.after
     assert [outcomes(MACROS + each.after) for each in link.edits] == [["holds"]] * len(link.edits)
+
+
+def test_a_wrong_fraction_is_removed_and_the_other_edits_keep_their_positions():
+    [link] = links(r"\[ (p + q)^2 = p^2 + 2pq + \frac{1}{2} q^2 \]")
+    assert [edit.text for edit in link.edits[:2]] == ["replace `1` by `2`", "replace `2` by `1`"]
+    assert [(edit.position, edit.text) for edit in lm.check(link).edits] == [(2, r"remove `\frac{1}{2}`")]

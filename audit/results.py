@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, is_dataclass
 from types import UnionType
@@ -221,3 +222,8 @@ def from_spec(claim: Claim) -> dict[str, Any]:
         **described(claim),
         "digests": [case.statement.digest for case in claim.cases] if isinstance(claim, Theorem) else [],
     }
+
+
+def is_astronomical(witness: Json) -> bool:
+    """Whether it has a number such as 10²⁰ or 10⁻²⁰. No sample comes near it, so none vouches for a mended claim."""
+    return "0" * 20 in json.dumps(witness)

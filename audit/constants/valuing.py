@@ -12,7 +12,7 @@ from lemmata.audit.constants.refuting import by_patterns
 from lemmata.audit.constants.trials import Trials
 from lemmata.audit.decide import Decision
 from lemmata.audit.explain.constants import with_values
-from lemmata.audit.results import Finding
+from lemmata.audit.results import Finding, is_astronomical
 from lemmata.language.core.expr import expr
 from lemmata.language.core.flat import dump
 from lemmata.language.core.names import declared_as
@@ -52,6 +52,8 @@ def by_values(trials: Trials, proving: bool) -> Finding | None:
                     break
             if found := trials.fault(decision):
                 return found
+            if any(is_astronomical(point.to_json()) for point in trials.witnesses):
+                return tested  # a larger value would only put the next counterexample out of reach
     return tested
 
 

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from lemmata.audit.results import Finding, Json, Repair
+from lemmata.audit.results import Finding, Json, Repair, is_astronomical
 from lemmata.audit.tasks import Problem, Runner, Stages
 from lemmata.audit.workers import Failure
 from lemmata.language.core.flat import Flat, load
 from lemmata.language.theorem import Verdict
 
 NEAR = 1.0  # a difference in cost
-_ASTRONOMICAL = "0" * 20  # in a witness. Samples never come near it, so they cannot vouch for a repair
 
 
 @dataclass(frozen=True)
@@ -104,5 +102,5 @@ class RepairSearch:
             self.counterexamples.append(finding.witness)
         certificates = tuple({**certificate, "repaired": candidate.repaired} for certificate in finding.certificates)
         repair = replace(candidate.repair, verdict=finding.verdict, scope=finding.scope, certificates=certificates)
-        unproved = finding.verdict is not Verdict.PROVED and _ASTRONOMICAL in json.dumps(self.witness)
+        unproved = finding.verdict is not Verdict.PROVED and is_astronomical(self.witness)
         return repair if finding.verdict.holds and not unproved else None

@@ -67,7 +67,8 @@ def link_result(link: Link, runner: Runner, settings: Settings, diagnose: bool) 
     if finding.verdict not in FAILING:
         return excused(result)
     offered = {k: edit for k, edit in enumerate(link.edits) if diagnose and not edit.clumsy}
-    found = yield from together(decided(each.statement) for each in (*link.rescues, *offered.values()))
+    statements = [each.statement for each in link.rescues] + [each.statement for each in offered.values()]
+    found = yield from together(map(decided, statements))
     rescues, edits = found[: len(link.rescues)], found[len(link.rescues) :]
     unsettled = (each.text for each, f in zip(link.rescues, rescues, strict=True) if f.verdict is Verdict.INCONCLUSIVE)
     result = replace(result, rescues=_confirmed(dict(enumerate(link.rescues)), rescues))

@@ -34,6 +34,7 @@ LARGE = 1e4  # a ratio past this comes of values of extreme scale, and is likely
 _DOUBLINGS = 14
 _HEAD = 64  # terms of a sum that are added up, before an integral stands for the rest
 _FAR = range(20, 53, 8)  # doublings, at which terms of lower order no longer hide a slow growth
+_FARTHEST = (25, 50, 100, 200, 400)  # at which even log log T gains as much each time
 _SECONDS = 0.01  # for the rows of one choice of sizes
 _SECONDS_A_ROW = 0.004
 _ENOUGH_POINTS = 4  # on a curve, to tell whether it levels off
@@ -55,6 +56,8 @@ class Curve(NamedTuple):
         if len(most) < 3 or not np.isfinite(self.ratios).all():
             return not np.isfinite(self.ratios).all()
         gains = np.diff(self.ratios)[-_STEADY:]
+        if self.at[-1] == 2 ** _FARTHEST[-1]:
+            return bool(gains[-1] > max(0.002 * self.ratios[-1], 0.9 * gains[-2]))
         if len(gains) == _STEADY and gains.min() > max(0.002 * self.ratios[-1], 0.85 * gains.max()):
             return True
         by = 2 if len(most) > _ENOUGH_POINTS else 1  # two doublings at a time, to even out the luck of the draw
@@ -132,15 +135,25 @@ class Survey:
 
     def _look_far(self, needs: Needs, names: tuple[str, ...], start: Mapping[str, int]) -> None:
         """A claim without long sums costs no more at huge sizes. They are kept only if the ratio grows there."""
-        far, needs.small = dict[int, list[Sample]](), self.small
-        for k in _FAR:
-            sizes = {**start, **dict.fromkeys(names, 2**k)}
-            for sampler, rows in self._drawn(needs, sizes) if allows(needs.context.statement, sizes) else ():
-                far[2**k] = [Sample(sampler, rows, needs.ratios(sampler, rows))]
-            if 2**k not in far:
-                return
-        if Curve("", [*far], [self.largest((), each) for each in far.values()], sampled=True).grows:
+        needs.small = self.small
+
+        def at(doublings: Sequence[int]) -> dict[int, list[Sample]]:
+            found = {}
+            for k in doublings:
+                sizes = {**start, **dict.fromkeys(names, 2**k)}
+                for sampler, rows in self._drawn(needs, sizes) if allows(needs.context.statement, sizes) else ():
+                    found[2**k] = [Sample(sampler, rows, needs.ratios(sampler, rows))]
+                if 2**k not in found:
+                    return {}
+            return found
+
+        def curve(far: dict[int, list[Sample]]) -> Curve:
+            return Curve("", [*far], [self.largest((), each) for each in far.values()], sampled=True)
+
+        if (far := at(_FAR)) and curve(far).grows:
             self.sweeps[names] |= far
+        elif far and not needs.context.statement.variables and (far := at(_FARTHEST)):
+            self.sweeps[names] |= far if max(curve(far).ratios) < LARGE and curve(far).grows else {}
 
     def _drawn(self, needs: Needs, sizes: Mapping[str, int]) -> Iterator[tuple[Sampler, Rows]]:
         with contextlib.suppress(LimitError, Missing):

@@ -15,7 +15,7 @@ from lemmata.language.core.node import Kind, Node, Op, dependents, walk
 from lemmata.language.statement import Statement
 from lemmata.numeric.evaluate import backend
 from lemmata.numeric.evaluate.floats import Batch
-from lemmata.numeric.sample import draws
+from lemmata.numeric.sample import draws, profiles
 from lemmata.numeric.sample.cost import SECOND
 from lemmata.numeric.sample.layout import Layout, Rows
 from lemmata.numeric.sample.sampler import Context, Sampler
@@ -65,7 +65,7 @@ class Needs:
         """Rows that meet the hypotheses. The plainest are always tried, so that each size has the same extremes."""
         context, layout = self.context, sampler.layout
         builders = [sampler.builder(each) for each in context.analysis.constructions if not each.aimed][:3]
-        plain, found = _plainest(layout), []
+        plain, found = np.concatenate([_plainest(layout), profiles.alike(layout)]), []
         for builder in builders if layout.width else ():
             count = min(int(seconds * SECOND / len(builders) / (2 * sampler.cost.sample + builder.cost)), _MOST_ROWS)
             raw = draws.mixed(layout, context.rng, count + 1, context.constants)

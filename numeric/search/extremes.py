@@ -1,7 +1,8 @@
-"""The strategies for points that chance never draws: of astronomical size, or with one entry in each variable."""
+"""The strategies for points that chance never draws. They may find a fault, and add no samples."""
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import math
 from collections.abc import Iterator
@@ -9,66 +10,131 @@ from collections.abc import Iterator
 import numpy as np
 from flint import fmpq
 
+from lemmata.language.core.errors import LimitError
 from lemmata.language.core.node import Node, Op, walk
+from lemmata.language.statement import Statement
+from lemmata.numeric.sample import draws, profiles
+from lemmata.numeric.sample.builder import Builder
 from lemmata.numeric.sample.constructions import Construction
-from lemmata.numeric.sample.cost import SECOND
+from lemmata.numeric.sample.cost import SECOND, STEP
+from lemmata.numeric.sample.layout import Rows
 from lemmata.numeric.sample.sampler import Candidate, Sampler
 from lemmata.numeric.search.state import Search
-from lemmata.symbolic.kernel.evaluate.judge import Outcome, allows
+from lemmata.symbolic.kernel.evaluate.judge import Outcome, allows, judge
 from lemmata.symbolic.kernel.evaluate.point import Point
 
-_DIGITS = (12, 20, 30, 50, 100, 150, 200)
+_CLEAR = 1e-6  # a relative violation that is worth the kernel's time
+_MOST_ROWS = 4_000  # at one choice of sizes
+_PROFILED = (4, 6, 12, 24, 64)  # sizes
+_DIGITS = (12, 20, 30, 50, 100, 200)
+_FAR_SIZES = [m * 10**k for k in range(2, 6) for m in (1, 2, 5)] + [10**k for k in (6, 7, 8, 9, 10, 16, *_DIGITS)]
+_NEAR_PI = [22, 44, 355, 710, 104348, 312689, 1146408, 80143857]  # multiples of π, very nearly
 _MOST_MOVED, _STEPS = 6, 2_000  # unknowns, and the kernel's steps at one point
-_MOST_SPARSE = 4_000  # rows at one choice of sizes
 
 
-def magnitudes(search: Search) -> None:
-    """A logarithm or a small power passes any bound, but far beyond the scales that are sampled."""
-    statement, checker = search.statement, search.checker
-    # The sine of a huge number takes long, and so do its limits and means.
-    costly = search.has_limits or any(node.op in (Op.SIN, Op.COS, Op.EXPECTATION) for node in statement.nodes)
-    if costly or not search.effort.wide_sizes:
-        return
-    slow = {*walk(node.args[0] for node in walk([statement.then]) if _grows_slowly(node))}
-    slow -= {*walk(n for node in statement.nodes for n in node.shape)}
-    moved = [leaf for leaf in (*statement.sizes, *statement.variables) if leaf in slow][:_MOST_MOVED]
-    stop, starts = search.budget.left - search.effort.exact * SECOND, [*checker.examples.values()][-2:]
-    for digits, start in itertools.product(_DIGITS, starts):
-        for point in _scaled(start, moved, 10**digits):
-            if checker.finished or search.budget.left < stop:
-                return
-            if allows(statement, point.sizes) and checker.estimate(point, _STEPS).outcome is Outcome.REFUTED:
-                checker.submit(point, _STEPS)
+def _offer(sampler: Sampler, builder: Builder, raw: Rows) -> None:
+    """Have the kernel judge the simplest rows that clearly fail in floats."""
+    seen = sampler.read(builder.build(raw))
+    failing = raw[seen.met & (seen.slack < -_CLEAR)][:50]
+    for row in failing[np.argsort(draws.height(failing), kind="stable")[:2]] if len(failing) else ():
+        if not sampler.context.checker.finished and sampler.exact_cost < SECOND:
+            sampler.submit(Candidate(builder, row))
 
 
-def _grows_slowly(node: Node) -> bool:
-    return node.op is Op.LOG or (node.op is Op.POW and node.args[1].op is Op.CONST and abs(node.args[1].data) < 0.5)
+def _builders(sampler: Sampler) -> list[Builder]:
+    """One that leaves a row as it is, and the likeliest to meet the hypotheses."""
+    return [*map(sampler.builder, dict.fromkeys([Construction(), sampler.context.analysis.constructions[0]]))]
 
 
-def _scaled(point: Point, leaves: list[Node], huge: int) -> Iterator[Point]:
-    for leaf in leaves:
-        if leaf.op is Op.SIZE and (leaf.data.max is None or huge <= leaf.data.max):
-            yield Point({**point.sizes, leaf.name: huge}, point.values, point.laws)
-        elif leaf.op is Op.VAR:
-            value = point.values[leaf.name]
-            for far in (fmpq(huge), fmpq(1, huge)):
-                yield point.having(values={**point.values, leaf.name: value * far if leaf.shape else far})
+def _is_open(search: Search) -> bool:
+    return bool(search.effort.wide_sizes) and search.in_floats and not search.has_limits
 
 
 def single_entries(search: Search) -> None:
     """Matrices with one entry each meet many equations of products, such as A² = AB = 0, with no further structure."""
-    products = any(node.op is Op.MATMUL and node.shape for node in walk(search.analysis.equations))
-    if products and search.effort.wide_sizes and not search.statement.laws:
-        search.each([each for each in search.small if search.nontrivial(each)][:3], _with_single_entries)
+
+    def offer(sampler: Sampler) -> None:
+        columns = [range(span.start, span.stop) for span in sampler.layout.spans.values() if span.stop > span.start]
+        if 1 < (count := math.prod(map(len, columns))) <= _MOST_ROWS and sampler.cost.of(count) < SECOND / 50:
+            rows = np.zeros((count, sampler.layout.width))
+            np.put_along_axis(rows, np.array([*itertools.product(*columns)]), 1, axis=1)
+            _offer(sampler, sampler.builder(Construction()), rows)
+
+    if _is_open(search) and any(node.op is Op.MATMUL and node.shape for node in walk(search.analysis.equations)):
+        search.each([each for each in search.small if search.nontrivial(each)][:3], offer)
 
 
-def _with_single_entries(sampler: Sampler) -> None:
-    columns = [range(span.start, span.stop) for span in sampler.layout.spans.values() if span.stop > span.start]
-    count = math.prod(map(len, columns))
-    if not 1 < count <= _MOST_SPARSE or sampler.cost.of(count) > SECOND / 50:
+def by_profiles(search: Search) -> None:
+    """Ramps, waves, power laws, shifts and Cauchy matrices, at a few sizes."""
+    work = search.effort.sampling * SECOND / len(_PROFILED) / 2
+
+    def offer(sampler: Sampler) -> None:
+        layout = sampler.layout
+        for builder in _builders(sampler) if 0 < len(alike := profiles.alike(layout)) else ():
+            count = min(int(work / (sampler.cost.sample + builder.cost)), _MOST_ROWS // 8)
+            if count or len(alike) * (sampler.cost.sample + builder.cost) < 4 * work:
+                drawn = draws.small_integers(search.rng, count, layout.width)
+                combined = profiles.combined(layout, search.rng, drawn, search.constants)
+                _offer(sampler, builder, np.concatenate([alike, combined]))
+
+    if _is_open(search) and any(leaf.shape for leaf in search.statement.variables) and not search.statement.hints:
+        choices = (search.space.near(dict.fromkeys(search.space.names, n)) for n in _PROFILED)
+        samplers = dict.fromkeys(search.sampler(sizes) for sizes in choices if sizes is not None)
+        search.each((each for each in samplers if each and each.cost.of(1) + each.cost.once < work), offer)
+
+
+def _under_slow_growth(statement: Statement) -> set[Node]:
+    """The terms under a logarithm or a small power, which pass any bound far beyond the scales that are sampled."""
+
+    def is_slow(node: Node) -> bool:
+        return node.op is Op.LOG or (node.op is Op.POW and node.args[1].op is Op.CONST and abs(node.args[1].data) < 0.5)
+
+    periodic = any(node.op in (Op.SIN, Op.COS) for node in statement.nodes)  # the sine of a huge number takes long
+    return {*walk(node.args[0] for node in statement.nodes if is_slow(node) and not periodic)}
+
+
+def far_entries(search: Search) -> None:
+    """One entry of an array at an astronomical scale, as a probability of 1e-100."""
+    slow = _under_slow_growth(search.statement)
+    arrays = [leaf for leaf in search.statement.variables if leaf.shape and leaf in slow][:_MOST_MOVED]
+
+    def offer(sampler: Sampler) -> None:
+        layout, rng = sampler.layout, search.rng
+        if (count := min(int(search.effort.sampling * SECOND / 8 / sampler.cost.sample), 200)) and layout.width:
+            for digits in _DIGITS:
+                raw = abs(draws.small_integers(rng, count, layout.width))
+                far = 10.0 ** (digits * rng.choice([-1, -1, 1], count))
+                raw[np.arange(count), rng.choice(layout.columns(arrays), count)] = far
+                _offer(sampler, _builders(sampler)[-1], raw)
+
+    if _is_open(search) and arrays:
+        search.each([each for each in search.small if search.nontrivial(each)][:1], offer)
+
+
+def far_scalars(search: Search) -> None:
+    """Floats cannot hold these, so the kernel is asked: a size that is no dimension, or a real, moved far out."""
+    statement, checker = search.statement, search.checker
+    if not search.effort.wide_sizes or search.has_limits or any(n.op is Op.EXPECTATION for n in statement.nodes):
         return
-    rows = np.zeros((count, sampler.layout.width))
-    np.put_along_axis(rows, np.array([*itertools.product(*columns)]), 1, axis=1)
-    seen = sampler.read(rows)
-    for row in rows[seen.met & (seen.truth == 0)][:1]:
-        sampler.submit(Candidate(sampler.builder(Construction()), row))
+    stop = search.budget.left - search.effort.exact * SECOND
+    for start in [*checker.examples.values()][:-3:-1]:
+        for point in _moved(statement, start):
+            if checker.finished or search.budget.left < stop:
+                return
+            search.budget.spend(20 * STEP)
+            with contextlib.suppress(LimitError):
+                fails = allows(statement, point.sizes) and checker.estimate(point, _STEPS).outcome is Outcome.REFUTED
+                if fails and judge(statement, point, steps=8 * _STEPS).outcome is Outcome.REFUTED:
+                    checker.found[Outcome.REFUTED] = point
+
+
+def _moved(statement: Statement, point: Point) -> Iterator[Point]:
+    ends = (node.args[1] for node in statement.nodes if node.op in (Op.SUM, Op.PRODUCT, Op.MAX, Op.FORALL))
+    counting = {*walk([*ends, *(n for node in statement.nodes for n in node.shape)])}
+    slow, periodic = _under_slow_growth(statement), any(node.op in (Op.SIN, Op.COS) for node in statement.nodes)
+    for size in [each for each in statement.sizes if each not in counting and not statement.hints][:_MOST_MOVED]:
+        for n in _NEAR_PI if periodic else sorted(_FAR_SIZES)[: None if size in slow else 15]:
+            yield Point({**point.sizes, size.name: n}, point.values, point.laws)
+    for leaf in [each for each in statement.variables if each in slow and not each.shape][:_MOST_MOVED]:
+        for digits, sign in itertools.product((*_DIGITS, 500, 1000), (1, -1)):
+            yield point.having(values={**point.values, leaf.name: fmpq(10) ** (sign * digits)})

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -35,20 +35,26 @@ STRATEGIES: list[Callable[[Search], None]] = [
     unsettled.limits,
     sampling.overflows,
     extremes.single_entries,
+    extremes.by_profiles,
 ]
+# Shrinking works in floats, and would only spoil their witnesses.
+UNSHRUNK: list[Callable[[Search], None]] = [extremes.far_entries, extremes.far_scalars]
 
 
 @np.errstate(all="ignore")
 def search(statement: Statement, plan: Plan) -> Findings:
     state = Search(statement, plan)
-    for strategy in STRATEGIES:
-        if not state.checker.finished:
-            strategy(state)
+    _in_turn(STRATEGIES, state)
     if plan.shrink:
         shrink(state)
-    if not state.checker.finished:  # floats would only spoil the round witness that this one finds
-        extremes.magnitudes(state)
+    _in_turn(UNSHRUNK, state)
     return findings(state)
+
+
+def _in_turn(strategies: Sequence[Callable[[Search], None]], state: Search) -> None:
+    for strategy in strategies:
+        if not state.checker.finished:
+            strategy(state)
 
 
 def findings(state: Search) -> Findings:

@@ -8,7 +8,7 @@ import lemmata as lm
 
 n, T = lm.sizes("n T")
 A, B, x, t = lm.Matrix("A", n, n), lm.Matrix("B", n, n), lm.Vector("x", n), lm.Real("t")
-ZERO = lm.zeros(n, n)
+y, K, ZERO = lm.Vector("y", n), lm.SomeConstant("K"), lm.zeros(n, n)
 
 
 def checked(then, *given, diagnose=False):
@@ -23,11 +23,66 @@ def checked(then, *given, diagnose=False):
         (lm.log(1 / t) <= 60, [t > 0, t < 1]),
         (lm.log(1 + x @ x) <= 200, []),
         (t ** Fraction(1, 50) <= 3 + lm.log(t), [t >= 1]),
+        (t * lm.log(1 / t) <= 1000 * t, [t > 0, t < 1]),
+        (lm.kl(x, y) <= 100 * lm.kl(y, x), [x > 0, y > 0, lm.total(x) == 1, lm.total(y) == 1]),
     ],
     ids=str,
 )
 def test_what_grows_slowly_passes_its_bound(then, given):
     assert checked(then, *given).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("then", "given", "size"),
+    [
+        (lm.log(T) ** 3 <= 80 * T ** Fraction(1, 4), [], 20_000),
+        (T <= 3, [lm.log(T) <= T ** Fraction(1, 10)], 10**16),
+        (abs(lm.sin(T)) >= Fraction(1, 1000), [], 355),
+    ],
+    ids=str,
+)
+def test_a_size_that_is_no_dimension_is_tried_far_out(then, given, size):
+    assert checked(then, *given).witness["sizes"] == {"T": size}
+
+
+STEPS = lm.Sum(0, n - 2, lambda i: (x[i + 1] - x[i]) ** 2)
+
+
+@pytest.mark.parametrize(
+    ("then", "given"),
+    [
+        (x @ x <= 2 * n * STEPS, [lm.total(x) == 0, n >= 2]),
+        (A @ A @ A == ZERO, [A @ B - B @ A == A]),
+        (lm.rank(A @ B) <= lm.rank(B @ A) + 2, []),
+        (lm.opnorm(lm.inv(lm.eye(n) - A)) <= 4, [lm.spectral_radius(A) <= 0.1, lm.opnorm(A) <= 1]),
+    ],
+    ids=["a wave", "a shift beside a ramp", "blocks", "a long shift"],
+)
+def test_arrays_with_a_profile(then, given):
+    assert checked(then, *given).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("then", "given"),
+    [
+        (x[n - 1] ** 2 <= K * STEPS, [x[0] == 0, n >= 2]),
+        (lm.Sum(0, n - 1, lambda i: x[i] / lm.sqrt(i + 1)) <= K * lm.norm(x), []),
+        (100 * lm.sqrt(T) + lm.sqrt(T * lm.log(T)) <= K * lm.sqrt(T), []),
+        (lm.kl(x, y) <= K * lm.kl(y, x), [x > 0, y > 0, lm.total(x) == 1, lm.total(y) == 1]),
+    ],
+    ids=["along a ramp", "along a power law", "beside a large term", "at a tiny entry"],
+)
+def test_a_ratio_that_grows_where_samples_miss_it_has_no_constant(then, given):
+    assert checked(then, *given).verdict in ("refuted", "inconclusive")
+
+
+def test_a_ratio_that_levels_off_only_far_out_has_a_constant():
+    assert checked(10 + lm.log(T) / (20 + lm.log(T)) <= K).verdict.holds
+
+
+def test_a_tiny_side_is_shown_with_its_own_digits():
+    result = lm.check_at(lm.Theorem("claim", then=lm.exp(t) - 1 <= t / 2), t=Fraction(1, 10**100))
+    assert result.violation.left == "≈1.00000e-100"
 
 
 def test_a_bound_on_the_size_is_kept():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, is_dataclass
 from types import UnionType
@@ -225,5 +226,6 @@ def from_spec(claim: Claim) -> dict[str, Any]:
 
 
 def is_astronomical(witness: Json) -> bool:
-    """Whether it has a number such as 10²⁰ or 10⁻²⁰. No sample comes near it, so none vouches for a mended claim."""
-    return "0" * 20 in json.dumps(witness)
+    """Whether it has a number beyond 10^±20. No sample comes near it, so none vouches for a mended claim."""
+    fractions = re.findall(r"(?<![\d.])(\d+)(?:/(\d+))?", json.dumps([witness.get("sizes"), witness.get("values")]))
+    return any(abs(len(top) - len(bottom or "1")) >= 20 for top, bottom in fractions)

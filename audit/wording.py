@@ -155,3 +155,8 @@ def without_laws(scope: str) -> str:
 
 def implied(conditions: Sequence[str]) -> str:
     return f"; to have a value, its hypotheses also assume {', '.join(map(shortened, conditions))}" * bool(conditions)
+
+
+def doubled(size: int) -> str:
+    """A size that came of many doublings, as a power of 2."""
+    return f"2^{int(size).bit_length() - 1}" if size >= 2**20 and int(size).bit_count() == 1 else str(size)

@@ -11,6 +11,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from lemmata.audit import wording
 from lemmata.audit.constants.refuting import at_one_point, by_patterns
 from lemmata.audit.constants.trials import Trials
 from lemmata.audit.constants.valuing import at_fixed_values, by_values
@@ -87,7 +88,7 @@ def _unsettled(trials: Trials) -> Finding:
         finite = np.where(np.isfinite(ratios), ratios, 0)
         bottom = int(np.argmin(ratios)) if finite.argmax() == 0 else 0  # it may fall before it grows
         top = bottom + int(finite[bottom:].argmax())
-        first, last = (f"{ratios[k]:.3g} at {along} = {at[k]}" for k in (bottom, top))
+        first, last = (f"{ratios[k]:.3g} at {along} = {wording.doubled(at[k])}" for k in (bottom, top))
         where = "" if sized else " along a family of points"
         reason = f"the largest ratio found keeps growing{where}, from {first} to {last}"
     elif trials.witnesses:

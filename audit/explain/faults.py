@@ -21,7 +21,7 @@ from lemmata.language.core.construct import ZERO, const, make
 from lemmata.language.core.errors import LimitError
 from lemmata.language.core.expr import Expr
 from lemmata.language.core.names import whole_name
-from lemmata.language.core.node import COMPARISONS, COMPLEX, IMPROPER, Node, Op, has_limits, unwrap, walk
+from lemmata.language.core.node import COMPARISONS, COMPLEX, IMPROPER, Node, Op, unwrap, walk
 from lemmata.language.printing.iterates import Iterates
 from lemmata.language.printing.latex import latex
 from lemmata.language.printing.text import index_names, shown
@@ -230,6 +230,7 @@ def _violation(statement: Statement, point: Point) -> Violation:
     if not compared or any(isinstance(value, Missing) for value in values):
         return found
     with ctx.workprec(256):
+        values = _telling(compared[0], compared[1:], values, evaluate.point)
         entries = [at for at in wrong_entries(compared[0], *values) if at and compared[0] != "!="]
         texts = next(
             written
@@ -269,19 +270,20 @@ def _most_exact(side: Node, value: Value, point: Point) -> Value:
         with contextlib.suppress(LimitError, Missing), ctx.workprec(1024):
             return Exact(point, steps=50_000).known(with_formulas(side, point))
         return entrywise(lambda x: arb(0, x.rad()) if isinstance(x, arb) and x.contains(0) else x, value)
-    if any(x.contains(0) for x in balls):
-        with contextlib.suppress(LimitError, Missing):
-            value = Exact(point, algebraic=True, steps=50_000).known(with_formulas(side, point))
-    if _is_blurred(value) and not has_limits(side):
-        with contextlib.suppress(LimitError, Missing), ctx.workprec(1024):
-            sharper = Exact(point, steps=50_000).known(with_formulas(side, point))
-            return value if _is_blurred(sharper) else sharper
+    if not any(x.contains(0) for x in balls):
+        return value
+    with contextlib.suppress(LimitError, Missing):
+        return Exact(point, algebraic=True, steps=50_000).known(with_formulas(side, point))
     return value
 
 
-def _is_blurred(value: Value) -> bool:
-    """Whether a ball in it is too wide for the digits that are shown, as after a difference of close numbers."""
-    return any(isinstance(x, arb) and x.rel_accuracy_bits() < 20 for x in flat(value))
+def _telling(relation: str, both: Sequence[Node], values: list[Value], point: Point) -> list[Value]:
+    """The sides at a higher precision, if their balls are too wide to show the failure."""
+    if not wrong_entries(relation, *values):
+        with contextlib.suppress(LimitError, Missing), ctx.workprec(1024):
+            sharper = [Exact(point, steps=50_000).known(with_formulas(side, point)) for side in both]
+            return sharper if wrong_entries(relation, *sharper) else values
+    return values
 
 
 def as_shown(value: Value, digits: int) -> Any:

@@ -14,7 +14,7 @@ import numpy as np
 from lemmata.language.core.construct import TRUE, all_of
 from lemmata.language.core.errors import LimitError
 from lemmata.language.core.limits import Budget
-from lemmata.language.core.node import Node, Op, conjuncts, has_limits, walk
+from lemmata.language.core.node import Node, Op, conjuncts, has_limits, unwrap, walk
 from lemmata.language.statement import Statement
 from lemmata.numeric.evaluate import floats
 from lemmata.numeric.evaluate.backend import NUMPY, Backend
@@ -33,7 +33,7 @@ from lemmata.symbolic.kernel.evaluate.point import Point
 
 NOISE = 1e-9  # a relative violation below this is as likely to be rounding
 _QUADRATURE_NOISE = 1e-4  # one below this may be a kink that a quadrature missed, and never becomes a doubt
-_GROSS = 0.1  # one above this is no effect of a root that is found to few digits
+_BLUR = 1e-3  # how far off a multiple root in floats may be
 _MOST_ENTRIES = 1 << 19  # in one batch
 _KEPT = 8
 _KEPT_UNSETTLED = 24
@@ -354,10 +354,17 @@ class Sampler:
             unmet = not seen.met and judge(context.statement, point, conclusion=False).outcome is Outcome.UNMET
             if not unmet:
                 checker.doubt(point, seen.reason, seen.limited or candidate.recovery is not None)
-        elif violation and context.periodic and candidate.recovery and not point and candidate.room < -_GROSS:
+        elif violation and context.periodic and candidate.recovery and not point and self._fails_around(candidate):
             # Nothing exact is recovered at a double root, such as that of cos a = 1 at 2π.
             checker.doubt(self.point(exactly(candidate.builder.build(candidate.raw[None])[0])), IRRATIONAL, True)
         return seen
+
+    def _fails_around(self, candidate: Candidate) -> bool:
+        """Whether a violation is gross on all sides of a root, and well within the hypotheses that are no equations."""
+        context, shifts = self.context, np.linspace(-_BLUR, _BLUR, 8)[:, None]
+        rows = candidate.builder.build(candidate.raw[None]) + shifts * context.rng.uniform(0, 2, (8, self.layout.width))
+        others = all_of(each for each in conjuncts(context.given) if unwrap(each).op is not Op.EQ)
+        return bool((self.layout.value(others, rows) == 1).all() and (self.read(rows, given=False).slack < -0.1).all())
 
 
 def _well_scaled(rows: Rows) -> Rows:

@@ -100,11 +100,12 @@ def far_entries(search: Search) -> None:
 
     def offer(sampler: Sampler) -> None:
         layout, rng = sampler.layout, search.rng
-        if (count := min(int(search.effort.sampling * SECOND / 8 / sampler.cost.sample), 200)) and layout.width:
+        count = min(int(search.effort.sampling * SECOND / 8 / sampler.cost.sample), 200)
+        if count and len(columns := layout.columns(arrays)):
             for digits in _DIGITS:
                 raw = abs(draws.small_integers(rng, count, layout.width))
-                far = 10.0 ** (digits * rng.choice([-1, -1, 1], count))
-                raw[np.arange(count), rng.choice(layout.columns(arrays), count)] = far
+                far = rng.choice([float(f"1e{sign}{digits}") for sign in "--+"], count)
+                raw[np.arange(count), rng.choice(columns, count)] = far
                 _offer(sampler, _builders(sampler)[-1], raw)
 
     if _is_open(search) and arrays:

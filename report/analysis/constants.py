@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from lemmata.audit import wording
 from lemmata.audit.results import Finding, HypothesisResult, Json, Result
 from lemmata.language.printing.declarations import dependencies
 from lemmata.language.printing.latex import latex
@@ -132,7 +133,8 @@ def _ratio(x: float | None) -> str:
 def ratios(result: Result, case: Case | None) -> Iterator[Line]:
     for curve in (found := curves(result)):
         kept = sorted({round(k * (len(curve.at) - 1) / (MOST_RATIOS - 1)) for k in range(MOST_RATIOS)})
-        numbers, at = ", ".join(_ratio(curve.ratios[k]) for k in kept), ", ".join(str(curve.at[k]) for k in kept)
+        numbers = ", ".join(_ratio(curve.ratios[k]) for k in kept)
+        at = ", ".join(wording.doubled(curve.at[k]) for k in kept)
         yield [f"{curve.trend}: {numbers} at {curve.along} = {at}."]
     if found:
         yield [f"{RATIO}{_in_case(case)}."]

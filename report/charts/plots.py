@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
+from lemmata.audit import wording
 from lemmata.audit.results import Result
 from lemmata.language.core.node import Op
 from lemmata.language.theorem import Verdict
@@ -42,14 +43,14 @@ def _left_out(count: int) -> list[tuple[Markup, str]]:
 
 
 def _draw_ratios(curve: constants.Curve, axes: Axes) -> None:
-    at, finite = curve.at, [x for x in curve.ratios if x is not None]
+    at, finite = [*map(float, curve.at)], [x for x in curve.ratios if x is not None]
     axes.plot(at[: len(finite)], finite, color=BLUE, linewidth=1.4, marker=".", markersize=7)
     if curve.ratios[-1] is None:
         axes.plot(at[-1], 1, "^", color=RED, transform=axes.get_xaxis_transform(), clip_on=False, label="unbounded")
     if min(at) > 0:
         axes.set_xscale("log", base=2)
-    ticks = at[:: math.ceil(len(at) / (8 if max(at) < 10_000 else 4))]
-    axes.set_xticks(ticks, map(str, ticks))
+    ticks = curve.at[:: math.ceil(len(at) / (8 if max(at) < 10_000 else 4))]
+    axes.set_xticks([*map(float, ticks)], map(wording.doubled, ticks))
     axes.set_xticks([], minor=True)
     if max(finite) > 30 * min(finite) > 0:
         axes.set_yscale("log")

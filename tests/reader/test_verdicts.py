@@ -239,6 +239,7 @@ def test_a_clause_of_unknown_words_may_narrow_a_line_to_a_case_in_which_it_holds
         ("If the channel fades, we wait. Now", "error"),
         ("For the matched filter,", "error"),
         ("By multiplying out,", "error"),
+        ("In our experiments,", "error"),
     ],
 )
 def test_how_far_such_a_clause_reaches(words, expected):

@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from lemmata.reader.context.words.tone import without_neutral
 
 _ASSUMING = r"\b(?:suppos(?:e|ing)|assum(?:e|ing)|if|when(?:ever)?|since|because|provided|as long as)"
-_THING = r" th(?:e|is|at|ese)\b(?![\w -]*\b(?:case|setting|regime|limit|situation)\b)"  # "for the loss" names no case
+# "For the loss" names a thing, and no case.
+_THING = r" (?:th(?:e|is|at|ese)|our)\b(?![\w -]*\b(?:case|setting|regime|limit|situation)\b)"
 _OPENING = (
     r"(?:^\W*|[,;:] |\b(?:and|but|now|thus|hence|so|then) )"
     rf"(?:on|at|under|without|along|(?:for|in|with|by(?! \w+ing\b)|consider|take)(?!{_THING}))"
@@ -23,7 +24,7 @@ _GENERAL = re.compile(
     r"⟨\d+⟩|\b(?:linear\w*|bilinear\w*|cyclic\w*|associat\w+|distribut(?:iv\w+|es)|trace|transpos\w+|invers\w+|exists?|norms?"
     r"|inner|products?|sums?|factors?|sides?|sizes?|shapes?|dimensions?|compatible|appropriate|suitable|general|generic"
     r"|rectangular|same|pair|values?|choice|weights?|learning|rates?|steps?|iterations?|iterates?|times?|index|indices"
-    r"|particular|fact|other|hand|words|addition|turn|view|detail|example|instance|summary|short|order|notation|form"
+    r"|particular|fact|practice|other|hand|words|addition|turn|view|detail|example|instance|summary|short|order|notation|form"
     r"|components|coordinates|entries|cases?|equations?|section|appendix|above|below|last|previous|these|in|on|as|or)\b",
     re.IGNORECASE,
 )

@@ -27,7 +27,8 @@ _WEAKENING = _any_of(
     r"modulo|mod\b|in (distribution|law)|same (law|distribution)|as distributions|characteristic (2|two)|up to\b"
     r"|on average|absorb|dropping (the )?(const|fact)|ignor|neglect|omit|proportional|row-major|element-?wise prod"
     r"|(even|odd|prime) (numbers|integers|indices|terms|values)|over (the )?(even|odd|primes)|principal value"
-    r"|(only|unique) (solution|root)|for which|find all|only (if|when)|iff\b|equip|endow"
+    r"|(only|unique) (solution|root)|for which|find all|only (if|when)|iff\b"
+    r"|(equip|endow)\w* .*\b(metric|inner product|norm)"
 )
 _VARYING = _any_of(
     r"similar|analog|instead|alternativ|cases?\b|whereas|modif|replac|approximat|redefin|convention|abuse|order\b|limit"

@@ -5,6 +5,7 @@ from fractions import Fraction
 import pytest
 
 import lemmata as lm
+from lemmata.audit.results import is_astronomical
 
 n, T = lm.sizes("n T")
 A, B, x, t = lm.Matrix("A", n, n), lm.Matrix("B", n, n), lm.Vector("x", n), lm.Real("t")
@@ -76,6 +77,12 @@ def test_a_ratio_that_grows_where_samples_miss_it_has_no_constant(then, given):
     assert checked(then, *given).verdict in ("refuted", "inconclusive")
 
 
+def test_a_far_size_is_written_as_a_power():
+    result = checked(100 * lm.sqrt(T) + lm.sqrt(T * lm.log(T)) <= K * lm.sqrt(T))
+    assert "at T = 2^400;" in result.scope
+    assert "2^400" in result._repr_html_()
+
+
 def test_a_ratio_that_levels_off_only_far_out_has_a_constant():
     assert checked(10 + lm.log(T) / (20 + lm.log(T)) <= K).verdict.holds
 
@@ -103,4 +110,18 @@ def test_matrices_with_one_entry_meet_equations_of_products():
 def test_a_failure_at_an_irrational_double_root_is_a_doubt():
     result = checked(t == 0, lm.cos(t) == 1)
     assert result.verdict == "inconclusive" and "the point is irrational" in result.scope
-    assert checked(t == 0, lm.cos(t) == 1, abs(t) < 6).verdict.holds
+    assert checked(t == 0, lm.cos(t) == 1, abs(t) < 2 * lm.pi).verdict.holds
+    assert checked(lm.floor(t / (2 * lm.pi)) == t / (2 * lm.pi), lm.cos(t) == 1).verdict.holds
+
+
+def test_an_empty_array_has_no_entry_to_move():
+    claim = lm.Theorem("claim", then=lm.log(1 + lm.norm(lm.Vector("empty", 0))) <= lm.norm(x))
+    assert lm.check(claim, engine="numeric", diagnose=False).verdict == "tested"
+
+
+@pytest.mark.parametrize(
+    ("value", "far"),
+    [("1/50000000000000001590289", True), (str(3 * 10**20 + 1), True), (f"{10**30 + 1}/{10**30}", False), ("0", False)],
+)
+def test_what_is_astronomical(value, far):
+    assert is_astronomical({"sizes": {"n": 2}, "values": {"x": ["1", value]}}) == far

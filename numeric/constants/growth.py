@@ -153,7 +153,8 @@ class Survey:
         if (far := at(_FAR)) and curve(far).grows:
             self.sweeps[names] |= far
         elif far and not needs.context.statement.variables and (far := at(_FARTHEST)):
-            self.sweeps[names] |= far if max(curve(far).ratios) < LARGE and curve(far).grows else {}
+            farthest = curve(far)
+            self.sweeps[names] |= far if max(farthest.ratios) < LARGE and farthest.grows else {}
 
     def _drawn(self, needs: Needs, sizes: Mapping[str, int]) -> Iterator[tuple[Sampler, Rows]]:
         with contextlib.suppress(LimitError, Missing):

@@ -202,9 +202,7 @@ class _GallerySearch:
         search = self.searches[surrogate]
         found, doubts = search.checker.found, search.checker.doubts
         known, doubted = {*found, *[Outcome.UNDEFINED] * ("undefined" in self.faults)}, len(doubts)
-        for strategy in strategies:
-            if not search.checker.finished:
-                strategy(search)
+        run.in_turn(strategies, search)
         if Outcome.MISFIT in found and misfits_by_sizes(self.statement, found[Outcome.MISFIT].sizes):
             self.faults["misfit"] = Point(found[Outcome.MISFIT].sizes)
         elif new := next((outcome for outcome in FAULTS if outcome in found.keys() - known), None):

@@ -11,7 +11,7 @@ import numpy as np
 from flint import fmpq
 
 from lemmata.language.core.errors import LimitError
-from lemmata.language.core.node import Node, Op, walk
+from lemmata.language.core.node import OVER_A_RANGE, Node, Op, walk
 from lemmata.language.statement import Statement
 from lemmata.numeric.sample import draws, profiles
 from lemmata.numeric.sample.builder import Builder
@@ -27,7 +27,8 @@ _CLEAR = 1e-6  # a relative violation that is worth the kernel's time
 _MOST_ROWS = 4_000  # at one choice of sizes
 _PROFILED = (4, 6, 12, 24, 64)  # sizes
 _DIGITS = (12, 20, 30, 50, 100, 200)
-_FAR_SIZES = [m * 10**k for k in range(2, 6) for m in (1, 2, 5)] + [10**k for k in (6, 7, 8, 9, 10, 16, *_DIGITS)]
+_FAR_SIZES = [m * 10**k for k in range(2, 6) for m in (1, 2, 5)] + [10**6, 10**7, 10**8]
+_FARTHER_SIZES = [10**k for k in sorted((9, 10, 16, *_DIGITS))]  # for one that grows slowly
 _NEAR_PI = [22, 44, 355, 710, 104348, 312689, 1146408, 80143857]  # multiples of π, very nearly
 _MOST_MOVED, _STEPS = 6, 2_000  # unknowns, and the kernel's steps at one point
 
@@ -46,7 +47,7 @@ def _builders(sampler: Sampler) -> list[Builder]:
     return [*map(sampler.builder, dict.fromkeys([Construction(), sampler.context.analysis.constructions[0]]))]
 
 
-def _is_open(search: Search) -> bool:
+def _floats_suffice(search: Search) -> bool:
     return bool(search.effort.wide_sizes) and search.in_floats and not search.has_limits
 
 
@@ -60,7 +61,7 @@ def single_entries(search: Search) -> None:
             np.put_along_axis(rows, np.array([*itertools.product(*columns)]), 1, axis=1)
             _offer(sampler, sampler.builder(Construction()), rows)
 
-    if _is_open(search) and any(node.op is Op.MATMUL and node.shape for node in walk(search.analysis.equations)):
+    if _floats_suffice(search) and any(node.op is Op.MATMUL and node.shape for node in walk(search.analysis.equations)):
         search.each([each for each in search.small if search.nontrivial(each)][:3], offer)
 
 
@@ -77,10 +78,18 @@ def by_profiles(search: Search) -> None:
                 combined = profiles.combined(layout, search.rng, drawn, search.constants)
                 _offer(sampler, builder, np.concatenate([alike, combined]))
 
-    if _is_open(search) and any(leaf.shape for leaf in search.statement.variables) and not search.statement.hints:
+    if (
+        _floats_suffice(search)
+        and any(leaf.shape for leaf in search.statement.variables)
+        and not search.statement.hints
+    ):
         choices = (search.space.near(dict.fromkeys(search.space.names, n)) for n in _PROFILED)
         samplers = dict.fromkeys(search.sampler(sizes) for sizes in choices if sizes is not None)
         search.each((each for each in samplers if each and each.cost.of(1) + each.cost.once < work), offer)
+
+
+def _is_periodic(statement: Statement) -> bool:
+    return any(node.op in (Op.SIN, Op.COS) for node in statement.nodes)
 
 
 def _under_slow_growth(statement: Statement) -> set[Node]:
@@ -89,8 +98,9 @@ def _under_slow_growth(statement: Statement) -> set[Node]:
     def is_slow(node: Node) -> bool:
         return node.op is Op.LOG or (node.op is Op.POW and node.args[1].op is Op.CONST and abs(node.args[1].data) < 0.5)
 
-    periodic = any(node.op in (Op.SIN, Op.COS) for node in statement.nodes)  # the sine of a huge number takes long
-    return {*walk(node.args[0] for node in statement.nodes if is_slow(node) and not periodic)}
+    if _is_periodic(statement):  # the sine of a huge number takes long
+        return set()
+    return {*walk(node.args[0] for node in statement.nodes if is_slow(node))}
 
 
 def far_entries(search: Search) -> None:
@@ -108,7 +118,7 @@ def far_entries(search: Search) -> None:
                 raw[np.arange(count), rng.choice(columns, count)] = far
                 _offer(sampler, _builders(sampler)[-1], raw)
 
-    if _is_open(search) and arrays:
+    if _floats_suffice(search) and arrays:
         search.each([each for each in search.small if search.nontrivial(each)][:1], offer)
 
 
@@ -130,12 +140,12 @@ def far_scalars(search: Search) -> None:
 
 
 def _moved(statement: Statement, point: Point) -> Iterator[Point]:
-    ends = (node.args[1] for node in statement.nodes if node.op in (Op.SUM, Op.PRODUCT, Op.MAX, Op.FORALL))
+    ends = (node.args[1] for node in statement.nodes if node.op in OVER_A_RANGE)
     counting = {*walk([*ends, *(n for node in statement.nodes for n in node.shape)])}
-    slow, periodic = _under_slow_growth(statement), any(node.op in (Op.SIN, Op.COS) for node in statement.nodes)
+    slow, periodic = _under_slow_growth(statement), _is_periodic(statement)
     for size in [each for each in statement.sizes if each not in counting and not statement.hints][:_MOST_MOVED]:
-        for n in _NEAR_PI if periodic else sorted(_FAR_SIZES)[: None if size in slow else 15]:
-            yield Point({**point.sizes, size.name: n}, point.values, point.laws)
+        for n in _NEAR_PI if periodic else _FAR_SIZES + _FARTHER_SIZES * (size in slow):
+            yield point.having(sizes={**point.sizes, size.name: n})
     for leaf in [each for each in statement.variables if each in slow and not each.shape][:_MOST_MOVED]:
         for digits, sign in itertools.product((*_DIGITS, 500, 1000), (1, -1)):
             yield point.having(values={**point.values, leaf.name: fmpq(10) ** (sign * digits)})

@@ -44,14 +44,14 @@ UNSHRUNK: list[Callable[[Search], None]] = [extremes.far_entries, extremes.far_s
 @np.errstate(all="ignore")
 def search(statement: Statement, plan: Plan) -> Findings:
     state = Search(statement, plan)
-    _in_turn(STRATEGIES, state)
+    in_turn(STRATEGIES, state)
     if plan.shrink:
         shrink(state)
-    _in_turn(UNSHRUNK, state)
+    in_turn(UNSHRUNK, state)
     return findings(state)
 
 
-def _in_turn(strategies: Sequence[Callable[[Search], None]], state: Search) -> None:
+def in_turn(strategies: Sequence[Callable[[Search], None]], state: Search) -> None:
     for strategy in strategies:
         if not state.checker.finished:
             strategy(state)

@@ -13,7 +13,7 @@ from lemmata.symbolic.tactics.attempt import Attempt
 
 MOST_VALUES = 8  # of one bounded size
 MOST_UNKNOWNS = 380
-_TRANSCENDENTAL = {Op.EXP, Op.LOG, Op.SIN, Op.COS, Op.NORMAL_CDF}
+TRANSCENDENTAL = frozenset({Op.EXP, Op.LOG, Op.SIN, Op.COS, Op.NORMAL_CDF})
 _MANY = 2_000  # entries
 EXPANSION = {"rule": "expand", "work": 20_000, "z3": 50_000}
 
@@ -62,7 +62,7 @@ def has_many_unknowns(claim: Node) -> bool:
     terms = [node for node in walk([claim]) if not node.static]
     exponents = (node.args[1] for node in terms if node.op is Op.POW)
     high = sum(n.op is not Op.CONST or abs(n.data) > HIGHEST_POWER for n in exponents)
-    return high + sum(node.op in _TRANSCENDENTAL for node in terms) > MOST_UNKNOWNS
+    return high + sum(node.op in TRANSCENDENTAL for node in terms) > MOST_UNKNOWNS
 
 
 def _is_expandable(goal: Goal) -> bool:

@@ -12,9 +12,9 @@ from lemmata.language.core.errors import LimitError
 from lemmata.language.core.node import COMPARISONS, Kind, Node, Op, count_nodes, walk
 from lemmata.symbolic.kernel.algebra.elementary import as_sign, tidied
 from lemmata.symbolic.kernel.algebra.unfold import primitive, ranges
+from lemmata.symbolic.tactics.logic import TRANSCENDENTAL
 
 MOST_NODES = 400  # in one proposition, outside its unknowns
-TRANSCENDENTAL = frozenset({Op.EXP, Op.LOG, Op.SIN, Op.COS, Op.NORMAL_CDF})
 _CONNECTIVES = frozenset({Op.NOT, Op.AND, Op.OR})
 _ELEMENTARY = TRANSCENDENTAL | _CONNECTIVES | COMPARISONS | {*RING, Op.DIV, Op.POW, Op.MAXIMUM, Op.STEP, Op.CASES}
 
